@@ -8,7 +8,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": ["error", { destructuring: "all" }] } },
   {
-    files: ["crates/web/page/*.js"],
+    files: ["crates/frontends/web/page/*.js"],
     languageOptions: { globals: globals.browser },
     rules: {
       "no-restricted-properties": [
@@ -19,5 +19,5 @@ export default [
   },
   { files: ["editors/**/*.js"], languageOptions: { globals: globals.node } },
   { files: ["editors/vscode/**/*.js"], languageOptions: { sourceType: "commonjs" } },
-  { files: ["crates/web/browser/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["crates/frontends/web/browser/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -47,7 +47,9 @@ mod rules;
 mod tracer;
 
 #[doc(inline)]
-pub use wavestep_host::{Call, File, Halt, Handle, Language, ObjectId, Probe, Scope, Tree, Value, Variable};
+pub use wavestep_embedding::{
+    Call, File, Halt, Handle, Language, ObjectId, Probe, Scope, Tree, Value, Variable,
+};
 
 pub use crate::error::{Error, ErrorKind};
 pub use crate::rules::{Results, Rules};

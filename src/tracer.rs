@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use wavestep_engine::{Echo, Exit, Input, Launch, Plan, Resumed, Target, Temporary, has_extension};
-use wavestep_inspect::{Expression, Names, Reader, Reads, ThreadDepth};
+use wavestep_expressions::{Expression, Names, Reader, Reads, ThreadDepth};
 use wavestep_model::{ChangeKind, Ending, Event as Recorded, Value};
 use wavestep_trace::{Replay, Trace};
 

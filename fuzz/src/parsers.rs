@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use wavestep_apex_syntax::{STACK_BYTES, soql};
 use wavestep_classfile::{Bytecode, Class};
-use wavestep_dap_frame::{self as frame, FrameError};
+use wavestep_dap_framing::{self as frame, FrameError};
+use wavestep_java_common::selection::Treatment;
+use wavestep_java_recorder::rewrite_alone;
 use wavestep_jdwp::events::Events;
 use wavestep_jdwp::packet::{self, Body, Packet, Sizes};
-use wavestep_jvm::rewrite_alone;
-use wavestep_jvm::selection::Treatment;
 use wavestep_model::Source;
 
 /// A class is written back as it was read, and what the rewriter makes of it can be read again.

@@ -4,13 +4,13 @@ use std::ops::ControlFlow;
 
 use wavestep_console::{Console, describe_comparison, draw};
 use wavestep_engine::{Launch, Session, spans};
-use wavestep_inspect::{Names, Reader, Reads, StepRecord, ThreadDepth, thread_labels};
+use wavestep_expressions::{Names, Reader, Reads, StepRecord, ThreadDepth, thread_labels};
 use wavestep_model::{Event, Interrupt, Value};
 use wavestep_report::Report;
 use wavestep_trace::{Replay, Trace};
-use wavestep_waves::diff::{Side, diff};
-use wavestep_waves::export::{Format, Options, export};
-use wavestep_waves::{Matches, Search, StepRange};
+use wavestep_waveforms::diff::{Side, diff};
+use wavestep_waveforms::export::{Format, Options, export};
+use wavestep_waveforms::{Matches, Search, StepRange};
 
 type Answer = Result<(), Box<dyn std::error::Error>>;
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use tempfile::NamedTempFile;
 use wavestep_engine::{LaunchError, Recordings};
-use wavestep_inspect::{Expression, Names, Reads, Signal, Term, ThreadDepth};
+use wavestep_expressions::{Expression, Names, Reads, Signal, Term, ThreadDepth};
 use wavestep_model::{Interrupt, Step};
 use wavestep_testkit::packing::{self, Block, CHUNK, SECTIONS};
 use wavestep_trace::{Header, Limits, Recorder, Replay, Trace};
@@ -93,7 +93,7 @@ impl Recordings for IntoFile {
 /// Whatever a stream says, the recording that it leaves can be read whole.
 pub fn imported_events(input: &[u8]) -> bool {
     let (file, path) = NamedTempFile::new().unwrap().into_parts();
-    let imported = wavestep_host::internal::import(input, &IntoFile(file), &Interrupt::default());
+    let imported = wavestep_embedding::internal::import(input, &IntoFile(file), &Interrupt::default());
     if path.metadata().unwrap().len() > 0 {
         every_event(&Trace::open(&path).unwrap()).unwrap();
     }

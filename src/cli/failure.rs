@@ -111,11 +111,11 @@ impl From<std::io::Error> for Failure {
     }
 }
 
-impl From<wavestep_waves::Error> for Failure {
-    fn from(error: wavestep_waves::Error) -> Self {
+impl From<wavestep_waveforms::Error> for Failure {
+    fn from(error: wavestep_waveforms::Error) -> Self {
         match error {
-            wavestep_waves::Error::Output(error) => Self::Output(error),
-            wavestep_waves::Error::Interrupted => Self::Interrupted,
+            wavestep_waveforms::Error::Output(error) => Self::Output(error),
+            wavestep_waveforms::Error::Interrupted => Self::Interrupted,
             other => Self::Message(other.to_string()),
         }
     }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use wavestep_waves::StepRange;
-use wavestep_waves::export::{DEFAULT_DEPTH, DEFAULT_WIDTH, Format, Options, export};
+use wavestep_waveforms::StepRange;
+use wavestep_waveforms::export::{DEFAULT_DEPTH, DEFAULT_WIDTH, Format, Options, export};
 
 use super::context::is_recording;
 use super::failure::{Result, note};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use wavestep_engine::{span_named, spans};
-use wavestep_waves::StepRange;
+use wavestep_waveforms::StepRange;
 
 use super::context::{Context, is_recording};
 use super::failure::Result;

@@ -105,7 +105,7 @@ fn the_java_visitor_is_debugged_from_its_stream() {
     folder.ok(&["export", "events.wst", "-o", "values.jsonl"]);
     let variables = json!({
         "copy": "[null, 10000000000.0, NaN, \"\\\"\\u0001\u{fffd}\", [2], {\"k\": NEW}]",
-        "cycle": format!("[{}]", wavestep_inspect::UNKNOWN),
+        "cycle": format!("[{}]", wavestep_expressions::UNKNOWN),
         "box": "Box{items: [1, 1.50]}",
         "outer": "[busy]",
         "count": "1",

@@ -6,56 +6,56 @@ use crate::support::Folder;
 
 /// How a row starts, then the folder that defines its constant, and that constant.
 const ROWS: &str = "
-    Variables on all stacks             | crates/trace | MOST_STACK_ITEMS
-    Variables of one function           | crates/model | MOST_SLOTS
-    One part of a chunk                 | crates/trace | LARGEST_PARCEL
-    Sources and names                   | crates/trace | LARGEST_FREE_JSON
-    Changes to objects                  | crates/trace | MOST_ITEMS
-    Variables that a chunk              | crates/trace | MOST_CHURN
+    Variables on all stacks             | crates/core/trace | MOST_STACK_ITEMS
+    Variables of one function           | crates/core/model | MOST_SLOTS
+    One part of a chunk                 | crates/core/trace | LARGEST_PARCEL
+    Sources and names                   | crates/core/trace | LARGEST_FREE_JSON
+    Changes to objects                  | crates/core/trace | MOST_ITEMS
+    Variables that a chunk              | crates/core/trace | MOST_CHURN
     Memory of a process                 | src | MOST_MEMORY
-    A file whose checksums              | crates/trace | LARGEST_VERIFIED_ON_OPENING
-    Operands and operators              | crates/inspect | MOST_PARTS
-    Decimal places                      | crates/inspect | LARGEST_SCALE
-    Digits of a decimal                 | crates/inspect | LONGEST_DECIMAL
-    Lists inside lists                  | crates/inspect | DEEPEST_COMPARISON
-    Signals in an export |              | crates/waves | MOST_SIGNALS
-    Steps in an exported page           | crates/web | MOST_STEPS
-    Size of an exported page            | crates/web | MOST_BYTES
-    Signals in an exported page         | crates/web | MOST_SIGNALS
-    Distinct stacks                     | crates/report | MOST_NODES
-    A source file                       | crates/model | LARGEST_SOURCE
+    A file whose checksums              | crates/core/trace | LARGEST_VERIFIED_ON_OPENING
+    Operands and operators              | crates/core/expressions | MOST_PARTS
+    Decimal places                      | crates/core/expressions | LARGEST_SCALE
+    Digits of a decimal                 | crates/core/expressions | LONGEST_DECIMAL
+    Lists inside lists                  | crates/core/expressions | DEEPEST_COMPARISON
+    Signals in an export |              | crates/core/waveforms | MOST_SIGNALS
+    Steps in an exported page           | crates/frontends/web | MOST_STEPS
+    Size of an exported page            | crates/frontends/web | MOST_BYTES
+    Signals in an exported page         | crates/frontends/web | MOST_SIGNALS
+    Distinct stacks                     | crates/core/report | MOST_NODES
+    A source file                       | crates/core/model | LARGEST_SOURCE
     Errors and warnings                 | src | MOST_DIAGNOSTICS
-    Blocks and expressions              | crates/rules | DEEPEST_NESTING
-    Levels of a parse tree              | crates/grammar | DEEPEST_TREE
-    Levels of a parse tree              | crates/calc | DEEPEST_TREE
-    One string                          | crates/vm | LONGEST_TEXT
-    Steps of an expression              | crates/vm | BUDGET
+    Blocks and expressions              | crates/languages/rules | DEEPEST_NESTING
+    Levels of a parse tree              | crates/languages/antlr | DEEPEST_TREE
+    Levels of a parse tree              | crates/languages/calc | DEEPEST_TREE
+    One string                          | crates/languages/vm | LONGEST_TEXT
+    Steps of an expression              | crates/languages/vm | BUDGET
     Nesting of a value passed           | src | DEEPEST_VALUE
-    Nested calls                        | crates/apex | MOST_FRAMES
-    Live objects                        | crates/apex | MOST_MEMORY
-    Elements of `new                    | crates/apex-library | LONGEST_SIZED
-    Digits in a Decimal                 | crates/apex-library | MOST_DIGITS
-    Nesting of a value that is printed  | crates/apex-library/src/core | DEEPEST
-    Nesting of JSON |                   | crates/apex-library/src/system/json | DEEPEST
-    Output of one test                  | crates/apex | MOST_OUTPUT
-    Nesting in source                   | crates/apex-syntax | DEEPEST
-    Brackets inside one another         | crates/apex-syntax/src/soql | DEEPEST
-    Nesting in a formula                | crates/apex-library/src/database | DEEPEST
-    Operators in a formula              | crates/apex-library | MOST_OPERATORS
-    Formula fields that lead            | crates/apex-library/src/database | DEEPEST
-    The names of a class                | crates/classfile | MOST_NAME_BYTES
-    Types in a method                   | crates/classfile | MOST_TYPES
-    A JDWP packet                       | crates/jdwp | LARGEST_PACKET
-    Elements of a live JVM              | crates/jdwp | LONGEST_SHOWN
-    Frames of a live JVM                | crates/jdwp | MOST_FRAMES_READ
-    Elements of a collection behind     | crates/adapters | LONGEST_SHOWN
-    A line of an imported stream        | crates/host | LONGEST_LINE
-    Nesting of an imported value        | crates/host | DEEPEST_VALUE
-    Calls and scopes open               | crates/host | MOST_LEVELS
-    A Debug Adapter Protocol message    | crates/dap-frame | MAX_BODY
-    A message's header                  | crates/dap-frame | MAX_HEADER
-    The first message                   | crates/dap | LONGEST_GREETING
-    A request from the page             | crates/web | LARGEST_QUESTION";
+    Nested calls                        | crates/apex/project | MOST_FRAMES
+    Live objects                        | crates/apex/project | MOST_MEMORY
+    Elements of `new                    | crates/apex/library | LONGEST_SIZED
+    Digits in a Decimal                 | crates/apex/library | MOST_DIGITS
+    Nesting of a value that is printed  | crates/apex/library/src/core | DEEPEST
+    Nesting of JSON |                   | crates/apex/library/src/system/json | DEEPEST
+    Output of one test                  | crates/apex/project | MOST_OUTPUT
+    Nesting in source                   | crates/apex/syntax | DEEPEST
+    Brackets inside one another         | crates/apex/syntax/src/soql | DEEPEST
+    Nesting in a formula                | crates/apex/library/src/database | DEEPEST
+    Operators in a formula              | crates/apex/library | MOST_OPERATORS
+    Formula fields that lead            | crates/apex/library/src/database | DEEPEST
+    The names of a class                | crates/java/classfile | MOST_NAME_BYTES
+    Types in a method                   | crates/java/classfile | MOST_TYPES
+    A JDWP packet                       | crates/java/jdwp | LARGEST_PACKET
+    Elements of a live JVM              | crates/java/jdwp | LONGEST_SHOWN
+    Frames of a live JVM                | crates/java/jdwp | MOST_FRAMES_READ
+    Elements of a collection behind     | crates/dart/dap-client | LONGEST_SHOWN
+    A line of an imported stream        | crates/languages/embedding | LONGEST_LINE
+    Nesting of an imported value        | crates/languages/embedding | DEEPEST_VALUE
+    Calls and scopes open               | crates/languages/embedding | MOST_LEVELS
+    A Debug Adapter Protocol message    | crates/support/dap-framing | MAX_BODY
+    A message's header                  | crates/support/dap-framing | MAX_HEADER
+    The first message                   | crates/frontends/dap-server | LONGEST_GREETING
+    A request from the page             | crates/frontends/web | LARGEST_QUESTION";
 
 /// The value of each constant of this name that is written as `1_000` or `64 << 20`.
 fn defined(folder: &str, name: &str) -> Vec<u64> {

@@ -187,7 +187,10 @@ fn the_page_works_in_chromium() {
     let (node, chromium, ..) = (need!(NODE), need!(CHROMIUM), need!(NODE_MODULES), need!(JDK));
     let mut command = Command::new(node);
     command.args(["--test", "--test-concurrency=1", "served.test.js", "exported.test.js"]);
-    command.current_dir(root().join("crates/web/browser")).env("WAVESTEP", BINARY).env("CHROMIUM", chromium);
+    command
+        .current_dir(root().join("crates/frontends/web/browser"))
+        .env("WAVESTEP", BINARY)
+        .env("CHROMIUM", chromium);
     let ran = crate::support::Ran::of(&mut command);
     assert_eq!(ran.status, 0, "{}\n{}", ran.out, ran.err);
 }

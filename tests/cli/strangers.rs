@@ -126,7 +126,7 @@ fn an_editor_is_not_sent_to_the_files_that_it_names() {
             let request =
                 json!({"seq": 1, "type": "request", "command": command, "arguments": arguments}).to_string();
             write!(input, "Content-Length: {}\r\n\r\n{request}", request.len()).unwrap();
-            let mut said = std::iter::from_fn(|| wavestep_dap_frame::read(&mut output).unwrap());
+            let mut said = std::iter::from_fn(|| wavestep_dap_framing::read(&mut output).unwrap());
             said.find(|message| message["event"] == awaited || message["command"] == awaited).unwrap()
         };
         ask("initialize", json!({"adapterID": "wavestep"}), "initialize");

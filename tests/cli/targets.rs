@@ -107,10 +107,10 @@ impl Trial {
         let requests = [("initialize", json!({})), ("launch", launch), ("configurationDone", json!({}))];
         for (seq, (command, arguments)) in (1..).zip(requests) {
             let request = json!({"seq": seq, "type": "request", "command": command, "arguments": arguments});
-            wavestep_dap_frame::write(server.0.stdin.as_mut().unwrap(), &request).unwrap();
+            wavestep_dap_framing::write(server.0.stdin.as_mut().unwrap(), &request).unwrap();
         }
         let mut output = BufReader::new(server.0.stdout.take().unwrap());
-        let mut messages = std::iter::from_fn(|| wavestep_dap_frame::read(&mut output).unwrap());
+        let mut messages = std::iter::from_fn(|| wavestep_dap_framing::read(&mut output).unwrap());
         let last =
             messages.find(|message| message["event"] == "stopped" || message["success"] == false).unwrap();
         server.0.stdin = None;

@@ -77,7 +77,7 @@ fn publish(repository: &Path) -> String {
     };
     git("init --bare");
     git("read-tree --empty");
-    git("--work-tree . add --all -- . :!docs :!tests :!README.md :!crates/*/tests/*");
+    git("--work-tree . add --all -- . :!docs :!tests :!README.md :!crates/*/*/tests/*");
     let commit = git(&format!("commit-tree --no-gpg-sign -m snapshot {}", git("write-tree")));
     git(&format!("update-ref HEAD {commit}"));
     format!("file://{}", repository.display())

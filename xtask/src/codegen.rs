@@ -11,8 +11,8 @@ const GENERATOR_VERSION: &str = "0.34.0";
 
 /// Each crate, its grammar, and the generator's options for it.
 const GRAMMARS: &[(&str, &str, &[&str])] = &[
-    ("crates/rules", "grammar/Rules.g4", &["--no-visitor", "--fixed-lookahead", "3"]),
-    ("crates/calc", "grammar/Calc.g4", &["--visitor"]),
+    ("crates/languages/rules", "grammar/Rules.g4", &["--no-visitor", "--fixed-lookahead", "3"]),
+    ("crates/languages/calc", "grammar/Calc.g4", &["--visitor"]),
     ("examples/toy", "Toy.g4", &["--visitor"]),
 ];
 

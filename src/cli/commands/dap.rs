@@ -8,7 +8,7 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use wavestep_dap::{Configuration, Connection, Launcher, Port, serve};
+use wavestep_dap_server::{Configuration, Connection, Launcher, Port, serve};
 use wavestep_engine::{Interrupt, Launch, Notices, Session};
 
 use crate::cli::context::Context;
@@ -79,8 +79,8 @@ impl Launcher for AnyProgram<'_> {
     fn page(
         &mut self,
         session: &Session,
-        post: wavestep_dap::Post,
-    ) -> std::result::Result<Box<dyn wavestep_dap::Page>, String> {
+        post: wavestep_dap_server::Post,
+    ) -> std::result::Result<Box<dyn wavestep_dap_server::Page>, String> {
         panel::serve(session, post)
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use wavestep_console::{describe_comparison, json_line};
 use wavestep_engine::functions_named;
 use wavestep_trace::Trace;
-use wavestep_waves::diff::{Side, diff};
+use wavestep_waveforms::diff::{Side, diff};
 
 use crate::cli::context::Context;
 use crate::cli::failure::{Result, Status};

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use wavestep_console::json_line;
 use wavestep_engine::{Location, functions_named};
-use wavestep_inspect::{Reads, StepRecord, ThreadDepth, UNKNOWN};
+use wavestep_expressions::{Reads, StepRecord, ThreadDepth, UNKNOWN};
 use wavestep_model::text::harmless;
 use wavestep_model::{Catalog, SiteId};
 use wavestep_trace::Replay;
-use wavestep_waves::{Matches, Search};
+use wavestep_waveforms::{Matches, Search};
 
 use crate::cli::context::Context;
 use crate::cli::failure::{Result, Status, note};

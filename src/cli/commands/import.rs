@@ -2,7 +2,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use wavestep_host::internal::import;
+use wavestep_embedding::internal::import;
 use wavestep_model::Ending;
 
 use crate::cli::context::{Context, is_recording};

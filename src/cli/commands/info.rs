@@ -5,7 +5,7 @@ use indicatif::HumanBytes;
 use serde_json::json;
 use wavestep_console::{grouped, json_line};
 use wavestep_engine::spans;
-use wavestep_inspect::thread_labels;
+use wavestep_expressions::thread_labels;
 use wavestep_model::text::harmless;
 use wavestep_model::{Ending, Outcome};
 use wavestep_trace::Replay;

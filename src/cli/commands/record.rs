@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use wavestep_engine::{Recordings, Temporary};
-use wavestep_waves::StepRange;
+use wavestep_waveforms::StepRange;
 
 use crate::cli::context::{Context, is_recording};
 use crate::cli::failure::{Result, note};

@@ -5,7 +5,7 @@ use serde_json::json;
 use wavestep_console::{grouped, json_line};
 use wavestep_model::text::harmless;
 use wavestep_model::{Catalog, SourceId};
-use wavestep_waves::export::write_whole;
+use wavestep_waveforms::export::write_whole;
 
 use crate::cli::context::{Context, is_recording};
 use crate::cli::failure::{Failure, Result, Status, note};

@@ -10,7 +10,7 @@ use wavestep_engine::suite::{Case, Options, Outcome, Suite, Tester, Verdict};
 use wavestep_engine::{Exit, Launch, record_to_end};
 use wavestep_model::Severity;
 use wavestep_model::text::{glob_matches, suggesting};
-use wavestep_waves::export::write_whole;
+use wavestep_waveforms::export::write_whole;
 
 use self::printing::Printer;
 use crate::cli::binary_name;

@@ -42,7 +42,7 @@ fn the_readme_and_java() {
         need!(MOCKITO),
     ];
     let mut shell = Shell::new();
-    shell.folder.copy_in("crates/jvm/tests/programs/ledger/.");
+    shell.folder.copy_in("crates/java/recorder/tests/programs/ledger/.");
     shell.folder.write(
         ".mvn/maven.config",
         "--offline\n-Dmaven.repo.local=.mvn/repository\n-DargLine=-XX:TieredStopAtLevel=1\n",

@@ -21,7 +21,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     ]);
     for run in SCALED {
         let Recorded { file, cost: record } = bench.recorded(run)?;
-        let mut driver = command(&node, ["crates/web/browser/bench.js"]);
+        let mut driver = command(&node, ["crates/frontends/web/browser/bench.js"]);
         let figures = read(driver.arg(file).env("WAVESTEP", &bench.binary).env("CHROMIUM", &chromium))?;
         let figures: serde_json::Value = serde_json::from_str(&figures)?;
         let figure =

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use serde_json::{Map, Value};
-use wavestep_dap::Configuration;
+use wavestep_dap_server::Configuration;
 use wavestep_engine::{Launch, Notices, Purpose};
 
 use crate::cli::context::Context;

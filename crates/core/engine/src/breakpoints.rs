@@ -1,0 +1,344 @@
+//! Breakpoints, log points, watchpoints and catches: what each asks for, and whether an event meets it.
+
+use std::collections::BTreeSet;
+
+use wavestep_expressions::{
+    Expression, Fault, Key, Level, Names, Reader, Reads, Signal, ThreadDepth, simple_name,
+};
+use wavestep_model::{Event, Shape, Value};
+use wavestep_trace::{Notable, Replay};
+
+use crate::error::{Result, refuse};
+use crate::timeline::Timeline;
+use crate::{Binding, Cause, Location, Plan};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+pub struct BreakpointId(pub u32);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Trigger {
+    At(Location),
+    /// A change in the value of this path.
+    Watch(String),
+    /// A throw of this type or a subtype, or of anything.
+    Catch(Option<String>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub trigger: Trigger,
+    pub condition: Option<String>,
+    /// Prints this, with each `{expression}` filled in, and does not stop.
+    pub log: Option<String>,
+    /// Is deleted by its first stop.
+    pub temporary: bool,
+}
+
+impl From<Trigger> for Request {
+    fn from(trigger: Trigger) -> Self {
+        Self { trigger, condition: None, log: None, temporary: false }
+    }
+}
+
+/// Which of a breakpoint's hits take effect, counting from 1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum DueHits {
+    Within(std::ops::RangeInclusive<u64>),
+    Every(u64),
+}
+
+impl DueHits {
+    pub const ALL: Self = Self::Every(1);
+
+    pub(crate) fn include(&self, hit: u64) -> bool {
+        match self {
+            Self::Within(range) => range.contains(&hit),
+            Self::Every(period) => hit.is_multiple_of(*period),
+        }
+    }
+}
+
+pub struct Breakpoint {
+    pub id: BreakpointId,
+    pub request: Request,
+    pub enabled: bool,
+    /// How many times the cursor has met it, in either direction.
+    pub hits: u64,
+    /// How many more hits to pass over.
+    pub ignore: u64,
+    pub due: DueHits,
+    /// Where a location stops, or why a location or a watch does not yet.
+    pub binding: Option<std::result::Result<Binding, String>>,
+    condition: Option<Expression>,
+    /// Text, each followed by an expression but the last.
+    log: Vec<(String, Option<Expression>)>,
+    watched: Option<Signal>,
+    /// Whether its target says where it stops, in place of the catalog.
+    pub(crate) is_located: bool,
+    /// Whether its target can stop at a write to the global or the field that it watches.
+    is_trapped: bool,
+}
+
+/// What a breakpoint made of an event.
+pub(crate) enum Outcome {
+    Stop(Option<Cause>),
+    Log(String),
+}
+
+impl Breakpoint {
+    pub(crate) fn new(
+        id: BreakpointId,
+        request: Request,
+        names: &Names,
+        replay: &mut Replay,
+        (frame, may_grow): (ThreadDepth, bool),
+    ) -> Result<Self> {
+        let checked = |text: &str| {
+            let mut expression = Expression::parse(text, names, replay)?;
+            expression.check(names, may_grow).map(|()| expression)
+        };
+        let condition = request.condition.as_deref().map(checked).transpose()?;
+        let log = request.log.as_deref().map_or(Ok(Vec::new()), |text| template(text, checked))?;
+        let (mut binding, mut watched) = (None, None);
+        match &request.trigger {
+            Trigger::At(location) => match location.bind(names.catalog(), may_grow) {
+                Err(why) if !may_grow => return refuse(why),
+                bound => binding = Some(bound),
+            },
+            Trigger::Watch(path) => match Signal::named(path, names, replay, Some(frame)) {
+                Err(Fault::Name(why)) if may_grow => binding = Some(Err(why)),
+                signal => watched = Some(signal?),
+            },
+            Trigger::Catch(_) => {}
+        }
+        let due = DueHits::ALL;
+        Ok(Self {
+            id,
+            request,
+            enabled: true,
+            hits: 0,
+            ignore: 0,
+            due,
+            binding,
+            condition,
+            log,
+            watched,
+            is_located: false,
+            is_trapped: false,
+        })
+    }
+
+    /// Ties a watch on a field to the object that has it now, for a target that can stop at its writes.
+    pub(crate) fn trap(&mut self, names: &Names, timeline: &mut Timeline) -> Result<()> {
+        let Some(signal) = &mut self.watched else { return Ok(()) };
+        let Some((root, mut keys)) = signal.expression().as_path() else { return Ok(()) };
+        let Some(field @ Key::Field(_)) = keys.pop() else {
+            self.is_trapped = signal.calls().is_empty();
+            return Ok(());
+        };
+        let start = Expression::of_root(root, String::new(), names);
+        let mut holder = keys.iter().fold(start, |path, key| path.child(key, String::new()));
+        let frame = ThreadDepth::innermost(&timeline.replay);
+        let record = |replay: &mut Replay, reads: &mut Reads| {
+            let value = holder.evaluate(replay, frame, reads).ok()?.value;
+            let (_, shape, _) = Reader::new(replay, reads).outline(&value).ok()??;
+            Some(value).filter(|_| shape == Shape::Record)
+        };
+        if let Some(Value::Object(object)) = timeline.look(record)? {
+            let path =
+                Expression::of_object(object, String::new(), names).child(&field, signal.name().into());
+            (*signal, self.is_trapped) = (Signal::new(path, names), true);
+        }
+        Ok(())
+    }
+
+    /// Takes in what has been declared since it was bound.
+    pub(crate) fn rebind(&mut self, names: &Names, replay: &mut Replay, may_grow: bool) {
+        if let (Trigger::Watch(path), None) = (&self.request.trigger, &self.watched) {
+            let signal = Signal::named(path, names, replay, None);
+            self.binding = signal.as_ref().err().map(|why| Err(why.to_string()));
+            self.watched = signal.ok();
+        }
+        if let Trigger::At(location) = &self.request.trigger
+            && !self.is_located
+        {
+            self.binding = Some(location.bind(names.catalog(), may_grow));
+        }
+        for expression in self.condition.iter_mut().chain(self.log.iter_mut().flat_map(|(_, part)| part)) {
+            // If a new declaration makes a name ambiguous, it keeps the meaning that it had.
+            let _ = expression.refresh(names, replay);
+        }
+    }
+
+    pub fn bound(&self) -> Option<&Binding> {
+        self.binding.as_ref()?.as_ref().ok()
+    }
+
+    pub(crate) fn add_to(&self, plan: &mut Plan, replay: &Replay, thread: wavestep_model::ThreadId) {
+        if let Some(binding) = self.bound() {
+            plan.sites.extend(&binding.sites);
+            plan.functions.extend(&binding.functions);
+        }
+        match &self.request.trigger {
+            Trigger::At(location) => plan.locations.push(location.clone()),
+            Trigger::Catch(kind) => plan.catches.push(kind.clone()),
+            Trigger::Watch(_) => {}
+        }
+        if let Some(signal) = &self.watched {
+            plan.variables.extend(signal.roots().iter().map(|root| root.variable));
+            plan.objects.extend(&signal.reads.objects);
+            // A trap tells of a new value, but not of a change inside an object that is the value.
+            let holders = usize::from(signal.roots().is_empty());
+            let is_shallow = signal.reads.objects.iter().collect::<BTreeSet<_>>().len() <= holders;
+            if self.is_trapped && is_shallow {
+                plan.fields.extend(signal.reads.cells.iter().filter_map(|&(id, place)| Some((id, place?))));
+            } else if replay.trace().header().stops_only {
+                // With no record of writes, the only way is to look at every step.
+                plan.step = Some(ThreadDepth { thread, depth: usize::MAX });
+            }
+        }
+        plan.throws |= matches!(self.request.trigger, Trigger::Catch(_));
+    }
+
+    /// Whether it could be met in a sealed chunk.
+    pub(crate) fn may_be_met_in(&self, chunk: usize, replay: &Replay) -> Result<bool> {
+        let trace = replay.trace();
+        Ok(match (&self.request.trigger, self.bound(), &self.watched) {
+            (Trigger::Catch(_), ..) => trace.chunk(chunk).notable.intersects(Notable::THROW),
+            (_, Some(binding), _) => trace.summary(chunk)?.hits.iter().any(|(site, _)| {
+                binding.sites.binary_search(site).is_ok()
+                    || binding.functions.contains(&trace.catalog()[*site].function)
+            }),
+            (.., Some(signal)) => signal.may_change_in(chunk, replay)?,
+            _ => false,
+        })
+    }
+
+    pub(crate) fn is_watch(&self) -> bool {
+        self.watched.is_some()
+    }
+
+    /// The cursor has jumped, so a watchpoint takes its value afresh.
+    pub(crate) fn settle(&mut self, timeline: &mut Timeline) -> Result<()> {
+        self.watched.as_mut().map_or(Ok(()), |signal| sample(signal, timeline).map(drop))
+    }
+
+    /// Whether the event, which has just been applied, meets it.
+    #[inline]
+    pub(crate) fn test(&mut self, event: &Event, timeline: &mut Timeline) -> Result<Option<Outcome>> {
+        let replay = &timeline.replay;
+        let cause = match (event, &self.request.trigger, &mut self.watched) {
+            (_, _, Some(signal)) => match watch(signal, event, timeline)? {
+                None => return Ok(None),
+                change => change,
+            },
+            (Event::Step(site), Trigger::At(_), _) => {
+                let Some(binding) = self.bound() else { return Ok(None) };
+                let enters = || {
+                    replay.is_first_step_of_call()
+                        && binding.functions.contains(&replay.catalog()[*site].function)
+                };
+                if !binding.sites.contains(site) && !enters() {
+                    return Ok(None);
+                }
+                None
+            }
+            (Event::Throw(thrown), Trigger::Catch(kind), _)
+                if is_instance(thrown, kind.as_deref(), timeline)? =>
+            {
+                Some(Cause::Thrown { exception: thrown.clone(), uncaught: false })
+            }
+            _ => return Ok(None),
+        };
+        self.outcome(cause, timeline)
+    }
+
+    fn outcome(&mut self, cause: Option<Cause>, timeline: &mut Timeline) -> Result<Option<Outcome>> {
+        let frame = ThreadDepth::innermost(&timeline.replay);
+        if timeline.replay.is_editing() {
+            return Ok(None);
+        }
+        if let Some(condition) = &mut self.condition
+            && !timeline.look(|replay, reads| condition.holds(replay, frame, reads))??
+        {
+            return Ok(None);
+        }
+        if self.request.log.is_none() {
+            return Ok(Some(Outcome::Stop(cause)));
+        }
+        let mut line = String::new();
+        for (text, expression) in &mut self.log {
+            line.push_str(text);
+            let Some(expression) = expression else { continue };
+            let spelled = timeline.look(|replay, reads| -> std::result::Result<String, Fault> {
+                let found = expression.evaluate(replay, frame, reads)?;
+                Ok(Reader::new(replay, reads).spell(&found.value)?)
+            })?;
+            line.push_str(&spelled.unwrap_or_else(|fault| format!("<{fault}>")));
+        }
+        Ok(Some(Outcome::Log(line)))
+    }
+}
+
+fn template(
+    mut text: &str,
+    checked: impl Fn(&str) -> std::result::Result<Expression, Fault>,
+) -> Result<Vec<(String, Option<Expression>)>> {
+    let mut parts = Vec::new();
+    while let Some((before, rest)) = text.split_once('{') {
+        let Some((inside, after)) = rest.split_once('}') else {
+            return refuse("a `{` in the message lacks its `}`");
+        };
+        parts.push((before.into(), Some(checked(inside)?)));
+        text = after;
+    }
+    parts.push((text.into(), None));
+    Ok(parts)
+}
+
+/// Returns the level before, if it is different now.
+fn sample(signal: &mut Signal, timeline: &mut Timeline) -> Result<Option<Level>> {
+    let before = signal.level.clone();
+    timeline
+        .look(|replay, reads| signal.sample(replay).map(|_| reads.missing.extend(&signal.reads.missing)))??;
+    Ok(Some(before).filter(|before| *before != signal.level))
+}
+
+#[inline]
+fn watch(signal: &mut Signal, event: &Event, timeline: &mut Timeline) -> Result<Option<Cause>> {
+    let replay = &timeline.replay;
+    let is_written = match replay.trace().header().stops_only {
+        true if matches!(event, Event::Step(_)) => true,
+        false if signal.is_written_by(event, replay) => true,
+        false if signal.is_moved_by(event, replay) => false,
+        _ => return Ok(None),
+    };
+    let before = sample(signal, timeline)?;
+    let replay = &mut timeline.replay;
+    let before = match before {
+        None if signal.is_changed_unseen(event, replay)? => Some(signal.level.clone()),
+        before => before,
+    };
+    let change = before.filter(|_| is_written).zip(signal.level.text(replay));
+    Ok(change.map(|(before, now)| Cause::Changed {
+        path: signal.name().into(),
+        before: before.text(replay),
+        now,
+    }))
+}
+
+fn is_instance(thrown: &Value, kind: Option<&str>, timeline: &mut Timeline) -> Result<bool> {
+    let Some(kind) = kind else { return Ok(true) };
+    let outline = timeline.look(|replay, reads| Reader::new(replay, reads).outline(thrown))??;
+    let catalog = timeline.replay.catalog();
+    let is_it = |name: &str| catalog.dialect.is_same_name(name, kind);
+    Ok(match (outline, thrown) {
+        (Some((type_id, ..)), _) => {
+            let mut names = catalog[type_id].supertypes.iter().chain([&catalog[type_id].name]);
+            names.any(|name| is_it(name) || is_it(simple_name(name)))
+        }
+        // A language with no exception objects throws its message.
+        (None, Value::Symbol(message) | Value::Text(message)) => message.contains(kind),
+        _ => false,
+    })
+}

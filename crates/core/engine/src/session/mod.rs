@@ -1,0 +1,170 @@
+//! A debug session: a cursor, a selected frame and breakpoints. Going back reads the recording; going
+//! forward past its end runs the program. The past is read-only.
+
+mod arrival;
+mod breakpoints;
+mod motions;
+
+use std::path::Path;
+
+use wavestep_expressions::{Names, ThreadDepth};
+use wavestep_model::{MAIN_THREAD, Moment, ThreadId};
+use wavestep_trace::{Replay, Trace};
+
+pub use self::motions::Direction;
+use crate::error::{Result, refuse};
+use crate::timeline::Timeline;
+use crate::{
+    Breakpoint, Expert, Input, Interrupt, Language, Launch, Listener, Plan, Resumed, Stop, Target, Typed,
+};
+
+pub struct Session {
+    pub(crate) timeline: Timeline,
+    pub(crate) names: Names,
+    pub(crate) breakpoints: Vec<Breakpoint>,
+    pub(crate) selected: ThreadDepth,
+    /// Going back finds only what is before this: the event stopped at, whatever the debugger added since.
+    pub(crate) anchor: Moment,
+    pub(crate) interrupt: Interrupt,
+    /// Whether an expression may call functions of the live program.
+    pub(crate) may_call: bool,
+    pub(crate) expert: Option<Box<dyn Expert>>,
+    /// It outlasts the target, which may run to its end far ahead of the cursor.
+    pub(crate) why_read_only: Option<&'static str>,
+    previous_stop: Moment,
+    unreported: Option<Stop>,
+    breakpoints_made: u32,
+    has_reported_end: bool,
+    step_into: Vec<String>,
+    test: Option<String>,
+    input: Input,
+}
+
+impl Session {
+    /// The cursor is before the first step, until [`Session::start`] or a motion.
+    pub fn recorded(trace: Trace, launch: &Launch) -> Self {
+        Self::new(Timeline::recorded(trace), launch)
+    }
+
+    pub fn live(target: Box<dyn Target>, launch: &Launch) -> Result<Self> {
+        Ok(Self::new(Timeline::live(target)?, launch))
+    }
+
+    fn new(timeline: Timeline, launch: &Launch) -> Self {
+        Self {
+            names: Names::new(timeline.replay.catalog()),
+            why_read_only: timeline
+                .target
+                .as_ref()
+                .map_or(Some("a recording has no running program"), |target| target.why_read_only()),
+            timeline,
+            breakpoints: Vec::new(),
+            selected: ThreadDepth { thread: MAIN_THREAD, depth: 0 },
+            anchor: Moment(0),
+            interrupt: launch.interrupt.clone(),
+            may_call: true,
+            expert: None,
+            previous_stop: Moment(0),
+            unreported: None,
+            breakpoints_made: 0,
+            has_reported_end: false,
+            step_into: launch.step_into.clone(),
+            test: launch.test.clone(),
+            input: launch.input.clone(),
+        }
+    }
+
+    /// With the expert of whichever of these languages the recording is in.
+    pub fn knowing(self, languages: &[Box<dyn Language>]) -> Self {
+        Self { expert: languages.iter().find_map(|language| language.expert(self.trace().header())), ..self }
+    }
+
+    pub fn replay(&self) -> &Replay {
+        &self.timeline.replay
+    }
+
+    pub fn trace(&self) -> &Trace {
+        self.timeline.replay.trace()
+    }
+
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    pub fn interrupt(&self) -> &Interrupt {
+        &self.interrupt
+    }
+
+    /// Whether a program is still running at the recording's end.
+    pub fn is_live(&self) -> bool {
+        self.timeline.target.is_some()
+    }
+
+    /// The frame that expressions and motions refer to.
+    pub fn selected(&self) -> ThreadDepth {
+        self.selected
+    }
+
+    /// Where the cursor was before the latest motion, to tell what that changed.
+    pub fn previous_stop(&self) -> Moment {
+        self.previous_stop
+    }
+
+    /// The latest stop, if there has been one since the last call. A front end that shares the session
+    /// learns from this that the cursor was moved.
+    pub fn take_stop(&mut self) -> Option<Stop> {
+        self.unreported.take()
+    }
+
+    /// Selects a frame. With no depth it is the thread's innermost.
+    pub fn select(&mut self, thread: ThreadId, depth: Option<usize>) -> Result<()> {
+        let Some(found) = self.replay().thread(thread) else {
+            return refuse("that thread is not running here");
+        };
+        if depth.is_some_and(|depth| depth == 0 || depth > found.frames.len()) {
+            return refuse("there is no such frame");
+        }
+        self.selected = ThreadDepth { thread, depth: depth.unwrap_or(found.frames.len()) };
+        Ok(())
+    }
+
+    /// Runs the live program a little further and leaves the cursor where it is. Returns false if the
+    /// program has ended, or waits for input that the listener does not give.
+    pub fn record_more(&mut self, listener: &mut dyn Listener) -> Result<bool> {
+        let resumed = self.timeline.extend(&Plan::default())?;
+        self.locate_breakpoints();
+        self.take_in_declarations();
+        listener.running(self.trace());
+        Ok(resumed
+            .is_some_and(|resumed| !matches!(resumed, Resumed::NeedsInput) || self.ask_for_input(listener)))
+    }
+
+    pub(crate) fn ask_for_input(&mut self, listener: &mut dyn Listener) -> bool {
+        let given = listener.input().is_some_and(|typed| self.give_input(typed).is_ok());
+        if !given {
+            listener.notice("the program waits for input; give it a line with `input TEXT`");
+        }
+        given
+    }
+
+    pub fn give_input(&mut self, typed: Typed) -> Result<()> {
+        match &self.input {
+            Input::Typed(queue) if self.is_live() => queue.give(typed),
+            _ if self.is_live() => return refuse("the program's input comes from a file"),
+            _ => return refuse("no program is running, so there is nothing to give input to"),
+        }
+        Ok(())
+    }
+
+    /// Whether the live program may still declare more code.
+    pub fn may_grow(&self) -> bool {
+        self.timeline.target.as_ref().is_some_and(|target| target.declares_late())
+    }
+
+    /// Writes all that has been recorded so far.
+    pub fn save(&mut self, path: &Path) -> Result<()> {
+        self.timeline.target.iter_mut().for_each(|target| target.recorder().seal());
+        self.timeline.follow()?;
+        self.trace().save(path).or_else(|error| refuse(format!("cannot write {}: {error}", path.display())))
+    }
+}

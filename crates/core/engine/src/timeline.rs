@@ -1,0 +1,129 @@
+//! A cursor in a recording, and the program that is still adding to it, if there is one.
+
+use wavestep_expressions::Reads;
+use wavestep_model::Ending;
+use wavestep_trace::{Full, Replay, Trace};
+
+use crate::error::Result;
+use crate::{Binding, Exit, Interrupt, Location, Plan, Resumed, Target, TargetError};
+
+/// Each round reveals one more level of objects, and no value is shown deeper than this.
+const MOST_REVEALS: usize = 32;
+
+pub struct Timeline {
+    pub replay: Replay,
+    pub target: Option<Box<dyn Target>>,
+    /// How the live program ended, until that is reported.
+    pub exit: Option<Exit>,
+}
+
+impl Timeline {
+    pub fn recorded(trace: Trace) -> Self {
+        Self { replay: Replay::new(trace), target: None, exit: None }
+    }
+
+    pub fn live(mut target: Box<dyn Target>) -> Result<Self> {
+        Ok(Self { replay: Replay::new(target.recorder().trace()?), target: Some(target), exit: None })
+    }
+
+    /// The program, if the cursor is where the program is.
+    pub fn at_live_end(&mut self) -> Option<&mut dyn Target> {
+        let is_there = self.replay.moment() == self.replay.trace().end();
+        self.target.as_mut().filter(|_| is_there).map(|target| &mut **target as _)
+    }
+
+    /// Where a live target says that a location stops, if it is one that has a say.
+    pub fn locate(&mut self, location: &Location) -> Result<Option<std::result::Result<Binding, String>>> {
+        let Some(locator) = self.target.as_mut().and_then(|target| target.locator()) else { return Ok(None) };
+        let located = locator.locate(location)?;
+        self.follow()?;
+        Ok(Some(located))
+    }
+
+    pub fn follow(&mut self) -> Result<()> {
+        self.target.as_mut().map_or(Ok(()), |target| Ok(self.replay.follow(target.recorder())?))
+    }
+
+    /// Runs the program further. Returns none once it has ended.
+    pub fn extend(&mut self, plan: &Plan) -> Result<Option<Resumed>> {
+        let Some(target) = &mut self.target else { return Ok(None) };
+        let exit = match resume(&mut **target, plan) {
+            Ok(Resumed::Ended(exit)) => exit,
+            Err(TargetError::Lost(why)) => Exit::Stopped(why),
+            Err(refused) => return Err(refused.into()),
+            Ok(resumed) => return self.follow().map(|()| Some(resumed)),
+        };
+        self.exit =
+            Some(close(&mut **target, exit).unwrap_or_else(|failure| Exit::Stopped(failure.to_string())));
+        let followed = self.follow();
+        self.target = None;
+        followed.map(|()| None)
+    }
+
+    /// Has a live target record the objects around a stop, which cannot be asked for once it has moved on.
+    pub fn survey(&mut self) -> Result<()> {
+        if let Some(revealer) = self.at_live_end().and_then(|target| target.revealer()) {
+            revealer.survey();
+            self.follow()?;
+            while self.replay.advance()?.is_some() {}
+        }
+        Ok(())
+    }
+
+    /// Reads state. Where that meets objects that a live target has not recorded, it asks for them and
+    /// reads again.
+    pub fn look<T>(&mut self, mut read: impl FnMut(&mut Replay, &mut Reads) -> T) -> Result<T> {
+        let (mut reads, mut asked) = (Reads::default(), Vec::new());
+        let mut result = read(&mut self.replay, &mut reads);
+        for _ in 0..MOST_REVEALS {
+            reads.missing.sort_unstable();
+            reads.missing.dedup();
+            let is_new = !reads.missing.is_empty() && reads.missing != asked;
+            let Some(revealer) = self.at_live_end().and_then(|target| target.revealer()).filter(|_| is_new)
+            else {
+                break;
+            };
+            revealer.reveal(&reads.missing)?;
+            asked = std::mem::take(&mut reads).missing;
+            self.follow()?;
+            while self.replay.advance()?.is_some() {}
+            result = read(&mut self.replay, &mut reads);
+        }
+        Ok(result)
+    }
+}
+
+/// A full recording ends the program.
+fn resume(target: &mut dyn Target, plan: &Plan) -> std::result::Result<Resumed, TargetError> {
+    let resumed = target.resume(plan)?;
+    Ok(target.recorder().full().map_or(resumed, |full| Resumed::Ended(Exit::Stopped(full.to_string()))))
+}
+
+fn close(target: &mut dyn Target, exit: Exit) -> std::result::Result<Exit, Full> {
+    Ok(match target.recorder().close(exit.ending())? {
+        Ending::Stopped { reason } => Exit::Stopped(reason),
+        Ending::Exited { .. } => exit,
+    })
+}
+
+/// Records a program until it ends, its recording is full, or it is interrupted, and closes the recording.
+/// What was recorded stays, whatever the outcome.
+pub fn record_to_end(
+    target: &mut dyn Target,
+    interrupt: &Interrupt,
+) -> std::result::Result<Exit, TargetError> {
+    let outcome = loop {
+        match resume(target, &Plan::default()) {
+            Ok(Resumed::Ended(exit)) => break Ok(exit),
+            Err(error) => break Err(error),
+            Ok(_) if interrupt.is_raised() => break Ok(Exit::Stopped("it was interrupted".into())),
+            Ok(_) => {}
+        }
+    };
+    let (exit, failure) = match outcome {
+        Ok(exit) => (exit, None),
+        Err(error) => (Exit::Stopped(error.to_string()), Some(error)),
+    };
+    let exit = close(target, exit).map_err(|failure| TargetError::Lost(failure.to_string()))?;
+    failure.map_or(Ok(exit), Err)
+}

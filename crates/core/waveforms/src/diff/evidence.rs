@@ -1,0 +1,117 @@
+//! Describes where two sides part: each one's statement, and the values that it read.
+
+use wavestep_expressions::{Expression, Fault, Names, Place, Reader, Reads, ThreadDepth, spell_plain};
+use wavestep_model::{Moment, Value};
+use wavestep_trace::Replay;
+
+use super::align::Parting;
+use super::pairing::Pairing;
+use super::writes::path;
+use super::{Difference, Evidence, Side, long};
+use crate::Result;
+
+const MOST_READS: usize = 12;
+const LONGEST_LINE: usize = 2000;
+const VALUE_ROOM: usize = 200;
+
+pub fn describe(parting: &Parting, sides: &[Side; 2], pairing: &Pairing) -> Result<Difference> {
+    let mut values = parting.sides.clone().map(|(_, value)| value);
+    let mut signal = parting.target.name(pairing);
+    // Two long collections that are shown alike are told apart by an element.
+    if let Some([left, right]) = parting.long.filter(|_| values[0] == values[1]) {
+        let at = |side: usize| -> Result<Replay> {
+            let mut replay = Replay::new(sides[side].trace.clone());
+            replay.seek(parting.sides[side].0)?;
+            Ok(replay)
+        };
+        if let Some(elements) = long::first_difference([(&mut at(0)?, left), (&mut at(1)?, right)])? {
+            let shared_key = Some(elements[0].0.clone()).filter(|key| *key == elements[1].0);
+            signal = path(signal, shared_key.as_ref());
+            let spell = |(key, text)| match shared_key {
+                Some(_) => text,
+                None => format!("{{… {} = {text} …}}", path(String::new(), Some(&key))),
+            };
+            values = elements.map(|element| Some(Value::Symbol(spell(element).into())));
+        }
+    }
+    let side = |side: usize| evidence(&sides[side], parting.sides[side].0, values[side].as_ref());
+    Ok(Difference { signal, left: side(0)?, right: side(1)? })
+}
+
+fn evidence(side: &Side, moment: Moment, value: Option<&Value>) -> Result<Evidence> {
+    let (mut replay, catalog) = (Replay::new(side.trace.clone()), side.trace.catalog());
+    // A result belongs to the statement that returns it, which is over once the return has happened.
+    if let Some(wavestep_model::Event::Return(_)) = replay.seek(moment)? {
+        replay.seek(Moment(moment.0 - 1))?;
+    }
+    let (at, mut place) = (ThreadDepth::acting(&replay), Place::of_cause(&replay));
+    if replay.is_at_last_tick() {
+        place = Place::at(&replay, at);
+    }
+    let frame = replay.frame(at.thread, at.depth).map(|view| *view.frame);
+    let source = frame.zip(place.line).and_then(|(frame, line)| catalog.source_of(frame.function).line(line));
+    let source = source.map(|line| line.trim()).map(|line| &line[..line.floor_char_boundary(LONGEST_LINE)]);
+    let mut reads = serde_json::Map::new();
+    if let Some((frame, line)) = frame.zip(source) {
+        replay.seek(frame.stepped)?;
+        let names = Names::new(catalog);
+        for path in paths_read(line) {
+            let text = Fault::tolerate(read(path, &names, &mut replay, at))?;
+            reads.extend(text.filter(|_| reads.len() < MOST_READS).map(|text| (path.into(), text.into())));
+        }
+    }
+    let value = value.map(|value| spell_plain(value, &catalog.dialect));
+    Ok(Evidence { place, value, source: source.map(str::to_owned), reads, moment })
+}
+
+fn read(
+    path: &str,
+    names: &Names,
+    replay: &mut Replay,
+    at: ThreadDepth,
+) -> std::result::Result<String, Fault> {
+    let mut reads = Reads::default();
+    let found = Expression::parse(path, names, replay)?.evaluate(replay, at, &mut reads)?;
+    found.written.ok_or(Fault::Unknown)?;
+    Ok(Reader::new(replay, &mut reads).spell_within(&found.value, VALUE_ROOM)?)
+}
+
+/// The text on a line that looks like a path: `n`, `arr[j + 1]`, `node.left`. A recording has no syntax
+/// trees, so whatever does not turn out to name a value is dropped later.
+fn paths_read(line: &str) -> Vec<&str> {
+    let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
+    let (mut paths, mut quote, mut before) = (Vec::new(), None, ' ');
+    for (at, c) in line.char_indices() {
+        match (quote, c) {
+            (Some(open), _) => quote = Some(open).filter(|_| c != open || before == '\\'),
+            (None, '"' | '\'') => quote = Some(c),
+            (None, '/') if before == '/' => break,
+            (None, _) if is_name(c) && !is_name(before) && before != '.' => {
+                let path = &line[at..at + path_length(&line[at..], is_name)];
+                let after = line[at + path.len()..].trim_start();
+                let is_assigned = after.starts_with('=') && !after.starts_with("==");
+                // Of `list.size()`, what is read is `list`.
+                let path = if after.starts_with('(') {
+                    path.rsplit_once('.').map(|(subject, _)| subject)
+                } else {
+                    Some(path)
+                };
+                paths.extend(path.filter(|_| !is_assigned));
+            }
+            _ => {}
+        }
+        before = c;
+    }
+    paths
+}
+
+fn path_length(text: &str, is_name: impl Fn(char) -> bool) -> usize {
+    let mut depth = 0;
+    let is_over = |c: char| {
+        depth += i32::from(c == '[');
+        let is_inside = depth > 0;
+        depth -= i32::from(c == ']');
+        !(is_inside || is_name(c) || c == '.')
+    };
+    text.find(is_over).unwrap_or(text.len())
+}

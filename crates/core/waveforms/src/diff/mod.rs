@@ -1,0 +1,98 @@
+//! Where two runs, or two functions of one run, first part ways.
+//!
+//! Each variable's writes are paired off in order, so step numbers, line numbers and the order of
+//! independent statements do not matter. Only the variables that both sides have are compared.
+
+mod align;
+mod evidence;
+mod long;
+mod pairing;
+mod writes;
+
+use serde::Serialize;
+use wavestep_expressions::{Place, thread_labels};
+use wavestep_model::{FunctionId, Interrupt, MAIN_THREAD, Moment, ThreadId};
+use wavestep_trace::{Replay, Trace};
+
+use self::pairing::Pairing;
+use self::writes::{Kind, Writes};
+use crate::{Error, Result};
+
+/// A whole run, or the calls of some functions in it.
+#[derive(Clone)]
+pub struct Side {
+    pub trace: Trace,
+    pub scope: Option<Vec<FunctionId>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Comparison {
+    pub same: bool,
+    #[serde(flatten)]
+    pub difference: Option<Difference>,
+    /// How many pairs of writes agreed.
+    pub agreed: u64,
+    /// The variables that only one side has.
+    pub not_compared: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Difference {
+    pub signal: String,
+    pub left: Evidence,
+    pub right: Evidence,
+}
+
+/// What one side does where they part.
+#[derive(Clone, Debug, Serialize)]
+pub struct Evidence {
+    #[serde(flatten)]
+    pub place: Place,
+    /// None if this side makes no such write. The place is then where it is instead.
+    pub value: Option<String>,
+    pub source: Option<String>,
+    /// The paths on that line, with their values as the statement began.
+    pub reads: serde_json::Map<String, serde_json::Value>,
+    #[serde(skip)]
+    pub moment: Moment,
+}
+
+/// `signals` are globs that narrow what is compared.
+pub fn diff(sides: &[Side; 2], signals: &[String], interrupt: &Interrupt) -> Result<Comparison> {
+    let pairing = Pairing::new(sides, signals)?;
+    let (threads, mut agreed, mut difference) = (thread_pairs(sides)?, 0, None::<Difference>);
+    // Results and output are a last resort: an added `print` should not hide where the values part.
+    let kinds =
+        if signals.is_empty() { &[Kind::Assignments, Kind::Effects][..] } else { &[Kind::Assignments] };
+    for &kind in kinds {
+        for pair in &threads {
+            let streams =
+                [0, 1].map(|side| Writes::new(&sides[side], side, &pairing, pair[side], kind, interrupt));
+            let (count, parting) = align::first_parting(streams)?;
+            agreed += count;
+            let found = parting.map(|parting| evidence::describe(&parting, sides, &pairing)).transpose()?;
+            difference = difference.into_iter().chain(found).min_by_key(|difference| difference.left.moment);
+        }
+        if difference.is_some() {
+            break;
+        }
+    }
+    if difference.is_none() && agreed == 0 && !(signals.is_empty() && pairing.not_compared.is_empty()) {
+        return Err(Error::Refused(
+            "the two sides write no variable in common, so there is nothing to compare".into(),
+        ));
+    }
+    Ok(Comparison { same: difference.is_none(), difference, agreed, not_compared: pairing.not_compared })
+}
+
+/// Threads interleave differently in each run, so each is compared with its namesake. None is any thread.
+fn thread_pairs(sides: &[Side; 2]) -> Result<Vec<[Option<ThreadId>; 2]>> {
+    if sides[0].scope.is_some() {
+        return Ok(vec![[None, None]]);
+    }
+    let labels = |side: &Side| thread_labels(&Replay::new(side.trace.clone()));
+    let right: std::collections::BTreeMap<String, ThreadId> =
+        labels(&sides[1])?.into_iter().map(|(id, name)| (name, id)).collect();
+    let pair = |(id, name)| Some([Some(id), Some(if id == MAIN_THREAD { id } else { *right.get(&name)? })]);
+    Ok(labels(&sides[0])?.into_iter().filter_map(pair).collect())
+}

@@ -1,0 +1,128 @@
+//! Which variable of one side answers to which of the other.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+use wavestep_expressions::Names;
+use wavestep_model::text::{glob_matches, suggesting};
+use wavestep_model::{Owner, VariableId};
+
+use super::Side;
+use crate::{Error, Result};
+
+/// A variable that both sides have, by its place in [`Pairing::names`].
+pub type Shared = u32;
+
+pub struct Pairing {
+    pub names: Vec<String>,
+    /// For each side, by variable.
+    pub shared: [Vec<Option<Shared>>; 2],
+    pub not_compared: Vec<String>,
+    /// The fields that some type of each side has.
+    pub fields: FxHashSet<String>,
+    /// For each shared variable, whether the globs take all of it.
+    is_wanted: Vec<bool>,
+    globs: Vec<String>,
+}
+
+/// A side's variables: each with its owner, which is empty in a scope, and its own name.
+fn variables(side: &Side) -> Vec<(VariableId, String, String)> {
+    let (catalog, names) = (side.trace.catalog(), Names::new(side.trace.catalog()));
+    let describe = |id: VariableId| {
+        let owner = match (&side.scope, &catalog[id].owner) {
+            (Some(scope), Owner::Local(function)) if scope.contains(function) => "",
+            (Some(_), _) => return None,
+            (None, Owner::Local(function)) if catalog[*function].library => return None,
+            (None, _) => names.owner(id),
+        };
+        Some((id, owner.to_owned(), catalog[id].name.clone()))
+    };
+    catalog.variable_ids().filter_map(describe).collect()
+}
+
+fn whole(owner: &str, name: &str) -> String {
+    if owner.is_empty() { name.into() } else { format!("{owner}.{name}") }
+}
+
+impl Pairing {
+    pub fn new(sides: &[Side; 2], globs: &[String]) -> Result<Self> {
+        let variables = [0, 1].map(|side| variables(&sides[side]));
+        let owners: [BTreeSet<&str>; 2] =
+            [0, 1].map(|side| variables[side].iter().map(|(_, owner, _)| owner.as_str()).collect());
+        let mut groups: BTreeMap<_, (String, [Vec<VariableId>; 2])> = BTreeMap::new();
+        for (side, (id, owner, name)) in
+            (0..2).flat_map(|side| variables[side].iter().map(move |variable| (side, variable)))
+        {
+            // Where a class was renamed, as from `Good` to `Bad`, its members still answer to each other.
+            let key = match &sides[side].trace.catalog()[*id].owner {
+                _ if owners[1 - side].contains(owner.as_str()) => owner,
+                Owner::Local(_) => owner.rsplit('.').next().unwrap_or(owner),
+                Owner::Global(_) => "",
+            };
+            groups.entry((key, name.as_str())).or_insert_with(|| (whole(owner, name), Default::default())).1
+                [side]
+                .push(*id);
+        }
+        let fields = |side: usize| -> FxHashSet<String> {
+            sides[side].trace.catalog().types().iter().flat_map(|declared| declared.fields.clone()).collect()
+        };
+        let mut pairing = Self {
+            names: Vec::new(),
+            shared: [0, 1].map(|side| vec![None; sides[side].trace.catalog().variables().len()]),
+            not_compared: Vec::new(),
+            fields: &fields(0) & &fields(1),
+            is_wanted: Vec::new(),
+            globs: globs.iter().map(|glob| without_scope(glob, sides)).collect(),
+        };
+        for (name, ids) in groups.into_values() {
+            if ids.iter().any(Vec::is_empty) {
+                pairing.not_compared.push(name);
+                continue;
+            }
+            for (shared, ids) in pairing.shared.iter_mut().zip(ids) {
+                ids.into_iter().for_each(|id| shared[id.index()] = Some(pairing.names.len() as Shared));
+            }
+            pairing.is_wanted.push(globs.is_empty() || pairing.matches(&name));
+            pairing.names.push(name);
+        }
+        pairing.check_globs().map(|()| pairing)
+    }
+
+    fn check_globs(&self) -> Result<()> {
+        let could_match = |glob: &str| {
+            let root = &glob[..glob.find('[').unwrap_or(glob.len())];
+            let starts = root.match_indices('.').map(|(end, _)| &root[..end]).chain([root]);
+            starts.into_iter().any(|start| self.names.iter().any(|name| fits(start, name)))
+        };
+        self.globs.iter().find(|glob| !could_match(glob)).map_or(Ok(()), |glob| {
+            let message = format!("`{glob}` matches no variable that both sides have");
+            Err(Error::Refused(suggesting(message, glob, self.names.iter().map(String::as_str))))
+        })
+    }
+
+    fn matches(&self, name: &str) -> bool {
+        self.globs.iter().any(|glob| fits(glob, name))
+    }
+
+    /// Whether a write to a variable is compared. `path` gives the whole path of a write inside it.
+    #[inline]
+    pub fn wants(&self, variable: Option<Shared>, path: impl FnOnce() -> String) -> bool {
+        variable.map_or(self.globs.is_empty(), |variable| {
+            self.is_wanted[variable as usize] || self.matches(&path())
+        })
+    }
+}
+
+fn fits(glob: &str, name: &str) -> bool {
+    crate::select::tails(name).any(|tail| glob_matches(glob, tail))
+}
+
+/// In a scope, `badSort.arr` means `arr`.
+fn without_scope(glob: &str, sides: &[Side; 2]) -> String {
+    let functions =
+        sides.iter().flat_map(|side| side.scope.iter().flatten().map(|&id| &side.trace.catalog()[id].name));
+    let mut rests = functions
+        .flat_map(|name| crate::select::tails(name))
+        .filter_map(|tail| glob.strip_prefix(tail)?.strip_prefix('.'));
+    rests.next().unwrap_or(glob).into()
+}

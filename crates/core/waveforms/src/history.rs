@@ -1,0 +1,93 @@
+//! Every value that a signal held, with the statement that gave it.
+
+use serde::Serialize;
+use wavestep_expressions::{Level, Place, Signal, ThreadDepth};
+use wavestep_model::{ChangeKind, Event, Step};
+use wavestep_trace::Replay;
+
+use crate::{Result, StepRange};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Held {
+    #[serde(flatten)]
+    pub place: Place,
+    /// None if it is unknown.
+    pub value: Option<String>,
+    /// What to know, if that statement did not simply write it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct History {
+    pub values: Vec<Held>,
+    /// The step to go on from, if the limit cut it short.
+    pub more_from: Option<Step>,
+}
+
+pub fn history(mut signal: Signal, range: &StepRange, limit: usize) -> Result<History> {
+    let (trace, mut history) = (&range.trace, History::default());
+    let mut replay = Replay::new(trace.clone());
+    if range.from > Step(0) {
+        replay.seek_step(range.from)?;
+    }
+    signal.sample(&mut replay)?;
+    for chunk in replay.next_chunk()..=trace.chunk_of_step(range.to) {
+        range.check_interrupt()?;
+        if !signal.may_change_in(chunk, &replay)? {
+            continue;
+        }
+        if replay.moment() <= trace.chunk(chunk).start {
+            replay.enter_chunk(chunk)?;
+        }
+        while replay.moment() < trace.chunk(chunk).end
+            && let Some(event) = replay.advance()?
+            && replay.step() <= Some(range.to)
+        {
+            let Some(held) = next_value(&mut signal, &event, &mut replay)? else { continue };
+            // A step is never split, so that going on from it repeats nothing.
+            if history.values.len() >= limit
+                && history.values.last().is_some_and(|last| last.place.step != held.place.step)
+            {
+                history.more_from = replay.step();
+                return Ok(history);
+            }
+            history.values.push(held);
+        }
+    }
+    Ok(history)
+}
+
+fn next_value(signal: &mut Signal, event: &Event, replay: &mut Replay) -> Result<Option<Held>> {
+    // A recording of stops alone is read at each stop, with a gap before it.
+    if replay.trace().header().stops_only {
+        let is_new = matches!(event, Event::Step(_)) && signal.sample(replay)?.is_some();
+        let place = || Place::at(replay, ThreadDepth::innermost(replay));
+        let note = Some("seen at this stop; it may have held other values in the gap before");
+        return Ok(signal
+            .level
+            .text(replay)
+            .filter(|_| is_new)
+            .map(|text| held(signal, text, place(), note)));
+    }
+    // Objects revealed at a step come with it.
+    let is_written = signal.is_written_by(event, replay)
+        || matches!(event, Event::Gap)
+        || (matches!(event, Event::Step(_)) && !signal.reads.missing.is_empty());
+    if !is_written && !signal.is_moved_by(event, replay) {
+        return Ok(None);
+    }
+    let is_new = signal.sample(replay)?.is_some() || signal.is_changed_unseen(event, replay)?;
+    let note = match event {
+        _ if replay.is_editing() => Some("set by the debugger"),
+        Event::Gap => Some("a gap: the program ran unseen"),
+        Event::Change(_, ChangeKind::Reveal) | Event::Step(_) => Some("first seen here"),
+        _ => None,
+    };
+    let text = (is_written && is_new).then(|| signal.level.text(replay)).flatten();
+    Ok(text.map(|text| held(signal, text, Place::of_cause(replay), note)))
+}
+
+fn held(signal: &Signal, text: String, place: Place, note: Option<&'static str>) -> Held {
+    Held { place, value: (signal.level != Level::Unknown).then_some(text), note }
+}

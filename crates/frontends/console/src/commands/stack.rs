@@ -1,0 +1,116 @@
+//! The commands about frames, threads and source.
+
+use wavestep_engine::{Location, sources_named};
+use wavestep_expressions::{Place, ThreadDepth};
+use wavestep_model::ThreadId;
+
+use super::{number_or, required};
+use crate::console::{Error, Result};
+use crate::{Console, FrameInfo, Reply, Sink, ThreadInfo};
+
+const FRAMES_SHOWN: usize = 1000;
+const LINES_LISTED: u32 = 10;
+
+impl Console {
+    fn frame_count(&self) -> usize {
+        self.session.replay().thread(self.session.selected().thread).map_or(0, |thread| thread.frames.len())
+    }
+
+    fn frame_info(&self, depth: usize) -> FrameInfo {
+        let (replay, selected) = (self.session.replay(), self.session.selected());
+        let mut place = Place::at(replay, ThreadDepth { depth, ..selected });
+        // Each frame is at its own statement, which `goto` can then reach.
+        place.step = place.step.and(replay.frame(selected.thread, depth).and_then(|view| view.frame.step()));
+        FrameInfo { frame: self.frame_count() - depth, place, selected: depth == selected.depth }
+    }
+
+    pub(crate) fn backtrace(&mut self, count: &str, sink: &mut dyn Sink) -> Result {
+        let depths = (1..=self.frame_count()).rev().take(number_or(count, FRAMES_SHOWN)?);
+        let frames: Vec<FrameInfo> = depths.map(|depth| self.frame_info(depth)).collect();
+        sink.reply(Reply::Backtrace { more: self.frame_count() - frames.len(), frames });
+        Ok(())
+    }
+
+    fn select(&mut self, thread: ThreadId, depth: Option<usize>, sink: &mut dyn Sink) -> Result {
+        self.session.select(thread, depth)?;
+        let frame = self.session.selected();
+        self.listed = None;
+        sink.reply(Reply::Frame { frame: self.frame_info(frame.depth), excerpt: self.excerpt(frame) });
+        Ok(())
+    }
+
+    pub(crate) fn frame(&mut self, number: &str, sink: &mut dyn Sink) -> Result {
+        let (ThreadDepth { thread, depth }, count) = (self.session.selected(), self.frame_count());
+        self.select(thread, Some(count.saturating_sub(number_or(number, count - depth)?)), sink)
+    }
+
+    pub(crate) fn climb(&mut self, count: &str, is_up: bool, sink: &mut dyn Sink) -> Result {
+        let (ThreadDepth { thread, depth }, count) = (self.session.selected(), number_or(count, 1)?);
+        match is_up {
+            true if depth <= 1 => Err(Error::Refused("this is the outermost frame".into())),
+            true => self.select(thread, Some(depth.saturating_sub(count).max(1)), sink),
+            false if depth >= self.frame_count() => Err(Error::Refused("this is the innermost frame".into())),
+            false => self.select(thread, Some(depth.saturating_add(count).min(self.frame_count())), sink),
+        }
+    }
+
+    pub(crate) fn threads(&mut self, _: &str, sink: &mut dyn Sink) -> Result {
+        let replay = self.session.replay();
+        let describe = |thread: &wavestep_trace::Thread| ThreadInfo {
+            id: thread.id.0.saturating_add(1),
+            place: Place::at(replay, ThreadDepth { thread: thread.id, depth: thread.frames.len() }),
+            selected: thread.id == self.session.selected().thread,
+        };
+        sink.reply(Reply::Threads { threads: replay.threads().into_iter().map(describe).collect() });
+        Ok(())
+    }
+
+    /// Threads are numbered from 1, as in gdb. A name does as well.
+    pub(crate) fn thread(&mut self, which: &str, sink: &mut dyn Sink) -> Result {
+        let number = required(which)?.parse::<u32>().ok().and_then(|number| number.checked_sub(1));
+        let threads = self.session.replay().threads();
+        let found =
+            threads.iter().find(|thread| number.map_or(thread.name == which, |number| thread.id.0 == number));
+        let id = found
+            .ok_or_else(|| Error::Refused(format!("there is no thread {which} here; `threads` lists them")))?
+            .id;
+        self.select(id, None, sink)
+    }
+
+    pub(crate) fn list(&mut self, location: &str, sink: &mut dyn Sink) -> Result {
+        let catalog = self.session.names().catalog();
+        let around = |source, line: u32| (source, line.saturating_sub(LINES_LISTED / 2).max(1));
+        let (source, first) = match (location, self.listed, self.position(self.session.selected())) {
+            ("", Some(next), _) => next,
+            ("", None, Some((source, line))) => around(source, line.unwrap_or(1)),
+            ("", None, None) => {
+                return Err(Error::Refused("there is no current source here; write `list FILE:LINE`".into()));
+            }
+            _ => match self.location(location)? {
+                Location::Line { file, line }
+                    if let Some(&source) = sources_named(&file, catalog).first() =>
+                {
+                    around(source, line)
+                }
+                Location::Function(file) if let Some(&source) = sources_named(&file, catalog).first() => {
+                    (source, 1)
+                }
+                other => other
+                    .bind(catalog, false)
+                    .map(|binding| around(binding.source, binding.line))
+                    .map_err(Error::Refused)?,
+            },
+        };
+        let (file, lines) =
+            (catalog[source].name.clone(), self.lines(source, first, first.saturating_add(LINES_LISTED - 1)));
+        match (&catalog[source].text, lines.last()) {
+            (None, _) => return Err(Error::Refused(format!("the recording has no source for {file}"))),
+            (Some(text), None) => {
+                return Err(Error::Refused(format!("{file} has only {} lines", text.lines().count())));
+            }
+            (_, Some(last)) => self.listed = Some((source, last.line + 1)),
+        }
+        sink.reply(Reply::Source { file, lines });
+        Ok(())
+    }
+}

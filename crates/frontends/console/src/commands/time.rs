@@ -1,0 +1,146 @@
+//! The commands that look at the whole recording.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use wavestep_engine::has_extension;
+use wavestep_expressions::Signal;
+use wavestep_model::Step;
+use wavestep_waveforms::export::{Format, Options, export};
+use wavestep_waveforms::{Held, History, Matches, Search, StepRange, history};
+
+use super::{number, required, split_keyword, split_outside_quotes};
+use crate::console::{Error, Relay, Result};
+use crate::{Console, Reply, Sink, draw};
+
+const MOST_HELD: usize = 10_000;
+const MATCHES_LISTED: usize = 20;
+
+impl Console {
+    fn range(&self, from: Option<&str>, to: Option<&str>) -> Result<StepRange> {
+        let whole = StepRange::whole(self.session.trace(), self.session.interrupt());
+        Ok(whole.between(from.map(number).transpose()?, to.map(number).transpose()?)?)
+    }
+
+    pub(crate) fn history(&mut self, arguments: &str, sink: &mut dyn Sink) -> Result {
+        // A query has a `from` of its own, and is no signal.
+        let is_query = self.session.needs_expert(arguments);
+        let (path, from) = if is_query { (arguments, None) } else { split_keyword(arguments, "from") };
+        let (mut replay, frame) = (self.session.replay().clone(), self.session.selected());
+        let mut history = if is_query {
+            self.session.evaluate_recorded(path, frame)?.written.ok_or_else(|| {
+                Error::Refused("a query has no history; name a field of one of its rows".into())
+            })?;
+            History::default()
+        } else {
+            let signal = Signal::named(required(path)?, self.session.names(), &mut replay, Some(frame))?;
+            let range = self.range(from, None)?;
+            if let Some(name) = wavestep_waveforms::elsewhere(&signal, &range)?.first() {
+                return Err(Error::Refused(format!(
+                    "only other threads write `{path}`; name one, as in `history {name}`"
+                )));
+            }
+            history(signal, &range, MOST_HELD)?
+        };
+        if from.is_none() {
+            self.add_lineage(path, &mut history, sink)?;
+        }
+        sink.reply(Reply::History { path: path.into(), history, growing: self.session.is_live() });
+        Ok(())
+    }
+
+    /// Adds what a field was given in the records that it was copied from.
+    fn add_lineage(&mut self, path: &str, history: &mut History, sink: &mut dyn Sink) -> Result {
+        let (origins, has_more) = self.session.lineage(path)?;
+        if has_more {
+            sink.reply(Reply::Notice { text: "the oldest values of the stored record are not shown".into() });
+        }
+        for origin in origins {
+            let note = origin.note.or(Some("in an earlier copy of the record"));
+            let held = Held { place: origin.place, value: Some(origin.value), note };
+            if !history.values.iter().any(|known| known.place == held.place && known.value == held.value) {
+                let place = history
+                    .values
+                    .iter()
+                    .position(|known| known.note != note && known.place.step > held.place.step);
+                history.values.insert(place.unwrap_or(history.values.len()), held);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn show(&mut self, arguments: &str, sink: &mut dyn Sink) -> Result {
+        let (rest, to) = split_keyword(arguments, "to");
+        let (mut rest, from) = split_keyword(rest, "from");
+        let mut patterns = Vec::new();
+        while !rest.is_empty() {
+            let (pattern, after) =
+                split_outside_quotes(rest, |_, rest| rest.starts_with(' ')).unwrap_or((rest, ""));
+            patterns.push(pattern.to_owned());
+            rest = after.trim_start();
+        }
+        let (mut replay, frame) = (self.session.replay().clone(), self.session.selected());
+        let text = draw(&patterns, Some((&mut replay, frame)), &self.range(from, to)?, sink.columns())?;
+        sink.reply(Reply::Waves { text });
+        Ok(())
+    }
+
+    /// The first steps from `from` on at which a condition turns true.
+    fn onsets(&self, condition: &str, from: Step, most: usize) -> Result<Vec<Step>> {
+        let (whole, mut steps) = (self.range(None, None)?, Vec::new());
+        let search = Search::new(condition, self.session.replay(), None)?;
+        if from <= whole.to {
+            search.run(&whole.between(Some(from.0), None)?, Matches::Onsets, |step| {
+                steps.push(step);
+                Ok(if steps.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+            })?;
+        }
+        Ok(steps)
+    }
+
+    /// With no match ahead, a live program is run on until there is one. Failing that, it goes to the first.
+    pub(crate) fn find(&mut self, condition: &str, sink: &mut dyn Sink) -> Result {
+        let mut from = self.session.replay().step().map_or(Step(0), |step| Step(step.0 + 1));
+        let mut can_run = self.session.is_live();
+        let next = loop {
+            let found =
+                match self.onsets(required(condition)?, from, 1) {
+                    // The name may belong to code that is not loaded yet.
+                    Err(Error::Waves(wavestep_waveforms::Error::Fault(
+                        wavestep_expressions::Fault::Name(_),
+                    ))) if can_run && self.session.may_grow() => None,
+                    found => found?.pop(),
+                };
+            if found.is_some() || !can_run || self.session.interrupt().is_raised() {
+                break found;
+            }
+            from = from.max(self.session.trace().last_step());
+            can_run = self.session.record_more(&mut Relay(sink))?;
+        };
+        let mut steps = self.onsets(condition, Step(0), MATCHES_LISTED + 1)?;
+        let (target, more) = (next.or(steps.first().copied()), steps.len() > MATCHES_LISTED);
+        steps.truncate(MATCHES_LISTED);
+        sink.reply(Reply::Matches { condition: condition.into(), steps, more });
+        let Some(target) = target else { return Ok(()) };
+        let stop = self.session.goto(target, &mut Relay(sink))?;
+        self.report(&stop, sink)
+    }
+
+    pub(crate) fn save(&mut self, file: &str, sink: &mut dyn Sink) -> Result {
+        let path = Path::new(required(file)?.trim_matches('"'));
+        let omissions = match Format::of(path) {
+            Some(format) => export(&self.range(None, None)?, format, path, &Options::default())?,
+            None if has_extension(path, &["wst"]) => self.session.save(path).map(|()| None)?,
+            None => {
+                return Err(Error::Refused(
+                    "the file's name must end in .wst, .vcd, .fst, .csv or .jsonl".into(),
+                ));
+            }
+        };
+        let omissions = omissions.map(|text| format!("; {text}")).unwrap_or_default();
+        sink.reply(Reply::Done {
+            text: format!("Saved {} steps to {}{omissions}.", self.session.trace().steps(), path.display()),
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,238 @@
+//! Replies as text. Invariant: whatever came from the program or its source passes through `harmless`.
+
+use wavestep_engine::Reason;
+use wavestep_expressions::{Place, UNKNOWN};
+use wavestep_model::text::{harmless, harmless_lines};
+
+use crate::layout::{cut, pad, width};
+use crate::reply::*;
+use crate::style::*;
+
+/// A stop lists at most this many changed variables.
+const MOST_CHANGES: usize = 8;
+
+impl Reply {
+    /// Styled text for a screen this wide. It ends with a line end, unless it is the program's output.
+    pub fn text(&self, columns: usize) -> String {
+        let known = |text: &Option<String>| text.clone().unwrap_or_else(|| UNKNOWN.into());
+        let or_none =
+            |lines: Vec<String>, none: &str| if lines.is_empty() { vec![none.into()] } else { lines };
+        let lines: Vec<String> = match self {
+            Self::Output { text, .. } => return harmless_lines(text),
+            Self::Stopped(stop) => stopped(stop, columns),
+            Self::Value { text } => vec![known(text)],
+            Self::Error { text } => vec![format!("{} {}", paint(FAULT, "error:"), harmless_lines(text))],
+            Self::Notice { text } => vec![format!("{} {}", paint(STRONG, "note:"), harmless_lines(text))],
+            Self::Exited { code, failure } => {
+                let failure = failure.iter().map(|failure| failure.render(true));
+                failure.chain([format!("The program exited with status {code}.")]).collect()
+            }
+            Self::Log { text } | Self::Done { text } | Self::Help { text } => vec![harmless_lines(text)],
+            Self::Waves { text } => vec![text.trim_end().into()],
+            Self::Display { id, expression, text, error } => {
+                let value = error
+                    .as_ref()
+                    .map_or_else(|| known(text), |error| paint(FAINT, format!("<{}>", harmless(error))));
+                vec![format!("{id}: {} = {value}", harmless(expression))]
+            }
+            Self::Assigned { path, text } => vec![format!("{} = {}", harmless(path), known(text))],
+            Self::Breakpoint(info) => vec![breakpoint(info)],
+            Self::Breakpoints { breakpoints } => {
+                or_none(breakpoints.iter().map(breakpoint).collect(), "No breakpoints.")
+            }
+            Self::Locals { vars } => or_none(variables(vars, ""), "No variables are visible here."),
+            Self::Scopes { scopes } => {
+                let scope = |scope: &ScopeInfo| {
+                    [vec![paint(STRONG, harmless(&scope.name))], variables(&scope.vars, "  ")].concat()
+                };
+                or_none(scopes.iter().flat_map(scope).collect(), "No variables are visible here.")
+            }
+            Self::Backtrace { frames, more } => {
+                let rest =
+                    (*more > 0).then(|| format!("  … and {more} more; `backtrace COUNT` shows that many"));
+                or_none(frames.iter().map(frame).chain(rest).collect(), "No frames.")
+            }
+            Self::Frame { frame: info, excerpt } => [vec![frame(info)], source(excerpt, columns)].concat(),
+            Self::Source { lines, .. } => source(lines, usize::MAX),
+            Self::Threads { threads } => threads
+                .iter()
+                .map(|info| {
+                    format!(
+                        "{} {} {} {}",
+                        marker(info.selected),
+                        info.id,
+                        harmless(&info.place.thread),
+                        within(&info.place)
+                    )
+                })
+                .collect(),
+            Self::History { path, history, growing } => {
+                let path = harmless(path);
+                let rest = match history.more_from {
+                    Some(step) => Some(format!("… `history {path} from {step}` shows more")),
+                    None => growing
+                        .then(|| paint(FAINT, "The program is still running; this is its history so far.")),
+                };
+                or_none(held(&history.values), &format!("{path} has not been assigned."))
+                    .into_iter()
+                    .chain(rest)
+                    .collect()
+            }
+            Self::Why { path, value, place, note } => {
+                let step = place.step.map(|step| format!(" by step {step}")).unwrap_or_default();
+                let written = format!("written{step} at {}", harmless(&place.position()));
+                vec![format!("{} = {}: {}", harmless(path), cut(value, columns), note.unwrap_or(&written))]
+            }
+            Self::Matches { steps, more, .. } => {
+                let listed: Vec<String> =
+                    steps.iter().map(ToString::to_string).chain(more.then(|| "…".into())).collect();
+                vec![match listed.len() {
+                    0 => "It is never true.".into(),
+                    count => format!(
+                        "It turns true at step{} {}.",
+                        if count > 1 { "s" } else { "" },
+                        listed.join(", ")
+                    ),
+                }]
+            }
+        };
+        lines.into_iter().map(|line| line + "\n").collect()
+    }
+
+    /// As [`Reply::text`], for a console that has no styles.
+    pub fn plain(&self, columns: usize) -> String {
+        anstream::adapter::strip_str(&self.text(columns)).to_string()
+    }
+}
+
+fn marker(is_current: bool) -> String {
+    if is_current { paint(CURRENT, "→") } else { " ".into() }
+}
+
+/// `in badSort at sorts.rules:26`.
+fn within(place: &Place) -> String {
+    let Some(function) = &place.function else { return "outside the recorded code".into() };
+    format!("in {} at {}", paint(STRONG, harmless(function)), harmless(&place.position()))
+}
+
+/// A stop's heading must fit a line, and `backtrace` has the whole name.
+fn without_package(place: &Place) -> Place {
+    let shorten =
+        |name: &String| name.rmatch_indices('.').nth(1).map_or(&name[..], |(dot, _)| &name[dot + 1..]).into();
+    Place { function: place.function.as_ref().map(shorten), ..place.clone() }
+}
+
+fn frame(info: &FrameInfo) -> String {
+    format!("{} #{} {}", marker(info.selected), info.frame, within(&info.place))
+}
+
+fn variables(vars: &Vars, indent: &str) -> Vec<String> {
+    vars.iter()
+        .map(|(name, value)| format!("{indent}{} = {}", harmless(name), value.as_str().unwrap_or(UNKNOWN)))
+        .collect()
+}
+
+fn held(values: &[wavestep_waveforms::Held]) -> Vec<String> {
+    let step = |place: &Place| place.step.map(|step| format!("step {step}")).unwrap_or_default();
+    let position = |place: &Place| harmless(&place.position()).into_owned();
+    let widest = |text: &dyn Fn(&Place) -> String| {
+        values.iter().map(|held| width(&text(&held.place))).max().unwrap_or(0)
+    };
+    let (steps, positions) = (widest(&step), widest(&position));
+    let line = |held: &wavestep_waveforms::Held| {
+        let note = held.note.map(|note| paint(FAINT, format!("  ({note})"))).unwrap_or_default();
+        let value = held.value.as_deref().unwrap_or(UNKNOWN);
+        format!(
+            "{}  {}  {value}{note}",
+            pad(&step(&held.place), steps),
+            pad(&position(&held.place), positions)
+        )
+    };
+    values.iter().map(line).collect()
+}
+
+fn source(lines: &[SourceLine], columns: usize) -> Vec<String> {
+    let digits = lines.last().map_or(0, |last| last.line.to_string().len()).max(3);
+    let line = |line: &SourceLine| {
+        let text =
+            cut(&harmless(&line.text.replace('\t', "    ")), columns.saturating_sub(digits + 6).max(20));
+        let dot = if line.breakpoint { paint(FAULT, "●") } else { " ".into() };
+        let number = paint(FAINT, format!("{:digits$} │", line.line));
+        format!(
+            "{dot}{}{number} {}",
+            marker(line.current),
+            paint(if line.current { STRONG } else { PLAIN }, text)
+        )
+    };
+    lines.iter().map(line).collect()
+}
+
+fn breakpoint(info: &BreakpointInfo) -> String {
+    let position = info.file.as_ref().zip(info.line).map(|(file, line)| format!("{file}:{line}"));
+    let mut text = match (info.kind, info.id.0, position.unwrap_or_else(|| info.target.clone())) {
+        ("watch", id, path) => format!("Watchpoint {id} on {path}"),
+        ("catch", id, kind) => {
+            format!("Catchpoint {id} on {}", if kind.is_empty() { "any exception" } else { &kind })
+        }
+        ("log", id, at) => {
+            format!("Log point {id} at {at}: \"{}\"", info.message.as_deref().unwrap_or_default())
+        }
+        (_, id, at) => {
+            format!("{} {id} at {at}", if info.temporary { "Temporary breakpoint" } else { "Breakpoint" })
+        }
+    };
+    text.extend(info.condition.iter().map(|condition| format!(" if {condition}")));
+    let details = [
+        (!info.enabled).then(|| "disabled".into()),
+        (info.hits > 0).then(|| format!("hit {} time{}", info.hits, if info.hits == 1 { "" } else { "s" })),
+        (info.ignore > 0).then(|| format!("ignoring the next {}", info.ignore)),
+        info.note.clone(),
+    ];
+    text.extend(details.into_iter().flatten().map(|detail| format!("; {detail}")));
+    harmless(&text).into()
+}
+
+fn change(change: &Change, columns: usize) -> String {
+    let room = columns.saturating_sub(width(&change.path) + 5).max(20);
+    let new = cut(&change.new, room);
+    let old = change.old.as_ref().filter(|old| width(old) + width(&new) + 8 <= room);
+    let old = old.map(|old| paint(FAINT, format!("  (was {old})"))).unwrap_or_default();
+    format!("  {} = {}{old}", harmless(&change.path), paint(CHANGED, new))
+}
+
+fn stopped(stop: &Stopped, columns: usize) -> Vec<String> {
+    let (place, id) = (&stop.record.place, stop.breakpoint.map_or(0, |id| id.0));
+    let why = match stop.reason {
+        Reason::Entry | Reason::Step => None,
+        Reason::Breakpoint => Some(format!("Breakpoint {id}")),
+        Reason::Watch => Some(format!("Watchpoint {id}")),
+        Reason::Exception => Some(if stop.is_uncaught { "Failed" } else { "Thrown" }.into()),
+        Reason::Debugger => Some("The program asked to stop".into()),
+        Reason::Pause => Some("Paused".into()),
+        Reason::Start => Some("Start of the recording".into()),
+        Reason::End => Some("End of the recording".into()),
+    };
+    let heading = [
+        why.map(|why| paint(if stop.reason == Reason::Exception { FAULT } else { STRONG }, why)),
+        place.step.map(|step| format!("step {step}")),
+        stop.has_other_threads.then(|| format!("thread {}", harmless(&place.thread))),
+        (stop.reason != Reason::End || place.line.is_some()).then(|| within(&without_package(place))),
+    ];
+    let mut lines = vec![heading.into_iter().flatten().collect::<Vec<_>>().join(", ")];
+    lines.extend(source(&stop.excerpt, columns));
+    if place.line.is_some() && stop.excerpt.is_empty() {
+        lines.push(paint(FAINT, "  (the recording has no source for this)"));
+    }
+    if stop.reason == Reason::End && stop.has_stayed {
+        lines.push(paint(FAINT, "  There is no more; `goto start` goes back to the beginning."));
+    }
+    lines.extend(stop.exception.iter().map(|exception| format!("  {}", paint(FAULT, exception))));
+    let returned = stop.returned.iter().map(|value| cut(value.as_deref().unwrap_or(UNKNOWN), columns * 4));
+    lines.extend(returned.map(|value| format!("  returned {}", paint(CHANGED, value))));
+    let others =
+        stop.changes.iter().filter(|other| stop.watch.as_ref().is_none_or(|watch| watch.path != other.path));
+    let mut changes = stop.watch.iter().chain(others);
+    lines.extend(changes.by_ref().take(MOST_CHANGES).map(|one| change(one, columns)));
+    lines.extend(changes.next().map(|_| paint(FAINT, "  … `locals` shows the rest")));
+    lines
+}

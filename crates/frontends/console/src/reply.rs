@@ -1,0 +1,210 @@
+//! What the debugger says. Each reply is one line of JSON, or some text.
+
+use serde::Serialize;
+use wavestep_engine::{BreakpointId, Reason};
+use wavestep_expressions::{Place, StepRecord};
+use wavestep_model::text::harmless;
+use wavestep_model::{Diagnostic, Step, Stream};
+use wavestep_waveforms::History;
+
+/// Values by name, each as it is shown, or null if it is unknown.
+pub type Vars = serde_json::Map<String, serde_json::Value>;
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Reply {
+    Stopped(Box<Stopped>),
+    Output {
+        text: String,
+        stream: Stream,
+    },
+    Value {
+        text: Option<String>,
+    },
+    Error {
+        text: String,
+    },
+    Exited {
+        code: i32,
+        #[serde(skip)]
+        failure: Option<Box<Diagnostic>>,
+    },
+    Notice {
+        text: String,
+    },
+    Log {
+        text: String,
+    },
+    Display {
+        id: u32,
+        expression: String,
+        text: Option<String>,
+        error: Option<String>,
+    },
+    Assigned {
+        path: String,
+        text: Option<String>,
+    },
+    Breakpoint(BreakpointInfo),
+    Breakpoints {
+        breakpoints: Vec<BreakpointInfo>,
+    },
+    /// A command that has nothing to show worked, and this says what it did.
+    Done {
+        text: String,
+    },
+    Locals {
+        vars: Vars,
+    },
+    Scopes {
+        scopes: Vec<ScopeInfo>,
+    },
+    Backtrace {
+        frames: Vec<FrameInfo>,
+        more: usize,
+    },
+    Frame {
+        #[serde(flatten)]
+        frame: FrameInfo,
+        #[serde(skip)]
+        excerpt: Vec<SourceLine>,
+    },
+    Source {
+        file: String,
+        lines: Vec<SourceLine>,
+    },
+    Threads {
+        threads: Vec<ThreadInfo>,
+    },
+    History {
+        path: String,
+        #[serde(flatten)]
+        history: History,
+        /// Whether the program may still add to it.
+        growing: bool,
+    },
+    Why {
+        path: String,
+        value: String,
+        #[serde(flatten)]
+        place: Place,
+        note: Option<&'static str>,
+    },
+    Matches {
+        condition: String,
+        steps: Vec<Step>,
+        more: bool,
+    },
+    Waves {
+        text: String,
+    },
+    Help {
+        text: String,
+    },
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Stopped {
+    pub reason: Reason,
+    #[serde(flatten)]
+    pub record: StepRecord,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub returned: Option<Option<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub breakpoint: Option<BreakpointId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exception: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub watch: Option<Change>,
+    /// The visible variables that differ from when they were last shown.
+    #[serde(skip)]
+    pub changes: Vec<Change>,
+    #[serde(skip)]
+    pub excerpt: Vec<SourceLine>,
+    #[serde(skip)]
+    pub is_uncaught: bool,
+    #[serde(skip)]
+    pub has_other_threads: bool,
+    /// Whether the cursor was here already.
+    #[serde(skip)]
+    pub has_stayed: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Change {
+    pub path: String,
+    pub old: Option<String>,
+    pub new: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SourceLine {
+    pub line: u32,
+    pub text: String,
+    pub current: bool,
+    pub breakpoint: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct BreakpointInfo {
+    pub id: BreakpointId,
+    /// `breakpoint`, `log`, `watch` or `catch`.
+    pub kind: &'static str,
+    /// The location, the path or the type, as it was asked for.
+    pub target: String,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    pub condition: Option<String>,
+    pub message: Option<String>,
+    pub enabled: bool,
+    pub temporary: bool,
+    pub hits: u64,
+    pub ignore: u64,
+    /// That it moved, or why it has not bound yet.
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ScopeInfo {
+    pub name: String,
+    pub vars: Vars,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FrameInfo {
+    /// 0 for the innermost.
+    pub frame: usize,
+    #[serde(flatten)]
+    pub place: Place,
+    pub selected: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ThreadInfo {
+    pub id: u32,
+    #[serde(flatten)]
+    pub place: Place,
+    pub selected: bool,
+}
+
+impl Reply {
+    pub fn json(&self) -> String {
+        match self {
+            // The drawing is styled, and styles have no place in JSON.
+            Self::Waves { text } => {
+                json_line(&Self::Waves { text: anstream::adapter::strip_str(text).to_string() })
+            }
+            _ => json_line(self),
+        }
+    }
+
+    /// Whether it is a message about the session, which belongs on standard error, and not a result.
+    pub fn is_message(&self) -> bool {
+        matches!(self, Self::Error { .. } | Self::Notice { .. } | Self::Output { stream: Stream::Stderr, .. })
+    }
+}
+
+/// One line of JSON. The controls that JSON allows raw are escaped too, for a terminal's sake.
+pub fn json_line(value: &impl Serialize) -> String {
+    harmless(&serde_json::to_string(value).unwrap_or_default()).into_owned()
+}

@@ -1,0 +1,264 @@
+//! Moves the cursor for a client, and tells it of every stop, whoever caused it.
+
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+use wavestep_console::{Flow, grouped};
+use wavestep_engine::{Cause, Direction, Listener, Motion, Reason, Session, Stop};
+use wavestep_expressions::{Place, Reader, ThreadDepth};
+use wavestep_model::Step;
+
+use crate::connection::Yield;
+use crate::debuggee::{Rest, select, threads};
+use crate::evaluate::command_of;
+use crate::output::Output;
+use crate::protocol::{Request, Result, numbered_thread, refuse, thread_number};
+use crate::server::{Cursor, Server};
+use crate::variables::ROW;
+
+/// The motion that a request asks for. The protocol has no way back into or out of a call, so those two
+/// are our own.
+pub(crate) fn motion_of(command: &str) -> Option<(Motion, Direction)> {
+    Some(match command {
+        "continue" => (Motion::Continue, Direction::Forward),
+        "next" => (Motion::Next, Direction::Forward),
+        "stepIn" => (Motion::Step, Direction::Forward),
+        "stepOut" => (Motion::Finish, Direction::Forward),
+        "reverseContinue" => (Motion::Continue, Direction::Backward),
+        "stepBack" => (Motion::Next, Direction::Backward),
+        "wavestep/stepBackIn" => (Motion::Step, Direction::Backward),
+        "wavestep/stepBackOut" => (Motion::Finish, Direction::Backward),
+        _ => return None,
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct OnThread {
+    thread_id: u32,
+}
+
+/// A motion that can be broken off to answer a request, and then taken up again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Journey {
+    Continue(Direction),
+    /// To the end, past every breakpoint.
+    WithoutDebugging,
+}
+
+/// A motion that the program broke off by waiting for input.
+pub(crate) enum Unfinished {
+    Journey(Journey),
+    /// With the frame that it set out from.
+    Step(Motion, ThreadDepth),
+}
+
+impl Server<'_> {
+    /// Answers the request before it moves, as the protocol asks.
+    pub fn go(&mut self, request: &Request, motion: Motion, direction: Direction) -> Result<()> {
+        let thread = numbered_thread(request.arguments::<OnThread>()?.thread_id)?;
+        let paused = self.paused()?;
+        let (session, connection) = (&mut paused.console.session, &paused.client.connection);
+        if thread == paused.rest.top.thread || motion == Motion::Continue {
+            select(session, paused.rest.top)?;
+        } else {
+            session.select(thread, None)?;
+        }
+        // A client cannot know that one of our own requests is a motion.
+        if request.command.starts_with("wavestep/") {
+            connection.continued(thread);
+        }
+        let is_continue = request.command == "continue";
+        connection.respond(
+            request,
+            Ok(if is_continue { json!({"allThreadsContinued": true}) } else { Json::Null }),
+        );
+        if is_continue && session.replay().is_at_last_tick() {
+            self.terminate();
+        } else if motion == Motion::Continue {
+            self.set_out(Journey::Continue(direction));
+        } else {
+            self.step(motion, direction);
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, motion: Motion, direction: Direction) {
+        let Ok(origin) = self.session().map(|session| session.selected()) else { return };
+        self.travel(Yield::ToPause, |session, output| session.go(&motion, direction, output));
+        if matches!(self.cursor, Cursor::AtRest(Rest { awaits_input: true, .. })) {
+            self.interrupted_by_input = Some(Unfinished::Step(motion, origin));
+        }
+    }
+
+    fn take_up(&mut self, unfinished: Unfinished) {
+        match unfinished {
+            Unfinished::Journey(journey) => self.set_out(journey),
+            Unfinished::Step(motion, origin) => {
+                // If that frame has ended meanwhile, the motion goes on from the top one.
+                let _ = self.session().and_then(|session| select(session, origin));
+                self.step(motion, Direction::Forward);
+            }
+        }
+    }
+
+    pub fn set_out(&mut self, journey: Journey) {
+        self.client.handles.expire();
+        self.cursor = Cursor::Travelling(journey);
+    }
+
+    /// Goes on until the next stop, or until a request needs an answer.
+    pub fn travel_on(&mut self, journey: Journey) {
+        self.travel(Yield::ToAnything, |session, output| match journey {
+            Journey::Continue(direction) => session.go(&Motion::Continue, direction, output),
+            Journey::WithoutDebugging => session.goto(Step(u64::MAX), output),
+        });
+    }
+
+    pub fn travel(
+        &mut self,
+        yields: Yield,
+        motion: impl FnOnce(&mut Session, &mut dyn Listener) -> wavestep_engine::Result<Stop>,
+    ) {
+        let Some(console) = &mut self.console else { return };
+        let connection = self.client.connection.clone();
+        let mut output = Output::new(&connection);
+        let stop = connection.while_busy(yields, || motion(&mut console.session, &mut output));
+        let awaits_input = output.wants_input;
+        drop(output);
+        console.session.take_stop();
+        match (stop, &self.cursor) {
+            (Ok(Stop { reason: Reason::Pause, .. }), Cursor::Travelling(_))
+                if !awaits_input && connection.has_waiting() => {}
+            (Ok(Stop { reason: Reason::End, .. }), Cursor::Travelling(Journey::WithoutDebugging)) => {
+                self.terminate()
+            }
+            (Ok(stop), _) => self.announce(stop, awaits_input),
+            (Err(error), _) => {
+                connection.complain(&error.to_string());
+                self.announce(PAUSE, false);
+            }
+        }
+    }
+
+    /// A motion that is under way has been interrupted by the time that this is reached.
+    pub fn pause(&mut self, request: &Request) -> Result<()> {
+        self.session()?;
+        self.client.connection.respond(request, Ok(Json::Null));
+        if let Cursor::Travelling(_) = self.cursor {
+            match self.session()?.replay().step() {
+                Some(_) => self.announce(PAUSE, false),
+                None => self.travel_to_start(Reason::Pause),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn travel_to_start(&mut self, reason: Reason) {
+        self.cursor = Cursor::Unstarted;
+        self.travel(Yield::ToPause, |session, output| {
+            let stop = session.start(output)?;
+            Ok(if stop.reason == Reason::Entry { Stop { reason, ..stop } } else { stop })
+        });
+    }
+
+    /// Runs a line as the terminal would, and answers as `evaluate` does.
+    pub fn command(&mut self, request: &Request, line: &str, frame: Option<u32>) -> Result<()> {
+        let Some(command) = command_of(line) else { return refuse(format!("`{line}` is not a command")) };
+        let (name, connection) = (command.names[0], self.client.connection.clone());
+        if name == "save" && connection.is_remote() {
+            return refuse("a client of `--listen` cannot write files");
+        }
+        let resumes = name == "input" && self.interrupted_by_input.is_some();
+        let mut paused = self.paused()?;
+        paused.select_for_console(paused.frame(frame)?)?;
+        let before = paused.rest.clone();
+        if command.moves() || resumes {
+            connection.continued(before.top.thread);
+        }
+        let mut output = Output::new(&connection);
+        let flow = connection.while_busy(Yield::ToPause, || paused.console.execute(line, &mut output));
+        let (answer, awaits_input) = (output.answer.trim_end().to_owned(), output.wants_input);
+        drop(output);
+        let stop = paused.console.session.take_stop();
+        let body = json!({"result": answer, "variablesReference": 0});
+        connection.respond(request, if flow == Flow::Failed { refuse(answer) } else { Ok(body) });
+        match (stop, flow) {
+            (_, Flow::Quit) => self.terminate(),
+            (Some(stop), _) => self.announce(stop, awaits_input),
+            (None, Flow::Done) if resumes && let Some(unfinished) = self.interrupted_by_input.take() => {
+                self.take_up(unfinished)
+            }
+            (None, _) if command.moves() || resumes => {
+                select(self.session()?, before.top)?;
+                self.announce(before.stop, before.awaits_input);
+            }
+            (None, _) => {
+                self.refresh_breakpoints();
+                self.update_page();
+                if matches!(name, "set" | "print") {
+                    connection.values_changed();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells the client that the cursor is at rest.
+    pub fn announce(&mut self, stop: Stop, awaits_input: bool) {
+        self.client.handles.expire();
+        self.refresh_breakpoints();
+        let (Some(console), connection) = (&mut self.console, &self.client.connection) else { return };
+        let session = &mut console.session;
+        let (top, hit) = (session.selected(), stop.breakpoint.and_then(|id| self.breakpoints.client_id(id)));
+        let (reason, why) = match stop.reason {
+            Reason::Entry => ("entry", None),
+            Reason::Step => ("step", None),
+            Reason::Breakpoint if matches!(hit, Some((_, true))) => {
+                ("function breakpoint", Some("Breakpoint"))
+            }
+            Reason::Breakpoint => ("breakpoint", Some("Breakpoint")),
+            Reason::Debugger => ("breakpoint", Some("Asked to stop")),
+            Reason::Watch => ("data breakpoint", Some("Value changed")),
+            Reason::Exception => ("exception", Some("Exception")),
+            Reason::Pause if awaits_input => ("input", Some("Waiting for input")),
+            Reason::Pause => ("pause", Some("Paused")),
+            Reason::Start => ("start", Some("Start of the recording")),
+            Reason::End => ("end", Some("End of the recording")),
+        };
+        let step = Place::at(session.replay(), top).step.map(|step| grouped(step.0));
+        let description = match (why, step) {
+            (Some(why), Some(step)) => format!("{why}, step {step}"),
+            (None, Some(step)) => format!("Step {step}"),
+            (why, None) => why.unwrap_or("Paused").into(),
+        };
+        let text = stop.cause.as_ref().and_then(|cause| detail(cause, session));
+        connection.remember_threads(threads(session));
+        connection.answer_pauses();
+        connection.event(
+            "stopped",
+            json!({
+                "reason": reason, "description": description, "text": text, "threadId": thread_number(top.thread),
+                "allThreadsStopped": true, "hitBreakpointIds": hit.map(|(id, _)| [id]),
+            }),
+        );
+        self.interrupted_by_input = match self.cursor {
+            Cursor::Travelling(journey) if awaits_input => Some(Unfinished::Journey(journey)),
+            _ => None,
+        };
+        self.cursor = Cursor::AtRest(Rest { stop, top, console_frame: None, awaits_input });
+        self.update_page();
+    }
+}
+
+const PAUSE: Stop = Stop { reason: Reason::Pause, breakpoint: None, cause: None };
+
+fn detail(cause: &Cause, session: &mut Session) -> Option<String> {
+    match cause {
+        Cause::Returned(_) => None,
+        Cause::Changed { path, before: None, now } => Some(format!("{path} = {now}")),
+        Cause::Changed { path, before: Some(before), now } => Some(format!("{path} = {now} (was {before})")),
+        Cause::Thrown { exception, .. } => {
+            session.look(|replay, reads| Reader::new(replay, reads).spell_within(exception, ROW)).ok()?.ok()
+        }
+    }
+}

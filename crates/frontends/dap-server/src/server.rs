@@ -1,0 +1,333 @@
+//! A session's life, from `initialize` to `disconnect`, and the table of requests.
+//! Invariant: every request gets exactly one response.
+
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+use wavestep_console::{Console, Reply};
+use wavestep_dap_framing::FrameError;
+use wavestep_engine::{Direction, Notices, Reason, Session};
+use wavestep_model::MAIN_THREAD;
+
+use crate::breakpoints::{Breakpoints, THROWN};
+use crate::connection::{Incoming, Yield};
+use crate::debuggee::{Client, Paused, Rest};
+use crate::evaluate::Evaluate;
+use crate::motions::{Journey, Unfinished, motion_of};
+use crate::output::plain;
+use crate::protocol::{Error, Request, Result, refuse};
+use crate::sources::Sources;
+use crate::{Configuration, Connection, Launcher, Page};
+
+/// Serves one client until it leaves. A program that was launched for it ends then.
+pub fn serve(connection: Connection, launcher: &mut dyn Launcher) -> std::result::Result<(), FrameError> {
+    let sources = Sources::new(connection.is_remote());
+    let client = Client { connection, counting: Default::default(), handles: Default::default(), sources };
+    Server {
+        client,
+        launcher,
+        breakpoints: Breakpoints::default(),
+        is_initialized: false,
+        is_configured: false,
+        configuration: None,
+        unanswered_launch: None,
+        console: None,
+        page: None,
+        cursor: Cursor::Unstarted,
+        interrupted_by_input: None,
+    }
+    .run()
+}
+
+pub(crate) struct Server<'a> {
+    pub client: Client,
+    pub launcher: &'a mut dyn Launcher,
+    pub breakpoints: Breakpoints,
+    is_initialized: bool,
+    is_configured: bool,
+    configuration: Option<Configuration>,
+    /// A launch is answered after `configurationDone`.
+    unanswered_launch: Option<Request>,
+    pub console: Option<Console>,
+    pub page: Option<Box<dyn Page>>,
+    pub cursor: Cursor,
+    /// What to take up again once the program has been given its line.
+    pub interrupted_by_input: Option<Unfinished>,
+}
+
+pub(crate) enum Cursor {
+    Unstarted,
+    Travelling(Journey),
+    AtRest(Rest),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SourceArguments {
+    source_reference: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CommandArguments {
+    line: String,
+    frame_id: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct Restart {
+    arguments: Option<serde_json::Map<String, Json>>,
+}
+
+fn capabilities() -> Json {
+    json!({
+        "supportsConfigurationDoneRequest": true,
+        "supportsStepBack": true,
+        "supportsRestartRequest": true,
+        "supportsTerminateRequest": true,
+        "supportsConditionalBreakpoints": true,
+        "supportsHitConditionalBreakpoints": true,
+        "supportsLogPoints": true,
+        "supportsFunctionBreakpoints": true,
+        "supportsDataBreakpoints": true,
+        "supportsExceptionFilterOptions": true,
+        "supportsExceptionInfoRequest": true,
+        "exceptionBreakpointFilters": [{
+            "filter": THROWN,
+            "label": "Thrown exceptions",
+            "description": "Stop at a throw, caught or not. A failure that nothing catches always stops.",
+            "supportsCondition": true,
+            "conditionDescription": "Names of types, separated by commas",
+        }],
+        "supportsDelayedStackTraceLoading": true,
+        "supportsEvaluateForHovers": true,
+        "supportsClipboardContext": true,
+        "supportsCompletionsRequest": true,
+        "supportsSetVariable": true,
+        "supportsSetExpression": true,
+    })
+}
+
+impl Server<'_> {
+    fn run(mut self) -> std::result::Result<(), FrameError> {
+        let connection = self.client.connection.clone();
+        loop {
+            let incoming = match self.cursor {
+                Cursor::Travelling(journey) => connection.poll().ok_or(journey),
+                _ => Ok(connection.wait()),
+            };
+            match incoming {
+                Err(journey) => self.travel_on(journey),
+                Ok(Incoming::Request(request)) if request.command == "disconnect" => {
+                    self.close();
+                    connection.respond(&request, Ok(Json::Null));
+                    return Ok(());
+                }
+                Ok(Incoming::Request(request)) => {
+                    if let Err(error) = self.handle(&request) {
+                        connection.respond(&request, Err(error));
+                    }
+                }
+                Ok(Incoming::Job(job)) => self.work_for_page(job),
+                Ok(Incoming::Closed(fault)) => {
+                    fault.iter().for_each(|fault| connection.complain(&fault.to_string()));
+                    self.terminate();
+                    return fault.map_or(Ok(()), Err);
+                }
+            }
+        }
+    }
+
+    /// These requests answer for themselves when they succeed, since events must follow the answer.
+    fn handle(&mut self, request: &Request) -> Result<()> {
+        match request.command.as_str() {
+            "initialize" => self.initialize(request),
+            command if !self.is_initialized => refuse(format!("`{command}` came before `initialize`")),
+            "launch" | "attach" => self.launch(request),
+            "configurationDone" => self.finish_configuring(request),
+            "restart" => self.restart(request),
+            "terminate" => {
+                self.client.connection.respond(request, Ok(Json::Null));
+                self.terminate();
+                Ok(())
+            }
+            "pause" => self.pause(request),
+            command if let Some((motion, direction)) = motion_of(command) => {
+                self.go(request, motion, direction)
+            }
+            "wavestep/command" => {
+                let CommandArguments { line, frame_id } = request.arguments()?;
+                self.command(request, &line, frame_id)
+            }
+            "evaluate"
+                if let asked = request.arguments::<Evaluate>()?
+                    && let Some(line) = self.paused()?.as_command(&asked)? =>
+            {
+                self.command(request, &line, asked.frame_id)
+            }
+            _ => self.answer(request).map(|body| self.client.connection.respond(request, Ok(body))),
+        }
+    }
+
+    fn answer(&mut self, request: &Request) -> Result {
+        match request.command.as_str() {
+            "setBreakpoints"
+            | "setFunctionBreakpoints"
+            | "setDataBreakpoints"
+            | "setExceptionBreakpoints" => {
+                let session = self.console.as_mut().map(|console| &mut console.session);
+                let answer = self.breakpoints.set(request, &mut self.client, session);
+                self.update_page();
+                answer
+            }
+            "threads" => Ok(self.client.connection.known_threads()),
+            "wavestep/page" => self.page_address(request.arguments["origin"].as_str()),
+            "source" => {
+                let catalog = self.session()?.replay().catalog().clone();
+                self.client
+                    .sources
+                    .content(request.arguments::<SourceArguments>()?.source_reference, &catalog)
+            }
+            "stackTrace" => self.paused()?.stack_trace(request.arguments()?),
+            "scopes" => self.paused()?.scopes(request.arguments()?),
+            "variables" => self.paused()?.variables(request.arguments()?),
+            "evaluate" => self.paused()?.evaluate(request.arguments()?),
+            "completions" => self.paused()?.completions(request.arguments()?),
+            "setVariable" => self.paused()?.set_variable(request.arguments()?),
+            "setExpression" => self.paused()?.set_expression(request.arguments()?),
+            "dataBreakpointInfo" => self.paused()?.data_breakpoint_info(request.arguments()?),
+            "exceptionInfo" => self.paused()?.exception_info(),
+            command => refuse(format!("wavestep does not know the request `{command}`")),
+        }
+    }
+
+    pub fn session(&mut self) -> Result<&mut Session> {
+        self.console
+            .as_mut()
+            .map_or_else(|| refuse("no program has been launched"), |console| Ok(&mut console.session))
+    }
+
+    pub fn paused(&mut self) -> Result<Paused<'_>> {
+        match (&mut self.console, &mut self.cursor) {
+            (None, _) => refuse("no program has been launched"),
+            (_, Cursor::Unstarted) => refuse("the program does not start until `configurationDone`"),
+            (_, Cursor::Travelling(_)) => Err(Error::Running),
+            (Some(console), Cursor::AtRest(rest)) => Ok(Paused { client: &mut self.client, console, rest }),
+        }
+    }
+
+    pub fn refresh_breakpoints(&mut self) {
+        if let Some(console) = &mut self.console {
+            self.breakpoints.refresh(&mut self.client, &mut console.session);
+        }
+    }
+
+    fn initialize(&mut self, request: &Request) -> Result<()> {
+        if self.is_initialized {
+            return refuse("`initialize` has been sent already");
+        }
+        if request.arguments["pathFormat"].as_str().is_some_and(|format| format != "path") {
+            return refuse("wavestep names files by path, so `pathFormat` must be `path`");
+        }
+        self.client.counting = request.arguments()?;
+        self.client.connection.allow_invalidation(request.arguments["supportsInvalidatedEvent"] == true);
+        self.is_initialized = true;
+        self.client.connection.respond(request, Ok(capabilities()));
+        Ok(())
+    }
+
+    fn launch(&mut self, request: &Request) -> Result<()> {
+        if self.configuration.is_some() {
+            return refuse("a program has been launched already");
+        }
+        self.open(Configuration { is_attach: request.command == "attach", keys: request.arguments()? })?;
+        self.unanswered_launch =
+            Some(Request { arguments: Json::Null, command: request.command.clone(), ..*request });
+        self.client.connection.event("initialized", Json::Null);
+        if self.is_configured {
+            self.begin();
+        }
+        Ok(())
+    }
+
+    fn finish_configuring(&mut self, request: &Request) -> Result<()> {
+        if std::mem::replace(&mut self.is_configured, true) {
+            return refuse("`configurationDone` has been sent already");
+        }
+        self.client.connection.respond(request, Ok(Json::Null));
+        self.begin();
+        Ok(())
+    }
+
+    fn restart(&mut self, request: &Request) -> Result<()> {
+        let Some(earlier) = self.configuration.clone().filter(|_| self.is_configured) else {
+            return refuse("there is nothing to restart yet");
+        };
+        let keys = request.arguments::<Restart>()?.arguments.unwrap_or(earlier.keys);
+        self.close();
+        let opened = self.open(Configuration { keys, ..earlier });
+        let has_failed = opened.is_err();
+        self.client.connection.continued(MAIN_THREAD);
+        self.client.connection.respond(request, opened.map(|()| Json::Null));
+        if has_failed {
+            self.client.connection.event("terminated", Json::Null);
+        } else {
+            self.begin();
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, configuration: Configuration) -> Result<()> {
+        let connection = self.client.connection.clone();
+        let told = connection.clone();
+        let notices =
+            Notices::to(move |text| told.output("console", &plain(&Reply::Notice { text: text.into() })));
+        let session = connection.while_busy(Yield::ToPause, || self.launcher.open(&configuration, notices));
+        let mut session = session.or_else(|why| {
+            // A compiler's message does not fit the dialog in which an editor shows a failed launch.
+            connection.output("stderr", &format!("{why}\n"));
+            refuse(why)
+        })?;
+        if connection.is_remote() {
+            session.forbid_calls();
+        }
+        (self.console, self.configuration) = (Some(Console::new(session)), Some(configuration));
+        self.refresh_breakpoints();
+        Ok(())
+    }
+
+    /// Sets the cursor going, once there is a session and the client has set its breakpoints.
+    fn begin(&mut self) {
+        let (Some(console), Some(configuration)) = (&self.console, &self.configuration) else { return };
+        if let Some(launch) = self.unanswered_launch.take() {
+            self.client.connection.respond(&launch, Ok(Json::Null));
+        }
+        // With nothing to stop at, a recording would only run to its end.
+        let has_no_aim = !console.session.is_live() && console.session.breakpoints().is_empty();
+        if configuration.switch("noDebug") == Some(true) {
+            self.set_out(Journey::WithoutDebugging);
+        } else if configuration.switch("stopOnEntry").unwrap_or(has_no_aim) {
+            self.travel_to_start(Reason::Entry);
+        } else {
+            self.set_out(Journey::Continue(Direction::Forward));
+        }
+    }
+
+    /// Drops the session, which ends a launched program and lets an attached one run on.
+    fn close(&mut self) {
+        (self.page, self.console, self.cursor) = (None, None, Cursor::Unstarted);
+        self.breakpoints.uninstall();
+        self.client.handles.expire();
+        self.client.sources.forget_files();
+        if let Some(launch) = self.unanswered_launch.take() {
+            self.client.connection.respond(&launch, refuse("the session ended before it began"));
+        }
+    }
+
+    pub fn terminate(&mut self) {
+        let was_open = self.console.is_some();
+        self.close();
+        if was_open {
+            self.client.connection.event("terminated", Json::Null);
+        }
+    }
+}

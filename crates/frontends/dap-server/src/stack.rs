@@ -1,0 +1,127 @@
+//! Frames, their scopes, and the exception at a stop.
+
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+use wavestep_engine::Cause;
+use wavestep_expressions::{BlockKind, Reader, ThreadDepth, blocks, simple_name};
+use wavestep_model::{FunctionId, SiteId, Step};
+
+use crate::debuggee::Paused;
+use crate::handles::Part;
+use crate::protocol::{Result, numbered_thread, refuse};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct StackTrace {
+    thread_id: u32,
+    start_frame: Option<usize>,
+    levels: Option<usize>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Scopes {
+    frame_id: u32,
+}
+
+impl Paused<'_> {
+    pub fn stack_trace(&mut self, asked: StackTrace) -> Result {
+        let thread = numbered_thread(asked.thread_id)?;
+        let Some(found) = self.console.session.replay().thread(thread) else {
+            return refuse(format!("there is no thread {} at this step", asked.thread_id));
+        };
+        let is_own = thread == self.rest.top.thread;
+        let top = if is_own { self.rest.top.depth } else { found.frames.len() };
+        // An editor can neither show globals nor step back without a frame, so depth 0 stands in for one.
+        let depths = usize::from(!is_own || top > 0)..top + 1;
+        let levels = asked.levels.filter(|&levels| levels > 0).unwrap_or(usize::MAX);
+        let page = depths.clone().rev().skip(asked.start_frame.unwrap_or(0)).take(levels);
+        let frames =
+            page.map(|depth| self.stack_frame(ThreadDepth { thread, depth })).collect::<Result<Vec<_>>>()?;
+        Ok(json!({"stackFrames": frames, "totalFrames": depths.len()}))
+    }
+
+    fn stack_frame(&mut self, at: ThreadDepth) -> Result {
+        let id = self.client.handles.number(at, Part::Frame);
+        let replay = self.console.session.replay();
+        let (catalog, frame) = (replay.catalog(), replay.frame(at.thread, at.depth).map(|view| *view.frame));
+        let name = match frame {
+            Some(frame) => &catalog[frame.function].name,
+            None if replay.is_at_last_tick() => "<end of the run>",
+            None => "<outside the recorded code>",
+        };
+        let position = match frame {
+            Some(frame) => Some((frame.function, frame.site)),
+            None => self.latest_statement()?,
+        };
+        let Some((function, site)) = position else {
+            return Ok(json!({"id": id, "name": name, "line": 0, "column": 0}));
+        };
+        let (line, column) =
+            site.map_or((catalog[function].line, 0), |site| (catalog[site].line, catalog[site].column));
+        Ok(json!({
+            "id": id,
+            "name": name,
+            "source": self.client.sources.describe(catalog[function].source, catalog),
+            "line": self.client.counting.line_out(line),
+            "column": self.client.counting.column_out(column),
+            "presentationHint": catalog[function].library.then_some("subtle"),
+        }))
+    }
+
+    fn latest_statement(&self) -> Result<Option<(FunctionId, Option<SiteId>)>> {
+        let mut replay = self.console.session.replay().clone();
+        let Some((now, last)) = replay.step().zip(replay.trace().steps().checked_sub(1)) else {
+            return Ok(None);
+        };
+        replay.seek_step(now.min(Step(last)))?;
+        Ok(replay.current_thread().frames.last().map(|frame| (frame.function, frame.site)))
+    }
+
+    /// One for each block, innermost first.
+    pub fn scopes(&mut self, asked: Scopes) -> Result {
+        let frame = self.client.handles.frame(asked.frame_id)?;
+        let replay = self.console.session.replay();
+        let mut scopes: Vec<_> = blocks(replay, frame)
+            .into_iter()
+            .map(|block| {
+                let (name, hint) = match &block.kind {
+                    BlockKind::Inner(_) => (
+                        format!("Block at line {}", replay.catalog()[block.variables[0].0].line),
+                        Some("locals"),
+                    ),
+                    BlockKind::Function => ("Locals".into(), Some("locals")),
+                    BlockKind::Global(namespace) if namespace.is_empty() => ("Globals".into(), None),
+                    BlockKind::Global(namespace) => (simple_name(namespace).into(), None),
+                };
+                (name, hint, block.variables.into_iter().map(|(variable, _)| variable).collect())
+            })
+            .collect();
+        if scopes.is_empty() {
+            scopes.push(("Locals".into(), Some("locals"), Vec::new()));
+        }
+        let describe = |(place, (name, hint, variables)): (usize, (String, _, _))| {
+            let part = Part::Scope { variables, shows_cause: place == 0 && frame == self.rest.top };
+            let reference = self.client.handles.number(frame, part);
+            json!({"name": name, "presentationHint": hint, "variablesReference": reference, "expensive": false})
+        };
+        Ok(json!({"scopes": scopes.into_iter().enumerate().map(describe).collect::<Vec<Json>>()}))
+    }
+
+    pub fn exception_info(&mut self) -> Result {
+        let Some(Cause::Thrown { exception, uncaught }) = self.rest.stop.cause.clone() else {
+            return refuse("the cursor is not at an exception");
+        };
+        let (outline, text) = self.console.session.look(|replay, reads| {
+            let mut reader = Reader::new(replay, reads);
+            wavestep_trace::Result::Ok((reader.outline(&exception)?, reader.spell(&exception)?))
+        })??;
+        let type_name = outline.map(|(id, ..)| &self.console.session.replay().catalog()[id].name);
+        Ok(json!({
+            "exceptionId": type_name.map_or("error", String::as_str),
+            "description": text,
+            "breakMode": if uncaught { "unhandled" } else { "always" },
+            "details": {"message": text, "typeName": type_name.map(|name| simple_name(name)), "fullTypeName": type_name},
+        }))
+    }
+}

@@ -1,0 +1,250 @@
+//! Values as rows of a tree, a page at a time. Invariant: a row's path evaluates to that row's value, so a
+//! row that no expression reaches has none.
+
+use std::ops::Range;
+
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+use wavestep_engine::Cause;
+use wavestep_expressions::{Child, Key, Reader, ThreadDepth, blocks, visible};
+use wavestep_model::text::harmless;
+use wavestep_model::{ObjectId, Shape, TypeId, Value, VariableId};
+
+use crate::debuggee::Paused;
+use crate::handles::{Handle, Part};
+use crate::protocol::{Result, refuse};
+
+/// About how many bytes of an object's content a row shows.
+pub(crate) const ROW: usize = 200;
+/// A client that asks for more rows than this without paging gets them in groups.
+const MOST_UNPAGED: usize = 1000;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Variables {
+    variables_reference: u32,
+    filter: Option<Filter>,
+    start: Option<usize>,
+    count: Option<usize>,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[serde(rename_all = "camelCase")]
+enum Filter {
+    Indexed,
+    Named,
+}
+
+#[derive(Default)]
+pub(crate) struct Row {
+    pub name: String,
+    pub value: Value,
+    pub path: Option<String>,
+    pub declared_type: Option<String>,
+}
+
+fn is_indexed(shape: Shape) -> bool {
+    matches!(shape, Shape::List | Shape::Map | Shape::Set)
+}
+
+/// The object whose children a value opens to. A box opens to those of what it holds.
+fn opened(
+    reader: &mut Reader,
+    value: &Value,
+) -> wavestep_trace::Result<Option<(ObjectId, TypeId, Shape, usize)>> {
+    let value = match reader.outline(value)? {
+        Some((_, Shape::Scalar, _)) => reader.plain(value.clone())?,
+        _ => value.clone(),
+    };
+    Ok(match (&value, reader.outline(&value)?) {
+        (_, Some((_, Shape::Scalar | Shape::Chars, _))) => None,
+        (&Value::Object(id), Some((type_id, shape, size))) => Some((id, type_id, shape, size)),
+        _ => None,
+    })
+}
+
+fn child_row(
+    reader: &mut Reader,
+    child: Child,
+    parent: Option<&str>,
+    is_hidden: bool,
+) -> wavestep_trace::Result<Row> {
+    let (name, step) = match &child.key {
+        Key::Field(name) => {
+            let is_word = name.chars().all(|c| c.is_alphanumeric() || "_$".contains(c));
+            (harmless(name).into_owned(), is_word.then(|| format!(".{name}")))
+        }
+        Key::Index(index) => (format!("[{index}]"), Some(format!("[{index}]"))),
+        Key::Entry(key) => {
+            let name = format!("[{}]", reader.spell_within(key, ROW)?);
+            let is_literal = !matches!(reader.plain(key.clone())?, Value::Object(_) | Value::Unknown);
+            (name.clone(), is_literal.then_some(name))
+        }
+    };
+    let path = parent.zip(step).filter(|_| !is_hidden).map(|(parent, step)| format!("{parent}{step}"));
+    Ok(Row { name, value: child.cell.value, path, declared_type: None })
+}
+
+impl Paused<'_> {
+    pub fn variables(&mut self, asked: Variables) -> Result {
+        let Handle { frame, part } = self.client.handles.get(asked.variables_reference)?;
+        let (size, indexed) = self.size(&part)?;
+        let count = asked.count.filter(|&count| count > 0);
+        let start = asked.start.unwrap_or(0).min(size);
+        let page = match asked.filter {
+            Some(filter) if (filter == Filter::Indexed) != indexed => 0..0,
+            _ => start..start.saturating_add(count.unwrap_or(size)).min(size),
+        };
+        let rows = match part {
+            Part::Object { id, path, slice } if count.is_none() && page.len() > MOST_UNPAGED => {
+                let offset = slice.map_or(0, |slice| slice.start);
+                self.groups(frame, id, path, offset + page.start..offset + page.end)
+            }
+            _ => {
+                let rows = self.rows(frame, &part, page)?;
+                rows.into_iter().map(|row| self.describe(frame, row, ROW)).collect::<Result<_>>()?
+            }
+        };
+        Ok(json!({"variables": rows}))
+    }
+
+    /// How many rows it has, and whether those are indexed.
+    fn size(&mut self, part: &Part) -> Result<(usize, bool)> {
+        match part {
+            Part::Frame => refuse("that is a frame, which has scopes and not variables"),
+            Part::Scope { variables, .. } => Ok((variables.len() + 1, false)),
+            Part::Object { id, slice, .. } => {
+                let session = &mut self.console.session;
+                let outline = session
+                    .look(|replay, reads| Reader::new(replay, reads).outline(&Value::Object(*id)))??;
+                let (size, indexed) =
+                    outline.map_or((0, false), |(_, shape, size)| (size, is_indexed(shape)));
+                Ok((slice.as_ref().map_or(size, Range::len), indexed))
+            }
+        }
+    }
+
+    fn groups(
+        &mut self,
+        frame: ThreadDepth,
+        id: ObjectId,
+        path: Option<String>,
+        all: Range<usize>,
+    ) -> Vec<Json> {
+        let mut width = 100;
+        while all.len().div_ceil(width) > 100 {
+            width *= 100;
+        }
+        let group = |first: usize| {
+            let slice = first..(first + width).min(all.end);
+            let name = format!("[{first}..{}]", slice.end - 1);
+            let part = Part::Object { id, path: path.clone(), slice: Some(slice) };
+            let reference = self.client.handles.number(frame, part);
+            json!({"name": name, "value": "", "variablesReference": reference, "presentationHint": {"kind": "virtual"}})
+        };
+        all.clone().step_by(width).map(group).collect()
+    }
+
+    fn rows(&mut self, frame: ThreadDepth, part: &Part, page: Range<usize>) -> Result<Vec<Row>> {
+        match part {
+            Part::Frame => Ok(Vec::new()),
+            Part::Scope { variables, shows_cause } => {
+                let rows = self
+                    .cause_row()
+                    .filter(|_| *shows_cause)
+                    .into_iter()
+                    .chain(self.scope_rows(frame, variables));
+                Ok(rows.skip(page.start).take(page.len()).collect())
+            }
+            Part::Object { id, path, slice } => {
+                let start = page.start + slice.as_ref().map_or(0, |slice| slice.start);
+                self.object_rows(*id, path.as_deref(), start..start + page.len())
+            }
+        }
+    }
+
+    fn cause_row(&self) -> Option<Row> {
+        let (name, value) = match self.rest.stop.cause.as_ref()? {
+            Cause::Returned(value) => ("(returned)", value),
+            Cause::Thrown { exception, .. } => ("(thrown)", exception),
+            Cause::Changed { .. } => return None,
+        };
+        Some(Row { name: name.into(), value: value.clone(), ..Row::default() })
+    }
+
+    fn scope_rows(&self, frame: ThreadDepth, variables: &[VariableId]) -> Vec<Row> {
+        let replay = self.console.session.replay();
+        let unhidden: rustc_hash::FxHashSet<_> =
+            visible(replay, frame).into_iter().map(|(id, _)| id).collect();
+        let cells: rustc_hash::FxHashMap<_, _> =
+            blocks(replay, frame).into_iter().flat_map(|block| block.variables).collect();
+        let row = |id: &VariableId| {
+            let variable = &replay.catalog()[*id];
+            Some(Row {
+                name: harmless(&variable.name).into(),
+                value: cells.get(id)?.value.clone(),
+                path: unhidden.contains(id).then(|| variable.name.clone()),
+                declared_type: Some(variable.type_name.clone()).filter(|name| !name.is_empty()),
+            })
+        };
+        variables.iter().filter_map(row).collect()
+    }
+
+    fn object_rows(&mut self, id: ObjectId, path: Option<&str>, page: Range<usize>) -> Result<Vec<Row>> {
+        let rows = self.console.session.look(|replay, reads| {
+            let (catalog, object) = (replay.catalog().clone(), Value::Object(id));
+            let mut reader = Reader::new(replay, reads);
+            let Some((type_id, shape, _)) = reader.outline(&object)? else { return Ok(Vec::new()) };
+            // A set cannot be indexed.
+            let is_hidden = |place: usize| shape == Shape::Set || catalog[type_id].hides_field(place);
+            let children = (page.start..).zip(reader.children(&object, page.start, page.len())?);
+            children.map(|(place, child)| child_row(&mut reader, child, path, is_hidden(place))).collect()
+        })?;
+        wavestep_trace::Result::map_err(rows, Into::into)
+    }
+
+    /// The row of this name under a reference.
+    pub fn row_named(&mut self, reference: u32, name: &str) -> Result<(ThreadDepth, Row)> {
+        let Handle { frame, part } = self.client.handles.get(reference)?;
+        let (size, _) = self.size(&part)?;
+        let offset = if let Part::Object { slice: Some(slice), .. } = &part { slice.start } else { 0 };
+        // An element's name gives its place, so a long list need not be searched.
+        let index =
+            name.trim_matches(['[', ']']).parse::<usize>().ok().and_then(|index| index.checked_sub(offset));
+        for page in index
+            .filter(|&index| index < size)
+            .map(|index| index..index + 1)
+            .into_iter()
+            .chain(std::iter::once(0..size))
+        {
+            if let Some(row) = self.rows(frame, &part, page)?.into_iter().rfind(|row| row.name == name) {
+                return Ok((frame, row));
+            }
+        }
+        refuse(format!("there is no `{name}` there"))
+    }
+
+    /// A row as the protocol's `Variable`, with about `room` bytes of an object's content.
+    pub fn describe(&mut self, frame: ThreadDepth, row: Row, room: usize) -> Result {
+        let (text, object) = self.console.session.look(|replay, reads| {
+            let mut reader = Reader::new(replay, reads);
+            wavestep_trace::Result::Ok((
+                reader.spell_within(&row.value, room)?,
+                opened(&mut reader, &row.value)?,
+            ))
+        })??;
+        let catalog = self.console.session.replay().catalog();
+        let type_name = object.map(|(_, type_id, ..)| catalog[type_id].name.clone()).or(row.declared_type);
+        let object = object.filter(|&(.., size)| size > 0);
+        let part = object.map(|(id, ..)| Part::Object { id, path: row.path.clone(), slice: None });
+        Ok(json!({
+            "name": row.name,
+            "value": text,
+            "type": type_name,
+            "variablesReference": part.map_or(0, |part| self.client.handles.number(frame, part)),
+            "indexedVariables": object.filter(|&(_, _, shape, _)| is_indexed(shape)).map(|(.., size)| size),
+            "presentationHint": row.path.is_none().then(|| json!({"attributes": ["readOnly"]})),
+            "evaluateName": row.path,
+        }))
+    }
+}

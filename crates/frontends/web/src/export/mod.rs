@@ -1,0 +1,94 @@
+//! The page as one file. All that it can show is worked out here, so the file needs no engine.
+
+mod motions;
+mod steps;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::json;
+use wavestep_console::grouped;
+use wavestep_waveforms::export::{Options, write_whole};
+use wavestep_waveforms::{Bounds, Error, Result, StepRange, select};
+
+use crate::recording::Resolved;
+use crate::views::picture::Picture;
+use crate::views::{WIDE_ROOM, changes, lanes, output, run, signals, transitions};
+
+const MOST_STEPS: u64 = 50_000;
+const MOST_BYTES: usize = 64 << 20;
+const MOST_SIGNALS: usize = 2000;
+
+/// Returns a sentence on what was left out, if anything was.
+pub fn export(range: &StepRange, path: &Path, options: &Options) -> Result<Option<String>> {
+    // The last tick is no step.
+    if range.step_count() > MOST_STEPS + 1 {
+        return Err(Error::Refused(format!(
+            "a page in one file holds up to {} steps, and this is {}; pick a range with `wavestep export`, \
+             such as --from {} --to {}, or open the whole run with `wavestep observe`",
+            grouped(MOST_STEPS),
+            grouped(range.step_count() - 1),
+            range.from,
+            range.from.0 + MOST_STEPS - 1,
+        )));
+    }
+    let bounds =
+        Bounds { width: options.width, depth: options.depth, signals: MOST_SIGNALS, steps_played: u64::MAX };
+    let selection = select(&options.signals, None, range, bounds)?;
+    let listed = signals::describe(&selection);
+    let signals: Vec<_> =
+        selection.signals.iter().map(|one| one.signal.clone().with_room(WIDE_ROOM)).collect();
+    let names: Vec<String> = signals.iter().map(|signal| signal.name().into()).collect();
+
+    // A part is dimmed with its variable.
+    let variables: Vec<_> = signals
+        .iter()
+        .zip(&listed)
+        .filter(|(_, info)| info.parent.is_none())
+        .map(|(one, _)| one.clone())
+        .collect();
+    let dimmed =
+        variables.iter().map(|signal| signal.name().into()).zip(lanes::out_of_scope(&variables, range)?);
+    let machines: BTreeMap<_, _> =
+        names.iter().cloned().zip(transitions::count(signals.clone(), range)?).collect();
+    let changes =
+        changes::list(Resolved { names, signals, faults: Vec::new() }, range, usize::MAX, MOST_BYTES)?;
+    if changes.more.is_some() {
+        return Err(too_large());
+    }
+    let picture = Picture {
+        from: range.from.0,
+        to: range.to.0,
+        provisional: false,
+        finer: None,
+        rows: changes.rows,
+        dimmed: dimmed.collect(),
+        faults: BTreeMap::new(),
+        lanes: Some(lanes::scan(range, range.step_count() as usize)?),
+    };
+    let (steps, run) = (steps::play(range)?, run::describe(range, listed)?);
+    let source = |&id| Ok((id, run::source(&range.trace, id)?));
+    let sources = run.sources.keys().chain(&steps.sources).map(source).collect::<Result<BTreeMap<_, _>>>()?;
+    let data = json!({
+        "run": run,
+        "picture": picture,
+        "machines": machines,
+        "sources": sources,
+        "output": output::within(range)?,
+        "steps": steps,
+    });
+    let page = crate::assets::single_file(&data.to_string())?;
+    if page.len() > MOST_BYTES {
+        return Err(too_large());
+    }
+    write_whole(path, |out| Ok(out.write_all(page.as_bytes())?))?;
+    Ok(selection.omissions())
+}
+
+fn too_large() -> Error {
+    Error::Refused(format!(
+        "a page in one file holds up to {} MiB, and this would be more; pick fewer steps with --from and --to, \
+         or open the whole run with `wavestep observe`",
+        MOST_BYTES >> 20
+    ))
+}

@@ -1,0 +1,131 @@
+//! The cursor at every step of a range. Whatever repeats from step to step is stored once, in a pool.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+use serde_json::json;
+use wavestep_expressions::{Names, Reader, Reads, ThreadDepth};
+use wavestep_model::{Event, Moment, ObjectId, SourceId, Step};
+use wavestep_trace::Replay;
+use wavestep_waveforms::{Result, StepRange};
+
+use super::motions::{self, Standing};
+use super::{MOST_BYTES, too_large};
+use crate::views::{cursor, objects};
+
+#[derive(Default, Serialize)]
+pub struct Steps {
+    /// Each is JSON, which the page parses when it needs it.
+    pool: Vec<String>,
+    /// The moment, thread and depth, and from the pool the threads, frames and variables.
+    cursors: Vec<(Moment, u32, usize, usize, Vec<usize>, usize)>,
+    /// For each object, the steps from which it has a content in the pool, or none that was exported.
+    heap: BTreeMap<u64, Vec<(Step, Option<usize>)>>,
+    /// From each of these moments on, writes are this step's doing.
+    causes: Vec<(Moment, Option<Step>)>,
+    motions: BTreeMap<&'static str, Vec<Option<usize>>>,
+    #[serde(skip)]
+    pub sources: BTreeSet<SourceId>,
+    #[serde(skip)]
+    places: FxHashMap<String, usize>,
+    #[serde(skip)]
+    bytes: usize,
+    /// The objects whose last entry in `heap` has a content.
+    #[serde(skip)]
+    shown: FxHashSet<ObjectId>,
+    /// Those that have been stored since any object changed.
+    #[serde(skip)]
+    fresh: FxHashSet<ObjectId>,
+}
+
+pub fn play(range: &StepRange) -> Result<Steps> {
+    let (mut steps, mut replay) = (Steps::default(), Replay::new(range.trace.clone()));
+    let (names, mut standings) = (Names::new(replay.catalog()), Vec::new());
+    replay.seek_step(range.from)?;
+    for step in range.from.0..=range.to.0 {
+        range.check_interrupt()?;
+        steps.add_cursor(&mut replay, &names)?;
+        standings.push(Standing::at(&replay));
+        if steps.bytes > MOST_BYTES {
+            return Err(too_large());
+        }
+        while replay.step() == Some(Step(step))
+            && let Some(event) = replay.advance()?
+        {
+            steps.add_event(&event, &replay);
+        }
+    }
+    steps.motions = motions::targets(&standings);
+    Ok(steps)
+}
+
+impl Steps {
+    fn pooled(&mut self, value: impl Serialize) -> Result<usize> {
+        let text = serde_json::to_string(&value).map_err(std::io::Error::from)?;
+        Ok(*self.places.entry(text).or_insert_with_key(|text| {
+            self.bytes += text.len();
+            self.pool.push(text.clone());
+            self.pool.len() - 1
+        }))
+    }
+
+    fn all_pooled(&mut self, values: &[impl Serialize]) -> Result<Vec<usize>> {
+        values.iter().map(|value| self.pooled(value)).collect()
+    }
+
+    fn add_event(&mut self, event: &Event, replay: &Replay) {
+        if matches!(event, Event::Change(..) | Event::Gap) {
+            self.fresh.clear();
+        }
+        if matches!(event, Event::Change(..) | Event::Write(..) | Event::WriteAt(..)) {
+            let acting = ThreadDepth::acting(replay);
+            let step = replay.frame(acting.thread, acting.depth).and_then(|view| view.frame.step());
+            if self.causes.last().is_none_or(|last| last.1 != step) {
+                self.causes.push((replay.moment(), step));
+            }
+        }
+    }
+
+    fn add_cursor(&mut self, replay: &mut Replay, names: &Names) -> Result<()> {
+        let mut reads = Reads::default();
+        let cursor = cursor::describe(replay, &mut reads, ThreadDepth::acting(replay), names)?;
+        self.sources.extend(cursor.frames.iter().map(|frame| frame.source));
+        let (threads, frames) = (self.pooled(&cursor.threads)?, self.all_pooled(&cursor.frames)?);
+        let variables = self.all_pooled(&cursor.variables).and_then(|places| self.pooled(places))?;
+        self.cursors.push((cursor.moment, cursor.thread.0, cursor.depth, threads, frames, variables));
+        let roots = cursor.variables.iter().filter_map(|variable| variable.node.id);
+        self.add_objects(&mut Reader::new(replay, &mut reads), roots.collect(), cursor.step)
+    }
+
+    fn add_objects(
+        &mut self,
+        reader: &mut Reader,
+        mut pending: VecDeque<ObjectId>,
+        step: Step,
+    ) -> Result<()> {
+        let most = self.fresh.len() + objects::MOST_REACHED;
+        while self.fresh.len() < most
+            && let Some(id) = pending.pop_front()
+        {
+            if self.fresh.contains(&id) {
+                continue;
+            }
+            let Some(object) = objects::open(reader, id, 0)? else { continue };
+            pending.extend(object.parts.iter().filter_map(|part| part.id));
+            let parts = self.all_pooled(&object.parts)?;
+            let content = Some(self.pooled(json!([object.name, object.size, parts]))?);
+            let history = self.heap.entry(id.0).or_default();
+            if history.last().is_none_or(|last| last.1 != content) {
+                history.push((step, content));
+            }
+            self.fresh.insert(id);
+            self.shown.insert(id);
+        }
+        // An older content would be a wrong value.
+        for id in self.shown.extract_if(|id| !self.fresh.contains(id)) {
+            self.heap.entry(id.0).or_default().push((step, None));
+        }
+        Ok(())
+    }
+}

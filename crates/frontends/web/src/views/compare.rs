@@ -1,0 +1,96 @@
+//! Two runs or two functions, with where they part and the signals to draw for each.
+
+use serde::Serialize;
+use wavestep_console::grouped;
+use wavestep_engine::functions_named;
+use wavestep_expressions::ThreadDepth;
+use wavestep_model::{Interrupt, SourceId, Step, TOP_LEVEL};
+use wavestep_trace::{Replay, Trace};
+use wavestep_waveforms::diff::{Evidence, Side, diff};
+use wavestep_waveforms::{Error, Result};
+
+use super::signals::SignalInfo;
+use crate::recording::Recording;
+
+#[derive(Serialize)]
+pub struct Comparison {
+    same: bool,
+    sentence: String,
+    sides: Vec<ComparedSide>,
+}
+
+#[derive(Serialize)]
+struct ComparedSide {
+    title: String,
+    last: Step,
+    /// The variables of the function that it parts in, starting with the one that differs.
+    signals: Vec<SignalInfo>,
+    parting: Option<Parting>,
+}
+
+#[derive(Serialize)]
+struct Parting {
+    step: Step,
+    source: Option<SourceId>,
+    line: Option<u32>,
+    /// None if this side makes no such write.
+    value: Option<String>,
+    reads: serde_json::Map<String, serde_json::Value>,
+}
+
+pub fn compare(
+    runs: [&Recording; 2],
+    functions: Option<[String; 2]>,
+    interrupt: &Interrupt,
+) -> Result<Comparison> {
+    let side = |place: usize| -> Result<Side> {
+        let trace = runs[place].whole(interrupt).trace;
+        let scope = functions.as_ref().map(|names| functions_named(&names[place], trace.catalog()));
+        Ok(Side { scope: scope.transpose().map_err(Error::Refused)?, trace })
+    };
+    let sides = [side(0)?, side(1)?];
+    let found = diff(&sides, &[], interrupt)?;
+    let differing = found.difference.as_ref().map_or("", |difference| &difference.signal);
+    let describe = |(place, Side { trace, scope }): (usize, &Side)| {
+        let evidence =
+            found.difference.as_ref().map(|difference| [&difference.left, &difference.right][place]);
+        let scope = scope.iter().flatten().next().map(|&function| trace.catalog()[function].name.clone());
+        let function = evidence.and_then(|evidence| evidence.place.function.as_ref()).or(scope.as_ref());
+        let mut signals = runs[place].list_signals(interrupt)?;
+        let is_differing = |info: &SignalInfo| info.label == differing || info.name == differing;
+        signals.retain(|info| {
+            (info.parent.is_none() || is_differing(info))
+                && function.is_none_or(|function| is_group_of(&info.group, function))
+        });
+        signals.sort_by_key(|info| !is_differing(info));
+        Ok(ComparedSide {
+            title: scope.unwrap_or_else(|| trace.header().program.clone()),
+            last: trace.last_step(),
+            signals,
+            parting: evidence.map(|evidence| parting(evidence, trace)).transpose()?,
+        })
+    };
+    let agreed = grouped(found.agreed);
+    Ok(Comparison {
+        same: found.same,
+        sentence: match found.same {
+            true => format!("No difference in {agreed} pairs of writes."),
+            false => format!("They first differ in {differing}."),
+        },
+        sides: sides.iter().enumerate().map(describe).collect::<Result<_>>()?,
+    })
+}
+
+fn is_group_of(group: &str, function: &str) -> bool {
+    group.rsplit('/').next() == Some(if function == TOP_LEVEL { "" } else { function })
+}
+
+fn parting(evidence: &Evidence, trace: &Trace) -> Result<Parting> {
+    let mut replay = Replay::new(trace.clone());
+    let step = evidence.place.step.unwrap_or_default();
+    replay.seek_step(step)?;
+    let at = ThreadDepth::acting(&replay);
+    let source = replay.frame(at.thread, at.depth).map(|view| trace.catalog()[view.frame.function].source);
+    let Evidence { place, value, reads, .. } = evidence.clone();
+    Ok(Parting { step, source, line: place.line, value, reads })
+}

@@ -1,0 +1,119 @@
+//! The state at the cursor: its calls, its variables, and the value of each signal.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use wavestep_expressions::{
+    Level, Names, Place, Reader, Reads, ThreadDepth, is_in_scope, spell_plain, visible,
+};
+use wavestep_model::{Moment, Owner, SourceId, Step, ThreadId, Value};
+use wavestep_trace::Replay;
+use wavestep_waveforms::Result;
+
+use super::objects::Node;
+use super::segment::Segment;
+use super::{ROOM, WIDE_ROOM, shortened};
+use crate::recording::Resolved;
+
+const MOST_FRAMES: usize = 100;
+const VALUES_PER_FRAME: usize = 2;
+
+#[derive(Serialize)]
+pub struct Cursor {
+    pub step: Step,
+    pub moment: Moment,
+    /// Whether the statement has begun, as after `finish`.
+    pub midway: bool,
+    pub thread: ThreadId,
+    pub threads: Vec<(ThreadId, String)>,
+    /// The selected frame's.
+    pub depth: usize,
+    /// Innermost first, and in a deep stack only those near the selected one.
+    pub frames: Vec<Frame>,
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Serialize)]
+pub struct Frame {
+    name: String,
+    depth: usize,
+    pub source: SourceId,
+    line: Option<u32>,
+    called: Moment,
+    step: Option<Step>,
+    /// Its first plain variables, which tell one call of a function from another.
+    values: String,
+}
+
+#[derive(Serialize)]
+pub struct Variable {
+    #[serde(flatten)]
+    pub node: Node,
+    /// Its name as a signal on the main thread.
+    signal: String,
+    global: bool,
+    /// Where it is declared.
+    line: u32,
+}
+
+pub fn describe(replay: &mut Replay, reads: &mut Reads, at: ThreadDepth, names: &Names) -> Result<Cursor> {
+    let mut variables = Vec::new();
+    for (id, cell) in visible(replay, at) {
+        let declared = &names.catalog()[id];
+        let node = Node::new(
+            &mut Reader::new(replay, reads),
+            declared.name.clone(),
+            declared.name.clone(),
+            &cell,
+            WIDE_ROOM,
+        )?;
+        let global = matches!(declared.owner, Owner::Global(_));
+        variables.push(Variable { node, signal: names.whole(id), global, line: declared.line });
+    }
+    let frame = |depth| {
+        let view = replay.frame(at.thread, depth)?;
+        let (frame, catalog) = (view.frame, replay.catalog());
+        let plain = view
+            .assigned()
+            .filter(|&(id, cell)| !matches!(cell.value, Value::Object(_)) && is_in_scope(replay, &view, id));
+        let values: Vec<String> = (plain.take(VALUES_PER_FRAME))
+            .map(|(id, cell)| {
+                format!("{} = {}", catalog[id].name, spell_plain(&cell.value, &catalog.dialect))
+            })
+            .collect();
+        let values = shortened(values.join(", "), ROOM);
+        let function = &replay.catalog()[frame.function];
+        let line = Place::at(replay, ThreadDepth { depth, ..at }).line;
+        let (name, source) = (function.name.clone(), function.source);
+        Some(Frame { name, depth, source, line, called: frame.called, step: frame.step(), values })
+    };
+    Ok(Cursor {
+        step: replay.step().unwrap_or_default(),
+        moment: replay.moment(),
+        midway: !replay.is_at_step(),
+        thread: at.thread,
+        threads: replay.threads().iter().map(|thread| (thread.id, thread.name.to_string())).collect(),
+        depth: at.depth,
+        frames: (1..=at.depth + MOST_FRAMES / 2).rev().filter_map(frame).take(MOST_FRAMES).collect(),
+        variables,
+    })
+}
+
+#[derive(Serialize)]
+pub struct Reading {
+    segment: Segment,
+    dimmed: bool,
+    size: Option<usize>,
+}
+
+pub fn values(resolved: &mut Resolved, replay: &mut Replay) -> Result<BTreeMap<String, Reading>> {
+    let mut values = BTreeMap::new();
+    for (name, signal) in resolved.names.iter().zip(&mut resolved.signals) {
+        signal.sample(replay)?;
+        let object = if let Level::Object(id, _) = signal.level { Value::Object(id) } else { Value::Null };
+        let size = Reader::new(replay, &mut Reads::default()).outline(&object)?.map(|(.., size)| size);
+        let segment = Segment::steady(replay.step().unwrap_or_default(), &signal.level, replay);
+        values.insert(name.clone(), Reading { segment, dimmed: signal.is_out_of_scope(replay), size });
+    }
+    Ok(values)
+}

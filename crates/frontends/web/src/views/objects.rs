@@ -1,0 +1,98 @@
+//! Values and the objects that they lead to: for the variable tree, and for boxes and arrows.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+use wavestep_expressions::{Key, MOST_ELEMENTS, Reader, simple_name};
+use wavestep_model::text::harmless;
+use wavestep_model::{Cell, Moment, ObjectId, Value};
+use wavestep_trace::Result;
+
+use super::segment::Kind;
+use super::{ROOM, shortened};
+
+pub const MOST_REACHED: usize = 200;
+const LONGEST_TEXT: usize = 2000;
+
+/// A variable, a field, an element or an entry.
+#[derive(Serialize)]
+pub struct Node {
+    name: String,
+    /// What it adds to its parent's path: `.next`, `[2]`. A variable's is its name.
+    path: String,
+    kind: Kind,
+    text: String,
+    written: Moment,
+    /// As text, since an id may not fit a JavaScript number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    object: Option<String>,
+    #[serde(skip)]
+    pub id: Option<ObjectId>,
+    size: usize,
+}
+
+#[derive(Serialize)]
+pub struct Object {
+    pub name: String,
+    pub size: usize,
+    pub parts: Vec<Node>,
+}
+
+impl Node {
+    pub fn new(reader: &mut Reader, name: String, path: String, cell: &Cell, room: usize) -> Result<Self> {
+        let value = reader.plain(cell.value.clone())?;
+        let size = reader.outline(&value)?.map(|(.., size)| size);
+        let (kind, id) = match value {
+            Value::Object(_) if size.is_none() => (Kind::Unknown, None),
+            Value::Object(id) => (Kind::Object, Some(id)),
+            _ => (Kind::of(&value), None),
+        };
+        let text = shortened(reader.spell_within(&value, room)?, LONGEST_TEXT);
+        let object = id.map(|id| id.0.to_string());
+        Ok(Self { name, path, kind, text, written: cell.written, object, id, size: size.unwrap_or(0) })
+    }
+}
+
+/// An object with a page of its parts, from `start` on.
+pub fn open(reader: &mut Reader, id: ObjectId, start: usize) -> Result<Option<Object>> {
+    let Some((type_id, _, size)) = reader.outline(&Value::Object(id))? else { return Ok(None) };
+    let mut parts = Vec::new();
+    let start = start.min(size);
+    for (place, child) in (start..).zip(reader.children(&Value::Object(id), start, MOST_ELEMENTS)?) {
+        let name = match &child.key {
+            Key::Field(name) if reader.replay.catalog()[type_id].hides_field(place) => {
+                format!("{} (hidden)", harmless(name))
+            }
+            Key::Field(name) => harmless(name).into_owned(),
+            Key::Index(index) => index.to_string(),
+            Key::Entry(key) => shortened(reader.spell_within(key, ROOM)?, LONGEST_TEXT),
+        };
+        let path = if matches!(child.key, Key::Field(_)) { format!(".{name}") } else { format!("[{name}]") };
+        parts.push(Node::new(reader, name, path, &child.cell, ROOM)?);
+    }
+    let name = harmless(simple_name(&reader.replay.catalog()[type_id].name)).into_owned();
+    Ok(Some(Object { name, size, parts }))
+}
+
+/// Up to `most` of the objects that some lead to, nearest first.
+pub fn reach(
+    reader: &mut Reader,
+    roots: &[ObjectId],
+    most: usize,
+    start: usize,
+) -> Result<BTreeMap<u64, Object>> {
+    let (mut pending, mut seen): (VecDeque<_>, _) = (roots.iter().copied().collect(), FxHashSet::default());
+    let mut reached = BTreeMap::new();
+    while reached.len() < most.min(MOST_REACHED)
+        && let Some(id) = pending.pop_front()
+    {
+        if seen.insert(id)
+            && let Some(object) = open(reader, id, start)?
+        {
+            pending.extend(object.parts.iter().filter_map(|part| part.id));
+            reached.insert(id.0, object);
+        }
+    }
+    Ok(reached)
+}

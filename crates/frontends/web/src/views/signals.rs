@@ -1,0 +1,56 @@
+//! The tree of signals that a user picks from.
+
+use serde::Serialize;
+use wavestep_waveforms::{Part, Selected, Selection};
+
+use super::segment::Kind;
+
+#[derive(Clone, Serialize)]
+pub struct SignalInfo {
+    pub name: String,
+    /// The thread and function that a variable belongs to. A part has its variable's.
+    pub group: String,
+    /// Its name within its group.
+    pub label: String,
+    pub parent: Option<String>,
+    kind: Kind,
+    /// Whether it is an element, reached by an index.
+    indexed: bool,
+    /// The most parts that it was seen to have.
+    size: usize,
+}
+
+pub fn describe(selection: &Selection) -> Vec<SignalInfo> {
+    let (mut described, mut ancestors) = (Vec::new(), Vec::<&Selected>::new());
+    for selected in &selection.signals {
+        while ancestors
+            .last()
+            .is_some_and(|above| !(above.has_parts && selected.path.starts_with(&above.path)))
+        {
+            ancestors.pop();
+        }
+        let (root, name, kinds) =
+            (ancestors.first().unwrap_or(&selected), selected.signal.name(), selected.kinds);
+        let group = match root.path.last() {
+            Some(Part::Name(own)) => root.signal.name().strip_suffix(own.as_str()).unwrap_or_default(),
+            _ => "",
+        };
+        described.push(SignalInfo {
+            name: name.into(),
+            group: group.trim_end_matches(['.', '/']).into(),
+            label: name.strip_prefix(group).unwrap_or(name).into(),
+            parent: ancestors.last().map(|parent| parent.signal.name().into()),
+            kind: match () {
+                () if kinds.object => Kind::Object,
+                () if kinds.int || kinds.long || kinds.fraction => Kind::Number,
+                () if kinds.boolean => Kind::Boolean,
+                () if kinds.other => Kind::Text,
+                () => Kind::Unassigned,
+            },
+            indexed: matches!(selected.path.last(), Some(Part::Subscript(index)) if index.parse::<usize>().is_ok()),
+            size: selected.largest,
+        });
+        ancestors.push(selected);
+    }
+    described
+}

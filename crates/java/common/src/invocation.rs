@@ -1,0 +1,162 @@
+//! Turns a launch into the command that runs it: a `.java` file, a jar, or a command as the user gave it.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+use wavestep_engine::{Launch, LaunchError, has_extension};
+
+use crate::archive::Archive;
+use crate::compile::{Inputs, compile, join_paths};
+use crate::jdk;
+
+/// What a JVM prints on finding options in its environment.
+const OPTIONS_NOTICE: &str = "Picked up JAVA_TOOL_OPTIONS: ";
+
+pub struct Invocation {
+    program: PathBuf,
+    arguments: Vec<OsString>,
+    /// Where sources are known to be.
+    pub source_roots: Vec<PathBuf>,
+    /// Holds the compiled program, and must outlive its run.
+    pub scratch: TempDir,
+}
+
+impl Invocation {
+    /// Compiles the program, if it is source.
+    pub fn prepare(launch: &Launch) -> Result<Self, LaunchError> {
+        let scratch = private_folder();
+        let scratch = scratch
+            .map_err(|cause| LaunchError::Unusable(format!("cannot make a temporary folder: {cause}")))?;
+        let (class_path, mut source_roots) = (paths(launch, "class-path"), paths(launch, "source-path"));
+        let (program, mut arguments) = match &launch.program {
+            None => return Self::of_command(launch, source_roots, scratch),
+            Some(jar) if has_extension(jar, &["jar"]) => {
+                (jdk::tool("java")?, jar_arguments(jar, class_path)?)
+            }
+            Some(file) => {
+                let inputs = Inputs {
+                    class_path: &class_path,
+                    source_path: &source_roots,
+                    encoding: launch.encoding.as_deref(),
+                };
+                let compiled = compile(file, inputs, scratch.path())?;
+                // The source root comes last, for the resources in it.
+                let class_path =
+                    [&[compiled.classes][..], &class_path, std::slice::from_ref(&compiled.source_root)]
+                        .concat();
+                source_roots.insert(0, compiled.source_root);
+                (jdk::tool("java")?, vec!["-cp".into(), join_paths(&class_path)?, compiled.main_class.into()])
+            }
+        };
+        arguments.extend_from_slice(&launch.arguments);
+        Ok(Self { program, arguments, source_roots, scratch })
+    }
+
+    fn of_command(
+        launch: &Launch,
+        source_roots: Vec<PathBuf>,
+        scratch: TempDir,
+    ) -> Result<Self, LaunchError> {
+        let unusable = |text: String| Err(LaunchError::Unusable(text));
+        let Some((name, arguments)) = launch.arguments.split_first() else {
+            return unusable("name a program, or after `--` a command that starts a JVM".into());
+        };
+        if !launch.flag("class-path").is_empty() {
+            return unusable(
+                "--class-path is for a .java or .jar program; give a command its own class path".into(),
+            );
+        }
+        let program = match which::which(name) {
+            Ok(program) => program,
+            Err(_) if name == "java" => jdk::tool("java")?,
+            Err(_) => return unusable(format!("cannot find the command `{}`", name.display())),
+        };
+        Ok(Self { program, arguments: arguments.to_vec(), source_roots, scratch })
+    }
+
+    /// Whether the process started is itself the JVM. If not, it is a tool that may start any number.
+    pub fn is_jvm(&self) -> bool {
+        self.program.file_stem().is_some_and(|stem| stem == "java" || stem == "javaw")
+    }
+
+    /// Those of the process started, if it is itself the JVM.
+    pub fn jvm_arguments(&self) -> Option<&[OsString]> {
+        self.is_jvm().then_some(&self.arguments)
+    }
+
+    /// The command, with these options for its JVM or for every JVM that it starts.
+    pub fn command(&self, options: &[OsString]) -> Command {
+        let mut command = Command::new(&self.program);
+        if self.is_jvm() {
+            command.args(options);
+        } else if !options.is_empty() {
+            let mut all = users_options().unwrap_or_default();
+            all.push(quoted(options));
+            command.env("JAVA_TOOL_OPTIONS", all);
+        }
+        command.args(&self.arguments);
+        command
+    }
+
+    /// What JVMs print because of [`Invocation::command`]'s options, which the program's output should not have.
+    pub fn noise(&self, options: &[OsString]) -> Option<String> {
+        let ours = quoted(options).to_string_lossy().into_owned();
+        let whole_line = || format!("{OPTIONS_NOTICE}{ours}{}", if cfg!(windows) { "\r\n" } else { "\n" });
+        (!self.is_jvm()).then(|| if users_options().is_some() { ours.clone() } else { whole_line() })
+    }
+}
+
+/// The program's every value passes through it.
+fn private_folder() -> std::io::Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("wavestep-").tempdir()
+}
+
+fn users_options() -> Option<OsString> {
+    std::env::var_os("JAVA_TOOL_OPTIONS")
+}
+
+fn quoted(options: &[OsString]) -> OsString {
+    options
+        .iter()
+        .flat_map(|option| [" \"".as_ref(), option.as_os_str(), "\"".as_ref()])
+        .collect::<Vec<&OsStr>>()
+        .into_iter()
+        .collect()
+}
+
+/// The paths that a flag such as `--source-path` lists.
+pub fn paths(launch: &Launch, flag: &str) -> Vec<PathBuf> {
+    let given = launch.flag(flag).iter().flat_map(std::env::split_paths);
+    given.filter_map(|path| std::path::absolute(path).ok()).collect()
+}
+
+fn jar_arguments(jar: &Path, class_path: Vec<PathBuf>) -> Result<Vec<OsString>, LaunchError> {
+    let unusable = |fault: &str| LaunchError::Unusable(format!("{} {fault}", jar.display()));
+    std::fs::metadata(jar).map_err(|cause| unusable(&format!("cannot be read: {cause}")))?;
+    let manifest =
+        Archive::open(jar).ok_or_else(|| unusable("is not a jar file"))?.read("META-INF/MANIFEST.MF");
+    // A manifest's long lines carry on after a space.
+    let manifest =
+        String::from_utf8_lossy(&manifest.unwrap_or_default()).replace('\r', "").replace("\n ", "");
+    let main_class = manifest
+        .lines()
+        .filter_map(|line| line.split_once(':'))
+        .find(|(key, _)| key.eq_ignore_ascii_case("Main-Class"));
+    let (_, main_class) = main_class.ok_or_else(|| {
+        unusable("names no Main-Class; give a command instead, as in `-- java -cp app.jar com.acme.Main`")
+    })?;
+    // `java -jar` ignores a class path.
+    Ok(match class_path.is_empty() {
+        true => vec!["-jar".into(), jar.into()],
+        false => vec![
+            "-cp".into(),
+            join_paths(&[vec![jar.into()], class_path].concat())?,
+            main_class.trim().into(),
+        ],
+    })
+}

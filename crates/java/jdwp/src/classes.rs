@@ -1,0 +1,375 @@
+//! A JVM's classes and methods, each read once and declared to the recording as it is first needed.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use wavestep_classfile::type_name;
+use wavestep_java_common::selection::{Filters, fits, is_bundled, is_jdk};
+use wavestep_java_common::sources::Sources;
+use wavestep_model::{Function, FunctionId, Owner, SiteId, Source, SourceId, Value, Variable, VariableId};
+use wavestep_snapshots::Scene;
+
+use crate::changes::Bytecodes;
+use crate::connection::Connection;
+use crate::objects::Layout;
+use crate::packet::command::*;
+use crate::packet::{Body, Part, Place, Result, malformed, optional};
+
+pub const STATIC: i32 = 0x8;
+pub const FINAL: i32 = 0x10;
+pub const BRIDGE: i32 = 0x40;
+const NATIVE: i32 = 0x100;
+pub const ABSTRACT: i32 = 0x400;
+/// The class file's own flag, and the protocol's.
+const SYNTHETIC: i32 = 0x1000 | 0xf000_0000_u32 as i32;
+pub const PREPARED: i32 = 2;
+const DEEPEST_HIERARCHY: usize = 256;
+
+/// A connection, and what has been learnt through it that cannot change.
+pub struct Jvm {
+    pub wire: Connection,
+    pub filters: Filters,
+    pub sources: Sources,
+    pub class_path: Vec<PathBuf>,
+    pub known: Known,
+}
+
+#[derive(Default)]
+pub struct Known {
+    classes: FxHashMap<u64, Rc<Class>>,
+    methods: FxHashMap<u64, Rc<[Member]>>,
+    code: FxHashMap<(u64, u64), Rc<Code>>,
+    files: FxHashMap<u64, Option<Rc<str>>>,
+    sources: FxHashMap<String, SourceId>,
+    /// The static fields of the program's own classes that have had a frame.
+    pub statics: Vec<(u64, Vec<(u64, VariableId)>)>,
+    pub bytecodes: Bytecodes,
+    pub layouts: FxHashMap<u64, Rc<Layout>>,
+    /// By object: its class, an array's length, and what a string or a box stands for.
+    pub types: FxHashMap<u64, u64>,
+    pub lengths: FxHashMap<u64, usize>,
+    pub constants: FxHashMap<u64, Value>,
+}
+
+pub struct Class {
+    pub id: u64,
+    /// As in `com.acme.Bank$Account` or `int[]`.
+    pub name: String,
+    pub signature: String,
+    pub superclass: Option<Rc<Class>>,
+    pub fields: Vec<Member>,
+}
+
+/// A field or a method.
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub class: u64,
+    pub id: u64,
+    pub name: String,
+    pub signature: String,
+    pub modifiers: i32,
+}
+
+impl Member {
+    pub fn is(&self, modifier: i32) -> bool {
+        self.modifiers & modifier != 0
+    }
+}
+
+impl Class {
+    /// Itself, and then each superclass.
+    pub fn chain(&self) -> impl Iterator<Item = &Class> {
+        std::iter::successors(Some(self), |class| class.superclass.as_deref())
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Member> {
+        self.chain().flat_map(|class| &class.fields).find(|field| field.name == name)
+    }
+}
+
+/// The first instruction of each stretch of a line, in order, with the line.
+pub type Lines = Vec<(u64, u32)>;
+
+pub struct Code {
+    pub function: FunctionId,
+    pub is_own: bool,
+    /// A lambda's glue, a proxy or a bridge, which is in no source.
+    pub is_glue: bool,
+    lines: Lines,
+    locals: Vec<Local>,
+}
+
+pub struct Local {
+    pub variable: VariableId,
+    pub name: String,
+    pub signature: String,
+    pub slot: i32,
+    scope: std::ops::Range<u64>,
+}
+
+impl Code {
+    pub fn line(&self, index: u64) -> u32 {
+        line_at(&self.lines, index)
+    }
+
+    pub fn starts_line(&self, index: u64) -> bool {
+        self.lines.binary_search_by_key(&index, |&(start, _)| start).is_ok()
+    }
+
+    pub fn locals(&self, index: u64) -> impl Iterator<Item = &Local> {
+        self.locals.iter().filter(move |local| local.scope.contains(&index))
+    }
+
+    pub fn site(&self, index: u64, starts_line: bool, scene: &mut Scene) -> SiteId {
+        scene.site(
+            self.function,
+            self.line(index),
+            self.locals(index).map(|local| local.variable),
+            starts_line,
+        )
+    }
+}
+
+fn line_at(lines: &[(u64, u32)], index: u64) -> u32 {
+    lines[..lines.partition_point(|&(start, _)| start <= index)].last().map_or(0, |&(_, line)| line)
+}
+
+fn members(class: u64, mut reply: Body, id: fn(&mut Body) -> Result<u64>) -> Result<Vec<Member>> {
+    reply.list(|body| {
+        Ok(Member {
+            class,
+            id: id(body)?,
+            name: body.text()?,
+            signature: body.text()?,
+            modifiers: body.int()?,
+        })
+    })
+}
+
+impl Jvm {
+    /// Whether a class is the program's own, which stepping enters and `record` records.
+    pub fn is_own(&self, class: &str) -> bool {
+        let Filters { include, exclude, .. } = &self.filters;
+        let is_library = is_jdk(class) || is_bundled(class) || class.starts_with("com.sun.");
+        (if include.is_empty() { !is_library } else { fits(include, class) })
+            && !fits(exclude, class)
+            && !class.ends_with(']')
+    }
+
+    /// Whether stepping enters a class, though it may be a library's.
+    pub fn is_entered(&self, class: &str) -> bool {
+        self.is_own(class) || fits(&self.filters.step_into, class)
+    }
+
+    pub fn class(&mut self, id: u64) -> Result<Rc<Class>> {
+        self.class_within(id, DEEPEST_HIERARCHY)
+    }
+
+    fn class_within(&mut self, id: u64, room: usize) -> Result<Rc<Class>> {
+        if let Some(class) = self.known.classes.get(&id) {
+            return Ok(class.clone());
+        }
+        let room = room.checked_sub(1).ok_or_else(|| malformed("a class is its own superclass"))?;
+        let subject = [Part::Class(id)];
+        let signature = self.wire.read(SIGNATURE, &subject)?.text()?;
+        let (mut fields, mut superclass) = (Vec::new(), None);
+        if signature.starts_with('L') {
+            self.wire.prefetch(SUPERCLASS, &subject);
+            fields = members(id, self.wire.read(FIELDS, &subject)?, Body::field)?;
+            let above = self.wire.read(SUPERCLASS, &subject)?.class()?;
+            superclass = (above != 0).then(|| self.class_within(above, room)).transpose()?;
+        }
+        let class = Rc::new(Class { id, name: type_name(&signature), signature, superclass, fields });
+        Ok(self.known.classes.entry(id).or_insert(class).clone())
+    }
+
+    /// Every class and interface above a class, nearest first.
+    pub fn supertypes(&mut self, class: &Rc<Class>) -> Result<Vec<Rc<Class>>> {
+        let mut found: Vec<Rc<Class>> =
+            std::iter::successors(Some(class.clone()), |class| class.superclass.clone()).collect();
+        let mut next = 0;
+        while let Some(below) = found.get(next).filter(|class| class.signature.starts_with('L')) {
+            for id in self.wire.read(INTERFACES, &[Part::Class(below.id)])?.list(Body::class)? {
+                if found.iter().all(|known| known.id != id) {
+                    found.push(self.class(id)?);
+                }
+            }
+            next += 1;
+        }
+        found.sort_by_key(|above| above.name == "java.lang.Object" && above.id != class.id);
+        Ok(found.split_off(1))
+    }
+
+    /// The id and name of every class that is ready for breakpoints. It is asked afresh, since classes load
+    /// while the JVM runs and while it evaluates.
+    pub fn loaded(&mut self) -> Result<Vec<(u64, String)>> {
+        let all = self
+            .wire
+            .ask(ALL_CLASSES, &[])?
+            .list(|body| Ok((body.tagged_class()?, body.text()?, body.int()?)))?;
+        let ready = all
+            .into_iter()
+            .filter(|(_, signature, status)| signature.starts_with('L') && status & PREPARED != 0);
+        Ok(ready.map(|(id, signature, _)| (id, type_name(&signature))).collect())
+    }
+
+    pub fn class_named(&mut self, name: &str) -> Result<Option<Rc<Class>>> {
+        let signature = format!("L{};", name.replace('.', "/"));
+        let mut reply = self.wire.read(CLASSES_BY_SIGNATURE, &[Part::Text(&signature)])?;
+        let found = reply.list(|body| Ok((body.tagged_class()?, body.int()?)))?;
+        found.iter().find(|(_, status)| status & PREPARED != 0).map(|&(id, _)| self.class(id)).transpose()
+    }
+
+    pub fn methods(&mut self, class: u64) -> Result<Rc<[Member]>> {
+        if !self.known.methods.contains_key(&class) {
+            let methods = members(class, self.wire.read(METHODS, &[Part::Class(class)])?, Body::method)?;
+            self.known.methods.insert(class, methods.into());
+        }
+        Ok(self.known.methods[&class].clone())
+    }
+
+    pub fn prefetch_file(&mut self, class: u64) {
+        if !self.known.files.contains_key(&class) {
+            self.wire.prefetch(SOURCE_FILE, &[Part::Class(class)]);
+        }
+    }
+
+    /// The file that a class was compiled from, as in `com/acme/Bank.java`.
+    pub fn file(&mut self, class: u64, name: &str) -> Result<Option<Rc<str>>> {
+        if !self.known.files.contains_key(&class) {
+            let file = optional(
+                self.wire.read(SOURCE_FILE, &[Part::Class(class)]).and_then(|mut reply| reply.text()),
+            )?;
+            let folder = name[..name.rfind('.').map_or(0, |dot| dot + 1)].replace('.', "/");
+            self.known.files.insert(class, file.map(|file| (folder + &file).into()));
+        }
+        Ok(self.known.files[&class].clone())
+    }
+
+    pub fn source(&mut self, path: &str, scene: &mut Scene) -> SourceId {
+        if let Some(&id) = self.known.sources.get(path) {
+            return id;
+        }
+        let entries = if is_jdk(path) { &[][..] } else { &self.class_path };
+        let package = path.rsplit_once('/').map_or("", |(package, _)| package);
+        let likely = entries.iter().filter(|entry| entry.join(package).is_dir()).chain(entries.first());
+        let mut origins = likely.map(|entry| Some(&**entry)).chain([None]);
+        let found = origins.find_map(|origin| self.sources.find(path, origin).transpose()).transpose();
+        let found = found.unwrap_or_else(|unreadable| {
+            scene.notice(unreadable.to_string());
+            None
+        });
+        let id =
+            scene.recorder.declare_source(found.unwrap_or(Source { name: path.into(), ..Source::default() }));
+        *self.known.sources.entry(path.into()).or_insert(id)
+    }
+
+    /// Each method of a class that has code of its own, with its lines.
+    pub fn line_tables(&mut self, class: u64) -> Result<Vec<(Member, Lines)>> {
+        let methods = self.methods(class)?;
+        let written = || methods.iter().filter(|method| !method.is(BRIDGE));
+        written().for_each(|method| {
+            self.wire.prefetch(LINE_TABLE, &[Part::Class(class), Part::Method(method.id)])
+        });
+        written().map(|method| Ok((method.clone(), self.lines(class, method.id)?))).collect()
+    }
+
+    fn lines(&mut self, class: u64, method: u64) -> Result<Lines> {
+        let Some(mut table) =
+            optional(self.wire.read(LINE_TABLE, &[Part::Class(class), Part::Method(method)]))?
+        else {
+            return Ok(Vec::new());
+        };
+        let _first_and_last = (table.long()?, table.long()?);
+        let mut lines = table.list(|body| Ok((body.long()?, body.int()? as u32)))?;
+        lines.reverse();
+        lines.sort_by_key(|&(start, _)| start);
+        lines.dedup_by_key(|&mut (start, _)| start);
+        Ok(lines)
+    }
+
+    pub fn code(&mut self, place: Place, scene: &mut Scene) -> Result<Rc<Code>> {
+        if !self.known.code.contains_key(&(place.class, place.method)) {
+            let code = self.declare(place, scene)?;
+            self.known.code.insert((place.class, place.method), Rc::new(code));
+        }
+        Ok(self.known.code[&(place.class, place.method)].clone())
+    }
+
+    fn declare(&mut self, place: Place, scene: &mut Scene) -> Result<Code> {
+        let subject = [Part::Class(place.class), Part::Method(place.method)];
+        [LINE_TABLE, VARIABLE_TABLE].into_iter().for_each(|command| self.wire.prefetch(command, &subject));
+        self.prefetch_file(place.class);
+        let (class, methods) = (self.class(place.class)?, self.methods(place.class)?);
+        let method = methods.iter().find(|method| method.id == place.method);
+        let (lines, file) = (self.lines(place.class, place.method)?, self.file(class.id, &class.name)?);
+        let is_made = class.name.contains("$$Lambda")
+            || class.name.contains("LambdaForm$")
+            || class.name.contains("$Proxy");
+        let is_glue = (is_made && lines.is_empty()) || method.is_some_and(|method| method.is(BRIDGE));
+        let is_own = self.is_own(&class.name) && !is_glue;
+        let path =
+            file.map_or_else(|| format!("{}.class", class.name.replace('.', "/")), |file| file.to_string());
+        let source = self.source(if is_glue { "generated code" } else { &path }, scene);
+        let function = scene.recorder.declare_function(Function {
+            name: format!("{}.{}", class.name, method.map_or("<replaced>", |method| &method.name)),
+            namespace: class.name.clone(),
+            source,
+            line: lines.first().map_or(0, |&(_, line)| line),
+            library: !is_own,
+        });
+        let mut table = Vec::new();
+        if let Some(mut reply) = optional(self.wire.read(VARIABLE_TABLE, &subject))? {
+            let _arguments = reply.int()?;
+            table = reply.list(|body| {
+                Ok((body.long()?, body.text()?, body.text()?, body.int()? as u32, body.int()?))
+            })?;
+        } else if let Some(method) = method.filter(|method| !method.is(NATIVE)) {
+            table.extend(
+                (!method.is(STATIC)).then(|| (0, "this".into(), class.signature.clone(), u32::MAX, 0)),
+            );
+            if is_own && method.name != "<clinit>" {
+                scene.notice(format!("{path} was compiled without -g, so its local variables have no names"));
+            }
+        }
+        if is_own {
+            if scene.recorder.catalog()[source].text.is_none() {
+                scene.notice(format!("no source was found for {path}; name its folder with --source-path"));
+            }
+            self.declare_statics(&class, scene);
+        }
+        table.sort_by_key(|&(start, .., slot)| (slot, start));
+        let local = |(start, name, signature, length, slot): (u64, String, String, u32, i32)| {
+            // A variable's scope starts just after the store that declares it.
+            let line = line_at(&lines, start.saturating_sub(1));
+            let declared = Variable {
+                name: name.clone(),
+                owner: Owner::Local(function),
+                line,
+                type_name: type_name(&signature),
+            };
+            Local {
+                variable: scene.variable(declared),
+                name,
+                signature,
+                slot,
+                scope: start..start.saturating_add(length.into()),
+            }
+        };
+        let locals = table.into_iter().map(local).collect();
+        Ok(Code { function, is_own, is_glue, lines, locals })
+    }
+
+    /// Declares the static fields of a class, so that each stop reads them.
+    pub fn declare_statics(&mut self, class: &Class, scene: &mut Scene) {
+        let shown = class.fields.iter().filter(|field| field.is(STATIC) && !field.is(SYNTHETIC));
+        if shown.clone().next().is_some() && self.known.statics.iter().all(|(known, _)| *known != class.id) {
+            let declare = |field: &Member| {
+                let (owner, type_name) = (Owner::Global(class.name.clone()), type_name(&field.signature));
+                (field.id, scene.variable(Variable { name: field.name.clone(), owner, line: 0, type_name }))
+            };
+            self.known.statics.push((class.id, shown.map(declare).collect()));
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Reads the JDK's collections from their private fields. One that is caught in the middle of a change, and
+//! so disagrees with its own size, is unknown.
+
+use rustc_hash::FxHashMap;
+use wavestep_java_recorder::layouts::readers::*;
+use wavestep_model::{ObjectId, Value};
+
+use crate::classes::{Class, Jvm};
+use crate::objects::{field_ids, ids_in, too_long};
+use crate::packet::{Error, Result, optional};
+
+/// The JVM's own code for an index that is out of range, which is what a collection in mid-change gives.
+const IN_FLUX: Error = Error::Code(503);
+
+fn count(value: &Value, most: usize) -> Result<usize> {
+    match *value {
+        Value::Int(count @ 0..) if count as usize <= most => Ok(count as usize),
+        Value::Int(0..) => too_long(most),
+        _ => Err(IN_FLUX),
+    }
+}
+
+fn id_of(value: &Value) -> Option<u64> {
+    ids_in(std::slice::from_ref(value)).next()
+}
+
+/// The fields of each node of a linked structure: its cells, and then its links.
+type Nodes = FxHashMap<u64, Vec<Value>>;
+
+impl Jvm {
+    /// Elements, or keys and values in turn, in the order in which Java iterates over them.
+    pub fn collection(&mut self, reader: u8, object: u64, class: &Class, most: usize) -> Result<Vec<Value>> {
+        match reader {
+            READ_ARRAY_LIST | READ_VECTOR | READ_PRIORITY_QUEUE => {
+                let [array, size] = self.named(object, class, ["elementData|queue", "size|elementCount"])?;
+                self.elements(&array, Some(count(&size, most)?), most)
+            }
+            READ_DEQUE => {
+                let [array, head, tail] = self.named(object, class, ["elements", "head", "tail"])?;
+                let ring = self.elements(&array, None, 2 * most)?;
+                let (head, tail) = (count(&head, ring.len())?, count(&tail, ring.len())?);
+                Ok(if head <= tail {
+                    ring[head..tail].into()
+                } else {
+                    [&ring[head..], &ring[..tail]].concat()
+                })
+            }
+            READ_BUILDER => self.characters(object, class, most),
+            READ_LINKED_LIST => {
+                let [first, size] = self.named(object, class, ["first", "size"])?;
+                self.chains(vec![first], &["item", "next"], Some(count(&size, most)?), most)
+            }
+            READ_LINKED_MAP => {
+                let [head, size] = self.named(object, class, ["head", "size"])?;
+                self.chains(vec![head], &["key", "value", "after"], Some(count(&size, most)?), most)
+            }
+            READ_HASH_MAP => {
+                let [table, size] = self.named(object, class, ["table", "size"])?;
+                let (size, bins) = (count(&size, most)?, self.elements(&table, None, 4 * most)?);
+                self.chains(bins, &["key", "value", "next"], Some(size), most)
+            }
+            READ_CONCURRENT_MAP => {
+                let [table, growing] = self.named(object, class, ["table", "nextTable"])?;
+                let mut bins = self.elements(&table, None, 4 * most)?;
+                self.prefetch_types(&bins);
+                for bin in &mut bins {
+                    let Some(id) = id_of(bin) else { continue };
+                    let kind = self.class_of(id)?;
+                    if kind.name.ends_with("$TreeBin") {
+                        [*bin] = self.named(id, &kind, ["first"])?;
+                    } else if growing != Value::Null || !kind.name.ends_with("$Node") {
+                        return Err(IN_FLUX);
+                    }
+                }
+                self.chains(bins, &["key", "val", "next"], None, most)
+            }
+            READ_TREE_MAP => self.tree(object, class, most),
+            _ => self.elements(&Value::Object(ObjectId(object)), None, most),
+        }
+    }
+
+    /// Reads every node that the roots lead to, a level at a time. The last `links` of the names are links.
+    fn nodes(&mut self, roots: &[Value], names: &[&str], links: usize, most: usize) -> Result<Nodes> {
+        let (mut nodes, mut level): (Nodes, Vec<u64>) = (Nodes::default(), ids_in(roots).collect());
+        let Some(&first) = level.first() else { return Ok(nodes) };
+        let fields = field_ids(&*self.class_of(first)?, names)?;
+        while !level.is_empty() {
+            level.iter().for_each(|&node| self.prefetch_fields(node, &fields));
+            for node in std::mem::take(&mut level) {
+                let values = self.fields(node, &fields)?;
+                level.extend(ids_in(&values[names.len() - links..]));
+                if nodes.insert(node, values).is_some() {
+                    return Err(IN_FLUX);
+                } else if nodes.len() > most {
+                    return too_long(most);
+                }
+            }
+        }
+        Ok(nodes)
+    }
+
+    fn chains(
+        &mut self,
+        heads: Vec<Value>,
+        names: &[&str],
+        size: Option<usize>,
+        most: usize,
+    ) -> Result<Vec<Value>> {
+        let (mut nodes, mut cells) = (self.nodes(&heads, names, 1, most)?, Vec::new());
+        if size.is_some_and(|size| size != nodes.len()) {
+            return Err(IN_FLUX);
+        }
+        for mut next in heads {
+            while let Some(mut node) = id_of(&next).and_then(|id| nodes.remove(&id)) {
+                next = node.pop().unwrap_or_default();
+                cells.extend(node);
+            }
+        }
+        Ok(cells)
+    }
+
+    fn tree(&mut self, object: u64, class: &Class, most: usize) -> Result<Vec<Value>> {
+        let [root, size] = self.named(object, class, ["root", "size"])?;
+        let size = count(&size, most)?;
+        let nodes = self.nodes(std::slice::from_ref(&root), &["key", "value", "left", "right"], 2, most)?;
+        let (mut cells, mut above, mut next) = (Vec::new(), Vec::new(), &root);
+        loop {
+            while let Some(node) = id_of(next).and_then(|id| nodes.get(&id)) {
+                above.push(node);
+                next = &node[2];
+            }
+            let Some(node) = above.pop() else { break };
+            cells.extend_from_slice(&node[..2]);
+            next = &node[3];
+        }
+        if size == nodes.len() { Ok(cells) } else { Err(IN_FLUX) }
+    }
+
+    /// A builder keeps characters in JDK 8. Since then it keeps bytes: one for each, or two.
+    fn characters(&mut self, object: u64, class: &Class, most: usize) -> Result<Vec<Value>> {
+        let [array, length] = self.named(object, class, ["value", "count"])?;
+        let width =
+            if optional(self.named(object, class, ["coder"]))? == Some([Value::Int(1)]) { 2 } else { 1 };
+        let units = self.elements(&array, Some(width * count(&length, most)?), 2 * most)?;
+        let is_big_endian =
+            width == 2 && self.static_named("java.lang.StringUTF16", "HI_BYTE_SHIFT")? == Some(Value::Int(8));
+        let character = |units: &[Value]| match *units {
+            [Value::Int(byte)] => Value::Char((byte as u8).into()),
+            [Value::Int(a), Value::Int(b)] => Value::Char(
+                u16::from_le_bytes(if is_big_endian { [b as u8, a as u8] } else { [a as u8, b as u8] })
+                    .into(),
+            ),
+            _ => units[0].clone(),
+        };
+        Ok(units.chunks(width).map(character).collect())
+    }
+}

@@ -1,0 +1,321 @@
+//! Evaluates and assigns in a stopped JVM, which has no evaluator of its own.
+
+use std::rc::Rc;
+
+use wavestep_engine::{Assign, Evaluate, TargetError};
+use wavestep_expressions::{Fault, Operator, Term, ThreadDepth};
+use wavestep_java_common::dialect;
+use wavestep_model::{ObjectId, Value};
+
+use crate::classes::{Class, FINAL, Member, STATIC};
+use crate::packet::command::*;
+use crate::packet::{Error, Part, Result, refuse, tag_of};
+use crate::target::{Debuggee, Frame};
+
+/// The packages whose classes an expression can name bare, after the frame's own.
+const PACKAGES: [&str; 3] = ["", "java.lang.", "java.util."];
+
+pub struct Evaluation<'a> {
+    pub debuggee: &'a mut Debuggee,
+    pub thread: u64,
+    depth: usize,
+    /// Whether the program may be different now.
+    pub has_changed: bool,
+}
+
+/// What a name or a path stands for.
+enum Meaning {
+    Value(Value),
+    Local {
+        slot: i32,
+        signature: String,
+    },
+    /// Of an object, or static.
+    Field(Option<u64>, Member),
+    Element {
+        array: u64,
+        index: usize,
+        signature: String,
+    },
+    Class(Rc<Class>),
+    /// Perhaps the start of a class's name.
+    Package(String),
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::Refused(fault.to_string())
+    }
+}
+
+impl Evaluate for Debuggee {
+    fn evaluate(&mut self, frame: ThreadDepth, expression: &str) -> std::result::Result<Value, TargetError> {
+        self.evaluating(frame, |evaluation| evaluation.plain(&Term::parse(expression, &dialect())?))
+    }
+}
+
+impl Assign for Debuggee {
+    fn assign(
+        &mut self,
+        frame: ThreadDepth,
+        path: &str,
+        expression: &str,
+    ) -> std::result::Result<(), TargetError> {
+        self.evaluating(frame, |evaluation| {
+            let meaning = evaluation.meaning(&Term::parse(path, &dialect())?)?;
+            let value = evaluation.value(&Term::parse(expression, &dialect())?)?;
+            evaluation.store(path, meaning, value)
+        })
+    }
+}
+
+impl Debuggee {
+    fn evaluating<T>(
+        &mut self,
+        frame: ThreadDepth,
+        act: impl FnOnce(&mut Evaluation) -> Result<T>,
+    ) -> std::result::Result<T, TargetError> {
+        let thread =
+            self.scene.key_of(frame.thread).ok_or(TargetError::Refused("that thread has ended".into()))?;
+        let mut evaluation = Evaluation { debuggee: self, thread, depth: frame.depth, has_changed: false };
+        let result = act(&mut evaluation);
+        if evaluation.has_changed {
+            self.show_again()?;
+        }
+        Ok(result?)
+    }
+}
+
+impl Evaluation<'_> {
+    /// It is looked up each time, since a call renumbers the frames.
+    fn frame(&mut self) -> Result<Frame> {
+        let frame = self.debuggee.frames(self.thread)?.into_iter().nth(self.depth.wrapping_sub(1));
+        frame.map_or_else(|| refuse("that frame has gone"), Ok)
+    }
+
+    /// With a string as its text, and a box as its content.
+    fn plain(&mut self, term: &Term) -> Result<Value> {
+        let value = self.value(term)?;
+        self.debuggee.jvm.unwrapped(value)
+    }
+
+    fn value(&mut self, term: &Term) -> Result<Value> {
+        let meaning = self.meaning(term)?;
+        self.load(meaning)
+    }
+
+    fn load(&mut self, meaning: Meaning) -> Result<Value> {
+        let values = match meaning {
+            Meaning::Value(value) => return Ok(value),
+            Meaning::Local { slot, signature } => {
+                let (thread, frame) = (Part::Object(self.thread), Part::Frame(self.frame()?.id));
+                let question = [thread, frame, Part::Int(1), Part::Int(slot), Part::Byte(tag_of(&signature))];
+                self.debuggee.jvm.wire.read(LOCALS, &question)?.exactly(1)?
+            }
+            Meaning::Field(Some(object), field) => self.debuggee.jvm.fields(object, &[field.id])?,
+            Meaning::Field(None, field) => self.debuggee.jvm.statics(field.class, &[field.id])?,
+            Meaning::Element { array, index, .. } => self
+                .debuggee
+                .jvm
+                .wire
+                .read(ELEMENTS, &[Part::Object(array), Part::count(index), Part::Int(1)])?
+                .region()?,
+            Meaning::Class(class) => return refuse(format!("{} is a class, not a value", class.name)),
+            Meaning::Package(name) => {
+                return refuse(format!("`{name}` is no variable here, and no class that has loaded"));
+            }
+        };
+        Ok(values.into_iter().next().unwrap_or(Value::Unknown))
+    }
+
+    fn store(&mut self, path: &str, meaning: Meaning, value: Value) -> Result<()> {
+        let signature = match &meaning {
+            Meaning::Field(_, field) if field.is(FINAL) => return refuse(format!("`{path}` is final")),
+            Meaning::Local { .. } if path.trim() == "this" => return refuse("`this` cannot be assigned"),
+            Meaning::Local { signature, .. } | Meaning::Element { signature, .. } => signature.clone(),
+            Meaning::Field(_, field) => field.signature.clone(),
+            Meaning::Package(_) => return self.load(meaning).map(drop),
+            _ => return refuse(format!("`{path}` is not a variable, a field or an array's element")),
+        };
+        if self.distance(&value, &signature, true)?.is_none() {
+            let wanted = wavestep_classfile::type_name(&signature);
+            return refuse(format!("`{path}` has the type {wanted}, and cannot hold that value"));
+        }
+        let (tag, value) = (tag_of(&signature), self.convert(value, &signature)?);
+        let (command, mut parts) = match meaning {
+            Meaning::Local { slot, .. } => {
+                let frame = Part::Frame(self.frame()?.id);
+                (
+                    SET_LOCALS,
+                    vec![Part::Object(self.thread), frame, Part::Int(1), Part::Int(slot), Part::Byte(tag)],
+                )
+            }
+            Meaning::Field(Some(object), field) => {
+                (SET_FIELDS, vec![Part::Object(object), Part::Int(1), Part::Field(field.id)])
+            }
+            Meaning::Field(None, field) => {
+                (SET_STATICS, vec![Part::Class(field.class), Part::Int(1), Part::Field(field.id)])
+            }
+            Meaning::Element { array, index, .. } => {
+                (SET_ELEMENTS, vec![Part::Object(array), Part::count(index), Part::Int(1)])
+            }
+            _ => return Ok(()),
+        };
+        parts.push(Part::Value(tag, &value));
+        self.has_changed = true;
+        self.debuggee.jvm.wire.ask(command, &parts).map(drop)
+    }
+
+    fn meaning(&mut self, term: &Term) -> Result<Meaning> {
+        Ok(Meaning::Value(match term {
+            Term::Literal(value) => value.clone(),
+            Term::Name(name) => return self.name(name),
+            Term::Field(parent, name) => {
+                let parent = self.meaning(parent)?;
+                return self.member(parent, name);
+            }
+            Term::Index(terms) => return self.element(&terms[0], &terms[1]),
+            Term::Choice(terms) => match self.plain(&terms[0])? {
+                Value::Bool(holds) => self.value(&terms[if holds { 1 } else { 2 }])?,
+                _ => return refuse("a condition must be a boolean"),
+            },
+            Term::Binary(operator, terms) => {
+                let (left, right) = (self.plain(&terms[0])?, self.plain(&terms[1])?);
+                if *operator == Operator::Add
+                    && [&left, &right].iter().any(|side| matches!(side, Value::Object(_)))
+                {
+                    return refuse("`+` does not call an object's toString(); call that yourself");
+                }
+                Term::apply(*operator, &left, &right, &dialect())?
+            }
+            Term::Call { receiver, name, arguments } => {
+                let (class, object) = self.receiver(receiver.as_deref(), name)?;
+                let arguments =
+                    arguments.iter().map(|argument| self.value(argument)).collect::<Result<_>>()?;
+                self.call(&class, object, name, arguments)?
+            }
+        }))
+    }
+
+    fn receiver(&mut self, term: Option<&Term>, method: &str) -> Result<(Rc<Class>, Option<u64>)> {
+        let Some(term) = term else {
+            let mut scopes = self.scopes()?;
+            for place in 0..scopes.len() {
+                if !self.overloads(&scopes[place].0, method)?.is_empty() {
+                    return Ok(scopes.swap_remove(place));
+                }
+            }
+            return refuse(format!("no method named `{method}` is visible here"));
+        };
+        let value = match self.meaning(term)? {
+            Meaning::Class(class) => return Ok((class, None)),
+            meaning => self.load(meaning)?,
+        };
+        match self.convert(value, "Ljava/lang/Object;")? {
+            Value::Object(ObjectId(object)) => Ok((self.debuggee.jvm.class_of(object)?, Some(object))),
+            _ => refuse(format!("`{method}` cannot be called on null")),
+        }
+    }
+
+    fn local(&mut self, name: &str) -> Result<Option<Meaning>> {
+        let frame = self.frame()?;
+        let local = frame.code.locals(frame.place.index).find(|local| local.name == name);
+        Ok(local.map(|local| Meaning::Local { slot: local.slot, signature: local.signature.clone() }))
+    }
+
+    /// The classes whose members the frame can name bare, innermost first, each with its instance.
+    fn scopes(&mut self) -> Result<Vec<(Rc<Class>, Option<u64>)>> {
+        let mut instance = self.local("this")?.map_or(Ok(Value::Null), |this| self.load(this))?;
+        let (own, mut scopes) = (self.frame()?.place.class, Vec::new());
+        let jvm = &mut self.debuggee.jvm;
+        let mut class = Some(jvm.class(own)?);
+        while let Some(inner) = class {
+            let object = crate::objects::ids_in(&[instance]).next();
+            let outer = inner.fields.iter().find(|field| field.name.starts_with("this$")).zip(object);
+            instance = outer
+                .map_or(Ok(Vec::new()), |(field, object)| jvm.fields(object, &[field.id]))?
+                .pop()
+                .unwrap_or_default();
+            class = inner.name.rsplit_once('$').map_or(Ok(None), |(outer, _)| jvm.class_named(outer))?;
+            scopes.push((inner, object));
+        }
+        Ok(scopes)
+    }
+
+    fn name(&mut self, name: &str) -> Result<Meaning> {
+        if let Some(local) = self.local(name)? {
+            return Ok(local);
+        }
+        let (scopes, mut prefixes) = (self.scopes()?, Vec::new());
+        for (class, object) in scopes {
+            // An inner class keeps a copy of each local that it uses.
+            match class.field(name).or_else(|| class.field(&format!("val${name}"))) {
+                Some(field) if field.is(STATIC) => return Ok(Meaning::Field(None, field.clone())),
+                Some(field) if object.is_some() => return Ok(Meaning::Field(object, field.clone())),
+                _ => prefixes.extend([
+                    format!("{}$", class.name),
+                    class.name[..class.name.rfind('.').map_or(0, |dot| dot + 1)].into(),
+                ]),
+            }
+        }
+        for prefix in prefixes.iter().map(String::as_str).chain(PACKAGES) {
+            if let Some(class) = self.debuggee.jvm.class_named(&format!("{prefix}{name}"))? {
+                return Ok(Meaning::Class(class));
+            }
+        }
+        // Imports are not in a class file, so any other class counts if it alone has the name.
+        let mut namesakes = self.debuggee.jvm.loaded()?;
+        namesakes.retain(|(_, whole)| whole.rsplit('.').next() == Some(name));
+        match namesakes[..] {
+            [(class, _)] => Ok(Meaning::Class(self.debuggee.jvm.class(class)?)),
+            _ => Ok(Meaning::Package(name.into())),
+        }
+    }
+
+    fn member(&mut self, parent: Meaning, name: &str) -> Result<Meaning> {
+        let (class, object) = match parent {
+            Meaning::Package(package) => {
+                let whole = format!("{package}.{name}");
+                return Ok(self
+                    .debuggee
+                    .jvm
+                    .class_named(&whole)?
+                    .map_or(Meaning::Package(whole), Meaning::Class));
+            }
+            Meaning::Class(class) => {
+                match self.debuggee.jvm.class_named(&format!("{}${name}", class.name))? {
+                    Some(nested) => return Ok(Meaning::Class(nested)),
+                    None => (class, None),
+                }
+            }
+            meaning => match self.load(meaning)? {
+                Value::Object(ObjectId(object)) => (self.debuggee.jvm.class_of(object)?, Some(object)),
+                _ => return refuse(format!("only an object has a field `{name}`")),
+            },
+        };
+        match (class.field(name), object) {
+            (Some(field), _) if field.is(STATIC) => Ok(Meaning::Field(None, field.clone())),
+            (Some(field), Some(_)) => Ok(Meaning::Field(object, field.clone())),
+            (_, Some(array)) if name == "length" && class.name.ends_with(']') => {
+                Ok(Meaning::Value(Value::Int(self.debuggee.jvm.length(array)? as i32)))
+            }
+            _ => refuse(format!("{} has no field `{name}`", class.name)),
+        }
+    }
+
+    fn element(&mut self, array: &Term, index: &Term) -> Result<Meaning> {
+        let unfit = || refuse("`[]` takes an array and an int here; for a collection, call its own methods");
+        let (Value::Object(ObjectId(array)), Value::Int(index)) = (self.value(array)?, self.plain(index)?)
+        else {
+            return unfit();
+        };
+        let class = self.debuggee.jvm.class_of(array)?;
+        let Some(signature) = class.signature.strip_prefix('[') else { return unfit() };
+        let length = self.debuggee.jvm.length(array)?;
+        let index = usize::try_from(index)
+            .ok()
+            .filter(|&index| index < length)
+            .ok_or(Fault::BadIndex(index.into(), length))?;
+        Ok(Meaning::Element { array, index, signature: signature.into() })
+    }
+}

@@ -1,0 +1,70 @@
+//! Debugs a live JVM over the Java Debug Wire Protocol. `docs/live-java.md` has the design.
+//! Invariant: only an expression that the user typed runs any of the program's code.
+
+mod changes;
+mod classes;
+mod collections;
+mod connection;
+mod evaluate;
+pub mod events;
+mod invoke;
+mod locations;
+mod objects;
+pub mod packet;
+mod start;
+mod target;
+
+use std::sync::{Arc, LazyLock};
+
+use wavestep_engine::{Exit, Flag, Language, Launch, LaunchError, Need, Recordings, Target};
+use wavestep_java_recorder::Java;
+use wavestep_process::{ATTACH, WAIT};
+
+pub struct LiveJava;
+
+const LIVE: Flag = Flag {
+    name: "live",
+    value: None,
+    help: "Run a JVM under its own debugging agent, in place of the recorder",
+};
+
+static FLAGS: LazyLock<Vec<Flag>> = LazyLock::new(|| [Java.flags(), &[LIVE, ATTACH, WAIT]].concat());
+
+impl Language for LiveJava {
+    fn name(&self) -> &str {
+        "a live JVM"
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &[]
+    }
+
+    fn accepts(&self, launch: &Launch) -> bool {
+        match launch.flag(ATTACH.name).last() {
+            Some(address) => !address.contains("://"),
+            None => !launch.flag(LIVE.name).is_empty() && Java.accepts(launch),
+        }
+    }
+
+    fn flags(&self) -> &[Flag] {
+        &FLAGS
+    }
+
+    fn needs(&self) -> &[Need] {
+        Java.needs()
+    }
+
+    fn run(&self, _: &Launch) -> Result<Exit, LaunchError> {
+        Err(LaunchError::Unusable(
+            "`run` has no debugger; use --live or --attach with `debug` or `record`".into(),
+        ))
+    }
+
+    fn start(
+        &self,
+        launch: &Launch,
+        recordings: Arc<dyn Recordings>,
+    ) -> Result<Box<dyn Target>, LaunchError> {
+        Ok(Box::new(start::start(launch, &*recordings)?))
+    }
+}

@@ -1,0 +1,354 @@
+//! Reads objects through their fields, so that no code runs, and shows them as the recorder does.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+use wavestep_java_common::selection::is_jdk;
+use wavestep_java_recorder::layouts::readers::{READ_ARRAY, READ_FIELDS};
+use wavestep_java_recorder::layouts::{Form, GIVEN_MESSAGE, Known, known, letters, name_field, opaque};
+use wavestep_java_recorder::spelling::{self, spelled};
+use wavestep_model::{ObjectId, Shape, Type, TypeId, Value};
+use wavestep_snapshots::{Content, Scene};
+
+use crate::classes::{Class, Jvm, Member, STATIC};
+use crate::packet::command::*;
+use crate::packet::{Body, Part, Result, optional, refuse};
+
+/// Each box, and the tag of what it holds.
+pub const BOXES: [(&str, u8); 8] = [
+    ("java.lang.Boolean", b'Z'),
+    ("java.lang.Byte", b'B'),
+    ("java.lang.Character", b'C'),
+    ("java.lang.Short", b'S'),
+    ("java.lang.Integer", b'I'),
+    ("java.lang.Long", b'J'),
+    ("java.lang.Float", b'F'),
+    ("java.lang.Double", b'D'),
+];
+/// What is remembered of objects is dropped past this many, since most will have died.
+const MOST_REMEMBERED: usize = 1 << 18;
+const DEEPEST_WRAPPING: usize = 8;
+
+/// How the objects of one class are read.
+pub struct Layout {
+    pub type_id: TypeId,
+    /// The class of the JDK that it is shown as, and how that is.
+    base: Rc<Class>,
+    known: Known,
+    /// The fields that follow the cells of the base.
+    pub own_fields: Vec<Member>,
+    pub first_own_cell: usize,
+}
+
+impl Layout {
+    pub fn is_array(&self) -> bool {
+        self.base.name.ends_with(']')
+    }
+
+    /// Whether its cells are its own fields and nothing else.
+    pub fn is_record(&self) -> bool {
+        !is_jdk(&self.base.name) && self.known.reader == READ_FIELDS
+    }
+}
+
+fn with_ids<'a>(subject: Part<'a>, fields: impl ExactSizeIterator<Item = u64>) -> Vec<Part<'a>> {
+    [subject, Part::count(fields.len())].into_iter().chain(fields.map(Part::Field)).collect()
+}
+
+pub fn ids_in(values: &[Value]) -> impl Iterator<Item = u64> + Clone + use<'_> {
+    values.iter().filter_map(|value| if let Value::Object(id) = value { Some(id.0) } else { None })
+}
+
+impl Jvm {
+    pub fn class_of(&mut self, object: u64) -> Result<Rc<Class>> {
+        if !self.known.types.contains_key(&object) {
+            let class = self.wire.read(TYPE_OF, &[Part::Object(object)])?.tagged_class()?;
+            self.known.types.insert(object, class);
+        }
+        self.class(self.known.types[&object])
+    }
+
+    pub fn prefetch_fields(&mut self, object: u64, fields: &[u64]) {
+        self.wire.prefetch(FIELD_VALUES, &with_ids(Part::Object(object), fields.iter().copied()));
+    }
+
+    pub fn fields(&mut self, object: u64, fields: &[u64]) -> Result<Vec<Value>> {
+        if fields.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.wire
+            .read(FIELD_VALUES, &with_ids(Part::Object(object), fields.iter().copied()))?
+            .exactly(fields.len())
+    }
+
+    pub fn statics(&mut self, class: u64, fields: &[u64]) -> Result<Vec<Value>> {
+        self.wire.read(STATICS, &with_ids(Part::Class(class), fields.iter().copied()))?.exactly(fields.len())
+    }
+
+    /// The value of a static field of a class that is loaded.
+    pub fn static_named(&mut self, class: &str, name: &str) -> Result<Option<Value>> {
+        let Some(class) = self.class_named(class)? else { return Ok(None) };
+        let Some(field) = class.field(name) else { return Ok(None) };
+        Ok(self.statics(field.class, &[field.id])?.pop())
+    }
+
+    /// Fields as a class names them. A name may give its spellings in different JDKs, with bars between.
+    pub fn named<const N: usize>(
+        &mut self,
+        object: u64,
+        class: &Class,
+        names: [&str; N],
+    ) -> Result<[Value; N]> {
+        let mut values = self.fields(object, &field_ids(class, &names)?)?.into_iter();
+        Ok(names.map(|_| values.next().unwrap_or(Value::Unknown)))
+    }
+
+    pub fn length(&mut self, array: u64) -> Result<usize> {
+        if !self.known.lengths.contains_key(&array) {
+            let length = self.wire.read(LENGTH, &[Part::Object(array)])?.int()?;
+            self.known.lengths.insert(array, length.max(0) as usize);
+        }
+        Ok(self.known.lengths[&array])
+    }
+
+    /// The first `count` elements of an array, or all of them. It refuses more than `most`.
+    pub fn elements(&mut self, array: &Value, count: Option<usize>, most: usize) -> Result<Vec<Value>> {
+        let &Value::Object(ObjectId(array)) = array else { return Ok(Vec::new()) };
+        match count.map_or_else(|| self.length(array), Ok)? {
+            0 => Ok(Vec::new()),
+            count if count > most => too_long(most),
+            count => {
+                self.wire.read(ELEMENTS, &[Part::Object(array), Part::Int(0), Part::count(count)])?.region()
+            }
+        }
+    }
+
+    pub fn prefetch_types(&mut self, values: &[Value]) {
+        let strangers = ids_in(values).filter(|id| !self.known.types.contains_key(id));
+        strangers.for_each(|id| self.wire.prefetch(TYPE_OF, &[Part::Object(id)]));
+    }
+
+    /// Puts a string's text and a box's content in the place of each.
+    pub fn unwrap(&mut self, values: &mut [Value]) -> Result<()> {
+        if self.known.types.len() > MOST_REMEMBERED {
+            (self.known.types, self.known.lengths, self.known.constants) = Default::default();
+        }
+        self.prefetch_types(values);
+        let (mut asked, mut met) = (Vec::new(), FxHashSet::default());
+        for id in ids_in(values) {
+            if self.known.constants.contains_key(&id) || !met.insert(id) {
+                continue;
+            }
+            let Some(class) = optional(self.class_of(id))? else { continue };
+            if class.name == "java.lang.String" {
+                asked.push((id, true, self.wire.send(STRING_VALUE, &[Part::Object(id)])));
+            } else if BOXES.iter().any(|(name, _)| *name == class.name) {
+                let field = field_ids(&class, &["value"])?.into_iter();
+                asked.push((id, false, self.wire.send(FIELD_VALUES, &with_ids(Part::Object(id), field))));
+            }
+        }
+        for (id, is_text, request) in asked {
+            let read = |mut reply: Body| match is_text {
+                true => Ok(Value::Text(reply.text()?.into())),
+                false => Ok(reply.exactly(1)?.remove(0)),
+            };
+            self.known
+                .constants
+                .insert(id, optional(self.wire.reply(request).and_then(read))?.unwrap_or(Value::Unknown));
+        }
+        for value in values {
+            if let Value::Object(id) = *value
+                && let Some(constant) = self.known.constants.get(&id.0)
+            {
+                *value = constant.clone();
+            }
+        }
+        Ok(())
+    }
+
+    pub fn unwrapped(&mut self, value: Value) -> Result<Value> {
+        let mut values = [value];
+        self.unwrap(&mut values)?;
+        let [value] = values;
+        Ok(value)
+    }
+
+    pub fn layout(&mut self, object: u64, scene: &mut Scene) -> Result<Rc<Layout>> {
+        let class = self.class_of(object)?;
+        if let Some(layout) = self.known.layouts.get(&class.id) {
+            return Ok(layout.clone());
+        }
+        let mut name = class.name.clone();
+        let (base, known) = match known_base(&class) {
+            Some(found) => found,
+            None if name.ends_with(']') => (class.clone(), Known::plain(READ_ARRAY, Shape::List)),
+            None if is_jdk(&name) || name.contains("$$Lambda") => (class.clone(), opaque(&mut name)),
+            None => (class.clone(), Known::plain(READ_FIELDS, Shape::Record)),
+        };
+        let shape = if known.fields.starts_with(letters::KEYS) { Shape::Set } else { known.shape };
+        let (mut fields, mut own_fields) = (Vec::<String>::new(), Vec::new());
+        match (shape, &known.form) {
+            (Shape::Record | Shape::Scalar, Form::Cells | Form::Constant) => {
+                fields.extend(known.each_field().map(|(.., shown)| shown.into()));
+                let chain: Vec<&Class> = class.chain().filter(|class| !is_jdk(&class.name)).collect();
+                own_fields.extend(
+                    chain
+                        .iter()
+                        .rev()
+                        .flat_map(|class| &class.fields)
+                        .filter(|field| !field.is(STATIC))
+                        .cloned(),
+                );
+            }
+            (Shape::Scalar, _) => fields.push("value".into()),
+            _ => {}
+        }
+        if known.has_message() && self.words_its_message(&class)? {
+            fields[0] = GIVEN_MESSAGE.into();
+        }
+        let first_own_cell = fields.len();
+        own_fields.iter().for_each(|field| name_field(&mut fields, &field.name));
+        let supertypes = self.supertypes(&class)?.iter().map(|above| above.name.clone()).collect();
+        let type_id = scene.recorder.declare_type(Type { name, shape, fields, supertypes, sorted: false });
+        let layout = Rc::new(Layout { type_id, base, known, own_fields, first_own_cell });
+        Ok(self.known.layouts.entry(class.id).or_insert(layout).clone())
+    }
+
+    /// Whether an exception has a `getMessage` of its own.
+    fn words_its_message(&mut self, exception: &Class) -> Result<bool> {
+        for class in exception.chain().take_while(|class| class.name != "java.lang.Throwable") {
+            let is_it = |method: &Member| method.name == "getMessage" && method.signature.starts_with("()");
+            if self.methods(class.id)?.iter().any(is_it) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The content of each of these that still exists and has no more than `most` elements.
+    pub fn contents(
+        &mut self,
+        objects: &[ObjectId],
+        most: usize,
+        scene: &mut Scene,
+    ) -> Result<Vec<Option<Content>>> {
+        for id in objects {
+            if let Some(layout) =
+                optional(self.layout(id.0, scene))?.filter(|layout| !layout.own_fields.is_empty())
+            {
+                self.prefetch_fields(
+                    id.0,
+                    &layout.own_fields.iter().map(|field| field.id).collect::<Vec<_>>(),
+                );
+            }
+        }
+        let mut contents = Vec::new();
+        for id in objects {
+            let content = self.content(id.0, most, scene);
+            if let Err(crate::packet::Error::Refused(why)) = &content {
+                scene.notice(why.clone());
+            }
+            contents.push(optional(content)?);
+        }
+        contents.iter().flatten().for_each(|content| self.prefetch_types(&content.cells));
+        contents.iter_mut().flatten().try_for_each(|content| self.unwrap(&mut content.cells))?;
+        Ok(contents)
+    }
+
+    fn content(&mut self, object: u64, most: usize, scene: &mut Scene) -> Result<Content> {
+        let layout = self.layout(object, scene)?;
+        let mut cells = self.cells(object, &layout.base, &layout.known, most, DEEPEST_WRAPPING)?;
+        cells = match &layout.known.form {
+            Form::Cells | Form::Hashed => cells,
+            Form::Keys => cells.into_iter().flat_map(|key| [key, Value::Null]).collect(),
+            Form::Constant => vec![spelled(&cells, spelling::text, Value::Symbol)],
+            Form::Number(spell) => vec![spelled(&cells, *spell, Value::Decimal)],
+            Form::Symbol(spell) => vec![spelled(&cells, *spell, Value::Symbol)],
+            Form::Opaque(class) => vec![Value::Symbol(format!("{class}#{object}").into())],
+        };
+        cells.extend(
+            self.fields(object, &layout.own_fields.iter().map(|field| field.id).collect::<Vec<_>>())?,
+        );
+        Ok(Content { type_id: layout.type_id, cells })
+    }
+
+    /// `room` bounds how deeply one object may stand for another.
+    fn cells(
+        &mut self,
+        object: u64,
+        base: &Class,
+        known: &Known,
+        most: usize,
+        room: usize,
+    ) -> Result<Vec<Value>> {
+        if known.reader != READ_FIELDS {
+            return self.collection(known.reader, object, base, most);
+        }
+        let (itself, mut cells) = (Value::Object(ObjectId(object)), Vec::new());
+        if known.fields.starts_with(letters::ITSELF) {
+            return Ok(vec![match base.name.as_str() {
+                "java.lang.String" => self.unwrapped(itself)?,
+                _ => {
+                    let class = self.wire.read(REFLECTED_TYPE, &[Part::Object(object)])?.tagged_class()?;
+                    let signature = self.wire.read(SIGNATURE, &[Part::Class(class)])?.text()?;
+                    Value::Text(wavestep_classfile::type_name(&signature).into())
+                }
+            }]);
+        }
+        let names: Vec<&str> = known.each_field().map(|(_, names, _)| names).collect();
+        for ((letter, ..), value) in known.each_field().zip(self.fields(object, &field_ids(base, &names)?)?) {
+            match letter {
+                letters::CAUSE if value == itself => cells.push(Value::Null),
+                letters::FLAG => cells.push(Value::Bool(value != Value::Int(0))),
+                letters::ELEMENTS => cells.extend(self.elements(&value, None, most)?),
+                letters::OCCUPIED => cells.extend(
+                    self.elements(&value, None, 4 * most)?.into_iter().filter(|cell| *cell != Value::Null),
+                ),
+                letters::SECOND if self.is_vacancy(&value)? => {}
+                letters::INLINE => cells.extend(self.flattened(value, most, room)?),
+                letters::KEYS => {
+                    let entries = self.flattened(value, most, room)?;
+                    cells.extend(entries.into_iter().step_by(2).flat_map(|key| [key, Value::Null]));
+                }
+                _ => cells.push(value),
+            }
+        }
+        Ok(cells)
+    }
+
+    /// Whether this is what a list or set of one element has in place of a second.
+    fn is_vacancy(&mut self, value: &Value) -> Result<bool> {
+        Ok(*value == Value::Null
+            || self.static_named("java.util.ImmutableCollections", "EMPTY")?.as_ref() == Some(value))
+    }
+
+    /// The cells of an object that is part of another.
+    fn flattened(&mut self, value: Value, most: usize, room: usize) -> Result<Vec<Value>> {
+        let Value::Object(ObjectId(id)) = value else { return Ok(vec![value]) };
+        let class = self.class_of(id)?;
+        match known_base(&class).zip(room.checked_sub(1)) {
+            Some(((base, known), room)) if known.shape != Shape::Scalar || !known.fields.starts_with('L') => {
+                self.cells(id, &base, &known, most, room)
+            }
+            None if class.name.ends_with(']') => self.elements(&value, None, most),
+            _ => refuse(format!("what is kept in a {} cannot be shown", class.name)),
+        }
+    }
+}
+
+pub fn too_long<T>(most: usize) -> Result<T> {
+    refuse(format!("an array or collection of more than {most} elements is not read, and shows as unknown"))
+}
+
+pub fn field_ids(class: &Class, names: &[&str]) -> Result<Vec<u64>> {
+    let id = |names: &&str| match names.split('|').find_map(|name| class.field(name)) {
+        Some(field) => Ok(field.id),
+        None => refuse(format!("this JDK's {} has no field {names}, so it cannot be shown", class.name)),
+    };
+    names.iter().map(id).collect()
+}
+
+fn known_base(class: &Rc<Class>) -> Option<(Rc<Class>, Known)> {
+    let mut chain = std::iter::successors(Some(class.clone()), |class| class.superclass.clone());
+    chain.find_map(|class| known(&class.name).map(|known| (class, known)))
+}

@@ -1,0 +1,200 @@
+//! A debugger's steps, and which of the JVM's events are stops.
+
+use wavestep_engine::Resumed;
+use wavestep_expressions::simple_name;
+use wavestep_model::{FunctionId, ObjectId, Value};
+use wavestep_snapshots::Top;
+
+use super::requests::JDK;
+use super::{Debuggee, Frame};
+use crate::events::{Event, Events, Request, Stride, Suspend, Wish};
+use crate::packet::{Place, Result, optional};
+
+/// The longest instruction that calls a method.
+const LONGEST_CALL: u64 = 5;
+
+pub struct Motion {
+    thread: u64,
+    /// The most frames to stop with.
+    depth: usize,
+    /// Whether it stops in any library code, because it began in some.
+    enters_library: bool,
+    /// The frames that it set out from.
+    origin: Vec<(FunctionId, u64)>,
+    kind: Kind,
+    step: Option<Request>,
+}
+
+enum Kind {
+    Line,
+    /// Just past a write to a watched field, which the JVM reports before it is made.
+    Write,
+    Leave {
+        method: Place,
+        caller: Place,
+        returns: Option<Request>,
+        result: Option<Value>,
+    },
+}
+
+impl Debuggee {
+    pub(super) fn begin_motion(&mut self) -> Result<()> {
+        let Some(frame) = self.plan.step.or(self.plan.leave) else { return Ok(()) };
+        let Some(thread) = self.scene.key_of(frame.thread) else { return Ok(()) };
+        let frames = self.frames(thread)?;
+        let start = frames.get(frame.depth.min(frames.len()).wrapping_sub(1));
+        let enters_library = start.is_some_and(|frame| !frame.code.is_own)
+            && (self.plan.enters_library || self.plan.step.is_none());
+        let (mut depth, mut kind) = (frame.depth, Kind::Line);
+        if let (None, Some([caller, leaving])) =
+            (self.plan.step, frames.get(frame.depth.wrapping_sub(2)..frame.depth))
+        {
+            let wish = Wish::Returns { thread, class: leaving.place.class };
+            let returns = self.jvm.wire.request(&[(wish, Suspend::Nothing)])?[0];
+            (depth, kind) = (
+                depth - 1,
+                Kind::Leave { method: leaving.place, caller: caller.place, returns, result: None },
+            );
+        }
+        let origin = self.scene.stack(thread);
+        self.motion = Some(Motion { thread, depth, enters_library, origin, kind, step: None });
+        self.stride(frames.len())
+    }
+
+    /// Takes the next step of the motion, from a stack this deep.
+    fn stride(&mut self, depth: usize) -> Result<()> {
+        let Some(motion) = &mut self.motion else { return Ok(()) };
+        let stride = match motion.kind {
+            Kind::Write => Stride::Instruction,
+            _ if depth > motion.depth => Stride::Out,
+            _ if motion.depth == usize::MAX => Stride::Into,
+            _ => Stride::Over,
+        };
+        let filters = &self.jvm.filters;
+        let names_jdk =
+            filters.step_into.iter().chain(&filters.include).any(|glob| glob.starts_with(['j', 's', '*']));
+        let passes_jdk = matches!(motion.kind, Kind::Line) && !motion.enters_library && !names_jdk;
+        let wish = Wish::Step { thread: motion.thread, stride, skipped: if passes_jdk { JDK } else { &[] } };
+        motion.step.take().into_iter().for_each(|old| self.jvm.wire.clear(old));
+        motion.step = self.jvm.wire.request(&[(wish, Suspend::All)])?[0];
+        Ok(())
+    }
+
+    pub(super) fn end_motion(&mut self) {
+        let Some(motion) = self.motion.take() else { return };
+        let returns = if let Kind::Leave { returns, .. } = motion.kind { returns } else { None };
+        motion.step.into_iter().chain(returns).for_each(|request| self.jvm.wire.clear(request));
+    }
+
+    /// Shows the JVM if these events are a stop.
+    pub(super) fn meet(&mut self, set: &Events) -> Result<Option<Resumed>> {
+        let (thread, mut has_stepped, mut has_hit, mut is_written) = (set.thread, false, false, false);
+        for (request, event) in &set.events {
+            match (event, &mut self.motion) {
+                (
+                    Event::Return(from, value),
+                    Some(Motion { kind: Kind::Leave { method, result, .. }, .. }),
+                ) => {
+                    *result = Some(value.clone()).filter(|_| from.method == method.method);
+                }
+                (Event::Step, Some(motion)) => {
+                    has_stepped = motion.step.is_some_and(|step| step.id == *request)
+                }
+                (Event::Breakpoint(_), _) if Some(*request) != self.requests.input => has_hit = true,
+                (Event::Breakpoint(_), _) if !self.console.give_input() => {
+                    self.awaits_input = true;
+                    return self.show(thread, Top::Midway).map(|()| Some(Resumed::NeedsInput));
+                }
+                (Event::FieldWrite, _) => is_written = true,
+                (Event::Exception { thrown, at, caught_at }, _) => {
+                    if !self.is_wanted(thrown, *at, *caught_at)? {
+                        continue;
+                    }
+                    self.show(thread, Top::Midway)?;
+                    self.throw(thrown, caught_at.is_none())?;
+                    return Ok(Some(Resumed::Stopped));
+                }
+                _ => {}
+            }
+        }
+        if is_written {
+            self.end_motion();
+            self.motion = Some(Motion {
+                thread,
+                depth: usize::MAX,
+                enters_library: true,
+                origin: Vec::new(),
+                kind: Kind::Write,
+                step: None,
+            });
+            return self.stride(0).map(|()| None);
+        }
+        if !has_hit && !has_stepped {
+            return Ok(None);
+        }
+        let frames = self.frames(thread)?;
+        let motion = self.motion.as_ref().filter(|_| has_stepped);
+        let top = match motion.zip(frames.last()).map(|(motion, top)| (&motion.kind, motion.depth, top)) {
+            Some((&Kind::Leave { caller, ref result, .. }, depth, top)) if frames.len() <= depth => {
+                // After an exception, the step ends in a handler instead.
+                let has_returned =
+                    frames.len() == depth && top.place.index.wrapping_sub(caller.index) <= LONGEST_CALL;
+                if let Some(result) = result.clone().filter(|_| has_returned) {
+                    let result = self.jvm.unwrapped(result)?;
+                    self.scene.returned(thread, depth + 1, &result);
+                }
+                if top.code.starts_line(top.place.index) { Top::Step } else { Top::Midway }
+            }
+            Some((Kind::Write, ..)) => Top::Step,
+            _ if has_hit || motion.is_some_and(|motion| self.has_arrived(motion, &frames)) => Top::Step,
+            _ => return self.stride(frames.len()).map(|()| None),
+        };
+        self.show(thread, top).map(|()| Some(Resumed::Stopped))
+    }
+
+    fn has_arrived(&self, motion: &Motion, frames: &[Frame]) -> bool {
+        let Some(Frame { code, place, is_in_glue, .. }) = frames.last() else { return false };
+        let function = &self.scene.recorder.catalog()[code.function];
+        // A return to the middle of a line is no step. A callback's first stop may be past its line's start.
+        let is_return = motion.origin.get(frames.len() - 1).is_some_and(|&(function, index)| {
+            function == code.function && index < place.index && code.line(index) == code.line(place.index)
+        });
+        matches!(motion.kind, Kind::Line)
+            && frames.len() <= motion.depth
+            && !is_in_glue
+            && code.line(place.index) > 0
+            && (code.starts_line(place.index) || !is_return)
+            && (motion.enters_library || self.jvm.is_entered(&function.namespace))
+    }
+
+    /// Whether a throw is one to stop at. Unless its type was named, a library's private affairs are not.
+    fn is_wanted(&mut self, thrown: &Value, at: Place, caught_at: Option<Place>) -> Result<bool> {
+        let (Value::Object(ObjectId(object)), Some(caught_at)) = (thrown, caught_at) else { return Ok(true) };
+        if self.plan.catches.contains(&None) && self.concerns_program(at, Some(caught_at))? {
+            return Ok(true);
+        }
+        let class = self.jvm.class_of(*object)?;
+        let is_named = |name: &str| {
+            self.plan.catches.iter().flatten().any(|kind| kind == name || kind == simple_name(name))
+        };
+        Ok(is_named(&class.name) || self.jvm.supertypes(&class)?.iter().any(|above| is_named(&above.name)))
+    }
+
+    pub(super) fn concerns_program(&mut self, at: Place, caught_at: Option<Place>) -> Result<bool> {
+        let Some(caught_at) = caught_at else { return Ok(true) };
+        let classes = [self.jvm.class(at.class)?, self.jvm.class(caught_at.class)?];
+        Ok(classes.iter().any(|class| self.jvm.is_own(&class.name)))
+    }
+
+    /// The exception's content comes first, since its type decides whether this is a stop.
+    pub(super) fn throw(&mut self, thrown: &Value, is_uncaught: bool) -> Result<()> {
+        if let Value::Object(id) = thrown {
+            optional(self.reveal_all(&[*id]))?;
+        }
+        let moment = self.scene.recorder.throw(thrown.datum());
+        if is_uncaught {
+            self.scene.recorder.uncaught(moment);
+        }
+        Ok(())
+    }
+}

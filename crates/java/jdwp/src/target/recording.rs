@@ -1,0 +1,139 @@
+//! Records every line of the program's own classes. A step costs a round trip for the stack and the
+//! innermost frame's variables, and another if a static or an object can have changed.
+
+use rustc_hash::FxHashSet;
+use wavestep_model::{FunctionId, ObjectId, Value};
+use wavestep_snapshots::{Seen, Sight, Stillness, Top, Values};
+
+use super::{Debuggee, Frame};
+use crate::changes::Step;
+use crate::events::{Event, Events};
+use crate::packet::command::ELEMENTS;
+use crate::packet::{Part, Place, Result, optional};
+
+/// The most objects, and the most elements of one, that are read at each step.
+const MOST_OBJECTS: usize = 500;
+const MOST_ELEMENTS: usize = 10_000;
+
+#[derive(Default)]
+struct Asked {
+    /// The objects that need not be read again, but for these elements, each with the id of its read.
+    spared: FxHashSet<ObjectId>,
+    elements: Vec<(ObjectId, usize, u32)>,
+}
+
+impl Debuggee {
+    pub(super) fn record(&mut self, set: &Events) -> Result<()> {
+        let last_step = self.last_step.take();
+        match set.events.first().map(|(_, event)| event) {
+            Some(Event::ThreadDeath) => {
+                self.threads.remove(&set.thread);
+                // The main thread's frames stay, for the last tick to show.
+                if self.scene.keys().len() > 1 {
+                    self.scene.end_thread(set.thread);
+                }
+            }
+            Some(Event::Breakpoint(place)) => {
+                self.jvm.wire.forget_reads();
+                self.enter()?;
+                self.record_stop(set.thread, Some(*place), last_step)?;
+            }
+            Some(Event::Exception { thrown, at, caught_at }) if self.concerns_program(*at, *caught_at)? => {
+                let is_in_program = self.record_stop(set.thread, None, None)?;
+                if is_in_program {
+                    self.throw(thrown, caught_at.is_none())?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// `line` is where a step begins, if this is one. Returns false if the thread is in none of the program's code.
+    fn record_stop(&mut self, thread: u64, line: Option<Place>, last_step: Option<Step>) -> Result<bool> {
+        self.jvm.wire.forget_reads();
+        // A frame's id is new at each stop, but advances evenly. A wrong guess is only an unused answer.
+        let ([older, old], is_step) = (self.frame_ids, line.is_some());
+        if let Some(place) = line {
+            self.prefetch_locals(thread, old.wrapping_add(old.wrapping_sub(older)), place)?;
+        }
+        let whole_stack = self.frames(thread)?;
+        self.frame_ids = [old, whole_stack.last().map_or(0, |frame| frame.id)];
+        let asked = self.ask_for_changes(thread, last_step, &whole_stack);
+        let mut frames = whole_stack.clone();
+        let is_callback = matches!(&frames[..], [.., caller, _] if !caller.code.is_own || caller.is_in_glue);
+        let catalog = self.scene.recorder.catalog();
+        frames.retain(|frame| {
+            frame.code.is_own || self.jvm.is_entered(&catalog[frame.code.function].namespace)
+        });
+        let Some(innermost) = frames.last().filter(|_| frames.iter().any(|frame| frame.code.is_own)) else {
+            return Ok(false);
+        };
+        // A direct caller moves between two calls, so otherwise its first instruction is a loop's.
+        let top = match is_step {
+            true if is_callback && innermost.place.index == 0 => Top::NewCall,
+            true => Top::Step,
+            false => Top::Midway,
+        };
+        let place = |frame: &Frame| -> (FunctionId, u64) { (frame.code.function, frame.place.index) };
+        // The innermost of the frames that were there before may have run since.
+        let unchanged = self.scene.kept(thread, frames.iter().map(place)).saturating_sub(1);
+        let seen = self.seen(thread, &frames, unchanged, is_step)?;
+        if !self.threads.contains_key(&thread) {
+            self.describe(thread)?;
+        }
+        self.drain_output();
+        let (globals, stillness) = (Some(self.statics()?), self.stillness(asked)?);
+        let sight = Sight { key: thread, name: &self.threads[&thread].0, frames: &seen, top, globals };
+        self.scene.record(sight, stillness, MOST_OBJECTS, |scene, objects| {
+            self.jvm.contents(objects, MOST_ELEMENTS, scene)
+        })?;
+        seen.last().filter(|_| is_step).into_iter().for_each(|frame| self.scene.recorder.step(frame.site));
+        if is_step {
+            let slots = seen.last().map(|seen| by_slot(innermost, seen)).unwrap_or_default();
+            self.last_step = Some(Step { thread, frames: whole_stack, slots });
+        }
+        Ok(true)
+    }
+
+    /// Queues the reads of what may have changed since the last step.
+    fn ask_for_changes(&mut self, thread: u64, last_step: Option<Step>, frames: &[Frame]) -> Asked {
+        // Another of the program's threads may be in the middle of a line.
+        let last_step = last_step.filter(|last| last.thread == thread && self.scene.keys() == [thread]);
+        let Some(changes) = last_step.and_then(|last| self.jvm.changes(&last, frames)) else {
+            self.jvm.wire.repeat_reads(|_| false);
+            return Asked::default();
+        };
+        let spared: FxHashSet<_> =
+            self.scene.objects().filter(|id| changes.spare(id.0, &self.jvm.known)).collect();
+        self.jvm.wire.repeat_reads(|object| changes.is_empty() || spared.contains(&ObjectId(object)));
+        let ask = |&(array, index): &(ObjectId, usize)| {
+            let question = [Part::Object(array.0), Part::count(index), Part::Int(1)];
+            (array, index, self.jvm.wire.send(ELEMENTS, &question))
+        };
+        let elements = changes.elements.iter().filter(|(array, _)| spared.contains(array)).map(ask).collect();
+        Asked { spared, elements }
+    }
+
+    fn stillness(&mut self, Asked { mut spared, elements }: Asked) -> Result<Stillness> {
+        let mut cells = Vec::new();
+        for (array, index, request) in elements {
+            let reply = optional(self.jvm.wire.reply(request).and_then(|mut reply| reply.region()))?;
+            match reply.and_then(|mut values| values.pop()) {
+                Some(value) => cells.push((array, index, self.jvm.unwrapped(value)?)),
+                None => _ = spared.remove(&array),
+            }
+        }
+        Ok(Stillness { spared, cells })
+    }
+}
+
+fn by_slot(frame: &Frame, seen: &Seen) -> Vec<(i32, Value)> {
+    let Values::Read(values) = &seen.values else { return Vec::new() };
+    frame
+        .code
+        .locals(frame.place.index)
+        .zip(values)
+        .map(|(local, (_, value))| (local.slot, value.clone()))
+        .collect()
+}

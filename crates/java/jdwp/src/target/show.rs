@@ -1,0 +1,223 @@
+//! Reads threads, frames and variables, and gives them to the scene.
+
+use std::rc::Rc;
+
+use wavestep_engine::Resumed;
+use wavestep_model::{Value, VariableId};
+use wavestep_snapshots::{Seen, Top, Values};
+
+use super::{Debuggee, Phase};
+use crate::classes::Code;
+use crate::packet::command::{ALL_THREADS, FRAMES, GROUP_NAME, LOCALS, THREAD_GROUP, THREAD_NAME};
+use crate::packet::{Body, Part, Place, Result, optional, tag_of};
+
+/// Reading a frame costs the JVM a walk of those inside it, so only this many innermost have variables.
+const MOST_FRAMES_READ: usize = 1000;
+
+#[derive(Clone)]
+pub struct Frame {
+    pub id: u64,
+    pub place: Place,
+    pub code: Rc<Code>,
+    /// Whether a frame that is not shown runs on its behalf.
+    pub is_in_glue: bool,
+}
+
+impl Frame {
+    fn question(&self, thread: u64) -> Option<Vec<Part<'static>>> {
+        let locals = || self.code.locals(self.place.index);
+        let slots = locals().flat_map(|local| [Part::Int(local.slot), Part::Byte(tag_of(&local.signature))]);
+        let head = [Part::Object(thread), Part::Frame(self.id), Part::count(locals().count())];
+        locals().next().map(|_| head.into_iter().chain(slots).collect())
+    }
+}
+
+fn whole_stack(thread: u64) -> [Part<'static>; 3] {
+    [Part::Object(thread), Part::Int(0), Part::Int(-1)]
+}
+
+impl Debuggee {
+    fn prefetch_frames(&mut self, thread: u64) {
+        self.jvm.wire.prefetch(FRAMES, &whole_stack(thread));
+    }
+
+    pub(super) fn prefetch_locals(&mut self, thread: u64, id: u64, place: Place) -> Result<()> {
+        let frame = Frame { id, place, code: self.jvm.code(place, &mut self.scene)?, is_in_glue: false };
+        frame.question(thread).iter().for_each(|question| self.jvm.wire.prefetch(LOCALS, question));
+        Ok(())
+    }
+
+    /// A suspended thread's frames, outermost first.
+    pub fn frames(&mut self, thread: u64) -> Result<Vec<Frame>> {
+        let Some(mut reply) = optional(self.jvm.wire.read(FRAMES, &whole_stack(thread)))? else {
+            return Ok(Vec::new());
+        };
+        let mut frames: Vec<Frame> = Vec::new();
+        for (id, place) in reply.list(|body| Ok((body.frame()?, body.place()?)))?.into_iter().rev() {
+            let code = self.jvm.code(place, &mut self.scene)?;
+            match frames.last_mut() {
+                _ if !code.is_glue => frames.push(Frame { id, place, code, is_in_glue: false }),
+                Some(caller) => caller.is_in_glue = true,
+                None => {}
+            }
+        }
+        Ok(frames)
+    }
+
+    /// The name of a thread, and whether it is one of the JVM's own.
+    pub(super) fn describe(&mut self, thread: u64) -> Result<&(String, bool)> {
+        let (subject, wire) = ([Part::Object(thread)], &mut self.jvm.wire);
+        let name = optional(wire.read(THREAD_NAME, &subject).and_then(|mut reply| reply.text()))?
+            .unwrap_or_default();
+        let is_system = match self.threads.get(&thread) {
+            Some(&(_, is_system)) => is_system,
+            None => {
+                let group = wire.read(THREAD_GROUP, &subject).and_then(|mut reply| reply.object());
+                let group = group.and_then(|group| wire.read(GROUP_NAME, &[Part::Object(group)])?.text());
+                matches!(optional(group)?.as_deref(), Some("system" | "InnocuousThreadGroup"))
+            }
+        };
+        let name = if name.is_empty() { format!("thread-{thread}") } else { name };
+        Ok(self.threads.entry(thread).insert_entry((name, is_system)).into_mut())
+    }
+
+    /// The program's threads with their frames, the main one first.
+    pub(super) fn stacks(&mut self) -> Result<Vec<(u64, Vec<Frame>)>> {
+        let mut threads = self.jvm.wire.read(ALL_THREADS, &[])?.list(Body::object)?;
+        // A virtual thread is not listed.
+        threads.extend(Some(self.thread).filter(|thread| *thread != 0 && !threads.contains(thread)));
+        self.threads.retain(|thread, _| threads.contains(thread));
+        for &thread in &threads {
+            self.jvm.wire.prefetch(THREAD_NAME, &[Part::Object(thread)]);
+            self.prefetch_frames(thread);
+        }
+        let mut stacks = Vec::new();
+        for thread in threads {
+            if !self.describe(thread)?.1 || thread == self.thread {
+                stacks.push((thread, self.frames(thread)?));
+            }
+        }
+        stacks.retain(|(_, frames)| !frames.is_empty());
+        stacks.sort_by_key(|(thread, _)| self.threads[thread].0 != "main");
+        Ok(stacks)
+    }
+
+    /// Stops wherever the JVM is, on a thread in the program's own code if there is one.
+    pub(super) fn pause(&mut self) -> Result<Resumed> {
+        self.suspend()?;
+        let stacks = self.stacks()?;
+        let rank = |(thread, frames): &&(u64, Vec<Frame>)| {
+            (!frames.iter().any(|frame| frame.code.is_own), *thread != self.thread)
+        };
+        match stacks.iter().min_by_key(rank) {
+            Some(&(thread, _)) => self.show_step(thread, Top::Step, false).map(|()| Resumed::Stopped),
+            None if self.interrupt.is_raised() => Ok(Resumed::Stopped),
+            None => {
+                // It has no thread to show just now, as before its main one has started.
+                self.release();
+                self.jvm.wire.listen().map(|()| Resumed::Running)
+            }
+        }
+    }
+
+    pub(super) fn show(&mut self, thread: u64, top: Top) -> Result<()> {
+        self.show_step(thread, top, true)
+    }
+
+    fn show_step(&mut self, thread: u64, top: Top, meets_breakpoints: bool) -> Result<()> {
+        self.end_motion();
+        self.enter()?;
+        (self.thread, self.phase) = (thread, Phase::Stopped);
+        self.console.settle(&mut self.scene.recorder);
+        let seen = self.show_threads(top, meets_breakpoints)?;
+        if let Some(innermost) = seen.filter(|_| top != Top::Midway) {
+            self.scene.recorder.step(innermost.site);
+        }
+        Ok(())
+    }
+
+    /// Writes every thread, and the stopped one last. Returns that one's innermost frame.
+    fn show_threads(&mut self, top: Top, meets_breakpoints: bool) -> Result<Option<Seen>> {
+        let mut stacks = self.stacks()?;
+        let mut ended = self.scene.keys();
+        ended.retain(|known| stacks.iter().all(|(thread, _)| thread != known));
+        ended.into_iter().for_each(|thread| self.scene.end_thread(thread));
+        stacks.iter().for_each(|(thread, _)| self.scene.enter(*thread, &self.threads[thread].0));
+        stacks.sort_by_key(|(thread, _)| *thread == self.thread);
+        let mut innermost = None;
+        for (thread, frames) in stacks {
+            let is_stopped = thread == self.thread;
+            let mut seen = self.seen(thread, &frames, 0, is_stopped && meets_breakpoints)?;
+            self.scene.frames(
+                thread,
+                &self.threads[&thread].0,
+                &seen,
+                if is_stopped { top } else { Top::Midway },
+            );
+            innermost = seen.pop().filter(|_| is_stopped);
+        }
+        let statics = self.statics()?;
+        self.scene.globals(statics);
+        Ok(innermost)
+    }
+
+    /// Reads it all again, after the debugger has changed the program or run some of it.
+    pub fn show_again(&mut self) -> Result<()> {
+        self.jvm.wire.forget_reads();
+        self.console.settle(&mut self.scene.recorder);
+        self.scene.doubt_objects();
+        self.show_threads(Top::Midway, true).map(drop)
+    }
+
+    /// Reads the variables of all but the `unchanged` outermost frames.
+    pub(super) fn seen(
+        &mut self,
+        thread: u64,
+        frames: &[Frame],
+        unchanged: usize,
+        is_at_line: bool,
+    ) -> Result<Vec<Seen>> {
+        let first = unchanged.max(frames.len().saturating_sub(MOST_FRAMES_READ));
+        let questions: Vec<_> = frames[first..].iter().map(|frame| frame.question(thread)).collect();
+        questions.iter().flatten().for_each(|question| self.jvm.wire.prefetch(LOCALS, question));
+        let mut seen = Vec::new();
+        for (depth, Frame { code, place, .. }) in frames.iter().enumerate() {
+            let variables = || code.locals(place.index).map(|local| local.variable);
+            let values = match depth.checked_sub(first).map(|read| &questions[read]) {
+                None if depth < unchanged => Values::Unchanged,
+                None => Values::Unread,
+                Some(None) => Values::Read(Vec::new()),
+                Some(Some(question)) => {
+                    let reply = self.jvm.wire.read(LOCALS, question);
+                    match optional(reply.and_then(|mut reply| reply.exactly(variables().count())))? {
+                        Some(mut values) => {
+                            self.jvm.unwrap(&mut values)?;
+                            Values::Read(variables().zip(values).collect())
+                        }
+                        None => Values::Unread,
+                    }
+                }
+            };
+            let starts_line = is_at_line && depth + 1 == frames.len() && code.starts_line(place.index);
+            seen.push(Seen {
+                site: code.site(place.index, starts_line, &mut self.scene),
+                position: place.index,
+                values,
+            });
+        }
+        Ok(seen)
+    }
+
+    pub(super) fn statics(&mut self) -> Result<Vec<(VariableId, Value)>> {
+        let (mut variables, mut values): (Vec<_>, Vec<Value>) = (Vec::new(), Vec::new());
+        for (class, fields) in self.jvm.known.statics.clone() {
+            let (ids, declared): (Vec<u64>, Vec<_>) = fields.into_iter().unzip();
+            if let Some(read) = optional(self.jvm.statics(class, &ids))? {
+                variables.extend(declared);
+                values.extend(read);
+            }
+        }
+        self.jvm.unwrap(&mut values)?;
+        Ok(variables.into_iter().zip(values).collect())
+    }
+}

@@ -1,0 +1,129 @@
+//! Builds the agent's jar from its embedded source, once for each version of that source.
+
+use std::fmt::Write as _;
+use std::hash::BuildHasher;
+use std::io::{self, Write as _};
+use std::path::{Path, PathBuf};
+
+use wavestep_classfile::Class;
+use wavestep_engine::LaunchError;
+use zip::write::SimpleFileOptions;
+
+use wavestep_java_common::jdk;
+
+use crate::wire;
+
+/// The agent's package, as class files name it.
+pub const PACKAGE: &str = "java/wavestep/";
+
+macro_rules! sources {
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("../agent/", $name, ".java")))),*] };
+}
+
+const SOURCES: &[(&str, &str)] = sources!(
+    "Agent" "Calls" "Changes" "Enums" "Events" "Fields" "Gate" "Heap" "Hooks" "Layout" "Loader" "Loan" "Maps" "Memory"
+    "Reader" "Ring" "Sequence" "Shell" "Stack" "Stores" "Strand" "Tests" "Tracked" "TrackedMap" "WeakTable"
+    "stub/DontInline" "stub/Unsafe"
+);
+
+/// These keep a method out of stack traces, in later JDKs and in earlier ones.
+const HIDDEN: [&str; 2] = ["Ljdk/internal/vm/annotation/Hidden;", "Ljava/lang/invoke/LambdaForm$Hidden;"];
+
+/// The jar, in the user's cache, or in `scratch` for a user who has none.
+pub fn jar(scratch: &Path) -> Result<PathBuf, LaunchError> {
+    let version = rustc_hash::FxBuildHasher.hash_one((SOURCES, wire::ALL, HIDDEN));
+    let name = format!("agent-{version:016x}.jar");
+    let cache = dirs::cache_dir().map(|cache| cache.join("wavestep"));
+    if let Some(cached) = cache.as_ref().map(|cache| cache.join(&name)).filter(|path| path.is_file()) {
+        return Ok(cached);
+    }
+    let failed = |cause: io::Error| LaunchError::Unusable(format!("cannot build the Java agent: {cause}"));
+    let work = tempfile::tempdir_in(scratch).map_err(failed)?;
+    compile(work.path(), &["-nowarn"]).map_err(|error| match error {
+        LaunchError::Rejected(complaint) => failed(io::Error::other(complaint)),
+        other => other,
+    })?;
+    let bytes = pack(&work.path().join(PACKAGE), &name).map_err(failed)?;
+    let save = |folder: &Path| {
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(&bytes)?;
+        file.persist(folder.join(&name))?;
+        Ok(folder.join(&name))
+    };
+    cache.and_then(|cache| save(&cache).ok()).map_or_else(|| save(scratch), Ok).map_err(failed)
+}
+
+/// Compiles for Java 8, so that one jar serves every JVM that a command may start.
+fn compile(folder: &Path, options: &[&str]) -> Result<(), LaunchError> {
+    let wire = wire_source();
+    let mut files = Vec::new();
+    for &(name, text) in SOURCES.iter().chain([&("Wire", wire.as_str())]) {
+        let file = folder.join(name.trim_start_matches("stub/")).with_extension("java");
+        std::fs::write(&file, text).map_err(|cause| LaunchError::Rejected(cause.to_string()))?;
+        files.push(file);
+    }
+    jdk::javac(|javac| {
+        javac.args(options).args([
+            "-source",
+            "8",
+            "-target",
+            "8",
+            "-Xlint:-options",
+            "-XDignore.symbol.file",
+            "-proc:none",
+        ]);
+        javac.arg("-cp").arg(folder).arg("-d").arg(folder).args(files)
+    })
+}
+
+fn wire_source() -> String {
+    let mut text = String::from("package java.wavestep;\nfinal class Wire {\n");
+    for (name, value) in wire::ALL {
+        let _ = writeln!(text, "    static final int {name} = {value};");
+    }
+    let _ = writeln!(text, "    static final String AGENT_CLASSES = \"{}\";", class_names().join(" "));
+    text + "}\n"
+}
+
+/// The agent's classes, with those nested in them.
+fn class_names() -> Vec<String> {
+    let mut names = Vec::new();
+    for (outer, text) in SOURCES.iter().filter(|(name, _)| *name != "Memory" && !name.starts_with("stub/")) {
+        names.push(outer.to_string());
+        let nested = text.split("static final class ").skip(1).filter_map(|rest| rest.split(' ').next());
+        names.extend(nested.map(|inner| format!("{outer}${inner}")));
+    }
+    names
+}
+
+fn pack(classes: &Path, jar_name: &str) -> io::Result<Vec<u8>> {
+    let mut jar = zip::ZipWriter::new(io::Cursor::new(Vec::new()));
+    let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    jar.start_file("META-INF/MANIFEST.MF", stored)?;
+    writeln!(jar, "Manifest-Version: 1.0\nPremain-Class: java.wavestep.Agent")?;
+    writeln!(jar, "Boot-Class-Path: {jar_name}\nCan-Retransform-Classes: true")?;
+    for entry in std::fs::read_dir(classes)? {
+        let mut class = Class::read(&std::fs::read(entry?.path())?).map_err(io::Error::other)?;
+        // A stack overflow can happen inside a hook, and its trace must be the program's own.
+        // `premain` is called by reflection, which is slow to parse an annotation.
+        for method in 0..class.methods.len() {
+            if class.methods[method].name != "premain" {
+                class.annotate(method, &HIDDEN).map_err(io::Error::other)?;
+            }
+        }
+        jar.start_file(format!("{}.class", class.name), stored)?;
+        jar.write_all(&class.write())?;
+    }
+    Ok(jar.finish()?.into_inner())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_agent_compiles_with_no_warning() {
+        wavestep_testkit::need!(JDK);
+        let folder = tempfile::tempdir().unwrap();
+        super::compile(folder.path(), &["-Xlint:all", "-Werror"]).unwrap();
+    }
+}

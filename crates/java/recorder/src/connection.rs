@@ -1,0 +1,169 @@
+//! One JVM: takes its stream from the channel, has it translated, and answers its agent's questions.
+
+use std::path::PathBuf;
+
+use wavestep_engine::{Notices, TargetError};
+use wavestep_java_common::jdk;
+use wavestep_java_common::selection::{Filters, Selection};
+use wavestep_java_common::sources::Sources;
+use wavestep_trace::Recorder;
+
+use crate::channel::Channel;
+use crate::loading::Loading;
+use crate::rewrite::patches;
+use crate::translate::{Interruption, Translator};
+use crate::{layouts, wire};
+
+/// What is the same for all the JVMs of one launch.
+pub struct Settings {
+    pub filters: Filters,
+    pub source_roots: Vec<PathBuf>,
+    pub encoding: Option<String>,
+    pub notices: Notices,
+    /// The option that adds the agent, if the process launched is a JVM. Otherwise the environment has it.
+    pub direct_option: Option<String>,
+    /// Whether the output of the process launched is to go into the recording alone.
+    pub capturing: bool,
+    pub debugging: bool,
+}
+
+pub struct Connection {
+    pub channel: Channel,
+    pub translator: Translator,
+    /// Whether it is the very process that was launched.
+    pub is_launched: bool,
+    /// Missing until the agent has said hello.
+    loading: Option<Loading>,
+}
+
+/// What a turn of work came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Activity {
+    Idle,
+    /// This many words were waiting.
+    Streamed(usize),
+    /// The JVM was waiting for an answer, and may soon want another.
+    Answered,
+    /// It needs a recorder before it can go on.
+    Starting,
+}
+
+impl Connection {
+    pub fn new(channel: Channel, is_launched: bool, settings: &Settings) -> Self {
+        Self {
+            channel,
+            translator: Translator::new(settings.capturing && is_launched),
+            is_launched,
+            loading: None,
+        }
+    }
+
+    /// Translates at most one segment of the stream.
+    pub fn work(
+        &mut self,
+        settings: &Settings,
+        mut recorder: Option<&mut Recorder>,
+    ) -> Result<Activity, TargetError> {
+        let (batch, waiting) = self.channel.waiting();
+        if waiting == 0 {
+            return Ok(Activity::Idle);
+        }
+        let mut rest = batch.clone();
+        let interruption = self.translator.run(&mut rest, recorder.as_deref_mut());
+        self.channel.consume(batch.len() - rest.len());
+        match interruption {
+            None => Ok(Activity::Streamed(waiting)),
+            Some(Interruption::Start) if recorder.is_none() => Ok(Activity::Starting),
+            Some(Interruption::Question { kind, number, subject, attachment }) => {
+                let subject: Vec<&str> = subject.split('\0').collect();
+                let answer = match (kind, &subject[..]) {
+                    (wire::REWRITE, [url, lineage]) => self.load(&attachment, url, lineage, recorder),
+                    _ => self
+                        .answer(kind, &subject, settings, recorder)
+                        .unwrap_or_default()
+                        .join("\0")
+                        .into_bytes(),
+                };
+                self.channel.answer(number, &answer);
+                Ok(Activity::Answered)
+            }
+            Some(_) => Err(TargetError::Lost("the JVM sent something that wavestep cannot read".into())),
+        }
+    }
+
+    fn load(
+        &mut self,
+        class: &[u8],
+        url: &str,
+        lineage: &str,
+        mut recorder: Option<&mut Recorder>,
+    ) -> Vec<u8> {
+        let Some(loading) = &mut self.loading else { return Vec::new() };
+        let loaded = loading.load(class, url, lineage, &mut self.translator.symbols);
+        recorder.iter_mut().for_each(|recorder| self.translator.symbols.deliver(recorder));
+        for (variable, value) in loaded.statics {
+            self.translator.write_static(variable, value.datum(), recorder.as_deref_mut());
+        }
+        loaded.bytes
+    }
+
+    fn answer(
+        &mut self,
+        kind: u32,
+        subject: &[&str],
+        settings: &Settings,
+        recorder: Option<&mut Recorder>,
+    ) -> Option<Vec<String>> {
+        let symbols = &mut self.translator.symbols;
+        Some(match (kind, subject) {
+            (wire::HELLO, &[java_home, command, folder, class_path, encoding]) => {
+                self.translator.set_encoding(encoding);
+                let mut sources =
+                    Sources::new(settings.source_roots.clone(), folder.into(), settings.encoding.clone());
+                jdk::source_archive(java_home.as_ref())
+                    .filter(|_| !settings.filters.step_into.is_empty())
+                    .into_iter()
+                    .for_each(|archive| sources.add_root(archive));
+                let mut selection =
+                    Selection::new(settings.filters.clone(), command, folder.into(), self.is_launched);
+                std::env::split_paths(class_path)
+                    .filter(|entry| entry.is_dir())
+                    .for_each(|entry| selection.add_folder(entry));
+                self.loading = Some(Loading::new(selection, sources, settings.notices.clone()));
+                greeting(settings, self.is_launched)
+            }
+            (wire::ABOUT_LOCATION, [url]) => vec![self.loading.as_mut()?.selection.wants(url).to_string()],
+            (wire::ABOUT_TYPE, _) => {
+                let (layout, fields) = layouts::describe(subject, symbols)?;
+                recorder.into_iter().for_each(|recorder| symbols.deliver(recorder));
+                [vec![self.translator.add_layout(layout).to_string()], fields].concat()
+            }
+            (wire::ABOUT_STATIC, &[class, lineage, field]) => {
+                vec![symbols.reference(&lineage.into(), &class.replace('.', "/"), field).to_string()]
+            }
+            (wire::UNPATCHED, [cause]) => {
+                settings.notices.show(&format!(
+                    "this JVM does not let wavestep follow its collections or its output: {cause}"
+                ));
+                Vec::new()
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// Three switches; the agent's option; the classes that have patches; and, each after a plus, how those to step into start.
+fn greeting(settings: &Settings, is_launched: bool) -> Vec<String> {
+    let Filters { step_into, start_at, .. } = &settings.filters;
+    let switches = [settings.capturing && is_launched, settings.debugging, start_at.is_some()]
+        .map(|switch| switch.to_string());
+    let patched = patches::classes(!step_into.is_empty()).into_iter().map(String::from);
+    let stepped =
+        step_into.iter().map(|glob| format!("+{}", glob.split(['*', '?']).next().unwrap_or_default()));
+    switches
+        .into_iter()
+        .chain([settings.direct_option.clone().unwrap_or_default()])
+        .chain(patched)
+        .chain(stepped)
+        .collect()
+}

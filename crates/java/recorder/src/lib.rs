@@ -1,0 +1,82 @@
+//! Records any program on a JVM. An agent inside the JVM sends each class here as it loads, gets it back
+//! with hooks in it, and streams what those hooks see. `docs/java.md` has the design.
+
+mod agent;
+mod channel;
+mod connection;
+pub mod layouts;
+mod loading;
+mod rewrite;
+pub mod spelling;
+mod symbols;
+mod target;
+mod translate;
+mod tuning;
+mod wire;
+
+use std::sync::Arc;
+
+use wavestep_engine::suite::Tester;
+use wavestep_engine::{Exit, Flag, Language, Launch, LaunchError, Need, Recordings, Target, has_extension};
+use wavestep_java_common::{FLAGS, needs};
+use wavestep_process::process::Process;
+
+use wavestep_java_common::invocation::Invocation;
+
+pub use rewrite::rewrite_alone;
+
+pub struct Java;
+
+impl Language for Java {
+    fn name(&self) -> &str {
+        "Java"
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["java", "jar"]
+    }
+
+    fn accepts(&self, launch: &Launch) -> bool {
+        launch
+            .program
+            .as_deref()
+            .map_or(!launch.arguments.is_empty(), |path| has_extension(path, self.extensions()))
+    }
+
+    fn flags(&self) -> &[Flag] {
+        FLAGS
+    }
+
+    fn needs(&self) -> &[Need] {
+        needs::NEEDS
+    }
+
+    fn compiler(&self) -> Option<&str> {
+        Some("the JDK")
+    }
+
+    fn tester(&self) -> Result<&dyn Tester, String> {
+        Err("record JUnit tests through their build tool, as in `record -- mvn test`".into())
+    }
+
+    fn run(&self, launch: &Launch) -> Result<Exit, LaunchError> {
+        if launch.max_steps.is_some() {
+            return Err(LaunchError::Unusable(
+                "a JVM counts steps only while it is recorded; use `record` with --max-steps".into(),
+            ));
+        }
+        let invocation = Invocation::prepare(launch)?;
+        let status = Process::spawn(invocation.command(&[]), launch, None)?.wait();
+        status
+            .map(|code| Exit::Code(code, None))
+            .map_err(|cause| LaunchError::Unusable(format!("lost the program: {cause}")))
+    }
+
+    fn start(
+        &self,
+        launch: &Launch,
+        recordings: Arc<dyn Recordings>,
+    ) -> Result<Box<dyn Target>, LaunchError> {
+        Ok(Box::new(target::JvmTarget::start(launch, recordings)?))
+    }
+}

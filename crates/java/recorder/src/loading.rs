@@ -1,0 +1,172 @@
+//! Decides what becomes of each class that a JVM loads, and tells the user what is lacking.
+
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavestep_classfile::{Class, Error};
+use wavestep_engine::{Notices, has_extension};
+use wavestep_java_common::selection::{Selection, Treatment, is_jdk};
+use wavestep_java_common::sources::Sources;
+use wavestep_model::{Declaration, Source, SourceId, Value, VariableId};
+
+use crate::channel::Channel;
+use crate::rewrite::{self, Request, patches};
+use crate::symbols::Symbols;
+
+pub struct Loading {
+    pub selection: Selection,
+    sources: Sources,
+    notices: Notices,
+    /// By path, as in `com/acme/Bank.java`, and by where the class came from.
+    declared: FxHashMap<(String, Option<PathBuf>), SourceId>,
+    /// Another agent can make the JVM send a class again, and it must get the same numbers.
+    rewritten: FxHashMap<u64, Vec<u8>>,
+    hints_given: FxHashSet<&'static str>,
+}
+
+/// A class to load in place of the original, if not empty, and what its statics first hold.
+#[derive(Default)]
+pub struct Loaded {
+    pub bytes: Vec<u8>,
+    pub statics: Vec<(VariableId, Value)>,
+}
+
+impl Loading {
+    pub fn new(selection: Selection, sources: Sources, notices: Notices) -> Self {
+        Self {
+            selection,
+            sources,
+            notices,
+            declared: FxHashMap::default(),
+            rewritten: FxHashMap::default(),
+            hints_given: FxHashSet::default(),
+        }
+    }
+
+    pub fn load(&mut self, bytes: &[u8], url: &str, lineage: &str, symbols: &mut Symbols) -> Loaded {
+        let key = rustc_hash::FxBuildHasher.hash_one((bytes, lineage));
+        if let Some(known) = self.rewritten.get(&key) {
+            return Loaded { bytes: known.clone(), ..Loaded::default() };
+        }
+        // The JVM says what is wrong with a class that cannot be read.
+        let Some(mut class) = Class::read(bytes).ok().filter(|class| !rewrite::is_done(class)) else {
+            return Loaded::default();
+        };
+        let loaded = self.transform(&mut class, url, lineage, symbols).unwrap_or_else(|error| {
+            self.notices.show(&format!(
+                "{} is left as it is, so nothing that it does is recorded: {error}",
+                class.name.replace('/', ".")
+            ));
+            Loaded::default()
+        });
+        self.rewritten.insert(key, loaded.bytes.clone());
+        loaded
+    }
+
+    fn transform(
+        &mut self,
+        class: &mut Class,
+        url: &str,
+        lineage: &str,
+        symbols: &mut Symbols,
+    ) -> Result<Loaded, Error> {
+        let is_patched = patches::apply(class, !self.selection.filters.step_into.is_empty())?;
+        let (name, origin) = (class.name.replace('/', "."), self.selection.path_of(url));
+        let has_source = || matches!(self.sources.find(&source_path(class), None), Ok(Some(_)));
+        let mut treatment = self.selection.treatment(&name, url, has_source);
+        // Mocks and proxies borrow the location of the class that they stand for.
+        if treatment == Treatment::Record && !self.selection.is_stored(url, &class.name) && !has_lines(class)
+        {
+            treatment = Treatment::WritesOnly;
+        }
+        let source = match treatment {
+            Treatment::Ignore => {
+                return Ok(Loaded {
+                    bytes: if is_patched { class.write() } else { Vec::new() },
+                    ..Loaded::default()
+                });
+            }
+            Treatment::WritesOnly => SourceId::default(),
+            _ => self.source(class, origin, symbols),
+        };
+        let is_rewritten = |other: &str| self.selection.is_rewritten(other);
+        let request = Request {
+            treatment,
+            lineage: lineage.into(),
+            source,
+            filters: &self.selection.filters,
+            is_rewritten: &is_rewritten,
+        };
+        let mark = symbols.mark();
+        let report = rewrite::rewrite(class, &request, symbols)?;
+        report.warnings.iter().for_each(|warning| self.notices.show(warning));
+        if report.lacks_names && !is_jdk(&name) {
+            self.hint("-g", format!("{name} was compiled without -g, so its local variables are not recorded; compile with `javac -g`"));
+        }
+        let bytes = class.write();
+        if Channel::can_hold(&bytes) {
+            Ok(Loaded { bytes, statics: report.statics })
+        } else {
+            symbols.roll_back(mark);
+            symbols.remove_class(&class.name, lineage);
+            Err(Error::Unsupported("it is larger than 8 MiB"))
+        }
+    }
+
+    fn source(&mut self, class: &Class, origin: Option<PathBuf>, symbols: &mut Symbols) -> SourceId {
+        let key = (source_path(class), origin);
+        if let Some(&known) = self.declared.get(&key) {
+            return known;
+        }
+        let path = &key.0;
+        // `java Main.java` gives its classes the source file itself as their location.
+        let origin = key
+            .1
+            .as_deref()
+            .and_then(|origin| if has_extension(origin, &["java"]) { origin.parent() } else { Some(origin) });
+        let found = self
+            .find_source(path, origin)
+            .unwrap_or_else(|| Source { name: path.clone(), ..Source::default() });
+        let id = SourceId(symbols.declare(Declaration::Source(found)));
+        self.declared.insert(key, id);
+        id
+    }
+
+    fn find_source(&mut self, path: &str, origin: Option<&Path>) -> Option<Source> {
+        match self.sources.find(path, origin) {
+            Ok(Some(source)) => return Some(source),
+            Ok(None) if is_jdk(path) => self.hint(
+                "src.zip",
+                format!(
+                    "cannot find {path}, since this JDK has no src.zip; on Debian it is in openjdk-N-source"
+                ),
+            ),
+            Ok(None) => self.hint(
+                "source",
+                format!("cannot find {path}, so its lines have no text; name its folder with --source-path"),
+            ),
+            Err(error) => self.notices.show(&error.to_string()),
+        }
+        None
+    }
+
+    /// Shows only the first hint on each topic.
+    fn hint(&mut self, topic: &'static str, text: String) {
+        if self.hints_given.insert(topic) {
+            self.notices.show(&text);
+        }
+    }
+}
+
+/// As in `com/acme/Bank.java`.
+fn source_path(class: &Class) -> String {
+    let (package, simple) = class.name.split_at(class.name.rfind('/').map_or(0, |slash| slash + 1));
+    let guess = format!("{}.java", simple.split('$').next().unwrap_or(simple));
+    format!("{package}{}", class.source_file().unwrap_or(&guess))
+}
+
+fn has_lines(class: &Class) -> bool {
+    (0..class.methods.len())
+        .any(|method| class.code(method).is_ok_and(|code| code.is_some_and(|code| !code.lines.is_empty())))
+}

@@ -1,0 +1,169 @@
+//! Rewrites a class so that it calls the agent's hooks, and declares what those calls refer to.
+//! Invariant: only method bodies and the end of the constant pool change. A method that does not fit with
+//! all its hooks gets fewer, and what it then leaves unsaid is unknown in the recording.
+
+mod calls;
+mod frame;
+mod locals;
+mod method;
+pub mod patches;
+mod riders;
+mod source_map;
+mod steps;
+#[cfg(test)]
+mod verify;
+
+use wavestep_classfile::{Assembler, Class, Constant, Error, Kind, Member, access, type_name};
+use wavestep_model::{Declaration, Owner, SourceId, Value, Variable, VariableId};
+
+use self::method::Level;
+pub use self::riders::Riders;
+use self::source_map::SourceMap;
+use crate::agent::PACKAGE;
+use crate::symbols::{Field, Lineage, Place, RewrittenClass, Symbols};
+use wavestep_java_common::selection::{Filters, Treatment, is_jdk};
+
+pub struct Request<'a> {
+    /// Any but [`Treatment::Ignore`].
+    pub treatment: Treatment,
+    pub lineage: Lineage,
+    /// Needed unless only writes are reported.
+    pub source: SourceId,
+    pub filters: &'a Filters,
+    /// Whether a class, as in `com/acme/Bank`, is known to report its own writes.
+    pub is_rewritten: &'a dyn Fn(&str) -> bool,
+}
+
+#[derive(Default)]
+pub struct Report {
+    /// What the class's statics hold before it runs.
+    pub statics: Vec<(VariableId, Value)>,
+    pub warnings: Vec<String>,
+    /// Whether it was compiled without `-g`.
+    pub lacks_names: bool,
+}
+
+/// What all the methods of one class share.
+pub struct Context<'a> {
+    request: &'a Request<'a>,
+    symbols: &'a mut Symbols,
+    source_map: SourceMap,
+    has_names: bool,
+}
+
+pub fn rewrite(class: &mut Class, request: &Request, symbols: &mut Symbols) -> Result<Report, Error> {
+    let bodies = (0..class.methods.len()).map(|method| class.code(method)).collect::<Result<Vec<_>, _>>()?;
+    let mut report = Report::default();
+    declare_fields(class, request, symbols, &mut report);
+    let has_names = bodies.iter().flatten().any(|code| !code.variables.is_empty());
+    let has_lines = bodies.iter().flatten().any(|code| !code.lines.is_empty());
+    let source_map = SourceMap::parse(class.source_map().unwrap_or_default());
+    let context = &mut Context { request, symbols, source_map, has_names };
+    for (index, code) in bodies.iter().enumerate() {
+        let Some(code) = code else { continue };
+        // In a class that has lines, a method with none was made by a tool, such as JaCoCo.
+        let has_steps = request.treatment != Treatment::WritesOnly && (!code.lines.is_empty() || !has_lines);
+        let is_written_by_hand =
+            class.access & access::SYNTHETIC == 0 && !class.methods[index].is(access::SYNTHETIC);
+        report.lacks_names |= has_steps
+            && !has_names
+            && is_written_by_hand
+            && code.max_locals > 0
+            && class.methods[index].name != "<clinit>";
+        let mut first_error = None;
+        let level =
+            Level::ALL.into_iter().filter(|&level| has_steps || level > Level::Steps).find(|&level| {
+                let mark = context.symbols.mark();
+                let Err(error) = method::rewrite(class, index, code, level, context) else { return true };
+                context.symbols.roll_back(mark);
+                first_error.get_or_insert(error);
+                false
+            });
+        if let Some(error) = first_error {
+            let outcome =
+                level.map_or("is left as it is, so nothing that it does is recorded", Level::shortfall);
+            report.warnings.push(format!(
+                "{} {outcome}, because with every hook {error}",
+                function_name(class, &class.methods[index])
+            ));
+        }
+    }
+    Ok(report)
+}
+
+/// Gives a class all its hooks with no run around it, so that the result can be checked. Returns the warnings.
+pub fn rewrite_alone(class: &mut Class, treatment: Treatment) -> Result<Vec<String>, Error> {
+    patches::apply(class, true)?;
+    let (source, filters) = (SourceId::default(), &Filters::default());
+    let request = Request { treatment, lineage: "0".into(), source, filters, is_rewritten: &|_| false };
+    Ok(rewrite(class, &request, &mut Symbols::default())?.warnings)
+}
+
+/// Whether a class has been through here already, as when another agent hands it back to the JVM.
+pub fn is_done(class: &Class) -> bool {
+    ["Hooks", "Stores", "Calls", "Changes", "Events", "Tests"]
+        .iter()
+        .any(|hooks| class.pool.mentions_class(&format!("{PACKAGE}{hooks}")))
+}
+
+fn function_name(class: &Class, method: &Member) -> String {
+    format!("{}.{}", class.name.replace('/', "."), method.name)
+}
+
+fn declare_fields(class: &Class, request: &Request, symbols: &mut Symbols, report: &mut Report) {
+    // A library's other classes are not rewritten, and it may have run before it was.
+    let is_library = request.treatment == Treatment::StepInto;
+    let mut fields = Vec::new();
+    for field in &class.fields {
+        let place = if is_library && !field.is(access::PRIVATE | access::FINAL) {
+            Place::NotShown
+        } else if !field.is(access::STATIC) {
+            Place::Unplaced
+        } else if field.is(access::SYNTHETIC) {
+            Place::NotShown
+        } else {
+            let owner = Owner::Global(class.name.replace('/', "."));
+            let declared = Variable {
+                name: field.name.clone(),
+                owner,
+                line: 0,
+                type_name: type_name(&field.descriptor),
+            };
+            let variable = VariableId(symbols.declare(Declaration::Variable(declared)));
+            let may_have_run = is_jdk(&class.name) && class.constant_value(field).is_none();
+            report
+                .statics
+                .push((variable, if may_have_run { Value::Unknown } else { initial_value(class, field) }));
+            Place::Static(variable)
+        };
+        fields.push(Field { name: field.name.clone(), descriptor: field.descriptor.clone(), place });
+    }
+    let superclass = class.supertypes.first().cloned();
+    let words_its_message =
+        class.methods.iter().any(|method| method.name == "getMessage" && method.descriptor.starts_with("()"));
+    symbols.add_class(
+        &class.name,
+        RewrittenClass { lineage: request.lineage.clone(), superclass, fields, words_its_message },
+    );
+}
+
+fn initial_value(class: &Class, field: &Member) -> Value {
+    let bits = match class.constant_value(field) {
+        Some(&Constant::String(text)) => {
+            return class.pool.text(text).map_or(Value::Unknown, |text| Value::Text(text.into()));
+        }
+        Some(&Constant::Integer(number)) => number as u64,
+        Some(&Constant::Long(number)) => number as u64,
+        Some(&Constant::Float(bits)) => bits.into(),
+        Some(&Constant::Double(bits)) => bits,
+        _ => 0,
+    };
+    crate::translate::primitive(crate::wire::tag(&field.descriptor), bits)
+}
+
+/// Calls one of the agent's hooks, named as in `Hooks.write`.
+fn call_hook(code: &mut Assembler, hook: &str, parameters: &[Kind], result: &str) -> Result<(), Error> {
+    let (class, name) = hook.split_once('.').unwrap_or(("Changes", hook));
+    let parameters: String = parameters.iter().map(|kind| kind.descriptor()).collect();
+    code.call(&format!("{PACKAGE}{class}"), name, &format!("({parameters}){result}")).map(drop)
+}

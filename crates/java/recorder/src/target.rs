@@ -1,0 +1,327 @@
+//! A launched command and the JVMs that it starts, as one target. The first JVM to run a recorded class is
+//! the one that the engine sees; each later one gets a recording of its own.
+//!
+//! It streams: a JVM runs ahead until its ring is full, and a resume translates what has come.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashSet;
+use tempfile::TempDir;
+use wavestep_engine::{
+    Echo, Exit, Input, Launch, LaunchError, Plan, Purpose, Recordings, Resumed, SLICE, Target, TargetError,
+};
+use wavestep_java_common::dialect;
+use wavestep_java_common::invocation::Invocation;
+use wavestep_java_common::selection::Filters;
+use wavestep_model::{Ending, Stream};
+use wavestep_process::process::Process;
+use wavestep_trace::{Header, Recorder};
+
+use crate::channel::Channel;
+use crate::connection::{Activity, Connection, Settings};
+use crate::{agent, tuning, wire};
+
+/// Looking at the ring takes its cache line from the JVM, so with fewer words than this waiting we rest.
+const SMALLEST_BUSY_BATCH: usize = 1 << 13;
+/// Classes load in bursts, so after an answer the next question is awaited without sleeping for this long.
+const QUESTION_BURST: Duration = Duration::from_micros(500);
+/// A rest costs a switch of threads, and delays the next question. The longest is over before the ring can fill.
+const SHORTEST_REST: Duration = Duration::from_micros(100);
+const LONGEST_REST: Duration = Duration::from_millis(1);
+/// More than enough turns to empty the ring of a JVM that has ended, and a bound for one that has not.
+const LAST_TURNS: usize = 4 * wire::RING_WORDS / wire::SEGMENT_WORDS;
+/// How much of a tool's output is kept, to show if it fails.
+const LONGEST_TAIL: usize = 4096;
+
+pub struct JvmTarget {
+    process: Process,
+    jvms: Vec<Jvm>,
+    recorder: Recorder,
+    has_started: bool,
+    recordings: Arc<dyn Recordings>,
+    header: Header,
+    settings: Settings,
+    launch: Launch,
+    /// The agents make their files here.
+    folder: PathBuf,
+    opened: FxHashSet<PathBuf>,
+    tail: Vec<u8>,
+    last_answer: Instant,
+    next_search: Instant,
+    /// Last, so that it goes once the process and the mappings have.
+    _scratch: TempDir,
+}
+
+struct Jvm {
+    connection: Connection,
+    destination: Destination,
+}
+
+enum Destination {
+    /// It has run no recorded class yet.
+    None,
+    First,
+    Own(Box<Recorder>),
+}
+
+impl JvmTarget {
+    pub fn start(launch: &Launch, recordings: Arc<dyn Recordings>) -> Result<Self, LaunchError> {
+        let invocation = Invocation::prepare(launch)?;
+        let folder = invocation.scratch.path().join("channels");
+        std::fs::create_dir(&folder).map_err(|cause| {
+            LaunchError::Unusable(format!("cannot write to the temporary folder: {cause}"))
+        })?;
+        let jar = agent::jar(invocation.scratch.path())?;
+        let agent: OsString =
+            ["-javaagent:".as_ref(), jar.as_os_str(), "=".as_ref(), folder.as_os_str()].into_iter().collect();
+        let mut options = vec![agent];
+        options.extend(tuning::options(invocation.jvm_arguments()).into_iter().map(OsString::from));
+        let header = Header { program: launch.title(), dialect: dialect(), ..Header::default() };
+        let process = Process::spawn(invocation.command(&options), launch, invocation.noise(&options))?;
+        let settings = Settings {
+            filters: Filters::of(launch),
+            encoding: launch.encoding.clone(),
+            notices: launch.notices.clone(),
+            direct_option: invocation.is_jvm().then(|| options[0].to_string_lossy().into()),
+            // A tool may need what its JVMs write.
+            capturing: launch.echo == Echo::Off && invocation.is_jvm(),
+            debugging: launch.purpose != Purpose::Record,
+            source_roots: invocation.source_roots,
+        };
+        let now = Instant::now();
+        Ok(Self {
+            process,
+            jvms: Vec::new(),
+            recorder: recordings.open(&header)?,
+            has_started: false,
+            recordings,
+            header,
+            settings,
+            launch: launch.clone(),
+            folder,
+            opened: FxHashSet::default(),
+            tail: Vec::new(),
+            last_answer: now,
+            next_search: now,
+            _scratch: invocation.scratch,
+        })
+    }
+
+    fn find_new_jvms(&mut self) -> std::io::Result<()> {
+        if Instant::now() < self.next_search {
+            return Ok(());
+        }
+        self.next_search = Instant::now() + Duration::from_millis(if self.jvms.is_empty() { 1 } else { 10 });
+        for entry in std::fs::read_dir(&self.folder)? {
+            let path = entry?.path();
+            let Some(channel) =
+                (!self.opened.contains(&path)).then(|| Channel::open(&path)).transpose()?.flatten()
+            else {
+                continue;
+            };
+            let is_launched = self.settings.direct_option.is_some() && self.jvms.is_empty();
+            self.jvms.push(Jvm {
+                connection: Connection::new(channel, is_launched, &self.settings),
+                destination: Destination::None,
+            });
+            // Where a mapped file can be removed, it then vanishes even if we are killed.
+            if std::fs::remove_file(&path).is_err() {
+                self.opened.insert(path);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives each JVM a turn, and returns the most that any did.
+    fn work(&mut self) -> Result<Activity, TargetError> {
+        let mut most = Activity::Idle;
+        for jvm in &mut self.jvms {
+            let recorder = jvm.destination.recorder(&mut self.recorder);
+            let activity = jvm.connection.work(&self.settings, recorder)?;
+            if activity == Activity::Starting {
+                jvm.destination = match std::mem::replace(&mut self.has_started, true) {
+                    false => Destination::First,
+                    true => Destination::Own(Box::new(self.recordings.open(&self.header).map_err(lost)?)),
+                };
+                jvm.destination
+                    .recorder(&mut self.recorder)
+                    .into_iter()
+                    .for_each(|recorder| jvm.connection.translator.start(recorder));
+            }
+            most = most.max(activity);
+        }
+        Ok(most)
+    }
+
+    /// Records what reached the pipes without passing the agent: the JVM's own words, or a subprocess's.
+    fn take_output(&mut self) {
+        while let Some((stream, bytes)) = self.process.output() {
+            if self.settings.capturing {
+                self.recorder.output(stream, &String::from_utf8_lossy(&bytes));
+            } else {
+                self.tail.extend(bytes);
+                self.tail.drain(..self.tail.len().saturating_sub(LONGEST_TAIL));
+            }
+        }
+    }
+
+    /// Passes on a typed line if the program waits for one. False if it waits and there is none.
+    fn serve_input(&mut self) -> bool {
+        let Input::Typed(typed) = &self.launch.input else { return true };
+        for jvm in self.jvms.iter_mut().filter(|jvm| jvm.connection.translator.is_reading) {
+            let Some(typed) = typed.take() else { return false };
+            self.process.give(typed);
+            jvm.connection.translator.is_reading = false;
+        }
+        true
+    }
+
+    /// Why a recording takes no more, if one does not.
+    fn limit(&self) -> Option<String> {
+        let others = self.jvms.iter().filter_map(|jvm| {
+            if let Destination::Own(recorder) = &jvm.destination { recorder.full() } else { None }
+        });
+        self.recorder.full().into_iter().chain(others).next().map(ToString::to_string)
+    }
+
+    /// Closes the recordings of further JVMs that have halted, so that a long build does not keep them all open.
+    fn close_halted(&mut self) {
+        let halted = |jvm: &mut Jvm| {
+            jvm.connection.translator.halted_with.is_some()
+                && !matches!(jvm.destination, Destination::First)
+                && !jvm.connection.is_launched
+        };
+        for jvm in self.jvms.extract_if(.., halted) {
+            jvm.close(wire::DETACH, Ending::Exited { code: 0, message: None }, &self.settings);
+        }
+    }
+
+    fn finish(&mut self, code: i32) -> Result<Exit, TargetError> {
+        let was_cut_off = self.jvms.iter().any(|jvm| jvm.connection.channel.is_detached());
+        // A daemon outlives the command, and goes on unrecorded.
+        self.jvms.iter().for_each(|jvm| jvm.connection.channel.order(wire::DETACH));
+        for _ in 0..LAST_TURNS {
+            if self.work()? == Activity::Idle {
+                break;
+            }
+        }
+        if !self.has_started {
+            self.jvms
+                .iter_mut()
+                .for_each(|jvm| jvm.connection.translator.unrecorded_output(&mut self.recorder));
+            self.recorder.output(Stream::Stderr, &String::from_utf8_lossy(&self.tail));
+            self.settings.notices.show(&match &self.settings.filters.start_at {
+                Some(start) => format!("nothing was recorded, since no recorded class called {start}"),
+                None => "nothing was recorded, since no JVM ran any of the project's classes; name those to record with --include".into(),
+            });
+        }
+        self.take_output();
+        let exit = if was_cut_off {
+            Exit::Stopped("the JVM went on alone, because wavestep did not respond".into())
+        } else {
+            Exit::Code(code, None)
+        };
+        self.jvms.drain(..).for_each(|jvm| jvm.close(wire::DETACH, exit.ending(), &self.settings));
+        Ok(exit)
+    }
+
+    fn rest(&mut self, activity: Activity) {
+        match activity {
+            Activity::Answered | Activity::Starting => self.last_answer = Instant::now(),
+            Activity::Streamed(SMALLEST_BUSY_BATCH..) => {}
+            _ if self.last_answer.elapsed() < QUESTION_BURST => std::thread::yield_now(),
+            _ => std::thread::sleep((self.last_answer.elapsed() / 50).clamp(SHORTEST_REST, LONGEST_REST)),
+        }
+    }
+}
+
+fn lost(cause: impl ToString) -> TargetError {
+    TargetError::Lost(cause.to_string())
+}
+
+impl Target for JvmTarget {
+    fn recorder(&mut self) -> &mut Recorder {
+        &mut self.recorder
+    }
+
+    fn why_read_only(&self) -> Option<&'static str> {
+        Some("the recorder only watches a JVM; debug with --live to call or change the program")
+    }
+
+    fn declares_late(&self) -> bool {
+        true
+    }
+
+    fn resume(&mut self, _: &Plan) -> Result<Resumed, TargetError> {
+        let (started, first_moment) = (Instant::now(), self.recorder.moment());
+        loop {
+            self.find_new_jvms().map_err(|cause| {
+                lost(format!("cannot reach the JVM through the temporary folder: {cause}"))
+            })?;
+            let activity = self.work()?;
+            if activity == Activity::Idle {
+                self.take_output();
+                self.close_halted();
+                if let Some(code) = self.process.status().map_err(lost)? {
+                    return self.finish(code).map(Resumed::Ended);
+                }
+            }
+            if let Some(reason) = self.limit() {
+                return Ok(Resumed::Ended(Exit::Stopped(reason)));
+            }
+            if self.launch.interrupt.is_raised() {
+                return Ok(Resumed::Stopped);
+            }
+            let is_served = self.serve_input();
+            let has_news = self.settings.debugging
+                && activity == Activity::Idle
+                && self.recorder.moment() != first_moment;
+            if started.elapsed() >= SLICE || has_news || (!is_served && activity == Activity::Idle) {
+                if activity < Activity::Streamed(SMALLEST_BUSY_BATCH) && self.recorder.steps() > 0 {
+                    self.jvms
+                        .iter_mut()
+                        .filter_map(|jvm| jvm.destination.own())
+                        .chain([&mut self.recorder])
+                        .for_each(Recorder::idle);
+                }
+                return Ok(if is_served { Resumed::Running } else { Resumed::NeedsInput });
+            }
+            self.rest(activity);
+        }
+    }
+}
+
+impl Drop for JvmTarget {
+    fn drop(&mut self) {
+        let ending = Ending::Stopped { reason: self.limit().unwrap_or("the command was ended".into()) };
+        self.jvms.drain(..).for_each(|jvm| jvm.close(wire::HALT, ending.clone(), &self.settings));
+    }
+}
+
+impl Jvm {
+    /// `ending` is the command's, for a JVM that did not tell its own.
+    fn close(mut self, order: u64, ending: Ending, settings: &Settings) {
+        self.connection.channel.order(order);
+        let ending = self
+            .connection
+            .translator
+            .halted_with
+            .map_or(ending, |code| Ending::Exited { code, message: None });
+        if let Some(Err(failure)) = self.destination.own().map(|recorder| recorder.close(ending)) {
+            settings.notices.show(&failure.to_string());
+        }
+    }
+}
+
+impl Destination {
+    fn own(&mut self) -> Option<&mut Recorder> {
+        if let Self::Own(recorder) = self { Some(recorder) } else { None }
+    }
+
+    fn recorder<'a>(&'a mut self, first: &'a mut Recorder) -> Option<&'a mut Recorder> {
+        if matches!(self, Self::First) { Some(first) } else { self.own() }
+    }
+}
