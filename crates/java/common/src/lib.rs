@@ -1,16 +1,19 @@
-//! What the JVM recorder and the JDWP client share: finding the JDK, compiling and starting a program, and
-//! choosing its classes and finding their sources.
+//! What the JVM recorder and the JDWP client share: finding the JDK, compiling and starting a program,
+//! choosing its classes, finding their sources, and the layouts of the JDK's own classes.
 
 pub mod archive;
 mod compile;
 pub mod invocation;
 pub mod jdk;
+pub mod layouts;
 pub mod needs;
 pub mod selection;
 pub mod sources;
 
-use wavestep_engine::Flag;
+use wavestep_engine::{Flag, Launch, has_extension};
 use wavestep_model::{Dialect, FloatSpelling};
+
+pub const EXTENSIONS: &[&str] = &["java", "jar"];
 
 pub const FLAGS: &[Flag] = &[
     Flag {
@@ -35,6 +38,14 @@ pub const FLAGS: &[Flag] = &[
         help: "Start at the first call of this function, such as Main.work",
     },
 ];
+
+/// Whether a launch names a Java program, or else a command that may start a JVM.
+pub fn accepts(launch: &Launch) -> bool {
+    match &launch.program {
+        Some(path) => has_extension(path, EXTENSIONS),
+        None => !launch.arguments.is_empty(),
+    }
+}
 
 pub fn dialect() -> Dialect {
     Dialect {

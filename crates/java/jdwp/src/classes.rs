@@ -78,6 +78,10 @@ impl Member {
 }
 
 impl Class {
+    pub fn is_array(&self) -> bool {
+        self.signature.starts_with('[')
+    }
+
     /// Itself, and then each superclass.
     pub fn chain(&self) -> impl Iterator<Item = &Class> {
         std::iter::successors(Some(self), |class| class.superclass.as_deref())

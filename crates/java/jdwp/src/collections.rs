@@ -2,7 +2,7 @@
 //! so disagrees with its own size, is unknown.
 
 use rustc_hash::FxHashMap;
-use wavestep_java_recorder::layouts::readers::*;
+use wavestep_java_common::layouts::Reader;
 use wavestep_model::{ObjectId, Value};
 
 use crate::classes::{Class, Jvm};
@@ -29,13 +29,19 @@ type Nodes = FxHashMap<u64, Vec<Value>>;
 
 impl Jvm {
     /// Elements, or keys and values in turn, in the order in which Java iterates over them.
-    pub fn collection(&mut self, reader: u8, object: u64, class: &Class, most: usize) -> Result<Vec<Value>> {
+    pub fn collection(
+        &mut self,
+        reader: Reader,
+        object: u64,
+        class: &Class,
+        most: usize,
+    ) -> Result<Vec<Value>> {
         match reader {
-            READ_ARRAY_LIST | READ_VECTOR | READ_PRIORITY_QUEUE => {
-                let [array, size] = self.named(object, class, ["elementData|queue", "size|elementCount"])?;
-                self.elements(&array, Some(count(&size, most)?), most)
-            }
-            READ_DEQUE => {
+            Reader::Array | Reader::Fields => self.elements(&Value::Object(ObjectId(object)), None, most),
+            Reader::ArrayList => self.counted(object, class, ["elementData", "size"], most),
+            Reader::Vector => self.counted(object, class, ["elementData", "elementCount"], most),
+            Reader::PriorityQueue => self.counted(object, class, ["queue", "size"], most),
+            Reader::ArrayDeque => {
                 let [array, head, tail] = self.named(object, class, ["elements", "head", "tail"])?;
                 let ring = self.elements(&array, None, 2 * most)?;
                 let (head, tail) = (count(&head, ring.len())?, count(&tail, ring.len())?);
@@ -45,21 +51,21 @@ impl Jvm {
                     [&ring[head..], &ring[..tail]].concat()
                 })
             }
-            READ_BUILDER => self.characters(object, class, most),
-            READ_LINKED_LIST => {
+            Reader::StringBuilder => self.characters(object, class, most),
+            Reader::LinkedList => {
                 let [first, size] = self.named(object, class, ["first", "size"])?;
                 self.chains(vec![first], &["item", "next"], Some(count(&size, most)?), most)
             }
-            READ_LINKED_MAP => {
+            Reader::LinkedHashMap => {
                 let [head, size] = self.named(object, class, ["head", "size"])?;
                 self.chains(vec![head], &["key", "value", "after"], Some(count(&size, most)?), most)
             }
-            READ_HASH_MAP => {
+            Reader::HashMap => {
                 let [table, size] = self.named(object, class, ["table", "size"])?;
                 let (size, bins) = (count(&size, most)?, self.elements(&table, None, 4 * most)?);
                 self.chains(bins, &["key", "value", "next"], Some(size), most)
             }
-            READ_CONCURRENT_MAP => {
+            Reader::ConcurrentHashMap => {
                 let [table, growing] = self.named(object, class, ["table", "nextTable"])?;
                 let mut bins = self.elements(&table, None, 4 * most)?;
                 self.prefetch_types(&bins);
@@ -74,9 +80,42 @@ impl Jvm {
                 }
                 self.chains(bins, &["key", "val", "next"], None, most)
             }
-            READ_TREE_MAP => self.tree(object, class, most),
-            _ => self.elements(&Value::Object(ObjectId(object)), None, most),
+            Reader::TreeMap => self.tree(object, class, most),
+            Reader::EnumMap => self.enum_map(object, class, most),
+            Reader::EnumSet => self.enum_set(object, class, most),
         }
+    }
+
+    /// The part of an array that is in use. The names are those of the array and of its count.
+    fn counted(&mut self, object: u64, class: &Class, names: [&str; 2], most: usize) -> Result<Vec<Value>> {
+        let [array, size] = self.named(object, class, names)?;
+        self.elements(&array, Some(count(&size, most)?), most)
+    }
+
+    /// It has a slot for each of the enum's constants. Null there is no entry, so a marker stands for null.
+    fn enum_map(&mut self, object: u64, class: &Class, most: usize) -> Result<Vec<Value>> {
+        let [constants, slots, size] = self.named(object, class, ["keyUniverse", "vals", "size"])?;
+        let constants = self.elements(&constants, None, most)?;
+        let slots = self.elements(&slots, None, most)?;
+        let null_marker = self.static_named(&class.name, "NULL")?;
+        let mut cells = Vec::new();
+        for (constant, value) in constants.into_iter().zip(slots) {
+            if Some(&value) == null_marker.as_ref() {
+                cells.extend([constant, Value::Null]);
+            } else if value != Value::Null {
+                cells.extend([constant, value]);
+            }
+        }
+        if cells.len() == 2 * count(&size, most)? { Ok(cells) } else { Err(IN_FLUX) }
+    }
+
+    /// It has a bit for each of the enum's constants.
+    fn enum_set(&mut self, object: u64, class: &Class, most: usize) -> Result<Vec<Value>> {
+        let [constants, Value::Long(bits)] = self.named(object, class, ["universe", "elements"])? else {
+            return Err(IN_FLUX);
+        };
+        let numbered = (0..i64::BITS).zip(self.elements(&constants, None, most)?);
+        Ok(numbered.filter(|(bit, _)| bits >> bit & 1 == 1).map(|(_, constant)| constant).collect())
     }
 
     /// Reads every node that the roots lead to, a level at a time. The last `links` of the names are links.

@@ -296,7 +296,7 @@ impl Evaluation<'_> {
         match (class.field(name), object) {
             (Some(field), _) if field.is(STATIC) => Ok(Meaning::Field(None, field.clone())),
             (Some(field), Some(_)) => Ok(Meaning::Field(object, field.clone())),
-            (_, Some(array)) if name == "length" && class.name.ends_with(']') => {
+            (_, Some(array)) if name == "length" && class.is_array() => {
                 Ok(Meaning::Value(Value::Int(self.debuggee.jvm.length(array)? as i32)))
             }
             _ => refuse(format!("{} has no field `{name}`", class.name)),

@@ -155,8 +155,7 @@ impl Evaluation<'_> {
 
     /// The methods of this name that a class has or inherits, nearest first.
     pub fn overloads(&mut self, class: &Rc<Class>, name: &str) -> Result<Vec<Member>> {
-        let class =
-            if class.name.ends_with(']') { self.class_named("java.lang.Object")? } else { class.clone() };
+        let class = if class.is_array() { self.class_named("java.lang.Object")? } else { class.clone() };
         let mut found = Vec::new();
         for owner in [vec![class.clone()], self.debuggee.jvm.supertypes(&class)?].concat() {
             let methods = self.debuggee.jvm.methods(owner.id)?;

@@ -17,7 +17,7 @@ mod target;
 use std::sync::{Arc, LazyLock};
 
 use wavestep_engine::{Exit, Flag, Language, Launch, LaunchError, Need, Recordings, Target};
-use wavestep_java_recorder::Java;
+use wavestep_java_common::{self as java, needs::NEEDS};
 use wavestep_process::{ATTACH, WAIT};
 
 pub struct LiveJava;
@@ -28,7 +28,7 @@ const LIVE: Flag = Flag {
     help: "Run a JVM under its own debugging agent, in place of the recorder",
 };
 
-static FLAGS: LazyLock<Vec<Flag>> = LazyLock::new(|| [Java.flags(), &[LIVE, ATTACH, WAIT]].concat());
+static FLAGS: LazyLock<Vec<Flag>> = LazyLock::new(|| [java::FLAGS, &[LIVE, ATTACH, WAIT]].concat());
 
 impl Language for LiveJava {
     fn name(&self) -> &str {
@@ -42,7 +42,7 @@ impl Language for LiveJava {
     fn accepts(&self, launch: &Launch) -> bool {
         match launch.flag(ATTACH.name).last() {
             Some(address) => !address.contains("://"),
-            None => !launch.flag(LIVE.name).is_empty() && Java.accepts(launch),
+            None => !launch.flag(LIVE.name).is_empty() && java::accepts(launch),
         }
     }
 
@@ -51,7 +51,7 @@ impl Language for LiveJava {
     }
 
     fn needs(&self) -> &[Need] {
-        Java.needs()
+        NEEDS
     }
 
     fn run(&self, _: &Launch) -> Result<Exit, LaunchError> {

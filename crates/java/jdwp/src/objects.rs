@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
+use wavestep_java_common::layouts::{
+    self, FieldKind, Form, GIVEN_MESSAGE, Reader, constant_name, decimal, jdk_layout, name_field,
+    opaque_label, stable_name, symbol,
+};
 use wavestep_java_common::selection::is_jdk;
-use wavestep_java_recorder::layouts::readers::{READ_ARRAY, READ_FIELDS};
-use wavestep_java_recorder::layouts::{Form, GIVEN_MESSAGE, Known, known, letters, name_field, opaque};
-use wavestep_java_recorder::spelling::{self, spelled};
 use wavestep_model::{ObjectId, Shape, Type, TypeId, Value};
 use wavestep_snapshots::{Content, Scene};
 
@@ -34,7 +35,7 @@ pub struct Layout {
     pub type_id: TypeId,
     /// The class of the JDK that it is shown as, and how that is.
     base: Rc<Class>,
-    known: Known,
+    base_layout: layouts::Layout,
     /// The fields that follow the cells of the base.
     pub own_fields: Vec<Member>,
     pub first_own_cell: usize,
@@ -42,12 +43,12 @@ pub struct Layout {
 
 impl Layout {
     pub fn is_array(&self) -> bool {
-        self.base.name.ends_with(']')
+        self.base.is_array()
     }
 
     /// Whether its cells are its own fields and nothing else.
     pub fn is_record(&self) -> bool {
-        !is_jdk(&self.base.name) && self.known.reader == READ_FIELDS
+        !is_jdk(&self.base.name) && self.base_layout.reader == Reader::Fields
     }
 }
 
@@ -92,7 +93,7 @@ impl Jvm {
         Ok(self.statics(field.class, &[field.id])?.pop())
     }
 
-    /// Fields as a class names them. A name may give its spellings in different JDKs, with bars between.
+    /// Fields as a class names them.
     pub fn named<const N: usize>(
         &mut self,
         object: u64,
@@ -178,44 +179,42 @@ impl Jvm {
         if let Some(layout) = self.known.layouts.get(&class.id) {
             return Ok(layout.clone());
         }
-        let mut name = class.name.clone();
-        let (base, known) = match known_base(&class) {
+        let mut name = class.name.as_str();
+        let (base, base_layout) = match jdk_base(&class) {
             Some(found) => found,
-            None if name.ends_with(']') => (class.clone(), Known::plain(READ_ARRAY, Shape::List)),
-            None if is_jdk(&name) || name.contains("$$Lambda") => (class.clone(), opaque(&mut name)),
-            None => (class.clone(), Known::plain(READ_FIELDS, Shape::Record)),
-        };
-        let shape = if known.fields.starts_with(letters::KEYS) { Shape::Set } else { known.shape };
-        let (mut fields, mut own_fields) = (Vec::<String>::new(), Vec::new());
-        match (shape, &known.form) {
-            (Shape::Record | Shape::Scalar, Form::Cells | Form::Constant) => {
-                fields.extend(known.each_field().map(|(.., shown)| shown.into()));
-                let chain: Vec<&Class> = class.chain().filter(|class| !is_jdk(&class.name)).collect();
-                own_fields.extend(
-                    chain
-                        .iter()
-                        .rev()
-                        .flat_map(|class| &class.fields)
-                        .filter(|field| !field.is(STATIC))
-                        .cloned(),
-                );
+            None if class.is_array() => (class.clone(), layouts::Layout::ARRAY),
+            None if is_jdk(name) || name.contains("$$Lambda") => {
+                name = stable_name(name);
+                (class.clone(), layouts::Layout::OPAQUE)
             }
-            (Shape::Scalar, _) => fields.push("value".into()),
-            _ => {}
+            None => (class.clone(), layouts::Layout::RECORD),
+        };
+        // The keys of the map behind a set are copied, so here it is a set and no view.
+        let is_set = base_layout.first_kind() == Some(FieldKind::Keys);
+        let shape = if is_set { Shape::Set } else { base_layout.shape };
+        let mut fields = if is_set { Vec::new() } else { base_layout.cell_names() };
+        let mut own_fields = Vec::new();
+        if !is_set && base_layout.shows_subclass_fields() {
+            let subclasses: Vec<&Class> = class.chain().filter(|class| !is_jdk(&class.name)).collect();
+            for subclass in subclasses.iter().rev() {
+                own_fields.extend(subclass.fields.iter().filter(|field| !field.is(STATIC)).cloned());
+            }
         }
-        if known.has_message() && self.words_its_message(&class)? {
+        let has_message =
+            matches!(base_layout.first_kind(), Some(FieldKind::Message | FieldKind::ComposedMessage));
+        if has_message && self.overrides_get_message(&class)? {
             fields[0] = GIVEN_MESSAGE.into();
         }
         let first_own_cell = fields.len();
         own_fields.iter().for_each(|field| name_field(&mut fields, &field.name));
         let supertypes = self.supertypes(&class)?.iter().map(|above| above.name.clone()).collect();
-        let type_id = scene.recorder.declare_type(Type { name, shape, fields, supertypes, sorted: false });
-        let layout = Rc::new(Layout { type_id, base, known, own_fields, first_own_cell });
+        let type_id =
+            scene.recorder.declare_type(Type { name: name.into(), shape, fields, supertypes, sorted: false });
+        let layout = Rc::new(Layout { type_id, base, base_layout, own_fields, first_own_cell });
         Ok(self.known.layouts.entry(class.id).or_insert(layout).clone())
     }
 
-    /// Whether an exception has a `getMessage` of its own.
-    fn words_its_message(&mut self, exception: &Class) -> Result<bool> {
+    fn overrides_get_message(&mut self, exception: &Class) -> Result<bool> {
         for class in exception.chain().take_while(|class| class.name != "java.lang.Throwable") {
             let is_it = |method: &Member| method.name == "getMessage" && method.signature.starts_with("()");
             if self.methods(class.id)?.iter().any(is_it) {
@@ -257,14 +256,14 @@ impl Jvm {
 
     fn content(&mut self, object: u64, most: usize, scene: &mut Scene) -> Result<Content> {
         let layout = self.layout(object, scene)?;
-        let mut cells = self.cells(object, &layout.base, &layout.known, most, DEEPEST_WRAPPING)?;
-        cells = match &layout.known.form {
-            Form::Cells | Form::Hashed => cells,
+        let mut cells = self.cells(object, &layout.base, &layout.base_layout, most, DEEPEST_WRAPPING)?;
+        cells = match layout.base_layout.form {
+            Form::Cells => cells,
             Form::Keys => cells.into_iter().flat_map(|key| [key, Value::Null]).collect(),
-            Form::Constant => vec![spelled(&cells, spelling::text, Value::Symbol)],
-            Form::Number(spell) => vec![spelled(&cells, *spell, Value::Decimal)],
-            Form::Symbol(spell) => vec![spelled(&cells, *spell, Value::Symbol)],
-            Form::Opaque(class) => vec![Value::Symbol(format!("{class}#{object}").into())],
+            Form::Constant => vec![constant_name(&cells)],
+            Form::Number(formatter) => vec![decimal(&cells, formatter)],
+            Form::Symbol(formatter) => vec![symbol(&cells, formatter)],
+            Form::Opaque => vec![Value::Symbol(opaque_label(stable_name(&layout.base.name), object).into())],
         };
         cells.extend(
             self.fields(object, &layout.own_fields.iter().map(|field| field.id).collect::<Vec<_>>())?,
@@ -277,36 +276,34 @@ impl Jvm {
         &mut self,
         object: u64,
         base: &Class,
-        known: &Known,
+        layout: &layouts::Layout,
         most: usize,
         room: usize,
     ) -> Result<Vec<Value>> {
-        if known.reader != READ_FIELDS {
-            return self.collection(known.reader, object, base, most);
+        if layout.reader != Reader::Fields {
+            return self.collection(layout.reader, object, base, most);
         }
-        let (itself, mut cells) = (Value::Object(ObjectId(object)), Vec::new());
-        if known.fields.starts_with(letters::ITSELF) {
-            return Ok(vec![match base.name.as_str() {
-                "java.lang.String" => self.unwrapped(itself)?,
-                _ => {
-                    let class = self.wire.read(REFLECTED_TYPE, &[Part::Object(object)])?.tagged_class()?;
-                    let signature = self.wire.read(SIGNATURE, &[Part::Class(class)])?.text()?;
-                    Value::Text(wavestep_classfile::type_name(&signature).into())
-                }
-            }]);
+        let itself = Value::Object(ObjectId(object));
+        match layout.first_kind() {
+            Some(FieldKind::StringText) => return Ok(vec![self.unwrapped(itself)?]),
+            Some(FieldKind::ClassName) => return Ok(vec![self.reflected_name(object)?]),
+            Some(FieldKind::AdderSum) => return Ok(vec![self.adder_sum(object, base, most)?]),
+            _ => {}
         }
-        let names: Vec<&str> = known.each_field().map(|(_, names, _)| names).collect();
-        for ((letter, ..), value) in known.each_field().zip(self.fields(object, &field_ids(base, &names)?)?) {
-            match letter {
-                letters::CAUSE if value == itself => cells.push(Value::Null),
-                letters::FLAG => cells.push(Value::Bool(value != Value::Int(0))),
-                letters::ELEMENTS => cells.extend(self.elements(&value, None, most)?),
-                letters::OCCUPIED => cells.extend(
+        let ids =
+            layout.fields.iter().map(|field| field_id(base, field.names())).collect::<Result<Vec<_>>>()?;
+        let mut cells = Vec::new();
+        for (field, value) in layout.fields.iter().zip(self.fields(object, &ids)?) {
+            match field.kind {
+                FieldKind::Cause if value == itself => cells.push(Value::Null),
+                FieldKind::IntAsBoolean => cells.push(Value::Bool(value != Value::Int(0))),
+                FieldKind::Elements => cells.extend(self.elements(&value, None, most)?),
+                FieldKind::NonNullElements => cells.extend(
                     self.elements(&value, None, 4 * most)?.into_iter().filter(|cell| *cell != Value::Null),
                 ),
-                letters::SECOND if self.is_vacancy(&value)? => {}
-                letters::INLINE => cells.extend(self.flattened(value, most, room)?),
-                letters::KEYS => {
+                FieldKind::OptionalSecond if self.is_vacancy(&value)? => {}
+                FieldKind::Inline => cells.extend(self.flattened(value, most, room)?),
+                FieldKind::Keys => {
                     let entries = self.flattened(value, most, room)?;
                     cells.extend(entries.into_iter().step_by(2).flat_map(|key| [key, Value::Null]));
                 }
@@ -314,6 +311,27 @@ impl Jvm {
             }
         }
         Ok(cells)
+    }
+
+    /// The name of the class that a `Class` object stands for.
+    fn reflected_name(&mut self, object: u64) -> Result<Value> {
+        let class = self.wire.read(REFLECTED_TYPE, &[Part::Object(object)])?.tagged_class()?;
+        let signature = self.wire.read(SIGNATURE, &[Part::Class(class)])?.text()?;
+        Ok(Value::Text(wavestep_classfile::type_name(&signature).into()))
+    }
+
+    /// A `LongAdder` has one counter of its own, and an array of more once threads have competed for it.
+    fn adder_sum(&mut self, adder: u64, class: &Class, most: usize) -> Result<Value> {
+        let [own, more] = self.named(adder, class, ["base", "cells"])?;
+        let Value::Long(mut sum) = own else { return Ok(Value::Unknown) };
+        for counter in ids_in(&self.elements(&more, None, most)?) {
+            let class = self.class_of(counter)?;
+            let [Value::Long(count)] = self.named(counter, &class, ["value"])? else {
+                return Ok(Value::Unknown);
+            };
+            sum = sum.wrapping_add(count);
+        }
+        Ok(Value::Long(sum))
     }
 
     /// Whether this is what a list or set of one element has in place of a second.
@@ -326,11 +344,12 @@ impl Jvm {
     fn flattened(&mut self, value: Value, most: usize, room: usize) -> Result<Vec<Value>> {
         let Value::Object(ObjectId(id)) = value else { return Ok(vec![value]) };
         let class = self.class_of(id)?;
-        match known_base(&class).zip(room.checked_sub(1)) {
-            Some(((base, known), room)) if known.shape != Shape::Scalar || !known.fields.starts_with('L') => {
-                self.cells(id, &base, &known, most, room)
-            }
-            None if class.name.ends_with(']') => self.elements(&value, None, most),
+        let is_view = |layout: &layouts::Layout| {
+            layout.shape == Shape::Scalar && layout.first_kind() == Some(FieldKind::Reference)
+        };
+        match jdk_base(&class).zip(room.checked_sub(1)) {
+            Some(((base, layout), room)) if !is_view(&layout) => self.cells(id, &base, &layout, most, room),
+            None if class.is_array() => self.elements(&value, None, most),
             _ => refuse(format!("what is kept in a {} cannot be shown", class.name)),
         }
     }
@@ -341,14 +360,22 @@ pub fn too_long<T>(most: usize) -> Result<T> {
 }
 
 pub fn field_ids(class: &Class, names: &[&str]) -> Result<Vec<u64>> {
-    let id = |names: &&str| match names.split('|').find_map(|name| class.field(name)) {
-        Some(field) => Ok(field.id),
-        None => refuse(format!("this JDK's {} has no field {names}, so it cannot be shown", class.name)),
-    };
-    names.iter().map(id).collect()
+    names.iter().map(|name| field_id(class, &[name])).collect()
 }
 
-fn known_base(class: &Rc<Class>) -> Option<(Rc<Class>, Known)> {
+/// The first of these names that the class has, for a field that JDKs name differently.
+fn field_id(class: &Class, names: &[&str]) -> Result<u64> {
+    match names.iter().find_map(|name| class.field(name)) {
+        Some(field) => Ok(field.id),
+        None => {
+            let names = names.join(" or ");
+            refuse(format!("this JDK's {} has no field {names}, so it cannot be shown", class.name))
+        }
+    }
+}
+
+/// The nearest of a class and its superclasses that is in the table of the JDK's layouts.
+fn jdk_base(class: &Rc<Class>) -> Option<(Rc<Class>, layouts::Layout)> {
     let mut chain = std::iter::successors(Some(class.clone()), |class| class.superclass.clone());
-    chain.find_map(|class| known(&class.name).map(|known| (class, known)))
+    chain.find_map(|class| jdk_layout(&class.name).map(|layout| (class, layout)))
 }

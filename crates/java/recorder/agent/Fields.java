@@ -5,24 +5,24 @@ import static java.wavestep.Wire.*;
 
 import java.util.concurrent.atomic.LongAdder;
 
-/** Reads the fields that wavestep names. Each comes with a letter: its type's, or one of those in {@link Wire}. */
+/** Reads the fields that wavestep names. Each comes with its kind, one of the {@code FIELD_} constants of {@link Wire}. */
 final class Fields extends Reader {
     private static Object vacancy;
 
-    private final char[] letters;
+    private final char[] kinds;
     private final long[] offsets;
 
-    /** From its third text on, the answer has for each field: how many superclasses up it is, its letter, its names. */
+    /** From its third text on, the answer has for each field: how many superclasses up it is, its kind, its names. */
     Fields(Class<?> subject, String[] answer) {
         int count = Math.max(0, answer.length - 2) / 3;
-        letters = new char[count];
+        kinds = new char[count];
         offsets = new long[count];
         for (int i = 0; i < count; i++) {
             Class<?> owner = subject;
             for (int up = Integer.parseInt(answer[2 + 3 * i]); up > 0; up--) owner = owner.getSuperclass();
-            letters[i] = answer[3 + 3 * i].charAt(0);
-            if (letters[i] != ITSELF) offsets[i] = Memory.field(owner, answer[4 + 3 * i]);
-            if (tag(letters[i]) == INT && owner.getClassLoader() == null) letters[i] = width(owner, answer[4 + 3 * i]);
+            kinds[i] = (char) Integer.parseInt(answer[3 + 3 * i]);
+            if (!isComputed(kinds[i])) offsets[i] = Memory.field(owner, answer[4 + 3 * i]);
+            if (tag(kinds[i]) == INT && owner.getClassLoader() == null) kinds[i] = width(owner, answer[4 + 3 * i]);
         }
     }
 
@@ -37,45 +37,50 @@ final class Fields extends Reader {
 
     @Override
     int size(Object object) {
-        return object instanceof String ? ((String) object).length() : letters.length;
+        return object instanceof String ? ((String) object).length() : kinds.length;
     }
 
     @Override
     int pushCells(Object object) {
-        for (int i = 0; i < letters.length; i++) {
-            char letter = letters[i];
-            if (letter == 'L') Heap.cell(RAW.getObject(object, offsets[i]));
-            else if (tag(letter) != OBJECT) Heap.primitive(PUSH, tag(letter), bits(object, offsets[i], letter));
-            else if (letter == ITSELF) pushItself(object);
-            else pushSpecial(object, letter, RAW.getObject(object, offsets[i]));
+        for (int i = 0; i < kinds.length; i++) {
+            char kind = kinds[i];
+            if (kind == FIELD_REFERENCE) Heap.cell(RAW.getObject(object, offsets[i]));
+            else if (tag(kind) != OBJECT) Heap.primitive(PUSH, tag(kind), bits(object, offsets[i], kind));
+            else if (isComputed(kind)) pushComputed(object, kind);
+            else pushSpecial(object, kind, RAW.getObject(object, offsets[i]));
         }
-        return letters.length;
+        return kinds.length;
     }
 
-    private static void pushItself(Object object) {
-        if (object instanceof String) Ring.text(PUSH, (String) object);
-        else if (object instanceof Class) Ring.text(PUSH, ((Class<?>) object).getName());
+    /** Whether a value of this kind is worked out from the object, and is in no field. */
+    private static boolean isComputed(char kind) {
+        return kind == FIELD_STRING_TEXT || kind == FIELD_CLASS_NAME || kind == FIELD_ADDER_SUM;
+    }
+
+    private static void pushComputed(Object object, char kind) {
+        if (kind == FIELD_STRING_TEXT) Ring.text(PUSH, (String) object);
+        else if (kind == FIELD_CLASS_NAME) Ring.text(PUSH, ((Class<?>) object).getName());
         else if (object.getClass() == LongAdder.class) Heap.primitive(PUSH, LONG, ((LongAdder) object).sum());
         else Ring.put(PUSH | UNKNOWN);
     }
 
-    private static void pushSpecial(Object object, char letter, Object value) {
-        if (letter == CAUSE) {
+    private static void pushSpecial(Object object, char kind, Object value) {
+        if (kind == FIELD_CAUSE) {
             Heap.cell(value == object ? null : value);
-        } else if (letter == MESSAGE) {
+        } else if (kind == FIELD_MESSAGE) {
             // The JVM words this one's message only when it is asked for.
             Heap.cell(object.getClass() == NullPointerException.class ? ((Throwable) object).getMessage() : value);
-        } else if (letter == WORDED) {
+        } else if (kind == FIELD_COMPOSED_MESSAGE) {
             if (object.getClass().getClassLoader() == null) Heap.cell(((Throwable) object).getMessage());
             else if (value != null) Heap.cell(value);
             else Ring.put(PUSH | UNKNOWN);
-        } else if (letter == KEYS) {
+        } else if (kind == FIELD_KEYS) {
             Heap.keysCell(value);
-        } else if (letter == ELEMENTS || letter == OCCUPIED) {
+        } else if (kind == FIELD_ELEMENTS || kind == FIELD_NON_NULL_ELEMENTS) {
             for (Object element : (Object[]) value) {
-                if (element != null || letter == ELEMENTS) Heap.cell(element);
+                if (element != null || kind == FIELD_ELEMENTS) Heap.cell(element);
             }
-        } else if (letter == SECOND) {
+        } else if (kind == FIELD_OPTIONAL_SECOND) {
             if (value != null && value != vacancy(object)) Heap.cell(value);
         } else if (value == null) {
             Heap.cell(null);
@@ -101,38 +106,38 @@ final class Fields extends Reader {
     @Override
     long digest(Object object) {
         long digest = 1;
-        for (int i = 0; i < letters.length; i++) {
-            if (tag(letters[i]) != OBJECT) digest = mix(digest, bits(object, offsets[i], letters[i]));
-            else if (letters[i] != ITSELF) digest = mix(digest, System.identityHashCode(RAW.getObject(object, offsets[i])));
+        for (int i = 0; i < kinds.length; i++) {
+            if (tag(kinds[i]) != OBJECT) digest = mix(digest, bits(object, offsets[i], kinds[i]));
+            else if (!isComputed(kinds[i])) digest = mix(digest, System.identityHashCode(RAW.getObject(object, offsets[i])));
         }
         return digest;
     }
 
-    /** The tag of values whose type has this letter. */
-    static int tag(char letter) {
-        switch (letter) {
-            case 'Z': case FLAG: return BOOLEAN;
-            case 'B': case 'S': case 'I': return INT;
-            case 'C': return CHAR;
-            case 'F': return FLOAT;
-            case 'J': return LONG;
-            case 'D': return DOUBLE;
+    /** The tag of the values in a field of this kind. */
+    static int tag(char kind) {
+        switch (kind) {
+            case FIELD_BOOLEAN: case FIELD_INT_AS_BOOLEAN: return BOOLEAN;
+            case FIELD_BYTE: case FIELD_SHORT: case FIELD_INT: return INT;
+            case FIELD_CHAR: return CHAR;
+            case FIELD_FLOAT: return FLOAT;
+            case FIELD_LONG: return LONG;
+            case FIELD_DOUBLE: return DOUBLE;
             default: return OBJECT;
         }
     }
 
-    /** The letter that stands for a type in a descriptor, with L for arrays too. */
+    /** The kind of an ordinary field of this type: its descriptor's letter, with L for arrays too. */
     static char letter(Class<?> type) {
-        if (!type.isPrimitive()) return 'L';
+        if (!type.isPrimitive()) return FIELD_REFERENCE;
         return type == boolean.class ? 'Z' : type == long.class ? 'J' : (char) (type.getName().charAt(0) - 'a' + 'A');
     }
 
-    static long bits(Object object, long offset, char letter) {
-        switch (letter) {
-            case 'Z': case 'B': return RAW.getByte(object, offset);
-            case 'S': return RAW.getShort(object, offset);
-            case 'C': return (char) RAW.getShort(object, offset);
-            case 'J': case 'D': return RAW.getLong(object, offset);
+    static long bits(Object object, long offset, char kind) {
+        switch (kind) {
+            case FIELD_BOOLEAN: case FIELD_BYTE: return RAW.getByte(object, offset);
+            case FIELD_SHORT: return RAW.getShort(object, offset);
+            case FIELD_CHAR: return (char) RAW.getShort(object, offset);
+            case FIELD_LONG: case FIELD_DOUBLE: return RAW.getLong(object, offset);
             default: return RAW.getInt(object, offset);
         }
     }

@@ -4,10 +4,9 @@
 mod agent;
 mod channel;
 mod connection;
-pub mod layouts;
+mod layouts;
 mod loading;
 mod rewrite;
-pub mod spelling;
 mod symbols;
 mod target;
 mod translate;
@@ -17,8 +16,8 @@ mod wire;
 use std::sync::Arc;
 
 use wavestep_engine::suite::Tester;
-use wavestep_engine::{Exit, Flag, Language, Launch, LaunchError, Need, Recordings, Target, has_extension};
-use wavestep_java_common::{FLAGS, needs};
+use wavestep_engine::{Exit, Flag, Language, Launch, LaunchError, Need, Recordings, Target};
+use wavestep_java_common::{EXTENSIONS, FLAGS, accepts, needs};
 use wavestep_process::process::Process;
 
 use wavestep_java_common::invocation::Invocation;
@@ -33,14 +32,11 @@ impl Language for Java {
     }
 
     fn extensions(&self) -> &[&str] {
-        &["java", "jar"]
+        EXTENSIONS
     }
 
     fn accepts(&self, launch: &Launch) -> bool {
-        launch
-            .program
-            .as_deref()
-            .map_or(!launch.arguments.is_empty(), |path| has_extension(path, self.extensions()))
+        accepts(launch)
     }
 
     fn flags(&self) -> &[Flag] {

@@ -157,27 +157,29 @@ constants! {
         READ_ENUM_MAP = 12,
         READ_ENUM_SET = 13,
     }
-    // Ways to read a field, beside the letters of the JVM's own types.
-    char {
-        /// No field: a string's own text, a class's name, or an adder's sum.
-        ITSELF = '=',
-        /// An int that stands for a boolean.
-        FLAG = '?',
-        /// Null where it refers to its own object.
-        CAUSE = '^',
-        MESSAGE = '"',
-        /// A message that the class may put together from its other fields. Only the JDK's own is asked for it.
-        WORDED = '!',
-        /// A map whose keys are the object's elements.
-        KEYS = '#',
-        /// An array whose elements become cells.
-        ELEMENTS = '*',
-        /// The same, without its nulls.
-        OCCUPIED = '+',
-        /// The second element of a collection that may have only one.
-        SECOND = '2',
-        /// A value whose own cells take its place.
-        INLINE = '>',
+    // Kinds of field, as `FieldKind` describes them. An ordinary one has the letter of its descriptor.
+    u8 {
+        FIELD_REFERENCE = b'L',
+        FIELD_BOOLEAN = b'Z',
+        FIELD_BYTE = b'B',
+        FIELD_SHORT = b'S',
+        FIELD_CHAR = b'C',
+        FIELD_INT = b'I',
+        FIELD_LONG = b'J',
+        FIELD_FLOAT = b'F',
+        FIELD_DOUBLE = b'D',
+        FIELD_INT_AS_BOOLEAN = 1,
+        FIELD_CAUSE = 2,
+        FIELD_MESSAGE = 3,
+        FIELD_COMPOSED_MESSAGE = 4,
+        FIELD_KEYS = 5,
+        FIELD_ELEMENTS = 6,
+        FIELD_NON_NULL_ELEMENTS = 7,
+        FIELD_OPTIONAL_SECOND = 8,
+        FIELD_INLINE = 9,
+        FIELD_STRING_TEXT = 10,
+        FIELD_CLASS_NAME = 11,
+        FIELD_ADDER_SUM = 12,
     }
     // Notices about a test.
     u32 {

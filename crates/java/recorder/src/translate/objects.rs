@@ -1,11 +1,11 @@
 //! Turns what the agent reads from objects into snapshots and edits.
 
 use rustc_hash::FxHashMap;
+use wavestep_java_common::layouts::{Form, constant_name, decimal, opaque_label, symbol};
 use wavestep_model::{Datum, ObjectId, Value};
 use wavestep_trace::Recorder;
 
-use crate::layouts::{Form, Layout};
-use crate::spelling;
+use crate::layouts::Layout;
 use crate::wire::*;
 
 /// A concurrent map's entries as recorded, by hash.
@@ -79,31 +79,32 @@ impl Objects {
         let layout = self.layouts.get(layout)?;
         let (id, type_id) = (self.target, if is_sorted { layout.sorted_type_id } else { layout.type_id });
         let cells = self.pushed.iter().map(Value::datum);
-        let spelled = |spell, kind| spelling::spelled(&self.pushed, spell, kind);
-        match &layout.form {
-            Form::Cells => recorder.snapshot(id, type_id, cells),
-            Form::Keys => recorder.snapshot(id, type_id, cells.flat_map(|key| [key, Datum::Null])),
-            Form::Constant => {
-                let name = spelled(spelling::text, Value::Symbol);
-                recorder.snapshot(id, type_id, [name.datum()].into_iter().chain(cells.skip(1)));
-            }
-            Form::Number(spell) => recorder.snapshot(id, type_id, [spelled(*spell, Value::Decimal).datum()]),
-            Form::Symbol(spell) => recorder.snapshot(id, type_id, [spelled(*spell, Value::Symbol).datum()]),
-            Form::Opaque(class) => {
-                recorder.snapshot(id, type_id, [Datum::Symbol(&format!("{class}#{}", id.0))])
-            }
-            Form::Hashed => {
-                let (entries, mut bins) = (self.pushed.as_chunks().0, Bins::default());
+        match layout.form {
+            Form::Cells if layout.has_hashes => {
+                let entries = self.pushed.as_chunks().0;
+                let mut bins = Bins::default();
                 for [hash, key, value] in entries {
                     let Value::Int(hash) = *hash else { return None };
                     bins.entry(hash).or_default().push((key.clone(), value.clone()));
                 }
                 self.concurrent.insert(id, bins);
-                recorder.snapshot(
-                    id,
-                    type_id,
-                    entries.iter().flat_map(|[_, key, value]| [key.datum(), value.datum()]),
-                );
+                let cells = entries.iter().flat_map(|[_, key, value]| [key.datum(), value.datum()]);
+                recorder.snapshot(id, type_id, cells);
+            }
+            Form::Cells => recorder.snapshot(id, type_id, cells),
+            Form::Keys => recorder.snapshot(id, type_id, cells.flat_map(|key| [key, Datum::Null])),
+            Form::Constant => {
+                let name = constant_name(&self.pushed);
+                recorder.snapshot(id, type_id, [name.datum()].into_iter().chain(cells.skip(1)));
+            }
+            Form::Number(formatter) => {
+                recorder.snapshot(id, type_id, [decimal(&self.pushed, formatter).datum()])
+            }
+            Form::Symbol(formatter) => {
+                recorder.snapshot(id, type_id, [symbol(&self.pushed, formatter).datum()])
+            }
+            Form::Opaque => {
+                recorder.snapshot(id, type_id, [Datum::Symbol(&opaque_label(&layout.class, id.0))])
             }
         }
         Some(())

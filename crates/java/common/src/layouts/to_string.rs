@@ -1,17 +1,27 @@
-//! Spells the JDK's value types as their `toString` does, from their fields.
+//! Formats the JDK's value types as their `toString` does, from their fields.
 
 use num_bigint::{BigInt, BigUint, Sign};
-use wavestep_model::{ArcStr, Value};
+use wavestep_model::Value;
 
-/// A number with more 32-bit words than this, about 158,000 digits, is unknown: spelling it takes too long.
+/// A number with more 32-bit words than this, about 158,000 digits, is unknown: formatting it takes too long.
 const LONGEST_MAGNITUDE: usize = 1 << 14;
 
-/// Takes the fields that `layouts` lists for the type, with nested values flattened.
-pub type Spell = fn(&mut Fields) -> Option<String>;
+/// Takes the values of the fields that the type's layout lists. It gives None if they are not as it expects.
+pub type Formatter = fn(&mut Fields) -> Option<String>;
 
-/// A value of this kind, or an unknown one if the fields are not as `spell` expects.
-pub fn spelled(fields: &[Value], spell: Spell, kind: fn(ArcStr) -> Value) -> Value {
-    spell(&mut Fields(fields.iter())).map_or(Value::Unknown, |text| kind(text.into()))
+/// The number that these fields make, or an unknown value.
+pub fn decimal(fields: &[Value], formatter: Formatter) -> Value {
+    formatter(&mut Fields(fields.iter())).map_or(Value::Unknown, |text| Value::Decimal(text.into()))
+}
+
+/// The symbol that these fields make, or an unknown value.
+pub fn symbol(fields: &[Value], formatter: Formatter) -> Value {
+    formatter(&mut Fields(fields.iter())).map_or(Value::Unknown, |text| Value::Symbol(text.into()))
+}
+
+/// The name of an enum's constant, which is the first of its fields.
+pub fn constant_name(fields: &[Value]) -> Value {
+    symbol(fields, text)
 }
 
 pub struct Fields<'a>(std::slice::Iter<'a, Value>);
@@ -35,7 +45,7 @@ pub fn text(fields: &mut Fields) -> Option<String> {
 }
 
 pub fn class(fields: &mut Fields) -> Option<String> {
-    Some(format!("{}.class", crate::layouts::source_name(&fields.text()?)))
+    Some(format!("{}.class", super::source_name(&fields.text()?)))
 }
 
 pub fn big_integer(fields: &mut Fields) -> Option<String> {

@@ -1,0 +1,194 @@
+//! How the objects of a class are read and shown, by the recorder's agent and over JDWP alike.
+//!
+//! A class shows only what cannot go stale in a recording: fields whose writes are reported, what never
+//! changes, and what the recorder's `patches.txt` follows.
+
+mod jdk_classes;
+mod to_string;
+
+use wavestep_classfile::type_name;
+use wavestep_model::Shape;
+
+pub use self::jdk_classes::jdk_layout;
+pub use self::to_string::{Formatter, constant_name, decimal, symbol};
+
+/// The name shown for what an exception's constructor was given, if its class has its own `getMessage`.
+pub const GIVEN_MESSAGE: &str = "detailMessage";
+
+/// How the objects of a class are read and shown, and so are those of its subclasses.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub reader: Reader,
+    /// What [`Reader::Fields`] reads, in order.
+    pub fields: &'static [Field],
+    pub form: Form,
+    pub shape: Shape,
+}
+
+/// Where an object's content is: in fields, or in a structure that takes code of its own to walk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reader {
+    Fields,
+    Array,
+    ArrayList,
+    Vector,
+    PriorityQueue,
+    ArrayDeque,
+    LinkedList,
+    StringBuilder,
+    HashMap,
+    LinkedHashMap,
+    TreeMap,
+    ConcurrentHashMap,
+    EnumMap,
+    /// For an enum of up to 64 constants.
+    EnumSet,
+}
+
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub kind: FieldKind,
+    /// The name that the user sees.
+    pub shown: &'static str,
+    /// Its names in different JDKs, if those are not just `shown`.
+    other_names: &'static [&'static str],
+}
+
+/// What a field holds, and so which values reading it gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FieldKind {
+    Reference,
+    Boolean,
+    Byte,
+    Short,
+    Char,
+    Int,
+    Long,
+    Float,
+    Double,
+    /// An int that stands for a boolean.
+    IntAsBoolean,
+    /// An exception's cause. Until it has one, the field refers to the exception itself, and reads as null.
+    Cause,
+    /// An exception's message.
+    Message,
+    /// A message that the class may put together from its other fields.
+    ComposedMessage,
+    /// A map whose keys are the object's elements.
+    Keys,
+    /// An array, which gives each of its elements.
+    Elements,
+    /// The same, without its nulls.
+    NonNullElements,
+    /// The second element of a collection that may have only one.
+    OptionalSecond,
+    /// An object, which gives the values of its own layout.
+    Inline,
+    /// No field, but a string's own text.
+    StringText,
+    /// No field, but the name of the class that a `Class` stands for.
+    ClassName,
+    /// No field, but the sum of a `LongAdder`'s counters.
+    AdderSum,
+}
+
+/// How the values that were read become an object's cells.
+#[derive(Clone, Copy)]
+pub enum Form {
+    /// Each is a cell.
+    Cells,
+    /// The first is an enum constant's name.
+    Constant,
+    /// Each is a key of a set.
+    Keys,
+    /// Together they make one number.
+    Number(Formatter),
+    /// Together they make one symbol, such as a date.
+    Symbol(Formatter),
+    /// There are none, and the object shows as its [`opaque_label`].
+    Opaque,
+}
+
+impl Layout {
+    pub const ARRAY: Self = Self::plain(Reader::Array, Shape::List);
+    /// For a class of the program's that extends none of the JDK's in the table.
+    pub const RECORD: Self = Self::plain(Reader::Fields, Shape::Record);
+    /// For a class that is shown by its name alone.
+    pub const OPAQUE: Self = Self { form: Form::Opaque, ..Self::plain(Reader::Fields, Shape::Scalar) };
+
+    /// With no fields to name.
+    pub const fn plain(reader: Reader, shape: Shape) -> Self {
+        Self { reader, fields: &[], form: Form::Cells, shape }
+    }
+
+    pub fn first_kind(&self) -> Option<FieldKind> {
+        self.fields.first().map(|field| field.kind)
+    }
+
+    /// Whether the fields that the program's subclasses add are shown after these.
+    pub fn shows_subclass_fields(&self) -> bool {
+        matches!((self.shape, self.form), (Shape::Record | Shape::Scalar, Form::Cells | Form::Constant))
+    }
+
+    /// The names of its cells, before any that a subclass adds. Elements and entries have none.
+    pub fn cell_names(&self) -> Vec<String> {
+        if self.shows_subclass_fields() {
+            self.fields.iter().map(|field| field.shown.into()).collect()
+        } else if self.shape == Shape::Scalar {
+            vec!["value".into()]
+        } else {
+            Vec::new()
+        }
+    }
+}
+
+impl Field {
+    /// The names to look for in the class. The first that this JDK has is the one.
+    pub fn names(&self) -> &[&'static str] {
+        if self.other_names.is_empty() { std::slice::from_ref(&self.shown) } else { self.other_names }
+    }
+}
+
+impl FieldKind {
+    /// That of an ordinary field with this descriptor.
+    pub fn of_descriptor(descriptor: &str) -> Self {
+        match descriptor {
+            "Z" => Self::Boolean,
+            "B" => Self::Byte,
+            "S" => Self::Short,
+            "C" => Self::Char,
+            "I" => Self::Int,
+            "J" => Self::Long,
+            "F" => Self::Float,
+            "D" => Self::Double,
+            _ => Self::Reference,
+        }
+    }
+}
+
+/// A name from `Class.getName`, as source code writes it.
+pub fn source_name(name: &str) -> String {
+    if name.starts_with('[') { type_name(name) } else { name.into() }
+}
+
+/// A class's name without the number and address that a lambda's has, which differ from run to run.
+pub fn stable_name(name: &str) -> &str {
+    const LAMBDA: &str = "$$Lambda";
+    name.find(LAMBDA).map_or(name, |start| &name[..start + LAMBDA.len()])
+}
+
+/// What shows for an object of which only the class is known, as in `Random#7`.
+pub fn opaque_label(class: &str, id: u64) -> String {
+    format!("{}#{id}", class.rsplit('.').next().unwrap_or(class))
+}
+
+/// Adds the name to show for a field of the program's. A superclass's fields must come first.
+pub fn name_field(names: &mut Vec<String>, field: &str) {
+    // A local that an inner class has captured keeps its name.
+    let shown = field.strip_prefix("val$").unwrap_or(field);
+    // As in Java, the bare name means the subclass's field.
+    for hidden in names.iter_mut().filter(|name| name.trim_start_matches("super$") == shown) {
+        hidden.insert_str(0, "super$");
+    }
+    names.push(shown.into());
+}
