@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_classfile::{Bytecode, Exit, Exits, MemberRef, Operand, Pool, Write};
 use wavestep_model::{ObjectId, Value};
 
-use crate::classes::{Class, Jvm, Known, Member};
+use crate::classes::{Class, Jvm, Known, MethodInfo};
+use crate::ids::{JvmThreadId, MethodId, ReferenceTypeId};
 use crate::objects::Layout;
 use crate::packet::command::{BYTECODES, CONSTANT_POOL};
 use crate::packet::{Part, Place, Result, optional};
@@ -19,22 +20,22 @@ const VOLATILE: i32 = 0x40;
 /// What has been read of the program's code. None is what the JVM would not give.
 #[derive(Default)]
 pub struct Bytecodes {
-    pools: FxHashMap<u64, Option<Rc<Pool>>>,
-    methods: FxHashMap<(u64, u64), Option<Rc<Method>>>,
+    pools: FxHashMap<ReferenceTypeId, Option<Rc<Pool>>>,
+    methods: FxHashMap<(ReferenceTypeId, MethodId), Option<Rc<Method>>>,
     exits: FxHashMap<Place, Rc<Exits>>,
     /// The class that another means by a name.
-    owners: FxHashMap<(u64, String), Rc<Class>>,
+    owners: FxHashMap<(ReferenceTypeId, String), Rc<Class>>,
 }
 
 struct Method {
-    member: Member,
+    member: MethodInfo,
     bytecode: Bytecode,
     pool: Rc<Pool>,
 }
 
 /// Where a thread was at a step.
 pub struct Step {
-    pub thread: u64,
+    pub thread: JvmThreadId,
     /// All of them, the library's too.
     pub frames: Vec<Frame>,
     /// The innermost frame's variables, by slot.
@@ -44,7 +45,7 @@ pub struct Step {
 /// The objects that may have been written to.
 #[derive(Default)]
 pub struct Changes {
-    objects: FxHashSet<u64>,
+    objects: FxHashSet<ObjectId>,
     pub elements: Vec<(ObjectId, usize)>,
     any_array: bool,
     any_field: bool,
@@ -57,7 +58,7 @@ impl Changes {
 
     /// Whether an object's content is sure to be as it was, `elements` apart. After any write a collection's
     /// is not, since it lies in other objects, such as an array that the program holds too.
-    pub fn spare(&self, object: u64, known: &Known) -> bool {
+    pub fn spare(&self, object: ObjectId, known: &Known) -> bool {
         let is_untouched = |layout: &Rc<Layout>| {
             let kind_is =
                 if layout.is_array() { !self.any_array } else { layout.is_record() && !self.any_field };
@@ -84,7 +85,7 @@ impl Changes {
             };
             match (local.and_then(held), index) {
                 (Some(&Value::Object(array)), Some(index)) => self.elements.push((array, index)),
-                (Some(Value::Object(object)), None) => _ = self.objects.insert(object.0),
+                (Some(Value::Object(object)), None) => _ = self.objects.insert(*object),
                 _ => {
                     self.any_array |= *write != Write::SomeField;
                     self.any_field |= matches!(write, Write::SomeField | Write::Local(_));
@@ -161,7 +162,7 @@ impl Jvm {
         self.known.bytecodes.exits.entry(from).or_insert(Rc::new(exits.unwrap_or_default())).clone()
     }
 
-    fn is_plain(&mut self, user: u64, field: MemberRef, is_static: bool) -> Option<bool> {
+    fn is_plain(&mut self, user: ReferenceTypeId, field: MemberRef, is_static: bool) -> Option<bool> {
         let (class, key) = (self.class(user).ok()?, (user, field.owner.replace('/', ".")));
         let owner = match self.known.bytecodes.owners.get(&key) {
             _ if class.name == key.1 => class,

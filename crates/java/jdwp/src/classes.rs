@@ -7,11 +7,14 @@ use rustc_hash::FxHashMap;
 use wavestep_classfile::type_name;
 use wavestep_java_common::selection::{Filters, fits, is_bundled, is_jdk};
 use wavestep_java_common::sources::Sources;
-use wavestep_model::{Function, FunctionId, Owner, SiteId, Source, SourceId, Value, Variable, VariableId};
+use wavestep_model::{
+    Function, FunctionId, ObjectId, Owner, SiteId, Source, SourceId, Value, Variable, VariableId,
+};
 use wavestep_snapshots::Scene;
 
 use crate::changes::Bytecodes;
 use crate::connection::Connection;
+use crate::ids::{FieldId, MethodId, ReferenceTypeId};
 use crate::objects::Layout;
 use crate::packet::command::*;
 use crate::packet::{Body, Part, Place, Result, malformed, optional};
@@ -37,41 +40,44 @@ pub struct Jvm {
 
 #[derive(Default)]
 pub struct Known {
-    classes: FxHashMap<u64, Rc<Class>>,
-    methods: FxHashMap<u64, Rc<[Member]>>,
-    code: FxHashMap<(u64, u64), Rc<Code>>,
-    files: FxHashMap<u64, Option<Rc<str>>>,
+    classes: FxHashMap<ReferenceTypeId, Rc<Class>>,
+    methods: FxHashMap<ReferenceTypeId, Rc<[MethodInfo]>>,
+    code: FxHashMap<(ReferenceTypeId, MethodId), Rc<Code>>,
+    files: FxHashMap<ReferenceTypeId, Option<Rc<str>>>,
     sources: FxHashMap<String, SourceId>,
     /// The static fields of the program's own classes that have had a frame.
-    pub statics: Vec<(u64, Vec<(u64, VariableId)>)>,
+    pub statics: Vec<(ReferenceTypeId, Vec<(FieldId, VariableId)>)>,
     pub bytecodes: Bytecodes,
-    pub layouts: FxHashMap<u64, Rc<Layout>>,
+    pub layouts: FxHashMap<ReferenceTypeId, Rc<Layout>>,
     /// By object: its class, an array's length, and what a string or a box stands for.
-    pub types: FxHashMap<u64, u64>,
-    pub lengths: FxHashMap<u64, usize>,
-    pub constants: FxHashMap<u64, Value>,
+    pub types: FxHashMap<ObjectId, ReferenceTypeId>,
+    pub lengths: FxHashMap<ObjectId, usize>,
+    pub constants: FxHashMap<ObjectId, Value>,
 }
 
 pub struct Class {
-    pub id: u64,
+    pub id: ReferenceTypeId,
     /// As in `com.acme.Bank$Account` or `int[]`.
     pub name: String,
     pub signature: String,
     pub superclass: Option<Rc<Class>>,
-    pub fields: Vec<Member>,
+    pub fields: Vec<FieldInfo>,
 }
 
 /// A field or a method.
 #[derive(Clone, Debug)]
-pub struct Member {
-    pub class: u64,
-    pub id: u64,
+pub struct Member<Id> {
+    pub class: ReferenceTypeId,
+    pub id: Id,
     pub name: String,
     pub signature: String,
     pub modifiers: i32,
 }
 
-impl Member {
+pub type FieldInfo = Member<FieldId>;
+pub type MethodInfo = Member<MethodId>;
+
+impl<Id> Member<Id> {
     pub fn is(&self, modifier: i32) -> bool {
         self.modifiers & modifier != 0
     }
@@ -87,7 +93,7 @@ impl Class {
         std::iter::successors(Some(self), |class| class.superclass.as_deref())
     }
 
-    pub fn field(&self, name: &str) -> Option<&Member> {
+    pub fn field(&self, name: &str) -> Option<&FieldInfo> {
         self.chain().flat_map(|class| &class.fields).find(|field| field.name == name)
     }
 }
@@ -139,7 +145,11 @@ fn line_at(lines: &[(u64, u32)], index: u64) -> u32 {
     lines[..lines.partition_point(|&(start, _)| start <= index)].last().map_or(0, |&(_, line)| line)
 }
 
-fn members(class: u64, mut reply: Body, id: fn(&mut Body) -> Result<u64>) -> Result<Vec<Member>> {
+fn members<Id>(
+    class: ReferenceTypeId,
+    mut reply: Body,
+    id: fn(&mut Body) -> Result<Id>,
+) -> Result<Vec<Member<Id>>> {
     reply.list(|body| {
         Ok(Member {
             class,
@@ -166,11 +176,11 @@ impl Jvm {
         self.is_own(class) || fits(&self.filters.step_into, class)
     }
 
-    pub fn class(&mut self, id: u64) -> Result<Rc<Class>> {
+    pub fn class(&mut self, id: ReferenceTypeId) -> Result<Rc<Class>> {
         self.class_within(id, DEEPEST_HIERARCHY)
     }
 
-    fn class_within(&mut self, id: u64, room: usize) -> Result<Rc<Class>> {
+    fn class_within(&mut self, id: ReferenceTypeId, room: usize) -> Result<Rc<Class>> {
         if let Some(class) = self.known.classes.get(&id) {
             return Ok(class.clone());
         }
@@ -182,7 +192,8 @@ impl Jvm {
             self.wire.prefetch(SUPERCLASS, &subject);
             fields = members(id, self.wire.read(FIELDS, &subject)?, Body::field)?;
             let above = self.wire.read(SUPERCLASS, &subject)?.class()?;
-            superclass = (above != 0).then(|| self.class_within(above, room)).transpose()?;
+            superclass =
+                (above != ReferenceTypeId::NULL).then(|| self.class_within(above, room)).transpose()?;
         }
         let class = Rc::new(Class { id, name: type_name(&signature), signature, superclass, fields });
         Ok(self.known.classes.entry(id).or_insert(class).clone())
@@ -207,7 +218,7 @@ impl Jvm {
 
     /// The id and name of every class that is ready for breakpoints. It is asked afresh, since classes load
     /// while the JVM runs and while it evaluates.
-    pub fn loaded(&mut self) -> Result<Vec<(u64, String)>> {
+    pub fn loaded(&mut self) -> Result<Vec<(ReferenceTypeId, String)>> {
         let all = self
             .wire
             .ask(ALL_CLASSES, &[])?
@@ -225,7 +236,7 @@ impl Jvm {
         found.iter().find(|(_, status)| status & PREPARED != 0).map(|&(id, _)| self.class(id)).transpose()
     }
 
-    pub fn methods(&mut self, class: u64) -> Result<Rc<[Member]>> {
+    pub fn methods(&mut self, class: ReferenceTypeId) -> Result<Rc<[MethodInfo]>> {
         if !self.known.methods.contains_key(&class) {
             let methods = members(class, self.wire.read(METHODS, &[Part::Class(class)])?, Body::method)?;
             self.known.methods.insert(class, methods.into());
@@ -233,14 +244,14 @@ impl Jvm {
         Ok(self.known.methods[&class].clone())
     }
 
-    pub fn prefetch_file(&mut self, class: u64) {
+    pub fn prefetch_file(&mut self, class: ReferenceTypeId) {
         if !self.known.files.contains_key(&class) {
             self.wire.prefetch(SOURCE_FILE, &[Part::Class(class)]);
         }
     }
 
     /// The file that a class was compiled from, as in `com/acme/Bank.java`.
-    pub fn file(&mut self, class: u64, name: &str) -> Result<Option<Rc<str>>> {
+    pub fn file(&mut self, class: ReferenceTypeId, name: &str) -> Result<Option<Rc<str>>> {
         if !self.known.files.contains_key(&class) {
             let file = optional(
                 self.wire.read(SOURCE_FILE, &[Part::Class(class)]).and_then(|mut reply| reply.text()),
@@ -270,7 +281,7 @@ impl Jvm {
     }
 
     /// Each method of a class that has code of its own, with its lines.
-    pub fn line_tables(&mut self, class: u64) -> Result<Vec<(Member, Lines)>> {
+    pub fn line_tables(&mut self, class: ReferenceTypeId) -> Result<Vec<(MethodInfo, Lines)>> {
         let methods = self.methods(class)?;
         let written = || methods.iter().filter(|method| !method.is(BRIDGE));
         written().for_each(|method| {
@@ -279,7 +290,7 @@ impl Jvm {
         written().map(|method| Ok((method.clone(), self.lines(class, method.id)?))).collect()
     }
 
-    fn lines(&mut self, class: u64, method: u64) -> Result<Lines> {
+    fn lines(&mut self, class: ReferenceTypeId, method: MethodId) -> Result<Lines> {
         let Some(mut table) =
             optional(self.wire.read(LINE_TABLE, &[Part::Class(class), Part::Method(method)]))?
         else {
@@ -369,7 +380,7 @@ impl Jvm {
     pub fn declare_statics(&mut self, class: &Class, scene: &mut Scene) {
         let shown = class.fields.iter().filter(|field| field.is(STATIC) && !field.is(SYNTHETIC));
         if shown.clone().next().is_some() && self.known.statics.iter().all(|(known, _)| *known != class.id) {
-            let declare = |field: &Member| {
+            let declare = |field: &FieldInfo| {
                 let (owner, type_name) = (Owner::Global(class.name.clone()), type_name(&field.signature));
                 (field.id, scene.variable(Variable { name: field.name.clone(), owner, line: 0, type_name }))
             };

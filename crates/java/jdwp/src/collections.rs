@@ -7,10 +7,10 @@ use wavestep_model::{ObjectId, Value};
 
 use crate::classes::{Class, Jvm};
 use crate::objects::{field_ids, ids_in, too_long};
-use crate::packet::{Error, Result, optional};
+use crate::packet::{Error, INVALID_INDEX, Result, optional};
 
 /// The JVM's own code for an index that is out of range, which is what a collection in mid-change gives.
-const IN_FLUX: Error = Error::Code(503);
+const IN_FLUX: Error = Error::Code(INVALID_INDEX);
 
 fn count(value: &Value, most: usize) -> Result<usize> {
     match *value {
@@ -20,24 +20,24 @@ fn count(value: &Value, most: usize) -> Result<usize> {
     }
 }
 
-fn id_of(value: &Value) -> Option<u64> {
+fn id_of(value: &Value) -> Option<ObjectId> {
     ids_in(std::slice::from_ref(value)).next()
 }
 
 /// The fields of each node of a linked structure: its cells, and then its links.
-type Nodes = FxHashMap<u64, Vec<Value>>;
+type Nodes = FxHashMap<ObjectId, Vec<Value>>;
 
 impl Jvm {
     /// Elements, or keys and values in turn, in the order in which Java iterates over them.
     pub fn collection(
         &mut self,
         reader: Reader,
-        object: u64,
+        object: ObjectId,
         class: &Class,
         most: usize,
     ) -> Result<Vec<Value>> {
         match reader {
-            Reader::Array | Reader::Fields => self.elements(&Value::Object(ObjectId(object)), None, most),
+            Reader::Array | Reader::Fields => self.elements(&Value::Object(object), None, most),
             Reader::ArrayList => self.counted(object, class, ["elementData", "size"], most),
             Reader::Vector => self.counted(object, class, ["elementData", "elementCount"], most),
             Reader::PriorityQueue => self.counted(object, class, ["queue", "size"], most),
@@ -87,13 +87,19 @@ impl Jvm {
     }
 
     /// The part of an array that is in use. The names are those of the array and of its count.
-    fn counted(&mut self, object: u64, class: &Class, names: [&str; 2], most: usize) -> Result<Vec<Value>> {
+    fn counted(
+        &mut self,
+        object: ObjectId,
+        class: &Class,
+        names: [&str; 2],
+        most: usize,
+    ) -> Result<Vec<Value>> {
         let [array, size] = self.named(object, class, names)?;
         self.elements(&array, Some(count(&size, most)?), most)
     }
 
     /// It has a slot for each of the enum's constants. Null there is no entry, so a marker stands for null.
-    fn enum_map(&mut self, object: u64, class: &Class, most: usize) -> Result<Vec<Value>> {
+    fn enum_map(&mut self, object: ObjectId, class: &Class, most: usize) -> Result<Vec<Value>> {
         let [constants, slots, size] = self.named(object, class, ["keyUniverse", "vals", "size"])?;
         let constants = self.elements(&constants, None, most)?;
         let slots = self.elements(&slots, None, most)?;
@@ -110,7 +116,7 @@ impl Jvm {
     }
 
     /// It has a bit for each of the enum's constants.
-    fn enum_set(&mut self, object: u64, class: &Class, most: usize) -> Result<Vec<Value>> {
+    fn enum_set(&mut self, object: ObjectId, class: &Class, most: usize) -> Result<Vec<Value>> {
         let [constants, Value::Long(bits)] = self.named(object, class, ["universe", "elements"])? else {
             return Err(IN_FLUX);
         };
@@ -120,7 +126,7 @@ impl Jvm {
 
     /// Reads every node that the roots lead to, a level at a time. The last `links` of the names are links.
     fn nodes(&mut self, roots: &[Value], names: &[&str], links: usize, most: usize) -> Result<Nodes> {
-        let (mut nodes, mut level): (Nodes, Vec<u64>) = (Nodes::default(), ids_in(roots).collect());
+        let (mut nodes, mut level): (Nodes, Vec<ObjectId>) = (Nodes::default(), ids_in(roots).collect());
         let Some(&first) = level.first() else { return Ok(nodes) };
         let fields = field_ids(&*self.class_of(first)?, names)?;
         while !level.is_empty() {
@@ -158,7 +164,7 @@ impl Jvm {
         Ok(cells)
     }
 
-    fn tree(&mut self, object: u64, class: &Class, most: usize) -> Result<Vec<Value>> {
+    fn tree(&mut self, object: ObjectId, class: &Class, most: usize) -> Result<Vec<Value>> {
         let [root, size] = self.named(object, class, ["root", "size"])?;
         let size = count(&size, most)?;
         let nodes = self.nodes(std::slice::from_ref(&root), &["key", "value", "left", "right"], 2, most)?;
@@ -176,7 +182,7 @@ impl Jvm {
     }
 
     /// A builder keeps characters in JDK 8. Since then it keeps bytes: one for each, or two.
-    fn characters(&mut self, object: u64, class: &Class, most: usize) -> Result<Vec<Value>> {
+    fn characters(&mut self, object: ObjectId, class: &Class, most: usize) -> Result<Vec<Value>> {
         let [array, length] = self.named(object, class, ["value", "count"])?;
         let width =
             if optional(self.named(object, class, ["coder"]))? == Some([Value::Int(1)]) { 2 } else { 1 };

@@ -9,6 +9,7 @@ use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use wavestep_model::ObjectId;
 
 use crate::packet::command::{ELEMENTS, FIELD_VALUES, ID_SIZES, STATICS};
 use crate::packet::{Body, Command, Error, HEADER, Packet, Part, Result, Sizes, malformed, split};
@@ -189,7 +190,7 @@ impl Connection {
     }
 
     /// Asks again for the statics, fields and elements that were needed before, but for these objects'.
-    pub fn repeat_reads(&mut self, is_spared: impl Fn(u64) -> bool) {
+    pub fn repeat_reads(&mut self, is_spared: impl Fn(ObjectId) -> bool) {
         let sizes = self.sizes;
         let is_due = |request: &Vec<u8>| {
             request.starts_with(&STATICS) || !Body::new(&request[2..], sizes).object().is_ok_and(&is_spared)

@@ -7,7 +7,8 @@ use wavestep_expressions::{Fault, Operator, Term, ThreadDepth};
 use wavestep_java_common::dialect;
 use wavestep_model::{ObjectId, Value};
 
-use crate::classes::{Class, FINAL, Member, STATIC};
+use crate::classes::{Class, FINAL, FieldInfo, STATIC};
+use crate::ids::JvmThreadId;
 use crate::packet::command::*;
 use crate::packet::{Error, Part, Result, refuse, tag_of};
 use crate::target::{Debuggee, Frame};
@@ -17,7 +18,7 @@ const PACKAGES: [&str; 3] = ["", "java.lang.", "java.util."];
 
 pub struct Evaluation<'a> {
     pub debuggee: &'a mut Debuggee,
-    pub thread: u64,
+    pub thread: JvmThreadId,
     depth: usize,
     /// Whether the program may be different now.
     pub has_changed: bool,
@@ -31,9 +32,9 @@ enum Meaning {
         signature: String,
     },
     /// Of an object, or static.
-    Field(Option<u64>, Member),
+    Field(Option<ObjectId>, FieldInfo),
     Element {
-        array: u64,
+        array: ObjectId,
         index: usize,
         signature: String,
     },
@@ -75,8 +76,11 @@ impl Debuggee {
         frame: ThreadDepth,
         act: impl FnOnce(&mut Evaluation) -> Result<T>,
     ) -> std::result::Result<T, TargetError> {
-        let thread =
-            self.scene.key_of(frame.thread).ok_or(TargetError::Refused("that thread has ended".into()))?;
+        let thread = self
+            .scene
+            .key_of(frame.thread)
+            .map(JvmThreadId)
+            .ok_or(TargetError::Refused("that thread has ended".into()))?;
         let mut evaluation = Evaluation { debuggee: self, thread, depth: frame.depth, has_changed: false };
         let result = act(&mut evaluation);
         if evaluation.has_changed {
@@ -108,7 +112,7 @@ impl Evaluation<'_> {
         let values = match meaning {
             Meaning::Value(value) => return Ok(value),
             Meaning::Local { slot, signature } => {
-                let (thread, frame) = (Part::Object(self.thread), Part::Frame(self.frame()?.id));
+                let (thread, frame) = (Part::Thread(self.thread), Part::Frame(self.frame()?.id));
                 let question = [thread, frame, Part::Int(1), Part::Int(slot), Part::Byte(tag_of(&signature))];
                 self.debuggee.jvm.wire.read(LOCALS, &question)?.exactly(1)?
             }
@@ -147,7 +151,7 @@ impl Evaluation<'_> {
                 let frame = Part::Frame(self.frame()?.id);
                 (
                     SET_LOCALS,
-                    vec![Part::Object(self.thread), frame, Part::Int(1), Part::Int(slot), Part::Byte(tag)],
+                    vec![Part::Thread(self.thread), frame, Part::Int(1), Part::Int(slot), Part::Byte(tag)],
                 )
             }
             Meaning::Field(Some(object), field) => {
@@ -197,7 +201,7 @@ impl Evaluation<'_> {
         }))
     }
 
-    fn receiver(&mut self, term: Option<&Term>, method: &str) -> Result<(Rc<Class>, Option<u64>)> {
+    fn receiver(&mut self, term: Option<&Term>, method: &str) -> Result<(Rc<Class>, Option<ObjectId>)> {
         let Some(term) = term else {
             let mut scopes = self.scopes()?;
             for place in 0..scopes.len() {
@@ -212,7 +216,7 @@ impl Evaluation<'_> {
             meaning => self.load(meaning)?,
         };
         match self.convert(value, "Ljava/lang/Object;")? {
-            Value::Object(ObjectId(object)) => Ok((self.debuggee.jvm.class_of(object)?, Some(object))),
+            Value::Object(object) => Ok((self.debuggee.jvm.class_of(object)?, Some(object))),
             _ => refuse(format!("`{method}` cannot be called on null")),
         }
     }
@@ -224,7 +228,7 @@ impl Evaluation<'_> {
     }
 
     /// The classes whose members the frame can name bare, innermost first, each with its instance.
-    fn scopes(&mut self) -> Result<Vec<(Rc<Class>, Option<u64>)>> {
+    fn scopes(&mut self) -> Result<Vec<(Rc<Class>, Option<ObjectId>)>> {
         let mut instance = self.local("this")?.map_or(Ok(Value::Null), |this| self.load(this))?;
         let (own, mut scopes) = (self.frame()?.place.class, Vec::new());
         let jvm = &mut self.debuggee.jvm;
@@ -289,7 +293,7 @@ impl Evaluation<'_> {
                 }
             }
             meaning => match self.load(meaning)? {
-                Value::Object(ObjectId(object)) => (self.debuggee.jvm.class_of(object)?, Some(object)),
+                Value::Object(object) => (self.debuggee.jvm.class_of(object)?, Some(object)),
                 _ => return refuse(format!("only an object has a field `{name}`")),
             },
         };
@@ -305,8 +309,7 @@ impl Evaluation<'_> {
 
     fn element(&mut self, array: &Term, index: &Term) -> Result<Meaning> {
         let unfit = || refuse("`[]` takes an array and an int here; for a collection, call its own methods");
-        let (Value::Object(ObjectId(array)), Value::Int(index)) = (self.value(array)?, self.plain(index)?)
-        else {
+        let (Value::Object(array), Value::Int(index)) = (self.value(array)?, self.plain(index)?) else {
             return unfit();
         };
         let class = self.debuggee.jvm.class_of(array)?;

@@ -1,8 +1,9 @@
 //! Asks a JVM for events, and reads them.
 
-use wavestep_model::Value;
+use wavestep_model::{ObjectId, Value};
 
 use crate::connection::Connection;
+use crate::ids::{FieldId, JvmThreadId, ReferenceTypeId};
 use crate::packet::command::{CLEAR_REQUEST, SET_REQUEST};
 use crate::packet::{Body, Part, Place, Result, malformed, optional};
 
@@ -15,6 +16,17 @@ const FIELD_WRITE: u8 = 21;
 const RETURN: u8 = 42;
 const VM_START: u8 = 90;
 const VM_DEATH: u8 = 99;
+
+// The kinds of modifier, each of which narrows a request.
+const THREAD_ONLY: Part = Part::Byte(3);
+const CLASS_ONLY: Part = Part::Byte(4);
+const CLASS_MATCH: Part = Part::Byte(5);
+const CLASS_EXCLUDE: Part = Part::Byte(6);
+const LOCATION_ONLY: Part = Part::Byte(7);
+const EXCEPTION_ONLY: Part = Part::Byte(8);
+const FIELD_ONLY: Part = Part::Byte(9);
+const STEP_ONLY: Part = Part::Byte(10);
+const INSTANCE_ONLY: Part = Part::Byte(11);
 
 /// What a JVM suspends for an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,10 +48,10 @@ pub enum Stride {
 pub enum Wish {
     Breakpoint(Place),
     /// A breakpoint that holds only for one `this`.
-    BreakpointIn(Place, u64),
+    BreakpointIn(Place, ObjectId),
     /// It passes through the classes that these patterns name.
     Step {
-        thread: u64,
+        thread: JvmThreadId,
         stride: Stride,
         skipped: &'static [&'static str],
     },
@@ -48,13 +60,13 @@ pub enum Wish {
     },
     /// Of one object, or static.
     FieldWrites {
-        class: u64,
-        field: u64,
-        object: Option<u64>,
+        class: ReferenceTypeId,
+        field: FieldId,
+        object: Option<ObjectId>,
     },
     Returns {
-        thread: u64,
-        class: u64,
+        thread: JvmThreadId,
+        class: ReferenceTypeId,
     },
     Classes {
         skipped: &'static [&'static str],
@@ -71,11 +83,11 @@ pub struct Request {
 
 impl Wish {
     fn kind_and_filters(&self) -> (u8, Vec<Vec<Part<'static>>>) {
-        use Part::{Byte, Class, Field, Int, Object};
-        let at = |place| vec![Byte(7), Part::Place(place)];
-        let instance = |object| vec![Byte(11), Object(object)];
+        use Part::{Byte, Class, Field, Int, Object, Thread};
+        let at = |place| vec![LOCATION_ONLY, Part::Place(place)];
+        let instance = |object| vec![INSTANCE_ONLY, Object(object)];
         let excluding =
-            |patterns: &'static [&str]| patterns.iter().map(|name| vec![Byte(6), Part::Text(name)]);
+            |patterns: &'static [&str]| patterns.iter().map(|name| vec![CLASS_EXCLUDE, Part::Text(name)]);
         match *self {
             Self::Breakpoint(place) => (BREAKPOINT, vec![at(place)]),
             Self::BreakpointIn(place, object) => (BREAKPOINT, vec![at(place), instance(object)]),
@@ -86,21 +98,22 @@ impl Wish {
                     Stride::Over => (1, 1),
                     Stride::Out => (1, 2),
                 };
-                let step = vec![Byte(10), Object(thread), Int(size), Int(depth)];
+                let step = vec![STEP_ONLY, Thread(thread), Int(size), Int(depth)];
                 (STEP, [step].into_iter().chain(excluding(skipped)).collect())
             }
-            Self::Exceptions { caught } => {
-                (EXCEPTION, vec![vec![Byte(8), Class(0), Byte(caught.into()), Byte(1)]])
-            }
+            Self::Exceptions { caught } => (
+                EXCEPTION,
+                vec![vec![EXCEPTION_ONLY, Class(ReferenceTypeId::NULL), Byte(caught.into()), Byte(1)]],
+            ),
             Self::FieldWrites { class, field, object } => {
-                let field = vec![Byte(9), Class(class), Field(field)];
+                let field = vec![FIELD_ONLY, Class(class), Field(field)];
                 (FIELD_WRITE, [field].into_iter().chain(object.map(instance)).collect())
             }
             Self::Returns { thread, class } => {
-                (RETURN, vec![vec![Byte(3), Object(thread)], vec![Byte(4), Class(class)]])
+                (RETURN, vec![vec![THREAD_ONLY, Thread(thread)], vec![CLASS_ONLY, Class(class)]])
             }
             Self::Classes { skipped } => (CLASS_PREPARE, excluding(skipped).collect()),
-            Self::Class(name) => (CLASS_PREPARE, vec![vec![Byte(5), Part::Text(name)]]),
+            Self::Class(name) => (CLASS_PREPARE, vec![vec![CLASS_MATCH, Part::Text(name)]]),
             Self::ThreadDeaths => (THREAD_DEATH, Vec::new()),
         }
     }
@@ -136,7 +149,7 @@ pub enum Event {
     FieldWrite,
     Return(Place, Value),
     Exception { thrown: Value, at: Place, caught_at: Option<Place> },
-    Class { id: u64, signature: String },
+    Class { id: ReferenceTypeId, signature: String },
     ThreadDeath,
 }
 
@@ -144,7 +157,7 @@ pub enum Event {
 #[derive(Debug)]
 pub struct Events {
     pub suspended: Suspend,
-    pub thread: u64,
+    pub thread: JvmThreadId,
     /// Each with the id of the request for it.
     pub events: Vec<(i32, Event)>,
 }
@@ -152,11 +165,12 @@ pub struct Events {
 impl Events {
     pub fn read(mut body: Body) -> Result<Self> {
         let suspended = [Suspend::Nothing, Suspend::Thread, Suspend::All].get(usize::from(body.byte()?));
-        let (suspended, mut thread) = (*suspended.ok_or_else(|| malformed("it suspends nothing known"))?, 0);
+        let (suspended, mut thread) =
+            (*suspended.ok_or_else(|| malformed("it suspends nothing known"))?, JvmThreadId::NULL);
         let events = body.list(|body| {
             let (kind, request) = (body.byte()?, body.int()?);
             if kind != VM_DEATH {
-                thread = body.object()?;
+                thread = body.thread()?;
             }
             Ok((request, read_event(kind, body)?))
         })?;
@@ -175,7 +189,7 @@ fn read_event(kind: u8, body: &mut Body) -> Result<Event> {
         EXCEPTION => Event::Exception {
             at: body.place()?,
             thrown: body.value()?,
-            caught_at: Some(body.place()?).filter(|place| place.class != 0),
+            caught_at: Some(body.place()?).filter(|place| place.class != ReferenceTypeId::NULL),
         },
         FIELD_WRITE => {
             let _where_what_whose_and_value =

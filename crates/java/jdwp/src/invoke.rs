@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use wavestep_classfile::Signature;
 use wavestep_model::{ObjectId, Value};
 
-use crate::classes::{BRIDGE, Class, Member, STATIC};
+use crate::classes::{BRIDGE, Class, MethodInfo, STATIC};
 use crate::connection::{Connection, PATIENCE};
 use crate::evaluate::Evaluation;
 use crate::events::{Request, Stride, Suspend, Wish};
+use crate::ids::JvmThreadId;
 use crate::objects::{BOXES, ids_in};
 use crate::packet::command::*;
 use crate::packet::{Body, Command, Error, Part, Result, optional, primitive_width, refuse, tag_of};
@@ -66,18 +67,18 @@ fn widened(value: Value, to: u8) -> Value {
     }
 }
 
-fn parameters(method: &Member) -> Vec<&str> {
+fn parameters(method: &MethodInfo) -> Vec<&str> {
     Signature::parse(&method.signature).map(|signature| signature.parameters).unwrap_or_default()
 }
 
-fn step(thread: u64) -> Wish {
+fn step(thread: JvmThreadId) -> Wish {
     Wish::Step { thread, stride: Stride::Instruction, skipped: &[] }
 }
 
 /// The JVM holds an exception back until the thread's next event, so this asks for one. An empty loop never
 /// steps to another instruction, and needs the breakpoint.
-fn nudge(wire: &mut Connection, thread: u64) -> Result<Vec<Option<Request>>> {
-    let subject = Part::Object(thread);
+fn nudge(wire: &mut Connection, thread: JvmThreadId) -> Result<Vec<Option<Request>>> {
+    let subject = Part::Thread(thread);
     wire.tell(SUSPEND_THREAD, &[subject]);
     let innermost = wire.ask(FRAMES, &[subject, Part::Int(0), Part::Int(1)]);
     let place = optional(innermost.and_then(|mut reply| reply.list(|body| body.frame().and(body.place()))))?;
@@ -95,7 +96,7 @@ impl Evaluation<'_> {
     /// The class that a value has, or would have as an object.
     fn class_for(&mut self, value: &Value) -> Result<Rc<Class>> {
         match (value, BOXES.iter().find(|(_, tag)| Some(*tag) == primitive_tag(value))) {
-            (Value::Object(id), _) => self.debuggee.jvm.class_of(id.0),
+            (Value::Object(id), _) => self.debuggee.jvm.class_of(*id),
             (Value::Text(_), _) => self.class_named(STRING),
             (_, Some((name, _))) => self.class_named(name),
             _ => refuse("that has no value"),
@@ -136,7 +137,7 @@ impl Evaluation<'_> {
             Value::Null | Value::Object(_) => Ok(value),
             Value::Text(text) => {
                 let made = self.debuggee.jvm.wire.ask(CREATE_STRING, &[Part::Text(&text)])?.object()?;
-                self.pin(Value::Object(ObjectId(made)))
+                self.pin(Value::Object(made))
             }
             _ => {
                 let class = self.class_for(&value)?;
@@ -154,7 +155,7 @@ impl Evaluation<'_> {
     }
 
     /// The methods of this name that a class has or inherits, nearest first.
-    pub fn overloads(&mut self, class: &Rc<Class>, name: &str) -> Result<Vec<Member>> {
+    pub fn overloads(&mut self, class: &Rc<Class>, name: &str) -> Result<Vec<MethodInfo>> {
         let class = if class.is_array() { self.class_named("java.lang.Object")? } else { class.clone() };
         let mut found = Vec::new();
         for owner in [vec![class.clone()], self.debuggee.jvm.supertypes(&class)?].concat() {
@@ -167,7 +168,7 @@ impl Evaluation<'_> {
     pub fn call(
         &mut self,
         class: &Rc<Class>,
-        object: Option<u64>,
+        object: Option<ObjectId>,
         name: &str,
         arguments: Vec<Value>,
     ) -> Result<Value> {
@@ -188,7 +189,7 @@ impl Evaluation<'_> {
         for (argument, parameter) in arguments.into_iter().zip(parameters(method)) {
             converted.push((tag_of(parameter), self.convert(argument, parameter)?));
         }
-        let (thread, owner) = (Part::Object(self.thread), Part::Class(method.class));
+        let (thread, owner) = (Part::Thread(self.thread), Part::Class(method.class));
         let is_interface = self.debuggee.jvm.wire.read(MODIFIERS, &[owner])?.int()? & INTERFACE != 0;
         let (command, mut parts) = match object.filter(|_| !method.is(STATIC)) {
             Some(object) => (INVOKE, vec![Part::Object(object), thread, owner]),
@@ -200,7 +201,7 @@ impl Evaluation<'_> {
         let stopper = self.new_error()?;
         let mut reply = self.run(command, &parts, stopper)?;
         match (reply.value()?, reply.value()?) {
-            (_, Value::Object(thrown)) if Some(thrown.0) == stopper => {
+            (_, Value::Object(thrown)) if Some(thrown) == stopper => {
                 // Ending it also interrupted its thread, which the program must not notice. The JVM holds
                 // that back too, until the thread's next event.
                 let threads = self.class_named("java.lang.Thread")?;
@@ -213,20 +214,20 @@ impl Evaluation<'_> {
                     BUDGET.as_secs()
                 ))
             }
-            (_, Value::Object(thrown)) => refuse(format!("`{name}` threw {}", self.describe(thrown.0)?)),
+            (_, Value::Object(thrown)) => refuse(format!("`{name}` threw {}", self.describe(thrown)?)),
             (result, _) => self.pin(result),
         }
     }
 
     /// What to throw in a call that overruns. It cannot be made then, for want of a thread to make it on.
-    fn new_error(&mut self) -> Result<Option<u64>> {
+    fn new_error(&mut self) -> Result<Option<ObjectId>> {
         let class = self.class_named("java.lang.Error")?;
         let methods = self.debuggee.jvm.methods(class.id)?;
         let plain = methods.iter().find(|method| method.name == "<init>" && method.signature == "()V");
         let Some(plain) = plain else { return Ok(None) };
         let parts = [
             Part::Class(class.id),
-            Part::Object(self.thread),
+            Part::Thread(self.thread),
             Part::Method(plain.id),
             Part::Int(0),
             SINGLE_THREADED,
@@ -235,7 +236,7 @@ impl Evaluation<'_> {
         Ok(ids_in(&[self.pin(made)?]).next())
     }
 
-    fn run(&mut self, command: Command, parts: &[Part], mut stopper: Option<u64>) -> Result<Body> {
+    fn run(&mut self, command: Command, parts: &[Part], mut stopper: Option<ObjectId>) -> Result<Body> {
         let debuggee = &mut *self.debuggee;
         debuggee.jvm.wire.forget_reads();
         let (request, start) = (debuggee.jvm.wire.send(command, parts), Instant::now());
@@ -247,7 +248,7 @@ impl Evaluation<'_> {
                 let why = "the call cannot be ended, and may wait for a lock that a stopped thread holds";
                 return Err(debuggee.jvm.wire.give_up(Error::Lost(why.into())));
             } else if let Some(error) = stopper.take_if(|_| start.elapsed() > BUDGET) {
-                debuggee.jvm.wire.tell(STOP_THREAD, &[Part::Object(self.thread), Part::Object(error)]);
+                debuggee.jvm.wire.tell(STOP_THREAD, &[Part::Thread(self.thread), Part::Object(error)]);
                 nudges = nudge(&mut debuggee.jvm.wire, self.thread)?;
             }
         }
@@ -259,7 +260,7 @@ impl Evaluation<'_> {
         Ok(reply)
     }
 
-    fn describe(&mut self, thrown: u64) -> Result<String> {
+    fn describe(&mut self, thrown: ObjectId) -> Result<String> {
         let class = self.debuggee.jvm.class_of(thrown)?;
         let [message] = self.debuggee.jvm.named(thrown, &class, ["detailMessage"])?;
         Ok(match self.debuggee.jvm.unwrapped(message)? {

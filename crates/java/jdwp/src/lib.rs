@@ -7,6 +7,7 @@ mod collections;
 mod connection;
 mod evaluate;
 pub mod events;
+pub mod ids;
 mod invoke;
 mod locations;
 mod objects;

@@ -6,14 +6,15 @@ use wavestep_java_common::selection::is_jdk;
 use wavestep_model::SourceId;
 use wavestep_snapshots::Scene;
 
-use crate::classes::Jvm;
+use crate::classes::{ABSTRACT, Jvm, MethodInfo};
+use crate::ids::ReferenceTypeId;
 use crate::packet::{Place, Result, optional, refuse};
 
 /// What a location has come to so far.
 #[derive(Default)]
 pub struct Found {
     /// A class that has just loaded can be both in the JVM's list and in an event.
-    searched: FxHashSet<u64>,
+    searched: FxHashSet<ReferenceTypeId>,
     /// The lines of its file, or the first line of each of its methods.
     lines: Vec<Line>,
     /// Its file, once a class from that has loaded.
@@ -36,7 +37,13 @@ impl Locations {
         self.0.retain(|location, _| wanted.contains(location));
     }
 
-    pub fn class_loaded(&mut self, class: u64, name: &str, jvm: &mut Jvm, scene: &mut Scene) -> Result<()> {
+    pub fn class_loaded(
+        &mut self,
+        class: ReferenceTypeId,
+        name: &str,
+        jvm: &mut Jvm,
+        scene: &mut Scene,
+    ) -> Result<()> {
         for (location, found) in
             self.0.iter_mut().filter(|(location, _)| may_hold(location, name, jvm)).collect::<Vec<_>>()
         {
@@ -99,7 +106,7 @@ impl Found {
     fn search(
         &mut self,
         location: &Location,
-        class: u64,
+        class: ReferenceTypeId,
         name: &str,
         jvm: &mut Jvm,
         scene: &mut Scene,
@@ -127,7 +134,7 @@ impl Found {
         }
         let mut tables = jvm.line_tables(class)?;
         tables.retain(|(method, _)| wanted_method.is_none_or(|wanted| method.name == wanted));
-        let has_body = |method: &crate::classes::Member| !method.is(crate::classes::ABSTRACT);
+        let has_body = |method: &MethodInfo| !method.is(ABSTRACT);
         if tables.iter().all(|(_, lines)| lines.is_empty())
             && tables.iter().any(|(method, _)| has_body(method))
         {

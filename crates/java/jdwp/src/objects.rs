@@ -11,7 +11,8 @@ use wavestep_java_common::selection::is_jdk;
 use wavestep_model::{ObjectId, Shape, Type, TypeId, Value};
 use wavestep_snapshots::{Content, Scene};
 
-use crate::classes::{Class, Jvm, Member, STATIC};
+use crate::classes::{Class, FieldInfo, Jvm, MethodInfo, STATIC};
+use crate::ids::{FieldId, ReferenceTypeId};
 use crate::packet::command::*;
 use crate::packet::{Body, Part, Result, optional, refuse};
 
@@ -37,7 +38,7 @@ pub struct Layout {
     base: Rc<Class>,
     base_layout: layouts::Layout,
     /// The fields that follow the cells of the base.
-    pub own_fields: Vec<Member>,
+    pub own_fields: Vec<FieldInfo>,
     pub first_own_cell: usize,
 }
 
@@ -52,16 +53,16 @@ impl Layout {
     }
 }
 
-fn with_ids<'a>(subject: Part<'a>, fields: impl ExactSizeIterator<Item = u64>) -> Vec<Part<'a>> {
+fn with_ids<'a>(subject: Part<'a>, fields: impl ExactSizeIterator<Item = FieldId>) -> Vec<Part<'a>> {
     [subject, Part::count(fields.len())].into_iter().chain(fields.map(Part::Field)).collect()
 }
 
-pub fn ids_in(values: &[Value]) -> impl Iterator<Item = u64> + Clone + use<'_> {
-    values.iter().filter_map(|value| if let Value::Object(id) = value { Some(id.0) } else { None })
+pub fn ids_in(values: &[Value]) -> impl Iterator<Item = ObjectId> + Clone + use<'_> {
+    values.iter().filter_map(|value| if let Value::Object(id) = value { Some(*id) } else { None })
 }
 
 impl Jvm {
-    pub fn class_of(&mut self, object: u64) -> Result<Rc<Class>> {
+    pub fn class_of(&mut self, object: ObjectId) -> Result<Rc<Class>> {
         if !self.known.types.contains_key(&object) {
             let class = self.wire.read(TYPE_OF, &[Part::Object(object)])?.tagged_class()?;
             self.known.types.insert(object, class);
@@ -69,11 +70,11 @@ impl Jvm {
         self.class(self.known.types[&object])
     }
 
-    pub fn prefetch_fields(&mut self, object: u64, fields: &[u64]) {
+    pub fn prefetch_fields(&mut self, object: ObjectId, fields: &[FieldId]) {
         self.wire.prefetch(FIELD_VALUES, &with_ids(Part::Object(object), fields.iter().copied()));
     }
 
-    pub fn fields(&mut self, object: u64, fields: &[u64]) -> Result<Vec<Value>> {
+    pub fn fields(&mut self, object: ObjectId, fields: &[FieldId]) -> Result<Vec<Value>> {
         if fields.is_empty() {
             return Ok(Vec::new());
         }
@@ -82,7 +83,7 @@ impl Jvm {
             .exactly(fields.len())
     }
 
-    pub fn statics(&mut self, class: u64, fields: &[u64]) -> Result<Vec<Value>> {
+    pub fn statics(&mut self, class: ReferenceTypeId, fields: &[FieldId]) -> Result<Vec<Value>> {
         self.wire.read(STATICS, &with_ids(Part::Class(class), fields.iter().copied()))?.exactly(fields.len())
     }
 
@@ -96,7 +97,7 @@ impl Jvm {
     /// Fields as a class names them.
     pub fn named<const N: usize>(
         &mut self,
-        object: u64,
+        object: ObjectId,
         class: &Class,
         names: [&str; N],
     ) -> Result<[Value; N]> {
@@ -104,7 +105,7 @@ impl Jvm {
         Ok(names.map(|_| values.next().unwrap_or(Value::Unknown)))
     }
 
-    pub fn length(&mut self, array: u64) -> Result<usize> {
+    pub fn length(&mut self, array: ObjectId) -> Result<usize> {
         if !self.known.lengths.contains_key(&array) {
             let length = self.wire.read(LENGTH, &[Part::Object(array)])?.int()?;
             self.known.lengths.insert(array, length.max(0) as usize);
@@ -114,7 +115,7 @@ impl Jvm {
 
     /// The first `count` elements of an array, or all of them. It refuses more than `most`.
     pub fn elements(&mut self, array: &Value, count: Option<usize>, most: usize) -> Result<Vec<Value>> {
-        let &Value::Object(ObjectId(array)) = array else { return Ok(Vec::new()) };
+        let &Value::Object(array) = array else { return Ok(Vec::new()) };
         match count.map_or_else(|| self.length(array), Ok)? {
             0 => Ok(Vec::new()),
             count if count > most => too_long(most),
@@ -159,7 +160,7 @@ impl Jvm {
         }
         for value in values {
             if let Value::Object(id) = *value
-                && let Some(constant) = self.known.constants.get(&id.0)
+                && let Some(constant) = self.known.constants.get(&id)
             {
                 *value = constant.clone();
             }
@@ -174,7 +175,7 @@ impl Jvm {
         Ok(value)
     }
 
-    pub fn layout(&mut self, object: u64, scene: &mut Scene) -> Result<Rc<Layout>> {
+    pub fn layout(&mut self, object: ObjectId, scene: &mut Scene) -> Result<Rc<Layout>> {
         let class = self.class_of(object)?;
         if let Some(layout) = self.known.layouts.get(&class.id) {
             return Ok(layout.clone());
@@ -216,7 +217,8 @@ impl Jvm {
 
     fn overrides_get_message(&mut self, exception: &Class) -> Result<bool> {
         for class in exception.chain().take_while(|class| class.name != "java.lang.Throwable") {
-            let is_it = |method: &Member| method.name == "getMessage" && method.signature.starts_with("()");
+            let is_it =
+                |method: &MethodInfo| method.name == "getMessage" && method.signature.starts_with("()");
             if self.methods(class.id)?.iter().any(is_it) {
                 return Ok(true);
             }
@@ -231,19 +233,16 @@ impl Jvm {
         most: usize,
         scene: &mut Scene,
     ) -> Result<Vec<Option<Content>>> {
-        for id in objects {
+        for &id in objects {
             if let Some(layout) =
-                optional(self.layout(id.0, scene))?.filter(|layout| !layout.own_fields.is_empty())
+                optional(self.layout(id, scene))?.filter(|layout| !layout.own_fields.is_empty())
             {
-                self.prefetch_fields(
-                    id.0,
-                    &layout.own_fields.iter().map(|field| field.id).collect::<Vec<_>>(),
-                );
+                self.prefetch_fields(id, &layout.own_fields.iter().map(|field| field.id).collect::<Vec<_>>());
             }
         }
         let mut contents = Vec::new();
-        for id in objects {
-            let content = self.content(id.0, most, scene);
+        for &id in objects {
+            let content = self.content(id, most, scene);
             if let Err(crate::packet::Error::Refused(why)) = &content {
                 scene.notice(why.clone());
             }
@@ -254,7 +253,7 @@ impl Jvm {
         Ok(contents)
     }
 
-    fn content(&mut self, object: u64, most: usize, scene: &mut Scene) -> Result<Content> {
+    fn content(&mut self, object: ObjectId, most: usize, scene: &mut Scene) -> Result<Content> {
         let layout = self.layout(object, scene)?;
         let mut cells = self.cells(object, &layout.base, &layout.base_layout, most, DEEPEST_WRAPPING)?;
         cells = match layout.base_layout.form {
@@ -263,7 +262,9 @@ impl Jvm {
             Form::Constant => vec![constant_name(&cells)],
             Form::Number(formatter) => vec![decimal(&cells, formatter)],
             Form::Symbol(formatter) => vec![symbol(&cells, formatter)],
-            Form::Opaque => vec![Value::Symbol(opaque_label(stable_name(&layout.base.name), object).into())],
+            Form::Opaque => {
+                vec![Value::Symbol(opaque_label(stable_name(&layout.base.name), object.0).into())]
+            }
         };
         cells.extend(
             self.fields(object, &layout.own_fields.iter().map(|field| field.id).collect::<Vec<_>>())?,
@@ -274,7 +275,7 @@ impl Jvm {
     /// `room` bounds how deeply one object may stand for another.
     fn cells(
         &mut self,
-        object: u64,
+        object: ObjectId,
         base: &Class,
         layout: &layouts::Layout,
         most: usize,
@@ -283,7 +284,7 @@ impl Jvm {
         if layout.reader != Reader::Fields {
             return self.collection(layout.reader, object, base, most);
         }
-        let itself = Value::Object(ObjectId(object));
+        let itself = Value::Object(object);
         match layout.first_kind() {
             Some(FieldKind::StringText) => return Ok(vec![self.unwrapped(itself)?]),
             Some(FieldKind::ClassName) => return Ok(vec![self.reflected_name(object)?]),
@@ -314,14 +315,14 @@ impl Jvm {
     }
 
     /// The name of the class that a `Class` object stands for.
-    fn reflected_name(&mut self, object: u64) -> Result<Value> {
+    fn reflected_name(&mut self, object: ObjectId) -> Result<Value> {
         let class = self.wire.read(REFLECTED_TYPE, &[Part::Object(object)])?.tagged_class()?;
         let signature = self.wire.read(SIGNATURE, &[Part::Class(class)])?.text()?;
         Ok(Value::Text(wavestep_classfile::type_name(&signature).into()))
     }
 
     /// A `LongAdder` has one counter of its own, and an array of more once threads have competed for it.
-    fn adder_sum(&mut self, adder: u64, class: &Class, most: usize) -> Result<Value> {
+    fn adder_sum(&mut self, adder: ObjectId, class: &Class, most: usize) -> Result<Value> {
         let [own, more] = self.named(adder, class, ["base", "cells"])?;
         let Value::Long(mut sum) = own else { return Ok(Value::Unknown) };
         for counter in ids_in(&self.elements(&more, None, most)?) {
@@ -342,7 +343,7 @@ impl Jvm {
 
     /// The cells of an object that is part of another.
     fn flattened(&mut self, value: Value, most: usize, room: usize) -> Result<Vec<Value>> {
-        let Value::Object(ObjectId(id)) = value else { return Ok(vec![value]) };
+        let Value::Object(id) = value else { return Ok(vec![value]) };
         let class = self.class_of(id)?;
         let is_view = |layout: &layouts::Layout| {
             layout.shape == Shape::Scalar && layout.first_kind() == Some(FieldKind::Reference)
@@ -359,12 +360,12 @@ pub fn too_long<T>(most: usize) -> Result<T> {
     refuse(format!("an array or collection of more than {most} elements is not read, and shows as unknown"))
 }
 
-pub fn field_ids(class: &Class, names: &[&str]) -> Result<Vec<u64>> {
+pub fn field_ids(class: &Class, names: &[&str]) -> Result<Vec<FieldId>> {
     names.iter().map(|name| field_id(class, &[name])).collect()
 }
 
 /// The first of these names that the class has, for a field that JDKs name differently.
-fn field_id(class: &Class, names: &[&str]) -> Result<u64> {
+fn field_id(class: &Class, names: &[&str]) -> Result<FieldId> {
     match names.iter().find_map(|name| class.field(name)) {
         Some(field) => Ok(field.id),
         None => {

@@ -5,6 +5,8 @@ use std::rc::Rc;
 use wavestep_engine::TargetError;
 use wavestep_model::{ObjectId, Value};
 
+use crate::ids::{FieldId, FrameId, JvmThreadId, MethodId, ReferenceTypeId};
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -20,14 +22,23 @@ pub enum Error {
     Lost(String),
 }
 
+// The error codes that are told apart.
+const INVALID_THREAD: u16 = 10;
+const THREAD_NOT_SUSPENDED: u16 = 13;
+const INVALID_OBJECT: u16 = 20;
+const OPAQUE_FRAME: u16 = 32;
+const TYPE_MISMATCH: u16 = 34;
 pub const VM_DEAD: u16 = 112;
+pub const INVALID_INDEX: u16 = 503;
 
 fn explain(code: u16) -> String {
     match code {
-        10 | 13 => "that thread was not stopped by a breakpoint or a step; step once first".into(),
-        20 => "that object no longer exists".into(),
-        32 => "that frame is native code".into(),
-        34 => "the value has the wrong type".into(),
+        INVALID_THREAD | THREAD_NOT_SUSPENDED => {
+            "that thread was not stopped by a breakpoint or a step; step once first".into()
+        }
+        INVALID_OBJECT => "that object no longer exists".into(),
+        OPAQUE_FRAME => "that frame is native code".into(),
+        TYPE_MISMATCH => "the value has the wrong type".into(),
         VM_DEAD => "the JVM has ended".into(),
         _ => format!("the JVM refused a request, with JDWP error {code}"),
     }
@@ -137,8 +148,8 @@ pub struct Sizes {
 /// An instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
-    pub class: u64,
-    pub method: u64,
+    pub class: ReferenceTypeId,
+    pub method: MethodId,
     pub index: u64,
 }
 
@@ -146,11 +157,12 @@ pub struct Place {
 pub enum Part<'a> {
     Byte(u8),
     Int(i32),
-    Object(u64),
-    Class(u64),
-    Method(u64),
-    Field(u64),
-    Frame(u64),
+    Object(ObjectId),
+    Thread(JvmThreadId),
+    Class(ReferenceTypeId),
+    Method(MethodId),
+    Field(FieldId),
+    Frame(FrameId),
     Text(&'a str),
     Place(Place),
     /// A value with no tag before it, as the type with this tag holds it.
@@ -166,11 +178,12 @@ impl Part<'_> {
         let (bits, width) = match self {
             Self::Byte(byte) => (byte.into(), 1),
             Self::Int(number) => (number as u64, 4),
-            Self::Object(id) => (id, sizes.object),
-            Self::Class(id) => (id, sizes.class),
-            Self::Method(id) => (id, sizes.method),
-            Self::Field(id) => (id, sizes.field),
-            Self::Frame(id) => (id, sizes.frame),
+            Self::Object(id) => (id.0, sizes.object),
+            Self::Thread(id) => (id.0, sizes.object),
+            Self::Class(id) => (id.0, sizes.class),
+            Self::Method(id) => (id.0, sizes.method),
+            Self::Field(id) => (id.0, sizes.field),
+            Self::Frame(id) => (id.0, sizes.frame),
             Self::Text(text) => {
                 Self::count(text.len()).write(sizes, out);
                 return out.extend(text.as_bytes());
@@ -257,29 +270,33 @@ impl Body {
         self.number(8)
     }
 
-    pub fn object(&mut self) -> Result<u64> {
-        self.number(self.sizes.object)
+    pub fn object(&mut self) -> Result<ObjectId> {
+        self.number(self.sizes.object).map(ObjectId)
     }
 
-    pub fn class(&mut self) -> Result<u64> {
-        self.number(self.sizes.class)
+    pub fn thread(&mut self) -> Result<JvmThreadId> {
+        self.number(self.sizes.object).map(JvmThreadId)
+    }
+
+    pub fn class(&mut self) -> Result<ReferenceTypeId> {
+        self.number(self.sizes.class).map(ReferenceTypeId)
     }
 
     /// A class, after the byte that tells its kind.
-    pub fn tagged_class(&mut self) -> Result<u64> {
+    pub fn tagged_class(&mut self) -> Result<ReferenceTypeId> {
         self.byte().and_then(|_| self.class())
     }
 
-    pub fn method(&mut self) -> Result<u64> {
-        self.number(self.sizes.method)
+    pub fn method(&mut self) -> Result<MethodId> {
+        self.number(self.sizes.method).map(MethodId)
     }
 
-    pub fn field(&mut self) -> Result<u64> {
-        self.number(self.sizes.field)
+    pub fn field(&mut self) -> Result<FieldId> {
+        self.number(self.sizes.field).map(FieldId)
     }
 
-    pub fn frame(&mut self) -> Result<u64> {
-        self.number(self.sizes.frame)
+    pub fn frame(&mut self) -> Result<FrameId> {
+        self.number(self.sizes.frame).map(FrameId)
     }
 
     /// A length, and that many bytes.

@@ -5,6 +5,7 @@ use wavestep_model::Value;
 
 use super::Debuggee;
 use crate::events::{Event, Events, Suspend, Wish};
+use crate::ids::ReferenceTypeId;
 use crate::packet::command::{FRAMES, LOCALS, THREAD_NAME};
 use crate::packet::{Error, Part, Place, Result, VM_DEAD, optional};
 
@@ -28,7 +29,7 @@ impl Debuggee {
         self.jvm.class_named(SHUTDOWN)?.map_or(Ok(()), |class| self.watch_halt(class.id))
     }
 
-    pub(super) fn watch_halt(&mut self, class: u64) -> Result<()> {
+    pub(super) fn watch_halt(&mut self, class: ReferenceTypeId) -> Result<()> {
         let methods = self.jvm.methods(class)?;
         let halt = methods.iter().find(|method| method.name == "halt" && method.signature == "(I)V");
         if let (Some(halt), None) = (halt, self.ending.halt) {
@@ -41,7 +42,7 @@ impl Debuggee {
 
     /// Takes out of a set the events that tell only of the exit status.
     pub(super) fn note_status(&mut self, set: &mut Events) -> Result<()> {
-        let (ours, thread) = ([self.ending.uncaught, self.ending.halt], Part::Object(set.thread));
+        let (ours, thread) = ([self.ending.uncaught, self.ending.halt], Part::Thread(set.thread));
         for (_, event) in set.events.extract_if(.., |(request, _)| ours.contains(&Some(*request))) {
             let wire = &mut self.jvm.wire;
             if let Event::Exception { .. } = event {

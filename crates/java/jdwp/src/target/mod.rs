@@ -28,6 +28,7 @@ pub use self::show::Frame;
 use crate::changes::Step;
 use crate::classes::Jvm;
 use crate::events::{Event, Events, Suspend};
+use crate::ids::{FrameId, JvmThreadId};
 use crate::locations::Locations;
 use crate::packet::command::{DISPOSE, ENABLE_COLLECTION, RESUME, RESUME_THREAD};
 use crate::packet::{Part, Result};
@@ -65,17 +66,17 @@ pub struct Debuggee {
     /// When recording, the latest event if that was a step.
     last_step: Option<Step>,
     /// Those of the innermost frame at the last two recorded stops.
-    frame_ids: [u64; 2],
+    frame_ids: [FrameId; 2],
     /// Events that have yet to be dealt with.
     pending: VecDeque<Events>,
     is_suspended: bool,
     ending: Ending,
     /// The thread of the latest stop.
-    pub thread: u64,
+    pub thread: JvmThreadId,
     /// Each thread's name when last asked, and whether it is the JVM's own.
-    threads: FxHashMap<u64, (String, bool)>,
+    threads: FxHashMap<JvmThreadId, (String, bool)>,
     /// Objects that an expression made or got, kept alive until the JVM moves on.
-    pub pinned: Vec<u64>,
+    pub pinned: Vec<ObjectId>,
     awaits_input: bool,
 }
 
@@ -100,11 +101,11 @@ impl Debuggee {
             requests: Requests::default(),
             motion: None,
             last_step: None,
-            frame_ids: [0; 2],
+            frame_ids: [FrameId(0); 2],
             pending: VecDeque::new(),
             is_suspended: false,
             ending: Ending::default(),
-            thread: 0,
+            thread: JvmThreadId::NULL,
             threads: FxHashMap::default(),
             pinned: Vec::new(),
             awaits_input: false,
@@ -127,7 +128,7 @@ impl Debuggee {
                 };
                 if events.suspended == Suspend::Thread {
                     self.jvm.wire.forget_reads();
-                    self.jvm.wire.tell(RESUME_THREAD, &[Part::Object(events.thread)]);
+                    self.jvm.wire.tell(RESUME_THREAD, &[Part::Thread(events.thread)]);
                     self.jvm.wire.flush()?;
                 }
                 if let Some(resumed) = stop? {
@@ -187,7 +188,7 @@ impl Debuggee {
     }
 
     /// Deals with what needs no stop, and queues the rest. A thread that runs an expression stops for nothing.
-    pub fn take_in_events(&mut self, evaluating: Option<u64>) -> Result<()> {
+    pub fn take_in_events(&mut self, evaluating: Option<JvmThreadId>) -> Result<()> {
         while let Some(body) = self.jvm.wire.queued_events() {
             let mut set = Events::read(body)?;
             if set.suspended == Suspend::All && std::mem::replace(&mut self.is_suspended, true) {
@@ -210,7 +211,7 @@ impl Debuggee {
             if !set.events.is_empty() && evaluating != Some(set.thread) {
                 self.pending.push_back(set);
             } else if set.suspended == Suspend::Thread {
-                self.jvm.wire.tell(RESUME_THREAD, &[Part::Object(set.thread)]);
+                self.jvm.wire.tell(RESUME_THREAD, &[Part::Thread(set.thread)]);
             }
         }
         Ok(())

@@ -2,19 +2,20 @@
 
 use wavestep_engine::Resumed;
 use wavestep_expressions::simple_name;
-use wavestep_model::{FunctionId, ObjectId, Value};
+use wavestep_model::{FunctionId, Value};
 use wavestep_snapshots::Top;
 
 use super::requests::JDK;
 use super::{Debuggee, Frame};
 use crate::events::{Event, Events, Request, Stride, Suspend, Wish};
+use crate::ids::JvmThreadId;
 use crate::packet::{Place, Result, optional};
 
 /// The longest instruction that calls a method.
 const LONGEST_CALL: u64 = 5;
 
 pub struct Motion {
-    thread: u64,
+    thread: JvmThreadId,
     /// The most frames to stop with.
     depth: usize,
     /// Whether it stops in any library code, because it began in some.
@@ -40,7 +41,7 @@ enum Kind {
 impl Debuggee {
     pub(super) fn begin_motion(&mut self) -> Result<()> {
         let Some(frame) = self.plan.step.or(self.plan.leave) else { return Ok(()) };
-        let Some(thread) = self.scene.key_of(frame.thread) else { return Ok(()) };
+        let Some(thread) = self.scene.key_of(frame.thread).map(JvmThreadId) else { return Ok(()) };
         let frames = self.frames(thread)?;
         let start = frames.get(frame.depth.min(frames.len()).wrapping_sub(1));
         let enters_library = start.is_some_and(|frame| !frame.code.is_own)
@@ -56,7 +57,7 @@ impl Debuggee {
                 Kind::Leave { method: leaving.place, caller: caller.place, returns, result: None },
             );
         }
-        let origin = self.scene.stack(thread);
+        let origin = self.scene.stack(thread.0);
         self.motion = Some(Motion { thread, depth, enters_library, origin, kind, step: None });
         self.stride(frames.len())
     }
@@ -141,7 +142,7 @@ impl Debuggee {
                     frames.len() == depth && top.place.index.wrapping_sub(caller.index) <= LONGEST_CALL;
                 if let Some(result) = result.clone().filter(|_| has_returned) {
                     let result = self.jvm.unwrapped(result)?;
-                    self.scene.returned(thread, depth + 1, &result);
+                    self.scene.returned(thread.0, depth + 1, &result);
                 }
                 if top.code.starts_line(top.place.index) { Top::Step } else { Top::Midway }
             }
@@ -169,7 +170,7 @@ impl Debuggee {
 
     /// Whether a throw is one to stop at. Unless its type was named, a library's private affairs are not.
     fn is_wanted(&mut self, thrown: &Value, at: Place, caught_at: Option<Place>) -> Result<bool> {
-        let (Value::Object(ObjectId(object)), Some(caught_at)) = (thrown, caught_at) else { return Ok(true) };
+        let (Value::Object(object), Some(caught_at)) = (thrown, caught_at) else { return Ok(true) };
         if self.plan.catches.contains(&None) && self.concerns_program(at, Some(caught_at))? {
             return Ok(true);
         }

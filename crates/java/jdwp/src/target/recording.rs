@@ -8,6 +8,7 @@ use wavestep_snapshots::{Seen, Sight, Stillness, Top, Values};
 use super::{Debuggee, Frame};
 use crate::changes::Step;
 use crate::events::{Event, Events};
+use crate::ids::{FrameId, JvmThreadId};
 use crate::packet::command::ELEMENTS;
 use crate::packet::{Part, Place, Result, optional};
 
@@ -30,7 +31,7 @@ impl Debuggee {
                 self.threads.remove(&set.thread);
                 // The main thread's frames stay, for the last tick to show.
                 if self.scene.keys().len() > 1 {
-                    self.scene.end_thread(set.thread);
+                    self.scene.end_thread(set.thread.0);
                 }
             }
             Some(Event::Breakpoint(place)) => {
@@ -50,15 +51,20 @@ impl Debuggee {
     }
 
     /// `line` is where a step begins, if this is one. Returns false if the thread is in none of the program's code.
-    fn record_stop(&mut self, thread: u64, line: Option<Place>, last_step: Option<Step>) -> Result<bool> {
+    fn record_stop(
+        &mut self,
+        thread: JvmThreadId,
+        line: Option<Place>,
+        last_step: Option<Step>,
+    ) -> Result<bool> {
         self.jvm.wire.forget_reads();
-        // A frame's id is new at each stop, but advances evenly. A wrong guess is only an unused answer.
-        let ([older, old], is_step) = (self.frame_ids, line.is_some());
+        let is_step = line.is_some();
         if let Some(place) = line {
-            self.prefetch_locals(thread, old.wrapping_add(old.wrapping_sub(older)), place)?;
+            // A wrong guess at the frame's id is only an unused answer.
+            self.prefetch_locals(thread, FrameId::predicted(self.frame_ids), place)?;
         }
         let whole_stack = self.frames(thread)?;
-        self.frame_ids = [old, whole_stack.last().map_or(0, |frame| frame.id)];
+        self.frame_ids = [self.frame_ids[1], whole_stack.last().map_or(FrameId(0), |frame| frame.id)];
         let asked = self.ask_for_changes(thread, last_step, &whole_stack);
         let mut frames = whole_stack.clone();
         let is_callback = matches!(&frames[..], [.., caller, _] if !caller.code.is_own || caller.is_in_glue);
@@ -77,14 +83,14 @@ impl Debuggee {
         };
         let place = |frame: &Frame| -> (FunctionId, u64) { (frame.code.function, frame.place.index) };
         // The innermost of the frames that were there before may have run since.
-        let unchanged = self.scene.kept(thread, frames.iter().map(place)).saturating_sub(1);
+        let unchanged = self.scene.kept(thread.0, frames.iter().map(place)).saturating_sub(1);
         let seen = self.seen(thread, &frames, unchanged, is_step)?;
         if !self.threads.contains_key(&thread) {
             self.describe(thread)?;
         }
         self.drain_output();
         let (globals, stillness) = (Some(self.statics()?), self.stillness(asked)?);
-        let sight = Sight { key: thread, name: &self.threads[&thread].0, frames: &seen, top, globals };
+        let sight = Sight { key: thread.0, name: &self.threads[&thread].0, frames: &seen, top, globals };
         self.scene.record(sight, stillness, MOST_OBJECTS, |scene, objects| {
             self.jvm.contents(objects, MOST_ELEMENTS, scene)
         })?;
@@ -97,18 +103,18 @@ impl Debuggee {
     }
 
     /// Queues the reads of what may have changed since the last step.
-    fn ask_for_changes(&mut self, thread: u64, last_step: Option<Step>, frames: &[Frame]) -> Asked {
+    fn ask_for_changes(&mut self, thread: JvmThreadId, last_step: Option<Step>, frames: &[Frame]) -> Asked {
         // Another of the program's threads may be in the middle of a line.
-        let last_step = last_step.filter(|last| last.thread == thread && self.scene.keys() == [thread]);
+        let last_step = last_step.filter(|last| last.thread == thread && self.scene.keys() == [thread.0]);
         let Some(changes) = last_step.and_then(|last| self.jvm.changes(&last, frames)) else {
             self.jvm.wire.repeat_reads(|_| false);
             return Asked::default();
         };
         let spared: FxHashSet<_> =
-            self.scene.objects().filter(|id| changes.spare(id.0, &self.jvm.known)).collect();
-        self.jvm.wire.repeat_reads(|object| changes.is_empty() || spared.contains(&ObjectId(object)));
+            self.scene.objects().filter(|id| changes.spare(*id, &self.jvm.known)).collect();
+        self.jvm.wire.repeat_reads(|object| changes.is_empty() || spared.contains(&object));
         let ask = |&(array, index): &(ObjectId, usize)| {
-            let question = [Part::Object(array.0), Part::count(index), Part::Int(1)];
+            let question = [Part::Object(array), Part::count(index), Part::Int(1)];
             (array, index, self.jvm.wire.send(ELEMENTS, &question))
         };
         let elements = changes.elements.iter().filter(|(array, _)| spared.contains(array)).map(ask).collect();

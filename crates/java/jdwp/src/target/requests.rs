@@ -4,11 +4,12 @@ use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_engine::Resumed;
-use wavestep_model::{ObjectId, Value};
+use wavestep_model::Value;
 
 use super::ending::SHUTDOWN;
 use super::{Debuggee, Phase, WAIT_FOR_ENTRY};
 use crate::events::{Request, Suspend, Wish};
+use crate::ids::ReferenceTypeId;
 use crate::packet::command::SUSPEND;
 use crate::packet::{Place, Result, optional};
 
@@ -21,7 +22,7 @@ pub struct Requests {
     planned: FxHashMap<Wish, Request>,
     /// The breakpoints that catch the program's first line, or every line when recording.
     covering: Vec<Request>,
-    covered: FxHashSet<u64>,
+    covered: FxHashSet<ReferenceTypeId>,
     /// The breakpoint at which a launched program reads its standard input.
     pub input: Option<i32>,
 }
@@ -81,15 +82,15 @@ impl Debuggee {
         let Some(Value::Object(buffered)) = self.jvm.static_named("java.lang.System", "in")? else {
             return Ok(None);
         };
-        let class = self.jvm.class_of(buffered.0)?;
-        let [Value::Object(stream)] = self.jvm.named(buffered.0, &class, ["in"])? else { return Ok(None) };
-        let class = self.jvm.class_of(stream.0)?.id;
+        let class = self.jvm.class_of(buffered)?;
+        let [Value::Object(stream)] = self.jvm.named(buffered, &class, ["in"])? else { return Ok(None) };
+        let class = self.jvm.class_of(stream)?.id;
         let methods = self.jvm.methods(class)?;
         let read = methods.iter().find(|method| method.name == "read" && method.signature == "([BII)I");
         let Some(place) = read.map(|method| Place { class, method: method.id, index: 0 }) else {
             return Ok(None);
         };
-        let made = self.jvm.wire.request(&[(Wish::BreakpointIn(place, stream.0), Suspend::All)])?;
+        let made = self.jvm.wire.request(&[(Wish::BreakpointIn(place, stream), Suspend::All)])?;
         Ok(made[0].map(|request| request.id))
     }
 
@@ -102,7 +103,7 @@ impl Debuggee {
     }
 
     /// Breakpoints on its lines see the program's every step, and leave library code at full speed.
-    fn cover(&mut self, class: u64, name: &str) -> Result<()> {
+    fn cover(&mut self, class: ReferenceTypeId, name: &str) -> Result<()> {
         let is_entering = matches!(self.phase, Phase::Entering(_));
         let is_wanted = if is_entering {
             self.jvm.is_own(name)
@@ -132,7 +133,7 @@ impl Debuggee {
         Ok(())
     }
 
-    pub(super) fn class_loaded(&mut self, class: u64, name: &str) -> Result<()> {
+    pub(super) fn class_loaded(&mut self, class: ReferenceTypeId, name: &str) -> Result<()> {
         if name == SHUTDOWN && !self.console.has_process() {
             self.watch_halt(class)?;
         }
@@ -177,7 +178,7 @@ impl Debuggee {
                 }),
             );
         }
-        for &(ObjectId(object), cell) in &self.plan.fields {
+        for &(object, cell) in &self.plan.fields {
             let Some(layout) = optional(self.jvm.layout(object, &mut self.scene))? else { continue };
             if let Some(field) =
                 cell.checked_sub(layout.first_own_cell).and_then(|own| layout.own_fields.get(own))

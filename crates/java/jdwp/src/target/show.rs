@@ -8,6 +8,7 @@ use wavestep_snapshots::{Seen, Top, Values};
 
 use super::{Debuggee, Phase};
 use crate::classes::Code;
+use crate::ids::{FieldId, FrameId, JvmThreadId};
 use crate::packet::command::{ALL_THREADS, FRAMES, GROUP_NAME, LOCALS, THREAD_GROUP, THREAD_NAME};
 use crate::packet::{Body, Part, Place, Result, optional, tag_of};
 
@@ -16,7 +17,7 @@ const MOST_FRAMES_READ: usize = 1000;
 
 #[derive(Clone)]
 pub struct Frame {
-    pub id: u64,
+    pub id: FrameId,
     pub place: Place,
     pub code: Rc<Code>,
     /// Whether a frame that is not shown runs on its behalf.
@@ -24,31 +25,31 @@ pub struct Frame {
 }
 
 impl Frame {
-    fn question(&self, thread: u64) -> Option<Vec<Part<'static>>> {
+    fn question(&self, thread: JvmThreadId) -> Option<Vec<Part<'static>>> {
         let locals = || self.code.locals(self.place.index);
         let slots = locals().flat_map(|local| [Part::Int(local.slot), Part::Byte(tag_of(&local.signature))]);
-        let head = [Part::Object(thread), Part::Frame(self.id), Part::count(locals().count())];
+        let head = [Part::Thread(thread), Part::Frame(self.id), Part::count(locals().count())];
         locals().next().map(|_| head.into_iter().chain(slots).collect())
     }
 }
 
-fn whole_stack(thread: u64) -> [Part<'static>; 3] {
-    [Part::Object(thread), Part::Int(0), Part::Int(-1)]
+fn whole_stack(thread: JvmThreadId) -> [Part<'static>; 3] {
+    [Part::Thread(thread), Part::Int(0), Part::Int(-1)]
 }
 
 impl Debuggee {
-    fn prefetch_frames(&mut self, thread: u64) {
+    fn prefetch_frames(&mut self, thread: JvmThreadId) {
         self.jvm.wire.prefetch(FRAMES, &whole_stack(thread));
     }
 
-    pub(super) fn prefetch_locals(&mut self, thread: u64, id: u64, place: Place) -> Result<()> {
+    pub(super) fn prefetch_locals(&mut self, thread: JvmThreadId, id: FrameId, place: Place) -> Result<()> {
         let frame = Frame { id, place, code: self.jvm.code(place, &mut self.scene)?, is_in_glue: false };
         frame.question(thread).iter().for_each(|question| self.jvm.wire.prefetch(LOCALS, question));
         Ok(())
     }
 
     /// A suspended thread's frames, outermost first.
-    pub fn frames(&mut self, thread: u64) -> Result<Vec<Frame>> {
+    pub fn frames(&mut self, thread: JvmThreadId) -> Result<Vec<Frame>> {
         let Some(mut reply) = optional(self.jvm.wire.read(FRAMES, &whole_stack(thread)))? else {
             return Ok(Vec::new());
         };
@@ -65,8 +66,8 @@ impl Debuggee {
     }
 
     /// The name of a thread, and whether it is one of the JVM's own.
-    pub(super) fn describe(&mut self, thread: u64) -> Result<&(String, bool)> {
-        let (subject, wire) = ([Part::Object(thread)], &mut self.jvm.wire);
+    pub(super) fn describe(&mut self, thread: JvmThreadId) -> Result<&(String, bool)> {
+        let (subject, wire) = ([Part::Thread(thread)], &mut self.jvm.wire);
         let name = optional(wire.read(THREAD_NAME, &subject).and_then(|mut reply| reply.text()))?
             .unwrap_or_default();
         let is_system = match self.threads.get(&thread) {
@@ -77,18 +78,20 @@ impl Debuggee {
                 matches!(optional(group)?.as_deref(), Some("system" | "InnocuousThreadGroup"))
             }
         };
-        let name = if name.is_empty() { format!("thread-{thread}") } else { name };
+        let name = if name.is_empty() { format!("thread-{}", thread.0) } else { name };
         Ok(self.threads.entry(thread).insert_entry((name, is_system)).into_mut())
     }
 
     /// The program's threads with their frames, the main one first.
-    pub(super) fn stacks(&mut self) -> Result<Vec<(u64, Vec<Frame>)>> {
-        let mut threads = self.jvm.wire.read(ALL_THREADS, &[])?.list(Body::object)?;
+    pub(super) fn stacks(&mut self) -> Result<Vec<(JvmThreadId, Vec<Frame>)>> {
+        let mut threads = self.jvm.wire.read(ALL_THREADS, &[])?.list(Body::thread)?;
         // A virtual thread is not listed.
-        threads.extend(Some(self.thread).filter(|thread| *thread != 0 && !threads.contains(thread)));
+        if self.thread != JvmThreadId::NULL && !threads.contains(&self.thread) {
+            threads.push(self.thread);
+        }
         self.threads.retain(|thread, _| threads.contains(thread));
         for &thread in &threads {
-            self.jvm.wire.prefetch(THREAD_NAME, &[Part::Object(thread)]);
+            self.jvm.wire.prefetch(THREAD_NAME, &[Part::Thread(thread)]);
             self.prefetch_frames(thread);
         }
         let mut stacks = Vec::new();
@@ -106,7 +109,7 @@ impl Debuggee {
     pub(super) fn pause(&mut self) -> Result<Resumed> {
         self.suspend()?;
         let stacks = self.stacks()?;
-        let rank = |(thread, frames): &&(u64, Vec<Frame>)| {
+        let rank = |(thread, frames): &&(JvmThreadId, Vec<Frame>)| {
             (!frames.iter().any(|frame| frame.code.is_own), *thread != self.thread)
         };
         match stacks.iter().min_by_key(rank) {
@@ -120,11 +123,11 @@ impl Debuggee {
         }
     }
 
-    pub(super) fn show(&mut self, thread: u64, top: Top) -> Result<()> {
+    pub(super) fn show(&mut self, thread: JvmThreadId, top: Top) -> Result<()> {
         self.show_step(thread, top, true)
     }
 
-    fn show_step(&mut self, thread: u64, top: Top, meets_breakpoints: bool) -> Result<()> {
+    fn show_step(&mut self, thread: JvmThreadId, top: Top, meets_breakpoints: bool) -> Result<()> {
         self.end_motion();
         self.enter()?;
         (self.thread, self.phase) = (thread, Phase::Stopped);
@@ -140,16 +143,16 @@ impl Debuggee {
     fn show_threads(&mut self, top: Top, meets_breakpoints: bool) -> Result<Option<Seen>> {
         let mut stacks = self.stacks()?;
         let mut ended = self.scene.keys();
-        ended.retain(|known| stacks.iter().all(|(thread, _)| thread != known));
+        ended.retain(|known| stacks.iter().all(|(thread, _)| thread.0 != *known));
         ended.into_iter().for_each(|thread| self.scene.end_thread(thread));
-        stacks.iter().for_each(|(thread, _)| self.scene.enter(*thread, &self.threads[thread].0));
+        stacks.iter().for_each(|(thread, _)| self.scene.enter(thread.0, &self.threads[thread].0));
         stacks.sort_by_key(|(thread, _)| *thread == self.thread);
         let mut innermost = None;
         for (thread, frames) in stacks {
             let is_stopped = thread == self.thread;
             let mut seen = self.seen(thread, &frames, 0, is_stopped && meets_breakpoints)?;
             self.scene.frames(
-                thread,
+                thread.0,
                 &self.threads[&thread].0,
                 &seen,
                 if is_stopped { top } else { Top::Midway },
@@ -172,7 +175,7 @@ impl Debuggee {
     /// Reads the variables of all but the `unchanged` outermost frames.
     pub(super) fn seen(
         &mut self,
-        thread: u64,
+        thread: JvmThreadId,
         frames: &[Frame],
         unchanged: usize,
         is_at_line: bool,
@@ -211,7 +214,7 @@ impl Debuggee {
     pub(super) fn statics(&mut self) -> Result<Vec<(VariableId, Value)>> {
         let (mut variables, mut values): (Vec<_>, Vec<Value>) = (Vec::new(), Vec::new());
         for (class, fields) in self.jvm.known.statics.clone() {
-            let (ids, declared): (Vec<u64>, Vec<_>) = fields.into_iter().unzip();
+            let (ids, declared): (Vec<FieldId>, Vec<_>) = fields.into_iter().unzip();
             if let Some(read) = optional(self.jvm.statics(class, &ids))? {
                 variables.extend(declared);
                 values.extend(read);
