@@ -3,36 +3,38 @@
 use rustc_hash::FxHashMap;
 use wavestep_engine::Binding;
 use wavestep_model::{
-    FunctionId, Owner, Scope, ScopeId, Shape, Site, SiteId, SourceId, Type, TypeId, Variable, VariableId,
+    FunctionId, Owner, Scope, Shape, Site, SiteId, SourceId, Type, TypeId, Variable, VariableId,
 };
+use wavestep_target_kit::Interner;
 
 use crate::Scene;
 
 #[derive(Default)]
 pub(crate) struct Declared {
-    locals: FxHashMap<(FunctionId, String, u32), VariableId>,
-    globals: FxHashMap<(String, String), VariableId>,
-    scopes: FxHashMap<Scope, ScopeId>,
-    sites: FxHashMap<(Site, bool), SiteId>,
+    locals: Interner<Variable, (FunctionId, String, u32)>,
+    globals: Interner<Variable, (String, String)>,
+    scopes: Interner<Scope>,
+    /// With whether it starts its line.
+    sites: Interner<Site, (Site, bool)>,
     line_starts: FxHashMap<(SourceId, u32), Vec<SiteId>>,
-    types: FxHashMap<(String, u8, Vec<String>), TypeId>,
+    types: Interner<Type, (String, u8, Vec<String>)>,
 }
 
 impl Scene {
     pub fn variable(&mut self, variable: Variable) -> VariableId {
-        let (name, line, owner) = (variable.name.clone(), variable.line, variable.owner.clone());
-        let declare = || self.recorder.declare_variable(variable);
-        match owner {
+        let Self { recorder, declared, .. } = self;
+        let name = variable.name.clone();
+        match variable.owner.clone() {
             Owner::Local(function) => {
-                *self.declared.locals.entry((function, name, line)).or_insert_with(declare)
+                declared.locals.get_or_declare((function, name, variable.line), recorder, || variable)
             }
             Owner::Global(namespace) => {
-                *self.declared.globals.entry((namespace, name)).or_insert_with(declare)
+                declared.globals.get_or_declare((namespace, name), recorder, || variable)
             }
         }
     }
 
-    /// A place with these variables in scope, oldest first. No breakpoint stops at one that is not the
+    /// A site with these variables in scope, oldest first. No breakpoint stops at one that is not the
     /// start of its line.
     pub fn site(
         &mut self,
@@ -42,16 +44,19 @@ impl Scene {
         starts_line: bool,
     ) -> SiteId {
         let Self { recorder, declared, .. } = self;
-        let scope = variables.into_iter().fold(None, |outer, variable| {
-            let scope = Scope { variable, block: 0, outer };
-            Some(*declared.scopes.entry(scope).or_insert_with(|| recorder.declare_scope(scope)))
-        });
+        let mut scope = None;
+        for variable in variables {
+            scope = Some(declared.scopes.intern(Scope { variable, block: 0, outer: scope }, recorder));
+        }
         let site = Site { function, line, column: 0, scope };
-        *declared.sites.entry((site, starts_line)).or_insert_with(|| {
-            let (source, id) = (recorder.catalog()[function].source, recorder.declare_site(site));
-            declared.line_starts.entry((source, line)).or_default().extend(starts_line.then_some(id));
-            id
-        })
+        let known = recorder.catalog().sites().len();
+        let id = declared.sites.get_or_declare((site, starts_line), recorder, || site);
+        let is_new = id.index() == known;
+        if is_new && starts_line {
+            let source = recorder.catalog()[function].source;
+            declared.line_starts.entry((source, line)).or_default().push(id);
+        }
+        id
     }
 
     /// The sites met so far that start a line.
@@ -61,8 +66,8 @@ impl Scene {
     }
 
     pub fn type_of(&mut self, name: &str, shape: Shape, fields: Vec<String>) -> TypeId {
-        *self.declared.types.entry((name.into(), shape as u8, fields.clone())).or_insert_with(|| {
-            self.recorder.declare_type(Type { name: name.into(), shape, fields, ..Type::default() })
-        })
+        let key = (name.into(), shape as u8, fields.clone());
+        let describe = || Type { name: name.into(), shape, fields, ..Type::default() };
+        self.declared.types.get_or_declare(key, &mut self.recorder, describe)
     }
 }

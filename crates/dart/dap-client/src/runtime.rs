@@ -1,10 +1,10 @@
 //! What differs from one adapter to another: how a stop is read.
 
-use rustc_hash::FxHashMap;
 use wavestep_engine::Location;
 use wavestep_model::{Function, FunctionId, ObjectId, SourceId, Value};
 use wavestep_process::Console;
 use wavestep_snapshots::{Content, Scene};
+use wavestep_target_kit::Interner;
 
 use crate::client::{Client, Result};
 
@@ -14,13 +14,13 @@ pub struct Link {
     pub console: Console,
     /// The adapter's answer to `initialize`.
     pub abilities: serde_json::Value,
-    pub functions: FxHashMap<(SourceId, String, u32), FunctionId>,
+    pub functions: Interner<Function, (SourceId, String, u32)>,
 }
 
 impl Link {
     pub fn function(&mut self, function: Function) -> FunctionId {
         let key = (function.source, function.name.clone(), function.line);
-        *self.functions.entry(key).or_insert_with(|| self.scene.recorder.declare_function(function))
+        self.functions.get_or_declare(key, &mut self.scene.recorder, || function)
     }
 
     /// A VM's URL has its access token as the first part of its path.

@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 use wavestep_model::{Declaration, FunctionId, VariableId};
+use wavestep_target_kit::{PendingDeclarations, Savepoint};
 use wavestep_trace::Recorder;
 
 use crate::rewrite::Riders;
@@ -12,9 +13,7 @@ pub type Lineage = std::rc::Rc<str>;
 
 #[derive(Default)]
 pub struct Symbols {
-    undelivered: Vec<Declaration>,
-    /// How many there are of each kind.
-    counts: [u32; 6],
+    declarations: PendingDeclarations,
     pub site_functions: Vec<FunctionId>,
     pub assignments: Vec<Assignment>,
     classes: FxHashMap<String, Vec<RewrittenClass>>,
@@ -35,9 +34,8 @@ pub struct Assignment {
 /// A point to go back to, when a method has to be rewritten again with less.
 #[derive(Clone, Copy)]
 pub struct Mark {
-    undelivered: usize,
+    declarations: Savepoint,
     assignments: usize,
-    counts: [u32; 6],
 }
 
 /// A class whose fields can be shown, because writes to them are reported.
@@ -76,42 +74,29 @@ struct Reference {
 impl Symbols {
     /// Returns the number that the recorder will give it.
     pub fn declare(&mut self, declaration: Declaration) -> u32 {
-        let kind = match &declaration {
-            Declaration::Site(site) => {
-                self.site_functions.push(site.function);
-                0
-            }
-            Declaration::Variable(_) => 1,
-            Declaration::Source(_) => 2,
-            Declaration::Function(_) => 3,
-            Declaration::Scope(_) => 4,
-            Declaration::Type(_) => 5,
-        };
-        self.undelivered.push(declaration);
-        self.counts[kind] += 1;
-        self.counts[kind] - 1
+        if let Declaration::Site(site) = &declaration {
+            self.site_functions.push(site.function);
+        }
+        self.declarations.declare(declaration)
     }
 
     pub fn deliver(&mut self, recorder: &mut Recorder) {
-        for declaration in self.undelivered.drain(..) {
-            recorder.declare(declaration);
-        }
+        self.declarations.deliver(recorder);
     }
 
     /// The largest number given to anything so far.
     pub fn most(&self) -> u32 {
-        self.counts.into_iter().fold(self.references.len().max(self.assignments.len()) as u32, u32::max)
+        self.declarations.largest_count().max(self.references.len().max(self.assignments.len()) as u32)
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { undelivered: self.undelivered.len(), assignments: self.assignments.len(), counts: self.counts }
+        Mark { declarations: self.declarations.savepoint(), assignments: self.assignments.len() }
     }
 
-    pub fn roll_back(&mut self, Mark { undelivered, assignments, counts }: Mark) {
-        self.undelivered.truncate(undelivered);
-        self.counts = counts;
-        self.site_functions.truncate(counts[0] as usize);
-        self.assignments.truncate(assignments);
+    pub fn roll_back(&mut self, mark: Mark) {
+        self.declarations.roll_back(mark.declarations);
+        self.site_functions.truncate(self.declarations.site_count());
+        self.assignments.truncate(mark.assignments);
     }
 
     /// `name` is as in `com/acme/Bank`.

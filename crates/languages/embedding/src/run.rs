@@ -13,8 +13,8 @@ use std::time::Instant;
 
 use wavestep_engine::{Exit, Interrupt, Launch, LaunchError, Plan, Resumed, SLICE};
 use wavestep_model::{Diagnostic, Source, Stream};
+use wavestep_target_kit::{StandardStreams, StreamError};
 use wavestep_trace::Full;
-use wavestep_vm::{Console, Fault};
 
 use crate::language::Interpret;
 use crate::scribe::{Mark, Scribe};
@@ -51,7 +51,7 @@ pub type Hook<'a> = &'a mut dyn FnMut(&str) -> Result<Value, String>;
 pub struct Run {
     pub source: Arc<Source>,
     pub arguments: Vec<OsString>,
-    console: RefCell<Console>,
+    streams: RefCell<StandardStreams>,
     interrupt: Interrupt,
     max_steps: Option<u64>,
     steps: Cell<u64>,
@@ -70,7 +70,7 @@ impl Run {
         Ok(Self {
             source,
             arguments: launch.arguments.clone(),
-            console: RefCell::new(Console::open(launch)?),
+            streams: RefCell::new(StandardStreams::open(launch)?),
             interrupt: launch.interrupt.clone(),
             max_steps: launch.max_steps,
             steps: Cell::new(0),
@@ -198,24 +198,24 @@ impl Run {
         self.halt(Exit::Code(status, Some(Box::new(failure))))
     }
 
-    fn console_failed(&self, fault: Fault) -> Halt {
-        self.halt(match fault {
-            Fault::Error { message, .. } => Exit::Stopped(message),
-            Fault::NeedsInput => Exit::Stopped("the expression waits for input".into()),
-            Fault::OutputClosed => Exit::Code(0, None),
+    fn stream_failed(&self, error: StreamError) -> Halt {
+        self.halt(match error {
+            StreamError::NeedsInput => Exit::Stopped("the expression waits for input".into()),
+            StreamError::OutputClosed => Exit::Code(0, None),
+            other => Exit::Stopped(other.to_string()),
         })
     }
 
     fn flush(&self) {
-        if let Err(fault) = self.console.borrow_mut().flush() {
-            self.console_failed(fault);
+        if let Err(error) = self.streams.borrow_mut().flush() {
+            self.stream_failed(error);
         }
     }
 
     pub fn print(&self, text: &str) -> Result<(), Halt> {
         self.proceed()?;
         self.tell(|scribe| scribe.recorder.output(Stream::Stdout, text));
-        self.console.borrow_mut().write(text).map_err(|fault| self.console_failed(fault))?;
+        self.streams.borrow_mut().write(text).map_err(|error| self.stream_failed(error))?;
         // With no engine there are no pauses, at which it would otherwise be passed on.
         if !self.is_recorded() {
             self.flush();
@@ -225,12 +225,12 @@ impl Run {
 
     pub fn read_line(&self) -> Result<Option<String>, Halt> {
         self.tell(|scribe| scribe.recorder.idle());
-        while self.proceed().is_ok() && self.budget.get().is_none() && self.console.borrow_mut().lacks_input()
+        while self.proceed().is_ok() && self.budget.get().is_none() && self.streams.borrow_mut().lacks_input()
         {
             self.pause(Resumed::NeedsInput, None);
         }
         self.proceed()?;
-        self.console.borrow_mut().read_line().map_err(|fault| self.console_failed(fault))
+        self.streams.borrow_mut().read_line().map_err(|error| self.stream_failed(error))
     }
 
     /// Hands the scribe to the engine, and waits to be resumed.
@@ -244,7 +244,7 @@ impl Run {
             let Some((mut scribe, order)) = answer else { break };
             match order {
                 Order::Resume(plan) => {
-                    (scribe.stops.plan, scribe.stops.is_due) = (*plan, false);
+                    scribe.stops.follow(*plan, scribe.recorder.steps());
                     self.scribe.replace(Some(scribe));
                     return self.resumed.set(Instant::now());
                 }

@@ -1,5 +1,7 @@
 //! Why an instruction could not finish. It has then changed nothing.
 
+use wavestep_target_kit::{LONGEST_INPUT_LINE, StreamError};
+
 use crate::ClassId;
 use crate::heap::LONGEST_TEXT;
 
@@ -11,6 +13,19 @@ pub enum Fault {
     NeedsInput,
     /// Nobody reads the program's output any more, so it ends quietly.
     OutputClosed,
+}
+
+// A line that was read becomes a string with no further check.
+const _: () = assert!(LONGEST_INPUT_LINE <= LONGEST_TEXT);
+
+impl From<StreamError> for Fault {
+    fn from(error: StreamError) -> Self {
+        match error {
+            StreamError::NeedsInput => Self::NeedsInput,
+            StreamError::OutputClosed => Self::OutputClosed,
+            other => Self::new(other.to_string()),
+        }
+    }
 }
 
 impl Fault {

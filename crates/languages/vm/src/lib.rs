@@ -12,7 +12,6 @@
 mod bytecode;
 mod class;
 mod compile;
-mod console;
 mod debug;
 mod disassemble;
 mod fault;
@@ -30,7 +29,6 @@ mod unwind;
 mod value;
 
 pub use class::{Class, ClassId, Describe, Tag};
-pub use console::Console;
 pub use fault::Fault;
 pub use heap::{Heap, Lookup};
 pub use machine::{Limits, Machine};

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use wavestep_engine::{Exit, Launch, LaunchError};
 use wavestep_model::{Diagnostic, Moment};
+use wavestep_target_kit::{StandardStreams, StopConditions};
 
 use crate::bytecode::{Address, Register, WINDOW};
-use crate::console::Console;
 use crate::interpret::{Break, Stage, Threaded};
-use crate::observer::{Followed, Mode, Observer, Stops, Unseen};
+use crate::observer::{Followed, Mode, Observer, Unseen};
 use crate::{Context, Exceeded, Fault, Heap, Program, Runtime, Value};
 
 /// How many registers all frames together may have.
@@ -121,8 +121,8 @@ impl Machine {
         limits: Limits,
         launch: &Launch,
     ) -> Result<Self, LaunchError> {
-        let (console, observer) = (Console::open(launch)?, Observer::default());
-        let context = Context { heap: Heap::new(limits), console, observer };
+        let (streams, observer) = (StandardStreams::open(launch)?, Observer::default());
+        let context = Context { heap: Heap::new(limits), streams, observer };
         let (callers, constants, arguments, fault, returned, thrown) = Default::default();
         let state = State { callers, context, runtime, constants, arguments, fault, returned, thrown };
         let at = Position { address: 0, base: 0, next: Next::Step };
@@ -137,7 +137,7 @@ impl Machine {
 
     /// Runs the program to its end, with no recording.
     pub fn run(&mut self, launch: &Launch) -> Exit {
-        let stops = launch.max_steps.map(|steps| Stops { steps_left: Some(steps), ..Stops::default() });
+        let stops = launch.max_steps.map(StopConditions::after_steps);
         self.state.context.observer.look_for(stops);
         let exit = loop {
             let pause = if launch.max_steps.is_some() {
@@ -156,7 +156,7 @@ impl Machine {
                 Pause::Debugger => self.pass(),
                 Pause::Breath | Pause::Trap | Pause::Fault(_) => {}
             }
-            if let Err(fault) = self.state.context.console.breathe() {
+            if let Err(fault) = self.state.context.streams.flush_if_due().map_err(Fault::from) {
                 break self.failure(fault);
             }
         };
@@ -165,7 +165,7 @@ impl Machine {
 
     /// Sends what the program prints here.
     pub fn print_to(&mut self, output: Box<dyn std::io::Write>) {
-        self.state.context.console.redirect(output);
+        self.state.context.streams.redirect(output);
     }
 
     pub fn heap(&self) -> &Heap {
@@ -181,7 +181,7 @@ impl Machine {
 
     /// The exit, unless the last of the output cannot be written.
     pub(crate) fn flushed(&mut self, exit: Exit) -> Exit {
-        match (self.state.context.console.flush(), exit) {
+        match (self.state.context.streams.flush().map_err(Fault::from), exit) {
             (Err(fault), Exit::Code(0, _)) => self.failure(fault),
             (_, exit) => exit,
         }

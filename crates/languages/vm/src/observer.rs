@@ -3,6 +3,7 @@
 //! The interpreter is compiled once for each [`Mode`], so a run pays only for the attention that it gets.
 
 use wavestep_model::{Datum, FunctionId, ObjectId, SiteId, Stream, VariableId};
+use wavestep_target_kit::StopConditions;
 
 use crate::scribe::Scribe;
 use crate::{Heap, ListRef, MapRef, Value};
@@ -14,7 +15,7 @@ pub trait Mode {
     const FOLLOWS: bool = false;
     /// Whether they are all recorded.
     const RECORDS: bool = false;
-    /// Whether it looks for [`Stops`].
+    /// Whether it looks for [`StopConditions`].
     const STOPS: bool = false;
 }
 
@@ -73,23 +74,6 @@ impl Change {
     }
 }
 
-/// Where to stop. The default is nowhere. Depths count from 1.
-#[derive(Default)]
-pub struct Stops {
-    /// By site. It may be shorter than their count.
-    pub sites: Vec<bool>,
-    pub functions: Vec<FunctionId>,
-    /// At a step with at most this many frames.
-    pub depth: usize,
-    /// On leaving the frame at this depth.
-    pub leave: usize,
-    /// At the step that follows this many more.
-    pub steps_left: Option<u64>,
-    pub variables: Vec<VariableId>,
-    pub objects: Vec<ObjectId>,
-    pub throws: bool,
-}
-
 #[derive(Clone, Copy)]
 pub enum Hit {
     Step,
@@ -105,7 +89,7 @@ pub struct Observer {
     pub keeps_changes: bool,
     /// Whether there is any stop to look for.
     alert: bool,
-    stops: Stops,
+    stops: StopConditions,
     pub hit: Option<Hit>,
     /// Whether the innermost call has had no step, or only the one that was hit.
     pub just_called: bool,
@@ -114,7 +98,7 @@ pub struct Observer {
 }
 
 impl Observer {
-    pub fn look_for(&mut self, stops: Option<Stops>) {
+    pub fn look_for(&mut self, stops: Option<StopConditions>) {
         self.alert = stops.is_some();
         self.stops = stops.unwrap_or_default();
         self.just_called = false;
@@ -122,7 +106,7 @@ impl Observer {
 
     pub fn stop_at_next_step(&mut self) {
         self.alert = true;
-        self.stops.depth = usize::MAX;
+        self.stops.stop_at_next_step();
     }
 
     #[inline(always)]
@@ -150,14 +134,13 @@ impl Observer {
 
     #[inline]
     pub fn stops_at(&mut self, site: SiteId, depth: usize) -> bool {
-        self.counts.get_mut(site.index()).into_iter().for_each(|count| *count += 1);
-        let stops = &mut self.stops;
-        if depth <= stops.depth || stops.steps_left == Some(0) || stops.sites.get(site.index()) == Some(&true)
-        {
+        if let Some(count) = self.counts.get_mut(site.index()) {
+            *count += 1;
+        }
+        if self.stops.at_step(site, depth) {
             self.hit = Some(Hit::Step);
             return true;
         }
-        stops.steps_left.iter_mut().for_each(|left| *left -= 1);
         self.just_called = false;
         false
     }
@@ -174,7 +157,7 @@ impl Observer {
 
     pub fn entered(&mut self, function: FunctionId) {
         self.just_called = true;
-        if self.stops.functions.contains(&function) {
+        if self.stops.at_entry(function) {
             self.stop_at_next_step();
         }
     }
@@ -190,7 +173,7 @@ impl Observer {
         }
         if M::STOPS {
             self.just_called = false;
-            if depth == self.stops.leave {
+            if self.stops.after_leaving(depth) {
                 self.hit = Some(Hit::Leave);
                 return true;
             }
@@ -201,7 +184,7 @@ impl Observer {
     /// An exception has come down to the frame at this depth.
     pub fn unwound(&mut self, depth: usize) {
         self.just_called = false;
-        if depth < self.stops.leave || self.stops.throws {
+        if self.stops.after_leaving(depth + 1) || self.stops.after_throw() {
             self.stop_at_next_step();
         }
     }
@@ -215,7 +198,7 @@ impl Observer {
                 None => scribe.wrote(None, variable, value, heap),
             }
         }
-        if M::STOPS && self.stops.variables.contains(&variable) {
+        if M::STOPS && self.stops.after_write(variable) {
             self.hit = Some(Hit::Write(variable));
         }
     }
@@ -232,8 +215,7 @@ impl Observer {
         if let Some(scribe) = self.scribe.as_mut().filter(|_| self.keeps_changes) {
             scribe.change(change, heap);
         }
-        let watched = &self.stops.objects;
-        if !watched.is_empty() && heap.id(change.object()).is_some_and(|id| watched.contains(&id)) {
+        if self.stops.after_change(|| heap.id(change.object())) {
             self.hit = Some(Hit::Change);
         }
     }

@@ -57,7 +57,7 @@ impl Machine {
                 break Outcome::Interrupted;
             }
         };
-        match (self.state.context.console.flush(), outcome) {
+        match (self.state.context.streams.flush().map_err(Fault::from), outcome) {
             (Err(fault), Outcome::Returned) => Outcome::Failed(fault, None),
             (_, outcome) => outcome,
         }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use wavestep_engine::{Input, Launch, LaunchError};
 use wavestep_model::FunctionId;
+use wavestep_target_kit::StandardStreams;
 
-use crate::console::Console;
 use crate::observer::{Change, Observer};
 use crate::tree::{Action, Variable};
 use crate::{ClassId, Describe, Fault, Heap, Kind, Limits, ListRef, Lookup, Tag, Value};
@@ -120,15 +120,15 @@ pub enum Operator {
 /// Nothing is collected while it is in use.
 pub struct Context {
     pub heap: Heap,
-    pub(crate) console: Console,
+    pub(crate) streams: StandardStreams,
     pub(crate) observer: Observer,
 }
 
 impl Context {
     /// An empty heap with no program, input or output, for a language to run its natives on.
     pub fn scratch() -> Result<Self, LaunchError> {
-        let console = Console::open(&Launch { input: Input::Empty, ..Launch::default() })?;
-        Ok(Self { heap: Heap::new(Limits::default()), console, observer: Observer::default() })
+        let streams = StandardStreams::open(&Launch { input: Input::Empty, ..Launch::default() })?;
+        Ok(Self { heap: Heap::new(Limits::default()), streams, observer: Observer::default() })
     }
 
     /// Whether changes to objects go into a recording.
@@ -216,13 +216,13 @@ impl Context {
 
     pub fn print(&mut self, text: &str) -> Result<(), Fault> {
         self.observer.printed(text);
-        self.console.write(text)
+        Ok(self.streams.write(text)?)
     }
 
     /// The next line of input, without its end. There is none when the input is used up.
     pub fn read_line(&mut self) -> Result<Option<String>, Fault> {
         self.observer.waiting();
-        self.console.read_line()
+        Ok(self.streams.read_line()?)
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use wavestep_model::{Catalog, Datum, LONGEST_INLINE_TEXT, ObjectId, Shape, Type, TypeId, VariableId};
+use wavestep_target_kit::PendingDeclarations;
 use wavestep_trace::Recorder;
 
 use crate::observer::Change;
@@ -33,11 +34,7 @@ impl Scribe {
         stops_only: bool,
         describer: Option<Arc<dyn Describe>>,
     ) -> Self {
-        catalog.sources().iter().for_each(|source| _ = recorder.declare_source(source.clone()));
-        catalog.functions().iter().for_each(|function| _ = recorder.declare_function(function.clone()));
-        catalog.variables().iter().for_each(|variable| _ = recorder.declare_variable(variable.clone()));
-        catalog.scopes().iter().for_each(|&scope| _ = recorder.declare_scope(scope));
-        catalog.sites().iter().for_each(|&site| _ = recorder.declare_site(site));
+        PendingDeclarations::from(catalog).deliver(&mut recorder);
         for (name, shape) in TYPES {
             let fields = if shape == Shape::Scalar { vec!["text".into()] } else { Vec::new() };
             recorder.declare_type(Type { name: name.into(), shape, fields, ..Type::default() });

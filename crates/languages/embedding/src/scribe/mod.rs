@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 use wavestep_model::{
     Datum, Function, FunctionId, Moment, ScopeId, Site, SiteId, Source, SourceId, TOP_LEVEL,
 };
+use wavestep_target_kit::Interner;
 use wavestep_trace::Recorder;
 
 use self::objects::Objects;
@@ -43,8 +44,8 @@ pub struct Scribe {
     /// The latest serial that a level or a variable was given.
     serials: u64,
     names: FxHashMap<Box<str>, Name>,
-    functions: FxHashMap<(Name, SourceId, u32), FunctionId>,
-    sites: FxHashMap<Site, SiteId>,
+    functions: Interner<Function, (Name, SourceId, u32)>,
+    sites: Interner<Site>,
     variables: Variables,
     objects: Objects,
 }
@@ -135,11 +136,12 @@ impl Scribe {
 
     #[inline]
     fn site(&mut self, site: Site) -> SiteId {
-        *self.sites.entry(site).or_insert_with(|| self.recorder.declare_site(site))
+        self.sites.intern(site, &mut self.recorder)
     }
 
     pub fn statement(&mut self, line: u32, column: u32) {
-        let (known, level) = (self.sites.len(), self.level());
+        let known = self.recorder.catalog().sites().len();
+        let level = self.level();
         level.line = line;
         let site = Site { function: level.function, line, column, scope: level.scope };
         let id = self.site(site);
@@ -149,14 +151,8 @@ impl Scribe {
 
     pub fn call(&mut self, name: &str, source: SourceId, line: u32) -> Mark {
         let key = (self.name(name), source, line);
-        let function = *self.functions.entry(key).or_insert_with(|| {
-            self.recorder.declare_function(Function {
-                name: name.into(),
-                source,
-                line,
-                ..Function::default()
-            })
-        });
+        let describe = || Function { name: name.into(), source, line, ..Function::default() };
+        let function = self.functions.get_or_declare(key, &mut self.recorder, describe);
         self.recorder.call(function);
         let caller = *self.level();
         self.push(Level { function, depth: caller.depth + 1, block: 0, scope: None, line, ..caller })

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rustc_hash::FxHashMap;
-use wavestep_model::{Datum, ObjectId, Shape, Type, TypeId};
+use wavestep_model::{Datum, ObjectId, Shape, Type};
+use wavestep_target_kit::Interner;
 
 use super::{Name, Scribe};
 use crate::Value;
@@ -13,7 +13,7 @@ static OBJECTS_MADE: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Default)]
 pub(super) struct Objects {
-    types: FxHashMap<(Name, u8), TypeId>,
+    types: Interner<Type, (Name, u8)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,8 +78,8 @@ impl Scribe {
             }
         };
         let key = (self.name(name), shape as u8);
-        let declare = || self.recorder.declare_type(Type { name: name.into(), shape, ..Type::default() });
-        let type_id = *self.objects.types.entry(key).or_insert_with(declare);
+        let describe = || Type { name: name.into(), shape, ..Type::default() };
+        let type_id = self.objects.types.get_or_declare(key, &mut self.recorder, describe);
         let id = OBJECTS_MADE.fetch_add(1, Ordering::Relaxed) + 1;
         self.recorder.snapshot(ObjectId(id), type_id, cells);
         Object { id, is_list: shape == Shape::List }

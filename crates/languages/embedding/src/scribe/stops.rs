@@ -2,6 +2,7 @@
 
 use wavestep_engine::{Location, Plan};
 use wavestep_model::{ObjectId, Site, SiteId, VariableId};
+use wavestep_target_kit::StopConditions;
 use wavestep_trace::Recorder;
 
 /// The engine rereads the whole catalog after each stop for a new variable, so they end with this many. A
@@ -13,24 +14,29 @@ const MOST_BLANK_LINES: u32 = 8;
 
 #[derive(Default)]
 pub struct Stops {
-    pub plan: Plan,
+    plan: Plan,
+    conditions: StopConditions,
     /// Whether a debugger may have a watch that waits for its variable to be declared.
     pub announces: bool,
     pub is_due: bool,
 }
 
 impl Stops {
+    /// The program goes on under this plan, having taken this many steps.
+    pub fn follow(&mut self, plan: Plan, steps_taken: u64) {
+        self.conditions = StopConditions::new(&plan, steps_taken);
+        self.plan = plan;
+        self.is_due = false;
+    }
+
     #[inline]
     pub(super) fn before_step(&mut self, site: SiteId, is_new: bool, recorder: &Recorder) {
-        let (plan, depth) = (&self.plan, recorder.depth());
-        let enters = || {
-            recorder.frame(depth).is_some_and(|at| at.site.is_none() && plan.functions.contains(&at.function))
-        };
-        self.is_due |= plan.step.is_some_and(|step| depth <= step.depth)
-            || plan.step_number.is_some_and(|step| step.0 <= recorder.steps())
-            || plan.sites.binary_search(&site).is_ok()
-            || enters()
-            || (is_new && plan.locations.iter().any(|location| self.may_bind(location, site, recorder)));
+        let depth = recorder.depth();
+        self.is_due |= self.conditions.at_step(site, depth)
+            || recorder
+                .frame(depth)
+                .is_some_and(|at| at.site.is_none() && self.conditions.at_entry(at.function))
+            || (is_new && self.plan.locations.iter().any(|location| self.may_bind(location, site, recorder)));
     }
 
     /// Whether a breakpoint may come to a site that the engine has not seen yet.
@@ -53,20 +59,20 @@ impl Stops {
 
     #[inline]
     pub(super) fn after_leaving(&mut self, depth: usize) {
-        self.is_due |= self.plan.leave.is_some_and(|frame| depth <= frame.depth);
+        self.is_due |= self.conditions.after_leaving(depth);
     }
 
     #[inline]
     pub(super) fn after_write(&mut self, variable: VariableId) {
-        self.is_due |= self.plan.variables.contains(&variable);
+        self.is_due |= self.conditions.after_write(variable);
     }
 
     #[inline]
     pub(super) fn after_change(&mut self, object: ObjectId) {
-        self.is_due |= self.plan.objects.contains(&object);
+        self.is_due |= self.conditions.after_change(|| Some(object));
     }
 
     pub(super) fn after_throw(&mut self) {
-        self.is_due |= self.plan.throws;
+        self.is_due |= self.conditions.after_throw();
     }
 }

@@ -2,7 +2,8 @@
 //! Invariant: `innermost` leads from a name to the newest of the `open` definitions that has it.
 
 use rustc_hash::FxHashMap;
-use wavestep_model::{FunctionId, MOST_SLOTS, Owner, Scope, ScopeId, Variable, VariableId};
+use wavestep_model::{FunctionId, MOST_SLOTS, Owner, Scope, Variable, VariableId};
+use wavestep_target_kit::Interner;
 
 use super::captures::Captures;
 use super::{Name, Scribe};
@@ -13,8 +14,8 @@ pub(super) struct Variables {
     /// Their places in `open`.
     globals: FxHashMap<Name, usize>,
     /// By function, name, block and line, so that each pass of a loop defines the same variable again.
-    locals: FxHashMap<(FunctionId, Name, u32, u32), VariableId>,
-    scopes: FxHashMap<Scope, ScopeId>,
+    locals: Interner<Variable, (FunctionId, Name, u32, u32)>,
+    scopes: Interner<Scope>,
     open: Vec<Definition>,
     innermost: Vec<Option<usize>>,
     captures: Captures,
@@ -180,18 +181,18 @@ impl Scribe {
         // In a function's own body, a name is one variable whichever branch defines it.
         let key = (level.function, name, level.block, if level.block == 0 { 0 } else { level.line });
         let variable = match self.variables.locals.get(&key) {
-            Some(&variable) => variable,
+            Some(variable) => variable,
             None if self.recorder.catalog().locals(level.function).len() == MOST_SLOTS as usize => {
                 self.overflow = Some(format!("a function has more than {MOST_SLOTS} variables, the limit"));
                 return None;
             }
             None => {
-                let local = described(text, Owner::Local(level.function), level.line);
-                *self.variables.locals.entry(key).or_insert(self.recorder.declare_variable(local))
+                let describe = || described(text, Owner::Local(level.function), level.line);
+                self.variables.locals.get_or_declare(key, &mut self.recorder, describe)
             }
         };
         let scope = Scope { variable, block: level.block, outer: level.scope };
-        let scope = *self.variables.scopes.entry(scope).or_insert_with(|| self.recorder.declare_scope(scope));
+        let scope = self.variables.scopes.intern(scope, &mut self.recorder);
         self.level().scope = Some(scope);
         Some(self.variables.open(name, variable, self.levels.len() - 1))
     }

@@ -5,10 +5,11 @@
 
 use wavestep_engine::{Assign, Evaluate, Target, TargetError, ThreadDepth};
 use wavestep_model::VariableId;
+use wavestep_target_kit::StopConditions;
 
 use super::Debuggee;
 use crate::machine::{Next, Pause, Position};
-use crate::observer::{Followed, Stops};
+use crate::observer::Followed;
 use crate::program::Routine;
 use crate::tree::{Action, Slot, Variable};
 use crate::{Fault, Value};
@@ -101,7 +102,7 @@ impl Debuggee {
         let routine = machine.program.add_snippet(locals.len(), action);
         machine.load_constants();
         let observer = self.observer();
-        observer.look_for(Some(Stops { steps_left: Some(BUDGET), ..Stops::default() }));
+        observer.look_for(Some(StopConditions::after_steps(BUDGET)));
         let kept_changes = std::mem::replace(&mut observer.keeps_changes, true);
 
         let result = match routine {

@@ -13,12 +13,13 @@ use wavestep_engine::{
     SLICE, Target, TargetError,
 };
 use wavestep_model::{Datum, Moment, ObjectId, Outcome, VariableId};
+use wavestep_target_kit::StopConditions;
 use wavestep_trace::{Header, Recorder};
 
 use crate::bytecode::Op;
 use crate::interpret::Threaded;
 use crate::machine::{Next, Pause};
-use crate::observer::{Debugged, Followed, Hit, Observer, Recorded, Stops, Unseen};
+use crate::observer::{Debugged, Followed, Hit, Observer, Recorded, Unseen};
 use crate::scribe::Scribe;
 use crate::{Fault, Heap, Machine};
 
@@ -90,7 +91,7 @@ impl Target for Debuggee {
                 scribe.reveal_all(heap);
                 Resumed::Ended(self.machine.flushed(exit))
             }
-            paused => match self.machine.state.context.console.flush() {
+            paused => match self.machine.state.context.streams.flush().map_err(Fault::from) {
                 Ok(()) => paused,
                 Err(fault) => Resumed::Ended(self.machine.failure(fault)),
             },
@@ -129,7 +130,7 @@ impl Debuggee {
     }
 
     fn run(&mut self, plan: &Plan) -> Resumed {
-        self.waits = self.waits && self.machine.state.context.console.lacks_input();
+        self.waits = self.waits && self.machine.state.context.streams.lacks_input();
         if self.waits {
             return Resumed::NeedsInput;
         }
@@ -266,35 +267,19 @@ impl Debuggee {
     }
 }
 
-fn watches(plan: &Plan) -> bool {
-    !plan.variables.is_empty() || !plan.objects.is_empty()
-}
-
 fn needs_following(plan: &Plan) -> bool {
-    plan.step.is_some() || plan.leave.is_some() || plan.step_number.is_some() || watches(plan)
+    let watches = !plan.variables.is_empty() || !plan.objects.is_empty();
+    plan.step.is_some() || plan.leave.is_some() || plan.step_number.is_some() || watches
 }
 
 /// None if the plan has nothing for the observer to look for.
-fn stops(plan: &Plan, steps: u64, stops_only: bool) -> Option<Stops> {
-    (needs_following(plan) || !plan.sites.is_empty() || !plan.functions.is_empty() || plan.throws).then(
-        || {
-            let mut sites = vec![false; plan.sites.last().map_or(0, |last| last.index() + 1)];
-            plan.sites.iter().for_each(|site| sites[site.index()] = true);
-            let stops = Stops {
-                sites,
-                functions: plan.functions.clone(),
-                depth: plan.step.map_or(0, |frame| frame.depth),
-                leave: plan.leave.map_or(0, |frame| frame.depth),
-                steps_left: plan.step_number.map(|step| step.0.saturating_sub(steps)),
-                variables: plan.variables.clone(),
-                objects: plan.objects.clone(),
-                throws: plan.throws,
-            };
-            // With no record of writes, the engine watches by comparing one step with the next.
-            if stops_only && watches(plan) {
-                return Stops { depth: usize::MAX, variables: Vec::new(), objects: Vec::new(), ..stops };
-            }
-            stops
-        },
-    )
+fn stops(plan: &Plan, steps: u64, stops_only: bool) -> Option<StopConditions> {
+    if !needs_following(plan) && plan.sites.is_empty() && plan.functions.is_empty() && !plan.throws {
+        return None;
+    }
+    let mut stops = StopConditions::new(plan, steps);
+    if stops_only {
+        stops.watch_by_stepping();
+    }
+    Some(stops)
 }

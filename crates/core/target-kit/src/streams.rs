@@ -1,16 +1,35 @@
-//! A program's standard input and output.
+//! The standard input and output of a program that runs in this process.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Cursor, ErrorKind, IsTerminal, Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Instant;
 
+use encoding_rs::UTF_8;
 use wavestep_engine::{Echo, Input, Interrupt, Launch, LaunchError, SLICE, Typed, TypedInput};
 
-use crate::Fault;
-use crate::heap::LONGEST_TEXT;
+/// In bytes.
+pub const LONGEST_INPUT_LINE: usize = 128 << 20;
 
-pub struct Console {
+#[derive(Debug, thiserror::Error)]
+pub enum StreamError {
+    /// The read can be tried again.
+    #[error("there is no line to read yet")]
+    NeedsInput,
+    /// The program should end quietly.
+    #[error("nobody reads the program's output any more")]
+    OutputClosed,
+    #[error("cannot write output: {0}")]
+    Unwritable(io::Error),
+    #[error("cannot read input: {0}")]
+    Unreadable(io::Error),
+    #[error("the input is not UTF-8 text")]
+    NotText,
+    #[error("this text would be longer than {} MiB, the limit", LONGEST_INPUT_LINE >> 20)]
+    LineTooLong,
+}
+
+pub struct StandardStreams {
     output: BufWriter<Box<dyn Write>>,
     /// A person is reading, so nothing should wait in the buffer.
     interactive: bool,
@@ -23,7 +42,7 @@ enum Lines {
     Typed { queue: TypedInput, next: Option<Typed> },
 }
 
-impl Console {
+impl StandardStreams {
     pub fn open(launch: &Launch) -> Result<Self, LaunchError> {
         let (output, interactive): (Box<dyn Write>, _) = match launch.echo {
             Echo::Through => (Box::new(io::stdout()), io::stdout().is_terminal()),
@@ -47,18 +66,18 @@ impl Console {
         self.output = BufWriter::new(output);
     }
 
-    pub fn write(&mut self, text: &str) -> Result<(), Fault> {
+    pub fn write(&mut self, text: &str) -> Result<(), StreamError> {
         self.output.write_all(text.as_bytes()).map_err(unwritable)?;
         if self.interactive { self.flush() } else { Ok(()) }
     }
 
-    pub fn flush(&mut self) -> Result<(), Fault> {
+    pub fn flush(&mut self) -> Result<(), StreamError> {
         self.flushed = Instant::now();
         self.output.flush().map_err(unwritable)
     }
 
-    /// Passes on output that has waited too long. It is for the machine's pauses, which are frequent.
-    pub fn breathe(&mut self) -> Result<(), Fault> {
+    /// Passes on output that has waited too long. It is cheap enough to call often.
+    pub fn flush_if_due(&mut self) -> Result<(), StreamError> {
         if self.output.buffer().is_empty() || self.flushed.elapsed() < SLICE { Ok(()) } else { self.flush() }
     }
 
@@ -69,25 +88,32 @@ impl Console {
         next.is_none()
     }
 
-    pub fn read_line(&mut self) -> Result<Option<String>, Fault> {
+    pub fn read_line(&mut self) -> Result<Option<String>, StreamError> {
         self.flush()?;
         let (reader, at_start) = match &mut self.input {
             Lines::Stream { reader, at_start } => (reader, std::mem::take(at_start)),
             Lines::Typed { queue, next } => {
-                return match next.take().or_else(|| queue.take()).ok_or(Fault::NeedsInput)? {
+                return match next.take().or_else(|| queue.take()).ok_or(StreamError::NeedsInput)? {
                     Typed::Line(line) => Ok(Some(line)),
                     Typed::End => Ok(None),
                 };
             }
         };
         let mut bytes = Vec::new();
-        let read = reader.take(LONGEST_TEXT as u64 + 1).read_until(b'\n', &mut bytes);
-        Fault::unless_text_fits(read.map_err(|cause| match cause.kind() {
-            ErrorKind::TimedOut => Fault::NeedsInput,
-            _ => Fault::new(format!("cannot read input: {cause}")),
-        })?)?;
-        let text = String::from_utf8(bytes).map_err(|_| Fault::new("the input is not UTF-8 text"))?;
-        let text = text.strip_prefix('\u{feff}').filter(|_| at_start).unwrap_or(&text);
+        match reader.take(LONGEST_INPUT_LINE as u64 + 1).read_until(b'\n', &mut bytes) {
+            Err(cause) if cause.kind() == ErrorKind::TimedOut => return Err(StreamError::NeedsInput),
+            Err(cause) => return Err(StreamError::Unreadable(cause)),
+            Ok(length) if length > LONGEST_INPUT_LINE => return Err(StreamError::LineTooLong),
+            Ok(_) => {}
+        }
+        let (text, is_malformed) = if at_start {
+            UTF_8.decode_with_bom_removal(&bytes)
+        } else {
+            UTF_8.decode_without_bom_handling(&bytes)
+        };
+        if is_malformed {
+            return Err(StreamError::NotText);
+        }
         Ok(text.lines().next().map(String::from))
     }
 }
@@ -139,9 +165,9 @@ impl Read for StandardInput {
     }
 }
 
-fn unwritable(cause: io::Error) -> Fault {
+fn unwritable(cause: io::Error) -> StreamError {
     match cause.kind() {
-        ErrorKind::BrokenPipe => Fault::OutputClosed,
-        _ => Fault::new(format!("cannot write output: {cause}")),
+        ErrorKind::BrokenPipe => StreamError::OutputClosed,
+        _ => StreamError::Unwritable(cause),
     }
 }
