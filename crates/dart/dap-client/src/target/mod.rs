@@ -1,9 +1,12 @@
 //! A program behind an adapter, as a target. A debugger stops it where the plan says; `record` steps it.
 
 mod breakpoints;
+mod decision;
 mod motion;
 mod show;
 mod start;
+mod stops;
+mod trail;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
@@ -18,8 +21,9 @@ use wavestep_model::{FunctionId, ObjectId, Stream, Value};
 use wavestep_trace::Recorder;
 
 use self::breakpoints::Breakpoints;
-use self::motion::{Motion, Trail};
+use self::motion::Motion;
 pub use self::start::Setup;
+use self::trail::Trail;
 use crate::client::{Lenient, Result, optional, refuse};
 use crate::runtime::{Frame, Link, Runtime};
 
@@ -31,7 +35,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 const LONGEST_SHOWN: usize = 20_000;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+pub enum Mode {
     /// No stop is wanted.
     Run,
     Record,
@@ -97,7 +101,7 @@ impl Debuggee {
             } else if let Some(stop) = self.stops.pop_front() {
                 self.is_blocked = false;
                 // A thread may end, or be resumed by the adapter itself, while its stop is being read.
-                if optional(self.meet(&stop))? == Some(true) {
+                if optional(self.handle_stop(&stop))? == Some(true) {
                     self.pause_asked = None;
                     return Ok(Resumed::Stopped);
                 }
