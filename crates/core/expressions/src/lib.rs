@@ -5,6 +5,7 @@ mod builtins;
 mod evaluate;
 mod expression;
 mod fault;
+pub mod lexer;
 mod names;
 mod operators;
 mod parse;

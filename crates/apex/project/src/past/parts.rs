@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use wavestep_apex_syntax::tree::{Expression, ExpressionKind, Statement, StatementKind};
+use wavestep_expressions::lexer::{TokenKind, tokens};
 use wavestep_model::Source;
 
 use crate::build::spawn;
@@ -16,20 +17,10 @@ pub struct Part {
     pub argument: Option<Range<usize>>,
 }
 
-/// The characters that are not inside quotes, with their places.
+/// The first character of each token that is not in quotes, with its offset.
 fn outside_quotes(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let (mut quote, mut is_escaped) = (None, false);
-    text.char_indices().filter(move |&(_, letter)| {
-        let was_inside = quote.is_some();
-        match letter {
-            _ if std::mem::take(&mut is_escaped) => {}
-            '\\' => is_escaped = was_inside,
-            '\'' | '"' if !was_inside => quote = Some(letter),
-            _ if quote == Some(letter) => quote = None,
-            _ => {}
-        }
-        !was_inside && quote.is_none()
-    })
+    let unquoted = tokens(text).filter(|token| token.kind != TokenKind::Quoted);
+    unquoted.filter_map(|token| Some((token.start, token.text.chars().next()?)))
 }
 
 fn starts_with(text: &str, start: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Describes where two sides part: each one's statement, and the values that it read.
 
+use wavestep_expressions::lexer::{TokenKind, tokens};
 use wavestep_expressions::{Expression, Fault, Names, Place, Reader, Reads, ThreadDepth, spell_plain};
 use wavestep_model::{Moment, Value};
 use wavestep_trace::Replay;
@@ -79,39 +80,44 @@ fn read(
 /// The text on a line that looks like a path: `n`, `arr[j + 1]`, `node.left`. A recording has no syntax
 /// trees, so whatever does not turn out to name a value is dropped later.
 fn paths_read(line: &str) -> Vec<&str> {
-    let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
-    let (mut paths, mut quote, mut before) = (Vec::new(), None, ' ');
-    for (at, c) in line.char_indices() {
-        match (quote, c) {
-            (Some(open), _) => quote = Some(open).filter(|_| c != open || before == '\\'),
-            (None, '"' | '\'') => quote = Some(c),
-            (None, '/') if before == '/' => break,
-            (None, _) if is_name(c) && !is_name(before) && before != '.' => {
-                let path = &line[at..at + path_length(&line[at..], is_name)];
-                let after = line[at + path.len()..].trim_start();
-                let is_assigned = after.starts_with('=') && !after.starts_with("==");
-                // Of `list.size()`, what is read is `list`.
-                let path = if after.starts_with('(') {
-                    path.rsplit_once('.').map(|(subject, _)| subject)
-                } else {
-                    Some(path)
-                };
-                paths.extend(path.filter(|_| !is_assigned));
-            }
-            _ => {}
+    let mut paths = Vec::new();
+    for token in tokens(line) {
+        let (before, rest) = line.split_at(token.start);
+        if rest.starts_with("//") {
+            break;
         }
-        before = c;
+        if token.kind != TokenKind::Word || before.ends_with('.') {
+            continue;
+        }
+        let (path, after) = rest.split_at(path_length(rest));
+        let after = after.trim_start();
+        let is_assigned = after.starts_with('=') && !after.starts_with("==");
+        if after.starts_with('(') {
+            // Of `list.size()`, what is read is `list`.
+            paths.extend(path.rsplit_once('.').map(|(subject, _)| subject));
+        } else if !is_assigned {
+            paths.push(path);
+        }
     }
     paths
 }
 
-fn path_length(text: &str, is_name: impl Fn(char) -> bool) -> usize {
+fn path_length(text: &str) -> usize {
     let mut depth = 0;
-    let is_over = |c: char| {
-        depth += i32::from(c == '[');
-        let is_inside = depth > 0;
-        depth -= i32::from(c == ']');
-        !(is_inside || is_name(c) || c == '.')
-    };
-    text.find(is_over).unwrap_or(text.len())
+    for token in tokens(text) {
+        match token.kind {
+            TokenKind::Word | TokenKind::Other('.') => {}
+            TokenKind::Other('[') => depth += 1,
+            _ if depth == 0 => return token.start,
+            TokenKind::Other(']') => depth -= 1,
+            _ => {}
+        }
+    }
+    text.len()
+}
+
+#[test]
+fn paths_are_found_around_literals_and_not_in_them() {
+    let line = r#"sum = "a\\" + ages["]"] + list.size() + row[i].x; // old"#;
+    assert_eq!(paths_read(line), [r#"ages["]"]"#, "list", "row[i].x", "i"]);
 }

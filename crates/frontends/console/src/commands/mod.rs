@@ -214,18 +214,13 @@ fn number_or<T: std::str::FromStr>(text: &str, default: T) -> Result<T> {
 
 /// Splits at the first place outside quotes and brackets where `is_cut(before, rest)` holds.
 fn split_outside_quotes(text: &str, is_cut: impl Fn(&str, &str) -> bool) -> Option<(&str, &str)> {
-    let (mut quote, mut is_escaped, mut depth) = (None, false, 0);
-    for (at, c) in text.char_indices() {
-        match (quote, c) {
-            (Some(_), _) if std::mem::take(&mut is_escaped) => {}
-            (Some(_), '\\') => is_escaped = true,
-            (Some(open), _) => quote = Some(open).filter(|&open| open != c),
-            (None, _) if depth == 0 && is_cut(&text[..at], &text[at..]) => return Some(text.split_at(at)),
-            (None, '"' | '\'') => quote = Some(c),
-            (None, '[' | '(') => depth += 1,
-            (None, ']' | ')') => depth -= 1,
-            (None, _) => {}
+    let mut depth = 0;
+    for token in wavestep_expressions::lexer::tokens(text) {
+        let (before, rest) = text.split_at(token.start);
+        if depth == 0 && is_cut(before, rest) {
+            return Some((before, rest));
         }
+        depth += token.nesting();
     }
     None
 }
