@@ -48,7 +48,8 @@ type Function = Box<dyn FnMut(&[Value]) -> Result<Value, String>>;
 impl Rules {
     /// The program with this text.
     pub fn new(text: &str) -> Self {
-        let source = Source::embedded("program.rules", text.trim_start_matches('\u{feff}'));
+        let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(text.as_bytes());
+        let source = Source::embedded("program.rules", &text);
         Self {
             source,
             inputs: BTreeMap::new(),

@@ -83,8 +83,11 @@ impl<'a> Line<'a> {
         if bytes.len() as u64 > LONGEST_LINE {
             return Err(format!("it is longer than {} MiB, the limit", LONGEST_LINE >> 20));
         }
-        let text = std::str::from_utf8(bytes).map_err(|_| "it is not UTF-8 text")?;
-        let text = text.trim_start_matches('\u{feff}').trim_end();
+        // Any line may start with a byte-order mark, if the stream was put together from files.
+        let (Cow::Borrowed(text), false) = encoding_rs::UTF_8.decode_with_bom_removal(bytes) else {
+            return Err("it is not UTF-8 text".into());
+        };
+        let text = text.trim_end();
         if text.is_empty() {
             return Ok(None);
         }
