@@ -9,9 +9,19 @@ use wavestep_model::{Diagnostic, Source};
 const MOST_CHOICES: usize = 4;
 const LONGEST_QUOTE: usize = 30;
 
+/// How the runtime's message starts when the limit on depth is passed. It has no other sign of that.
+const TOO_DEEP: &str = "rule nesting depth";
+
+#[derive(Clone)]
+pub struct SyntaxError {
+    pub diagnostic: Diagnostic,
+    /// The tokens that could have come instead, if they are few. Each is as in the grammar: `'{'`, `NAME`.
+    pub expected: Vec<String>,
+}
+
 pub struct FirstError {
     pub source: Arc<Source>,
-    pub first: Arc<OnceLock<Diagnostic>>,
+    pub first: Arc<OnceLock<SyntaxError>>,
 }
 
 impl<R: Recognizer + ?Sized> ErrorListener<R> for FirstError {
@@ -20,20 +30,24 @@ impl<R: Recognizer + ?Sized> ErrorListener<R> for FirstError {
     }
 }
 
-fn diagnose(source: &Arc<Source>, event: &SyntaxErrorEvent<'_>) -> Diagnostic {
+fn diagnose(source: &Arc<Source>, event: &SyntaxErrorEvent<'_>) -> SyntaxError {
     let end = source.text().trim_end().len();
     let token = event.offending.filter(|token| token.token_type() != TOKEN_EOF);
     let span = token.map_or(end..end, crate::token_span);
-    if event.message.starts_with("rule nesting depth") {
-        return Diagnostic::error(source, span, "this is nested too deeply, or is too long a chain")
+    if event.message.starts_with(TOO_DEEP) {
+        let diagnostic = Diagnostic::error(source, span, "this is nested too deeply, or is too long a chain")
             .with_help("split it, and give the parts names".to_owned());
+        return SyntaxError { diagnostic, expected: Vec::new() };
     }
     let found = token.map_or("the end of the text".into(), |token| quote(token.text_or_empty()));
-    let message = match expected(event.message) {
-        Some(expected) => format!("expected {expected}, but found {found}"),
-        None => format!("did not expect {found} here"),
+    let expected = expected(event.message).unwrap_or_default();
+    let message = if expected.is_empty() {
+        format!("did not expect {found} here")
+    } else {
+        let choices: Vec<String> = expected.iter().map(|name| describe_token(name)).collect();
+        format!("expected {}, but found {found}", choices.join(" or "))
     };
-    Diagnostic::error(source, span, message)
+    SyntaxError { diagnostic: Diagnostic::error(source, span, message), expected }
 }
 
 fn quote(text: &str) -> String {
@@ -42,17 +56,17 @@ fn quote(text: &str) -> String {
 }
 
 /// The tokens that one of ANTLR's messages asks for: `missing ')' at 'x'`, `... expecting {',', NAME}`.
-fn expected(message: &str) -> Option<String> {
+fn expected(message: &str) -> Option<Vec<String>> {
     let set = match message.strip_prefix("missing ") {
         Some(rest) => rest.split_once(" at ")?.0,
         None => message.rsplit_once(" expecting ")?.1,
     };
     let set = set.strip_prefix('{').and_then(|set| set.strip_suffix('}')).unwrap_or(set);
-    let choices: Vec<String> = set.split(", ").map(spell_token).collect();
-    (choices.len() <= MOST_CHOICES).then(|| choices.join(" or "))
+    let choices: Vec<String> = set.split(", ").map(String::from).collect();
+    (choices.len() <= MOST_CHOICES).then_some(choices)
 }
 
-fn spell_token(name: &str) -> String {
+fn describe_token(name: &str) -> String {
     match name.strip_prefix('\'').and_then(|name| name.strip_suffix('\'')) {
         Some(literal) => format!("`{literal}`"),
         None if name == "<EOF>" => "nothing more".into(),

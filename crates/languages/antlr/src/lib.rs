@@ -14,6 +14,7 @@ use runtime::{AntlrError, NodeId, ParsedFile, Parser, RuleNodeView, Token, Token
 use wavestep_model::{Diagnostic, Source};
 
 use crate::errors::FirstError;
+pub use crate::errors::SyntaxError;
 
 /// The deepest parse tree. Each operator in a chain such as `a + b + c` adds a level.
 pub const DEEPEST_TREE: usize = 10_000;
@@ -22,7 +23,7 @@ pub const DEEPEST_TREE: usize = 10_000;
 pub struct Syntax {
     pub file: ParsedFile,
     /// The first syntax error. Those after it are mostly echoes of the parser's recovery.
-    pub error: Option<Diagnostic>,
+    pub error: Option<SyntaxError>,
 }
 
 /// Runs one rule of a generated parser. The result is an error only if there is no tree at all.
@@ -40,9 +41,10 @@ pub fn parse<P: Parser>(
     let error = first.get().cloned();
     match root {
         Ok(root) => Ok(Syntax { file: into_file(parser, root), error }),
-        Err(fatal) => {
-            Err(Box::new(error.unwrap_or_else(|| Diagnostic::error(source, 0..0, fatal.to_string()))))
-        }
+        Err(fatal) => Err(Box::new(match error {
+            Some(error) => error.diagnostic,
+            None => Diagnostic::error(source, 0..0, fatal.to_string()),
+        })),
     }
 }
 

@@ -58,7 +58,7 @@ pub enum Start {
 /// A tree with no errors, so that every child that the grammar requires is there.
 pub fn parse(source: &Arc<Source>, start: Start) -> Result<ParsedFile, Box<Diagnostic>> {
     let Syntax { file, error } = recover(source, start)?;
-    error.map_or(Ok(file), |error| Err(Box::new(error)))
+    error.map_or(Ok(file), |error| Err(Box::new(error.diagnostic)))
 }
 
 pub fn tree(source: &Arc<Source>) -> Result<(ParseTree, Vec<Diagnostic>), Box<Diagnostic>> {
@@ -68,7 +68,10 @@ pub fn tree(source: &Arc<Source>) -> Result<(ParseTree, Vec<Diagnostic>), Box<Di
             .map(StatementLabel::name)
             .or(ExpressionLabel::of(node).map(ExpressionLabel::name))
     };
-    Ok((syntax.tree(grammar::rule_names(), label), syntax.error.into_iter().collect()))
+    Ok((
+        syntax.tree(grammar::rule_names(), label),
+        syntax.error.into_iter().map(|error| error.diagnostic).collect(),
+    ))
 }
 
 fn recover(source: &Arc<Source>, start: Start) -> Result<Syntax, Box<Diagnostic>> {
@@ -80,13 +83,13 @@ fn recover(source: &Arc<Source>, start: Start) -> Result<Syntax, Box<Diagnostic>
     };
     let mut syntax = wavestep_antlr::parse(source, parser, rule, RulesParser::into_parsed_file)?;
     if let Some(error) = &mut syntax.error {
-        explain(error, &syntax.file);
+        explain(&mut error.diagnostic, &error.expected, &syntax.file);
     }
     Ok(syntax)
 }
 
 /// Says what is really wrong, where the tokens around the error make that plain.
-fn explain(error: &mut Diagnostic, file: &ParsedFile) {
+fn explain(error: &mut Diagnostic, expected: &[String], file: &ParsedFile) {
     let tokens: Vec<TokenView> =
         file.tokens().iter().filter(|token| token.token_type() != grammar::LINE_COMMENT).collect();
     let at = tokens.partition_point(|&token| token_span(token).start < error.span.start);
@@ -133,7 +136,7 @@ fn explain(error: &mut Diagnostic, file: &ParsedFile) {
             "a variable needs a first value, as in `number count = 0`"
         }
         (_, "=", _) => "`==` compares; `=` only assigns, to a variable or an element",
-        (")" | "else", _, _) if error.message.contains("`{`") => {
+        (")" | "else", _, _) if expected.iter().any(|token| token == "'{'") => {
             "a body goes in braces, even if it is one statement"
         }
         _ => return,
