@@ -49,18 +49,14 @@ fn steps_are_the_oracles(jdk: &Jdk, release: u32) {
         run.assert_succeeded();
         let recorded = steps(&run);
         assert_eq!(recorded.keys().collect::<Vec<_>>(), expected.keys().collect::<Vec<_>>());
-        // In Threads, what a worker sees of the counter differs from run to run, and so does its path.
         for (thread, stops) in expected.iter().filter(|(thread, _)| *thread == "main") {
             compare(stops, &recorded[thread]);
             compare(stops, &steps(&record_attached(&jdk.launch(classes.path(), &[main])))[thread]);
         }
+        // What a worker in Threads sees of the counter differs from run to run, so only its lines are compared.
         for (thread, stops) in expected.iter().filter(|(thread, _)| *thread != "main") {
             let lines = |stops: &[Stop]| {
-                stops
-                    .iter()
-                    .filter(|stop| !stop.is_extra && stop.line != 20)
-                    .map(|stop| stop.line)
-                    .collect::<Vec<_>>()
+                stops.iter().filter(|stop| !stop.is_extra).map(|stop| stop.line).collect::<Vec<_>>()
             };
             assert_eq!(lines(&recorded[thread]), lines(stops));
         }
