@@ -12,7 +12,8 @@ const USAGE: &str = "usage: cargo xtask CHORE
   tools [NAME]...  only install those tools
   bench [NAME]...  measure the release build beside its peers
   dist             build the release archive in target/dist
-  codegen          regenerate the parsers from their grammars";
+  codegen          regenerate the parsers from their grammars
+  codegen --check  fail if they are stale";
 
 fn main() -> anyhow::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -22,6 +23,7 @@ fn main() -> anyhow::Result<()> {
         Some(("bench", names)) => bench::run(names),
         Some(("dist", [])) => dist::run(),
         Some(("codegen", [])) => codegen::run(),
+        Some(("codegen", [flag])) if flag == "--check" => codegen::check(),
         _ => anyhow::bail!("{USAGE}"),
     }
 }

@@ -10,6 +10,8 @@ use crate::install;
 use crate::shell::{self, cargo};
 
 pub fn run() -> Result<()> {
+    crate::codegen::check()?;
+
     // Downloads leave the cores idle, so the tests are built meanwhile.
     let installing = std::thread::spawn(|| install::missing(tools::ALL));
     let built = shell::run(&mut cargo("test --workspace --locked --no-run"));
