@@ -82,6 +82,15 @@ fn each_group_uses_only_the_groups_below_it() {
 }
 
 #[test]
+fn a_target_does_not_pull_in_its_sibling() {
+    let crates = crates();
+    for (user, sibling) in [("jdwp", "java-recorder"), ("embedding", "vm")] {
+        let user = crates.iter().find(|known| known.name == user).unwrap();
+        assert!(!user.uses.contains(&sibling.into()), "{user:?}");
+    }
+}
+
+#[test]
 fn the_manual_lists_every_crate() {
     let manual = checked_in("docs/architecture.md");
     for Crate { group, folder, .. } in crates() {

@@ -125,6 +125,31 @@ fn a_new_object_is_never_unknown_to_a_watch() {
 }
 
 #[test]
+fn enum_collections_and_adders_show_their_contents() {
+    need!(JDK);
+    let source = "class Main {
+        enum Day { MON, TUE, WED }
+        public static void main(String[] args) {
+            java.util.Map<Day, Integer> hours = new java.util.EnumMap<>(Day.class);
+            java.util.Set<Day> days = java.util.EnumSet.of(Day.WED, Day.MON);
+            java.util.concurrent.atomic.LongAdder total = new java.util.concurrent.atomic.LongAdder();
+            hours.put(Day.WED, 8);
+            hours.put(Day.MON, null);
+            java.util.stream.IntStream.range(0, 100000).parallel().forEach(total::add);
+        }
+    }";
+    let folder = Folder::with("Main.java", source);
+    let script = "
+                    -> entry Main.main:4
+        until 10    -> step Main.main:10
+        print hours -> {MON: null, WED: 8}
+        print days  -> {MON, WED}
+        print total -> 4999950000
+    ";
+    follow(|arguments| folder.command(arguments), &["debug", "--live", "Main.java"], script);
+}
+
+#[test]
 fn fields_are_named_for_what_they_hold() {
     need!(JDK);
     let source = r#"class Main {
