@@ -96,12 +96,13 @@ fn setup(launch: &Launch) -> Result<Setup, LaunchError> {
     let scratch =
         scratch.map_err(|cause| unusable(format!("cannot write to the temporary folder: {cause}")))?;
     let (language, receiver) = if is_debugpy { ("python", None) } else { ("adapter", Some("this".into())) };
+    let title = match (&launch.program, configuration["program"].as_str()) {
+        (None, Some(configured)) => configured.into(),
+        _ => launch.title(),
+    };
     Ok(Setup {
         adapter,
-        title: configuration["program"]
-            .as_str()
-            .filter(|_| launch.program.is_none())
-            .map_or_else(|| launch.title(), String::from),
+        title,
         is_attaching: configuration["request"] == "attach",
         has_entry: is_debugpy,
         configuration,

@@ -97,7 +97,9 @@ impl Plain {
                 Shape::Set => cells.extend([value, Value::Null]),
                 _ => cells.push(value),
             }
-            fields.extend((shape == Shape::Record).then_some(label));
+            if shape == Shape::Record {
+                fields.push(label);
+            }
         }
         Some(Content { type_id: scene.type_of(name, shape, fields), cells })
     }
@@ -140,7 +142,9 @@ impl Runtime for Plain {
             {
                 let name = scope["name"].text().to_lowercase();
                 if name.contains("global") {
-                    wanted.extend((frame.handle == home.handle).then_some((None, scope)));
+                    if frame.handle == home.handle {
+                        wanted.push((None, scope));
+                    }
                 } else if !name.contains("register") && link.declared(frame).name != TOP_LEVEL {
                     wanted.push((Some(place), scope));
                 }
@@ -223,12 +227,11 @@ impl Runtime for Plain {
     }
 
     fn assign(&mut self, link: &mut Link, _: u64, frame: u64, path: &str, expression: &str) -> Result<()> {
-        let (command, arguments) = match link.abilities["supportsSetExpression"] == true {
-            true => ("setExpression", json!({"expression": path, "value": expression, "frameId": frame})),
-            false => (
-                "evaluate",
-                json!({"expression": format!("{path} = {expression}"), "frameId": frame, "context": "repl"}),
-            ),
+        let (command, arguments) = if link.abilities["supportsSetExpression"] == true {
+            ("setExpression", json!({"expression": path, "value": expression, "frameId": frame}))
+        } else {
+            let assignment = format!("{path} = {expression}");
+            ("evaluate", json!({"expression": assignment, "frameId": frame, "context": "repl"}))
         };
         link.client.ask(command, arguments).map(drop)
     }

@@ -60,7 +60,9 @@ impl Code {
                 Some(aliases) => aliases.run(self, index, pool)?,
                 None => Construction::After,
             };
-            aliases = aliases.filter(|_| found[index] != Construction::Constructs);
+            if found[index] == Construction::Constructs {
+                aliases = None;
+            }
             let instruction = &self.instructions[index];
             let next = instruction.falls_through().then_some(index + 1);
             pending.extend(instruction.targets().chain(next).map(|next| (next, aliases.clone())));

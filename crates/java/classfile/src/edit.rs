@@ -155,7 +155,8 @@ impl<'a> Body<'a> {
                 };
                 match ranges.last_mut() {
                     Some(last) if last.end == range.start => last.end = range.end,
-                    _ => ranges.extend((!range.is_empty()).then_some(range)),
+                    _ if range.is_empty() => {}
+                    _ => ranges.push(range),
                 }
             }
             if ranges.is_empty() {

@@ -142,7 +142,9 @@ fn write_slot(slot: &Slot, offsets: &[usize], pool: &mut Pool, out: &mut Vec<u8>
         Slot::Uninitialized(index) => (8, Some(offsets[*index] as u16)),
     };
     out.push(tag);
-    operand.into_iter().for_each(|operand| out.put16(operand));
+    if let Some(operand) = operand {
+        out.put16(operand);
+    }
     Ok(())
 }
 

@@ -105,8 +105,7 @@ impl Jvm {
         let (mut changes, mut is_explained) = (Changes::default(), false);
         let (mut from, mut slots) = (last.frames.last()?.place, &last.slots[..]);
         for (depth, frame) in last.frames.iter().enumerate().rev() {
-            let arrival =
-                now.get(depth..).filter(|_| depth <= unmoved).and_then(|now| self.arrival(from, now));
+            let arrival = if depth <= unmoved { self.arrival(from, &now[depth..]) } else { None };
             // A call can return to the very start of a line.
             if depth + 1 < last.frames.len() && frame.code.starts_line(from.index) {
                 is_explained |= arrival == Some(Exit::Line(from.index as usize));

@@ -341,9 +341,9 @@ impl Jvm {
                 Ok((body.long()?, body.text()?, body.text()?, body.int()? as u32, body.int()?))
             })?;
         } else if let Some(method) = method.filter(|method| !method.is(NATIVE)) {
-            table.extend(
-                (!method.is(STATIC)).then(|| (0, "this".into(), class.signature.clone(), u32::MAX, 0)),
-            );
+            if !method.is(STATIC) {
+                table.push((0, "this".into(), class.signature.clone(), u32::MAX, 0));
+            }
             if is_own && method.name != "<clinit>" {
                 scene.notice(format!("{path} was compiled without -g, so its local variables have no names"));
             }

@@ -115,12 +115,9 @@ impl Evaluation<'_> {
         let class = self.class_for(value)?;
         let mut fitting = vec![class.signature.clone()];
         fitting.extend(self.debuggee.jvm.supertypes(&class)?.iter().map(|above| above.signature.clone()));
-        fitting.extend(
-            ["[L", "[["]
-                .iter()
-                .any(|start| class.signature.starts_with(start))
-                .then(|| "[Ljava/lang/Object;".into()),
-        );
+        if class.signature.starts_with("[L") || class.signature.starts_with("[[") {
+            fitting.push("[Ljava/lang/Object;".into());
+        }
         fitting.push("Ljava/lang/Object;".into());
         Ok(fitting
             .iter()
@@ -174,7 +171,7 @@ impl Evaluation<'_> {
     ) -> Result<Value> {
         let (overloads, mut fitting) = (self.overloads(class, name)?, Vec::new());
         for method in overloads.iter().filter(|method| object.is_some() || method.is(STATIC)) {
-            let mut total = Some(0).filter(|_| parameters(method).len() == arguments.len());
+            let mut total = if parameters(method).len() == arguments.len() { Some(0) } else { None };
             for (argument, parameter) in arguments.iter().zip(parameters(method)) {
                 total =
                     total.zip(self.distance(argument, parameter, false)?).map(|(total, steps)| total + steps);
@@ -191,9 +188,10 @@ impl Evaluation<'_> {
         }
         let (thread, owner) = (Part::Thread(self.thread), Part::Class(method.class));
         let is_interface = self.debuggee.jvm.wire.read(MODIFIERS, &[owner])?.int()? & INTERFACE != 0;
-        let (command, mut parts) = match object.filter(|_| !method.is(STATIC)) {
-            Some(object) => (INVOKE, vec![Part::Object(object), thread, owner]),
-            None => (if is_interface { INVOKE_INTERFACE_STATIC } else { INVOKE_STATIC }, vec![owner, thread]),
+        let (command, mut parts) = match object {
+            Some(object) if !method.is(STATIC) => (INVOKE, vec![Part::Object(object), thread, owner]),
+            _ if is_interface => (INVOKE_INTERFACE_STATIC, vec![owner, thread]),
+            _ => (INVOKE_STATIC, vec![owner, thread]),
         };
         parts.extend([Part::Method(method.id), Part::count(converted.len())]);
         parts.extend(converted.iter().flat_map(|(tag, value)| [Part::Byte(*tag), Part::Value(*tag, value)]));

@@ -141,10 +141,13 @@ impl Found {
             self.obstacle =
                 Some(format!("{name} has no line table there: it is native, or was compiled with -g:none"));
         }
-        for (method, lines) in tables {
-            let lines = lines.into_iter().take(if wanted_method.is_some() { 1 } else { usize::MAX });
+        for (method, mut lines) in tables {
+            if wanted_method.is_some() {
+                lines.truncate(1);
+            }
             self.lines.extend(
                 lines
+                    .into_iter()
                     .map(|(index, number)| Line { number, place: Place { class, method: method.id, index } }),
             );
         }

@@ -150,9 +150,8 @@ impl Jvm {
             }
         }
         for (id, is_text, request) in asked {
-            let read = |mut reply: Body| match is_text {
-                true => Ok(Value::Text(reply.text()?.into())),
-                false => Ok(reply.exactly(1)?.remove(0)),
+            let read = |mut reply: Body| {
+                if is_text { Ok(Value::Text(reply.text()?.into())) } else { Ok(reply.exactly(1)?.remove(0)) }
             };
             self.known
                 .constants

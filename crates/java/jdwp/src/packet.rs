@@ -329,9 +329,8 @@ impl Body {
 
     /// The answer to a request for this many values.
     pub fn exactly(&mut self, count: usize) -> Result<Vec<Value>> {
-        Some(self.list(Self::value)?)
-            .filter(|values| values.len() == count)
-            .ok_or_else(|| malformed("it miscounts its values"))
+        let values = self.list(Self::value)?;
+        if values.len() == count { Ok(values) } else { Err(malformed("it miscounts its values")) }
     }
 
     /// Part of an array, where objects are tagged one by one but primitives only once.

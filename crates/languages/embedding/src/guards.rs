@@ -59,7 +59,9 @@ impl Call {
     pub fn returns<V: Into<Value>>(mut self, result: impl FnOnce() -> V) {
         if self.0.0.is_some() {
             let result = result().into();
-            self.0.0.take().into_iter().for_each(|open| close(open, Some(&result)));
+            if let Some(open) = self.0.0.take() {
+                close(open, Some(&result));
+            }
         }
     }
 }

@@ -185,7 +185,10 @@ impl Run {
         }
         if self.budget.get().is_some() {
             // A halt ends only the expression, so its calls must still end in the recording.
-            return self.scribe.borrow_mut().iter_mut().for_each(|scribe| scribe.close(mark, result));
+            if let Some(scribe) = &mut *self.scribe.borrow_mut() {
+                scribe.close(mark, result);
+            }
+            return;
         }
         self.record(|scribe| scribe.close(mark, result));
     }
@@ -236,7 +239,11 @@ impl Run {
     /// Hands the scribe to the engine, and waits to be resumed.
     #[cold]
     fn pause(&self, why: Resumed, mut hook: Option<Hook>) {
-        let Some(line) = self.line.as_ref().filter(|_| self.budget.get().is_none()) else { return };
+        let Some(line) = &self.line else { return };
+        // An expression that the debugger evaluates does not stop.
+        if self.budget.get().is_some() {
+            return;
+        }
         self.flush();
         let mut reply = Reply::Resumed(why);
         while let Some(scribe) = self.scribe.take() {

@@ -205,14 +205,18 @@ impl Observer {
 
     /// A function assigned a global. That outlives an edit, which is otherwise not recorded.
     pub fn wrote_global_in_edit(&mut self, variable: VariableId, value: Value, heap: &mut Heap) {
-        if let Some(scribe) = self.scribe.as_mut().filter(|_| self.keeps_changes) {
+        if self.keeps_changes
+            && let Some(scribe) = &mut self.scribe
+        {
             scribe.wrote(None, variable, value, heap);
         }
     }
 
     #[inline(always)]
     pub fn changed(&mut self, change: Change, heap: &mut Heap) {
-        if let Some(scribe) = self.scribe.as_mut().filter(|_| self.keeps_changes) {
+        if self.keeps_changes
+            && let Some(scribe) = &mut self.scribe
+        {
             scribe.change(change, heap);
         }
         if self.stops.after_change(|| heap.id(change.object())) {
@@ -221,14 +225,20 @@ impl Observer {
     }
 
     pub fn printed(&mut self, text: &str) {
-        self.scribe.iter_mut().for_each(|scribe| scribe.recorder.output(Stream::Stdout, text));
+        if let Some(scribe) = &mut self.scribe {
+            scribe.recorder.output(Stream::Stdout, text);
+        }
     }
 
     pub fn waiting(&mut self) {
-        self.scribe.iter_mut().for_each(|scribe| scribe.recorder.idle());
+        if let Some(scribe) = &mut self.scribe {
+            scribe.recorder.idle();
+        }
     }
 
     pub fn collected(&mut self, id: ObjectId) {
-        self.scribe.iter_mut().for_each(|scribe| scribe.forget(id));
+        if let Some(scribe) = &mut self.scribe {
+            scribe.forget(id);
+        }
     }
 }

@@ -11,6 +11,7 @@ use wavestep_trace::Recorder;
 use crate::observer::Change;
 use crate::{Describe, Heap, Kind, Tag, Value, View};
 
+/// A compiled program declares no types, so these are the recording's first.
 const TYPES: [(&str, Shape); 3] = [("string", Shape::Scalar), ("list", Shape::List), ("map", Shape::Map)];
 const TEXT: TypeId = TypeId(0);
 const LIST: TypeId = TypeId(1);
@@ -255,7 +256,9 @@ impl Scribe {
     /// The program is about to run unseen.
     pub fn gap(&mut self) {
         self.recorder.gap();
-        self.named.iter_mut().for_each(BTreeMap::clear);
+        if let Some(named) = &mut self.named {
+            named.clear();
+        }
     }
 }
 

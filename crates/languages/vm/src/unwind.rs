@@ -69,12 +69,16 @@ impl Machine {
 
     /// Ends those frames, in a language with exceptions, since the program has failed.
     pub(crate) fn leave_library(&mut self, is_unseen: bool) {
-        for _ in 0..if self.program.classes.is_empty() { 0 } else { self.library_frames() } {
+        if self.program.classes.is_empty() {
+            return;
+        }
+        for _ in 0..self.library_frames() {
             if let Some(Caller { address, base, .. }) = self.state.callers.pop() {
                 self.at = Position { address: address as usize, base: base as usize, ..self.at };
             }
-            let scribe = self.state.context.observer.scribe.iter_mut().filter(|_| !is_unseen);
-            scribe.for_each(|scribe| scribe.recorder.unwind());
+            if !is_unseen && let Some(scribe) = &mut self.state.context.observer.scribe {
+                scribe.recorder.unwind();
+            }
         }
     }
 }

@@ -101,10 +101,9 @@ impl Scene {
         if self.threads_made > 0 {
             self.recorder.gap();
         }
-        self.strands
-            .values_mut()
-            .flat_map(|strand| &mut strand.frames)
-            .for_each(|frame| frame.values.clear());
+        for frame in self.strands.values_mut().flat_map(|strand| &mut strand.frames) {
+            frame.values.clear();
+        }
         self.globals.clear();
         self.objects.clear();
     }
@@ -185,7 +184,9 @@ impl Scene {
         };
         self.recorder.switch(strand.id);
         strand.frames.drain(depth..).for_each(|_| self.recorder.unwind());
-        strand.frames.pop().into_iter().for_each(|_| self.recorder.ret(result.datum()));
+        if strand.frames.pop().is_some() {
+            self.recorder.ret(result.datum());
+        }
     }
 
     /// Makes a thread the current one, and ends those of its calls that are not in this stack. Returns how many stay.
@@ -212,7 +213,9 @@ impl Scene {
         self.leave_calls(sight.key, sight.name, sight.frames, sight.top);
         let lost = self.refresh(self.held_objects(Some(&sight)), stillness, most, read)?;
         self.frames(sight.key, sight.name, sight.frames, sight.top);
-        sight.globals.into_iter().for_each(|values| self.globals(values));
+        if let Some(values) = sight.globals {
+            self.globals(values);
+        }
         lost.into_iter().for_each(|id| self.recorder.unknown(id));
         Ok(())
     }

@@ -51,7 +51,9 @@ impl Scene {
             room -= level.len();
             let unread: Vec<_> = level.iter().copied().filter(|id| !self.objects.contains_key(id)).collect();
             for (&id, content) in unread.iter().zip(read(self, &unread).unwrap_or_default()) {
-                content.into_iter().for_each(|content| self.reveal(id, content));
+                if let Some(content) = content {
+                    self.reveal(id, content);
+                }
             }
             let cells = level.iter().filter_map(|id| self.objects.get(id)).flat_map(|content| &content.cells);
             level = among(cells).filter(|id| met.insert(*id)).collect();

@@ -41,7 +41,9 @@ impl Globals {
                 link.scene.notice(format!("only the first {MOST_GLOBALS} global variables are recorded"));
                 fields.truncate(room);
             }
-            self.fields.extend((!fields.is_empty()).then_some((namespace, fields)));
+            if !fields.is_empty() {
+                self.fields.push((namespace, fields));
+            }
         }
         Ok(())
     }

@@ -19,6 +19,8 @@ use crate::runtime::{Frame, IDLE, Link, Named, Runtime, Spot, Variables};
 const IDLE_FRAME: u64 = u32::MAX as u64;
 /// How long the adapter may take to start an isolate that it does start by itself.
 const ADAPTERS_START: Duration = Duration::from_millis(200);
+/// How many of an exception's supertypes are read.
+const MOST_SUPERTYPES: usize = 100;
 
 pub struct Vm {
     scripts: Scripts,
@@ -271,7 +273,9 @@ impl Runtime for Vm {
         let value = self.objects.value(&isolate, exception);
         let Value::Object(id) = value else { return Ok(value) };
         let (mut supertypes, mut classes) = (Vec::new(), vec![exception["class"].clone()]);
-        while let Some(class) = classes.pop().filter(|_| supertypes.len() < 100) {
+        while supertypes.len() < MOST_SUPERTYPES
+            && let Some(class) = classes.pop()
+        {
             let whole = optional(fetch(&mut link.client, &isolate, &class))?.unwrap_or_default();
             let above = whole["interfaces"]
                 .items()
@@ -294,14 +298,15 @@ impl Runtime for Vm {
 
     fn go(&mut self, link: &mut Link, thread: u64, mut command: &str) -> Result<()> {
         let stack = self.stacks.remove(&thread).unwrap_or_default();
-        self.stride
-            .take()
-            .and_then(|stride| stride.probe)
-            .into_iter()
-            .for_each(|probe| link.client.forget(probe));
-        let isolate = self.isolates.get(&thread).filter(|_| self.is_recording && command == "stepIn");
-        self.stride =
-            isolate.map(|isolate| Stride { isolate: isolate.clone(), probe: None, found_running: 0 });
+        if let Some(probe) = self.stride.take().and_then(|stride| stride.probe) {
+            link.client.forget(probe);
+        }
+        if self.is_recording
+            && command == "stepIn"
+            && let Some(isolate) = self.isolates.get(&thread)
+        {
+            self.stride = Some(Stride { isolate: isolate.clone(), probe: None, found_running: 0 });
+        }
         // Stepping over the return of a function that has awaited runs past whoever awaits it. Stepping in
         // does not, and a call that it enters on the way is stepped out of.
         if command == "next" && stack["asyncCausalFrames"][1]["kind"] == "AsyncSuspensionMarker" {

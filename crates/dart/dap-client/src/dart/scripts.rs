@@ -186,7 +186,9 @@ impl Scripts {
             let classes = classes.filter(|class| owner.map_or(!in_library, |owner| class["name"] == owner));
             let classes =
                 link.client.ask_all("callService", classes.map(|class| object_request(isolate, class)))?;
-            let holders = holders.iter().filter(|_| owner.is_none()).chain(&classes).flatten();
+            // A function with an owner is not among those at the top of a library.
+            let libraries = if owner.is_none() { &holders[..] } else { &[] };
+            let holders = libraries.iter().chain(&classes).flatten();
             let mut spots = Vec::new();
             for function in holders.flat_map(|holder| holder["functions"].items()) {
                 let has_body = function["abstract"] != true && function["implicit"] != true;

@@ -126,10 +126,9 @@ impl Debuggee {
         let Breakpoints { wanted, lines: told, functions, verdicts, .. } = &mut self.breakpoints;
         let mut files: BTreeMap<String, BTreeSet<u32>> =
             told.keys().map(|path| (path.clone(), BTreeSet::new())).collect();
-        wanted
-            .values()
-            .flatten()
-            .for_each(|spot| _ = files.entry(spot.path.clone()).or_default().insert(spot.line));
+        for spot in wanted.values().flatten() {
+            files.entry(spot.path.clone()).or_default().insert(spot.line);
+        }
         for (path, lines) in
             files.into_iter().filter(|(path, lines)| told.get(path) != Some(lines)).collect::<Vec<_>>()
         {

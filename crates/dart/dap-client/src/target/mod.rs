@@ -269,10 +269,13 @@ impl Reveal for Debuggee {
     fn reveal(&mut self, objects: &[ObjectId]) -> Result<()> {
         let Link { client, scene, console, .. } = &mut self.link;
         match self.runtime.contents(client, scene, objects, LONGEST_SHOWN) {
-            Ok(contents) => objects
-                .iter()
-                .zip(contents)
-                .for_each(|(&id, content)| content.into_iter().for_each(|content| scene.reveal(id, content))),
+            Ok(contents) => {
+                for (&id, content) in objects.iter().zip(contents) {
+                    if let Some(content) = content {
+                        scene.reveal(id, content);
+                    }
+                }
+            }
             // The stop is still worth showing. The next motion ends the recording.
             Err(error) => scene.notice(console.redacted(&error.to_string())),
         }

@@ -80,10 +80,11 @@ impl Debuggee {
             }
         }
         let innermost = self.show_thread(thread, frames, top, starts_line)?;
-        innermost
-            .filter(|_| top != Top::Midway)
-            .into_iter()
-            .for_each(|frame| self.link.scene.recorder.step(frame.site));
+        if top != Top::Midway
+            && let Some(frame) = innermost
+        {
+            self.link.scene.recorder.step(frame.site);
+        }
         self.has_begun = true;
         Ok(())
     }
@@ -146,10 +147,13 @@ impl Debuggee {
                 values: values.map_or(Values::Unread, Values::Read),
             });
         }
-        let globals = globals.filter(|_| thread == self.current.0).map(|globals| {
-            let declare = |(namespace, named)| self.declared(named, &Owner::Global(namespace));
-            globals.into_iter().flat_map(declare).collect()
-        });
+        let globals = match globals {
+            Some(globals) if thread == self.current.0 => {
+                let declare = |(namespace, named)| self.declared(named, &Owner::Global(namespace));
+                Some(globals.into_iter().flat_map(declare).collect())
+            }
+            _ => None,
+        };
         let (name, Link { client, scene, .. }) = (self.name_of(thread), &mut self.link);
         if self.mode == Mode::Record {
             let sight = Sight { key: thread, name: &name, frames: &seen, top, globals };
@@ -158,7 +162,9 @@ impl Debuggee {
             })?;
         } else {
             scene.frames(thread, &name, &seen, top);
-            globals.into_iter().for_each(|globals| scene.globals(globals));
+            if let Some(globals) = globals {
+                scene.globals(globals);
+            }
         }
         if self.mode == Mode::Debug {
             self.held.insert(thread, frames);

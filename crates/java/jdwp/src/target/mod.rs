@@ -227,7 +227,9 @@ impl Debuggee {
             objects.iter().zip(self.jvm.contents(objects, LONGEST_SHOWN, &mut self.scene)?)
         {
             cells.extend(content.iter().flat_map(|content| &content.cells).cloned());
-            content.into_iter().for_each(|content| self.scene.reveal(id, content));
+            if let Some(content) = content {
+                self.scene.reveal(id, content);
+            }
         }
         Ok(cells)
     }

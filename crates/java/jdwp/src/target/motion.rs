@@ -76,7 +76,9 @@ impl Debuggee {
             filters.step_into.iter().chain(&filters.include).any(|glob| glob.starts_with(['j', 's', '*']));
         let passes_jdk = matches!(motion.kind, Kind::Line) && !motion.enters_library && !names_jdk;
         let wish = Wish::Step { thread: motion.thread, stride, skipped: if passes_jdk { JDK } else { &[] } };
-        motion.step.take().into_iter().for_each(|old| self.jvm.wire.clear(old));
+        if let Some(old) = motion.step.take() {
+            self.jvm.wire.clear(old);
+        }
         motion.step = self.jvm.wire.request(&[(wish, Suspend::All)])?[0];
         Ok(())
     }
@@ -96,7 +98,7 @@ impl Debuggee {
                     Event::Return(from, value),
                     Some(Motion { kind: Kind::Leave { method, result, .. }, .. }),
                 ) => {
-                    *result = Some(value.clone()).filter(|_| from.method == method.method);
+                    *result = if from.method == method.method { Some(value.clone()) } else { None };
                 }
                 (Event::Step, Some(motion)) => {
                     has_stepped = motion.step.is_some_and(|step| step.id == *request)
@@ -104,7 +106,8 @@ impl Debuggee {
                 (Event::Breakpoint(_), _) if Some(*request) != self.requests.input => has_hit = true,
                 (Event::Breakpoint(_), _) if !self.console.give_input() => {
                     self.awaits_input = true;
-                    return self.show(thread, Top::Midway).map(|()| Some(Resumed::NeedsInput));
+                    self.show(thread, Top::Midway)?;
+                    return Ok(Some(Resumed::NeedsInput));
                 }
                 (Event::FieldWrite, _) => is_written = true,
                 (Event::Exception { thrown, at, caught_at }, _) => {
@@ -128,19 +131,20 @@ impl Debuggee {
                 kind: Kind::Write,
                 step: None,
             });
-            return self.stride(0).map(|()| None);
+            self.stride(0)?;
+            return Ok(None);
         }
         if !has_hit && !has_stepped {
             return Ok(None);
         }
         let frames = self.frames(thread)?;
-        let motion = self.motion.as_ref().filter(|_| has_stepped);
-        let top = match motion.zip(frames.last()).map(|(motion, top)| (&motion.kind, motion.depth, top)) {
+        let motion = if has_stepped { self.motion.as_ref() } else { None };
+        let kind = match motion.zip(frames.last()).map(|(motion, top)| (&motion.kind, motion.depth, top)) {
             Some((&Kind::Leave { caller, ref result, .. }, depth, top)) if frames.len() <= depth => {
                 // After an exception, the step ends in a handler instead.
                 let has_returned =
                     frames.len() == depth && top.place.index.wrapping_sub(caller.index) <= LONGEST_CALL;
-                if let Some(result) = result.clone().filter(|_| has_returned) {
+                if has_returned && let Some(result) = result.clone() {
                     let result = self.jvm.unwrapped(result)?;
                     self.scene.returned(thread.0, depth + 1, &result);
                 }
@@ -148,9 +152,13 @@ impl Debuggee {
             }
             Some((Kind::Write, ..)) => Top::Step,
             _ if has_hit || motion.is_some_and(|motion| self.has_arrived(motion, &frames)) => Top::Step,
-            _ => return self.stride(frames.len()).map(|()| None),
+            _ => {
+                self.stride(frames.len())?;
+                return Ok(None);
+            }
         };
-        self.show(thread, top).map(|()| Some(Resumed::Stopped))
+        self.show(thread, kind)?;
+        Ok(Some(Resumed::Stopped))
     }
 
     fn has_arrived(&self, motion: &Motion, frames: &[Frame]) -> bool {

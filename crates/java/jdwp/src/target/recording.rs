@@ -72,14 +72,17 @@ impl Debuggee {
         frames.retain(|frame| {
             frame.code.is_own || self.jvm.is_entered(&catalog[frame.code.function].namespace)
         });
-        let Some(innermost) = frames.last().filter(|_| frames.iter().any(|frame| frame.code.is_own)) else {
+        if !frames.iter().any(|frame| frame.code.is_own) {
             return Ok(false);
-        };
+        }
+        let innermost = &frames[frames.len() - 1];
         // A direct caller moves between two calls, so otherwise its first instruction is a loop's.
-        let top = match is_step {
-            true if is_callback && innermost.place.index == 0 => Top::NewCall,
-            true => Top::Step,
-            false => Top::Midway,
+        let top = if !is_step {
+            Top::Midway
+        } else if is_callback && innermost.place.index == 0 {
+            Top::NewCall
+        } else {
+            Top::Step
         };
         let place = |frame: &Frame| -> (FunctionId, u64) { (frame.code.function, frame.place.index) };
         // The innermost of the frames that were there before may have run since.
@@ -94,9 +97,9 @@ impl Debuggee {
         self.scene.record(sight, stillness, MOST_OBJECTS, |scene, objects| {
             self.jvm.contents(objects, MOST_ELEMENTS, scene)
         })?;
-        seen.last().filter(|_| is_step).into_iter().for_each(|frame| self.scene.recorder.step(frame.site));
-        if is_step {
-            let slots = seen.last().map(|seen| by_slot(innermost, seen)).unwrap_or_default();
+        if is_step && let Some(seen) = seen.last() {
+            self.scene.recorder.step(seen.site);
+            let slots = by_slot(innermost, seen);
             self.last_step = Some(Step { thread, frames: whole_stack, slots });
         }
         Ok(true)

@@ -50,7 +50,8 @@ impl Debuggee {
             self.phase = Phase::Entering(Some(Instant::now() + WAIT_FOR_ENTRY));
         }
         self.follow_plan()?;
-        self.cover_loaded().map(|()| None)
+        self.cover_loaded()?;
+        Ok(None)
     }
 
     pub(super) fn suspend(&mut self) -> Result<()> {
@@ -121,11 +122,16 @@ impl Debuggee {
         {
             self.scene.notice(format!("{name} has no line table, so it has no steps; compile it with -g"));
         }
-        for (method, lines) in tables {
+        for (method, mut lines) in tables {
             let starts_here =
                 filters.start_at.is_none() || filters.starts_at(&format!("{name}.{}", method.name));
-            let lines = lines.iter().take(if is_entering { starts_here.into() } else { usize::MAX });
-            wishes.extend(lines.map(|&(index, _)| {
+            if is_entering {
+                if !starts_here {
+                    continue;
+                }
+                lines.truncate(1);
+            }
+            wishes.extend(lines.iter().map(|&(index, _)| {
                 (Wish::Breakpoint(Place { class, method: method.id, index }), self.policy())
             }));
         }

@@ -44,7 +44,9 @@ impl Debuggee {
 
     pub(super) fn prefetch_locals(&mut self, thread: JvmThreadId, id: FrameId, place: Place) -> Result<()> {
         let frame = Frame { id, place, code: self.jvm.code(place, &mut self.scene)?, is_in_glue: false };
-        frame.question(thread).iter().for_each(|question| self.jvm.wire.prefetch(LOCALS, question));
+        if let Some(question) = frame.question(thread) {
+            self.jvm.wire.prefetch(LOCALS, &question);
+        }
         Ok(())
     }
 
@@ -133,7 +135,9 @@ impl Debuggee {
         (self.thread, self.phase) = (thread, Phase::Stopped);
         self.console.settle(&mut self.scene.recorder);
         let seen = self.show_threads(top, meets_breakpoints)?;
-        if let Some(innermost) = seen.filter(|_| top != Top::Midway) {
+        if top != Top::Midway
+            && let Some(innermost) = seen
+        {
             self.scene.recorder.step(innermost.site);
         }
         Ok(())
@@ -157,7 +161,9 @@ impl Debuggee {
                 &seen,
                 if is_stopped { top } else { Top::Midway },
             );
-            innermost = seen.pop().filter(|_| is_stopped);
+            if is_stopped {
+                innermost = seen.pop();
+            }
         }
         let statics = self.statics()?;
         self.scene.globals(statics);

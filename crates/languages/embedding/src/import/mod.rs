@@ -90,8 +90,11 @@ impl std::fmt::Display for Open {
 }
 
 fn source(line: &Line) -> Result<Source, String> {
-    let source = Source::embedded(line.file()?, line.text().unwrap_or_default());
-    Ok(Source { text: source.text.filter(|_| line.text.is_some()), ..source })
+    let mut source = Source::embedded(line.file()?, line.text().unwrap_or_default());
+    if line.text.is_none() {
+        source.text = None;
+    }
+    Ok(source)
 }
 
 impl Importer {

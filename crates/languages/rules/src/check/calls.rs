@@ -17,7 +17,9 @@ impl Checker<'_> {
         let name = token.text_or_empty();
         let arguments: Vec<Typed> =
             node.child_rules(grammar::RULE_EXPRESSION).map(|argument| self.value(argument)).collect();
-        if let Some(id) = names.hosted(name).filter(|_| !self.in_library()) {
+        if !self.in_library()
+            && let Some(id) = names.hosted(name)
+        {
             let arguments = arguments.into_iter().map(|(argument, _)| argument).collect();
             return (Expression { span, form: Form::Native(id, arguments) }, Type::Any);
         }

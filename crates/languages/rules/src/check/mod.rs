@@ -100,7 +100,9 @@ pub fn snippet(
     let file = syntax::parse(source, start).map_err(|error| tell(&error))?;
     let mut errors = Vec::new();
     let mut checker = Checker::new(names, Report { source, errors: &mut errors }, &[], Inside::Snippet);
-    locals.iter().for_each(|local| _ = checker.add_local(local.clone()));
+    for local in locals {
+        checker.add_local(local.clone());
+    }
     let action = match syntax::root(&file).child_rule(grammar::RULE_STATEMENT) {
         None => {
             Some(Action::Evaluate(checker.expression(child(syntax::root(&file), grammar::RULE_EXPRESSION)).0))
@@ -286,7 +288,8 @@ impl<'a> Checker<'a> {
             return Some((Slot::Local(local), type_of(&self.locals[local])));
         }
         let names = self.names;
-        let Some(global) = names.global(name).filter(|_| !self.in_library()) else {
+        let global = if self.in_library() { None } else { names.global(name) };
+        let Some(global) = global else {
             self.report.error_with(span, format!("there is no variable `{name}`"), || {
                 if let Some(local) = self.locals.iter().rfind(|local| local.name == name) {
                     return Some(format!(

@@ -46,7 +46,7 @@ impl Names {
 
     /// A host's function hides the language's own, and the program's hides it.
     pub(super) fn hosted(&self, name: &str) -> Option<NativeId> {
-        self.hosted.get(name).copied().filter(|_| !self.own.contains_key(name))
+        if self.own.contains_key(name) { None } else { self.hosted.get(name).copied() }
     }
 
     /// Adds a file's names, and returns its functions in the order of their ids.

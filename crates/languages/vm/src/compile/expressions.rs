@@ -107,7 +107,9 @@ impl Compiler<'_> {
 
     fn in_a_row(&mut self, values: &[Expression]) -> Register {
         let first = self.used as Register;
-        values.iter().for_each(|value| _ = self.copy(value));
+        for value in values {
+            self.copy(value);
+        }
         first
     }
 

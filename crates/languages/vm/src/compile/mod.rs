@@ -289,7 +289,9 @@ impl<'a> Compiler<'a> {
 
     fn aim(&mut self, jumps: impl IntoIterator<Item = usize>, address: Address) {
         for jump in jumps {
-            self.program.code[jump].target().into_iter().for_each(|to| *to = address);
+            if let Some(to) = self.program.code[jump].target() {
+                *to = address;
+            }
         }
     }
 

@@ -72,7 +72,9 @@ impl Compiler<'_> {
             }
             Action::Return(Some(value)) => {
                 let pending = self.cleanups.first().map(|outermost| outermost.pending);
-                pending.into_iter().for_each(|pending| self.value(value, Home::temporary(pending)));
+                if let Some(pending) = pending {
+                    self.value(value, Home::temporary(pending));
+                }
                 let from = pending.unwrap_or_else(|| self.operand(value));
                 self.clean_up(0, span);
                 self.emit(Op::Return { from }, span);
@@ -133,7 +135,10 @@ impl Compiler<'_> {
         updates: &Block,
     ) {
         let test = test.map(|(place, condition)| (self.declare_site(place), place, condition));
-        let enter = test.filter(|_| tests_first).map(|(_, place, _)| self.emit_jump(&place.span));
+        let enter = match test {
+            Some((_, place, _)) if tests_first => Some(self.emit_jump(&place.span)),
+            _ => None,
+        };
         let (start, breaks) = self.loop_body(body, None);
         self.statements(updates);
         self.land(enter);

@@ -41,7 +41,9 @@ impl Machine {
         let describer = self.state.runtime.describer();
         self.state.context.heap.key_view = describer.as_ref().map(|describer| describer.key_view());
         let mut scribe = Scribe::new(recordings.open(&header)?, catalog, stops_only, describer);
-        self.test.iter().for_each(|test| scribe.recorder.span_start(test));
+        if let Some(test) = &self.test {
+            scribe.recorder.span_start(test);
+        }
         scribe.recorder.call(self.program.function_at(self.at.address));
         let observer = &mut self.state.context.observer;
         (observer.scribe, observer.keeps_changes) = (Some(scribe), !stops_only);

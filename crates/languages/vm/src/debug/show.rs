@@ -18,8 +18,9 @@ impl Debuggee {
         if self.is_unseen() {
             // A frame that has a site already tells the engine that this is not the first step of its call.
             let is_first = self.observer().just_called;
-            let site = self.show_frames(!is_first);
-            site.into_iter().for_each(|site| self.recorder().step(site));
+            if let Some(site) = self.show_frames(!is_first) {
+                self.recorder().step(site);
+            }
         }
     }
 
@@ -51,11 +52,15 @@ impl Debuggee {
         for (&call, &inside) in addresses.iter().zip(&addresses[1..]) {
             let program = &self.machine.program;
             let (site, function) = (program.origins[call].site, program.function_at(inside));
-            site.into_iter().for_each(|site| self.recorder().at(site));
+            if let Some(site) = site {
+                self.recorder().at(site);
+            }
             self.recorder().call(function);
         }
         let site = self.machine.program.origins[self.machine.at.address].site;
-        site.filter(|_| with_site).into_iter().for_each(|site| self.recorder().at(site));
+        if with_site && let Some(site) = site {
+            self.recorder().at(site);
+        }
         self.show_variables();
         site
     }

@@ -336,7 +336,11 @@ impl Heap {
         let id = self.next_id;
         self.next_id = id.saturating_add(1);
         match object.view() {
-            View::Text(text) => text.slot().into_iter().for_each(|slot| self.texts.set_id(slot, id)),
+            View::Text(text) => {
+                if let Some(slot) = text.slot() {
+                    self.texts.set_id(slot, id);
+                }
+            }
             View::List(list) => self.lists.set_id(list.0, id),
             View::Map(map) => self.maps.set_id(map.0, id),
             View::Absent | View::Bool(_) | View::Number(_) => {}

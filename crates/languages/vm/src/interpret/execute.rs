@@ -347,8 +347,9 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
         let base = self.processor.at.base;
         let callee = base + usize::from(first);
         let (window, callers) = (self.processor.window(callee), &mut self.processor.state.callers);
-        let Some(window) = window.filter(|_| callers.len() < callers.capacity()) else {
-            return Err(self.break_off(|_| Break::Grow(callee)));
+        let window = match window {
+            Some(window) if callers.len() < callers.capacity() => window,
+            _ => return Err(self.break_off(|_| Break::Grow(callee))),
         };
         callers.push(Caller { address: *self.address, base: base as u32, into, callee_shown: false });
         self.processor.at.base = callee;

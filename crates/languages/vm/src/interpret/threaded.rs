@@ -33,7 +33,7 @@ impl Threaded {
         let is_trap = |address| traps.binary_search(&address).is_ok();
         let slot = |address: usize| {
             let op = code.get(address).copied().unwrap_or(Op::Halt);
-            let next = code.get(address + 1).filter(|_| !is_trap(address + 1));
+            let next = if is_trap(address + 1) { None } else { code.get(address + 1) };
             let usual = next.and_then(|next| pair_handler(&op, next)).unwrap_or_else(|| handler(&op));
             Slot { handler: if is_trap(address) { trap } else { usual }, op, address: address as Address }
         };
@@ -118,7 +118,9 @@ fn go_on<'a>(
 
 #[inline(always)]
 fn rest(processor: &mut Processor, ahead: &[Slot]) {
-    ahead.first().into_iter().for_each(|slot| rest_at(processor, slot.address as usize));
+    if let Some(slot) = ahead.first() {
+        rest_at(processor, slot.address as usize);
+    }
 }
 
 #[inline(always)]
