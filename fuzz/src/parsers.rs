@@ -7,7 +7,7 @@ use wavestep_classfile::{Bytecode, Class};
 use wavestep_dap_framing::{self as frame, FrameError};
 use wavestep_java_common::selection::Treatment;
 use wavestep_java_recorder::rewrite_alone;
-use wavestep_jdwp::events::Events;
+use wavestep_jdwp::events::EventSet;
 use wavestep_jdwp::packet::{self, Body, Packet, Sizes};
 use wavestep_model::Source;
 
@@ -40,10 +40,10 @@ pub fn jdwp_packets(input: &[u8]) -> bool {
     let mut is_sound = true;
     while let Ok(Some((packet, after))) = packet::split(rest) {
         is_sound &= match packet {
-            Packet::Events(body) => Events::read(Body::new(body, sizes)).is_ok(),
+            Packet::Events(body) => EventSet::read(Body::new(body, sizes)).is_ok(),
             Packet::Reply(_, Ok(body)) => {
                 let body = || Body::new(body, sizes);
-                let frames = body().list(|body| Ok((body.frame()?, body.place()?)));
+                let frames = body().list(|body| Ok((body.frame()?, body.location()?)));
                 body().region().is_ok() | body().exactly(1).is_ok() | body().text().is_ok() | frames.is_ok()
             }
             Packet::Reply(_, Err(refusal)) => !refusal.to_string().is_empty(),

@@ -7,10 +7,10 @@ use wavestep_model::{
 };
 use wavestep_target_kit::Interner;
 
-use crate::Scene;
+use crate::SnapshotWriter;
 
 #[derive(Default)]
-pub(crate) struct Declared {
+pub(crate) struct Interners {
     locals: Interner<Variable, (FunctionId, String, u32)>,
     globals: Interner<Variable, (String, String)>,
     scopes: Interner<Scope>,
@@ -20,16 +20,16 @@ pub(crate) struct Declared {
     types: Interner<Type, (String, u8, Vec<String>)>,
 }
 
-impl Scene {
+impl SnapshotWriter {
     pub fn variable(&mut self, variable: Variable) -> VariableId {
-        let Self { recorder, declared, .. } = self;
+        let Self { recorder, interners, .. } = self;
         let name = variable.name.clone();
         match variable.owner.clone() {
             Owner::Local(function) => {
-                declared.locals.get_or_declare((function, name, variable.line), recorder, || variable)
+                interners.locals.get_or_declare((function, name, variable.line), recorder, || variable)
             }
             Owner::Global(namespace) => {
-                declared.globals.get_or_declare((namespace, name), recorder, || variable)
+                interners.globals.get_or_declare((namespace, name), recorder, || variable)
             }
         }
     }
@@ -43,31 +43,31 @@ impl Scene {
         variables: impl IntoIterator<Item = VariableId>,
         starts_line: bool,
     ) -> SiteId {
-        let Self { recorder, declared, .. } = self;
+        let Self { recorder, interners, .. } = self;
         let mut scope = None;
         for variable in variables {
-            scope = Some(declared.scopes.intern(Scope { variable, block: 0, outer: scope }, recorder));
+            scope = Some(interners.scopes.intern(Scope { variable, block: 0, outer: scope }, recorder));
         }
         let site = Site { function, line, column: 0, scope };
         let known = recorder.catalog().sites().len();
-        let id = declared.sites.get_or_declare((site, starts_line), recorder, || site);
+        let id = interners.sites.get_or_declare((site, starts_line), recorder, || site);
         let is_new = id.index() == known;
         if is_new && starts_line {
             let source = recorder.catalog()[function].source;
-            declared.line_starts.entry((source, line)).or_default().push(id);
+            interners.line_starts.entry((source, line)).or_default().push(id);
         }
         id
     }
 
     /// The sites met so far that start a line.
     pub fn binding(&self, source: SourceId, line: u32) -> Binding {
-        let sites = self.declared.line_starts.get(&(source, line)).cloned().unwrap_or_default();
+        let sites = self.interners.line_starts.get(&(source, line)).cloned().unwrap_or_default();
         Binding { source, line, sites, functions: Vec::new() }
     }
 
     pub fn type_of(&mut self, name: &str, shape: Shape, fields: Vec<String>) -> TypeId {
         let key = (name.into(), shape as u8, fields.clone());
         let describe = || Type { name: name.into(), shape, fields, ..Type::default() };
-        self.declared.types.get_or_declare(key, &mut self.recorder, describe)
+        self.interners.types.get_or_declare(key, &mut self.recorder, describe)
     }
 }

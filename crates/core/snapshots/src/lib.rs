@@ -1,6 +1,8 @@
 //! Records a program that is seen only at its stops, by comparing each snapshot with the last.
 
 mod declarations;
-mod scene;
+mod writer;
 
-pub use scene::{Content, Scene, Seen, Sight, Stillness, Top, Values};
+pub use writer::{
+    FrameSnapshot, Locals, ObjectSnapshot, SnapshotWriter, StopKind, ThreadSnapshot, UnchangedObjects,
+};

@@ -23,10 +23,10 @@ CALLABLES = (
 MOST_CHILDREN = 10_001
 
 
-def spell(value: object) -> str:
+def format_value(value: object) -> str:
     """The text of a literal, or else the name of the value's type."""
     if type(value) is tuple:
-        return "(" + ", ".join(map(spell, value[:20])) + (", ...)" if len(value) > 20 else ")")
+        return "(" + ", ".join(map(format_value, value[:20])) + (", ...)" if len(value) > 20 else ")")
     for literal in LITERALS:
         if issubclass(type(value), literal):
             return literal.__repr__(value)
@@ -41,10 +41,10 @@ class Inert:
         return kind not in LITERALS and not kind.__module__.startswith("_pydev")
 
     def get_str(self, value: object) -> str:
-        return spell(value)
+        return format_value(value)
 
     def get_str_in_context(self, value: object, _context: str) -> str:
-        return spell(value)
+        return format_value(value)
 
     def get_contents_debug_adapter_protocol(self, value: object, fmt: object = None) -> list:
         return [(name, child, None) for name, child in itertools.islice(children(value), MOST_CHILDREN)]
@@ -79,11 +79,11 @@ def children(value: object):
         # An OrderedDict keeps an order of its own, and hashes each key to follow it.
         is_ordered = issubclass(kind, collections.OrderedDict) and all(map(is_plain, dict.keys(value)))
         entries = (collections.OrderedDict if is_ordered else dict).items(value)
-        yield from ((spell(key), element(child)) for key, child in entries)
+        yield from ((format_value(key), element(child)) for key, child in entries)
         return
     for sequence in SEQUENCES:
         if issubclass(kind, sequence):
-            yield from ((str(place), element(child)) for place, child in enumerate(sequence.__iter__(value)))
+            yield from ((str(index), element(child)) for index, child in enumerate(sequence.__iter__(value)))
             return
     for owner in reversed(kind.__mro__):
         for name, slot in vars(owner).items():

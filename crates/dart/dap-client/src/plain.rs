@@ -6,10 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
 use wavestep_engine::{Location, sources_named};
 use wavestep_model::{Function, ObjectId, Shape, Source, SourceId, TOP_LEVEL, Value};
-use wavestep_snapshots::{Content, Scene};
+use wavestep_snapshots::{ObjectSnapshot, SnapshotWriter};
 
 use crate::client::{Client, Lenient, Result, optional, refuse};
-use crate::runtime::{Frame, Link, Named, Runtime, Spot, Variables, namespace};
+use crate::runtime::{Frame, Link, Named, Runtime, SourceLine, Variables, namespace};
 use crate::{debugpy, rows};
 
 /// An object with more is unknown. The plugin for debugpy gives one more than this at most.
@@ -51,7 +51,7 @@ impl Plain {
         Ok(*self
             .sources
             .entry(path.into())
-            .or_insert(link.scene.recorder.declare_source(Source { name, ..source })))
+            .or_insert(link.writer.recorder.declare_source(Source { name, ..source })))
     }
 
     fn value(&mut self, parent: &str, name: &str, row: &Json) -> Value {
@@ -74,7 +74,13 @@ impl Plain {
         real.map(|row| (row["name"].text().into(), self.value(parent, row["name"].text(), row))).collect()
     }
 
-    fn content(&mut self, id: ObjectId, reply: &Json, scene: &mut Scene, most: usize) -> Option<Content> {
+    fn content(
+        &mut self,
+        id: ObjectId,
+        reply: &Json,
+        writer: &mut SnapshotWriter,
+        most: usize,
+    ) -> Option<ObjectSnapshot> {
         let (path, row) = self.rows.get(&id)?.clone();
         let children: Vec<&Json> =
             reply["variables"].items().iter().filter(|row| rows::is_real(row)).collect();
@@ -84,10 +90,10 @@ impl Plain {
         let name = row["type"].as_str().filter(|name| !name.is_empty()).unwrap_or("object");
         let (shape, mut cells, mut fields) = (rows::shape(name, &children), Vec::new(), Vec::new());
         let mut labels = FxHashSet::default();
-        for (place, child) in children.into_iter().enumerate() {
+        for (index, child) in children.into_iter().enumerate() {
             // Keys that are objects may all be shown alike, and their values must still have paths of their own.
             let label = child["name"].text();
-            let label = if labels.insert(label) { label.into() } else { format!("{label}#{place}") };
+            let label = if labels.insert(label) { label.into() } else { format!("{label}#{index}") };
             let value = self.value(&path, &label, child);
             match shape {
                 Shape::Map => cells.extend([
@@ -101,7 +107,7 @@ impl Plain {
                 fields.push(label);
             }
         }
-        Some(Content { type_id: scene.type_of(name, shape, fields), cells })
+        Some(ObjectSnapshot { type_id: writer.type_of(name, shape, fields), cells })
     }
 }
 
@@ -112,7 +118,7 @@ impl Runtime for Plain {
             reply["stackFrames"].items().iter().rev().filter(|frame| frame["presentationHint"] != "label")
         {
             let source = self.source(link, &frame["source"])?;
-            let declared = &link.scene.recorder.catalog()[source];
+            let declared = &link.writer.recorder.catalog()[source];
             let hints = [&frame["presentationHint"], &frame["source"]["presentationHint"]];
             let function = link.function(Function {
                 name: frame["name"].text().replace("<module>", TOP_LEVEL),
@@ -132,9 +138,9 @@ impl Runtime for Plain {
     fn variables(&mut self, link: &mut Link, _: u64, frames: &[Frame], home: &Frame) -> Result<Variables> {
         let answers =
             link.client.ask_all("scopes", frames.iter().map(|frame| json!({"frameId": frame.handle})))?;
-        // Each scope to read, with the place of its frame, or none for the globals.
+        // Each scope to read, with the index of its frame, or none for the globals.
         let mut wanted: Vec<(Option<usize>, &Json)> = Vec::new();
-        for ((place, frame), scopes) in frames.iter().enumerate().zip(&answers) {
+        for ((index, frame), scopes) in frames.iter().enumerate().zip(&answers) {
             for scope in scopes
                 .iter()
                 .flat_map(|scopes| scopes["scopes"].items())
@@ -146,7 +152,7 @@ impl Runtime for Plain {
                         wanted.push((None, scope));
                     }
                 } else if !name.contains("register") && link.declared(frame).name != TOP_LEVEL {
-                    wanted.push((Some(place), scope));
+                    wanted.push((Some(index), scope));
                 }
             }
         }
@@ -159,18 +165,18 @@ impl Runtime for Plain {
             let Some(reply) = reply else { continue };
             match wanted[at].0 {
                 None => globals.extend(self.named(&link.declared(home).namespace, &reply)),
-                Some(place) => {
-                    let path = frames[place]
+                Some(index) => {
+                    let path = frames[index]
                         .handle
                         .and_then(|handle| self.frames.get(&handle))
                         .cloned()
                         .unwrap_or_default();
                     // A variable may shadow another, so the path tells scopes apart by how many enclose them.
                     let outer =
-                        wanted[at + 1..].iter().take_while(|(other, _)| *other == Some(place)).count();
+                        wanted[at + 1..].iter().take_while(|(other, _)| *other == Some(index)).count();
                     let path = format!("{path}\0{outer}");
                     // An inner scope comes first, and the later of two names is the one that counts.
-                    locals[place].get_or_insert_default().splice(..0, self.named(&path, &reply));
+                    locals[index].get_or_insert_default().splice(..0, self.named(&path, &reply));
                 }
             }
         }
@@ -180,10 +186,10 @@ impl Runtime for Plain {
     fn contents(
         &mut self,
         client: &mut Client,
-        scene: &mut Scene,
+        writer: &mut SnapshotWriter,
         objects: &[ObjectId],
         most: usize,
-    ) -> Result<Vec<Option<Content>>> {
+    ) -> Result<Vec<Option<ObjectSnapshot>>> {
         let ask = |id| {
             let (_, row) =
                 self.rows.get(id).filter(|(_, row)| row["indexedVariables"].number() <= most as u64)?;
@@ -192,14 +198,14 @@ impl Runtime for Plain {
         let (requests, mut contents): (Vec<Option<u64>>, _) = (objects.iter().map(ask).collect(), Vec::new());
         for (&id, request) in objects.iter().zip(requests) {
             let reply = request.map_or(Ok(None), |request| optional(client.reply(request)))?;
-            contents.push(reply.and_then(|reply| self.content(id, &reply, scene, most)));
+            contents.push(reply.and_then(|reply| self.content(id, &reply, writer, most)));
         }
         Ok(contents)
     }
 
-    fn resolve(&mut self, link: &mut Link, location: &Location) -> Result<Vec<Spot>> {
+    fn resolve(&mut self, link: &mut Link, location: &Location) -> Result<Vec<SourceLine>> {
         let Location::Line { file, line } = location else { return Ok(Vec::new()) };
-        let catalog = link.scene.recorder.catalog();
+        let catalog = link.writer.recorder.catalog();
         let met = sources_named(file, catalog).into_iter().find_map(|source| catalog[source].path.clone());
         let beside = catalog
             .sources()
@@ -211,7 +217,7 @@ impl Runtime for Plain {
         let Some(path) = met.or_else(found) else {
             return refuse(format!("there is no file {file}; give its path"));
         };
-        Ok(vec![Spot {
+        Ok(vec![SourceLine {
             source: self.source(link, &json!({"path": path}))?,
             path,
             line: *line,

@@ -63,7 +63,7 @@ pub fn shape(type_name: &str, children: &[&Json]) -> Shape {
         && !["list", "tuple", "array", "deque", "]"].iter().any(|end| kind.ends_with(end))
     {
         Shape::Record
-    } else if children.iter().enumerate().all(|(place, row)| index(row) == Some(place)) {
+    } else if children.iter().enumerate().all(|(position, row)| index(row) == Some(position)) {
         Shape::List
     } else {
         Shape::Record

@@ -3,14 +3,14 @@
 use wavestep_engine::Location;
 use wavestep_model::{Function, FunctionId, ObjectId, SourceId, Value};
 use wavestep_process::Console;
-use wavestep_snapshots::{Content, Scene};
+use wavestep_snapshots::{ObjectSnapshot, SnapshotWriter};
 use wavestep_target_kit::Interner;
 
 use crate::client::{Client, Result};
 
 pub struct Link {
     pub client: Client,
-    pub scene: Scene,
+    pub writer: SnapshotWriter,
     pub console: Console,
     /// The adapter's answer to `initialize`.
     pub abilities: serde_json::Value,
@@ -20,7 +20,7 @@ pub struct Link {
 impl Link {
     pub fn function(&mut self, function: Function) -> FunctionId {
         let key = (function.source, function.name.clone(), function.line);
-        self.functions.get_or_declare(key, &mut self.scene.recorder, || function)
+        self.functions.get_or_declare(key, &mut self.writer.recorder, || function)
     }
 
     /// A VM's URL has its access token as the first part of its path.
@@ -33,7 +33,7 @@ impl Link {
     }
 
     pub fn declared(&self, frame: &Frame) -> &Function {
-        &self.scene.recorder.catalog()[frame.function]
+        &self.writer.recorder.catalog()[frame.function]
     }
 }
 
@@ -48,7 +48,7 @@ pub struct Frame {
 
 /// A line that a breakpoint can be asked for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Spot {
+pub struct SourceLine {
     pub source: SourceId,
     /// As the adapter needs it.
     pub path: String,
@@ -87,13 +87,13 @@ pub trait Runtime {
     fn contents(
         &mut self,
         client: &mut Client,
-        scene: &mut Scene,
+        writer: &mut SnapshotWriter,
         objects: &[ObjectId],
         most: usize,
-    ) -> Result<Vec<Option<Content>>>;
+    ) -> Result<Vec<Option<ObjectSnapshot>>>;
 
     /// The lines that a location means. There are none for a function that the adapter must find itself.
-    fn resolve(&mut self, link: &mut Link, location: &Location) -> Result<Vec<Spot>>;
+    fn resolve(&mut self, link: &mut Link, location: &Location) -> Result<Vec<SourceLine>>;
 
     fn evaluate(&mut self, link: &mut Link, thread: u64, frame: u64, expression: &str) -> Result<Value>;
 

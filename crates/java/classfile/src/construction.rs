@@ -110,9 +110,9 @@ impl Aliases {
             _ if (DUP..=DUP2_X2).contains(&opcode) => {
                 let (copied, skipped) =
                     (usize::from((opcode - DUP) / 3 + 1), usize::from((opcode - DUP) % 3));
-                let place = self.stack.len().checked_sub(copied + skipped).ok_or(UNDERFLOW)?;
-                let copy = self.stack[place + skipped..].to_vec();
-                self.stack.splice(place..place, copy);
+                let at = self.stack.len().checked_sub(copied + skipped).ok_or(UNDERFLOW)?;
+                let copy = self.stack[at + skipped..].to_vec();
+                self.stack.splice(at..at, copy);
             }
             _ if opcode == SWAP => self.stack.last_chunk_mut::<2>().ok_or(UNDERFLOW)?.reverse(),
             _ => {

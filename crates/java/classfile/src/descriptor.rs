@@ -1,4 +1,4 @@
-//! The JVM's spelling of types: `I`, `[Ljava/lang/String;`, `(IJ)V`.
+//! The JVM's descriptors of types: `I`, `[Ljava/lang/String;`, `(IJ)V`.
 
 use crate::{Error, Result};
 
@@ -81,7 +81,7 @@ impl<'a> Signature<'a> {
     }
 }
 
-/// A field's descriptor as Java spells the type: `int[]`, `java.lang.String`.
+/// A field's descriptor as Java writes the type: `int[]`, `java.lang.String`.
 pub fn type_name(descriptor: &str) -> String {
     let element = descriptor.trim_start_matches('[');
     let name = match element {

@@ -1,4 +1,4 @@
-//! Decodes bytecode. Every jump names its target by its place in the list of instructions, not by offset.
+//! Decodes bytecode. Every jump names its target by its index in the list of instructions, not by offset.
 
 use crate::bytes::Cursor;
 use crate::opcode::{self, *};
@@ -47,7 +47,7 @@ impl Instruction {
     }
 }
 
-/// The place in `instructions` of the one at this offset.
+/// The index in `instructions` of the one at this offset.
 pub(crate) fn index_at(instructions: &[Instruction], offset: usize) -> Result<usize> {
     let found = instructions.binary_search_by_key(&offset, |instruction| instruction.offset);
     found.map_err(|_| Error::Malformed("an offset is not that of an instruction"))

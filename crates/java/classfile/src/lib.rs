@@ -10,11 +10,11 @@ mod code;
 mod construction;
 mod descriptor;
 mod edit;
+mod effects;
 mod frames;
 mod instruction;
 pub mod opcode;
 mod pool;
-mod stretch;
 
 pub use assembler::Assembler;
 pub use class::{Attribute, Class, Member, access};
@@ -22,9 +22,9 @@ pub use code::{Code, Handler, Line, LocalVariable};
 pub use construction::Construction;
 pub use descriptor::{Kind, Signature, type_name};
 pub use edit::Edit;
+pub use effects::{Bytecode, HeapWrite, LineExit, LineExits, Operand};
 pub use instruction::{Instruction, Operation};
 pub use pool::{Constant, MemberRef, Pool};
-pub use stretch::{Bytecode, Exit, Exits, Operand, Write};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {

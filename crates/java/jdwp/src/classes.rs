@@ -10,14 +10,14 @@ use wavestep_java_common::sources::Sources;
 use wavestep_model::{
     Function, FunctionId, ObjectId, Owner, SiteId, Source, SourceId, Value, Variable, VariableId,
 };
-use wavestep_snapshots::Scene;
+use wavestep_snapshots::SnapshotWriter;
 
 use crate::changes::Bytecodes;
 use crate::connection::Connection;
 use crate::ids::{FieldId, MethodId, ReferenceTypeId};
-use crate::objects::Layout;
+use crate::objects::ClassLayout;
 use crate::packet::command::*;
-use crate::packet::{Body, Part, Place, Result, malformed, optional};
+use crate::packet::{Body, CodeLocation, Part, Result, malformed, optional};
 
 pub const STATIC: i32 = 0x8;
 pub const FINAL: i32 = 0x10;
@@ -35,11 +35,11 @@ pub struct Jvm {
     pub filters: Filters,
     pub sources: Sources,
     pub class_path: Vec<PathBuf>,
-    pub known: Known,
+    pub cache: Cache,
 }
 
 #[derive(Default)]
-pub struct Known {
+pub struct Cache {
     classes: FxHashMap<ReferenceTypeId, Rc<Class>>,
     methods: FxHashMap<ReferenceTypeId, Rc<[MethodInfo]>>,
     code: FxHashMap<(ReferenceTypeId, MethodId), Rc<Code>>,
@@ -48,7 +48,7 @@ pub struct Known {
     /// The static fields of the program's own classes that have had a frame.
     pub statics: Vec<(ReferenceTypeId, Vec<(FieldId, VariableId)>)>,
     pub bytecodes: Bytecodes,
-    pub layouts: FxHashMap<ReferenceTypeId, Rc<Layout>>,
+    pub layouts: FxHashMap<ReferenceTypeId, Rc<ClassLayout>>,
     /// By object: its class, an array's length, and what a string or a box stands for.
     pub types: FxHashMap<ObjectId, ReferenceTypeId>,
     pub lengths: FxHashMap<ObjectId, usize>,
@@ -131,8 +131,8 @@ impl Code {
         self.locals.iter().filter(move |local| local.scope.contains(&index))
     }
 
-    pub fn site(&self, index: u64, starts_line: bool, scene: &mut Scene) -> SiteId {
-        scene.site(
+    pub fn site(&self, index: u64, starts_line: bool, writer: &mut SnapshotWriter) -> SiteId {
+        writer.site(
             self.function,
             self.line(index),
             self.locals(index).map(|local| local.variable),
@@ -181,7 +181,7 @@ impl Jvm {
     }
 
     fn class_within(&mut self, id: ReferenceTypeId, room: usize) -> Result<Rc<Class>> {
-        if let Some(class) = self.known.classes.get(&id) {
+        if let Some(class) = self.cache.classes.get(&id) {
             return Ok(class.clone());
         }
         let room = room.checked_sub(1).ok_or_else(|| malformed("a class is its own superclass"))?;
@@ -196,7 +196,7 @@ impl Jvm {
                 (above != ReferenceTypeId::NULL).then(|| self.class_within(above, room)).transpose()?;
         }
         let class = Rc::new(Class { id, name: type_name(&signature), signature, superclass, fields });
-        Ok(self.known.classes.entry(id).or_insert(class).clone())
+        Ok(self.cache.classes.entry(id).or_insert(class).clone())
     }
 
     /// Every class and interface above a class, nearest first.
@@ -237,33 +237,33 @@ impl Jvm {
     }
 
     pub fn methods(&mut self, class: ReferenceTypeId) -> Result<Rc<[MethodInfo]>> {
-        if !self.known.methods.contains_key(&class) {
+        if !self.cache.methods.contains_key(&class) {
             let methods = members(class, self.wire.read(METHODS, &[Part::Class(class)])?, Body::method)?;
-            self.known.methods.insert(class, methods.into());
+            self.cache.methods.insert(class, methods.into());
         }
-        Ok(self.known.methods[&class].clone())
+        Ok(self.cache.methods[&class].clone())
     }
 
     pub fn prefetch_file(&mut self, class: ReferenceTypeId) {
-        if !self.known.files.contains_key(&class) {
+        if !self.cache.files.contains_key(&class) {
             self.wire.prefetch(SOURCE_FILE, &[Part::Class(class)]);
         }
     }
 
     /// The file that a class was compiled from, as in `com/acme/Bank.java`.
     pub fn file(&mut self, class: ReferenceTypeId, name: &str) -> Result<Option<Rc<str>>> {
-        if !self.known.files.contains_key(&class) {
+        if !self.cache.files.contains_key(&class) {
             let file = optional(
                 self.wire.read(SOURCE_FILE, &[Part::Class(class)]).and_then(|mut reply| reply.text()),
             )?;
             let folder = name[..name.rfind('.').map_or(0, |dot| dot + 1)].replace('.', "/");
-            self.known.files.insert(class, file.map(|file| (folder + &file).into()));
+            self.cache.files.insert(class, file.map(|file| (folder + &file).into()));
         }
-        Ok(self.known.files[&class].clone())
+        Ok(self.cache.files[&class].clone())
     }
 
-    pub fn source(&mut self, path: &str, scene: &mut Scene) -> SourceId {
-        if let Some(&id) = self.known.sources.get(path) {
+    pub fn source(&mut self, path: &str, writer: &mut SnapshotWriter) -> SourceId {
+        if let Some(&id) = self.cache.sources.get(path) {
             return id;
         }
         let entries = if is_jdk(path) { &[][..] } else { &self.class_path };
@@ -272,12 +272,13 @@ impl Jvm {
         let mut origins = likely.map(|entry| Some(&**entry)).chain([None]);
         let found = origins.find_map(|origin| self.sources.find(path, origin).transpose()).transpose();
         let found = found.unwrap_or_else(|unreadable| {
-            scene.notice(unreadable.to_string());
+            writer.notice(unreadable.to_string());
             None
         });
-        let id =
-            scene.recorder.declare_source(found.unwrap_or(Source { name: path.into(), ..Source::default() }));
-        *self.known.sources.entry(path.into()).or_insert(id)
+        let id = writer
+            .recorder
+            .declare_source(found.unwrap_or(Source { name: path.into(), ..Source::default() }));
+        *self.cache.sources.entry(path.into()).or_insert(id)
     }
 
     /// Each method of a class that has code of its own, with its lines.
@@ -304,21 +305,21 @@ impl Jvm {
         Ok(lines)
     }
 
-    pub fn code(&mut self, place: Place, scene: &mut Scene) -> Result<Rc<Code>> {
-        if !self.known.code.contains_key(&(place.class, place.method)) {
-            let code = self.declare(place, scene)?;
-            self.known.code.insert((place.class, place.method), Rc::new(code));
+    pub fn code(&mut self, location: CodeLocation, writer: &mut SnapshotWriter) -> Result<Rc<Code>> {
+        if !self.cache.code.contains_key(&(location.class, location.method)) {
+            let code = self.declare(location, writer)?;
+            self.cache.code.insert((location.class, location.method), Rc::new(code));
         }
-        Ok(self.known.code[&(place.class, place.method)].clone())
+        Ok(self.cache.code[&(location.class, location.method)].clone())
     }
 
-    fn declare(&mut self, place: Place, scene: &mut Scene) -> Result<Code> {
-        let subject = [Part::Class(place.class), Part::Method(place.method)];
+    fn declare(&mut self, location: CodeLocation, writer: &mut SnapshotWriter) -> Result<Code> {
+        let subject = [Part::Class(location.class), Part::Method(location.method)];
         [LINE_TABLE, VARIABLE_TABLE].into_iter().for_each(|command| self.wire.prefetch(command, &subject));
-        self.prefetch_file(place.class);
-        let (class, methods) = (self.class(place.class)?, self.methods(place.class)?);
-        let method = methods.iter().find(|method| method.id == place.method);
-        let (lines, file) = (self.lines(place.class, place.method)?, self.file(class.id, &class.name)?);
+        self.prefetch_file(location.class);
+        let (class, methods) = (self.class(location.class)?, self.methods(location.class)?);
+        let method = methods.iter().find(|method| method.id == location.method);
+        let (lines, file) = (self.lines(location.class, location.method)?, self.file(class.id, &class.name)?);
         let is_made = class.name.contains("$$Lambda")
             || class.name.contains("LambdaForm$")
             || class.name.contains("$Proxy");
@@ -326,8 +327,8 @@ impl Jvm {
         let is_own = self.is_own(&class.name) && !is_glue;
         let path =
             file.map_or_else(|| format!("{}.class", class.name.replace('.', "/")), |file| file.to_string());
-        let source = self.source(if is_glue { "generated code" } else { &path }, scene);
-        let function = scene.recorder.declare_function(Function {
+        let source = self.source(if is_glue { "generated code" } else { &path }, writer);
+        let function = writer.recorder.declare_function(Function {
             name: format!("{}.{}", class.name, method.map_or("<replaced>", |method| &method.name)),
             namespace: class.name.clone(),
             source,
@@ -345,14 +346,15 @@ impl Jvm {
                 table.push((0, "this".into(), class.signature.clone(), u32::MAX, 0));
             }
             if is_own && method.name != "<clinit>" {
-                scene.notice(format!("{path} was compiled without -g, so its local variables have no names"));
+                writer
+                    .notice(format!("{path} was compiled without -g, so its local variables have no names"));
             }
         }
         if is_own {
-            if scene.recorder.catalog()[source].text.is_none() {
-                scene.notice(format!("no source was found for {path}; name its folder with --source-path"));
+            if writer.recorder.catalog()[source].text.is_none() {
+                writer.notice(format!("no source was found for {path}; name its folder with --source-path"));
             }
-            self.declare_statics(&class, scene);
+            self.declare_statics(&class, writer);
         }
         table.sort_by_key(|&(start, .., slot)| (slot, start));
         let local = |(start, name, signature, length, slot): (u64, String, String, u32, i32)| {
@@ -365,7 +367,7 @@ impl Jvm {
                 type_name: type_name(&signature),
             };
             Local {
-                variable: scene.variable(declared),
+                variable: writer.variable(declared),
                 name,
                 signature,
                 slot,
@@ -377,14 +379,14 @@ impl Jvm {
     }
 
     /// Declares the static fields of a class, so that each stop reads them.
-    pub fn declare_statics(&mut self, class: &Class, scene: &mut Scene) {
+    pub fn declare_statics(&mut self, class: &Class, writer: &mut SnapshotWriter) {
         let shown = class.fields.iter().filter(|field| field.is(STATIC) && !field.is(SYNTHETIC));
-        if shown.clone().next().is_some() && self.known.statics.iter().all(|(known, _)| *known != class.id) {
+        if shown.clone().next().is_some() && self.cache.statics.iter().all(|(known, _)| *known != class.id) {
             let declare = |field: &FieldInfo| {
                 let (owner, type_name) = (Owner::Global(class.name.clone()), type_name(&field.signature));
-                (field.id, scene.variable(Variable { name: field.name.clone(), owner, line: 0, type_name }))
+                (field.id, writer.variable(Variable { name: field.name.clone(), owner, line: 0, type_name }))
             };
-            self.known.statics.push((class.id, shown.map(declare).collect()));
+            self.cache.statics.push((class.id, shown.map(declare).collect()));
         }
     }
 }

@@ -19,7 +19,7 @@ const HANDSHAKE: &[u8] = b"JDWP-Handshake";
 pub const PATIENCE: Duration = Duration::from_secs(8);
 /// A JVM that has been silent this long is asked something, to tell a busy program from a hung JVM.
 const QUIET: Duration = Duration::from_secs(1);
-const MOST_HABITS: usize = 1 << 16;
+const MOST_RECURRING_READS: usize = 1 << 16;
 /// For this long after a packet, the next is waited for without sleeping. Waking costs more than an answer.
 const EAGER: Duration = Duration::from_micros(500);
 const POLL: Duration = Duration::from_millis(20);
@@ -37,7 +37,7 @@ pub struct Connection {
     /// Each read since the JVM last moved: its id, and whether its answer was used.
     reads: FxHashMap<Vec<u8>, (u32, bool)>,
     /// The reads of fields and elements that were used, and have not been repeated since.
-    habits: FxHashSet<Vec<u8>>,
+    recurring_reads: FxHashSet<Vec<u8>>,
     heard: Instant,
     failure: Option<Error>,
 }
@@ -57,7 +57,7 @@ impl Connection {
             unwanted: FxHashSet::default(),
             events: VecDeque::new(),
             reads: FxHashMap::default(),
-            habits: FxHashSet::default(),
+            recurring_reads: FxHashSet::default(),
             heard: Instant::now(),
             failure: None,
         };
@@ -175,8 +175,8 @@ impl Connection {
 
     /// The JVM moves, or has been changed.
     pub fn forget_reads(&mut self) {
-        if self.habits.len() > MOST_HABITS {
-            self.habits.clear();
+        if self.recurring_reads.len() > MOST_RECURRING_READS {
+            self.recurring_reads.clear();
         }
         for (request, (id, is_used)) in self.reads.drain() {
             if self.replies.remove(&id).is_none() {
@@ -184,7 +184,7 @@ impl Connection {
             }
             if is_used && [FIELD_VALUES, ELEMENTS, STATICS].iter().any(|command| request.starts_with(command))
             {
-                self.habits.insert(request);
+                self.recurring_reads.insert(request);
             }
         }
     }
@@ -195,7 +195,7 @@ impl Connection {
         let is_due = |request: &Vec<u8>| {
             request.starts_with(&STATICS) || !Body::new(&request[2..], sizes).object().is_ok_and(&is_spared)
         };
-        let due: Vec<_> = self.habits.extract_if(is_due).collect();
+        let due: Vec<_> = self.recurring_reads.extract_if(is_due).collect();
         due.into_iter().for_each(|request| _ = self.remembered(request));
     }
 

@@ -25,7 +25,7 @@ pub struct Evaluation<'a> {
 }
 
 /// What a name or a path stands for.
-enum Meaning {
+enum Resolved {
     Value(Value),
     Local {
         slot: i32,
@@ -63,9 +63,9 @@ impl Assign for Debuggee {
         expression: &str,
     ) -> std::result::Result<(), TargetError> {
         self.evaluating(frame, |evaluation| {
-            let meaning = evaluation.meaning(&Term::parse(path, &dialect())?)?;
+            let resolved = evaluation.resolve(&Term::parse(path, &dialect())?)?;
             let value = evaluation.value(&Term::parse(expression, &dialect())?)?;
-            evaluation.store(path, meaning, value)
+            evaluation.store(path, resolved, value)
         })
     }
 }
@@ -77,7 +77,7 @@ impl Debuggee {
         act: impl FnOnce(&mut Evaluation) -> Result<T>,
     ) -> std::result::Result<T, TargetError> {
         let thread = self
-            .scene
+            .writer
             .key_of(frame.thread)
             .map(JvmThreadId)
             .ok_or(TargetError::Refused("that thread has ended".into()))?;
@@ -104,41 +104,41 @@ impl Evaluation<'_> {
     }
 
     fn value(&mut self, term: &Term) -> Result<Value> {
-        let meaning = self.meaning(term)?;
-        self.load(meaning)
+        let resolved = self.resolve(term)?;
+        self.load(resolved)
     }
 
-    fn load(&mut self, meaning: Meaning) -> Result<Value> {
-        let values = match meaning {
-            Meaning::Value(value) => return Ok(value),
-            Meaning::Local { slot, signature } => {
+    fn load(&mut self, resolved: Resolved) -> Result<Value> {
+        let values = match resolved {
+            Resolved::Value(value) => return Ok(value),
+            Resolved::Local { slot, signature } => {
                 let (thread, frame) = (Part::Thread(self.thread), Part::Frame(self.frame()?.id));
                 let question = [thread, frame, Part::Int(1), Part::Int(slot), Part::Byte(tag_of(&signature))];
                 self.debuggee.jvm.wire.read(LOCALS, &question)?.exactly(1)?
             }
-            Meaning::Field(Some(object), field) => self.debuggee.jvm.fields(object, &[field.id])?,
-            Meaning::Field(None, field) => self.debuggee.jvm.statics(field.class, &[field.id])?,
-            Meaning::Element { array, index, .. } => self
+            Resolved::Field(Some(object), field) => self.debuggee.jvm.fields(object, &[field.id])?,
+            Resolved::Field(None, field) => self.debuggee.jvm.statics(field.class, &[field.id])?,
+            Resolved::Element { array, index, .. } => self
                 .debuggee
                 .jvm
                 .wire
                 .read(ELEMENTS, &[Part::Object(array), Part::count(index), Part::Int(1)])?
                 .region()?,
-            Meaning::Class(class) => return refuse(format!("{} is a class, not a value", class.name)),
-            Meaning::Package(name) => {
+            Resolved::Class(class) => return refuse(format!("{} is a class, not a value", class.name)),
+            Resolved::Package(name) => {
                 return refuse(format!("`{name}` is no variable here, and no class that has loaded"));
             }
         };
         Ok(values.into_iter().next().unwrap_or(Value::Unknown))
     }
 
-    fn store(&mut self, path: &str, meaning: Meaning, value: Value) -> Result<()> {
-        let signature = match &meaning {
-            Meaning::Field(_, field) if field.is(FINAL) => return refuse(format!("`{path}` is final")),
-            Meaning::Local { .. } if path.trim() == "this" => return refuse("`this` cannot be assigned"),
-            Meaning::Local { signature, .. } | Meaning::Element { signature, .. } => signature.clone(),
-            Meaning::Field(_, field) => field.signature.clone(),
-            Meaning::Package(_) => return self.load(meaning).map(drop),
+    fn store(&mut self, path: &str, resolved: Resolved, value: Value) -> Result<()> {
+        let signature = match &resolved {
+            Resolved::Field(_, field) if field.is(FINAL) => return refuse(format!("`{path}` is final")),
+            Resolved::Local { .. } if path.trim() == "this" => return refuse("`this` cannot be assigned"),
+            Resolved::Local { signature, .. } | Resolved::Element { signature, .. } => signature.clone(),
+            Resolved::Field(_, field) => field.signature.clone(),
+            Resolved::Package(_) => return self.load(resolved).map(drop),
             _ => return refuse(format!("`{path}` is not a variable, a field or an array's element")),
         };
         if self.distance(&value, &signature, true)?.is_none() {
@@ -146,21 +146,21 @@ impl Evaluation<'_> {
             return refuse(format!("`{path}` has the type {wanted}, and cannot hold that value"));
         }
         let (tag, value) = (tag_of(&signature), self.convert(value, &signature)?);
-        let (command, mut parts) = match meaning {
-            Meaning::Local { slot, .. } => {
+        let (command, mut parts) = match resolved {
+            Resolved::Local { slot, .. } => {
                 let frame = Part::Frame(self.frame()?.id);
                 (
                     SET_LOCALS,
                     vec![Part::Thread(self.thread), frame, Part::Int(1), Part::Int(slot), Part::Byte(tag)],
                 )
             }
-            Meaning::Field(Some(object), field) => {
+            Resolved::Field(Some(object), field) => {
                 (SET_FIELDS, vec![Part::Object(object), Part::Int(1), Part::Field(field.id)])
             }
-            Meaning::Field(None, field) => {
+            Resolved::Field(None, field) => {
                 (SET_STATICS, vec![Part::Class(field.class), Part::Int(1), Part::Field(field.id)])
             }
-            Meaning::Element { array, index, .. } => {
+            Resolved::Element { array, index, .. } => {
                 (SET_ELEMENTS, vec![Part::Object(array), Part::count(index), Part::Int(1)])
             }
             _ => return Ok(()),
@@ -170,12 +170,12 @@ impl Evaluation<'_> {
         self.debuggee.jvm.wire.ask(command, &parts).map(drop)
     }
 
-    fn meaning(&mut self, term: &Term) -> Result<Meaning> {
-        Ok(Meaning::Value(match term {
+    fn resolve(&mut self, term: &Term) -> Result<Resolved> {
+        Ok(Resolved::Value(match term {
             Term::Literal(value) => value.clone(),
             Term::Name(name) => return self.name(name),
             Term::Field(parent, name) => {
-                let parent = self.meaning(parent)?;
+                let parent = self.resolve(parent)?;
                 return self.member(parent, name);
             }
             Term::Index(terms) => return self.element(&terms[0], &terms[1]),
@@ -204,16 +204,16 @@ impl Evaluation<'_> {
     fn receiver(&mut self, term: Option<&Term>, method: &str) -> Result<(Rc<Class>, Option<ObjectId>)> {
         let Some(term) = term else {
             let mut scopes = self.scopes()?;
-            for place in 0..scopes.len() {
-                if !self.overloads(&scopes[place].0, method)?.is_empty() {
-                    return Ok(scopes.swap_remove(place));
+            for index in 0..scopes.len() {
+                if !self.overloads(&scopes[index].0, method)?.is_empty() {
+                    return Ok(scopes.swap_remove(index));
                 }
             }
             return refuse(format!("no method named `{method}` is visible here"));
         };
-        let value = match self.meaning(term)? {
-            Meaning::Class(class) => return Ok((class, None)),
-            meaning => self.load(meaning)?,
+        let value = match self.resolve(term)? {
+            Resolved::Class(class) => return Ok((class, None)),
+            resolved => self.load(resolved)?,
         };
         match self.convert(value, "Ljava/lang/Object;")? {
             Value::Object(object) => Ok((self.debuggee.jvm.class_of(object)?, Some(object))),
@@ -221,16 +221,16 @@ impl Evaluation<'_> {
         }
     }
 
-    fn local(&mut self, name: &str) -> Result<Option<Meaning>> {
+    fn local(&mut self, name: &str) -> Result<Option<Resolved>> {
         let frame = self.frame()?;
-        let local = frame.code.locals(frame.place.index).find(|local| local.name == name);
-        Ok(local.map(|local| Meaning::Local { slot: local.slot, signature: local.signature.clone() }))
+        let local = frame.code.locals(frame.location.index).find(|local| local.name == name);
+        Ok(local.map(|local| Resolved::Local { slot: local.slot, signature: local.signature.clone() }))
     }
 
     /// The classes whose members the frame can name bare, innermost first, each with its instance.
     fn scopes(&mut self) -> Result<Vec<(Rc<Class>, Option<ObjectId>)>> {
         let mut instance = self.local("this")?.map_or(Ok(Value::Null), |this| self.load(this))?;
-        let (own, mut scopes) = (self.frame()?.place.class, Vec::new());
+        let (own, mut scopes) = (self.frame()?.location.class, Vec::new());
         let jvm = &mut self.debuggee.jvm;
         let mut class = Some(jvm.class(own)?);
         while let Some(inner) = class {
@@ -246,7 +246,7 @@ impl Evaluation<'_> {
         Ok(scopes)
     }
 
-    fn name(&mut self, name: &str) -> Result<Meaning> {
+    fn name(&mut self, name: &str) -> Result<Resolved> {
         if let Some(local) = self.local(name)? {
             return Ok(local);
         }
@@ -254,8 +254,8 @@ impl Evaluation<'_> {
         for (class, object) in scopes {
             // An inner class keeps a copy of each local that it uses.
             match class.field(name).or_else(|| class.field(&format!("val${name}"))) {
-                Some(field) if field.is(STATIC) => return Ok(Meaning::Field(None, field.clone())),
-                Some(field) if object.is_some() => return Ok(Meaning::Field(object, field.clone())),
+                Some(field) if field.is(STATIC) => return Ok(Resolved::Field(None, field.clone())),
+                Some(field) if object.is_some() => return Ok(Resolved::Field(object, field.clone())),
                 _ => prefixes.extend([
                     format!("{}$", class.name),
                     class.name[..class.name.rfind('.').map_or(0, |dot| dot + 1)].into(),
@@ -264,50 +264,50 @@ impl Evaluation<'_> {
         }
         for prefix in prefixes.iter().map(String::as_str).chain(PACKAGES) {
             if let Some(class) = self.debuggee.jvm.class_named(&format!("{prefix}{name}"))? {
-                return Ok(Meaning::Class(class));
+                return Ok(Resolved::Class(class));
             }
         }
         // Imports are not in a class file, so any other class counts if it alone has the name.
         let mut namesakes = self.debuggee.jvm.loaded()?;
         namesakes.retain(|(_, whole)| whole.rsplit('.').next() == Some(name));
         match namesakes[..] {
-            [(class, _)] => Ok(Meaning::Class(self.debuggee.jvm.class(class)?)),
-            _ => Ok(Meaning::Package(name.into())),
+            [(class, _)] => Ok(Resolved::Class(self.debuggee.jvm.class(class)?)),
+            _ => Ok(Resolved::Package(name.into())),
         }
     }
 
-    fn member(&mut self, parent: Meaning, name: &str) -> Result<Meaning> {
+    fn member(&mut self, parent: Resolved, name: &str) -> Result<Resolved> {
         let (class, object) = match parent {
-            Meaning::Package(package) => {
+            Resolved::Package(package) => {
                 let whole = format!("{package}.{name}");
                 return Ok(self
                     .debuggee
                     .jvm
                     .class_named(&whole)?
-                    .map_or(Meaning::Package(whole), Meaning::Class));
+                    .map_or(Resolved::Package(whole), Resolved::Class));
             }
-            Meaning::Class(class) => {
+            Resolved::Class(class) => {
                 match self.debuggee.jvm.class_named(&format!("{}${name}", class.name))? {
-                    Some(nested) => return Ok(Meaning::Class(nested)),
+                    Some(nested) => return Ok(Resolved::Class(nested)),
                     None => (class, None),
                 }
             }
-            meaning => match self.load(meaning)? {
+            resolved => match self.load(resolved)? {
                 Value::Object(object) => (self.debuggee.jvm.class_of(object)?, Some(object)),
                 _ => return refuse(format!("only an object has a field `{name}`")),
             },
         };
         match (class.field(name), object) {
-            (Some(field), _) if field.is(STATIC) => Ok(Meaning::Field(None, field.clone())),
-            (Some(field), Some(_)) => Ok(Meaning::Field(object, field.clone())),
+            (Some(field), _) if field.is(STATIC) => Ok(Resolved::Field(None, field.clone())),
+            (Some(field), Some(_)) => Ok(Resolved::Field(object, field.clone())),
             (_, Some(array)) if name == "length" && class.is_array() => {
-                Ok(Meaning::Value(Value::Int(self.debuggee.jvm.length(array)? as i32)))
+                Ok(Resolved::Value(Value::Int(self.debuggee.jvm.length(array)? as i32)))
             }
             _ => refuse(format!("{} has no field `{name}`", class.name)),
         }
     }
 
-    fn element(&mut self, array: &Term, index: &Term) -> Result<Meaning> {
+    fn element(&mut self, array: &Term, index: &Term) -> Result<Resolved> {
         let unfit = || refuse("`[]` takes an array and an int here; for a collection, call its own methods");
         let (Value::Object(array), Value::Int(index)) = (self.value(array)?, self.plain(index)?) else {
             return unfit();
@@ -319,6 +319,6 @@ impl Evaluation<'_> {
             .ok()
             .filter(|&index| index < length)
             .ok_or(Fault::BadIndex(index.into(), length))?;
-        Ok(Meaning::Element { array, index, signature: signature.into() })
+        Ok(Resolved::Element { array, index, signature: signature.into() })
     }
 }

@@ -5,7 +5,7 @@ use wavestep_model::{ObjectId, Value};
 use crate::connection::Connection;
 use crate::ids::{FieldId, JvmThreadId, ReferenceTypeId};
 use crate::packet::command::{CLEAR_REQUEST, SET_REQUEST};
-use crate::packet::{Body, Part, Place, Result, malformed, optional};
+use crate::packet::{Body, CodeLocation, Part, Result, malformed, optional};
 
 const STEP: u8 = 1;
 const BREAKPOINT: u8 = 2;
@@ -37,22 +37,23 @@ pub enum Suspend {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Stride {
+pub enum StepKind {
     Instruction,
     Into,
     Over,
     Out,
 }
 
+/// Which events to ask for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Wish {
-    Breakpoint(Place),
+pub enum RequestSpec {
+    Breakpoint(CodeLocation),
     /// A breakpoint that holds only for one `this`.
-    BreakpointIn(Place, ObjectId),
+    BreakpointIn(CodeLocation, ObjectId),
     /// It passes through the classes that these patterns name.
     Step {
         thread: JvmThreadId,
-        stride: Stride,
+        step_kind: StepKind,
         skipped: &'static [&'static str],
     },
     Exceptions {
@@ -75,28 +76,29 @@ pub enum Wish {
     ThreadDeaths,
 }
 
+/// A request that the JVM has accepted, and keeps until it is cleared.
 #[derive(Clone, Copy, Debug)]
-pub struct Request {
+pub struct EventRequest {
     kind: u8,
     pub id: i32,
 }
 
-impl Wish {
+impl RequestSpec {
     fn kind_and_filters(&self) -> (u8, Vec<Vec<Part<'static>>>) {
         use Part::{Byte, Class, Field, Int, Object, Thread};
-        let at = |place| vec![LOCATION_ONLY, Part::Place(place)];
+        let at = |location| vec![LOCATION_ONLY, Part::Location(location)];
         let instance = |object| vec![INSTANCE_ONLY, Object(object)];
         let excluding =
             |patterns: &'static [&str]| patterns.iter().map(|name| vec![CLASS_EXCLUDE, Part::Text(name)]);
         match *self {
-            Self::Breakpoint(place) => (BREAKPOINT, vec![at(place)]),
-            Self::BreakpointIn(place, object) => (BREAKPOINT, vec![at(place), instance(object)]),
-            Self::Step { thread, stride, skipped } => {
-                let (size, depth) = match stride {
-                    Stride::Instruction => (0, 0),
-                    Stride::Into => (1, 0),
-                    Stride::Over => (1, 1),
-                    Stride::Out => (1, 2),
+            Self::Breakpoint(location) => (BREAKPOINT, vec![at(location)]),
+            Self::BreakpointIn(location, object) => (BREAKPOINT, vec![at(location), instance(object)]),
+            Self::Step { thread, step_kind, skipped } => {
+                let (size, depth) = match step_kind {
+                    StepKind::Instruction => (0, 0),
+                    StepKind::Into => (1, 0),
+                    StepKind::Over => (1, 1),
+                    StepKind::Out => (1, 2),
                 };
                 let step = vec![STEP_ONLY, Thread(thread), Int(size), Int(depth)];
                 (STEP, [step].into_iter().chain(excluding(skipped)).collect())
@@ -121,21 +123,21 @@ impl Wish {
 
 impl Connection {
     /// Makes these requests. There is none for one that the JVM refuses, as when its thread has ended.
-    pub fn request(&mut self, wishes: &[(Wish, Suspend)]) -> Result<Vec<Option<Request>>> {
-        let send = |(wish, suspend): &(Wish, Suspend)| {
-            let (kind, filters) = wish.kind_and_filters();
+    pub fn request(&mut self, specs: &[(RequestSpec, Suspend)]) -> Result<Vec<Option<EventRequest>>> {
+        let send = |(spec, suspend): &(RequestSpec, Suspend)| {
+            let (kind, filters) = spec.kind_and_filters();
             let head = vec![Part::Byte(kind), Part::Byte(*suspend as u8), Part::count(filters.len())];
             (kind, self.send(SET_REQUEST, &[head, filters.concat()].concat()))
         };
-        let sent: Vec<_> = wishes.iter().map(send).collect();
+        let sent: Vec<_> = specs.iter().map(send).collect();
         sent.into_iter()
             .map(|(kind, id)| {
-                optional(self.reply(id).and_then(|mut reply| Ok(Request { kind, id: reply.int()? })))
+                optional(self.reply(id).and_then(|mut reply| Ok(EventRequest { kind, id: reply.int()? })))
             })
             .collect()
     }
 
-    pub fn clear(&mut self, request: Request) {
+    pub fn clear(&mut self, request: EventRequest) {
         self.tell(CLEAR_REQUEST, &[Part::Byte(request.kind), Part::Int(request.id)]);
     }
 }
@@ -145,24 +147,24 @@ pub enum Event {
     Start,
     Death,
     Step,
-    Breakpoint(Place),
+    Breakpoint(CodeLocation),
     FieldWrite,
-    Return(Place, Value),
-    Exception { thrown: Value, at: Place, caught_at: Option<Place> },
+    Return(CodeLocation, Value),
+    Exception { thrown: Value, at: CodeLocation, caught_at: Option<CodeLocation> },
     Class { id: ReferenceTypeId, signature: String },
     ThreadDeath,
 }
 
 /// What happened on one thread at one instruction. The JVM suspends once for them all.
 #[derive(Debug)]
-pub struct Events {
+pub struct EventSet {
     pub suspended: Suspend,
     pub thread: JvmThreadId,
     /// Each with the id of the request for it.
     pub events: Vec<(i32, Event)>,
 }
 
-impl Events {
+impl EventSet {
     pub fn read(mut body: Body) -> Result<Self> {
         let suspended = [Suspend::Nothing, Suspend::Thread, Suspend::All].get(usize::from(body.byte()?));
         let (suspended, mut thread) =
@@ -183,17 +185,17 @@ fn read_event(kind: u8, body: &mut Body) -> Result<Event> {
         VM_START => Event::Start,
         VM_DEATH => Event::Death,
         THREAD_DEATH => Event::ThreadDeath,
-        STEP => body.place().map(|_| Event::Step)?,
-        BREAKPOINT => Event::Breakpoint(body.place()?),
-        RETURN => Event::Return(body.place()?, body.value()?),
+        STEP => body.location().map(|_| Event::Step)?,
+        BREAKPOINT => Event::Breakpoint(body.location()?),
+        RETURN => Event::Return(body.location()?, body.value()?),
         EXCEPTION => Event::Exception {
-            at: body.place()?,
+            at: body.location()?,
             thrown: body.value()?,
-            caught_at: Some(body.place()?).filter(|place| place.class != ReferenceTypeId::NULL),
+            caught_at: Some(body.location()?).filter(|location| location.class != ReferenceTypeId::NULL),
         },
         FIELD_WRITE => {
             let _where_what_whose_and_value =
-                (body.place()?, body.tagged_class()?, body.field()?, body.value()?, body.value()?);
+                (body.location()?, body.tagged_class()?, body.field()?, body.value()?, body.value()?);
             Event::FieldWrite
         }
         CLASS_PREPARE => {

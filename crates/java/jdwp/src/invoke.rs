@@ -9,7 +9,7 @@ use wavestep_model::{ObjectId, Value};
 use crate::classes::{BRIDGE, Class, MethodInfo, STATIC};
 use crate::connection::{Connection, PATIENCE};
 use crate::evaluate::Evaluation;
-use crate::events::{Request, Stride, Suspend, Wish};
+use crate::events::{EventRequest, RequestSpec, StepKind, Suspend};
 use crate::ids::JvmThreadId;
 use crate::objects::{BOXES, ids_in};
 use crate::packet::command::*;
@@ -71,19 +71,20 @@ fn parameters(method: &MethodInfo) -> Vec<&str> {
     Signature::parse(&method.signature).map(|signature| signature.parameters).unwrap_or_default()
 }
 
-fn step(thread: JvmThreadId) -> Wish {
-    Wish::Step { thread, stride: Stride::Instruction, skipped: &[] }
+fn step(thread: JvmThreadId) -> RequestSpec {
+    RequestSpec::Step { thread, step_kind: StepKind::Instruction, skipped: &[] }
 }
 
 /// The JVM holds an exception back until the thread's next event, so this asks for one. An empty loop never
 /// steps to another instruction, and needs the breakpoint.
-fn nudge(wire: &mut Connection, thread: JvmThreadId) -> Result<Vec<Option<Request>>> {
+fn nudge(wire: &mut Connection, thread: JvmThreadId) -> Result<Vec<Option<EventRequest>>> {
     let subject = Part::Thread(thread);
     wire.tell(SUSPEND_THREAD, &[subject]);
     let innermost = wire.ask(FRAMES, &[subject, Part::Int(0), Part::Int(1)]);
-    let place = optional(innermost.and_then(|mut reply| reply.list(|body| body.frame().and(body.place()))))?;
-    let wishes = place.into_iter().flatten().map(Wish::Breakpoint).chain([step(thread)]);
-    let made = wire.request(&wishes.map(|wish| (wish, Suspend::Nothing)).collect::<Vec<_>>());
+    let location =
+        optional(innermost.and_then(|mut reply| reply.list(|body| body.frame().and(body.location()))))?;
+    let specs = location.into_iter().flatten().map(RequestSpec::Breakpoint).chain([step(thread)]);
+    let made = wire.request(&specs.map(|spec| (spec, Suspend::Nothing)).collect::<Vec<_>>());
     wire.tell(RESUME_THREAD, &[subject]);
     made
 }

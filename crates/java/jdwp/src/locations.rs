@@ -4,32 +4,32 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_engine::{Binding, Location};
 use wavestep_java_common::selection::is_jdk;
 use wavestep_model::SourceId;
-use wavestep_snapshots::Scene;
+use wavestep_snapshots::SnapshotWriter;
 
 use crate::classes::{ABSTRACT, Jvm, MethodInfo};
 use crate::ids::ReferenceTypeId;
-use crate::packet::{Place, Result, optional, refuse};
+use crate::packet::{CodeLocation, Result, optional, refuse};
 
 /// What a location has come to so far.
 #[derive(Default)]
-pub struct Found {
+pub struct Matched {
     /// A class that has just loaded can be both in the JVM's list and in an event.
     searched: FxHashSet<ReferenceTypeId>,
     /// The lines of its file, or the first line of each of its methods.
-    lines: Vec<Line>,
+    lines: Vec<CodeLine>,
     /// Its file, once a class from that has loaded.
     source: Option<SourceId>,
     /// Why a class or method that it names cannot be stopped in.
     obstacle: Option<String>,
 }
 
-struct Line {
+struct CodeLine {
     number: u32,
-    place: Place,
+    code_location: CodeLocation,
 }
 
 #[derive(Default)]
-pub struct Locations(FxHashMap<Location, Found>);
+pub struct Locations(FxHashMap<Location, Matched>);
 
 impl Locations {
     /// Drops all but these, since classes that load while a location is not wanted go unnoticed.
@@ -42,12 +42,12 @@ impl Locations {
         class: ReferenceTypeId,
         name: &str,
         jvm: &mut Jvm,
-        scene: &mut Scene,
+        writer: &mut SnapshotWriter,
     ) -> Result<()> {
-        for (location, found) in
+        for (location, matched) in
             self.0.iter_mut().filter(|(location, _)| may_hold(location, name, jvm)).collect::<Vec<_>>()
         {
-            optional(found.search(location, class, name, jvm, scene))?;
+            optional(matched.search(location, class, name, jvm, writer))?;
         }
         Ok(())
     }
@@ -57,59 +57,61 @@ impl Locations {
         &mut self,
         location: &Location,
         jvm: &mut Jvm,
-        scene: &mut Scene,
-    ) -> Result<std::result::Result<(Vec<Place>, Binding), String>> {
+        writer: &mut SnapshotWriter,
+    ) -> Result<std::result::Result<(Vec<CodeLocation>, Binding), String>> {
         if !self.0.contains_key(location) {
-            let (mut found, mut candidates) = (Found::default(), jvm.loaded()?);
+            let (mut matched, mut candidates) = (Matched::default(), jvm.loaded()?);
             candidates.retain(|(_, name)| may_hold(location, name, jvm));
             candidates.iter().for_each(|&(class, _)| jvm.prefetch_file(class));
             for (class, name) in candidates {
-                optional(found.search(location, class, &name, jvm, scene))?;
+                optional(matched.search(location, class, &name, jvm, writer))?;
             }
-            self.0.insert(location.clone(), found);
+            self.0.insert(location.clone(), matched);
         }
-        let found = &self.0[location];
-        let chosen: Vec<&Line> = match (location, &found.obstacle, found.source) {
-            (_, Some(why), _) if found.lines.is_empty() => return refuse(why),
+        let matched = &self.0[location];
+        let chosen: Vec<&CodeLine> = match (location, &matched.obstacle, matched.source) {
+            (_, Some(why), _) if matched.lines.is_empty() => return refuse(why),
             (Location::Line { line, .. }, _, Some(source)) => {
-                let source = &scene.recorder.catalog()[source];
+                let source = &writer.recorder.catalog()[source];
                 let length = source.text.as_ref().map_or(usize::MAX, |text| text.lines().count());
                 if *line as usize > length {
                     return refuse(format!("{} has only {length} lines", source.file_name()));
                 }
                 // A line that reads as a statement is in a class that has yet to load.
-                let next = found.lines.iter().map(|found| found.number).filter(|number| number >= line).min();
+                let next = matched.lines.iter().map(|code| code.number).filter(|number| number >= line).min();
                 let next = next.filter(|&next| {
                     !(*line..next).any(|passed| source.line(passed).is_none_or(is_statement))
                 });
-                found.lines.iter().filter(|found| Some(found.number) == next).collect()
+                matched.lines.iter().filter(|code| Some(code.number) == next).collect()
             }
-            _ => found.lines.iter().collect(),
+            _ => matched.lines.iter().collect(),
         };
         let mut binding: Option<Binding> = None;
-        for Line { number, place } in &chosen {
-            let code = jvm.code(*place, scene)?;
-            let (site, source) =
-                (code.site(place.index, true, scene), scene.recorder.catalog()[code.function].source);
+        for CodeLine { number, code_location } in &chosen {
+            let code = jvm.code(*code_location, writer)?;
+            let (site, source) = (
+                code.site(code_location.index, true, writer),
+                writer.recorder.catalog()[code.function].source,
+            );
             let new = Binding { source, line: *number, sites: Vec::new(), functions: Vec::new() };
             let sites = &mut binding.get_or_insert(new).sites;
             sites.insert(sites.partition_point(|known| *known < site), site);
         }
-        let places = chosen.iter().map(|line| line.place).collect();
+        let code_locations = chosen.iter().map(|line| line.code_location).collect();
         Ok(binding
-            .map(|binding| (places, binding))
+            .map(|binding| (code_locations, binding))
             .ok_or_else(|| format!("no class with code at {location} has loaded")))
     }
 }
 
-impl Found {
+impl Matched {
     fn search(
         &mut self,
         location: &Location,
         class: ReferenceTypeId,
         name: &str,
         jvm: &mut Jvm,
-        scene: &mut Scene,
+        writer: &mut SnapshotWriter,
     ) -> Result<()> {
         if !self.searched.insert(class) {
             return Ok(());
@@ -123,7 +125,7 @@ impl Found {
                 if !is_same_file(file, &path) {
                     return Ok(());
                 }
-                self.source = Some(jvm.source(&path, scene));
+                self.source = Some(jvm.source(&path, writer));
                 None
             }
         };
@@ -145,11 +147,10 @@ impl Found {
             if wanted_method.is_some() {
                 lines.truncate(1);
             }
-            self.lines.extend(
-                lines
-                    .into_iter()
-                    .map(|(index, number)| Line { number, place: Place { class, method: method.id, index } }),
-            );
+            self.lines.extend(lines.into_iter().map(|(index, number)| CodeLine {
+                number,
+                code_location: CodeLocation { class, method: method.id, index },
+            }));
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use wavestep_java_common::layouts::{
 };
 use wavestep_java_common::selection::is_jdk;
 use wavestep_model::{ObjectId, Shape, Type, TypeId, Value};
-use wavestep_snapshots::{Content, Scene};
+use wavestep_snapshots::{ObjectSnapshot, SnapshotWriter};
 
 use crate::classes::{Class, FieldInfo, Jvm, MethodInfo, STATIC};
 use crate::ids::{FieldId, ReferenceTypeId};
@@ -32,7 +32,7 @@ const MOST_REMEMBERED: usize = 1 << 18;
 const DEEPEST_WRAPPING: usize = 8;
 
 /// How the objects of one class are read.
-pub struct Layout {
+pub struct ClassLayout {
     pub type_id: TypeId,
     /// The class of the JDK that it is shown as, and how that is.
     base: Rc<Class>,
@@ -42,7 +42,7 @@ pub struct Layout {
     pub first_own_cell: usize,
 }
 
-impl Layout {
+impl ClassLayout {
     pub fn is_array(&self) -> bool {
         self.base.is_array()
     }
@@ -63,11 +63,11 @@ pub fn ids_in(values: &[Value]) -> impl Iterator<Item = ObjectId> + Clone + use<
 
 impl Jvm {
     pub fn class_of(&mut self, object: ObjectId) -> Result<Rc<Class>> {
-        if !self.known.types.contains_key(&object) {
+        if !self.cache.types.contains_key(&object) {
             let class = self.wire.read(TYPE_OF, &[Part::Object(object)])?.tagged_class()?;
-            self.known.types.insert(object, class);
+            self.cache.types.insert(object, class);
         }
-        self.class(self.known.types[&object])
+        self.class(self.cache.types[&object])
     }
 
     pub fn prefetch_fields(&mut self, object: ObjectId, fields: &[FieldId]) {
@@ -106,11 +106,11 @@ impl Jvm {
     }
 
     pub fn length(&mut self, array: ObjectId) -> Result<usize> {
-        if !self.known.lengths.contains_key(&array) {
+        if !self.cache.lengths.contains_key(&array) {
             let length = self.wire.read(LENGTH, &[Part::Object(array)])?.int()?;
-            self.known.lengths.insert(array, length.max(0) as usize);
+            self.cache.lengths.insert(array, length.max(0) as usize);
         }
-        Ok(self.known.lengths[&array])
+        Ok(self.cache.lengths[&array])
     }
 
     /// The first `count` elements of an array, or all of them. It refuses more than `most`.
@@ -126,19 +126,19 @@ impl Jvm {
     }
 
     pub fn prefetch_types(&mut self, values: &[Value]) {
-        let strangers = ids_in(values).filter(|id| !self.known.types.contains_key(id));
-        strangers.for_each(|id| self.wire.prefetch(TYPE_OF, &[Part::Object(id)]));
+        let untyped = ids_in(values).filter(|id| !self.cache.types.contains_key(id));
+        untyped.for_each(|id| self.wire.prefetch(TYPE_OF, &[Part::Object(id)]));
     }
 
     /// Puts a string's text and a box's content in the place of each.
     pub fn unwrap(&mut self, values: &mut [Value]) -> Result<()> {
-        if self.known.types.len() > MOST_REMEMBERED {
-            (self.known.types, self.known.lengths, self.known.constants) = Default::default();
+        if self.cache.types.len() > MOST_REMEMBERED {
+            (self.cache.types, self.cache.lengths, self.cache.constants) = Default::default();
         }
         self.prefetch_types(values);
         let (mut asked, mut met) = (Vec::new(), FxHashSet::default());
         for id in ids_in(values) {
-            if self.known.constants.contains_key(&id) || !met.insert(id) {
+            if self.cache.constants.contains_key(&id) || !met.insert(id) {
                 continue;
             }
             let Some(class) = optional(self.class_of(id))? else { continue };
@@ -153,13 +153,13 @@ impl Jvm {
             let read = |mut reply: Body| {
                 if is_text { Ok(Value::Text(reply.text()?.into())) } else { Ok(reply.exactly(1)?.remove(0)) }
             };
-            self.known
+            self.cache
                 .constants
                 .insert(id, optional(self.wire.reply(request).and_then(read))?.unwrap_or(Value::Unknown));
         }
         for value in values {
             if let Value::Object(id) = *value
-                && let Some(constant) = self.known.constants.get(&id)
+                && let Some(constant) = self.cache.constants.get(&id)
             {
                 *value = constant.clone();
             }
@@ -174,9 +174,9 @@ impl Jvm {
         Ok(value)
     }
 
-    pub fn layout(&mut self, object: ObjectId, scene: &mut Scene) -> Result<Rc<Layout>> {
+    pub fn layout(&mut self, object: ObjectId, writer: &mut SnapshotWriter) -> Result<Rc<ClassLayout>> {
         let class = self.class_of(object)?;
-        if let Some(layout) = self.known.layouts.get(&class.id) {
+        if let Some(layout) = self.cache.layouts.get(&class.id) {
             return Ok(layout.clone());
         }
         let mut name = class.name.as_str();
@@ -208,10 +208,15 @@ impl Jvm {
         let first_own_cell = fields.len();
         own_fields.iter().for_each(|field| name_field(&mut fields, &field.name));
         let supertypes = self.supertypes(&class)?.iter().map(|above| above.name.clone()).collect();
-        let type_id =
-            scene.recorder.declare_type(Type { name: name.into(), shape, fields, supertypes, sorted: false });
-        let layout = Rc::new(Layout { type_id, base, base_layout, own_fields, first_own_cell });
-        Ok(self.known.layouts.entry(class.id).or_insert(layout).clone())
+        let type_id = writer.recorder.declare_type(Type {
+            name: name.into(),
+            shape,
+            fields,
+            supertypes,
+            sorted: false,
+        });
+        let layout = Rc::new(ClassLayout { type_id, base, base_layout, own_fields, first_own_cell });
+        Ok(self.cache.layouts.entry(class.id).or_insert(layout).clone())
     }
 
     fn overrides_get_message(&mut self, exception: &Class) -> Result<bool> {
@@ -230,20 +235,20 @@ impl Jvm {
         &mut self,
         objects: &[ObjectId],
         most: usize,
-        scene: &mut Scene,
-    ) -> Result<Vec<Option<Content>>> {
+        writer: &mut SnapshotWriter,
+    ) -> Result<Vec<Option<ObjectSnapshot>>> {
         for &id in objects {
             if let Some(layout) =
-                optional(self.layout(id, scene))?.filter(|layout| !layout.own_fields.is_empty())
+                optional(self.layout(id, writer))?.filter(|layout| !layout.own_fields.is_empty())
             {
                 self.prefetch_fields(id, &layout.own_fields.iter().map(|field| field.id).collect::<Vec<_>>());
             }
         }
         let mut contents = Vec::new();
         for &id in objects {
-            let content = self.content(id, most, scene);
+            let content = self.content(id, most, writer);
             if let Err(crate::packet::Error::Refused(why)) = &content {
-                scene.notice(why.clone());
+                writer.notice(why.clone());
             }
             contents.push(optional(content)?);
         }
@@ -252,8 +257,13 @@ impl Jvm {
         Ok(contents)
     }
 
-    fn content(&mut self, object: ObjectId, most: usize, scene: &mut Scene) -> Result<Content> {
-        let layout = self.layout(object, scene)?;
+    fn content(
+        &mut self,
+        object: ObjectId,
+        most: usize,
+        writer: &mut SnapshotWriter,
+    ) -> Result<ObjectSnapshot> {
+        let layout = self.layout(object, writer)?;
         let mut cells = self.cells(object, &layout.base, &layout.base_layout, most, DEEPEST_WRAPPING)?;
         cells = match layout.base_layout.form {
             Form::Cells => cells,
@@ -268,7 +278,7 @@ impl Jvm {
         cells.extend(
             self.fields(object, &layout.own_fields.iter().map(|field| field.id).collect::<Vec<_>>())?,
         );
-        Ok(Content { type_id: layout.type_id, cells })
+        Ok(ObjectSnapshot { type_id: layout.type_id, cells })
     }
 
     /// `room` bounds how deeply one object may stand for another.

@@ -147,7 +147,7 @@ pub struct Sizes {
 
 /// An instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct CodeLocation {
     pub class: ReferenceTypeId,
     pub method: MethodId,
     pub index: u64,
@@ -164,7 +164,7 @@ pub enum Part<'a> {
     Field(FieldId),
     Frame(FrameId),
     Text(&'a str),
-    Place(Place),
+    Location(CodeLocation),
     /// A value with no tag before it, as the type with this tag holds it.
     Value(u8, &'a Value),
 }
@@ -188,7 +188,7 @@ impl Part<'_> {
                 Self::count(text.len()).write(sizes, out);
                 return out.extend(text.as_bytes());
             }
-            Self::Place(Place { class, method, index }) => {
+            Self::Location(CodeLocation { class, method, index }) => {
                 // The first byte tells a class from an interface, and JVMs ignore it.
                 [Self::Byte(1), Self::Class(class), Self::Method(method)]
                     .iter()
@@ -309,8 +309,8 @@ impl Body {
         Ok(String::from_utf8_lossy(self.bytes()?).into_owned())
     }
 
-    pub fn place(&mut self) -> Result<Place> {
-        Ok(Place { class: self.tagged_class()?, method: self.method()?, index: self.long()? })
+    pub fn location(&mut self) -> Result<CodeLocation> {
+        Ok(CodeLocation { class: self.tagged_class()?, method: self.method()?, index: self.long()? })
     }
 
     /// A count, and that many items.

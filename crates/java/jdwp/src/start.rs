@@ -11,10 +11,10 @@ use wavestep_java_common::sources::Sources;
 use wavestep_java_common::{dialect, jdk};
 use wavestep_model::Value;
 use wavestep_process::{ATTACH, Console, connect};
-use wavestep_snapshots::Scene;
+use wavestep_snapshots::SnapshotWriter;
 use wavestep_trace::Header;
 
-use crate::classes::{Jvm, Known};
+use crate::classes::{Cache, Jvm};
 use crate::connection::Connection;
 use crate::packet::command::{CLASS_PATHS, VERSION};
 use crate::packet::{Body, Result, optional};
@@ -50,13 +50,13 @@ pub fn start(launch: &Launch, recordings: &dyn Recordings) -> std::result::Resul
         filters: Filters::of(launch),
         sources: Sources::new(roots, std::env::current_dir().unwrap_or_default(), launch.encoding.clone()),
         class_path: Vec::new(),
-        known: Known::default(),
+        cache: Cache::default(),
     };
     find_sources(&mut jvm).map_err(failed)?;
     let stops_only = launch.purpose != Purpose::Record;
     let recorder =
         recordings.open(&Header { program: title, dialect: dialect(), stops_only, ..Header::default() })?;
-    Ok(Debuggee::new(jvm, Scene::new(recorder, launch.notices.clone()), console, scratch, launch))
+    Ok(Debuggee::new(jvm, SnapshotWriter::new(recorder, launch.notices.clone()), console, scratch, launch))
 }
 
 /// The JVM connects to us, so it never listens, and nobody else can attach to it.

@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use crate::Value;
 use crate::run::Run;
-use crate::scribe::Mark;
+use crate::writer::LevelId;
 
-type Level = Box<(Rc<Run>, Mark)>;
+type OpenLevel = Box<(Rc<Run>, LevelId)>;
 
 /// An open call or scope, if the run is recorded. The run is let go of by hand, so that all that a guard
 /// leaves inline in the host's code is one test.
-pub(crate) struct Open(pub ManuallyDrop<Option<Level>>);
+pub(crate) struct Open(pub ManuallyDrop<Option<OpenLevel>>);
 
 impl Open {
     pub const NONE: Self = Self(ManuallyDrop::new(None));
@@ -21,7 +21,7 @@ impl Open {
 #[cold]
 #[inline(never)]
 #[expect(clippy::boxed_local, reason = "the box is freed here, out of line")]
-fn close(open: Level, result: Option<&Value>) {
+fn close(open: OpenLevel, result: Option<&Value>) {
     open.0.close(open.1, result);
 }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::run::Run;
-use crate::scribe::{Edit, Object};
+use crate::writer::{Edit, Object};
 use crate::{ObjectId, Value};
 
 /// Stands for one list, map or object, from [`Probe::list`](crate::Probe::list),
@@ -72,13 +72,13 @@ impl Handle {
 impl Recorded {
     #[cold]
     fn edit(&self, edit: Edit) {
-        self.run.record(|scribe| scribe.edit(self.object, &edit));
+        self.run.record(|writer| writer.edit(self.object, &edit));
     }
 }
 
 impl Drop for Recorded {
     fn drop(&mut self) {
-        self.run.record(|scribe| scribe.free(self.object));
+        self.run.record(|writer| writer.free(self.object));
     }
 }
 

@@ -10,8 +10,8 @@ use wavestep_model::{Diagnostic, Dialect, ParseTree, Source};
 use wavestep_trace::Header;
 
 use crate::run::Run;
-use crate::scribe::Scribe;
-use crate::target::Hosted;
+use crate::target::EmbeddedTarget;
+use crate::writer::EventWriter;
 use crate::{Halt, Probe, Tree};
 
 /// A tree-walker recurses as deeply as its program does. Only what is used takes memory.
@@ -167,9 +167,9 @@ impl wavestep_engine::Language for Adapter {
         let sites_only_as_reached = statements.is_empty();
         let dialect = Dialect { language: self.name().into(), sites_only_as_reached, ..Dialect::default() };
         let recorder = recordings.open(&Header { program: launch.title(), dialect, ..Header::default() })?;
-        let mut scribe = Scribe::new(recorder, Source::clone(&source), &statements);
-        scribe.stops.announces = launch.purpose != Purpose::Record;
-        Ok(Box::new(Hosted::start(Arc::clone(&self.language.interpret), source, scribe, launch)?))
+        let mut writer = EventWriter::new(recorder, Source::clone(&source), &statements);
+        writer.stops.announces = launch.purpose != Purpose::Record;
+        Ok(Box::new(EmbeddedTarget::start(Arc::clone(&self.language.interpret), source, writer, launch)?))
     }
 
     fn checks_folders(&self) -> bool {

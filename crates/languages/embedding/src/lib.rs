@@ -23,10 +23,10 @@ mod import;
 mod language;
 mod probe;
 mod run;
-mod scribe;
 mod target;
 mod tree;
 mod value;
+mod writer;
 
 pub use guards::{Call, Scope};
 pub use halt::Halt;

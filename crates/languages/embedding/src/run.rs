@@ -1,6 +1,6 @@
 //! One run of a host's interpreter, as seen from the interpreter's own thread.
 //!
-//! Invariant: the scribe is with the engine or with this thread, never both, and the one without it waits.
+//! Invariant: the writer is with the engine or with this thread, never both, and the one without it waits.
 //! No closure of the host's is called while a cell here is borrowed, so any of them may use the probe.
 
 use std::cell::{Cell, RefCell};
@@ -17,7 +17,7 @@ use wavestep_target_kit::{StandardStreams, StreamError};
 use wavestep_trace::Full;
 
 use crate::language::Interpret;
-use crate::scribe::{Mark, Scribe};
+use crate::writer::{EventWriter, LevelId};
 use crate::{Halt, Probe, Value};
 
 /// How many statements the functions that an expression calls may run.
@@ -30,20 +30,20 @@ const STEPS_PER_LOOK: u64 = 256;
 const PANIC_STATUS: i32 = 101;
 const PANIC_MESSAGE: &str = "the interpreter panicked";
 
-pub enum Order {
+pub enum ToInterpreter {
     Resume(Box<Plan>),
     Evaluate { depth: usize, text: String },
 }
 
-pub enum Reply {
+pub enum ToEngine {
     Resumed(Resumed),
     Evaluated(Result<wavestep_model::Value, String>),
 }
 
 /// The engine has gone once either end of this is closed.
-pub struct Line {
-    pub orders: Receiver<(Box<Scribe>, Order)>,
-    pub replies: Sender<(Box<Scribe>, Reply)>,
+pub struct Channels {
+    pub orders: Receiver<(Box<EventWriter>, ToInterpreter)>,
+    pub replies: Sender<(Box<EventWriter>, ToEngine)>,
 }
 
 pub type Hook<'a> = &'a mut dyn FnMut(&str) -> Result<Value, String>;
@@ -57,8 +57,8 @@ pub struct Run {
     steps: Cell<u64>,
     /// How it ends, from the moment that it is halted. Nothing more is recorded then.
     exit: RefCell<Option<Exit>>,
-    scribe: RefCell<Option<Box<Scribe>>>,
-    line: Option<Line>,
+    writer: RefCell<Option<Box<EventWriter>>>,
+    channels: Option<Channels>,
     resumed: Cell<Instant>,
     /// While the debugger has an expression evaluated: the statements that it may still run.
     budget: Cell<Option<u64>>,
@@ -75,8 +75,8 @@ impl Run {
             max_steps: launch.max_steps,
             steps: Cell::new(0),
             exit: RefCell::new(None),
-            scribe: RefCell::new(None),
-            line: None,
+            writer: RefCell::new(None),
+            channels: None,
             resumed: Cell::new(Instant::now()),
             budget: Cell::new(None),
             is_panicking: Cell::new(false),
@@ -89,17 +89,21 @@ impl Run {
     }
 
     /// Runs the program for an engine, which keeps its own limits.
-    pub fn driven(self, interpret: &Interpret, scribe: Box<Scribe>, line: Line) {
-        let run =
-            Rc::new(Self { scribe: RefCell::new(Some(scribe)), line: Some(line), max_steps: None, ..self });
+    pub fn driven(self, interpret: &Interpret, writer: Box<EventWriter>, channels: Channels) {
+        let run = Rc::new(Self {
+            writer: RefCell::new(Some(writer)),
+            channels: Some(channels),
+            max_steps: None,
+            ..self
+        });
         let exit = run.interpret(interpret);
-        if let Some((scribe, line)) = run.scribe.take().zip(run.line.as_ref()) {
-            let _ = line.replies.send((scribe, Reply::Resumed(Resumed::Ended(exit))));
+        if let Some((writer, channels)) = run.writer.take().zip(run.channels.as_ref()) {
+            let _ = channels.replies.send((writer, ToEngine::Resumed(Resumed::Ended(exit))));
         }
     }
 
     fn interpret(self: &Rc<Self>, interpret: &Interpret) -> Exit {
-        let probe = Probe::on(Rc::clone(self), self.line.is_some() || self.max_steps.is_some());
+        let probe = Probe::on(Rc::clone(self), self.channels.is_some() || self.max_steps.is_some());
         if catch_unwind(AssertUnwindSafe(|| interpret(self.source.text(), &probe))).is_err() {
             self.budget.set(None);
             self.fail(PANIC_STATUS, fault_at(&self.source, 0, 0, PANIC_MESSAGE.into()));
@@ -119,20 +123,20 @@ impl Run {
     }
 
     pub fn is_recorded(&self) -> bool {
-        self.line.is_some()
+        self.channels.is_some()
     }
 
     #[inline]
-    fn tell<T>(&self, what: impl FnOnce(&mut Scribe) -> T) -> Option<T> {
+    fn tell<T>(&self, what: impl FnOnce(&mut EventWriter) -> T) -> Option<T> {
         self.proceed().ok()?;
-        self.scribe.borrow_mut().as_deref_mut().map(what)
+        self.writer.borrow_mut().as_deref_mut().map(what)
     }
 
-    /// Tells the scribe something, and stops there if the engine may want that.
+    /// Tells the writer something, and stops there if the engine may want that.
     #[inline]
-    pub fn record<T>(&self, what: impl FnOnce(&mut Scribe) -> T) -> Option<T> {
+    pub fn record<T>(&self, what: impl FnOnce(&mut EventWriter) -> T) -> Option<T> {
         let (result, is_due) =
-            self.tell(|scribe| (what(scribe), std::mem::take(&mut scribe.stops.is_due)))?;
+            self.tell(|writer| (what(writer), std::mem::take(&mut writer.stops.is_due)))?;
         if is_due {
             self.pause(Resumed::Stopped, None);
         }
@@ -149,16 +153,16 @@ impl Run {
             return Err(self.halt(Exit::Stopped(Full::Steps(steps).to_string())));
         }
         let has_recovered = self.is_panicking.get() && !std::thread::panicking();
-        let stepped = self.tell(|scribe| {
+        let stepped = self.tell(|writer| {
             if has_recovered {
                 self.is_panicking.set(false);
-                scribe.catch();
+                writer.catch();
             }
-            if let Some(limit) = &scribe.overflow {
+            if let Some(limit) = &writer.overflow {
                 return Err(self.halt(Exit::Stopped(limit.clone())));
             }
-            scribe.statement(line, column);
-            Ok(std::mem::take(&mut scribe.stops.is_due) || scribe.recorder.full().is_some())
+            writer.statement(line, column);
+            Ok(std::mem::take(&mut writer.stops.is_due) || writer.recorder.full().is_some())
         });
         if stepped.transpose()? == Some(true) || steps == 0 || self.interrupt.is_raised() {
             self.pause(Resumed::Stopped, hook);
@@ -179,23 +183,23 @@ impl Run {
         Ok(())
     }
 
-    pub fn close(&self, mark: Mark, result: Option<&Value>) {
+    pub fn close(&self, level_id: LevelId, result: Option<&Value>) {
         if std::thread::panicking() && !self.is_panicking.replace(true) {
-            self.record(|scribe| scribe.throw(&Value::Symbol(PANIC_MESSAGE.into())));
+            self.record(|writer| writer.throw(&Value::Symbol(PANIC_MESSAGE.into())));
         }
         if self.budget.get().is_some() {
             // A halt ends only the expression, so its calls must still end in the recording.
-            if let Some(scribe) = &mut *self.scribe.borrow_mut() {
-                scribe.close(mark, result);
+            if let Some(writer) = &mut *self.writer.borrow_mut() {
+                writer.close(level_id, result);
             }
             return;
         }
-        self.record(|scribe| scribe.close(mark, result));
+        self.record(|writer| writer.close(level_id, result));
     }
 
     pub fn fail(&self, status: i32, failure: Diagnostic) -> Halt {
         let has_begun = self.steps.get() > 0 && self.budget.get().is_none();
-        if has_begun && self.tell(|scribe| scribe.fail(&failure.message)).is_some() {
+        if has_begun && self.tell(|writer| writer.fail(&failure.message)).is_some() {
             self.pause(Resumed::Stopped, None);
         }
         self.halt(Exit::Code(status, Some(Box::new(failure))))
@@ -217,7 +221,7 @@ impl Run {
 
     pub fn print(&self, text: &str) -> Result<(), Halt> {
         self.proceed()?;
-        self.tell(|scribe| scribe.recorder.output(Stream::Stdout, text));
+        self.tell(|writer| writer.recorder.output(Stream::Stdout, text));
         self.streams.borrow_mut().write(text).map_err(|error| self.stream_failed(error))?;
         // With no engine there are no pauses, at which it would otherwise be passed on.
         if !self.is_recorded() {
@@ -227,7 +231,7 @@ impl Run {
     }
 
     pub fn read_line(&self) -> Result<Option<String>, Halt> {
-        self.tell(|scribe| scribe.recorder.idle());
+        self.tell(|writer| writer.recorder.idle());
         while self.proceed().is_ok() && self.budget.get().is_none() && self.streams.borrow_mut().lacks_input()
         {
             self.pause(Resumed::NeedsInput, None);
@@ -236,29 +240,30 @@ impl Run {
         self.streams.borrow_mut().read_line().map_err(|error| self.stream_failed(error))
     }
 
-    /// Hands the scribe to the engine, and waits to be resumed.
+    /// Hands the writer to the engine, and waits to be resumed.
     #[cold]
     fn pause(&self, why: Resumed, mut hook: Option<Hook>) {
-        let Some(line) = &self.line else { return };
+        let Some(channels) = &self.channels else { return };
         // An expression that the debugger evaluates does not stop.
         if self.budget.get().is_some() {
             return;
         }
         self.flush();
-        let mut reply = Reply::Resumed(why);
-        while let Some(scribe) = self.scribe.take() {
-            let answer = line.replies.send((scribe, reply)).ok().and_then(|()| line.orders.recv().ok());
-            let Some((mut scribe, order)) = answer else { break };
+        let mut reply = ToEngine::Resumed(why);
+        while let Some(writer) = self.writer.take() {
+            let answer =
+                channels.replies.send((writer, reply)).ok().and_then(|()| channels.orders.recv().ok());
+            let Some((mut writer, order)) = answer else { break };
             match order {
-                Order::Resume(plan) => {
-                    scribe.stops.follow(*plan, scribe.recorder.steps());
-                    self.scribe.replace(Some(scribe));
+                ToInterpreter::Resume(plan) => {
+                    writer.stops.follow(*plan, writer.recorder.steps());
+                    self.writer.replace(Some(writer));
                     return self.resumed.set(Instant::now());
                 }
-                Order::Evaluate { depth, text } => {
-                    let is_innermost = depth == scribe.depth();
-                    self.scribe.replace(Some(scribe));
-                    reply = Reply::Evaluated(match &mut hook {
+                ToInterpreter::Evaluate { depth, text } => {
+                    let is_innermost = depth == writer.depth();
+                    self.writer.replace(Some(writer));
+                    reply = ToEngine::Evaluated(match &mut hook {
                         Some(hook) if is_innermost => self.evaluate(hook, &text),
                         Some(_) => Err("this interpreter runs code only in the innermost call".into()),
                         None => {
@@ -272,18 +277,18 @@ impl Run {
     }
 
     fn evaluate(&self, hook: Hook, text: &str) -> Result<wavestep_model::Value, String> {
-        let thrown = self.tell(|scribe| scribe.thrown.take()).flatten();
+        let thrown = self.tell(|writer| writer.thrown.take()).flatten();
         self.budget.set(Some(BUDGET));
         let result = hook(text);
         self.budget.set(None);
         let halted = self.exit.take();
-        self.tell(|scribe| scribe.thrown = thrown);
+        self.tell(|writer| writer.thrown = thrown);
         match halted {
             Some(Exit::Code(_, Some(failure))) => Err(failure.message),
             Some(Exit::Code(..)) => Err("the expression tried to end the program".into()),
             Some(Exit::Stopped(reason)) => Err(reason),
             None => {
-                result.map(|value| self.tell(|scribe| scribe.datum(&value).to_value()).unwrap_or_default())
+                result.map(|value| self.tell(|writer| writer.datum(&value).to_value()).unwrap_or_default())
             }
         }
     }

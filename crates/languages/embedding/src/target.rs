@@ -12,79 +12,79 @@ use wavestep_model::{Source, Value};
 use wavestep_trace::Recorder;
 
 use crate::language::{Interpret, spawn};
-use crate::run::{Line, Order, Reply, Run};
-use crate::scribe::Scribe;
+use crate::run::{Channels, Run, ToEngine, ToInterpreter};
+use crate::writer::EventWriter;
 
 /// How long an interpreter that is told to halt is given to run its destructors.
 const TIME_TO_HALT: Duration = Duration::from_secs(1);
 
-pub struct Hosted {
+pub struct EmbeddedTarget {
     /// It is away only during an exchange.
-    scribe: Option<Box<Scribe>>,
-    orders: Option<Sender<(Box<Scribe>, Order)>>,
-    replies: Receiver<(Box<Scribe>, Reply)>,
+    writer: Option<Box<EventWriter>>,
+    orders: Option<Sender<(Box<EventWriter>, ToInterpreter)>>,
+    replies: Receiver<(Box<EventWriter>, ToEngine)>,
     /// What it has said that the engine has not heard yet.
     unheard: Option<Resumed>,
 }
 
-impl Hosted {
+impl EmbeddedTarget {
     /// Runs the interpreter up to its first statement. To fail before that is not to compile.
     pub fn start(
         interpret: Arc<Interpret>,
         source: Arc<Source>,
-        scribe: Scribe,
+        writer: EventWriter,
         launch: &Launch,
     ) -> Result<Self, LaunchError> {
         let ((orders, heard), (said, replies), (refuse, refusal)) = (channel(), channel(), channel());
         let launch = launch.clone();
         spawn(move || match Run::new(source, &launch) {
-            Ok(run) => run.driven(&*interpret, Box::new(scribe), Line { orders: heard, replies: said }),
+            Ok(run) => run.driven(&*interpret, Box::new(writer), Channels { orders: heard, replies: said }),
             Err(error) => _ = refuse.send(error),
         })?;
-        let Ok((scribe, Reply::Resumed(first))) = replies.recv() else {
+        let Ok((writer, ToEngine::Resumed(first))) = replies.recv() else {
             return Err(refusal.recv().unwrap_or_else(|_| LaunchError::Unusable(GONE.into())));
         };
         match first {
-            Resumed::Ended(Exit::Code(_, Some(failure))) if scribe.recorder.steps() == 0 => {
+            Resumed::Ended(Exit::Code(_, Some(failure))) if writer.recorder.steps() == 0 => {
                 Err(LaunchError::Diagnostics(vec![*failure]))
             }
             first => {
                 let unheard = Some(first).filter(|first| matches!(first, Resumed::Ended(_)));
-                Ok(Self { scribe: Some(scribe), orders: Some(orders), replies, unheard })
+                Ok(Self { writer: Some(writer), orders: Some(orders), replies, unheard })
             }
         }
     }
 
-    fn scribe(&mut self) -> &mut Scribe {
-        self.scribe.as_mut().expect("the interpreter's thread returns the scribe, even after a panic")
+    fn writer(&mut self) -> &mut EventWriter {
+        self.writer.as_mut().expect("the interpreter's thread returns the writer, even after a panic")
     }
 
-    fn exchange(&mut self, order: Order) -> Result<Reply, TargetError> {
+    fn exchange(&mut self, order: ToInterpreter) -> Result<ToEngine, TargetError> {
         let lost = || TargetError::Lost(GONE.into());
-        let (orders, scribe) = self.orders.as_ref().zip(self.scribe.take()).ok_or_else(lost)?;
-        let (scribe, reply) = match orders.send((scribe, order)) {
-            Ok(()) => self.replies.recv().map(|(scribe, reply)| (scribe, Ok(reply))).map_err(|_| lost())?,
+        let (orders, writer) = self.orders.as_ref().zip(self.writer.take()).ok_or_else(lost)?;
+        let (writer, reply) = match orders.send((writer, order)) {
+            Ok(()) => self.replies.recv().map(|(writer, reply)| (writer, Ok(reply))).map_err(|_| lost())?,
             Err(returned) => (returned.0.0, Err(lost())),
         };
-        self.scribe = Some(scribe);
+        self.writer = Some(writer);
         reply
     }
 }
 
 const GONE: &str = "the interpreter has ended";
 
-impl Target for Hosted {
+impl Target for EmbeddedTarget {
     fn recorder(&mut self) -> &mut Recorder {
-        &mut self.scribe().recorder
+        &mut self.writer().recorder
     }
 
     fn resume(&mut self, plan: &Plan) -> Result<Resumed, TargetError> {
         if let Some(resumed) = self.unheard.take() {
             return Ok(resumed);
         }
-        match self.exchange(Order::Resume(Box::new(plan.clone())))? {
-            Reply::Resumed(resumed) => Ok(resumed),
-            Reply::Evaluated(_) => Ok(Resumed::Running),
+        match self.exchange(ToInterpreter::Resume(Box::new(plan.clone())))? {
+            ToEngine::Resumed(resumed) => Ok(resumed),
+            ToEngine::Evaluated(_) => Ok(Resumed::Running),
         }
     }
 
@@ -101,11 +101,11 @@ impl Target for Hosted {
     }
 }
 
-impl Evaluate for Hosted {
+impl Evaluate for EmbeddedTarget {
     fn evaluate(&mut self, frame: ThreadDepth, expression: &str) -> Result<Value, TargetError> {
-        match self.exchange(Order::Evaluate { depth: frame.depth, text: expression.into() })? {
-            Reply::Evaluated(result) => result.map_err(TargetError::Refused),
-            Reply::Resumed(resumed) => {
+        match self.exchange(ToInterpreter::Evaluate { depth: frame.depth, text: expression.into() })? {
+            ToEngine::Evaluated(result) => result.map_err(TargetError::Refused),
+            ToEngine::Resumed(resumed) => {
                 self.unheard = Some(resumed);
                 Err(TargetError::Refused("the interpreter panicked".into()))
             }
@@ -113,13 +113,13 @@ impl Evaluate for Hosted {
     }
 }
 
-impl Assign for Hosted {
+impl Assign for EmbeddedTarget {
     fn assign(&mut self, frame: ThreadDepth, path: &str, expression: &str) -> Result<(), TargetError> {
-        let before = self.scribe().changes;
+        let before = self.writer().changes;
         let text = format!("{path} = {expression}");
         self.evaluate(frame, &text)?;
         // In some languages that text is a comparison.
-        if self.scribe().changes == before {
+        if self.writer().changes == before {
             return Err(TargetError::Refused(format!(
                 "the interpreter ran `{text}`, and it assigned nothing"
             )));
@@ -128,7 +128,7 @@ impl Assign for Hosted {
     }
 }
 
-impl Drop for Hosted {
+impl Drop for EmbeddedTarget {
     fn drop(&mut self) {
         self.orders = None;
         // The thread's end closes this.

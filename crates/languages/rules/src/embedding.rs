@@ -51,17 +51,17 @@ impl Embedding {
         unit.functions[0].body.splice(0..0, self.inputs);
         let program =
             Program::compile(unit).map_err(|too_large| LaunchError::Diagnostics(vec![*too_large]))?;
-        let runtime = Hosted { language: RulesRuntime::new(names), functions: self.functions };
+        let runtime = HostRuntime { language: RulesRuntime::new(names), functions: self.functions };
         Machine::new(program, Box::new(runtime), limits, launch)
     }
 }
 
-struct Hosted {
+struct HostRuntime {
     language: RulesRuntime,
     functions: Vec<HostFunction>,
 }
 
-impl Runtime for Hosted {
+impl Runtime for HostRuntime {
     fn call(&mut self, native: NativeId, arguments: &[Value], context: &mut Context) -> Result<Value, Fault> {
         match native.0.checked_sub(FIRST_HOSTED) {
             Some(hosted) => self.functions[hosted as usize](arguments, context),

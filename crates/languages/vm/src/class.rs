@@ -59,8 +59,8 @@ impl Class {
     /// The compiler has sorted the methods.
     #[inline(always)]
     pub(crate) fn find(&self, method: FunctionId) -> Option<FunctionId> {
-        let place = self.methods.binary_search_by_key(&method, |&(declared, _)| declared).ok()?;
-        self.methods.get(place).map(|&(_, function)| function)
+        let index = self.methods.binary_search_by_key(&method, |&(declared, _)| declared).ok()?;
+        self.methods.get(index).map(|&(_, function)| function)
     }
 }
 

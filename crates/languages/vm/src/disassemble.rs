@@ -32,7 +32,7 @@ impl Program {
             let end = self.routines.get(id.index() + 1).map_or(self.code.len(), |after| after.entry as usize);
             let mut shown = 0;
             for address in routine.entry as usize..end {
-                let note = self.notes[address];
+                let note = self.debug_info[address];
                 if let Some(line) =
                     note.step.map(|site| self.catalog[site].line).filter(|&line| line != shown)
                 {
@@ -44,7 +44,7 @@ impl Program {
                     );
                     shown = line;
                 }
-                let (name, operands) = self.spell(self.code[address], runtime);
+                let (name, operands) = self.format_op(self.code[address], runtime);
                 let step = if note.step.is_some() { '*' } else { ' ' };
                 let mut row = format!("{address:>12} {step} {name:<9}{operands:<28}");
                 if let Some((variable, _)) = note.write {
@@ -63,7 +63,7 @@ impl Program {
         out + "* starts a step\n"
     }
 
-    fn spell(&self, op: Op, runtime: &dyn Runtime) -> (&'static str, String) {
+    fn format_op(&self, op: Op, runtime: &dyn Runtime) -> (&'static str, String) {
         let r = |register: Register| format!("r{register}");
         let n = |number: f64| {
             let mut out = String::new();

@@ -23,10 +23,10 @@ mod observer;
 mod perform;
 mod program;
 mod runtime;
-mod scribe;
 pub mod tree;
 mod unwind;
 mod value;
+mod writer;
 
 pub use class::{Class, ClassId, Describe, Tag};
 pub use fault::Fault;

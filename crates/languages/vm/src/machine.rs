@@ -9,7 +9,7 @@ use wavestep_model::{Diagnostic, Moment};
 use wavestep_target_kit::{StandardStreams, StopConditions};
 
 use crate::bytecode::{Address, Register, WINDOW};
-use crate::interpret::{Break, Stage, Threaded};
+use crate::interpret::{Break, FollowedOp, Threaded};
 use crate::observer::{Followed, Mode, Observer, Unseen};
 use crate::{Context, Exceeded, Fault, Heap, Program, Runtime, Value};
 
@@ -41,7 +41,7 @@ pub struct Machine {
     pub(crate) program: Program,
     pub(crate) threaded: Threaded,
     /// The start of the code, in the form in which it is followed. It grows when that is needed.
-    pub(crate) stages: Vec<Stage>,
+    pub(crate) followed_ops: Vec<FollowedOp>,
     pub(crate) stack: Vec<Cell<Value>>,
     pub(crate) state: State,
     pub(crate) at: Position,
@@ -104,7 +104,7 @@ pub(crate) enum Next {
 /// Why the machine has paused.
 pub(crate) enum Pause {
     /// For no reason but to let its owner look up.
-    Breath,
+    Yield,
     /// The observer says why.
     Hit,
     Trap,
@@ -127,10 +127,10 @@ impl Machine {
         let state = State { callers, context, runtime, constants, arguments, fault, returned, thrown };
         let at = Position { address: 0, base: 0, next: Next::Step };
         let threaded = Threaded::new(&program.code, &[]);
-        let (stack, (stages, spent, floor, held_up, test)) =
+        let (stack, (followed_ops, spent, floor, held_up, test)) =
             (vec![Cell::default(); WINDOW], Default::default());
         let mut machine =
-            Self { program, threaded, stages, stack, state, at, limits, spent, floor, held_up, test };
+            Self { program, threaded, followed_ops, stack, state, at, limits, spent, floor, held_up, test };
         machine.load_constants();
         Ok(machine)
     }
@@ -154,7 +154,7 @@ impl Machine {
                 }
                 _ if launch.interrupt.is_raised() => break Exit::Stopped("it was interrupted".into()),
                 Pause::Debugger => self.pass(),
-                Pause::Breath | Pause::Trap | Pause::Fault(_) => {}
+                Pause::Yield | Pause::Trap | Pause::Fault(_) => {}
             }
             if let Err(fault) = self.state.context.streams.flush_if_due().map_err(Fault::from) {
                 break self.failure(fault);
@@ -194,7 +194,7 @@ impl Machine {
         let pause = self.advance::<M>();
         self.spent += started.elapsed();
         match pause {
-            Pause::Breath if self.spent > most && self.floor == 0 => {
+            Pause::Yield if self.spent > most && self.floor == 0 => {
                 Pause::Fault(self.worded(Exceeded::Time, Fault::new("the program ran out of time")))
             }
             pause => pause,
@@ -208,7 +208,7 @@ impl Machine {
                 Break::Pause(Pause::Fault(fault)) => self.unwind::<M>(fault),
                 Break::Pause(pause) => pause,
                 Break::Collect => match self.collect() {
-                    Ok(()) => Pause::Breath,
+                    Ok(()) => Pause::Yield,
                     Err(fault) => Pause::Fault(self.worded(Exceeded::Memory, fault)),
                 },
                 Break::Grow(base) => match self.grow(base) {

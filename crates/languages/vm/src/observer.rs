@@ -5,7 +5,7 @@
 use wavestep_model::{Datum, FunctionId, ObjectId, SiteId, Stream, VariableId};
 use wavestep_target_kit::StopConditions;
 
-use crate::scribe::Scribe;
+use crate::writer::ValueWriter;
 use crate::{Heap, ListRef, MapRef, Value};
 
 pub trait Mode {
@@ -84,7 +84,7 @@ pub enum Hit {
 
 #[derive(Default)]
 pub struct Observer {
-    pub scribe: Option<Scribe>,
+    pub writer: Option<ValueWriter>,
     /// Whether changes to objects and globals are recorded, as they are for a whole run and for an edit.
     pub keeps_changes: bool,
     /// Whether there is any stop to look for.
@@ -117,18 +117,18 @@ impl Observer {
     /// Whether the recording takes no more, so that the program must do nothing more that can be seen.
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.scribe.as_ref().is_some_and(|scribe| scribe.recorder.full().is_some())
+        self.writer.as_ref().is_some_and(|writer| writer.recorder.full().is_some())
     }
 
     #[inline(always)]
-    fn scribe<M: Mode>(&mut self) -> Option<&mut Scribe> {
-        if M::RECORDS { self.scribe.as_mut() } else { None }
+    fn writer<M: Mode>(&mut self) -> Option<&mut ValueWriter> {
+        if M::RECORDS { self.writer.as_mut() } else { None }
     }
 
     #[inline(always)]
     pub fn stepped<M: Mode>(&mut self, site: SiteId) {
-        if let Some(scribe) = self.scribe::<M>() {
-            scribe.recorder.step(site);
+        if let Some(writer) = self.writer::<M>() {
+            writer.recorder.step(site);
         }
     }
 
@@ -147,8 +147,8 @@ impl Observer {
 
     #[inline(always)]
     pub fn called<M: Mode>(&mut self, function: FunctionId) {
-        if let Some(scribe) = self.scribe::<M>() {
-            scribe.recorder.call(function);
+        if let Some(writer) = self.writer::<M>() {
+            writer.recorder.call(function);
         }
         if M::STOPS {
             self.entered(function);
@@ -165,10 +165,10 @@ impl Observer {
     /// Says whether to stop.
     #[inline(always)]
     pub fn returned<M: Mode>(&mut self, result: Value, depth: usize, heap: &mut Heap) -> bool {
-        if let Some(scribe) = self.scribe::<M>() {
+        if let Some(writer) = self.writer::<M>() {
             match result.as_number() {
-                Some(number) => scribe.recorder.ret(Datum::Double(number)),
-                None => scribe.returned(result, heap),
+                Some(number) => writer.recorder.ret(Datum::Double(number)),
+                None => writer.returned(result, heap),
             }
         }
         if M::STOPS {
@@ -191,11 +191,11 @@ impl Observer {
 
     #[inline(always)]
     pub fn wrote<M: Mode>(&mut self, variable: VariableId, value: Value, heap: &mut Heap) {
-        if let Some(scribe) = self.scribe::<M>() {
+        if let Some(writer) = self.writer::<M>() {
             // Only the recorder's code for numbers is inlined into the interpreter.
             match value.as_number() {
-                Some(number) => scribe.recorder.write(variable, Datum::Double(number)),
-                None => scribe.wrote(None, variable, value, heap),
+                Some(number) => writer.recorder.write(variable, Datum::Double(number)),
+                None => writer.wrote(None, variable, value, heap),
             }
         }
         if M::STOPS && self.stops.after_write(variable) {
@@ -206,18 +206,18 @@ impl Observer {
     /// A function assigned a global. That outlives an edit, which is otherwise not recorded.
     pub fn wrote_global_in_edit(&mut self, variable: VariableId, value: Value, heap: &mut Heap) {
         if self.keeps_changes
-            && let Some(scribe) = &mut self.scribe
+            && let Some(writer) = &mut self.writer
         {
-            scribe.wrote(None, variable, value, heap);
+            writer.wrote(None, variable, value, heap);
         }
     }
 
     #[inline(always)]
     pub fn changed(&mut self, change: Change, heap: &mut Heap) {
         if self.keeps_changes
-            && let Some(scribe) = &mut self.scribe
+            && let Some(writer) = &mut self.writer
         {
-            scribe.change(change, heap);
+            writer.change(change, heap);
         }
         if self.stops.after_change(|| heap.id(change.object())) {
             self.hit = Some(Hit::Change);
@@ -225,20 +225,20 @@ impl Observer {
     }
 
     pub fn printed(&mut self, text: &str) {
-        if let Some(scribe) = &mut self.scribe {
-            scribe.recorder.output(Stream::Stdout, text);
+        if let Some(writer) = &mut self.writer {
+            writer.recorder.output(Stream::Stdout, text);
         }
     }
 
     pub fn waiting(&mut self) {
-        if let Some(scribe) = &mut self.scribe {
-            scribe.recorder.idle();
+        if let Some(writer) = &mut self.writer {
+            writer.recorder.idle();
         }
     }
 
     pub fn collected(&mut self, id: ObjectId) {
-        if let Some(scribe) = &mut self.scribe {
-            scribe.forget(id);
+        if let Some(writer) = &mut self.writer {
+            writer.forget(id);
         }
     }
 }

@@ -51,7 +51,7 @@ impl Machine {
                 Pause::Halt => break Outcome::Returned,
                 Pause::Fault(fault) => break Outcome::Failed(fault, self.state.thrown.take()),
                 Pause::Debugger => self.pass(),
-                Pause::Breath | Pause::Trap | Pause::Hit => {}
+                Pause::Yield | Pause::Trap | Pause::Hit => {}
             }
             if interrupt.is_raised() {
                 break Outcome::Interrupted;

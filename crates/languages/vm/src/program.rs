@@ -1,5 +1,5 @@
 //! Compiled code and its side tables.
-//! Invariant: `notes` and `origins` have one item for each instruction, and `routines` is in order of address.
+//! Invariant: `debug_info` and `origins` have one item for each instruction, and `routines` is in order of address.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,13 +14,13 @@ use crate::{Class, ClassId, Value};
 #[derive(Clone)]
 pub struct Program {
     pub(crate) code: Vec<Op>,
-    pub(crate) notes: Vec<Note>,
+    pub(crate) debug_info: Vec<DebugInfo>,
     pub(crate) origins: Vec<Origin>,
     /// By function.
     pub(crate) routines: Vec<Routine>,
     pub(crate) parameters: Vec<Box<[VariableId]>>,
     /// In order of their ends, and so an inner one before those around it.
-    pub(crate) catchers: Vec<Catcher>,
+    pub(crate) exception_table: Vec<ExceptionHandler>,
     pub(crate) classes: Vec<Class>,
     /// String constants, and the subjects of errors. Equal constants are one object, which a map finds sooner.
     pub(crate) texts: IndexSet<String>,
@@ -35,7 +35,7 @@ pub struct Program {
 
 /// What an instruction means to a debugger. A program that nobody follows never reads these.
 #[derive(Clone, Copy, Default)]
-pub struct Note {
+pub struct DebugInfo {
     /// The step that begins here.
     pub step: Option<SiteId>,
     /// The variable that it assigns, and a register that then holds the value.
@@ -58,7 +58,7 @@ pub struct Routine {
 
 /// Where control goes if an exception leaves some instructions.
 #[derive(Clone)]
-pub struct Catcher {
+pub struct ExceptionHandler {
     pub covers: Range<Address>,
     pub to: Address,
     pub into: Register,
@@ -106,18 +106,20 @@ impl Program {
         &self.parameters[function.index()]
     }
 
-    pub(crate) fn catcher_at(&self, address: usize, thrown: ClassId) -> Option<&Catcher> {
+    pub(crate) fn handler_at(&self, address: usize, thrown: ClassId) -> Option<&ExceptionHandler> {
         let ancestors = &self.classes.get(thrown.index())?.ancestors;
-        let takes = |catcher: &&Catcher| catcher.clause.is_none_or(|(class, _)| ancestors.contains(&class));
+        let takes =
+            |handler: &&ExceptionHandler| handler.clause.is_none_or(|(class, _)| ancestors.contains(&class));
         let end =
             self.routines.get(self.function_at(address).index() + 1).map_or(Address::MAX, |next| next.entry);
         let address = address as Address;
-        let later = &self.catchers[self.catchers.partition_point(|catcher| catcher.covers.end <= address)..];
+        let later = &self.exception_table
+            [self.exception_table.partition_point(|handler| handler.covers.end <= address)..];
         later
             .iter()
-            .take_while(|catcher| catcher.to < end)
+            .take_while(|handler| handler.to < end)
             .filter(takes)
-            .find(|catcher| catcher.covers.contains(&address))
+            .find(|handler| handler.covers.contains(&address))
     }
 
     pub(crate) fn function_at(&self, address: usize) -> FunctionId {
@@ -132,7 +134,7 @@ impl Program {
     pub(crate) fn drop_snippet(&mut self, texts: usize) {
         let end = self.routines.pop().map_or(0, |routine| routine.entry as usize);
         self.code.truncate(end);
-        self.notes.truncate(end);
+        self.debug_info.truncate(end);
         self.origins.truncate(end);
         self.texts.truncate(texts);
     }

@@ -5,7 +5,7 @@ use wavestep_model::Moment;
 
 use crate::machine::{Caller, Next, Pause, Position};
 use crate::observer::Mode;
-use crate::program::Catcher;
+use crate::program::ExceptionHandler;
 use crate::{Fault, Heap, Machine, Program, Value};
 
 impl Machine {
@@ -17,39 +17,39 @@ impl Machine {
         }
         let Some(exception) = state.thrown else { return Pause::Fault(fault) };
         let catching = |(inner, (address, base))| {
-            Some((inner, base, self.program.catcher_at(address, exception.class())?.clone()))
+            Some((inner, base, self.program.handler_at(address, exception.class())?.clone()))
         };
         let reachable = self.state.callers.len() + 1 - self.floor;
-        let Some((inner, base, catcher)) = self.frames().rev().take(reachable).enumerate().find_map(catching)
+        let Some((inner, base, handler)) = self.frames().rev().take(reachable).enumerate().find_map(catching)
         else {
             return Pause::Fault(self.state.runtime.uncaught(exception, &self.state.context.heap));
         };
         if M::RECORDS {
-            self.record_flight(exception, inner, &catcher);
+            self.record_flight(exception, inner, &handler);
         }
-        self.stack[base + usize::from(catcher.into)].set(exception);
-        self.at = Position { address: catcher.to as usize, base, next: Next::Step };
+        self.stack[base + usize::from(handler.into)].set(exception);
+        self.at = Position { address: handler.to as usize, base, next: Next::Step };
         self.state.callers.truncate(self.state.callers.len() - inner);
         self.state.thrown = None;
         let context = &mut self.state.context;
         context.observer.unwound(self.state.callers.len() + 1);
-        if let Some((_, Some(variable))) = catcher.clause {
+        if let Some((_, Some(variable))) = handler.clause {
             context.observer.wrote::<M>(variable, exception, &mut context.heap);
         }
-        Pause::Breath
+        Pause::Yield
     }
 
     /// Records the throw, the frames that it ends, and the catch.
-    fn record_flight(&mut self, exception: Value, ended: usize, catcher: &Catcher) {
+    fn record_flight(&mut self, exception: Value, ended: usize, handler: &ExceptionHandler) {
         let (earlier, in_library) = (self.first_thrown(exception), self.library_frames().min(ended));
         let context = &mut self.state.context;
-        let Some(scribe) = &mut context.observer.scribe else { return };
-        let shown = scribe.datum(&exception, &mut context.heap);
-        (0..in_library).for_each(|_| scribe.recorder.unwind());
-        let thrown = earlier.unwrap_or_else(|| scribe.recorder.throw(shown));
-        (in_library..ended).for_each(|_| scribe.recorder.unwind());
-        match catcher.clause {
-            Some(_) => scribe.recorder.catch(shown),
+        let Some(writer) = &mut context.observer.writer else { return };
+        let shown = writer.datum(&exception, &mut context.heap);
+        (0..in_library).for_each(|_| writer.recorder.unwind());
+        let thrown = earlier.unwrap_or_else(|| writer.recorder.throw(shown));
+        (in_library..ended).for_each(|_| writer.recorder.unwind());
+        match handler.clause {
+            Some(_) => writer.recorder.catch(shown),
             None => self.held_up = Some((exception, thrown)),
         }
     }
@@ -76,8 +76,8 @@ impl Machine {
             if let Some(Caller { address, base, .. }) = self.state.callers.pop() {
                 self.at = Position { address: address as usize, base: base as usize, ..self.at };
             }
-            if !is_unseen && let Some(scribe) = &mut self.state.context.observer.scribe {
-                scribe.recorder.unwind();
+            if !is_unseen && let Some(writer) = &mut self.state.context.observer.writer {
+                writer.recorder.unwind();
             }
         }
     }

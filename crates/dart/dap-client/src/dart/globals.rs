@@ -38,7 +38,7 @@ impl Globals {
             let mut fields: Vec<Json> = fields.items().iter().filter(changing).cloned().collect();
             let room = MOST_GLOBALS - self.fields.iter().map(|(_, fields)| fields.len()).sum::<usize>();
             if fields.len() > room {
-                link.scene.notice(format!("only the first {MOST_GLOBALS} global variables are recorded"));
+                link.writer.notice(format!("only the first {MOST_GLOBALS} global variables are recorded"));
                 fields.truncate(room);
             }
             if !fields.is_empty() {

@@ -6,14 +6,14 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 use wavestep_engine::Location;
 use wavestep_model::{Function, ObjectId, Type, Value};
-use wavestep_snapshots::{Content, Scene};
+use wavestep_snapshots::{ObjectSnapshot, SnapshotWriter};
 
 use super::globals::{Globals, within};
 use super::scripts::Scripts;
 use super::service::{call, fetch, request};
 use super::values::{NOT_INITIALIZED, Objects};
 use crate::client::{Client, Lenient, Result, optional, refuse};
-use crate::runtime::{Frame, IDLE, Link, Named, Runtime, Spot, Variables};
+use crate::runtime::{Frame, IDLE, Link, Named, Runtime, SourceLine, Variables};
 
 /// The handle of the frame that stands for an isolate with none.
 const IDLE_FRAME: u64 = u32::MAX as u64;
@@ -34,11 +34,11 @@ pub struct Vm {
     globals: FxHashMap<u64, Globals>,
     /// The thread whose globals are the recording's: the first to stop.
     first: Option<u64>,
-    stride: Option<Stride>,
+    pending_step: Option<PendingStep>,
 }
 
 /// A recorded step that has yet to arrive.
-struct Stride {
+struct PendingStep {
     isolate: String,
     /// The request for its stack, and how many of those in a row have found it in the program's own code.
     probe: Option<u64>,
@@ -67,7 +67,7 @@ fn root_library(client: &mut Client, isolate: &str) -> Result<Json> {
 
 impl Vm {
     pub fn new(scripts: Scripts, is_attached: bool, is_recording: bool) -> Self {
-        let (objects, isolates, stacks, globals, first, stride, enters_libraries) = Default::default();
+        let (objects, isolates, stacks, globals, first, pending_step, enters_libraries) = Default::default();
         Self {
             scripts,
             objects,
@@ -78,12 +78,12 @@ impl Vm {
             stacks,
             globals,
             first,
-            stride,
+            pending_step,
         }
     }
 
     /// The isolates that are not known as threads yet, each with why it is paused, the earliest first.
-    fn strangers(&self, client: &mut Client) -> Result<Vec<(String, String)>> {
+    fn unclaimed_isolates(&self, client: &mut Client) -> Result<Vec<(String, String)>> {
         let vm = call(client, "getVM", json!({}))?;
         let new = vm["isolates"]
             .items()
@@ -103,7 +103,9 @@ impl Vm {
         if !self.isolates.contains_key(&thread) {
             let is_stopped =
                 |kind: &str| matches!(kind, "PauseBreakpoint" | "PauseInterrupted" | "PauseException");
-            let Some((id, _)) = self.strangers(client)?.into_iter().find(|(_, kind)| is_stopped(kind)) else {
+            let Some((id, _)) =
+                self.unclaimed_isolates(client)?.into_iter().find(|(_, kind)| is_stopped(kind))
+            else {
                 return refuse("that isolate is not paused");
             };
             self.isolates.insert(thread, id);
@@ -164,7 +166,7 @@ impl Runtime for Vm {
         }
         // What is outside the program's outermost frame is the event loop, which comes and goes.
         let outermost = frames.iter().rposition(|frame| !link.declared(frame).library);
-        frames.truncate(outermost.map_or(usize::MAX, |place| place + 1));
+        frames.truncate(outermost.map_or(usize::MAX, |index| index + 1));
         frames.reverse();
         if frames.is_empty() {
             frames.push(self.idle_frame(link, thread)?);
@@ -214,14 +216,14 @@ impl Runtime for Vm {
     fn contents(
         &mut self,
         client: &mut Client,
-        scene: &mut Scene,
+        writer: &mut SnapshotWriter,
         objects: &[ObjectId],
         most: usize,
-    ) -> Result<Vec<Option<Content>>> {
-        self.objects.contents(client, scene, objects, most)
+    ) -> Result<Vec<Option<ObjectSnapshot>>> {
+        self.objects.contents(client, writer, objects, most)
     }
 
-    fn resolve(&mut self, link: &mut Link, location: &Location) -> Result<Vec<Spot>> {
+    fn resolve(&mut self, link: &mut Link, location: &Location) -> Result<Vec<SourceLine>> {
         let vm = call(&mut link.client, "getVM", json!({}))?;
         let isolate = vm["isolates"][0]["id"].text();
         match location {
@@ -287,25 +289,25 @@ impl Runtime for Vm {
         }
         // `catch` goes by supertypes, which are not worth their requests for any other object.
         if let Some(content) =
-            self.objects.contents(&mut link.client, &mut link.scene, &[id], usize::MAX)?.remove(0)
+            self.objects.contents(&mut link.client, &mut link.writer, &[id], usize::MAX)?.remove(0)
         {
-            let declared = Type { supertypes, ..link.scene.recorder.catalog()[content.type_id].clone() };
-            let type_id = link.scene.recorder.declare_type(declared);
-            link.scene.reveal(id, Content { type_id, ..content });
+            let declared = Type { supertypes, ..link.writer.recorder.catalog()[content.type_id].clone() };
+            let type_id = link.writer.recorder.declare_type(declared);
+            link.writer.reveal(id, ObjectSnapshot { type_id, ..content });
         }
         Ok(value)
     }
 
     fn go(&mut self, link: &mut Link, thread: u64, mut command: &str) -> Result<()> {
         let stack = self.stacks.remove(&thread).unwrap_or_default();
-        if let Some(probe) = self.stride.take().and_then(|stride| stride.probe) {
+        if let Some(probe) = self.pending_step.take().and_then(|pending_step| pending_step.probe) {
             link.client.forget(probe);
         }
         if self.is_recording
             && command == "stepIn"
             && let Some(isolate) = self.isolates.get(&thread)
         {
-            self.stride = Some(Stride { isolate: isolate.clone(), probe: None, found_running: 0 });
+            self.pending_step = Some(PendingStep { isolate: isolate.clone(), probe: None, found_running: 0 });
         }
         // Stepping over the return of a function that has awaited runs past whoever awaits it. Stepping in
         // does not, and a call that it enters on the way is stepped out of.
@@ -320,14 +322,14 @@ impl Runtime for Vm {
         if self.is_attached {
             std::thread::sleep(ADAPTERS_START);
         }
-        let mut waiting = self.strangers(&mut link.client)?;
+        let mut waiting = self.unclaimed_isolates(&mut link.client)?;
         waiting.retain(|(_, kind)| kind == "PauseStart");
         if !waiting.is_empty() {
             optional(self.go(link, thread, command))?;
         }
         // Of several that are waiting to start, this thread is the one that now has.
         if waiting.len() > 1 {
-            let now = self.strangers(&mut link.client)?;
+            let now = self.unclaimed_isolates(&mut link.client)?;
             waiting.retain(|before| !now.contains(before));
         }
         self.isolates.extend(waiting.pop().map(|(id, _)| (thread, id)));
@@ -358,7 +360,9 @@ impl Runtime for Vm {
         call(&mut link.client, "getVM", json!({}))?;
         // The VM never stops twice running at one place, so `while (true) { i++; }` has no next step. The
         // probe is not waited for, since an isolate in a native call does not answer.
-        let Some(Stride { isolate, probe, found_running }) = &mut self.stride else { return Ok(()) };
+        let Some(PendingStep { isolate, probe, found_running }) = &mut self.pending_step else {
+            return Ok(());
+        };
         if let Some(stack) = probe.and_then(|probe| link.client.take_reply(probe)) {
             *probe = None;
             let script = &stack?["frames"][0]["location"]["script"];

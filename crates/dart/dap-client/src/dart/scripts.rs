@@ -11,7 +11,7 @@ use wavestep_model::text::suggesting;
 
 use super::service::{call, fetch, object_request};
 use crate::client::{Lenient, Result, optional, refuse};
-use crate::runtime::{Link, Spot, namespace};
+use crate::runtime::{Link, SourceLine, namespace};
 
 const SDK_ROOT: &str = "org-dartlang-sdk:///sdk/";
 
@@ -20,7 +20,7 @@ pub struct Scripts {
     /// The folders whose packages are the program's own. With none, all are but those from the pub cache.
     projects: Vec<PathBuf>,
     /// By URI. Each has line 1 if the VM has a line table for it, and else line 0.
-    known: FxHashMap<String, Spot>,
+    known: FxHashMap<String, SourceLine>,
     /// The lines that can have a breakpoint, by the URI of each script that has been asked about.
     stoppable: FxHashMap<String, BTreeSet<u32>>,
     root: Option<String>,
@@ -32,7 +32,7 @@ fn resolved(link: &mut Link, isolate: &str, uris: &[&str]) -> Result<Vec<String>
     Ok(uris
         .iter()
         .enumerate()
-        .map(|(place, uri)| reply["uris"][place].as_str().unwrap_or(uri).into())
+        .map(|(index, uri)| reply["uris"][index].as_str().unwrap_or(uri).into())
         .collect())
 }
 
@@ -57,7 +57,7 @@ impl Scripts {
         uri.starts_with("dart:") || (uri.starts_with("package:") && !path.is_some_and(is_own))
     }
 
-    pub fn script(&mut self, link: &mut Link, isolate: &str, script: &Json) -> Result<Spot> {
+    pub fn script(&mut self, link: &mut Link, isolate: &str, script: &Json) -> Result<SourceLine> {
         let uri = script["uri"].text();
         if let Some(known) = self.known.get(uri) {
             return Ok(known.clone());
@@ -76,8 +76,8 @@ impl Scripts {
             whole["source"].as_str().filter(|text| !text.is_empty()).map(|text| Source::embedded("", text));
         let source = compiled.or_else(|| Source::read(path.as_ref()?, None).ok()).unwrap_or_default();
         let shown_path = path.as_ref().map(|path| path.to_string_lossy().into_owned());
-        let spot = Spot {
-            source: link.scene.recorder.declare_source(Source {
+        let source_line = SourceLine {
+            source: link.writer.recorder.declare_source(Source {
                 name: name.into(),
                 path: shown_path.clone(),
                 ..source
@@ -86,7 +86,7 @@ impl Scripts {
             line: u32::from(!whole["tokenPosTable"].items().is_empty()),
             is_library: self.is_library(uri, path.as_deref()),
         };
-        Ok(self.known.entry(uri.into()).or_insert(spot).clone())
+        Ok(self.known.entry(uri.into()).or_insert(source_line).clone())
     }
 
     pub fn namespace(&mut self, link: &mut Link, isolate: &str, library: &Json) -> Result<String> {
@@ -114,28 +114,36 @@ impl Scripts {
     }
 
     /// The first line with code from this one on, since the VM refuses a breakpoint on any other.
-    fn spot(&mut self, link: &mut Link, isolate: &str, script: &Json, line: u32) -> Result<Spot> {
-        let spot = self.script(link, isolate, script)?;
-        let source = &link.scene.recorder.catalog()[spot.source];
+    fn source_line(
+        &mut self,
+        link: &mut Link,
+        isolate: &str,
+        script: &Json,
+        line: u32,
+    ) -> Result<SourceLine> {
+        let source_line = self.script(link, isolate, script)?;
+        let source = &link.writer.recorder.catalog()[source_line.source];
         let name = source.name.clone();
         match source.text.as_ref().map(|text| text.lines().count()) {
-            _ if spot.line == 0 || line == 0 => {
+            _ if source_line.line == 0 || line == 0 => {
                 return refuse(format!("the VM has no line table for {name}, so nothing can stop in it"));
             }
             Some(length) if line as usize > length => {
                 return refuse(format!("{name} has only {length} lines"));
             }
             Some(_) => {}
-            None => link.scene.notice(format!("there is no source for {name}, so its lines cannot be shown")),
+            None => {
+                link.writer.notice(format!("there is no source for {name}, so its lines cannot be shown"))
+            }
         }
         match self.stoppable(link, isolate, script)?.range(line..).next() {
-            Some(&line) => Ok(Spot { line, ..spot }),
+            Some(&line) => Ok(SourceLine { line, ..source_line }),
             None => refuse(format!("{name} has no code that can stop at or after line {line}")),
         }
     }
 
     /// `file` is a URI of any of the kinds that Dart shows, a path, or the end of either.
-    pub fn line(&mut self, link: &mut Link, isolate: &str, file: &str, line: u32) -> Result<Vec<Spot>> {
+    pub fn line(&mut self, link: &mut Link, isolate: &str, file: &str, line: u32) -> Result<Vec<SourceLine>> {
         let listed = call(&mut link.client, "getScripts", json!({"isolateId": isolate}))?;
         let scripts = listed["scripts"].items();
         let uris: Vec<&str> = scripts.iter().map(|script| script["uri"].text()).collect();
@@ -154,7 +162,7 @@ impl Scripts {
             fitting.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, script)| script).collect();
         fitting.dedup_by_key(|script| script["uri"].text().to_owned());
         match fitting[..] {
-            [script] => Ok(vec![self.spot(link, isolate, script, line)?]),
+            [script] => Ok(vec![self.source_line(link, isolate, script, line)?]),
             [] => {
                 let names = uris.iter().filter_map(|uri| uri.rsplit('/').next());
                 refuse(suggesting(format!("the program has no file named {file}"), file, names))
@@ -168,7 +176,7 @@ impl Scripts {
 
     /// `name` is `function`, `method` or `Class.method`. A bare name is looked for in a library only if the
     /// program has none of its own.
-    pub fn function(&mut self, link: &mut Link, isolate: &str, name: &str) -> Result<Vec<Spot>> {
+    pub fn function(&mut self, link: &mut Link, isolate: &str, name: &str) -> Result<Vec<SourceLine>> {
         let (owner, member) =
             name.rsplit_once('.').map_or((None, name), |(owner, member)| (Some(owner), member));
         let whole = call(&mut link.client, "getIsolate", json!({"isolateId": isolate}))?;
@@ -189,12 +197,12 @@ impl Scripts {
             // A function with an owner is not among those at the top of a library.
             let libraries = if owner.is_none() { &holders[..] } else { &[] };
             let holders = libraries.iter().chain(&classes).flatten();
-            let mut spots = Vec::new();
+            let mut source_lines = Vec::new();
             for function in holders.flat_map(|holder| holder["functions"].items()) {
                 let has_body = function["abstract"] != true && function["implicit"] != true;
                 if has_body && (function["name"] == member || function["name"] == name) {
                     let location = &function["location"];
-                    spots.push(self.spot(
+                    source_lines.push(self.source_line(
                         link,
                         isolate,
                         &location["script"],
@@ -202,8 +210,8 @@ impl Scripts {
                     )?);
                 }
             }
-            if !spots.is_empty() {
-                return Ok(spots);
+            if !source_lines.is_empty() {
+                return Ok(source_lines);
             }
         }
         refuse(format!("the program has no function named `{name}` that has a body"))

@@ -4,7 +4,7 @@ use base64::Engine;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 use wavestep_model::{ObjectId, Shape, Value};
-use wavestep_snapshots::{Content, Scene};
+use wavestep_snapshots::{ObjectSnapshot, SnapshotWriter};
 
 use super::service::object_request;
 use super::zones::Zones;
@@ -69,14 +69,14 @@ impl Objects {
     pub fn contents(
         &mut self,
         client: &mut Client,
-        scene: &mut Scene,
+        writer: &mut SnapshotWriter,
         objects: &[ObjectId],
         most: usize,
-    ) -> Result<Vec<Option<Content>>> {
+    ) -> Result<Vec<Option<ObjectSnapshot>>> {
         let ask = |id| {
             let (request, length) = self.requests.get(id)?;
             if *length > most as u64 {
-                scene.notice(format!(
+                writer.notice(format!(
                     "a collection of more than {most} elements is not read, and shows as unknown"
                 ));
                 return None;
@@ -94,12 +94,17 @@ impl Objects {
             if instance.is_some() {
                 self.habits.insert(id);
             }
-            contents.push(instance.and_then(|instance| self.content(&isolate, &instance, scene)));
+            contents.push(instance.and_then(|instance| self.content(&isolate, &instance, writer)));
         }
         Ok(contents)
     }
 
-    fn content(&mut self, isolate: &str, instance: &Json, scene: &mut Scene) -> Option<Content> {
+    fn content(
+        &mut self,
+        isolate: &str,
+        instance: &Json,
+        writer: &mut SnapshotWriter,
+    ) -> Option<ObjectSnapshot> {
         let (kind, class) = (instance["kind"].text(), instance["class"]["name"].text());
         let mut value = |reference: &Json| self.value(isolate, reference);
         let (elements, mut names) = (instance["elements"].items().iter(), Vec::new());
@@ -129,7 +134,7 @@ impl Objects {
                     names.push(
                         field["name"]
                             .as_u64()
-                            .map_or_else(|| field["name"].text().into(), |place| format!("${place}")),
+                            .map_or_else(|| field["name"].text().into(), |index| format!("${index}")),
                     );
                     cells.push(value(&field["value"]));
                 }
@@ -140,7 +145,7 @@ impl Objects {
             names.push("value".into());
         }
         let name = if matches!(kind, "PlainInstance") { class } else { kind };
-        Some(Content { type_id: scene.type_of(name, shape, names), cells })
+        Some(ObjectSnapshot { type_id: writer.type_of(name, shape, names), cells })
     }
 }
 

@@ -9,14 +9,14 @@ use wavestep_engine::{Binding, Location};
 
 use super::{Debuggee, Mode};
 use crate::client::{Lenient, Result, optional, refuse};
-use crate::runtime::{Frame, Spot};
+use crate::runtime::{Frame, SourceLine};
 
 /// How long to wait for an adapter that answers "not yet" and then says more.
 const WAIT_FOR_VERDICT: Duration = Duration::from_millis(300);
 
 #[derive(Default)]
 pub struct Breakpoints {
-    wanted: FxHashMap<Location, Vec<Spot>>,
+    wanted: FxHashMap<Location, Vec<SourceLine>>,
     /// What the adapter has been told: lines by path, functions, and whether it stops at every throw.
     lines: BTreeMap<String, BTreeSet<u32>>,
     functions: BTreeSet<String>,
@@ -24,7 +24,7 @@ pub struct Breakpoints {
     /// The adapter's latest word on each line.
     verdicts: FxHashMap<(String, u32), Json>,
     /// Where each function that the adapter found itself has turned out to start.
-    entries: FxHashMap<String, Spot>,
+    entries: FxHashMap<String, SourceLine>,
 }
 
 impl Breakpoints {
@@ -36,12 +36,12 @@ impl Breakpoints {
         same.for_each(|verdict| *verdict = changed.clone());
     }
 
-    fn verdict(&self, spot: &Spot) -> &Json {
-        self.verdicts.get(&(spot.path.clone(), spot.line)).unwrap_or(&Json::Null)
+    fn verdict(&self, source_line: &SourceLine) -> &Json {
+        self.verdicts.get(&(source_line.path.clone(), source_line.line)).unwrap_or(&Json::Null)
     }
 
     pub fn has_any_in_library(&self) -> bool {
-        self.wanted.values().flatten().any(|spot| spot.is_library)
+        self.wanted.values().flatten().any(|source_line| source_line.is_library)
     }
 }
 
@@ -55,14 +55,14 @@ impl Debuggee {
             if self.is_blocked {
                 return refuse("the program is in a native call, and takes no breakpoint until that returns");
             }
-            let spots = self.runtime.resolve(&mut self.link, location)?;
-            if spots.is_empty() && self.link.abilities["supportsFunctionBreakpoints"] != true {
+            let source_lines = self.runtime.resolve(&mut self.link, location)?;
+            if source_lines.is_empty() && self.link.abilities["supportsFunctionBreakpoints"] != true {
                 return refuse("this debug adapter cannot stop at a function by name; write FILE:LINE");
             }
-            self.breakpoints.wanted.insert(location.clone(), spots.clone());
+            self.breakpoints.wanted.insert(location.clone(), source_lines.clone());
             self.send_breakpoints()?;
             let start = Instant::now();
-            while spots.iter().any(|spot| is_pending(self.breakpoints.verdict(spot)))
+            while source_lines.iter().any(|source_line| is_pending(self.breakpoints.verdict(source_line)))
                 && start.elapsed() < WAIT_FOR_VERDICT
             {
                 self.link.client.listen()?;
@@ -75,8 +75,8 @@ impl Debuggee {
             if let Location::Function(name) = location { self.breakpoints.entries.get(name) } else { None };
         let (mut binding, mut why_not): (Option<Binding>, _) =
             (None, "the adapter finds it when it is first called");
-        for spot in self.breakpoints.wanted[location].iter().chain(entry) {
-            let verdict = self.breakpoints.verdict(spot);
+        for source_line in self.breakpoints.wanted[location].iter().chain(entry) {
+            let verdict = self.breakpoints.verdict(source_line);
             if verdict["reason"] == "failed" {
                 return refuse(format!(
                     "nothing can stop at {location}: {}",
@@ -86,10 +86,10 @@ impl Debuggee {
                 why_not = verdict["message"].as_str().unwrap_or("the adapter has not found code there");
                 continue;
             }
-            let found = self
-                .link
-                .scene
-                .binding(spot.source, verdict["line"].as_u64().map_or(spot.line, |line| line as u32));
+            let found = self.link.writer.binding(
+                source_line.source,
+                verdict["line"].as_u64().map_or(source_line.line, |line| line as u32),
+            );
             let sites =
                 &mut binding.get_or_insert_with(|| Binding { sites: Vec::new(), ..found.clone() }).sites;
             sites.extend(found.sites);
@@ -103,9 +103,13 @@ impl Debuggee {
         let function = self.link.declared(frame);
         let is_it = |name: &&String| function.name.ends_with(name.rsplit('.').next().unwrap_or(name));
         for name in self.breakpoints.functions.iter().filter(is_it) {
-            let spot =
-                Spot { source: function.source, path: String::new(), line: frame.line, is_library: false };
-            self.breakpoints.entries.insert(name.clone(), spot);
+            let source_line = SourceLine {
+                source: function.source,
+                path: String::new(),
+                line: frame.line,
+                is_library: false,
+            };
+            self.breakpoints.entries.insert(name.clone(), source_line);
         }
     }
 
@@ -126,8 +130,8 @@ impl Debuggee {
         let Breakpoints { wanted, lines: told, functions, verdicts, .. } = &mut self.breakpoints;
         let mut files: BTreeMap<String, BTreeSet<u32>> =
             told.keys().map(|path| (path.clone(), BTreeSet::new())).collect();
-        for spot in wanted.values().flatten() {
-            files.entry(spot.path.clone()).or_default().insert(spot.line);
+        for source_line in wanted.values().flatten() {
+            files.entry(source_line.path.clone()).or_default().insert(source_line.line);
         }
         for (path, lines) in
             files.into_iter().filter(|(path, lines)| told.get(path) != Some(lines)).collect::<Vec<_>>()
@@ -145,8 +149,11 @@ impl Debuggee {
             );
             told.insert(path, lines);
         }
-        let names: BTreeSet<String> =
-            wanted.iter().filter(|(_, spots)| spots.is_empty()).map(|(name, _)| name.to_string()).collect();
+        let names: BTreeSet<String> = wanted
+            .iter()
+            .filter(|(_, source_lines)| source_lines.is_empty())
+            .map(|(name, _)| name.to_string())
+            .collect();
         if names != *functions {
             let each: Vec<Json> = names.iter().map(|name| json!({"name": name})).collect();
             self.link.client.ask("setFunctionBreakpoints", json!({"breakpoints": each}))?;

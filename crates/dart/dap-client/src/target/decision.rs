@@ -1,6 +1,6 @@
 //! What to do at an adapter's stop, as pure functions. `stops` gathers the facts and carries out the action.
 
-use wavestep_snapshots::Top;
+use wavestep_snapshots::StopKind;
 
 use super::Mode;
 use super::motion::Motion;
@@ -63,7 +63,7 @@ pub enum Action {
     },
     /// Only a stop that `starts_line` can meet a breakpoint.
     Show {
-        top: Top,
+        kind: StopKind,
         starts_line: bool,
         asks_for_debugger: bool,
     },
@@ -102,31 +102,31 @@ fn when_recording(stop: &Stop) -> Action {
         return Action::Skip { is_stepping: true };
     }
     let asks_for_debugger = stop.debugger_call == DebuggerCall::Always;
-    Action::Show { top: stop.top(), starts_line: true, asks_for_debugger }
+    Action::Show { kind: stop.kind(), starts_line: true, asks_for_debugger }
 }
 
 fn when_debugging(state: &State, stop: &Stop) -> Action {
-    let show = |top, starts_line| Action::Show { top, starts_line, asks_for_debugger: false };
+    let show = |kind, starts_line| Action::Show { kind, starts_line, asks_for_debugger: false };
     if stop.reason == Reason::Pause {
-        return show(Top::Step, false);
+        return show(StopKind::Step, false);
     }
     // A step onto a line was that line's stop, so its breakpoint is no second one.
     let is_repeated_hit = stop.was_stepped && stop.arrival == Arrival::SameLine;
     if !state.has_begun || (stop.reason.is_breakpoint() && !is_repeated_hit) {
-        return show(Top::Step, true);
+        return show(StopKind::Step, true);
     }
     match state.motion {
         Some(motion) if stop.depth <= motion.depth => {
             if motion.is_leaving {
-                show(Top::Midway, false)
+                show(StopKind::Midway, false)
             } else if stop.begins_step() && (stop.is_entered || motion.enters_library) {
-                show(stop.top(), true)
+                show(stop.kind(), true)
             } else {
                 Action::Skip { is_stepping: true }
             }
         }
         _ if is_request_for_debugger(state, stop) => {
-            Action::Show { top: Top::Step, starts_line: false, asks_for_debugger: true }
+            Action::Show { kind: StopKind::Step, starts_line: false, asks_for_debugger: true }
         }
         _ => Action::Skip { is_stepping: false },
     }
@@ -153,8 +153,8 @@ impl Stop {
         }
     }
 
-    fn top(&self) -> Top {
-        if self.arrival == Arrival::NewCall { Top::NewCall } else { Top::Step }
+    fn kind(&self) -> StopKind {
+        if self.arrival == Arrival::NewCall { StopKind::NewCall } else { StopKind::Step }
     }
 }
 

@@ -82,7 +82,7 @@ impl Debuggee {
                 return Ok(Resumed::Stopped);
             }
             self.plan = plan.clone();
-            self.set_out()?;
+            self.resume_threads()?;
         } else if self.mode == Mode::Debug && self.plan != *plan && !self.is_blocked {
             let starts_stepping = plan.step.is_some() && self.plan.step.is_none() && self.has_begun;
             self.plan = plan.clone();
@@ -92,7 +92,7 @@ impl Debuggee {
             }
         }
         let start = Instant::now();
-        while start.elapsed() < SLICE && self.link.scene.recorder.full().is_none() {
+        while start.elapsed() < SLICE && self.link.writer.recorder.full().is_none() {
             self.take_in_events();
             // Late in a slice, a line that was given at its start has had time to be read.
             let is_quiet = start.elapsed() > SLICE / 2;
@@ -109,7 +109,7 @@ impl Debuggee {
                 && self.interrupt.is_raised()
             {
                 (self.pause_asked, self.is_blocked) = (None, true);
-                self.link.scene.notice(
+                self.link.writer.notice(
                     "the program is in a native call, such as a wait for input, and pauses once that returns"
                         .into(),
                 );
@@ -121,7 +121,7 @@ impl Debuggee {
                     self.is_blocked = false;
                 } else if is_quiet && self.link.console.awaits_input() {
                     self.is_blocked = true;
-                    self.link.console.settle(&mut self.link.scene.recorder);
+                    self.link.console.settle(&mut self.link.writer.recorder);
                     return Ok(Resumed::NeedsInput);
                 }
                 self.link.client.listen()?;
@@ -131,7 +131,7 @@ impl Debuggee {
             }
         }
         if self.mode == Mode::Record {
-            self.link.scene.recorder.idle();
+            self.link.writer.recorder.idle();
         }
         Ok(Resumed::Running)
     }
@@ -164,31 +164,31 @@ impl Debuggee {
                 // The other categories are the adapter's own talk, which is where it gives its token.
                 "output" if matches!(body["category"].text(), "stdout" | "stderr") => {
                     let stream = if body["category"] == "stdout" { Stream::Stdout } else { Stream::Stderr };
-                    self.link.console.write(stream, body["output"].text(), &mut self.link.scene.recorder);
+                    self.link.console.write(stream, body["output"].text(), &mut self.link.writer.recorder);
                 }
                 _ => {}
             }
         }
-        self.link.console.drain(&mut self.link.scene.recorder);
+        self.link.console.drain(&mut self.link.writer.recorder);
         self.has_ended |= self.link.console.status().is_some();
     }
 
     fn end(&mut self) -> Result<Resumed> {
-        let Link { console, scene, .. } = &mut self.link;
-        let status = console.finish(&mut scene.recorder);
+        let Link { console, writer, .. } = &mut self.link;
+        let status = console.finish(&mut writer.recorder);
         let code = status.filter(|&status| status != 0).or(self.exit_code).or(status);
         if code.is_none() && !self.threads.is_empty() {
-            scene.gap();
+            writer.gap();
             return Err(TargetError::Lost("the program has gone: it ended, or was killed".into()));
         } else if code.is_none() {
-            scene.notice(
+            writer.notice(
                 "the program's debug adapter did not tell its exit status, so 0 stands for it".into(),
             );
         }
         if self.mode == Mode::Record {
-            scene.end_of_steps()
+            writer.end_of_steps()
         } else {
-            scene.end_of_stops()
+            writer.end_of_stops()
         }
         Ok(Resumed::Ended(Exit::Code(code.unwrap_or(0), None)))
     }
@@ -199,7 +199,7 @@ impl Debuggee {
         at: ThreadDepth,
         act: impl FnOnce(&mut dyn Runtime, &mut Link, u64, u64) -> Result<T>,
     ) -> Result<T> {
-        let thread = self.link.scene.key_of(at.thread).unwrap_or_default();
+        let thread = self.link.writer.key_of(at.thread).unwrap_or_default();
         let frame = self.held.get(&thread).and_then(|frames| frames.get(at.depth.wrapping_sub(1))?.handle);
         let Some(frame) = frame else {
             return refuse("that frame is not stopped in code that can evaluate anything");
@@ -212,7 +212,7 @@ impl Debuggee {
 
 impl Target for Debuggee {
     fn recorder(&mut self) -> &mut Recorder {
-        &mut self.link.scene.recorder
+        &mut self.link.writer.recorder
     }
 
     fn resume(&mut self, plan: &Plan) -> Result<Resumed> {
@@ -221,7 +221,7 @@ impl Target for Debuggee {
             if self.has_ended {
                 return self.end();
             }
-            self.link.scene.gap();
+            self.link.writer.gap();
             Err(TargetError::Lost(self.link.console.redacted(&error.to_string())))
         })
     }
@@ -267,25 +267,25 @@ impl Assign for Debuggee {
 
 impl Reveal for Debuggee {
     fn reveal(&mut self, objects: &[ObjectId]) -> Result<()> {
-        let Link { client, scene, console, .. } = &mut self.link;
-        match self.runtime.contents(client, scene, objects, LONGEST_SHOWN) {
+        let Link { client, writer, console, .. } = &mut self.link;
+        match self.runtime.contents(client, writer, objects, LONGEST_SHOWN) {
             Ok(contents) => {
                 for (&id, content) in objects.iter().zip(contents) {
                     if let Some(content) = content {
-                        scene.reveal(id, content);
+                        writer.reveal(id, content);
                     }
                 }
             }
             // The stop is still worth showing. The next motion ends the recording.
-            Err(error) => scene.notice(console.redacted(&error.to_string())),
+            Err(error) => writer.notice(console.redacted(&error.to_string())),
         }
         Ok(())
     }
 
     fn survey(&mut self) {
-        let Link { client, scene, .. } = &mut self.link;
-        scene.survey(show::MOST_OBJECTS, |scene, objects| {
-            self.runtime.contents(client, scene, objects, show::MOST_ELEMENTS)
+        let Link { client, writer, .. } = &mut self.link;
+        writer.survey(show::MOST_OBJECTS, |writer, objects| {
+            self.runtime.contents(client, writer, objects, show::MOST_ELEMENTS)
         });
     }
 }

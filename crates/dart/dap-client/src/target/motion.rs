@@ -19,10 +19,10 @@ pub struct Motion {
 
 impl Debuggee {
     /// Lets every held thread go, and one of them by a step if the plan asks for that.
-    pub(super) fn set_out(&mut self) -> Result<()> {
+    pub(super) fn resume_threads(&mut self) -> Result<()> {
         let goal = self.plan.step.or(self.plan.leave);
         self.motion = goal.and_then(|goal| {
-            let (thread, is_leaving) = (self.link.scene.key_of(goal.thread)?, self.plan.step.is_none());
+            let (thread, is_leaving) = (self.link.writer.key_of(goal.thread)?, self.plan.step.is_none());
             let frames = self.held.get(&thread).map_or(&[][..], Vec::as_slice);
             let start = frames.get(goal.depth.min(frames.len()).wrapping_sub(1));
             let enters_library = start
@@ -31,25 +31,25 @@ impl Debuggee {
             Some(Motion { thread, depth: goal.depth - usize::from(is_leaving), is_leaving, enters_library })
         });
         self.follow_plan()?;
-        self.link.scene.gap();
+        self.link.writer.gap();
         let (mut held, (current, is_all)) = (std::mem::take(&mut self.held), self.current);
         if is_all {
             let mover =
                 self.motion.as_ref().map(|motion| motion.thread).filter(|thread| held.contains_key(thread));
             held.retain(|thread, _| *thread == mover.unwrap_or(current));
         }
-        held.iter().try_for_each(|(&thread, frames)| optional(self.go_on(thread, frames)).map(drop))
+        held.iter().try_for_each(|(&thread, frames)| optional(self.resume_thread(thread, frames)).map(drop))
     }
 
     /// Whether stepping enters a frame's code.
     pub(super) fn is_entered(&self, frame: &Frame) -> bool {
         let function = self.link.declared(frame);
-        let names = [&function.name, &self.link.scene.recorder.catalog()[function.source].name];
+        let names = [&function.name, &self.link.writer.recorder.catalog()[function.source].name];
         !function.library
             || self.step_into.iter().any(|glob| names.iter().any(|name| glob_matches(glob, name)))
     }
 
-    pub(super) fn go_on(&mut self, thread: u64, frames: &[Frame]) -> Result<()> {
+    pub(super) fn resume_thread(&mut self, thread: u64, frames: &[Frame]) -> Result<()> {
         let motion = self.motion.as_ref().filter(|motion| motion.thread == thread);
         let is_astray = matches!(frames, [_, .., top] if !self.is_entered(top));
         let command = match motion {

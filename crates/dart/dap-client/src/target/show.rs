@@ -1,8 +1,8 @@
-//! Reads a stop's threads and variables, and gives them to the scene.
+//! Reads a stop's threads and variables, and gives them to the snapshot writer.
 
 use serde_json::{Value as Json, json};
 use wavestep_model::{Function, Owner, Source, SourceId, Variable};
-use wavestep_snapshots::{Seen, Sight, Stillness, Top, Values};
+use wavestep_snapshots::{FrameSnapshot, Locals, StopKind, ThreadSnapshot, UnchangedObjects};
 
 use super::{Debuggee, Mode};
 use crate::client::{Lenient, Result, optional};
@@ -34,10 +34,10 @@ impl Debuggee {
     pub(super) fn stack(&mut self, thread: u64) -> Result<Vec<Frame>> {
         let mut frames = self.runtime.stack(&mut self.link, thread)?;
         if frames.is_empty() {
-            let recorder = &mut self.link.scene.recorder;
+            let recorder = &mut self.link.writer.recorder;
             let known = recorder.catalog().sources().iter().position(|source| source.name == IDLE);
             let declare = || recorder.declare_source(Source { name: IDLE.into(), ..Source::default() });
-            let source = known.map_or_else(declare, |place| SourceId(place as u32));
+            let source = known.map_or_else(declare, |index| SourceId(index as u32));
             let function = self.link.function(Function {
                 name: IDLE.into(),
                 source,
@@ -53,60 +53,60 @@ impl Debuggee {
         &mut self,
         thread: u64,
         frames: Vec<Frame>,
-        top: Top,
+        kind: StopKind,
         starts_line: bool,
     ) -> Result<()> {
         if self.mode == Mode::Debug {
-            self.link.console.settle(&mut self.link.scene.recorder);
+            self.link.console.settle(&mut self.link.writer.recorder);
         }
         self.take_in_events();
         self.threads.entry(thread).or_default();
         self.name_threads()?;
         let ended: Vec<u64> =
-            self.link.scene.keys().into_iter().filter(|known| !self.threads.contains_key(known)).collect();
-        ended.into_iter().for_each(|known| self.link.scene.end_thread(known));
+            self.link.writer.keys().into_iter().filter(|known| !self.threads.contains_key(known)).collect();
+        ended.into_iter().for_each(|known| self.link.writer.end_thread(known));
         if self.mode == Mode::Debug {
             for other in self.threads.keys().copied().collect::<Vec<_>>() {
                 let stack =
                     if self.current.1 && other != thread { optional(self.stack(other))? } else { None };
                 match stack {
-                    Some(frames) => _ = self.show_thread(other, frames, Top::Midway, false)?,
+                    Some(frames) => _ = self.show_thread(other, frames, StopKind::Midway, false)?,
                     // Where a thread is while it runs is not known.
                     None if other != thread => {
-                        self.link.scene.frames(other, &self.name_of(other), &[], Top::Midway)
+                        self.link.writer.frames(other, &self.name_of(other), &[], StopKind::Midway)
                     }
-                    None => self.link.scene.enter(other, &self.name_of(other)),
+                    None => self.link.writer.enter(other, &self.name_of(other)),
                 }
             }
         }
-        let innermost = self.show_thread(thread, frames, top, starts_line)?;
-        if top != Top::Midway
+        let innermost = self.show_thread(thread, frames, kind, starts_line)?;
+        if kind != StopKind::Midway
             && let Some(frame) = innermost
         {
-            self.link.scene.recorder.step(frame.site);
+            self.link.writer.recorder.step(frame.site);
         }
         self.has_begun = true;
         Ok(())
     }
 
     pub(super) fn show_throw(&mut self, thread: u64, frames: Vec<Frame>, stop: &Json) -> Result<()> {
-        self.show(thread, frames, Top::Midway, false)?;
+        self.show(thread, frames, StopKind::Midway, false)?;
         let thrown = self.runtime.thrown(&mut self.link, thread, stop)?;
-        let moment = self.link.scene.recorder.throw(thrown.datum());
+        let moment = self.link.writer.recorder.throw(thrown.datum());
         // Once it stops at every throw, an adapter does not say which are caught.
         if !self.plan.throws {
-            self.link.scene.recorder.uncaught(moment);
+            self.link.writer.recorder.uncaught(moment);
         }
         Ok(())
     }
 
     pub(super) fn show_again(&mut self, thread: u64) -> Result<()> {
-        self.link.console.settle(&mut self.link.scene.recorder);
+        self.link.console.settle(&mut self.link.writer.recorder);
         self.take_in_events();
-        self.link.scene.doubt_objects();
+        self.link.writer.invalidate_objects();
         let (frames, current) = (self.stack(thread)?, self.current.0);
-        self.show_thread(thread, frames, Top::Midway, false)?;
-        self.link.scene.enter(current, &self.name_of(current));
+        self.show_thread(thread, frames, StopKind::Midway, false)?;
+        self.link.writer.enter(current, &self.name_of(current));
         Ok(())
     }
 
@@ -115,9 +115,9 @@ impl Debuggee {
         &mut self,
         thread: u64,
         frames: Vec<Frame>,
-        top: Top,
+        kind: StopKind,
         starts_line: bool,
-    ) -> Result<Option<Seen>> {
+    ) -> Result<Option<FrameSnapshot>> {
         let first = frames.len().saturating_sub(if self.mode == Mode::Record {
             FRAMES_RECORDED
         } else {
@@ -131,20 +131,20 @@ impl Debuggee {
             None => Default::default(),
         };
         let (mut locals, mut seen) = (locals.into_iter(), Vec::new());
-        for (place, frame) in frames.iter().enumerate() {
-            let named = if place >= first && frame.handle.is_some() { locals.next().flatten() } else { None };
+        for (index, frame) in frames.iter().enumerate() {
+            let named = if index >= first && frame.handle.is_some() { locals.next().flatten() } else { None };
             let values = named.map(|named| self.declared(named, &Owner::Local(frame.function)));
             let variables = values.iter().flatten().map(|(variable, _)| *variable);
-            let site = self.link.scene.site(
+            let site = self.link.writer.site(
                 frame.function,
                 frame.line,
                 variables,
-                starts_line && place + 1 == frames.len(),
+                starts_line && index + 1 == frames.len(),
             );
-            seen.push(Seen {
+            seen.push(FrameSnapshot {
                 site,
                 position: frame.line.into(),
-                values: values.map_or(Values::Unread, Values::Read),
+                values: values.map_or(Locals::Unread, Locals::Read),
             });
         }
         let globals = match globals {
@@ -154,16 +154,16 @@ impl Debuggee {
             }
             _ => None,
         };
-        let (name, Link { client, scene, .. }) = (self.name_of(thread), &mut self.link);
+        let (name, Link { client, writer, .. }) = (self.name_of(thread), &mut self.link);
         if self.mode == Mode::Record {
-            let sight = Sight { key: thread, name: &name, frames: &seen, top, globals };
-            scene.record(sight, Stillness::default(), MOST_OBJECTS, |scene, objects| {
-                self.runtime.contents(client, scene, objects, MOST_ELEMENTS)
+            let snapshot = ThreadSnapshot { key: thread, name: &name, frames: &seen, kind, globals };
+            writer.record(snapshot, UnchangedObjects::default(), MOST_OBJECTS, |writer, objects| {
+                self.runtime.contents(client, writer, objects, MOST_ELEMENTS)
             })?;
         } else {
-            scene.frames(thread, &name, &seen, top);
+            writer.frames(thread, &name, &seen, kind);
             if let Some(globals) = globals {
-                scene.globals(globals);
+                writer.globals(globals);
             }
         }
         if self.mode == Mode::Debug {
@@ -181,7 +181,7 @@ impl Debuggee {
         let mut met = rustc_hash::FxHashSet::default();
         let visible: Named = named.into_iter().rev().filter(|(name, _)| met.insert(name.clone())).collect();
         let declare = |(name, value): (String, wavestep_model::Value)| {
-            let variable = self.link.scene.variable(Variable {
+            let variable = self.link.writer.variable(Variable {
                 name,
                 owner: owner.clone(),
                 line: 0,

@@ -10,7 +10,7 @@ use wavestep_engine::{
 };
 use wavestep_model::Dialect;
 use wavestep_process::Console;
-use wavestep_snapshots::Scene;
+use wavestep_snapshots::SnapshotWriter;
 use wavestep_trace::Header;
 
 use super::{Debuggee, Mode};
@@ -77,11 +77,11 @@ impl Debuggee {
             stops_only: mode != Mode::Record,
             ..Header::default()
         };
-        let scene = Scene::new(recordings.open(&header)?, launch.notices.clone());
+        let writer = SnapshotWriter::new(recordings.open(&header)?, launch.notices.clone());
         let client = Client::spawn(setup.adapter)
             .map_err(|cause| LaunchError::Unusable(format!("cannot start the debug adapter: {cause}")))?;
         let console = Console::new(launch);
-        let mut link = Link { client, scene, console, abilities: Json::Null, functions: Default::default() };
+        let mut link = Link { client, writer, console, abilities: Json::Null, functions: Default::default() };
         link.keep_token_secret(setup.configuration["vmServiceUri"].text());
         let mut this = Self {
             link,
@@ -112,7 +112,7 @@ impl Debuggee {
             Ok(()) => Ok(this),
             Err(error) => {
                 if this.has_ended {
-                    this.link.console.finish(&mut this.link.scene.recorder);
+                    this.link.console.finish(&mut this.link.writer.recorder);
                 }
                 let (said, why) =
                     (this.link.console.last_words(), this.link.console.redacted(&error.to_string()));

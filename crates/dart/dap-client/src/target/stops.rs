@@ -34,7 +34,7 @@ impl Debuggee {
             self.follow_plan()?;
         }
         self.current = (thread, event["allThreadsStopped"] == true);
-        let Some(frames) = self.read_stack_or_go_on(thread, reason)? else { return Ok(false) };
+        let Some(frames) = self.read_stack_or_resume(thread, reason)? else { return Ok(false) };
         let Some(stop) = self.describe_stop(thread, reason, &frames) else { return Ok(false) };
         if self.mode == Mode::Record && !self.has_begun {
             self.follow_plan()?;
@@ -53,7 +53,7 @@ impl Debuggee {
     }
 
     /// None if the stop is plainly no step, and the thread has been sent on.
-    fn read_stack_or_go_on(&mut self, thread: u64, reason: Reason) -> Result<Option<Vec<Frame>>> {
+    fn read_stack_or_resume(&mut self, thread: u64, reason: Reason) -> Result<Option<Vec<Frame>>> {
         // Most stops of a recording are in the middle of a line, and the whole stack is slow to read.
         let tries_top =
             self.mode == Mode::Record && reason == Reason::Step && self.runtime.stops_within_lines();
@@ -61,7 +61,7 @@ impl Debuggee {
         if let Some(top) = &top
             && let Some(frames) = self.follow_within_line(thread, top)
         {
-            self.go_on(thread, &frames)?;
+            self.resume_thread(thread, &frames)?;
             return Ok(None);
         }
         let frames = self.stack(thread)?;
@@ -93,7 +93,7 @@ impl Debuggee {
         let was_stepped = std::mem::replace(&mut trail.was_stepped, !reason.is_breakpoint());
         // A function that goes on after an `await` is the same call, and has not left its line.
         if arrival == Arrival::NewCall && matches!(frames, [.., caller, _] if caller.handle.is_none()) {
-            let is_same = self.link.scene.stack(thread) == outline(frames);
+            let is_same = self.link.writer.stack(thread) == outline(frames);
             arrival = if is_same { Arrival::Returned } else { Arrival::NewLine };
         }
         let line = self.text_at(top);
@@ -112,17 +112,17 @@ impl Debuggee {
     fn act(&mut self, action: Action, thread: u64, frames: &[Frame], event: &Json) -> Result<bool> {
         match action {
             Action::Skip { is_stepping } => self.trails.entry(thread).or_default().was_stepped &= is_stepping,
-            Action::Show { top, starts_line, asks_for_debugger } => {
-                self.show(thread, self.frames_to_show(frames), top, starts_line)?;
+            Action::Show { kind, starts_line, asks_for_debugger } => {
+                self.show(thread, self.frames_to_show(frames), kind, starts_line)?;
                 if asks_for_debugger {
-                    self.link.scene.recorder.debugger();
+                    self.link.writer.recorder.debugger();
                 }
             }
             Action::ShowThrow => self.show_throw(thread, self.frames_to_show(frames), event)?,
         }
         let is_held = self.mode == Mode::Debug && !matches!(action, Action::Skip { .. });
         if !is_held {
-            self.go_on(thread, frames)?;
+            self.resume_thread(thread, frames)?;
         }
         Ok(is_held)
     }
@@ -133,7 +133,7 @@ impl Debuggee {
     }
 
     fn text_at(&self, frame: &Frame) -> &str {
-        self.link.scene.recorder.catalog().source_of(frame.function).line(frame.line).unwrap_or_default()
+        self.link.writer.recorder.catalog().source_of(frame.function).line(frame.line).unwrap_or_default()
     }
 
     fn repeat_at(&self, frame: &Frame) -> Repeat {

@@ -4,10 +4,10 @@ use wavestep_engine::{Exit, Resumed, TargetError};
 use wavestep_model::Value;
 
 use super::Debuggee;
-use crate::events::{Event, Events, Suspend, Wish};
+use crate::events::{Event, EventSet, RequestSpec, Suspend};
 use crate::ids::ReferenceTypeId;
 use crate::packet::command::{FRAMES, LOCALS, THREAD_NAME};
-use crate::packet::{Error, Part, Place, Result, VM_DEAD, optional};
+use crate::packet::{CodeLocation, Error, Part, Result, VM_DEAD, optional};
 
 /// Every exit but the return of the last thread goes through this class's `halt(int)`.
 pub const SHUTDOWN: &str = "java.lang.Shutdown";
@@ -23,8 +23,8 @@ pub struct Ending {
 
 impl Debuggee {
     pub(super) fn watch_for_status(&mut self) -> Result<()> {
-        let wishes = [Wish::Exceptions { caught: false }, Wish::Class(SHUTDOWN)];
-        let made = self.jvm.wire.request(&wishes.map(|wish| (wish, Suspend::Thread)))?;
+        let specs = [RequestSpec::Exceptions { caught: false }, RequestSpec::Class(SHUTDOWN)];
+        let made = self.jvm.wire.request(&specs.map(|spec| (spec, Suspend::Thread)))?;
         self.ending.uncaught = made[0].map(|request| request.id);
         self.jvm.class_named(SHUTDOWN)?.map_or(Ok(()), |class| self.watch_halt(class.id))
     }
@@ -33,15 +33,15 @@ impl Debuggee {
         let methods = self.jvm.methods(class)?;
         let halt = methods.iter().find(|method| method.name == "halt" && method.signature == "(I)V");
         if let (Some(halt), None) = (halt, self.ending.halt) {
-            let wish = Wish::Breakpoint(Place { class, method: halt.id, index: 0 });
+            let spec = RequestSpec::Breakpoint(CodeLocation { class, method: halt.id, index: 0 });
             self.ending.halt =
-                self.jvm.wire.request(&[(wish, Suspend::Thread)])?[0].map(|request| request.id);
+                self.jvm.wire.request(&[(spec, Suspend::Thread)])?[0].map(|request| request.id);
         }
         Ok(())
     }
 
     /// Takes out of a set the events that tell only of the exit status.
-    pub(super) fn note_status(&mut self, set: &mut Events) -> Result<()> {
+    pub(super) fn note_status(&mut self, set: &mut EventSet) -> Result<()> {
         let (ours, thread) = ([self.ending.uncaught, self.ending.halt], Part::Thread(set.thread));
         for (_, event) in set.events.extract_if(.., |(request, _)| ours.contains(&Some(*request))) {
             let wire = &mut self.jvm.wire;
@@ -68,18 +68,18 @@ impl Debuggee {
             self.jvm.wire.hang_up();
         }
         let has_died = self.ending.has_died || matches!(error, Error::Code(VM_DEAD));
-        let status = is_over.then(|| self.console.finish(&mut self.scene.recorder)).flatten();
+        let status = is_over.then(|| self.console.finish(&mut self.writer.recorder)).flatten();
         let Some(code) = status.or(has_died.then_some(self.ending.status)) else {
-            self.scene.gap();
+            self.writer.gap();
             return Err(TargetError::Lost(error.to_string()));
         };
         if !has_died && code != 0 {
-            self.scene.notice(format!("the JVM died, with status {code}"));
+            self.writer.notice(format!("the JVM died, with status {code}"));
         }
         if self.records_every_step {
-            self.scene.end_of_steps()
+            self.writer.end_of_steps()
         } else {
-            self.scene.end_of_stops()
+            self.writer.end_of_stops()
         }
         Ok(Resumed::Ended(Exit::Code(code, None)))
     }

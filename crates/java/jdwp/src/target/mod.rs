@@ -18,16 +18,16 @@ use wavestep_engine::{
 };
 use wavestep_model::{ObjectId, Value};
 use wavestep_process::Console;
-use wavestep_snapshots::Scene;
+use wavestep_snapshots::SnapshotWriter;
 use wavestep_trace::Recorder;
 
 use self::ending::Ending;
 use self::motion::Motion;
 use self::requests::Requests;
 pub use self::show::Frame;
-use crate::changes::Step;
+use crate::changes::LastStep;
 use crate::classes::Jvm;
-use crate::events::{Event, Events, Suspend};
+use crate::events::{Event, EventSet, Suspend};
 use crate::ids::{FrameId, JvmThreadId};
 use crate::locations::Locations;
 use crate::packet::command::{DISPOSE, ENABLE_COLLECTION, RESUME, RESUME_THREAD};
@@ -52,7 +52,7 @@ enum Phase {
 
 pub struct Debuggee {
     pub jvm: Jvm,
-    pub scene: Scene,
+    pub writer: SnapshotWriter,
     console: Console,
     /// Holds a launched program's classes, so it is dropped after the process.
     _scratch: Option<tempfile::TempDir>,
@@ -64,11 +64,11 @@ pub struct Debuggee {
     requests: Requests,
     motion: Option<Motion>,
     /// When recording, the latest event if that was a step.
-    last_step: Option<Step>,
+    last_step: Option<LastStep>,
     /// Those of the innermost frame at the last two recorded stops.
     frame_ids: [FrameId; 2],
     /// Events that have yet to be dealt with.
-    pending: VecDeque<Events>,
+    pending: VecDeque<EventSet>,
     is_suspended: bool,
     ending: Ending,
     /// The thread of the latest stop.
@@ -83,14 +83,14 @@ pub struct Debuggee {
 impl Debuggee {
     pub fn new(
         jvm: Jvm,
-        scene: Scene,
+        writer: SnapshotWriter,
         console: Console,
         scratch: Option<tempfile::TempDir>,
         launch: &Launch,
     ) -> Self {
         Self {
             jvm,
-            scene,
+            writer,
             console,
             _scratch: scratch,
             interrupt: launch.interrupt.clone(),
@@ -113,18 +113,18 @@ impl Debuggee {
     }
 
     fn run(&mut self, plan: &Plan) -> Result<Resumed> {
-        if let Some(resumed) = self.set_out(plan)? {
+        if let Some(resumed) = self.prepare_to_run(plan)? {
             return Ok(resumed);
         }
         let start = Instant::now();
-        while start.elapsed() < SLICE && self.scene.recorder.full().is_none() {
+        while start.elapsed() < SLICE && self.writer.recorder.full().is_none() {
             self.take_in_events(None)?;
             let is_late = matches!(self.phase, Phase::Entering(Some(deadline)) if deadline < Instant::now());
             if let Some(events) = self.pending.pop_front() {
                 let stop = if self.records_every_step {
                     self.record(&events).map(|()| None)
                 } else {
-                    self.meet(&events)
+                    self.handle_events(&events)
                 };
                 if events.suspended == Suspend::Thread {
                     self.jvm.wire.forget_reads();
@@ -143,13 +143,13 @@ impl Debuggee {
             }
         }
         if self.records_every_step {
-            self.scene.recorder.idle();
+            self.writer.recorder.idle();
         }
         Ok(Resumed::Running)
     }
 
     /// Makes the JVM ready to run on this plan, unless it is somewhere to stop already.
-    fn set_out(&mut self, plan: &Plan) -> Result<Option<Resumed>> {
+    fn prepare_to_run(&mut self, plan: &Plan) -> Result<Option<Resumed>> {
         let moves = |plan: &Plan| (plan.step, plan.leave);
         match self.phase {
             Phase::Unbegun => return self.begin(),
@@ -161,7 +161,7 @@ impl Debuggee {
                 (self.plan, self.phase, self.awaits_input) = (plan.clone(), Phase::Running, false);
                 self.follow_plan()?;
                 self.begin_motion()?;
-                self.scene.gap();
+                self.writer.gap();
             }
             Phase::Running if self.records_every_step || self.plan == *plan => {}
             // A step starts from a stop.
@@ -190,7 +190,7 @@ impl Debuggee {
     /// Deals with what needs no stop, and queues the rest. A thread that runs an expression stops for nothing.
     pub fn take_in_events(&mut self, evaluating: Option<JvmThreadId>) -> Result<()> {
         while let Some(body) = self.jvm.wire.queued_events() {
-            let mut set = Events::read(body)?;
+            let mut set = EventSet::read(body)?;
             if set.suspended == Suspend::All && std::mem::replace(&mut self.is_suspended, true) {
                 self.jvm.wire.tell(RESUME, &[]);
             }
@@ -218,17 +218,17 @@ impl Debuggee {
     }
 
     pub fn drain_output(&mut self) {
-        self.console.drain(&mut self.scene.recorder);
+        self.console.drain(&mut self.writer.recorder);
     }
 
     fn reveal_all(&mut self, objects: &[ObjectId]) -> Result<Vec<Value>> {
         let mut cells = Vec::new();
         for (&id, content) in
-            objects.iter().zip(self.jvm.contents(objects, LONGEST_SHOWN, &mut self.scene)?)
+            objects.iter().zip(self.jvm.contents(objects, LONGEST_SHOWN, &mut self.writer)?)
         {
             cells.extend(content.iter().flat_map(|content| &content.cells).cloned());
             if let Some(content) = content {
-                self.scene.reveal(id, content);
+                self.writer.reveal(id, content);
             }
         }
         Ok(cells)
@@ -241,7 +241,7 @@ impl Debuggee {
 
 impl Target for Debuggee {
     fn recorder(&mut self) -> &mut Recorder {
-        &mut self.scene.recorder
+        &mut self.writer.recorder
     }
 
     fn resume(&mut self, plan: &Plan) -> std::result::Result<Resumed, TargetError> {
@@ -278,7 +278,7 @@ impl Locate for Debuggee {
         &mut self,
         location: &Location,
     ) -> std::result::Result<std::result::Result<Binding, String>, TargetError> {
-        Ok(self.locations.locate(location, &mut self.jvm, &mut self.scene)?.map(|(_, binding)| binding))
+        Ok(self.locations.locate(location, &mut self.jvm, &mut self.writer)?.map(|(_, binding)| binding))
     }
 }
 
@@ -286,14 +286,14 @@ impl Reveal for Debuggee {
     fn reveal(&mut self, objects: &[ObjectId]) -> std::result::Result<(), TargetError> {
         // The stop is still worth showing if the JVM has gone since. The next motion ends the recording.
         if let Err(error) = self.reveal_all(objects) {
-            self.scene.notice(error.to_string());
+            self.writer.notice(error.to_string());
         }
         Ok(())
     }
 
     fn survey(&mut self) {
-        self.scene
-            .survey(MOST_SURVEYED, |scene, objects| self.jvm.contents(objects, LONGEST_SURVEYED, scene));
+        self.writer
+            .survey(MOST_SURVEYED, |writer, objects| self.jvm.contents(objects, LONGEST_SURVEYED, writer));
     }
 }
 

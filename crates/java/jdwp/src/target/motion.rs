@@ -3,13 +3,13 @@
 use wavestep_engine::Resumed;
 use wavestep_expressions::simple_name;
 use wavestep_model::{FunctionId, Value};
-use wavestep_snapshots::Top;
+use wavestep_snapshots::StopKind;
 
 use super::requests::JDK;
 use super::{Debuggee, Frame};
-use crate::events::{Event, Events, Request, Stride, Suspend, Wish};
+use crate::events::{Event, EventRequest, EventSet, RequestSpec, StepKind, Suspend};
 use crate::ids::JvmThreadId;
-use crate::packet::{Place, Result, optional};
+use crate::packet::{CodeLocation, Result, optional};
 
 /// The longest instruction that calls a method.
 const LONGEST_CALL: u64 = 5;
@@ -22,18 +22,18 @@ pub struct Motion {
     enters_library: bool,
     /// The frames that it set out from.
     origin: Vec<(FunctionId, u64)>,
-    kind: Kind,
-    step: Option<Request>,
+    kind: MotionKind,
+    step: Option<EventRequest>,
 }
 
-enum Kind {
+enum MotionKind {
     Line,
     /// Just past a write to a watched field, which the JVM reports before it is made.
     Write,
     Leave {
-        method: Place,
-        caller: Place,
-        returns: Option<Request>,
+        method: CodeLocation,
+        caller: CodeLocation,
+        returns: Option<EventRequest>,
         result: Option<Value>,
     },
 }
@@ -41,62 +41,71 @@ enum Kind {
 impl Debuggee {
     pub(super) fn begin_motion(&mut self) -> Result<()> {
         let Some(frame) = self.plan.step.or(self.plan.leave) else { return Ok(()) };
-        let Some(thread) = self.scene.key_of(frame.thread).map(JvmThreadId) else { return Ok(()) };
+        let Some(thread) = self.writer.key_of(frame.thread).map(JvmThreadId) else { return Ok(()) };
         let frames = self.frames(thread)?;
         let start = frames.get(frame.depth.min(frames.len()).wrapping_sub(1));
         let enters_library = start.is_some_and(|frame| !frame.code.is_own)
             && (self.plan.enters_library || self.plan.step.is_none());
-        let (mut depth, mut kind) = (frame.depth, Kind::Line);
+        let (mut depth, mut kind) = (frame.depth, MotionKind::Line);
         if let (None, Some([caller, leaving])) =
             (self.plan.step, frames.get(frame.depth.wrapping_sub(2)..frame.depth))
         {
-            let wish = Wish::Returns { thread, class: leaving.place.class };
-            let returns = self.jvm.wire.request(&[(wish, Suspend::Nothing)])?[0];
+            let spec = RequestSpec::Returns { thread, class: leaving.location.class };
+            let returns = self.jvm.wire.request(&[(spec, Suspend::Nothing)])?[0];
             (depth, kind) = (
                 depth - 1,
-                Kind::Leave { method: leaving.place, caller: caller.place, returns, result: None },
+                MotionKind::Leave {
+                    method: leaving.location,
+                    caller: caller.location,
+                    returns,
+                    result: None,
+                },
             );
         }
-        let origin = self.scene.stack(thread.0);
+        let origin = self.writer.stack(thread.0);
         self.motion = Some(Motion { thread, depth, enters_library, origin, kind, step: None });
-        self.stride(frames.len())
+        self.request_step(frames.len())
     }
 
     /// Takes the next step of the motion, from a stack this deep.
-    fn stride(&mut self, depth: usize) -> Result<()> {
+    fn request_step(&mut self, depth: usize) -> Result<()> {
         let Some(motion) = &mut self.motion else { return Ok(()) };
-        let stride = match motion.kind {
-            Kind::Write => Stride::Instruction,
-            _ if depth > motion.depth => Stride::Out,
-            _ if motion.depth == usize::MAX => Stride::Into,
-            _ => Stride::Over,
+        let step_kind = match motion.kind {
+            MotionKind::Write => StepKind::Instruction,
+            _ if depth > motion.depth => StepKind::Out,
+            _ if motion.depth == usize::MAX => StepKind::Into,
+            _ => StepKind::Over,
         };
         let filters = &self.jvm.filters;
         let names_jdk =
             filters.step_into.iter().chain(&filters.include).any(|glob| glob.starts_with(['j', 's', '*']));
-        let passes_jdk = matches!(motion.kind, Kind::Line) && !motion.enters_library && !names_jdk;
-        let wish = Wish::Step { thread: motion.thread, stride, skipped: if passes_jdk { JDK } else { &[] } };
+        let passes_jdk = matches!(motion.kind, MotionKind::Line) && !motion.enters_library && !names_jdk;
+        let spec = RequestSpec::Step {
+            thread: motion.thread,
+            step_kind,
+            skipped: if passes_jdk { JDK } else { &[] },
+        };
         if let Some(old) = motion.step.take() {
             self.jvm.wire.clear(old);
         }
-        motion.step = self.jvm.wire.request(&[(wish, Suspend::All)])?[0];
+        motion.step = self.jvm.wire.request(&[(spec, Suspend::All)])?[0];
         Ok(())
     }
 
     pub(super) fn end_motion(&mut self) {
         let Some(motion) = self.motion.take() else { return };
-        let returns = if let Kind::Leave { returns, .. } = motion.kind { returns } else { None };
+        let returns = if let MotionKind::Leave { returns, .. } = motion.kind { returns } else { None };
         motion.step.into_iter().chain(returns).for_each(|request| self.jvm.wire.clear(request));
     }
 
     /// Shows the JVM if these events are a stop.
-    pub(super) fn meet(&mut self, set: &Events) -> Result<Option<Resumed>> {
+    pub(super) fn handle_events(&mut self, set: &EventSet) -> Result<Option<Resumed>> {
         let (thread, mut has_stepped, mut has_hit, mut is_written) = (set.thread, false, false, false);
         for (request, event) in &set.events {
             match (event, &mut self.motion) {
                 (
                     Event::Return(from, value),
-                    Some(Motion { kind: Kind::Leave { method, result, .. }, .. }),
+                    Some(Motion { kind: MotionKind::Leave { method, result, .. }, .. }),
                 ) => {
                     *result = if from.method == method.method { Some(value.clone()) } else { None };
                 }
@@ -106,7 +115,7 @@ impl Debuggee {
                 (Event::Breakpoint(_), _) if Some(*request) != self.requests.input => has_hit = true,
                 (Event::Breakpoint(_), _) if !self.console.give_input() => {
                     self.awaits_input = true;
-                    self.show(thread, Top::Midway)?;
+                    self.show(thread, StopKind::Midway)?;
                     return Ok(Some(Resumed::NeedsInput));
                 }
                 (Event::FieldWrite, _) => is_written = true,
@@ -114,7 +123,7 @@ impl Debuggee {
                     if !self.is_wanted(thrown, *at, *caught_at)? {
                         continue;
                     }
-                    self.show(thread, Top::Midway)?;
+                    self.show(thread, StopKind::Midway)?;
                     self.throw(thrown, caught_at.is_none())?;
                     return Ok(Some(Resumed::Stopped));
                 }
@@ -128,10 +137,10 @@ impl Debuggee {
                 depth: usize::MAX,
                 enters_library: true,
                 origin: Vec::new(),
-                kind: Kind::Write,
+                kind: MotionKind::Write,
                 step: None,
             });
-            self.stride(0)?;
+            self.request_step(0)?;
             return Ok(None);
         }
         if !has_hit && !has_stepped {
@@ -140,20 +149,20 @@ impl Debuggee {
         let frames = self.frames(thread)?;
         let motion = if has_stepped { self.motion.as_ref() } else { None };
         let kind = match motion.zip(frames.last()).map(|(motion, top)| (&motion.kind, motion.depth, top)) {
-            Some((&Kind::Leave { caller, ref result, .. }, depth, top)) if frames.len() <= depth => {
+            Some((&MotionKind::Leave { caller, ref result, .. }, depth, top)) if frames.len() <= depth => {
                 // After an exception, the step ends in a handler instead.
                 let has_returned =
-                    frames.len() == depth && top.place.index.wrapping_sub(caller.index) <= LONGEST_CALL;
+                    frames.len() == depth && top.location.index.wrapping_sub(caller.index) <= LONGEST_CALL;
                 if has_returned && let Some(result) = result.clone() {
                     let result = self.jvm.unwrapped(result)?;
-                    self.scene.returned(thread.0, depth + 1, &result);
+                    self.writer.returned(thread.0, depth + 1, &result);
                 }
-                if top.code.starts_line(top.place.index) { Top::Step } else { Top::Midway }
+                if top.code.starts_line(top.location.index) { StopKind::Step } else { StopKind::Midway }
             }
-            Some((Kind::Write, ..)) => Top::Step,
-            _ if has_hit || motion.is_some_and(|motion| self.has_arrived(motion, &frames)) => Top::Step,
+            Some((MotionKind::Write, ..)) => StopKind::Step,
+            _ if has_hit || motion.is_some_and(|motion| self.has_arrived(motion, &frames)) => StopKind::Step,
             _ => {
-                self.stride(frames.len())?;
+                self.request_step(frames.len())?;
                 return Ok(None);
             }
         };
@@ -162,22 +171,29 @@ impl Debuggee {
     }
 
     fn has_arrived(&self, motion: &Motion, frames: &[Frame]) -> bool {
-        let Some(Frame { code, place, is_in_glue, .. }) = frames.last() else { return false };
-        let function = &self.scene.recorder.catalog()[code.function];
+        let Some(Frame { code, location, is_in_glue, .. }) = frames.last() else { return false };
+        let function = &self.writer.recorder.catalog()[code.function];
         // A return to the middle of a line is no step. A callback's first stop may be past its line's start.
         let is_return = motion.origin.get(frames.len() - 1).is_some_and(|&(function, index)| {
-            function == code.function && index < place.index && code.line(index) == code.line(place.index)
+            function == code.function
+                && index < location.index
+                && code.line(index) == code.line(location.index)
         });
-        matches!(motion.kind, Kind::Line)
+        matches!(motion.kind, MotionKind::Line)
             && frames.len() <= motion.depth
             && !is_in_glue
-            && code.line(place.index) > 0
-            && (code.starts_line(place.index) || !is_return)
+            && code.line(location.index) > 0
+            && (code.starts_line(location.index) || !is_return)
             && (motion.enters_library || self.jvm.is_entered(&function.namespace))
     }
 
     /// Whether a throw is one to stop at. Unless its type was named, a library's private affairs are not.
-    fn is_wanted(&mut self, thrown: &Value, at: Place, caught_at: Option<Place>) -> Result<bool> {
+    fn is_wanted(
+        &mut self,
+        thrown: &Value,
+        at: CodeLocation,
+        caught_at: Option<CodeLocation>,
+    ) -> Result<bool> {
         let (Value::Object(object), Some(caught_at)) = (thrown, caught_at) else { return Ok(true) };
         if self.plan.catches.contains(&None) && self.concerns_program(at, Some(caught_at))? {
             return Ok(true);
@@ -189,7 +205,11 @@ impl Debuggee {
         Ok(is_named(&class.name) || self.jvm.supertypes(&class)?.iter().any(|above| is_named(&above.name)))
     }
 
-    pub(super) fn concerns_program(&mut self, at: Place, caught_at: Option<Place>) -> Result<bool> {
+    pub(super) fn concerns_program(
+        &mut self,
+        at: CodeLocation,
+        caught_at: Option<CodeLocation>,
+    ) -> Result<bool> {
         let Some(caught_at) = caught_at else { return Ok(true) };
         let classes = [self.jvm.class(at.class)?, self.jvm.class(caught_at.class)?];
         Ok(classes.iter().any(|class| self.jvm.is_own(&class.name)))
@@ -200,9 +220,9 @@ impl Debuggee {
         if let Value::Object(id) = thrown {
             optional(self.reveal_all(&[*id]))?;
         }
-        let moment = self.scene.recorder.throw(thrown.datum());
+        let moment = self.writer.recorder.throw(thrown.datum());
         if is_uncaught {
-            self.scene.recorder.uncaught(moment);
+            self.writer.recorder.uncaught(moment);
         }
         Ok(())
     }

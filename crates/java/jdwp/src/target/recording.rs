@@ -3,41 +3,41 @@
 
 use rustc_hash::FxHashSet;
 use wavestep_model::{FunctionId, ObjectId, Value};
-use wavestep_snapshots::{Seen, Sight, Stillness, Top, Values};
+use wavestep_snapshots::{FrameSnapshot, Locals, StopKind, ThreadSnapshot, UnchangedObjects};
 
 use super::{Debuggee, Frame};
-use crate::changes::Step;
-use crate::events::{Event, Events};
+use crate::changes::LastStep;
+use crate::events::{Event, EventSet};
 use crate::ids::{FrameId, JvmThreadId};
 use crate::packet::command::ELEMENTS;
-use crate::packet::{Part, Place, Result, optional};
+use crate::packet::{CodeLocation, Part, Result, optional};
 
 /// The most objects, and the most elements of one, that are read at each step.
 const MOST_OBJECTS: usize = 500;
 const MOST_ELEMENTS: usize = 10_000;
 
 #[derive(Default)]
-struct Asked {
+struct PendingReads {
     /// The objects that need not be read again, but for these elements, each with the id of its read.
     spared: FxHashSet<ObjectId>,
     elements: Vec<(ObjectId, usize, u32)>,
 }
 
 impl Debuggee {
-    pub(super) fn record(&mut self, set: &Events) -> Result<()> {
+    pub(super) fn record(&mut self, set: &EventSet) -> Result<()> {
         let last_step = self.last_step.take();
         match set.events.first().map(|(_, event)| event) {
             Some(Event::ThreadDeath) => {
                 self.threads.remove(&set.thread);
                 // The main thread's frames stay, for the last tick to show.
-                if self.scene.keys().len() > 1 {
-                    self.scene.end_thread(set.thread.0);
+                if self.writer.keys().len() > 1 {
+                    self.writer.end_thread(set.thread.0);
                 }
             }
-            Some(Event::Breakpoint(place)) => {
+            Some(Event::Breakpoint(location)) => {
                 self.jvm.wire.forget_reads();
                 self.enter()?;
-                self.record_stop(set.thread, Some(*place), last_step)?;
+                self.record_stop(set.thread, Some(*location), last_step)?;
             }
             Some(Event::Exception { thrown, at, caught_at }) if self.concerns_program(*at, *caught_at)? => {
                 let is_in_program = self.record_stop(set.thread, None, None)?;
@@ -54,21 +54,21 @@ impl Debuggee {
     fn record_stop(
         &mut self,
         thread: JvmThreadId,
-        line: Option<Place>,
-        last_step: Option<Step>,
+        line: Option<CodeLocation>,
+        last_step: Option<LastStep>,
     ) -> Result<bool> {
         self.jvm.wire.forget_reads();
         let is_step = line.is_some();
-        if let Some(place) = line {
+        if let Some(location) = line {
             // A wrong guess at the frame's id is only an unused answer.
-            self.prefetch_locals(thread, FrameId::predicted(self.frame_ids), place)?;
+            self.prefetch_locals(thread, FrameId::predicted(self.frame_ids), location)?;
         }
         let whole_stack = self.frames(thread)?;
         self.frame_ids = [self.frame_ids[1], whole_stack.last().map_or(FrameId(0), |frame| frame.id)];
         let asked = self.ask_for_changes(thread, last_step, &whole_stack);
         let mut frames = whole_stack.clone();
         let is_callback = matches!(&frames[..], [.., caller, _] if !caller.code.is_own || caller.is_in_glue);
-        let catalog = self.scene.recorder.catalog();
+        let catalog = self.writer.recorder.catalog();
         frames.retain(|frame| {
             frame.code.is_own || self.jvm.is_entered(&catalog[frame.code.function].namespace)
         });
@@ -77,54 +77,63 @@ impl Debuggee {
         }
         let innermost = &frames[frames.len() - 1];
         // A direct caller moves between two calls, so otherwise its first instruction is a loop's.
-        let top = if !is_step {
-            Top::Midway
-        } else if is_callback && innermost.place.index == 0 {
-            Top::NewCall
+        let kind = if !is_step {
+            StopKind::Midway
+        } else if is_callback && innermost.location.index == 0 {
+            StopKind::NewCall
         } else {
-            Top::Step
+            StopKind::Step
         };
-        let place = |frame: &Frame| -> (FunctionId, u64) { (frame.code.function, frame.place.index) };
+        let location = |frame: &Frame| -> (FunctionId, u64) { (frame.code.function, frame.location.index) };
         // The innermost of the frames that were there before may have run since.
-        let unchanged = self.scene.kept(thread.0, frames.iter().map(place)).saturating_sub(1);
-        let seen = self.seen(thread, &frames, unchanged, is_step)?;
+        let unchanged = self.writer.kept(thread.0, frames.iter().map(location)).saturating_sub(1);
+        let seen = self.snapshot_frames(thread, &frames, unchanged, is_step)?;
         if !self.threads.contains_key(&thread) {
             self.describe(thread)?;
         }
         self.drain_output();
-        let (globals, stillness) = (Some(self.statics()?), self.stillness(asked)?);
-        let sight = Sight { key: thread.0, name: &self.threads[&thread].0, frames: &seen, top, globals };
-        self.scene.record(sight, stillness, MOST_OBJECTS, |scene, objects| {
-            self.jvm.contents(objects, MOST_ELEMENTS, scene)
+        let (globals, unchanged_objects) = (Some(self.statics()?), self.unchanged_objects(asked)?);
+        let snapshot =
+            ThreadSnapshot { key: thread.0, name: &self.threads[&thread].0, frames: &seen, kind, globals };
+        self.writer.record(snapshot, unchanged_objects, MOST_OBJECTS, |writer, objects| {
+            self.jvm.contents(objects, MOST_ELEMENTS, writer)
         })?;
         if is_step && let Some(seen) = seen.last() {
-            self.scene.recorder.step(seen.site);
+            self.writer.recorder.step(seen.site);
             let slots = by_slot(innermost, seen);
-            self.last_step = Some(Step { thread, frames: whole_stack, slots });
+            self.last_step = Some(LastStep { thread, frames: whole_stack, slots });
         }
         Ok(true)
     }
 
     /// Queues the reads of what may have changed since the last step.
-    fn ask_for_changes(&mut self, thread: JvmThreadId, last_step: Option<Step>, frames: &[Frame]) -> Asked {
+    fn ask_for_changes(
+        &mut self,
+        thread: JvmThreadId,
+        last_step: Option<LastStep>,
+        frames: &[Frame],
+    ) -> PendingReads {
         // Another of the program's threads may be in the middle of a line.
-        let last_step = last_step.filter(|last| last.thread == thread && self.scene.keys() == [thread.0]);
+        let last_step = last_step.filter(|last| last.thread == thread && self.writer.keys() == [thread.0]);
         let Some(changes) = last_step.and_then(|last| self.jvm.changes(&last, frames)) else {
             self.jvm.wire.repeat_reads(|_| false);
-            return Asked::default();
+            return PendingReads::default();
         };
         let spared: FxHashSet<_> =
-            self.scene.objects().filter(|id| changes.spare(*id, &self.jvm.known)).collect();
+            self.writer.objects().filter(|id| changes.spare(*id, &self.jvm.cache)).collect();
         self.jvm.wire.repeat_reads(|object| changes.is_empty() || spared.contains(&object));
         let ask = |&(array, index): &(ObjectId, usize)| {
             let question = [Part::Object(array), Part::count(index), Part::Int(1)];
             (array, index, self.jvm.wire.send(ELEMENTS, &question))
         };
         let elements = changes.elements.iter().filter(|(array, _)| spared.contains(array)).map(ask).collect();
-        Asked { spared, elements }
+        PendingReads { spared, elements }
     }
 
-    fn stillness(&mut self, Asked { mut spared, elements }: Asked) -> Result<Stillness> {
+    fn unchanged_objects(
+        &mut self,
+        PendingReads { mut spared, elements }: PendingReads,
+    ) -> Result<UnchangedObjects> {
         let mut cells = Vec::new();
         for (array, index, request) in elements {
             let reply = optional(self.jvm.wire.reply(request).and_then(|mut reply| reply.region()))?;
@@ -133,15 +142,15 @@ impl Debuggee {
                 None => _ = spared.remove(&array),
             }
         }
-        Ok(Stillness { spared, cells })
+        Ok(UnchangedObjects { spared, cells })
     }
 }
 
-fn by_slot(frame: &Frame, seen: &Seen) -> Vec<(i32, Value)> {
-    let Values::Read(values) = &seen.values else { return Vec::new() };
+fn by_slot(frame: &Frame, seen: &FrameSnapshot) -> Vec<(i32, Value)> {
+    let Locals::Read(values) = &seen.values else { return Vec::new() };
     frame
         .code
-        .locals(frame.place.index)
+        .locals(frame.location.index)
         .zip(values)
         .map(|(local, (_, value))| (local.slot, value.clone()))
         .collect()

@@ -8,10 +8,10 @@ use wavestep_model::Value;
 
 use super::ending::SHUTDOWN;
 use super::{Debuggee, Phase, WAIT_FOR_ENTRY};
-use crate::events::{Request, Suspend, Wish};
+use crate::events::{EventRequest, RequestSpec, Suspend};
 use crate::ids::ReferenceTypeId;
 use crate::packet::command::SUSPEND;
-use crate::packet::{Place, Result, optional};
+use crate::packet::{CodeLocation, Result, optional};
 
 pub const JDK: &[&str] = &["java.*", "javax.*", "jdk.*", "sun.*", "com.sun.*"];
 /// With more of the program's classes loaded than this, it is well past its first line.
@@ -19,9 +19,9 @@ const MOST_CLASSES_AT_ENTRY: usize = 50;
 
 #[derive(Default)]
 pub struct Requests {
-    planned: FxHashMap<Wish, Request>,
+    planned: FxHashMap<RequestSpec, EventRequest>,
     /// The breakpoints that catch the program's first line, or every line when recording.
-    covering: Vec<Request>,
+    covering: Vec<EventRequest>,
     covered: FxHashSet<ReferenceTypeId>,
     /// The breakpoint at which a launched program reads its standard input.
     pub input: Option<i32>,
@@ -35,7 +35,7 @@ impl Debuggee {
             self.watch_for_status()?;
         }
         if self.records_every_step {
-            self.jvm.wire.request(&[(Wish::ThreadDeaths, Suspend::Nothing)])?;
+            self.jvm.wire.request(&[(RequestSpec::ThreadDeaths, Suspend::Nothing)])?;
             if self.jvm.filters.start_at.is_none() {
                 self.phase = Phase::Running;
             }
@@ -88,10 +88,10 @@ impl Debuggee {
         let class = self.jvm.class_of(stream)?.id;
         let methods = self.jvm.methods(class)?;
         let read = methods.iter().find(|method| method.name == "read" && method.signature == "([BII)I");
-        let Some(place) = read.map(|method| Place { class, method: method.id, index: 0 }) else {
+        let Some(location) = read.map(|method| CodeLocation { class, method: method.id, index: 0 }) else {
             return Ok(None);
         };
-        let made = self.jvm.wire.request(&[(Wish::BreakpointIn(place, stream), Suspend::All)])?;
+        let made = self.jvm.wire.request(&[(RequestSpec::BreakpointIn(location, stream), Suspend::All)])?;
         Ok(made[0].map(|request| request.id))
     }
 
@@ -114,13 +114,13 @@ impl Debuggee {
         if !is_wanted || name.contains("$$Lambda") || !self.requests.covered.insert(class) {
             return Ok(());
         }
-        let (mut wishes, filters) = (Vec::new(), self.jvm.filters.clone());
+        let (mut specs, filters) = (Vec::new(), self.jvm.filters.clone());
         let tables = optional(self.jvm.line_tables(class))?.unwrap_or_default();
         if tables.iter().all(|(_, lines)| lines.is_empty())
             && tables.iter().any(|(method, _)| method.name == "<init>")
             && !name.contains("$Proxy")
         {
-            self.scene.notice(format!("{name} has no line table, so it has no steps; compile it with -g"));
+            self.writer.notice(format!("{name} has no line table, so it has no steps; compile it with -g"));
         }
         for (method, mut lines) in tables {
             let starts_here =
@@ -131,11 +131,11 @@ impl Debuggee {
                 }
                 lines.truncate(1);
             }
-            wishes.extend(lines.iter().map(|&(index, _)| {
-                (Wish::Breakpoint(Place { class, method: method.id, index }), self.policy())
+            specs.extend(lines.iter().map(|&(index, _)| {
+                (RequestSpec::Breakpoint(CodeLocation { class, method: method.id, index }), self.policy())
             }));
         }
-        self.requests.covering.extend(self.jvm.wire.request(&wishes)?.into_iter().flatten());
+        self.requests.covering.extend(self.jvm.wire.request(&specs)?.into_iter().flatten());
         Ok(())
     }
 
@@ -144,70 +144,68 @@ impl Debuggee {
             self.watch_halt(class)?;
         }
         self.cover(class, name)?;
-        self.locations.class_loaded(class, name, &mut self.jvm, &mut self.scene)?;
+        self.locations.class_loaded(class, name, &mut self.jvm, &mut self.writer)?;
         if self.is_stopped() { Ok(()) } else { self.follow_plan() }
     }
 
     pub(super) fn follow_plan(&mut self) -> Result<()> {
-        let mut wishes = FxHashMap::default();
+        let mut specs = FxHashMap::default();
         let is_entering = matches!(self.phase, Phase::Entering(_));
         if !self.plan.locations.is_empty() || is_entering || self.records_every_step {
             let filters = &self.jvm.filters;
             let is_plain =
                 self.plan.locations.is_empty() && filters.include.is_empty() && filters.step_into.is_empty();
-            let wish = Wish::Classes { skipped: if is_plain { JDK } else { &[] } };
+            let spec = RequestSpec::Classes { skipped: if is_plain { JDK } else { &[] } };
             // Before looking for what has loaded, so that no class slips between the two. What was found
             // earlier lacks the classes that have loaded unannounced since.
-            if !self.requests.planned.contains_key(&wish) {
+            if !self.requests.planned.contains_key(&spec) {
                 self.locations.keep(&[]);
             }
-            self.wish_for(&FxHashMap::from_iter([(wish.clone(), Suspend::Thread)]))?;
-            wishes.insert(wish, Suspend::Thread);
+            self.add_requests(&FxHashMap::from_iter([(spec.clone(), Suspend::Thread)]))?;
+            specs.insert(spec, Suspend::Thread);
         }
         if !is_entering && (self.plan.debugger || self.records_every_step) {
-            wishes.insert(
-                Wish::Exceptions { caught: self.plan.throws || self.records_every_step },
+            specs.insert(
+                RequestSpec::Exceptions { caught: self.plan.throws || self.records_every_step },
                 self.policy(),
             );
         }
         self.locations.keep(&self.plan.locations);
         for location in &self.plan.locations {
-            let located = optional(self.locations.locate(location, &mut self.jvm, &mut self.scene))?;
-            let places = located.and_then(|located| located.ok()).into_iter().flat_map(|(places, _)| places);
-            wishes.extend(places.map(|place| (Wish::Breakpoint(place), Suspend::All)));
+            let located = optional(self.locations.locate(location, &mut self.jvm, &mut self.writer))?;
+            let Some(Ok((code_locations, _))) = located else { continue };
+            specs.extend(code_locations.into_iter().map(|at| (RequestSpec::Breakpoint(at), Suspend::All)));
         }
-        for (class, fields) in &self.jvm.known.statics {
+        for (class, fields) in &self.jvm.cache.statics {
             let watched = fields.iter().filter(|(_, variable)| self.plan.variables.contains(variable));
-            wishes.extend(
-                watched.map(|&(field, _)| {
-                    (Wish::FieldWrites { class: *class, field, object: None }, Suspend::All)
-                }),
-            );
+            specs.extend(watched.map(|&(field, _)| {
+                (RequestSpec::FieldWrites { class: *class, field, object: None }, Suspend::All)
+            }));
         }
         for &(object, cell) in &self.plan.fields {
-            let Some(layout) = optional(self.jvm.layout(object, &mut self.scene))? else { continue };
+            let Some(layout) = optional(self.jvm.layout(object, &mut self.writer))? else { continue };
             if let Some(field) =
                 cell.checked_sub(layout.first_own_cell).and_then(|own| layout.own_fields.get(own))
             {
-                wishes.insert(
-                    Wish::FieldWrites { class: field.class, field: field.id, object: Some(object) },
+                specs.insert(
+                    RequestSpec::FieldWrites { class: field.class, field: field.id, object: Some(object) },
                     Suspend::All,
                 );
             }
         }
-        self.wish_for(&wishes)?;
-        let stale = self.requests.planned.extract_if(|wish, _| !wishes.contains_key(wish));
+        self.add_requests(&specs)?;
+        let stale = self.requests.planned.extract_if(|spec, _| !specs.contains_key(spec));
         stale.for_each(|(_, request)| self.jvm.wire.clear(request));
         Ok(())
     }
 
-    fn wish_for(&mut self, wishes: &FxHashMap<Wish, Suspend>) -> Result<()> {
-        let new = wishes.iter().filter(|(wish, _)| !self.requests.planned.contains_key(wish));
-        let new: Vec<(Wish, Suspend)> = new.map(|(wish, suspend)| (wish.clone(), *suspend)).collect();
+    fn add_requests(&mut self, specs: &FxHashMap<RequestSpec, Suspend>) -> Result<()> {
+        let new = specs.iter().filter(|(spec, _)| !self.requests.planned.contains_key(spec));
+        let new: Vec<(RequestSpec, Suspend)> = new.map(|(spec, suspend)| (spec.clone(), *suspend)).collect();
         let made = self.jvm.wire.request(&new)?;
         self.requests
             .planned
-            .extend(new.into_iter().zip(made).filter_map(|((wish, _), request)| Some((wish, request?))));
+            .extend(new.into_iter().zip(made).filter_map(|((spec, _), request)| Some((spec, request?))));
         Ok(())
     }
 }

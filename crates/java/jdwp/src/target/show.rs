@@ -1,16 +1,16 @@
-//! Reads threads, frames and variables, and gives them to the scene.
+//! Reads threads, frames and variables, and gives them to the snapshot writer.
 
 use std::rc::Rc;
 
 use wavestep_engine::Resumed;
 use wavestep_model::{Value, VariableId};
-use wavestep_snapshots::{Seen, Top, Values};
+use wavestep_snapshots::{FrameSnapshot, Locals, StopKind};
 
 use super::{Debuggee, Phase};
 use crate::classes::Code;
 use crate::ids::{FieldId, FrameId, JvmThreadId};
 use crate::packet::command::{ALL_THREADS, FRAMES, GROUP_NAME, LOCALS, THREAD_GROUP, THREAD_NAME};
-use crate::packet::{Body, Part, Place, Result, optional, tag_of};
+use crate::packet::{Body, CodeLocation, Part, Result, optional, tag_of};
 
 /// Reading a frame costs the JVM a walk of those inside it, so only this many innermost have variables.
 const MOST_FRAMES_READ: usize = 1000;
@@ -18,7 +18,7 @@ const MOST_FRAMES_READ: usize = 1000;
 #[derive(Clone)]
 pub struct Frame {
     pub id: FrameId,
-    pub place: Place,
+    pub location: CodeLocation,
     pub code: Rc<Code>,
     /// Whether a frame that is not shown runs on its behalf.
     pub is_in_glue: bool,
@@ -26,7 +26,7 @@ pub struct Frame {
 
 impl Frame {
     fn question(&self, thread: JvmThreadId) -> Option<Vec<Part<'static>>> {
-        let locals = || self.code.locals(self.place.index);
+        let locals = || self.code.locals(self.location.index);
         let slots = locals().flat_map(|local| [Part::Int(local.slot), Part::Byte(tag_of(&local.signature))]);
         let head = [Part::Thread(thread), Part::Frame(self.id), Part::count(locals().count())];
         locals().next().map(|_| head.into_iter().chain(slots).collect())
@@ -42,8 +42,14 @@ impl Debuggee {
         self.jvm.wire.prefetch(FRAMES, &whole_stack(thread));
     }
 
-    pub(super) fn prefetch_locals(&mut self, thread: JvmThreadId, id: FrameId, place: Place) -> Result<()> {
-        let frame = Frame { id, place, code: self.jvm.code(place, &mut self.scene)?, is_in_glue: false };
+    pub(super) fn prefetch_locals(
+        &mut self,
+        thread: JvmThreadId,
+        id: FrameId,
+        location: CodeLocation,
+    ) -> Result<()> {
+        let frame =
+            Frame { id, location, code: self.jvm.code(location, &mut self.writer)?, is_in_glue: false };
         if let Some(question) = frame.question(thread) {
             self.jvm.wire.prefetch(LOCALS, &question);
         }
@@ -56,10 +62,10 @@ impl Debuggee {
             return Ok(Vec::new());
         };
         let mut frames: Vec<Frame> = Vec::new();
-        for (id, place) in reply.list(|body| Ok((body.frame()?, body.place()?)))?.into_iter().rev() {
-            let code = self.jvm.code(place, &mut self.scene)?;
+        for (id, location) in reply.list(|body| Ok((body.frame()?, body.location()?)))?.into_iter().rev() {
+            let code = self.jvm.code(location, &mut self.writer)?;
             match frames.last_mut() {
-                _ if !code.is_glue => frames.push(Frame { id, place, code, is_in_glue: false }),
+                _ if !code.is_glue => frames.push(Frame { id, location, code, is_in_glue: false }),
                 Some(caller) => caller.is_in_glue = true,
                 None => {}
             }
@@ -115,7 +121,7 @@ impl Debuggee {
             (!frames.iter().any(|frame| frame.code.is_own), *thread != self.thread)
         };
         match stacks.iter().min_by_key(rank) {
-            Some(&(thread, _)) => self.show_step(thread, Top::Step, false).map(|()| Resumed::Stopped),
+            Some(&(thread, _)) => self.show_step(thread, StopKind::Step, false).map(|()| Resumed::Stopped),
             None if self.interrupt.is_raised() => Ok(Resumed::Stopped),
             None => {
                 // It has no thread to show just now, as before its main one has started.
@@ -125,92 +131,92 @@ impl Debuggee {
         }
     }
 
-    pub(super) fn show(&mut self, thread: JvmThreadId, top: Top) -> Result<()> {
-        self.show_step(thread, top, true)
+    pub(super) fn show(&mut self, thread: JvmThreadId, kind: StopKind) -> Result<()> {
+        self.show_step(thread, kind, true)
     }
 
-    fn show_step(&mut self, thread: JvmThreadId, top: Top, meets_breakpoints: bool) -> Result<()> {
+    fn show_step(&mut self, thread: JvmThreadId, kind: StopKind, meets_breakpoints: bool) -> Result<()> {
         self.end_motion();
         self.enter()?;
         (self.thread, self.phase) = (thread, Phase::Stopped);
-        self.console.settle(&mut self.scene.recorder);
-        let seen = self.show_threads(top, meets_breakpoints)?;
-        if top != Top::Midway
+        self.console.settle(&mut self.writer.recorder);
+        let seen = self.show_threads(kind, meets_breakpoints)?;
+        if kind != StopKind::Midway
             && let Some(innermost) = seen
         {
-            self.scene.recorder.step(innermost.site);
+            self.writer.recorder.step(innermost.site);
         }
         Ok(())
     }
 
     /// Writes every thread, and the stopped one last. Returns that one's innermost frame.
-    fn show_threads(&mut self, top: Top, meets_breakpoints: bool) -> Result<Option<Seen>> {
+    fn show_threads(&mut self, kind: StopKind, meets_breakpoints: bool) -> Result<Option<FrameSnapshot>> {
         let mut stacks = self.stacks()?;
-        let mut ended = self.scene.keys();
+        let mut ended = self.writer.keys();
         ended.retain(|known| stacks.iter().all(|(thread, _)| thread.0 != *known));
-        ended.into_iter().for_each(|thread| self.scene.end_thread(thread));
-        stacks.iter().for_each(|(thread, _)| self.scene.enter(thread.0, &self.threads[thread].0));
+        ended.into_iter().for_each(|thread| self.writer.end_thread(thread));
+        stacks.iter().for_each(|(thread, _)| self.writer.enter(thread.0, &self.threads[thread].0));
         stacks.sort_by_key(|(thread, _)| *thread == self.thread);
         let mut innermost = None;
         for (thread, frames) in stacks {
             let is_stopped = thread == self.thread;
-            let mut seen = self.seen(thread, &frames, 0, is_stopped && meets_breakpoints)?;
-            self.scene.frames(
+            let mut seen = self.snapshot_frames(thread, &frames, 0, is_stopped && meets_breakpoints)?;
+            self.writer.frames(
                 thread.0,
                 &self.threads[&thread].0,
                 &seen,
-                if is_stopped { top } else { Top::Midway },
+                if is_stopped { kind } else { StopKind::Midway },
             );
             if is_stopped {
                 innermost = seen.pop();
             }
         }
         let statics = self.statics()?;
-        self.scene.globals(statics);
+        self.writer.globals(statics);
         Ok(innermost)
     }
 
     /// Reads it all again, after the debugger has changed the program or run some of it.
     pub fn show_again(&mut self) -> Result<()> {
         self.jvm.wire.forget_reads();
-        self.console.settle(&mut self.scene.recorder);
-        self.scene.doubt_objects();
-        self.show_threads(Top::Midway, true).map(drop)
+        self.console.settle(&mut self.writer.recorder);
+        self.writer.invalidate_objects();
+        self.show_threads(StopKind::Midway, true).map(drop)
     }
 
     /// Reads the variables of all but the `unchanged` outermost frames.
-    pub(super) fn seen(
+    pub(super) fn snapshot_frames(
         &mut self,
         thread: JvmThreadId,
         frames: &[Frame],
         unchanged: usize,
         is_at_line: bool,
-    ) -> Result<Vec<Seen>> {
+    ) -> Result<Vec<FrameSnapshot>> {
         let first = unchanged.max(frames.len().saturating_sub(MOST_FRAMES_READ));
         let questions: Vec<_> = frames[first..].iter().map(|frame| frame.question(thread)).collect();
         questions.iter().flatten().for_each(|question| self.jvm.wire.prefetch(LOCALS, question));
         let mut seen = Vec::new();
-        for (depth, Frame { code, place, .. }) in frames.iter().enumerate() {
-            let variables = || code.locals(place.index).map(|local| local.variable);
+        for (depth, Frame { code, location, .. }) in frames.iter().enumerate() {
+            let variables = || code.locals(location.index).map(|local| local.variable);
             let values = match depth.checked_sub(first).map(|read| &questions[read]) {
-                None if depth < unchanged => Values::Unchanged,
-                None => Values::Unread,
-                Some(None) => Values::Read(Vec::new()),
+                None if depth < unchanged => Locals::Unchanged,
+                None => Locals::Unread,
+                Some(None) => Locals::Read(Vec::new()),
                 Some(Some(question)) => {
                     let reply = self.jvm.wire.read(LOCALS, question);
                     match optional(reply.and_then(|mut reply| reply.exactly(variables().count())))? {
                         Some(mut values) => {
                             self.jvm.unwrap(&mut values)?;
-                            Values::Read(variables().zip(values).collect())
+                            Locals::Read(variables().zip(values).collect())
                         }
-                        None => Values::Unread,
+                        None => Locals::Unread,
                     }
                 }
             };
-            let starts_line = is_at_line && depth + 1 == frames.len() && code.starts_line(place.index);
-            seen.push(Seen {
-                site: code.site(place.index, starts_line, &mut self.scene),
-                position: place.index,
+            let starts_line = is_at_line && depth + 1 == frames.len() && code.starts_line(location.index);
+            seen.push(FrameSnapshot {
+                site: code.site(location.index, starts_line, &mut self.writer),
+                position: location.index,
                 values,
             });
         }
@@ -219,7 +225,7 @@ impl Debuggee {
 
     pub(super) fn statics(&mut self) -> Result<Vec<(VariableId, Value)>> {
         let (mut variables, mut values): (Vec<_>, Vec<Value>) = (Vec::new(), Vec::new());
-        for (class, fields) in self.jvm.known.statics.clone() {
+        for (class, fields) in self.jvm.cache.statics.clone() {
             let (ids, declared): (Vec<FieldId>, Vec<_>) = fields.into_iter().unzip();
             if let Some(read) = optional(self.jvm.statics(class, &ids))? {
                 variables.extend(declared);

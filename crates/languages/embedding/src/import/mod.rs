@@ -14,7 +14,7 @@ use wavestep_trace::Header;
 
 use self::line::Line;
 use self::objects::Objects;
-use crate::scribe::{Binding, Mark, Scribe};
+use crate::writer::{EventWriter, LevelId, VariableKey};
 
 const FORMAT: u32 = 1;
 const LONGEST_LINE: u64 = 128 << 20;
@@ -53,22 +53,22 @@ pub fn import(
             (Ok(Some(line)), None) => Importer::start(&line, recordings).map(|new| importer = Some(new)),
             (other, _) => other.map(drop),
         };
-        match (applied, importer.as_ref().and_then(|importer| importer.scribe.recorder.full())) {
+        match (applied, importer.as_ref().and_then(|importer| importer.writer.recorder.full())) {
             (Err(cause), _) => break Err(cause),
             (_, Some(full)) => break Ok(Ending::Stopped { reason: full.to_string() }),
             _ => {}
         }
     };
     let bad = |cause| BadStream { line: number.max(1), cause };
-    let Some(Importer { mut scribe, .. }) = importer else { return ending.map_err(bad) };
+    let Some(Importer { mut writer, .. }) = importer else { return ending.map_err(bad) };
     let stopped =
         |cause| Ending::Stopped { reason: format!("line {number} of its stream was refused: {cause}") };
-    let closed = scribe.recorder.close(ending.clone().unwrap_or_else(stopped));
+    let closed = writer.recorder.close(ending.clone().unwrap_or_else(stopped));
     ending.and(closed.map_err(|full| full.to_string())).map_err(bad)
 }
 
 struct Importer {
-    scribe: Scribe,
+    writer: EventWriter,
     files: FxHashMap<String, SourceId>,
     open: Vec<Open>,
     objects: Objects,
@@ -78,7 +78,7 @@ struct Importer {
 
 /// A call or a scope, and the line of the stream that opened it.
 struct Open {
-    mark: Mark,
+    level_id: LevelId,
     is_call: bool,
     line: u64,
 }
@@ -114,15 +114,15 @@ impl Importer {
         let header = Header { program: source.name.clone(), dialect, ..Header::default() };
         let recorder = recordings.open(&header).map_err(|error| error.to_string())?;
         let files = [(header.program, SourceId(0))].into_iter().collect();
-        let scribe = Scribe::new(recorder, source, statements);
-        Ok(Self { scribe, files, open: Vec::new(), objects: Objects::default(), ended: None })
+        let writer = EventWriter::new(recorder, source, statements);
+        Ok(Self { writer, files, open: Vec::new(), objects: Objects::default(), ended: None })
     }
 
     fn ending(&self) -> Result<Ending, String> {
         match (&self.ended, self.open.last()) {
             (Some((_, ending)), _) => Ok(ending.clone()),
             (None, Some(open)) => Err(format!("the stream ends inside {open}")),
-            (None, None) if self.scribe.thrown.is_some() => {
+            (None, None) if self.writer.thrown.is_some() => {
                 Err("the stream ends after a `throw`, with no `catch` or `fail`".into())
             }
             (None, None) => Ok(Ending::Exited { code: 0, message: None }),
@@ -130,29 +130,31 @@ impl Importer {
     }
 
     fn apply(&mut self, line: &Line, number: u64) -> Result<(), String> {
-        let Self { scribe, objects, .. } = self;
+        let Self { writer, objects, .. } = self;
         match (&*line.event, &self.ended) {
             // An interpreter's guards run as it leaves. The recording keeps the state in which it ended.
             ("return" | "close" | "free", Some(_)) => {}
             (_, Some((end, _))) => return Err(format!("the run already ended, on line {end}")),
-            ("statement", _) => scribe.statement(line.line()?, line.column.unwrap_or(0)),
+            ("statement", _) => writer.statement(line.line()?, line.column.unwrap_or(0)),
             ("define", _) => self.define(line)?,
-            ("set", _) => scribe.set(line.name()?, &objects.value(line.value()?)?),
+            ("set", _) => writer.set(line.name()?, &objects.value(line.value()?)?),
             ("assign", _) => {
-                scribe.assign(Binding::numbered(line.variable()?), &objects.value(line.value()?)?)
+                writer.assign(VariableKey::numbered(line.variable()?), &objects.value(line.value()?)?)
             }
             ("call", _) => self.call(line, number)?,
-            ("open", _) => self.open.push(Open { mark: scribe.open_scope(), is_call: false, line: number }),
+            ("open", _) => {
+                self.open.push(Open { level_id: writer.open_scope(), is_call: false, line: number })
+            }
             ("return" | "close", _) => self.close(line)?,
-            ("list" | "map" | "object", _) => objects.make(line, scribe)?,
-            ("put" | "insert" | "remove" | "clear", _) => objects.edit(line, scribe)?,
-            ("free", _) => objects.free(line, scribe)?,
-            ("print", _) => scribe.recorder.output(Stream::Stdout, line.text()?),
-            ("throw", _) => scribe.throw(&objects.value(line.value()?)?),
-            ("catch", _) if scribe.thrown.is_none() => return Err("`catch` follows no `throw`".into()),
-            ("catch", _) => scribe.catch(),
+            ("list" | "map" | "object", _) => objects.make(line, writer)?,
+            ("put" | "insert" | "remove" | "clear", _) => objects.edit(line, writer)?,
+            ("free", _) => objects.free(line, writer)?,
+            ("print", _) => writer.recorder.output(Stream::Stdout, line.text()?),
+            ("throw", _) => writer.throw(&objects.value(line.value()?)?),
+            ("catch", _) if writer.thrown.is_none() => return Err("`catch` follows no `throw`".into()),
+            ("catch", _) => writer.catch(),
             ("fail", _) => {
-                scribe.fail(line.message()?);
+                writer.fail(line.message()?);
                 self.ended =
                     Some((number, Ending::Exited { code: 1, message: Some(line.message()?.into()) }));
             }
@@ -161,18 +163,18 @@ impl Importer {
             }
             ("file", _) if self.files.contains_key(line.file()?) => {}
             ("file", _) => {
-                _ = self.files.insert(line.file()?.into(), scribe.recorder.declare_source(source(line)?))
+                _ = self.files.insert(line.file()?.into(), writer.recorder.declare_source(source(line)?))
             }
             _ => return Err("a stream holds one run, but this is a second `start`".into()),
         }
-        self.scribe.overflow.take().map_or(Ok(()), Err)
+        self.writer.overflow.take().map_or(Ok(()), Err)
     }
 
     fn define(&mut self, line: &Line) -> Result<(), String> {
         let (name, value) = (line.name()?, self.objects.value(line.value()?)?);
         match line.variable {
-            Some(number) => self.scribe.capture(name, Binding::numbered(number), &value),
-            None => _ = self.scribe.define(name, &value),
+            Some(number) => self.writer.capture(name, VariableKey::numbered(number), &value),
+            None => _ = self.writer.define(name, &value),
         }
         Ok(())
     }
@@ -182,8 +184,8 @@ impl Importer {
             Some(name) => *self.files.get(name).ok_or_else(|| format!("no `file` event has named {name}"))?,
             None => SourceId(0),
         };
-        let mark = self.scribe.call(line.name()?, source, line.line()?);
-        self.open.push(Open { mark, is_call: true, line: number });
+        let level_id = self.writer.call(line.name()?, source, line.line()?);
+        self.open.push(Open { level_id, is_call: true, line: number });
         Ok(())
     }
 
@@ -195,7 +197,7 @@ impl Importer {
             return Err(format!("`{event}` ends a {what}, but {open} has not ended"));
         }
         let result = line.value.map(|value| self.objects.value(value)).transpose()?;
-        self.scribe.close(open.mark, result.as_ref());
+        self.writer.close(open.level_id, result.as_ref());
         Ok(())
     }
 }

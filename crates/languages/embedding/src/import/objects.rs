@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::line::{Line, cause};
-use crate::scribe::{Content, Edit, Object, Scribe};
+use crate::writer::{Edit, EventWriter, NewObject, Object};
 use crate::{ObjectId, Value};
 
 /// How deeply lists and maps may be nested in one value.
@@ -85,7 +85,7 @@ impl Objects {
             .collect()
     }
 
-    pub fn make(&mut self, line: &Line, scribe: &mut Scribe) -> Result<(), String> {
+    pub fn make(&mut self, line: &Line, writer: &mut EventWriter) -> Result<(), String> {
         let id = line.id()?;
         if self.0.contains_key(&id) {
             return Err(format!("the id {id} is already in use"));
@@ -93,15 +93,15 @@ impl Objects {
         let items = self.items(line.items.as_deref().unwrap_or_default(), 1)?;
         let entries = self.entries(line.entries.as_deref().unwrap_or_default(), 1)?;
         let content = match &*line.event {
-            "list" => Content::List(&items),
-            "map" => Content::Map(&entries),
-            _ => Content::Record(line.type_name()?, &entries),
+            "list" => NewObject::List(&items),
+            "map" => NewObject::Map(&entries),
+            _ => NewObject::Record(line.type_name()?, &entries),
         };
-        self.0.insert(id, (scribe.make(content), items.len()));
+        self.0.insert(id, (writer.make(content), items.len()));
         Ok(())
     }
 
-    pub fn edit(&mut self, line: &Line, scribe: &mut Scribe) -> Result<(), String> {
+    pub fn edit(&mut self, line: &Line, writer: &mut EventWriter) -> Result<(), String> {
         let id = line.id()?;
         let (object, length) = *self.0.get(&id).ok_or_else(|| missing(id))?;
         let index = |end: usize| {
@@ -117,13 +117,13 @@ impl Objects {
             "remove" => (Edit::Remove(key()?), length.saturating_sub(1)),
             _ => (Edit::Clear, 0),
         };
-        scribe.edit(object, &edit);
+        writer.edit(object, &edit);
         self.0.insert(id, (object, length));
         Ok(())
     }
 
-    pub fn free(&mut self, line: &Line, scribe: &mut Scribe) -> Result<(), String> {
+    pub fn free(&mut self, line: &Line, writer: &mut EventWriter) -> Result<(), String> {
         let id = line.id()?;
-        self.0.remove(&id).map(|(object, _)| scribe.free(object)).ok_or_else(|| missing(id))
+        self.0.remove(&id).map(|(object, _)| writer.free(object)).ok_or_else(|| missing(id))
     }
 }

@@ -30,7 +30,7 @@ impl Probe {
     /// The program loaded a further source file. Call it once for each. [`File`] has an example.
     pub fn file(&self, name: &str, text: &str) -> File {
         let source = Source::embedded(name, text);
-        let id = self.record(|| source.clone(), |scribe, source| scribe.recorder.declare_source(source));
+        let id = self.record(|| source.clone(), |writer, source| writer.recorder.declare_source(source));
         File { probe: self.clone(), source: Arc::new(source), id: id.unwrap_or_default() }
     }
 }
@@ -39,7 +39,7 @@ impl File {
     /// As [`Probe::call`], for a function that is defined in this file.
     #[inline(always)]
     pub fn call(&self, name: &str, line: usize) -> Call {
-        Call(self.probe.open(move |scribe| scribe.call(name, self.id, narrow(line))))
+        Call(self.probe.open(move |writer| writer.call(name, self.id, narrow(line))))
     }
 
     /// As [`Probe::fail`], for a place in this file.

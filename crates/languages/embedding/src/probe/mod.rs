@@ -18,7 +18,7 @@ pub use self::file::File;
 pub use self::variables::Variable;
 use crate::guards::Open;
 use crate::run::{Run, fault_at, narrow};
-use crate::scribe::{Mark, Scribe};
+use crate::writer::{EventWriter, LevelId};
 use crate::{Call, Halt, Scope, Value};
 
 /// What an interpreter tells about its run. A clone is the same probe.
@@ -87,19 +87,23 @@ impl Probe {
 
     /// Works out a value and reports it, if the run is recorded.
     #[inline(always)]
-    fn record<V, T>(&self, value: impl FnOnce() -> V, report: impl FnOnce(&mut Scribe, V) -> T) -> Option<T> {
+    fn record<V, T>(
+        &self,
+        value: impl FnOnce() -> V,
+        report: impl FnOnce(&mut EventWriter, V) -> T,
+    ) -> Option<T> {
         if !self.is_followed {
             return None;
         }
         std::hint::cold_path();
         let value = self.run.is_recorded().then(value)?;
-        self.follow(None, move |run| run.record(|scribe| report(scribe, value)))
+        self.follow(None, move |run| run.record(|writer| report(writer, value)))
     }
 
     #[inline(always)]
-    fn open(&self, open: impl FnOnce(&mut Scribe) -> Mark) -> Open {
+    fn open(&self, open: impl FnOnce(&mut EventWriter) -> LevelId) -> Open {
         self.follow(Open::NONE, move |run| {
-            Open(ManuallyDrop::new(run.record(open).map(|mark| Box::new((Rc::clone(run), mark)))))
+            Open(ManuallyDrop::new(run.record(open).map(|level_id| Box::new((Rc::clone(run), level_id)))))
         })
     }
 
@@ -153,13 +157,13 @@ impl Probe {
     /// next. [`Call`] has an example.
     #[inline(always)]
     pub fn call(&self, name: &str, line: usize) -> Call {
-        Call(self.open(move |scribe| scribe.call(name, SourceId(0), narrow(line))))
+        Call(self.open(move |writer| writer.call(name, SourceId(0), narrow(line))))
     }
 
     /// A block's scope is opened, until the guard is dropped. [`Scope`] has an example.
     #[inline(always)]
     pub fn scope(&self) -> Scope {
-        Scope { _open: self.open(Scribe::open_scope) }
+        Scope { _open: self.open(EventWriter::open_scope) }
     }
 
     /// Prints the program's output. Use it in place of `print!`: a debugger shows the text as its cursor
@@ -206,13 +210,13 @@ impl Probe {
     /// ```
     #[inline(always)]
     pub fn throw<V: Into<Value>>(&self, exception: impl FnOnce() -> V) {
-        self.record(|| exception().into(), |scribe, exception| scribe.throw(&exception));
+        self.record(|| exception().into(), |writer, exception| writer.throw(&exception));
     }
 
     /// The program caught the exception that [`Probe::throw`] reported.
     #[inline(always)]
     pub fn catch(&self) {
-        self.record(|| (), |scribe, ()| scribe.catch());
+        self.record(|| (), |writer, ()| writer.catch());
     }
 
     /// The program has failed, at this place in its main file, and ends with status 1. wavestep shows the

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::handle::Recorded;
-use crate::scribe::Content;
+use crate::writer::NewObject;
 use crate::{Handle, Probe, Value};
 
 impl Probe {
@@ -11,7 +11,7 @@ impl Probe {
     #[inline(always)]
     pub fn list<I: IntoIterator<Item: Into<Value>>>(&self, elements: impl FnOnce() -> I) -> Handle {
         let elements = || elements().into_iter().map(Into::into).collect::<Vec<_>>();
-        self.handle(self.record(elements, |scribe, elements| scribe.make(Content::List(&elements))))
+        self.handle(self.record(elements, |writer, elements| writer.make(NewObject::List(&elements))))
     }
 
     /// A map was made with these keys and values.
@@ -26,7 +26,7 @@ impl Probe {
         &self,
         entries: impl FnOnce() -> I,
     ) -> Handle {
-        self.handle(self.record(|| pairs(entries()), |scribe, entries| scribe.make(Content::Map(&entries))))
+        self.handle(self.record(|| pairs(entries()), |writer, entries| writer.make(NewObject::Map(&entries))))
     }
 
     /// An object of this type was made, with these fields by name. It may gain and lose fields.
@@ -43,11 +43,11 @@ impl Probe {
         fields: impl FnOnce() -> I,
     ) -> Handle {
         let fields = || pairs(fields().into_iter().map(|(name, value)| (name.into(), value)));
-        self.handle(self.record(fields, |scribe, fields| scribe.make(Content::Record(type_name, &fields))))
+        self.handle(self.record(fields, |writer, fields| writer.make(NewObject::Record(type_name, &fields))))
     }
 
     #[inline(always)]
-    fn handle(&self, object: Option<crate::scribe::Object>) -> Handle {
+    fn handle(&self, object: Option<crate::writer::Object>) -> Handle {
         Handle(object.map(|object| Box::new(Recorded { run: Rc::clone(&self.run), object })))
     }
 }

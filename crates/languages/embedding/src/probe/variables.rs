@@ -1,6 +1,6 @@
 //! The calls that report variables.
 
-use crate::scribe::Binding;
+use crate::writer::VariableKey;
 use crate::{Probe, Value};
 
 /// One variable, from [`Probe::define`], for [`Probe::capture`] and [`Probe::assign`]. A language with closures
@@ -12,7 +12,7 @@ use crate::{Probe, Value};
 /// probe.assign(count, || 1);
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Variable(Option<Binding>);
+pub struct Variable(Option<VariableKey>);
 
 impl Probe {
     /// A new variable of the innermost scope or call has this value, and hides any other of its name. Outside
@@ -24,7 +24,7 @@ impl Probe {
     /// ```
     #[inline(always)]
     pub fn define<V: Into<Value>>(&self, name: &str, value: impl FnOnce() -> V) -> Variable {
-        Variable(self.record(|| value().into(), move |scribe, value| scribe.define(name, &value)).flatten())
+        Variable(self.record(|| value().into(), move |writer, value| writer.define(name, &value)).flatten())
     }
 
     /// The variable of this name is assigned: the innermost one in this call, or else the global. If there is
@@ -36,7 +36,7 @@ impl Probe {
     /// ```
     #[inline(always)]
     pub fn set<V: Into<Value>>(&self, name: &str, value: impl FnOnce() -> V) {
-        self.record(|| value().into(), move |scribe, value| scribe.set(name, &value));
+        self.record(|| value().into(), move |writer, value| writer.set(name, &value));
     }
 
     /// The innermost scope or call sees a variable from elsewhere by this name, and this is its value now.
@@ -55,7 +55,7 @@ impl Probe {
     #[inline(always)]
     pub fn capture<V: Into<Value>>(&self, name: &str, variable: Variable, value: impl FnOnce() -> V) {
         if let Some(binding) = variable.0 {
-            self.record(|| value().into(), move |scribe, value| scribe.capture(name, binding, &value));
+            self.record(|| value().into(), move |writer, value| writer.capture(name, binding, &value));
         }
     }
 
@@ -72,7 +72,7 @@ impl Probe {
     #[inline(always)]
     pub fn assign<V: Into<Value>>(&self, variable: Variable, value: impl FnOnce() -> V) {
         if let Some(binding) = variable.0 {
-            self.record(|| value().into(), move |scribe, value| scribe.assign(binding, &value));
+            self.record(|| value().into(), move |writer, value| writer.assign(binding, &value));
         }
     }
 }

@@ -1,16 +1,16 @@
 //! What the language does during a run that the machine leaves to it: natives, the rarer operands of each
 //! operator, and the words of every error.
 
+mod formatting;
 mod natives;
-mod spelling;
 
 use wavestep_model::FunctionId;
 use wavestep_model::text::did_you_mean;
 use wavestep_vm::tree::{Action, Variable};
 use wavestep_vm::{Context, Fault, Heap, Kind, Lookup, MapRef, NativeId, Operator, Runtime, Value, View};
 
+use self::formatting::{brief, describe, push_plain};
 pub use self::natives::Native;
-use self::spelling::{brief, describe, push_plain};
 use crate::check::{self, Names};
 use crate::types::{CONTAINERS, KEYS, Type, mismatch};
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use wavestep_vm::{Context, Fault, Heap, NativeId, Operator, Value, View};
 
-use super::spelling::{brief, push_plain, push_written};
+use super::formatting::{brief, push_plain, push_written};
 use super::{NAN_KEY, index_within, look_up, missing_key, wrong_type};
 use crate::types::{CONTAINERS, KEYS, Type};
 

@@ -13,7 +13,7 @@ use wavestep_model::{
 
 use crate::Program;
 use crate::bytecode::{Address, Op, Register, WINDOW};
-use crate::program::{Note, Origin, Routine};
+use crate::program::{DebugInfo, Origin, Routine};
 use crate::tree::{Action, Function, Place, Slot, Span, Unit, Variable};
 
 /// The function has more variables and partial results than there are registers.
@@ -21,18 +21,18 @@ struct TooLarge;
 
 impl Program {
     pub fn compile(unit: Unit) -> Result<Self, Box<Diagnostic>> {
-        let (code, notes, origins, routines, catchers, texts, registers) = Default::default();
+        let (code, debug_info, origins, routines, exception_table, texts, registers) = Default::default();
         let (sources, mut classes, catalog) = (unit.sources, unit.classes, Catalog::new(unit.dialect));
         classes.iter_mut().for_each(|class| class.methods.sort_unstable());
         let globals = unit.globals.len() + unit.hidden_globals;
         let mut program = Self {
             globals,
             code,
-            notes,
+            debug_info,
             origins,
             routines,
             parameters: Vec::new(),
-            catchers,
+            exception_table,
             classes,
             texts,
             registers,
@@ -267,7 +267,7 @@ impl<'a> Compiler<'a> {
 
     fn emit(&mut self, op: Op, span: &Span) -> usize {
         self.program.code.push(op);
-        self.program.notes.push(Note { step: self.step.take(), write: None });
+        self.program.debug_info.push(DebugInfo { step: self.step.take(), write: None });
         self.program.origins.push(Origin { span: span.clone(), site: self.site });
         self.program.code.len() - 1
     }
@@ -275,7 +275,7 @@ impl<'a> Compiler<'a> {
     /// Emits an instruction that leaves its result at `home`.
     fn emit_write(&mut self, op: Op, home: Home, span: &Span) -> usize {
         let address = self.emit(op, span);
-        self.program.notes[address].write = home.variable.map(|variable| (variable, home.register));
+        self.program.debug_info[address].write = home.variable.map(|variable| (variable, home.register));
         address
     }
 

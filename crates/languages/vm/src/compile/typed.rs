@@ -4,7 +4,7 @@
 use super::{Cleanup, Compiler, Home};
 use crate::Operator;
 use crate::bytecode::{Op, Register};
-use crate::program::Catcher;
+use crate::program::ExceptionHandler;
 use crate::tree::{Block, Catch, Expression, Form, Span};
 
 impl Compiler<'_> {
@@ -24,7 +24,7 @@ impl Compiler<'_> {
 
     pub(super) fn operands<const N: usize>(&mut self, parts: &[Expression; N]) -> [Register; N] {
         let all = parts.each_ref();
-        std::array::from_fn(|place| self.operand_before(all[place], &all[place + 1..]))
+        std::array::from_fn(|index| self.operand_before(all[index], &all[index + 1..]))
     }
 
     pub(super) fn whole(&mut self, operator: Operator, operands: &[Expression; 2], into: Register) -> Op {
@@ -117,18 +117,18 @@ impl Compiler<'_> {
     pub(super) fn attempt(&mut self, body: &Block, catches: &[Catch]) {
         let start = self.here();
         self.block(body, None);
-        let (covers, first) = (start..self.here(), self.program.catchers.len());
+        let (covers, first) = (start..self.here(), self.program.exception_table.len());
         // They are listed before any that their own blocks have, to keep the list in order.
-        let unfinished = Catcher { covers, to: 0, into: 0, clause: None };
-        self.program.catchers.extend(catches.iter().map(|_| unfinished.clone()));
+        let unfinished = ExceptionHandler { covers, to: 0, into: 0, clause: None };
+        self.program.exception_table.extend(catches.iter().map(|_| unfinished.clone()));
         let mut done = Vec::new();
-        for (place, Catch { class, local, body }) in (first..).zip(catches) {
+        for (index, Catch { class, local, body }) in (first..).zip(catches) {
             done.push(self.emit_jump(&(0..0)));
             self.borrowing(|this| {
                 let (to, home) = (this.here(), this.give_register(*local));
                 let clause = Some((*class, home.variable));
-                this.program.catchers[place] =
-                    Catcher { to, into: home.register, clause, ..unfinished.clone() };
+                this.program.exception_table[index] =
+                    ExceptionHandler { to, into: home.register, clause, ..unfinished.clone() };
                 this.block(body, Some(*local));
             });
         }
@@ -145,7 +145,7 @@ impl Compiler<'_> {
         let done = self.emit_jump(span);
 
         let to = self.here();
-        self.program.catchers.push(Catcher { covers, to, into: pending, clause: None });
+        self.program.exception_table.push(ExceptionHandler { covers, to, into: pending, clause: None });
         self.clean_up(outer, span);
         self.emit(Op::Throw { from: pending }, span);
 
@@ -158,9 +158,9 @@ impl Compiler<'_> {
 
     /// Runs each `finally` block that a jump leaves, innermost first. It stays within the `outer` first ones.
     pub(super) fn clean_up(&mut self, outer: usize, span: &Span) {
-        for place in (outer..self.cleanups.len()).rev() {
-            let detour = self.emit(Op::Detour { link: self.cleanups[place].link, to: 0 }, span);
-            self.cleanups[place].detours.push(detour);
+        for index in (outer..self.cleanups.len()).rev() {
+            let detour = self.emit(Op::Detour { link: self.cleanups[index].link, to: 0 }, span);
+            self.cleanups[index].detours.push(detour);
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::{Fault, Value};
 /// How many steps the functions that an expression calls may take.
 const BUDGET: u64 = 10_000_000;
 
-/// A variable in scope, and its place in the stack.
+/// A variable in scope, and its index in the stack.
 type Local = (VariableId, usize);
 
 impl Evaluate for Debuggee {
@@ -28,8 +28,8 @@ impl Evaluate for Debuggee {
     ) -> Result<wavestep_model::Value, TargetError> {
         let (locals, action) = self.resolve(frame, None, expression)?;
         let result = self.perform(&locals, &action)?;
-        let (scribe, heap) = self.scribe();
-        Ok(scribe.datum(&result, heap).to_value())
+        let (writer, heap) = self.writer();
+        Ok(writer.datum(&result, heap).to_value())
     }
 }
 
@@ -40,10 +40,10 @@ impl Assign for Debuggee {
             return self.perform(&locals, &action).map(drop);
         };
         let value = self.perform(&locals, &Action::Evaluate(value))?;
-        let (variable, place) = locals[local];
-        self.machine.stack[place].set(value);
-        let (scribe, heap) = self.scribe();
-        scribe.wrote(Some(frame.depth), variable, value, heap);
+        let (variable, index) = locals[local];
+        self.machine.stack[index].set(value);
+        let (writer, heap) = self.writer();
+        writer.wrote(Some(frame.depth), variable, value, heap);
         Ok(())
     }
 }
@@ -70,8 +70,8 @@ impl Debuggee {
             .runtime
             .resolve(program.function_at(address), &described, path, expression)
             .map_err(TargetError::Refused)?;
-        let place = |id: VariableId| (id, base + usize::from(program.registers[id.index()]));
-        Ok((visible.into_iter().map(place).collect(), action))
+        let locate = |id: VariableId| (id, base + usize::from(program.registers[id.index()]));
+        Ok((visible.into_iter().map(locate).collect(), action))
     }
 
     /// A frame's locals, outermost first, as the recording shows them. Just after a write the machine is
@@ -118,15 +118,15 @@ impl Debuggee {
         self.machine.state.callers.truncate(depth);
         self.machine.state.constants.truncate(texts);
         self.machine.program.drop_snippet(texts);
-        self.machine.stages.truncate(self.machine.program.code.len());
+        self.machine.followed_ops.truncate(self.machine.program.code.len());
         result.map_err(TargetError::Refused)
     }
 
     fn run_snippet(&mut self, routine: Routine, base: usize, locals: &[Local]) -> Result<Value, String> {
         let machine = &mut self.machine;
         machine.extend_stack(base);
-        for (copy, &(_, place)) in machine.stack[base..].iter().zip(locals) {
-            copy.set(machine.stack[place].get());
+        for (copy, &(_, index)) in machine.stack[base..].iter().zip(locals) {
+            copy.set(machine.stack[index].get());
         }
         let result = base + locals.len();
         machine.stack[result].set(Value::ABSENT);
@@ -140,7 +140,7 @@ impl Debuggee {
                 Pause::Fault(Fault::OutputClosed) => return Err("the program's output is closed".into()),
                 _ if self.interrupt.is_raised() => return Err("the expression was interrupted".into()),
                 Pause::Debugger => machine.pass(),
-                Pause::Breath | Pause::Trap => {}
+                Pause::Yield | Pause::Trap => {}
             }
         }
     }

@@ -20,7 +20,7 @@ use crate::bytecode::Op;
 use crate::interpret::Threaded;
 use crate::machine::{Next, Pause};
 use crate::observer::{Debugged, Followed, Hit, Observer, Recorded, Unseen};
-use crate::scribe::Scribe;
+use crate::writer::ValueWriter;
 use crate::{Fault, Heap, Machine};
 
 impl Machine {
@@ -40,13 +40,13 @@ impl Machine {
         };
         let describer = self.state.runtime.describer();
         self.state.context.heap.key_view = describer.as_ref().map(|describer| describer.key_view());
-        let mut scribe = Scribe::new(recordings.open(&header)?, catalog, stops_only, describer);
+        let mut writer = ValueWriter::new(recordings.open(&header)?, catalog, stops_only, describer);
         if let Some(test) = &self.test {
-            scribe.recorder.span_start(test);
+            writer.recorder.span_start(test);
         }
-        scribe.recorder.call(self.program.function_at(self.at.address));
+        writer.recorder.call(self.program.function_at(self.at.address));
         let observer = &mut self.state.context.observer;
-        (observer.scribe, observer.keeps_changes) = (Some(scribe), !stops_only);
+        (observer.writer, observer.keeps_changes) = (Some(writer), !stops_only);
         let interrupt = launch.interrupt.clone();
         Ok(Box::new(Debuggee {
             machine: self,
@@ -79,7 +79,7 @@ struct Debuggee {
 
 impl Target for Debuggee {
     fn recorder(&mut self) -> &mut Recorder {
-        &mut self.scribe().0.recorder
+        &mut self.writer().0.recorder
     }
 
     fn resume(&mut self, plan: &Plan) -> Result<Resumed, TargetError> {
@@ -89,8 +89,8 @@ impl Target for Debuggee {
         };
         Ok(match resumed {
             Resumed::Ended(exit) => {
-                let (scribe, heap) = self.scribe();
-                scribe.reveal_all(heap);
+                let (writer, heap) = self.writer();
+                writer.reveal_all(heap);
                 Resumed::Ended(self.machine.flushed(exit))
             }
             paused => match self.machine.state.context.streams.flush().map_err(Fault::from) {
@@ -115,8 +115,8 @@ impl Target for Debuggee {
 
 impl Reveal for Debuggee {
     fn reveal(&mut self, objects: &[ObjectId]) -> Result<(), TargetError> {
-        let (scribe, heap) = self.scribe();
-        objects.iter().for_each(|&id| scribe.reveal(id, heap));
+        let (writer, heap) = self.writer();
+        objects.iter().for_each(|&id| writer.reveal(id, heap));
         Ok(())
     }
 }
@@ -126,9 +126,9 @@ impl Debuggee {
         &mut self.machine.state.context.observer
     }
 
-    fn scribe(&mut self) -> (&mut Scribe, &mut Heap) {
+    fn writer(&mut self) -> (&mut ValueWriter, &mut Heap) {
         let context = &mut self.machine.state.context;
-        (context.observer.scribe.as_mut().expect("a debuggee has a recording"), &mut context.heap)
+        (context.observer.writer.as_mut().expect("a debuggee has a recording"), &mut context.heap)
     }
 
     fn run(&mut self, plan: &Plan) -> Resumed {
@@ -153,8 +153,8 @@ impl Debuggee {
                 return Resumed::Ended(Exit::Stopped(full.to_string()));
             }
             match pause {
-                Pause::Breath if !interrupted && started.elapsed() >= SLICE => return Resumed::Running,
-                Pause::Breath | Pause::Trap => {}
+                Pause::Yield if !interrupted && started.elapsed() >= SLICE => return Resumed::Running,
+                Pause::Yield | Pause::Trap => {}
                 Pause::Hit => return self.stop_at_hit(),
                 Pause::Debugger if self.stops_only && !plan.debugger => self.machine.pass(),
                 Pause::Debugger => {
@@ -190,7 +190,7 @@ impl Debuggee {
             };
         }
         if std::mem::take(&mut self.shown) {
-            self.scribe().0.gap();
+            self.writer().0.gap();
         }
         // The way off a trap is to follow the program for a while.
         if interrupted || needs_following(plan) || self.traps.binary_search(&at.address).is_ok() {
@@ -203,8 +203,8 @@ impl Debuggee {
     fn set_traps(&mut self, plan: &Plan) {
         let program = &self.machine.program;
         let is_planned = |site| plan.sites.binary_search(&site).is_ok();
-        let steps =
-            (0..program.code.len()).filter(|&address| program.notes[address].step.is_some_and(is_planned));
+        let steps = (0..program.code.len())
+            .filter(|&address| program.debug_info[address].step.is_some_and(is_planned));
         let routines = plan.functions.iter().filter_map(|function| program.routines.get(function.index()));
         let mut traps: Vec<usize> = steps.chain(routines.map(|routine| routine.entry as usize)).collect();
         traps.sort_unstable();
@@ -237,11 +237,11 @@ impl Debuggee {
                 let held_up = exception.and_then(|exception| self.machine.first_thrown(exception));
                 self.machine.leave_library(self.stops_only);
                 self.show_midway();
-                let (scribe, heap) = self.scribe();
+                let (writer, heap) = self.writer();
                 let thrown = held_up.unwrap_or_else(|| {
                     let shown =
-                        exception.as_ref().map_or(Datum::Symbol(message), |value| scribe.datum(value, heap));
-                    scribe.recorder.throw(shown)
+                        exception.as_ref().map_or(Datum::Symbol(message), |value| writer.datum(value, heap));
+                    writer.recorder.throw(shown)
                 });
                 self.recorder().uncaught(thrown);
                 self.end_test(Outcome::Fail, Some(thrown));

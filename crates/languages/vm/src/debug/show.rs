@@ -37,8 +37,8 @@ impl Debuggee {
             let (depth, result) = (self.machine.state.callers.len() + 1, self.machine.state.returned);
             self.unwind_to(depth + 1);
             self.show_variables();
-            let (scribe, heap) = self.scribe();
-            scribe.returned(result, heap);
+            let (writer, heap) = self.writer();
+            writer.returned(result, heap);
         }
     }
 
@@ -86,7 +86,7 @@ impl Debuggee {
         });
         let writes: Vec<_> =
             globals.chain(locals).filter(|(.., value)| value.kind() != Kind::Absent).collect();
-        let (scribe, heap) = self.scribe();
-        writes.into_iter().for_each(|(depth, variable, value)| scribe.wrote(depth, variable, value, heap));
+        let (writer, heap) = self.writer();
+        writes.into_iter().for_each(|(depth, variable, value)| writer.wrote(depth, variable, value, heap));
     }
 }

@@ -1,5 +1,5 @@
 //! A hash map that keeps its entries in order of insertion.
-//! Invariant: `index` holds the place of every entry whose key is not absent. Those are the removed ones,
+//! Invariant: `index` holds the position of every entry whose key is not absent. Those are the removed ones,
 //! and they are at most half of `entries`.
 
 use hashbrown::HashTable;
@@ -39,7 +39,7 @@ impl Map {
         self.entries().map(|(key, _)| key).collect()
     }
 
-    /// The place of the entry whose key passes the test.
+    /// The position of the entry whose key passes the test.
     #[inline(always)]
     pub(super) fn find(&self, hash: u32, is_key: impl Fn(Value) -> bool) -> Option<usize> {
         let fits = |found: &Locator| found.hash == hash && is_key(self.entries[found.entry as usize].0);
@@ -51,7 +51,7 @@ impl Map {
         filed.map(|found| self.entries[found.entry as usize].0).collect()
     }
 
-    /// Each entry's place, hash and key, in order.
+    /// Each entry's position, hash and key, in order.
     pub(super) fn filed(&self) -> Vec<(usize, u32, Value)> {
         let describe =
             |found: &Locator| (found.entry as usize, found.hash, self.entries[found.entry as usize].0);

@@ -37,7 +37,7 @@ pub struct Heap {
     /// The bytes that it will hold when the allowance is spent.
     ceiling: isize,
     limits: Limits,
-    /// How a recording spells each scalar that it has met since the last collection, by its bits.
+    /// How a recording shows each scalar that it has met since the last collection, by its bits.
     pub(crate) symbols: foldhash::HashMap<u64, String>,
     /// The class under which a map stands for its keys, and what a recording calls those, by the map's slot.
     pub(crate) key_view: Option<ClassId>,

@@ -241,7 +241,7 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
         self.set(cursor.wrapping_add(1), Value::from_count(taken + 1))?;
         self.set(into, item)?;
         if M::FOLLOWS {
-            self.report_write(self.processor.program.notes[*self.address as usize].write);
+            self.report_write(self.processor.program.debug_info[*self.address as usize].write);
         }
         Ok(Flow::Jump(to))
     }
@@ -367,7 +367,7 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
     pub fn call_native(&mut self, into: Register, first: Register, count: u16, native: NativeId) -> Done<'a> {
         self.unusual()?;
         if M::RECORDS && self.processor.state.context.observer.is_full() {
-            return self.pause(|| Pause::Breath);
+            return self.pause(|| Pause::Yield);
         }
         self.processor.fuel -= NATIVE_FUEL;
         let arguments = self.row(first, count);

@@ -8,13 +8,13 @@ use crate::Program;
 use crate::bytecode::{Address, Op, Register};
 use crate::machine::{Machine, Next, Pause};
 use crate::observer::Mode;
-use crate::program::Note;
+use crate::program::DebugInfo;
 
 /// An instruction with all that is reported of it, so that the loop follows one pointer.
-pub(crate) struct Stage {
+pub(crate) struct FollowedOp {
     op: Op,
     address: Address,
-    /// A [`Note`], in half the room.
+    /// A [`DebugInfo`], in half the room.
     site: SiteId,
     variable: VariableId,
     register: Register,
@@ -22,18 +22,18 @@ pub(crate) struct Stage {
     writes: bool,
 }
 
-impl Stage {
-    fn new(op: Op, note: Note, address: Address) -> Self {
+impl FollowedOp {
+    fn new(op: Op, info: DebugInfo, address: Address) -> Self {
         let (site, (variable, register)) =
-            (note.step.unwrap_or(SiteId(0)), note.write.unwrap_or((VariableId(0), 0)));
+            (info.step.unwrap_or(SiteId(0)), info.write.unwrap_or((VariableId(0), 0)));
         Self {
             op,
             address,
             site,
             variable,
             register,
-            steps: note.step.is_some(),
-            writes: note.write.is_some(),
+            steps: info.step.is_some(),
+            writes: info.write.is_some(),
         }
     }
 
@@ -44,17 +44,17 @@ impl Stage {
 }
 
 #[inline(always)]
-fn next<'c>(ahead: &mut std::slice::Iter<'c, Stage>) -> &'c Stage {
+fn next<'c>(ahead: &mut std::slice::Iter<'c, FollowedOp>) -> &'c FollowedOp {
     ahead.next().expect("a routine ends in a return")
 }
 
 impl Machine {
     pub(crate) fn run_followed<M: Mode>(&mut self) -> Break {
-        let Program { code, notes, .. } = &self.program;
-        let stage = |at: usize| Stage::new(code[at], notes[at], at as Address);
-        self.stages.extend((self.stages.len()..code.len()).map(stage));
+        let Program { code, debug_info, .. } = &self.program;
+        let followed = |at: usize| FollowedOp::new(code[at], debug_info[at], at as Address);
+        self.followed_ops.extend((self.followed_ops.len()..code.len()).map(followed));
         let mut processor = Processor::new(&self.program, &[], &self.stack, &mut self.state, self.at);
-        processor.follow::<M>(&self.stages);
+        processor.follow::<M>(&self.followed_ops);
         let outcome;
         (self.at, outcome) = processor.finish();
         outcome
@@ -62,15 +62,15 @@ impl Machine {
 }
 
 /// Where control is after an instruction.
-pub(super) struct Place<'a, 'c> {
-    code: &'c [Stage],
-    ahead: std::slice::Iter<'c, Stage>,
+pub(super) struct Continuation<'a, 'c> {
+    code: &'c [FollowedOp],
+    ahead: std::slice::Iter<'c, FollowedOp>,
     /// The instruction that has just run to its end, if one has.
-    finished: Option<&'c Stage>,
+    finished: Option<&'c FollowedOp>,
     registers: &'a Window,
 }
 
-impl<'a> Place<'a, '_> {
+impl<'a> Continuation<'a, '_> {
     /// Each instruction gets its own copy of this, in which all but one case fall away.
     #[inline(always)]
     pub fn after(self, done: Done<'a>) -> Option<Self> {
@@ -90,49 +90,49 @@ impl<'a> Place<'a, '_> {
 impl Processor<'_> {
     /// Returns once it has an outcome.
     #[inline(never)]
-    fn follow<M: Mode>(&mut self, code: &[Stage]) -> Option<()> {
+    fn follow<M: Mode>(&mut self, code: &[FollowedOp]) -> Option<()> {
         let (mut ahead, mut registers) = (code[self.at.address..].iter(), self.registers());
-        let mut stage = next(&mut ahead);
+        let mut followed = next(&mut ahead);
         if let Next::Store(into) = self.at.next {
             registers[usize::from(into)].set(self.state.returned);
-            Execution::<M>::new(self, registers, &stage.address).report_write(stage.write());
-            stage = next(&mut ahead);
+            Execution::<M>::new(self, registers, &followed.address).report_write(followed.write());
+            followed = next(&mut ahead);
         }
         if self.at.next != Next::Instruction {
-            self.arrive::<M>(stage)?;
+            self.arrive::<M>(followed)?;
         }
         loop {
-            let execution = Execution::<M>::new(self, registers, &stage.address);
-            let place = Place { code, ahead, finished: Some(stage), registers };
-            let place = instructions::run(execution, &stage.op, place)?;
-            (ahead, registers) = (place.ahead, place.registers);
-            if let Some(finished) = place.finished {
+            let execution = Execution::<M>::new(self, registers, &followed.address);
+            let continuation = Continuation { code, ahead, finished: Some(followed), registers };
+            let continuation = instructions::run(execution, &followed.op, continuation)?;
+            (ahead, registers) = (continuation.ahead, continuation.registers);
+            if let Some(finished) = continuation.finished {
                 Execution::<M>::new(self, registers, &finished.address).report_write(finished.write());
             }
-            stage = next(&mut ahead);
-            self.arrive::<M>(stage)?;
+            followed = next(&mut ahead);
+            self.arrive::<M>(followed)?;
         }
     }
 
     /// Reports the step that begins here, if one does. Gives nothing if it breaks off.
     #[inline(always)]
-    fn arrive<M: Mode>(&mut self, stage: &Stage) -> Option<()> {
+    fn arrive<M: Mode>(&mut self, followed: &FollowedOp) -> Option<()> {
         let (observer, callers) = (&mut self.state.context.observer, &self.state.callers);
         let (next, why) = if M::STOPS && observer.hit.is_some() {
             (Next::Step, Pause::Hit)
         } else {
-            let Some(site) = stage.steps.then_some(stage.site) else { return Some(()) };
+            let Some(site) = followed.steps.then_some(followed.site) else { return Some(()) };
             observer.stepped::<M>(site);
             self.fuel -= 1;
             if M::STOPS && observer.stops_at(site, callers.len() + 1) {
                 (Next::Instruction, Pause::Hit)
             } else if self.fuel < 0 {
-                (Next::Instruction, Pause::Breath)
+                (Next::Instruction, Pause::Yield)
             } else {
                 return Some(());
             }
         };
-        self.break_off(stage.address, next, Break::Pause(why));
+        self.break_off(followed.address, next, Break::Pause(why));
         None
     }
 }

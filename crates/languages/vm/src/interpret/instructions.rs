@@ -4,7 +4,7 @@
 
 use super::Flow;
 use super::execute::{Done, Execution, jump_if};
-use super::followed::Place;
+use super::followed::Continuation;
 use super::threaded::{Handler, alone, pair};
 use crate::bytecode::Op;
 use crate::machine::Pause;
@@ -38,9 +38,9 @@ macro_rules! instructions {
         )*)*
 
         #[inline(always)]
-        pub(super) fn run<'a, 'c, M: Mode>(execution: Execution<'_, 'a, M>, op: &Op, place: Place<'a, 'c>) -> Option<Place<'a, 'c>> {
+        pub(super) fn run<'a, 'c, M: Mode>(execution: Execution<'_, 'a, M>, op: &Op, continuation: Continuation<'a, 'c>) -> Option<Continuation<'a, 'c>> {
             match op {
-                $($(Op::$name { .. } => place.after($name::run(execution, op)),)*)*
+                $($(Op::$name { .. } => continuation.after($name::run(execution, op)),)*)*
             }
         }
 

@@ -12,7 +12,7 @@ mod uncommon;
 
 use std::cell::Cell;
 
-pub(crate) use self::followed::Stage;
+pub(crate) use self::followed::FollowedOp;
 pub(crate) use self::threaded::Threaded;
 use crate::bytecode::{Address, WINDOW};
 use crate::machine::{Next, Pause, Position, State};
@@ -89,6 +89,6 @@ impl<'a> Processor<'a> {
     }
 
     fn finish(self) -> (Position, Break) {
-        (self.at, self.outcome.unwrap_or(Break::Pause(Pause::Breath)))
+        (self.at, self.outcome.unwrap_or(Break::Pause(Pause::Yield)))
     }
 }

@@ -44,10 +44,10 @@ fn each_stop_has_its_action() {
     use DebuggerCall::{Always, Conditional};
     use Reason::{Breakpoint, Exception, FunctionBreakpoint, Pause};
 
-    let show = |top, starts_line, asks_for_debugger| Action::Show { top, starts_line, asks_for_debugger };
-    let line = show(Top::Step, true, false);
-    let call = show(Top::NewCall, true, false);
-    let debugger = show(Top::Step, false, true);
+    let show = |kind, starts_line, asks_for_debugger| Action::Show { kind, starts_line, asks_for_debugger };
+    let line = show(StopKind::Step, true, false);
+    let call = show(StopKind::NewCall, true, false);
+    let debugger = show(StopKind::Step, false, true);
     let step_on = Action::Skip { is_stepping: true };
     let run_on = Action::Skip { is_stepping: false };
     let unstepped = Stop { was_stepped: false, ..SAME_LINE };
@@ -59,11 +59,11 @@ fn each_stop_has_its_action() {
         ("record: a return into a line", RECORDING, RETURN, step_on),
         ("record: library code", RECORDING, LIBRARY_CALL, step_on),
         ("record: a throw", RECORDING, because(Exception, SAME_LINE), Action::ShowThrow),
-        ("record: debugger()", RECORDING, asking(Always, NEW_LINE), show(Top::Step, true, true)),
+        ("record: debugger()", RECORDING, asking(Always, NEW_LINE), show(StopKind::Step, true, true)),
         ("record: its second stop", RECORDING, asking(Always, AGAIN), step_on),
         ("record: debugger(when:)", RECORDING, asking(Conditional, NEW_LINE), line),
         ("the first stop", STARTING, CALL, line),
-        ("a pause", CONTINUING, because(Pause, SAME_LINE), show(Top::Step, false, false)),
+        ("a pause", CONTINUING, because(Pause, SAME_LINE), show(StopKind::Step, false, false)),
         ("a throw", NEXT, because(Exception, CALL), Action::ShowThrow),
         ("a breakpoint", CONTINUING, because(Breakpoint, NEW_LINE), line),
         ("one in a call that is stepped over", NEXT, because(FunctionBreakpoint, CALL), line),
@@ -79,7 +79,7 @@ fn each_stop_has_its_action() {
         ("step: into a library", STEP, LIBRARY_CALL, step_on),
         ("step: within a library", STEP_IN_LIBRARY, LIBRARY_CALL, call),
         ("finish: still inside", FINISH, NEW_LINE, run_on),
-        ("finish: back in the caller", FINISH, RETURN, show(Top::Midway, false, false)),
+        ("finish: back in the caller", FINISH, RETURN, show(StopKind::Midway, false, false)),
         ("debugger()", CONTINUING, asking(Always, NEW_LINE), debugger),
         ("debugger() after its breakpoint", CONTINUING, asking(Always, unstepped), debugger),
         ("debugger() in a call that is stepped over", NEXT, asking(Always, CALL), debugger),

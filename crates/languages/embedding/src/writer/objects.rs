@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use wavestep_model::{Datum, ObjectId, Shape, Type};
 use wavestep_target_kit::Interner;
 
-use super::{Name, Scribe};
+use super::{EventWriter, Name};
 use crate::Value;
 
 /// Shared by all runs, so that a handle kept from an earlier one is unknown and not some other object.
@@ -23,7 +23,7 @@ pub struct Object {
 }
 
 #[derive(Clone, Copy)]
-pub enum Content<'a> {
+pub enum NewObject<'a> {
     List(&'a [Value]),
     Map(&'a [(Value, Value)]),
     /// The name of its type, and its fields.
@@ -38,7 +38,7 @@ pub enum Edit {
     Clear,
 }
 
-impl Scribe {
+impl EventWriter {
     #[inline]
     pub fn datum<'v>(&mut self, value: &'v Value) -> Datum<'v> {
         match value {
@@ -49,21 +49,21 @@ impl Scribe {
             Value::Decimal(digits) => Datum::Decimal(digits),
             Value::Text(text) => Datum::Text(text),
             Value::Symbol(spelling) => Datum::Symbol(spelling),
-            Value::List(items) => self.copy(Content::List(items)),
-            Value::Map(entries) => self.copy(Content::Map(entries)),
+            Value::List(items) => self.copy(NewObject::List(items)),
+            Value::Map(entries) => self.copy(NewObject::Map(entries)),
             Value::Object(id) => Datum::Object(ObjectId(id.0)),
             Value::Unknown => Datum::Unknown,
         }
     }
 
     /// An object that will never change.
-    fn copy(&mut self, content: Content) -> Datum<'static> {
+    fn copy(&mut self, content: NewObject) -> Datum<'static> {
         let object = self.make(content);
         self.free(object);
         Datum::Object(ObjectId(object.id))
     }
 
-    pub fn make(&mut self, content: Content) -> Object {
+    pub fn make(&mut self, content: NewObject) -> Object {
         let mut entries = |entries| -> Vec<Datum> {
             <[(Value, Value)]>::iter(entries)
                 .flat_map(|(key, value)| [key, value])
@@ -71,9 +71,9 @@ impl Scribe {
                 .collect()
         };
         let (name, shape, cells) = match content {
-            Content::Map(content) => ("map", Shape::Map, entries(content)),
-            Content::Record(name, fields) => (name, Shape::OpenRecord, entries(fields)),
-            Content::List(items) => {
+            NewObject::Map(content) => ("map", Shape::Map, entries(content)),
+            NewObject::Record(name, fields) => (name, Shape::OpenRecord, entries(fields)),
+            NewObject::List(items) => {
                 ("list", Shape::List, items.iter().map(|item| self.datum(item)).collect())
             }
         };

@@ -1,31 +1,31 @@
-//! The objects of a scene: which to read, and what has changed in them.
+//! The objects at a stop: which to read, and what has changed in them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_model::{ObjectId, TypeId, Value};
 
-use super::Scene;
+use super::SnapshotWriter;
 
 /// An object's cells, as [`wavestep_trace::Recorder::snapshot`] takes them.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Content {
+pub struct ObjectSnapshot {
     pub type_id: TypeId,
     pub cells: Vec<Value>,
 }
 
 /// The content of each object that was asked for, where that could be read.
-pub(super) type Contents<E> = Result<Vec<Option<Content>>, E>;
+pub(super) type Contents<E> = Result<Vec<Option<ObjectSnapshot>>, E>;
 
 /// What a target knows of the objects without reading them again.
 #[derive(Default)]
-pub struct Stillness {
+pub struct UnchangedObjects {
     /// These have not changed since the last step, but for the cells below.
     pub spared: FxHashSet<ObjectId>,
     pub cells: Vec<(ObjectId, usize, Value)>,
 }
 
-impl Scene {
+impl SnapshotWriter {
     /// The recording has the content of an object that someone asked to see.
-    pub fn reveal(&mut self, id: ObjectId, content: Content) {
+    pub fn reveal(&mut self, id: ObjectId, content: ObjectSnapshot) {
         self.recorder.reveal(id, content.type_id, content.cells.iter().map(Value::datum));
         self.objects.insert(id, content);
     }
@@ -36,7 +36,7 @@ impl Scene {
     }
 
     /// Any object may have changed, as when the debugger has called the program's code.
-    pub fn doubt_objects(&mut self) {
+    pub fn invalidate_objects(&mut self) {
         self.objects.drain().for_each(|(id, _)| self.recorder.unknown(id));
     }
 
@@ -66,7 +66,7 @@ impl Scene {
     pub(super) fn refresh<E>(
         &mut self,
         roots: Vec<ObjectId>,
-        Stillness { spared, cells }: Stillness,
+        UnchangedObjects { spared, cells }: UnchangedObjects,
         most: usize,
         mut read: impl FnMut(&mut Self, &[ObjectId]) -> Contents<E>,
     ) -> Result<Vec<ObjectId>, E> {
@@ -81,9 +81,8 @@ impl Scene {
                 level.truncate(room);
             }
             room -= level.len();
-            let doubted: Vec<_> = level.iter().copied().filter(|id| !spared.contains(id)).collect();
-            let mut contents =
-                if doubted.is_empty() { Vec::new() } else { read(self, &doubted)? }.into_iter();
+            let stale: Vec<_> = level.iter().copied().filter(|id| !spared.contains(id)).collect();
+            let mut contents = if stale.is_empty() { Vec::new() } else { read(self, &stale)? }.into_iter();
             for id in std::mem::take(&mut level) {
                 let content =
                     if spared.contains(&id) { before.remove(&id) } else { contents.next().flatten() };
@@ -98,18 +97,18 @@ impl Scene {
             }
         }
         fresh.into_iter().rev().for_each(|id| self.write_object(id, None));
-        assigned.into_iter().for_each(|(id, place, value)| self.recorder.set(id, place, value.datum()));
+        assigned.into_iter().for_each(|(id, index, value)| self.recorder.set(id, index, value.datum()));
         changed.into_iter().for_each(|(id, old)| self.write_object(id, Some(old)));
         Ok(before.into_keys().collect())
     }
 
-    fn write_object(&mut self, id: ObjectId, old: Option<Content>) {
+    fn write_object(&mut self, id: ObjectId, old: Option<ObjectSnapshot>) {
         let new = &self.objects[&id];
         let has_entries = self.recorder.catalog()[new.type_id].shape.has_entries();
         match old {
             Some(old) if !has_entries && (old.type_id, old.cells.len()) == (new.type_id, new.cells.len()) => {
-                let changed = new.cells.iter().enumerate().filter(|&(place, cell)| old.cells[place] != *cell);
-                changed.for_each(|(place, cell)| self.recorder.set(id, place, cell.datum()));
+                let changed = new.cells.iter().enumerate().filter(|&(index, cell)| old.cells[index] != *cell);
+                changed.for_each(|(index, cell)| self.recorder.set(id, index, cell.datum()));
             }
             _ => self.recorder.snapshot(id, new.type_id, new.cells.iter().map(Value::datum)),
         }
@@ -117,8 +116,11 @@ impl Scene {
 }
 
 /// Returns whether that changed a cell.
-fn assign(objects: &mut FxHashMap<ObjectId, Content>, (id, place, value): &(ObjectId, usize, Value)) -> bool {
-    let held = objects.get_mut(id).and_then(|content| content.cells.get_mut(*place));
+fn assign(
+    objects: &mut FxHashMap<ObjectId, ObjectSnapshot>,
+    (id, index, value): &(ObjectId, usize, Value),
+) -> bool {
+    let held = objects.get_mut(id).and_then(|content| content.cells.get_mut(*index));
     held.is_some_and(|held| std::mem::replace(held, value.clone()) != *value)
 }
 

@@ -20,7 +20,7 @@ const MAP: TypeId = TypeId(2);
 /// At a program's end, objects past this many elements and entries are left unknown.
 const MOST_CELLS_REVEALED: usize = 100_000;
 
-pub struct Scribe {
+pub struct ValueWriter {
     pub recorder: Recorder,
     /// Where only stops are recorded: the objects named at this one, which the engine may ask to see.
     named: Option<BTreeMap<ObjectId, Value>>,
@@ -28,7 +28,7 @@ pub struct Scribe {
     types: HashMap<Tag, TypeId>,
 }
 
-impl Scribe {
+impl ValueWriter {
     pub fn new(
         mut recorder: Recorder,
         catalog: &Catalog,
@@ -69,7 +69,7 @@ impl Scribe {
     #[inline(always)]
     fn introduce(&mut self, value: Value, heap: &mut Heap) {
         let is_object = match value.view() {
-            View::Absent if value.kind() == Kind::Scalar => return self.spell(value, heap),
+            View::Absent if value.kind() == Kind::Scalar => return self.cache_symbol(value, heap),
             View::Text(_) if value.kind() == Kind::Digits => false,
             View::Map(_) if self.is_key_view(value) => return self.introduce_keys(value, heap),
             View::Absent | View::Bool(_) | View::Number(_) => false,
@@ -82,7 +82,7 @@ impl Scribe {
     }
 
     #[inline(never)]
-    fn spell(&self, scalar: Value, heap: &mut Heap) {
+    fn cache_symbol(&self, scalar: Value, heap: &mut Heap) {
         if let Some(describer) = &self.describer {
             heap.symbols.entry(scalar.bits).or_insert_with(|| describer.symbol(scalar));
         }
@@ -281,7 +281,7 @@ fn datum<'a>(value: &'a Value, heap: &'a Heap) -> Datum<'a> {
     }
 }
 
-/// A key is spelled out however long it is, so that a reader finds it by its content.
+/// A key is written out however long it is, so that a reader finds it by its content.
 #[inline(always)]
 fn key_datum<'a>(key: &'a Value, heap: &'a Heap) -> Datum<'a> {
     heap.text_of(key).map_or_else(|| datum(key, heap), Datum::Text)

@@ -6,12 +6,12 @@ use wavestep_model::{FunctionId, MOST_SLOTS, Owner, Scope, Variable, VariableId}
 use wavestep_target_kit::Interner;
 
 use super::captures::Captures;
-use super::{Name, Scribe};
+use super::{EventWriter, Name};
 use crate::Value;
 
 #[derive(Default)]
 pub(super) struct Variables {
-    /// Their places in `open`.
+    /// Their positions in `open`.
     globals: FxHashMap<Name, usize>,
     /// By function, name, block and line, so that each pass of a loop defines the same variable again.
     locals: Interner<Variable, (FunctionId, Name, u32, u32)>,
@@ -26,25 +26,25 @@ pub(super) struct Variables {
 struct Definition {
     name: Name,
     variable: VariableId,
-    /// Its place among the open levels.
+    /// Its position among the open levels.
     level: usize,
     hides: Option<usize>,
-    binding: Binding,
+    binding: VariableKey,
     is_captured: bool,
 }
 
 /// One of the program's variables, which may outlive its scope and have a name in several calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Binding {
+pub struct VariableKey {
     /// Where it was defined, among the open definitions.
-    place: usize,
+    position: usize,
     serial: u64,
 }
 
-impl Binding {
+impl VariableKey {
     /// The variable that a stream gives this number. Each of its definitions is a capture.
     pub fn numbered(serial: u64) -> Self {
-        Self { place: usize::MAX, serial }
+        Self { position: usize::MAX, serial }
     }
 }
 
@@ -59,32 +59,32 @@ impl Variables {
     }
 
     fn open(&mut self, name: Name, variable: VariableId, level: usize) -> usize {
-        let (index, place) = (name.0 as usize, self.open.len());
+        let (index, position) = (name.0 as usize, self.open.len());
         if self.innermost.len() <= index {
             self.innermost.resize(index + 1, None);
         }
-        let (hides, binding) = (self.innermost[index].replace(place), Binding { place, serial: 0 });
+        let (hides, binding) = (self.innermost[index].replace(position), VariableKey { position, serial: 0 });
         self.open.push(Definition { name, variable, level, hides, binding, is_captured: false });
-        place
+        position
     }
 }
 
-impl Scribe {
+impl EventWriter {
     /// Makes a variable in the innermost scope, in place of any that it has of this name.
-    pub fn define(&mut self, text: &str, value: &Value) -> Option<Binding> {
-        let place = self.introduce(text, value)?;
+    pub fn define(&mut self, text: &str, value: &Value) -> Option<VariableKey> {
+        let position = self.introduce(text, value)?;
         self.serials += 1;
-        let binding = Binding { place, serial: self.serials };
-        self.variables.open[place].binding = binding;
+        let binding = VariableKey { position, serial: self.serials };
+        self.variables.open[position].binding = binding;
         Some(binding)
     }
 
     /// Gives a variable that exists a name in the innermost scope too.
-    pub fn capture(&mut self, text: &str, binding: Binding, value: &Value) {
-        let Some(place) = self.introduce(text, value) else { return };
-        let definition = &mut self.variables.open[place];
+    pub fn capture(&mut self, text: &str, binding: VariableKey, value: &Value) {
+        let Some(position) = self.introduce(text, value) else { return };
+        let definition = &mut self.variables.open[position];
         (definition.binding, definition.is_captured) = (binding, true);
-        self.variables.captures.add(binding, place);
+        self.variables.captures.add(binding, position);
     }
 
     /// Assigns the variable of this name that the innermost call sees, or else defines it.
@@ -92,35 +92,35 @@ impl Scribe {
         let (name, depth) = (self.name(text), self.depth());
         let Variables { open, globals, .. } = &self.variables;
         let local =
-            self.variables.newest(name).filter(|&place| self.levels[open[place].level].depth == depth);
+            self.variables.newest(name).filter(|&position| self.levels[open[position].level].depth == depth);
         match local.or_else(|| globals.get(&name).copied()) {
-            Some(place) => self.assign(open[place].binding, value),
+            Some(position) => self.assign(open[position].binding, value),
             None => _ = self.define(text, value),
         }
     }
 
     /// Assigns a variable under each name that it has in an open scope.
     #[inline]
-    pub fn assign(&mut self, binding: Binding, value: &Value) {
+    pub fn assign(&mut self, binding: VariableKey, value: &Value) {
         if self
             .variables
             .open
-            .get(binding.place)
+            .get(binding.position)
             .is_some_and(|own| own.binding == binding && !own.is_captured)
         {
-            self.write(binding.place, value);
+            self.write(binding.position, value);
         }
         if let Some((lost, told)) = self.variables.captures.assign(binding, value) {
-            lost.into_iter().for_each(|place| self.write(place, &Value::Unknown));
-            told.into_iter().for_each(|place| self.write(place, value));
+            lost.into_iter().for_each(|position| self.write(position, &Value::Unknown));
+            told.into_iter().for_each(|position| self.write(position, value));
         }
     }
 
     #[inline]
     pub(super) fn close_variables(&mut self, first: usize) {
-        for place in (first..self.variables.open.len()).rev() {
-            self.release(place);
-            let Definition { name, hides, .. } = self.variables.open[place];
+        for position in (first..self.variables.open.len()).rev() {
+            self.release(position);
+            let Definition { name, hides, .. } = self.variables.open[position];
             self.variables.innermost[name.0 as usize] = hides;
         }
         self.variables.open.truncate(first);
@@ -128,18 +128,18 @@ impl Scribe {
 
     /// Ends a definition's share in a variable that it captured.
     #[inline]
-    fn release(&mut self, place: usize) {
-        let definition = &mut self.variables.open[place];
+    fn release(&mut self, position: usize) {
+        let definition = &mut self.variables.open[position];
         if std::mem::take(&mut definition.is_captured)
-            && let Some((outer, latest)) = self.variables.captures.remove(definition.binding, place)
+            && let Some((outer, latest)) = self.variables.captures.remove(definition.binding, position)
         {
             self.write(outer, &latest);
         }
     }
 
     #[inline]
-    fn write(&mut self, place: usize, value: &Value) {
-        let Definition { variable, level, .. } = self.variables.open[place];
+    fn write(&mut self, position: usize, value: &Value) {
+        let Definition { variable, level, .. } = self.variables.open[position];
         let (depth, value) = (self.levels[level].depth, self.datum(value));
         if level == 0 || depth == self.depth() {
             self.recorder.write(variable, value);
@@ -150,30 +150,30 @@ impl Scribe {
         self.stops.after_write(variable);
     }
 
-    /// Gives a name a value in the innermost scope, and returns the place of its definition.
+    /// Gives a name a value in the innermost scope, and returns the position of its definition.
     #[inline]
     fn introduce(&mut self, text: &str, value: &Value) -> Option<usize> {
         let (name, known) = (self.name(text), self.recorder.catalog().variables().len());
-        let is_own = |&place: &usize| self.variables.open[place].level == self.levels.len() - 1;
-        let place = match self.variables.newest(name).filter(is_own) {
+        let is_own = |&position: &usize| self.variables.open[position].level == self.levels.len() - 1;
+        let position = match self.variables.newest(name).filter(is_own) {
             None if self.levels.len() == 1 => self.new_global(name, text),
             None => self.new_local(name, text)?,
-            Some(place) => place,
+            Some(position) => position,
         };
-        self.release(place);
-        self.write(place, value);
-        let variable = self.variables.open[place].variable;
+        self.release(position);
+        self.write(position, value);
+        let variable = self.variables.open[position].variable;
         if variable.index() == known {
             self.stops.after_declaring(variable);
         }
-        Some(place)
+        Some(position)
     }
 
     fn new_global(&mut self, name: Name, text: &str) -> usize {
         let global = described(text, Owner::Global(String::new()), self.level().line);
-        let place = self.variables.open(name, self.recorder.declare_variable(global), 0);
-        self.variables.globals.insert(name, place);
-        place
+        let position = self.variables.open(name, self.recorder.declare_variable(global), 0);
+        self.variables.globals.insert(name, position);
+        position
     }
 
     fn new_local(&mut self, name: Name, text: &str) -> Option<usize> {

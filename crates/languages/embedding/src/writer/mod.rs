@@ -18,22 +18,22 @@ use wavestep_target_kit::Interner;
 use wavestep_trace::Recorder;
 
 use self::objects::Objects;
-pub use self::objects::{Content, Edit, Object};
-use self::stops::Stops;
-pub use self::variables::Binding;
+pub use self::objects::{Edit, NewObject, Object};
+use self::stops::StopDetector;
+pub use self::variables::VariableKey;
 use self::variables::Variables;
 use crate::Value;
 
-/// Each run numbers its levels and variables from a base of its own, so that a mark from another run names none of them.
+/// Each run numbers its levels and variables from a base of its own, so that an id from another run names none of them.
 static RUNS: AtomicU64 = AtomicU64::new(0);
 const SERIALS_PER_RUN: u64 = 1 << 40;
 
 /// How many calls and scopes may be open at once.
 const MOST_LEVELS: usize = 1_000_000;
 
-pub struct Scribe {
+pub struct EventWriter {
     pub recorder: Recorder,
-    pub stops: Stops,
+    pub stops: StopDetector,
     /// The throw that nothing has caught yet.
     pub thrown: Option<Thrown>,
     /// The limit that was passed. The run must then end, since some of it could not be recorded.
@@ -73,8 +73,8 @@ struct Level {
 
 /// Names one level, and none once that has closed.
 #[derive(Clone, Copy, Debug)]
-pub struct Mark {
-    place: usize,
+pub struct LevelId {
+    position: usize,
     serial: u64,
 }
 
@@ -85,7 +85,7 @@ pub struct Thrown {
     serials: u64,
 }
 
-impl Scribe {
+impl EventWriter {
     /// `statements` are the lines and columns of those that are known before they run.
     pub fn new(mut recorder: Recorder, source: Source, statements: &[(u32, u32)]) -> Self {
         let source = recorder.declare_source(source);
@@ -95,7 +95,7 @@ impl Scribe {
         let serial = RUNS.fetch_add(SERIALS_PER_RUN, Ordering::Relaxed);
         let level = Level { serial, function, depth: 1, block: 0, scope: None, line: 1, first_local: 0 };
         let (stops, names, functions, sites, variables, objects) = Default::default();
-        let mut scribe = Self {
+        let mut writer = Self {
             recorder,
             stops,
             thrown: None,
@@ -111,9 +111,9 @@ impl Scribe {
         };
         // Their functions are not known yet. A breakpoint and coverage go by the line alone.
         for &(line, column) in statements {
-            scribe.site(Site { function, line, column, scope: None });
+            writer.site(Site { function, line, column, scope: None });
         }
-        scribe
+        writer
     }
 
     #[inline]
@@ -149,7 +149,7 @@ impl Scribe {
         self.recorder.step(id);
     }
 
-    pub fn call(&mut self, name: &str, source: SourceId, line: u32) -> Mark {
+    pub fn call(&mut self, name: &str, source: SourceId, line: u32) -> LevelId {
         let key = (self.name(name), source, line);
         let describe = || Function { name: name.into(), source, line, ..Function::default() };
         let function = self.functions.get_or_declare(key, &mut self.recorder, describe);
@@ -158,42 +158,42 @@ impl Scribe {
         self.push(Level { function, depth: caller.depth + 1, block: 0, scope: None, line, ..caller })
     }
 
-    pub fn open_scope(&mut self) -> Mark {
+    pub fn open_scope(&mut self) -> LevelId {
         let outer = *self.level();
         self.push(Level { block: outer.block + 1, ..outer })
     }
 
     #[inline]
-    fn push(&mut self, level: Level) -> Mark {
+    fn push(&mut self, level: Level) -> LevelId {
         if self.levels.len() == MOST_LEVELS {
             self.overflow = Some(format!("more than {MOST_LEVELS} calls and scopes are open, the limit"));
         }
         self.serials += 1;
         let serial = self.serials;
         self.levels.push(Level { serial, first_local: self.variables.open_count(), ..level });
-        self.mark(self.levels.len() - 1)
+        self.level_id(self.levels.len() - 1)
     }
 
     #[inline]
-    fn mark(&self, place: usize) -> Mark {
-        Mark { place, serial: self.levels[place].serial }
+    fn level_id(&self, position: usize) -> LevelId {
+        LevelId { position, serial: self.levels[position].serial }
     }
 
     #[inline]
-    fn is_open(&self, mark: Mark) -> bool {
-        self.levels.get(mark.place).is_some_and(|level| level.serial == mark.serial)
+    fn is_open(&self, level_id: LevelId) -> bool {
+        self.levels.get(level_id.position).is_some_and(|level| level.serial == level_id.serial)
     }
 
     /// Closes a call or a scope, with any that were left open inside it.
-    pub fn close(&mut self, mark: Mark, result: Option<&Value>) {
-        if !self.is_open(mark) {
+    pub fn close(&mut self, level_id: LevelId, result: Option<&Value>) {
+        if !self.is_open(level_id) {
             return;
         }
-        while self.levels.len() > mark.place + 1 {
+        while self.levels.len() > level_id.position + 1 {
             self.pop(None);
         }
         if result.is_some() {
-            self.thrown.take_if(|thrown| mark.serial <= thrown.serials);
+            self.thrown.take_if(|thrown| level_id.serial <= thrown.serials);
         }
         self.pop(result);
     }

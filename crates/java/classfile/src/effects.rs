@@ -17,7 +17,7 @@ pub struct Operand {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Write {
+pub enum HeapWrite {
     /// To the object that this local variable held at the start.
     Local(u16),
     /// The same, of an array, at this index.
@@ -29,7 +29,7 @@ pub enum Write {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Exit {
+pub enum LineExit {
     /// It reaches the line that starts at this offset.
     Line(usize),
     /// It calls the method of this name, from this offset.
@@ -38,7 +38,7 @@ pub enum Exit {
 }
 
 /// Each way out that is not an exception, with all that can be written before it.
-pub type Exits = FxHashMap<Exit, FxHashSet<Write>>;
+pub type LineExits = FxHashMap<LineExit, FxHashSet<HeapWrite>>;
 
 pub struct Bytecode(Vec<Instruction>);
 
@@ -48,7 +48,7 @@ struct Path {
     /// The top of the operand stack, with each slot's value where that is known.
     stack: Vec<Option<Operand>>,
     assigned: Vec<u16>,
-    writes: Vec<Write>,
+    writes: Vec<HeapWrite>,
 }
 
 impl Bytecode {
@@ -72,19 +72,19 @@ impl Bytecode {
         pool: &Pool,
         starts_line: impl Fn(usize) -> bool,
         mut is_plain: impl FnMut(MemberRef, bool) -> bool,
-    ) -> Result<Exits> {
-        let (mut exits, mut followed) = (Exits::default(), FxHashSet::default());
+    ) -> Result<LineExits> {
+        let (mut exits, mut followed) = (LineExits::default(), FxHashSet::default());
         let mut paths = vec![Path { at: index_at(&self.0, offset)?, ..Path::default() }];
         let mut leave = |exit, path: &Path| exits.entry(exit).or_default().extend(&path.writes);
         while let Some(mut path) = paths.pop() {
             if followed.len() > MOST_PATHS {
-                return Ok(Exits::default());
+                return Ok(LineExits::default());
             }
             let instruction = &self.0[path.at];
             match instruction.operation {
-                Operation::Return(_) => leave(Exit::Return, &path),
+                Operation::Return(_) => leave(LineExit::Return, &path),
                 Operation::Invoke(method) if instruction.opcode != INVOKEDYNAMIC => {
-                    leave(Exit::Call(instruction.offset, pool.member(method)?.name.into()), &path);
+                    leave(LineExit::Call(instruction.offset, pool.member(method)?.name.into()), &path);
                 }
                 _ => {}
             }
@@ -92,7 +92,7 @@ impl Bytecode {
             for at in instruction.targets().chain(instruction.falls_through().then_some(path.at + 1)) {
                 let next = Path { at, ..path.clone() };
                 match self.0.get(at) {
-                    Some(line) if starts_line(line.offset) => leave(Exit::Line(line.offset), &next),
+                    Some(line) if starts_line(line.offset) => leave(LineExit::Line(line.offset), &next),
                     Some(_) if followed.insert(next.clone()) => paths.push(next),
                     _ => {}
                 }
@@ -126,7 +126,7 @@ impl Path {
                 add(&mut self.assigned, slot);
             }
             Operation::Increment(slot, _) => add(&mut self.assigned, slot),
-            Operation::ArrayStore(element) => self.store(2 + width(element), Write::SomeArray),
+            Operation::ArrayStore(element) => self.store(2 + width(element), HeapWrite::SomeArray),
             Operation::Field(field) => {
                 let field = pool.member(field)?;
                 let value = width(field.descriptor);
@@ -135,7 +135,7 @@ impl Path {
                     GETSTATIC => self.replace(0, value),
                     PUTSTATIC => self.replace(value, 0),
                     GETFIELD => self.replace(1, value),
-                    _ => self.store(1 + value, Write::SomeField),
+                    _ => self.store(1 + value, HeapWrite::SomeField),
                 }
             }
             Operation::Invoke(method) => match pool.member(method)? {
@@ -181,10 +181,12 @@ impl Path {
     }
 
     /// The object that is stored into is the deepest operand.
-    fn store(&mut self, operands: usize, otherwise: Write) {
+    fn store(&mut self, operands: usize, otherwise: HeapWrite) {
         let write = match (self.below(operands).and_then(|object| object.local), self.below(operands - 1)) {
-            (Some(array), Some(index)) if otherwise == Write::SomeArray => Write::Element(array, index),
-            (Some(object), _) => Write::Local(object),
+            (Some(array), Some(index)) if otherwise == HeapWrite::SomeArray => {
+                HeapWrite::Element(array, index)
+            }
+            (Some(object), _) => HeapWrite::Local(object),
             (None, _) => otherwise,
         };
         self.replace(operands, 0);
@@ -192,6 +194,6 @@ impl Path {
     }
 
     fn lose_track(&mut self) {
-        *self = Self { at: self.at, writes: vec![Write::Anything], ..Self::default() };
+        *self = Self { at: self.at, writes: vec![HeapWrite::Anything], ..Self::default() };
     }
 }

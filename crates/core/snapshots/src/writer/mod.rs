@@ -8,29 +8,30 @@ use wavestep_engine::Notices;
 use wavestep_model::{FunctionId, ObjectId, SiteId, ThreadId, Value, VariableId};
 use wavestep_trace::Recorder;
 
-pub use self::objects::{Content, Stillness};
-use crate::declarations::Declared;
+pub use self::objects::{ObjectSnapshot, UnchangedObjects};
+use crate::declarations::Interners;
 
 /// A frame as it is at a stop.
 #[derive(Clone, Debug)]
-pub struct Seen {
+pub struct FrameSnapshot {
     pub site: SiteId,
     /// Where it is in its function. While that stays the same, so does the call that it is making.
     pub position: u64,
-    pub values: Values,
+    pub values: Locals,
 }
 
+/// What is known of a frame's variables.
 #[derive(Clone, Debug)]
-pub enum Values {
+pub enum Locals {
     Read(Vec<(VariableId, Value)>),
     /// The frame has not run, and nothing else can assign its variables.
     Unchanged,
     Unread,
 }
 
-/// What is true of a thread's innermost frame.
+/// Where a thread's innermost frame has stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Top {
+pub enum StopKind {
     /// No step follows.
     Midway,
     /// A step at its site follows.
@@ -39,48 +40,49 @@ pub enum Top {
     NewCall,
 }
 
-struct Frame {
+struct WrittenFrame {
     function: FunctionId,
     position: u64,
     line: u32,
     values: Vec<(VariableId, Value)>,
 }
 
-struct Strand {
+struct ThreadState {
     id: ThreadId,
     name: String,
-    frames: Vec<Frame>,
+    frames: Vec<WrittenFrame>,
 }
 
 /// One thread at one of a recording's steps, or at a throw.
-pub struct Sight<'a> {
+pub struct ThreadSnapshot<'a> {
     pub key: u64,
     pub name: &'a str,
     /// Outermost first.
-    pub frames: &'a [Seen],
-    pub top: Top,
+    pub frames: &'a [FrameSnapshot],
+    pub kind: StopKind,
     /// None if they were not read.
     pub globals: Option<Vec<(VariableId, Value)>>,
 }
 
-pub struct Scene {
+/// Keeps what it last wrote of each thread and object, so that it can write only what has changed.
+pub struct SnapshotWriter {
     pub recorder: Recorder,
-    pub(crate) declared: Declared,
+    pub(crate) interners: Interners,
     /// By the target's own number for each thread.
-    strands: FxHashMap<u64, Strand>,
+    threads: FxHashMap<u64, ThreadState>,
     threads_made: u32,
     globals: Vec<(VariableId, Value)>,
-    objects: FxHashMap<ObjectId, Content>,
+    objects: FxHashMap<ObjectId, ObjectSnapshot>,
     notices: Notices,
     told: FxHashSet<String>,
 }
 
-impl Scene {
+impl SnapshotWriter {
     pub fn new(recorder: Recorder, notices: Notices) -> Self {
         Self {
             recorder,
-            declared: Declared::default(),
-            strands: FxHashMap::default(),
+            interners: Interners::default(),
+            threads: FxHashMap::default(),
             threads_made: 0,
             globals: Vec::new(),
             objects: FxHashMap::default(),
@@ -101,7 +103,7 @@ impl Scene {
         if self.threads_made > 0 {
             self.recorder.gap();
         }
-        for frame in self.strands.values_mut().flat_map(|strand| &mut strand.frames) {
+        for frame in self.threads.values_mut().flat_map(|state| &mut state.frames) {
             frame.values.clear();
         }
         self.globals.clear();
@@ -111,12 +113,12 @@ impl Scene {
     /// The program has ended after its last recorded step, and what it did from there was not seen.
     pub fn end_of_steps(&mut self) {
         let catalog = self.recorder.catalog();
-        let is_closing = |strand: &Strand| match &strand.frames[..] {
+        let is_closing = |state: &ThreadState| match &state.frames[..] {
             [only] => catalog.source_of(only.function).line(only.line).is_some_and(|text| text.trim() == "}"),
             frames => frames.is_empty(),
         };
         // The brace that ends a thread's outermost function changes nothing.
-        if !self.strands.values().all(is_closing) {
+        if !self.threads.values().all(is_closing) {
             self.gap();
         }
     }
@@ -124,78 +126,86 @@ impl Scene {
     /// The program has ended some time after its last stop, so the calls of that stop are over.
     pub fn end_of_stops(&mut self) {
         let mut keys = self.keys();
-        keys.sort_by_key(|key| std::cmp::Reverse(self.strands[key].id));
+        keys.sort_by_key(|key| std::cmp::Reverse(self.threads[key].id));
         for key in keys {
-            let name = self.strands[&key].name.clone();
-            self.frames(key, &name, &[], Top::Midway);
+            let name = self.threads[&key].name.clone();
+            self.frames(key, &name, &[], StopKind::Midway);
         }
     }
 
     /// The target's number for a thread of the recording.
     pub fn key_of(&self, thread: ThreadId) -> Option<u64> {
-        self.strands.iter().find(|(_, strand)| strand.id == thread).map(|(key, _)| *key)
+        self.threads.iter().find(|(_, state)| state.id == thread).map(|(key, _)| *key)
     }
 
     pub fn keys(&self) -> Vec<u64> {
-        let mut keys: Vec<u64> = self.strands.keys().copied().collect();
+        let mut keys: Vec<u64> = self.threads.keys().copied().collect();
         keys.sort_unstable();
         keys
     }
 
     /// The function and position of each of a thread's frames, outermost first.
     pub fn stack(&self, key: u64) -> Vec<(FunctionId, u64)> {
-        let frames = self.strands.get(&key).map_or(&[][..], |strand| &strand.frames);
+        let frames = self.threads.get(&key).map_or(&[][..], |state| &state.frames);
         frames.iter().map(|frame| (frame.function, frame.position)).collect()
     }
 
     /// How many of a thread's frames are the same calls as the outer ones of this stack.
     pub fn kept(&self, key: u64, stack: impl IntoIterator<Item = (FunctionId, u64)>) -> usize {
-        let mut callers_stayed = true;
-        let is_same = |(old, new): &((FunctionId, u64), (FunctionId, u64))| {
-            std::mem::replace(&mut callers_stayed, old.1 == new.1) && old.0 == new.0
-        };
-        self.stack(key).into_iter().zip(stack).take_while(is_same).count()
+        let mut kept = 0;
+        for ((old_function, old_position), (function, position)) in self.stack(key).into_iter().zip(stack) {
+            if function != old_function {
+                break;
+            }
+            kept += 1;
+            // A frame that has moved is making another call than it was.
+            if position != old_position {
+                break;
+            }
+        }
+        kept
     }
 
     /// Makes a thread the current one.
     pub fn enter(&mut self, key: u64, name: &str) {
-        let strand = self.strands.entry(key).or_insert_with(|| {
+        let state = self.threads.entry(key).or_insert_with(|| {
             self.threads_made += 1;
-            Strand { id: ThreadId(self.threads_made - 1), name: String::new(), frames: Vec::new() }
+            ThreadState { id: ThreadId(self.threads_made - 1), name: String::new(), frames: Vec::new() }
         });
-        self.recorder.switch(strand.id);
-        if strand.name != name {
-            strand.name = name.into();
+        self.recorder.switch(state.id);
+        if state.name != name {
+            state.name = name.into();
             self.recorder.name_thread(name);
         }
     }
 
     pub fn end_thread(&mut self, key: u64) {
-        if let Some(strand) = self.strands.remove(&key) {
-            self.recorder.switch(strand.id);
+        if let Some(state) = self.threads.remove(&key) {
+            self.recorder.switch(state.id);
             self.recorder.end_thread();
         }
     }
 
     /// A thread's frame at this depth has returned this.
     pub fn returned(&mut self, key: u64, depth: usize, result: &Value) {
-        let Some(strand) = self.strands.get_mut(&key).filter(|strand| strand.frames.len() >= depth) else {
+        let Some(state) = self.threads.get_mut(&key).filter(|state| state.frames.len() >= depth) else {
             return;
         };
-        self.recorder.switch(strand.id);
-        strand.frames.drain(depth..).for_each(|_| self.recorder.unwind());
-        if strand.frames.pop().is_some() {
+        self.recorder.switch(state.id);
+        state.frames.drain(depth..).for_each(|_| self.recorder.unwind());
+        if state.frames.pop().is_some() {
             self.recorder.ret(result.datum());
         }
     }
 
     /// Makes a thread the current one, and ends those of its calls that are not in this stack. Returns how many stay.
-    fn leave_calls(&mut self, key: u64, name: &str, seen: &[Seen], top: Top) -> usize {
+    fn leave_calls(&mut self, key: u64, name: &str, stack: &[FrameSnapshot], kind: StopKind) -> usize {
         self.enter(key, name);
         let catalog = self.recorder.catalog();
-        let kept = self.kept(key, seen.iter().map(|seen| (catalog[seen.site].function, seen.position)));
-        let kept = if top == Top::NewCall { kept.min(seen.len().saturating_sub(1)) } else { kept };
-        let left = self.strands.get_mut(&key).into_iter().flat_map(|strand| strand.frames.drain(kept..));
+        let kept =
+            self.kept(key, stack.iter().map(|current| (catalog[current.site].function, current.position)));
+        let kept = if kind == StopKind::NewCall { kept.min(stack.len().saturating_sub(1)) } else { kept };
+        let left = self.threads.get_mut(&key).into_iter().flat_map(|state| state.frames.drain(kept..));
         left.for_each(|_| self.recorder.unwind());
         kept
     }
@@ -204,63 +214,66 @@ impl Scene {
     /// An object comes before whatever points to it, so that no value is unknown for an instant.
     pub fn record<E>(
         &mut self,
-        sight: Sight,
-        stillness: Stillness,
+        snapshot: ThreadSnapshot,
+        unchanged_objects: UnchangedObjects,
         most: usize,
         read: impl FnMut(&mut Self, &[ObjectId]) -> objects::Contents<E>,
     ) -> Result<(), E> {
         // What changed once a call had returned is the calling statement's doing.
-        self.leave_calls(sight.key, sight.name, sight.frames, sight.top);
-        let lost = self.refresh(self.held_objects(Some(&sight)), stillness, most, read)?;
-        self.frames(sight.key, sight.name, sight.frames, sight.top);
-        if let Some(values) = sight.globals {
+        self.leave_calls(snapshot.key, snapshot.name, snapshot.frames, snapshot.kind);
+        let lost = self.refresh(self.held_objects(Some(&snapshot)), unchanged_objects, most, read)?;
+        self.frames(snapshot.key, snapshot.name, snapshot.frames, snapshot.kind);
+        if let Some(values) = snapshot.globals {
             self.globals(values);
         }
         lost.into_iter().for_each(|id| self.recorder.unknown(id));
         Ok(())
     }
 
-    /// The objects in variables, or in those that a sight is about to give: the current thread's first, and of
-    /// those the innermost frame's.
-    fn held_objects(&self, sight: Option<&Sight>) -> Vec<ObjectId> {
-        let mut strands: Vec<(&u64, &Strand)> = self.strands.iter().collect();
-        strands.sort_by_key(|(_, strand)| (strand.id != self.recorder.thread(), strand.id));
+    /// The objects in variables, or in those that a snapshot is about to give: the current thread's
+    /// first, and of those the innermost frame's.
+    fn held_objects(&self, snapshot: Option<&ThreadSnapshot>) -> Vec<ObjectId> {
+        let mut threads: Vec<(&u64, &ThreadState)> = self.threads.iter().collect();
+        threads.sort_by_key(|(_, state)| (state.id != self.recorder.thread(), state.id));
         let mut variables: Vec<&[(VariableId, Value)]> = Vec::new();
-        for (&key, strand) in strands {
-            let Some(sight) = sight.filter(|sight| sight.key == key) else {
-                variables.extend(strand.frames.iter().rev().map(|frame| &frame.values[..]));
+        for (&key, state) in threads {
+            let Some(snapshot) = snapshot.filter(|snapshot| snapshot.key == key) else {
+                variables.extend(state.frames.iter().rev().map(|frame| &frame.values[..]));
                 continue;
             };
-            variables.extend(sight.frames.iter().enumerate().rev().filter_map(|(place, seen)| {
-                match &seen.values {
-                    Values::Read(values) => Some(&values[..]),
-                    Values::Unchanged => strand.frames.get(place).map(|frame| &frame.values[..]),
-                    Values::Unread => None,
+            variables.extend(snapshot.frames.iter().enumerate().rev().filter_map(|(index, current)| {
+                match &current.values {
+                    Locals::Read(values) => Some(&values[..]),
+                    Locals::Unchanged => state.frames.get(index).map(|frame| &frame.values[..]),
+                    Locals::Unread => None,
                 }
             }));
         }
-        variables.push(sight.and_then(|sight| sight.globals.as_ref()).unwrap_or(&self.globals));
+        variables.push(snapshot.and_then(|snapshot| snapshot.globals.as_ref()).unwrap_or(&self.globals));
         objects::among(variables.into_iter().flatten().map(|(_, value)| value)).collect()
     }
 
     /// Gives a thread's frames, outermost first, and makes it the current thread.
-    pub fn frames(&mut self, key: u64, name: &str, seen: &[Seen], top: Top) {
-        let kept = self.leave_calls(key, name, seen, top);
-        let (recorder, Some(strand)) = (&mut self.recorder, self.strands.get_mut(&key)) else { return };
-        let stepping = if top == Top::Midway { 0 } else { seen.len() };
-        for (seen, depth) in seen.iter().zip(1..) {
-            let function = recorder.catalog()[seen.site].function;
+    pub fn frames(&mut self, key: u64, name: &str, stack: &[FrameSnapshot], kind: StopKind) {
+        let kept = self.leave_calls(key, name, stack, kind);
+        let (recorder, Some(state)) = (&mut self.recorder, self.threads.get_mut(&key)) else { return };
+        let stepping = if kind == StopKind::Midway { 0 } else { stack.len() };
+        for (current, depth) in stack.iter().zip(1..) {
+            let function = recorder.catalog()[current.site].function;
             if depth > kept {
                 recorder.call(function);
-                strand.frames.push(Frame { function, position: 0, line: 0, values: Vec::new() });
+                state.frames.push(WrittenFrame { function, position: 0, line: 0, values: Vec::new() });
             }
-            let frame = &mut strand.frames[depth - 1];
+            let frame = &mut state.frames[depth - 1];
             let unknown = |catalog: &wavestep_model::Catalog| -> Vec<_> {
-                catalog.chain(catalog[seen.site].scope).map(|link| (link.variable, Value::Unknown)).collect()
+                catalog
+                    .chain(catalog[current.site].scope)
+                    .map(|link| (link.variable, Value::Unknown))
+                    .collect()
             };
-            let values = match &seen.values {
-                Values::Read(values) => Some(values.clone()),
-                Values::Unchanged if depth <= kept => None,
+            let values = match &current.values {
+                Locals::Read(values) => Some(values.clone()),
+                Locals::Unchanged if depth <= kept => None,
                 _ => Some(unknown(recorder.catalog())),
             };
             if let Some(values) = values {
@@ -268,9 +281,9 @@ impl Scene {
                     recorder.write_at(depth, variable, value.datum())
                 });
             }
-            (frame.position, frame.line) = (seen.position, recorder.catalog()[seen.site].line);
+            (frame.position, frame.line) = (current.position, recorder.catalog()[current.site].line);
             if depth >= kept && depth != stepping {
-                recorder.at(seen.site);
+                recorder.at(current.site);
             }
         }
     }

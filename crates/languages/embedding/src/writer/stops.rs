@@ -13,7 +13,7 @@ const MOST_VARIABLES_ANNOUNCED: usize = 1024;
 const MOST_BLANK_LINES: u32 = 8;
 
 #[derive(Default)]
-pub struct Stops {
+pub struct StopDetector {
     plan: Plan,
     conditions: StopConditions,
     /// Whether a debugger may have a watch that waits for its variable to be declared.
@@ -21,7 +21,7 @@ pub struct Stops {
     pub is_due: bool,
 }
 
-impl Stops {
+impl StopDetector {
     /// The program goes on under this plan, having taken this many steps.
     pub fn follow(&mut self, plan: Plan, steps_taken: u64) {
         self.conditions = StopConditions::new(&plan, steps_taken);
