@@ -50,12 +50,12 @@ pub fn run() -> Result<()> {
             }
         }
     }
-    Ok(fs::write(root().join(CHECKSUMS), checksums(&root())?)?)
+    Ok(fs::write(root().join(CHECKSUMS), checksums(root())?)?)
 }
 
 /// Fails if the parsers are not those that the generator last made, from the grammars as they are now.
 pub fn check() -> Result<()> {
-    check_in(&root())
+    check_in(root())
 }
 
 fn check_in(checkout: &Path) -> Result<()> {
