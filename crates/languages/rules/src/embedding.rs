@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wavestep_engine::{Launch, LaunchError};
 use wavestep_model::FunctionId;
 use wavestep_model::Source;
-use wavestep_vm::tree::{Action, Expression, Form, Place, Slot, Statement, Variable};
+use wavestep_vm::tree::{Action, Expression, Form, Slot, SourcePosition, Statement, Variable};
 use wavestep_vm::{Context, Fault, Heap, Kind, Limits, Machine, NativeId, Operator, Program, Runtime, Value};
 
 use crate::check::{self, Names};
@@ -31,7 +31,7 @@ impl Embedding {
         self.names.add_input(name, Type::of(kind));
         let value = Expression { span: 0..0, form: Form::Native(self.add(make), Vec::new()) };
         let declaration = Action::Declare(Slot::Global(self.inputs.len()), value);
-        self.inputs.push(Statement::Simple(Place::default(), declaration));
+        self.inputs.push(Statement::Simple(SourcePosition::default(), declaration));
     }
 
     /// It takes any arguments, and its result is an `any`.

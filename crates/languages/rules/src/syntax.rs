@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wavestep_antlr::runtime::{CommonTokenStream, InputStream, ParsedFile, RuleNodeView, Token, TokenView};
 use wavestep_antlr::{Syntax, labels, line_and_column, rule_span, token_span};
 use wavestep_model::{Diagnostic, ParseTree, Source};
-use wavestep_vm::tree::Place;
+use wavestep_vm::tree::SourcePosition;
 
 use crate::generated::rules_lexer::RulesLexer;
 pub use crate::generated::rules_parser as grammar;
@@ -145,19 +145,19 @@ fn explain(error: &mut Diagnostic, expected: &[String], file: &ParsedFile) {
 }
 
 /// The `// #debugger` comments, in order.
-pub fn debugger_comments(file: &ParsedFile) -> Vec<Place> {
+pub fn debugger_comments(file: &ParsedFile) -> Vec<SourcePosition> {
     let asks = |token: &TokenView| token.text_or_empty()[2..].split_whitespace().next() == Some("#debugger");
     let comments = file.tokens().iter().filter(|token| token.token_type() == grammar::LINE_COMMENT);
-    comments.filter(asks).map(token_place).collect()
+    comments.filter(asks).map(token_position).collect()
 }
 
-pub fn token_place(token: TokenView) -> Place {
+pub fn token_position(token: TokenView) -> SourcePosition {
     let (line, column) = line_and_column(token);
-    Place { span: token_span(token), line, column }
+    SourcePosition { span: token_span(token), line, column }
 }
 
-pub fn place(node: Node) -> Place {
-    Place { span: rule_span(node), ..token_place(first_token(node)) }
+pub fn position(node: Node) -> SourcePosition {
+    SourcePosition { span: rule_span(node), ..token_position(first_token(node)) }
 }
 
 const REQUIRED: &str = "a tree with no errors has what the grammar requires";

@@ -32,7 +32,7 @@ pub struct Function {
     /// Whose globals it can name bare.
     pub namespace: String,
     pub source: SourceId,
-    pub place: Place,
+    pub position: SourcePosition,
     pub library: bool,
     /// How many of the first locals are parameters.
     pub parameters: usize,
@@ -56,7 +56,7 @@ pub enum Slot {
 
 /// Where a step is. Lines and columns count from 1.
 #[derive(Clone, Debug, Default)]
-pub struct Place {
+pub struct SourcePosition {
     pub span: Span,
     pub line: u32,
     pub column: u32,
@@ -67,13 +67,13 @@ pub type Block = Vec<Statement>;
 #[derive(Debug)]
 pub enum Statement {
     /// One step.
-    Simple(Place, Action),
+    Simple(SourcePosition, Action),
     /// Each test that is reached is a step. The last block runs if none holds.
     Choice(Vec<Branch>, Block),
     While(Branch),
     /// Each try for another item is a step.
     ForEach {
-        place: Place,
+        position: SourcePosition,
         local: usize,
         items: Expression,
         body: Block,
@@ -83,7 +83,7 @@ pub enum Statement {
     Silent(Action),
     /// `updates` run after each pass, even one that `continue` ends. With no test, only a jump leaves it.
     Loop {
-        test: Option<(Place, Expression)>,
+        test: Option<(SourcePosition, Expression)>,
         tests_first: bool,
         body: Block,
         updates: Block,
@@ -103,7 +103,7 @@ pub struct Catch {
 
 #[derive(Debug)]
 pub struct Branch {
-    pub place: Place,
+    pub position: SourcePosition,
     pub condition: Expression,
     pub body: Block,
 }

@@ -34,7 +34,7 @@ pub fn function(model: &Model, id: FunctionId, code: &Code, report: &mut Report)
         name: model.function_name(id),
         namespace: if class.kind == ClassKind::Script { String::new() } else { outermost.full_name.clone() },
         source: class.source,
-        place: place(&start),
+        position: place(&start),
         library: class.is_library || matches!(code, Code::Script(None)),
         parameters,
         locals: checker.locals,
@@ -45,8 +45,8 @@ pub fn function(model: &Model, id: FunctionId, code: &Code, report: &mut Report)
 pub fn replace_with_failure(model: &Model, id: FunctionId, function: &mut Function, error: &str) {
     let mut report = Report::default();
     let failure =
-        Checker::new(model, id, &mut report).failing(&Lack::Broken(error.into()), &function.place.span);
-    function.body = vec![Statement::Simple(function.place.clone(), Action::Evaluate(failure.code))];
+        Checker::new(model, id, &mut report).failing(&Lack::Broken(error.into()), &function.position.span);
+    function.body = vec![Statement::Simple(function.position.clone(), Action::Evaluate(failure.code))];
     function.locals.truncate(function.parameters);
 }
 
@@ -147,7 +147,7 @@ impl Checker<'_> {
         let body = setups.iter().zip(1..).flat_map(set_up).collect();
         vec![
             Statement::Choice(
-                vec![Branch { place: place(&setups[0].1.place), condition, body }],
+                vec![Branch { position: place(&setups[0].1.place), condition, body }],
                 Block::new(),
             ),
             call(test),

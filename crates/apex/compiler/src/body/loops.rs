@@ -86,12 +86,12 @@ impl Checker<'_> {
         };
         // Nothing else can reach a collection that was made for the loop.
         if matches!(items.kind, ExpressionKind::NewItems(..) | ExpressionKind::Query(_)) {
-            return Ok(Statement::ForEach { place: place(here), local, items: value.code, body });
+            return Ok(Statement::ForEach { position: place(here), local, items: value.code, body });
         }
         // The lock is taken inside the loop's first step, and so is given back only if it was taken.
         let locked = at(Form::Assign(kept_in, Box::new(self.internal("lock", vec![value.code], span))), span);
         let unlock = Statement::Silent(Action::Evaluate(self.internal("unlock", vec![kept.code], span)));
-        let each = Statement::ForEach { place: place(here), local, items: locked, body };
+        let each = Statement::ForEach { position: place(here), local, items: locked, body };
         let start = Statement::Silent(Action::Declare(kept_in, super::null(span)));
         Ok(Statement::Block(vec![start, Statement::Finally(vec![each], vec![unlock])]))
     }

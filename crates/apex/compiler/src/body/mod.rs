@@ -18,7 +18,7 @@ mod statements;
 
 use wavestep_apex_syntax::tree::{self as syntax, Span};
 use wavestep_model::FunctionId;
-use wavestep_vm::tree::{Expression, Form, Place, Slot, Variable};
+use wavestep_vm::tree::{Expression, Form, Slot, SourcePosition, Variable};
 use wavestep_vm::{ClassId, Value};
 
 pub use self::functions::snippet;
@@ -60,8 +60,8 @@ fn choose(test: Expression, then: Expression, otherwise: Expression) -> Expressi
     Expression { span: then.span.clone(), form: Form::Conditional(Box::new([test, then, otherwise])) }
 }
 
-fn place(place: &syntax::Place) -> Place {
-    Place { span: place.span.clone(), line: place.line, column: place.column }
+fn place(place: &syntax::Place) -> SourcePosition {
+    SourcePosition { span: place.span.clone(), line: place.line, column: place.column }
 }
 
 struct Local {

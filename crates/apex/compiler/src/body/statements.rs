@@ -45,7 +45,7 @@ impl Checker<'_> {
             StatementKind::Evaluate(expression) => step(Action::Evaluate(self.effect(expression)?)),
             StatementKind::If(branches, otherwise) => {
                 let branch = |branch: &syntax::Branch| Branch {
-                    place: place(&branch.place),
+                    position: place(&branch.place),
                     condition: self.test(&branch.condition),
                     body: self.block(&branch.body),
                 };
@@ -241,7 +241,7 @@ impl Checker<'_> {
                     ))
                 })?,
             };
-            branches.push(Branch { place: place(&when.place), condition, body });
+            branches.push(Branch { position: place(&when.place), condition, body });
         }
         let start = Statement::Simple(place(here), Action::Declare(slot, value.code));
         Ok(Statement::Block(vec![start, Statement::Choice(branches, otherwise)]))

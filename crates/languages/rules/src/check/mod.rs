@@ -14,7 +14,7 @@ use wavestep_antlr::runtime::{ParsedFile, Token, TokenView};
 use wavestep_antlr::{rule_span, token_span};
 use wavestep_model::text::did_you_mean;
 use wavestep_model::{Diagnostic, Dialect, Source, SourceId, TOP_LEVEL};
-use wavestep_vm::tree::{Action, Function, Place, Slot, Span, Statement, Unit, Variable};
+use wavestep_vm::tree::{Action, Function, Slot, SourcePosition, Span, Statement, Unit, Variable};
 
 pub use self::names::Names;
 use self::names::Signature;
@@ -52,9 +52,9 @@ pub fn program(source: &Arc<Source>, mut names: Names) -> Result<(Unit, Names), 
     let mut top =
         Checker::new(&names, Report { source, errors: &mut errors }, &comments, Inside::TopLevel(inputs));
     let body = top.statements(top_level(&files[0]), 0..source.text().len());
-    let place = Place { span: 0..0, line: 1, column: 1 };
+    let position = SourcePosition { span: 0..0, line: 1, column: 1 };
     let mut functions =
-        vec![Function { name: TOP_LEVEL.into(), place, locals: top.locals, body, ..Function::default() }];
+        vec![Function { name: TOP_LEVEL.into(), position, locals: top.locals, body, ..Function::default() }];
     for (id, node, signature) in &definitions {
         let report = Report { source: &sources[id.index()], errors: &mut errors };
         let comments = if signature.library { &[] } else { comments.as_slice() };
@@ -159,8 +159,8 @@ impl Report<'_> {
     }
 
     fn declared_twice(&mut self, name: TokenView, first_line: u32) {
-        let place = if first_line == 0 { "as an input".into() } else { format!("on line {first_line}") };
-        let message = format!("`{}` is already declared, {place}", name.text_or_empty());
+        let origin = if first_line == 0 { "as an input".into() } else { format!("on line {first_line}") };
+        let message = format!("`{}` is already declared, {origin}", name.text_or_empty());
         self.error(token_span(name), message);
     }
 }
@@ -177,13 +177,13 @@ enum Inside<'a> {
 struct Checker<'a> {
     names: &'a Names,
     report: Report<'a>,
-    debugger_comments: &'a [Place],
+    debugger_comments: &'a [SourcePosition],
     inside: Inside<'a>,
     locals: Vec<Variable>,
     /// The locals in scope, oldest first, and where the innermost block's start among them.
     in_scope: Vec<usize>,
     block_start: usize,
-    /// For each name, its places in `in_scope`.
+    /// For each name, its indexes in `in_scope`.
     by_name: FxHashMap<String, Vec<usize>>,
     loops: usize,
     nesting: usize,
@@ -191,7 +191,12 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    fn new(names: &'a Names, report: Report<'a>, debugger_comments: &'a [Place], inside: Inside<'a>) -> Self {
+    fn new(
+        names: &'a Names,
+        report: Report<'a>,
+        debugger_comments: &'a [SourcePosition],
+        inside: Inside<'a>,
+    ) -> Self {
         let (locals, in_scope, block_start, by_name, loops, nesting, too_deep) = Default::default();
         Self {
             names,
@@ -227,7 +232,7 @@ impl<'a> Checker<'a> {
             name: signature.name.clone(),
             namespace: String::new(),
             source,
-            place: syntax::token_place(syntax::name(node)),
+            position: syntax::token_position(syntax::name(node)),
             library: signature.library,
             parameters: signature.parameters.len(),
             locals: self.locals,
@@ -266,9 +271,9 @@ impl<'a> Checker<'a> {
     }
 
     fn declare_local(&mut self, name: TokenView, declared: Type) -> usize {
-        let earlier = self.by_name.get(name.text_or_empty()).and_then(|places| places.last());
-        if let Some(&place) = earlier.filter(|&&place| place >= self.block_start) {
-            self.report.declared_twice(name, self.locals[self.in_scope[place]].line);
+        let earlier = self.by_name.get(name.text_or_empty()).and_then(|indexes| indexes.last());
+        if let Some(&index) = earlier.filter(|&&index| index >= self.block_start) {
+            self.report.declared_twice(name, self.locals[self.in_scope[index]].line);
         }
         self.add_local(variable(name, declared))
     }
@@ -283,8 +288,8 @@ impl<'a> Checker<'a> {
     /// The variable of this name, or else none and an error.
     fn look_up(&mut self, token: TokenView) -> Option<(Slot, Type)> {
         let (name, span) = (token.text_or_empty(), token_span(token));
-        if let Some(&place) = self.by_name.get(name).and_then(|places| places.last()) {
-            let local = self.in_scope[place];
+        if let Some(&index) = self.by_name.get(name).and_then(|indexes| indexes.last()) {
+            let local = self.in_scope[index];
             return Some((Slot::Local(local), type_of(&self.locals[local])));
         }
         let names = self.names;

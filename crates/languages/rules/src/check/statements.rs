@@ -1,7 +1,7 @@
 //! Checks statements and blocks, and whether control can reach a block's end.
 
 use wavestep_antlr::{rule_span, token_span};
-use wavestep_vm::tree::{Action, Block, Branch, Expression, Form, Place, Slot, Span, Statement};
+use wavestep_vm::tree::{Action, Block, Branch, Expression, Form, Slot, SourcePosition, Span, Statement};
 
 use super::expressions::{Typed, placeholder};
 use super::{Checker, Inside, type_of};
@@ -27,7 +27,7 @@ impl Checker<'_> {
                 grammar::RULE_RESULT => {
                     // Nothing after the `return` would be reached.
                     block.extend(self.stops_within(std::mem::replace(&mut done, extent.end)..extent.end));
-                    block.push(Statement::Simple(syntax::place(node), self.result(node)));
+                    block.push(Statement::Simple(syntax::position(node), self.result(node)));
                 }
                 _ => {}
             }
@@ -39,11 +39,11 @@ impl Checker<'_> {
     fn stops_within(&self, span: Span) -> impl Iterator<Item = Statement> {
         let before = |end| self.debugger_comments.partition_point(|comment| comment.span.start < end);
         let comments = &self.debugger_comments[before(span.start)..before(span.end)];
-        comments.iter().map(|place| Statement::Simple(place.clone(), Action::Debugger))
+        comments.iter().map(|position| Statement::Simple(position.clone(), Action::Debugger))
     }
 
     pub(super) fn statement(&mut self, node: Node) -> Statement {
-        let place = syntax::place(node);
+        let position = syntax::position(node);
         let action = match StatementLabel::of(node) {
             Some(StatementLabel::Declaration) => self.declaration(node),
             Some(StatementLabel::Assignment | StatementLabel::Invocation) => self.effect(node),
@@ -52,15 +52,15 @@ impl Checker<'_> {
             Some(StatementLabel::Choice) => return self.choice(node),
             Some(StatementLabel::WhileLoop) => {
                 return Statement::While(
-                    self.looping(|this| this.branch(place, child(node, grammar::RULE_BRANCH))),
+                    self.looping(|this| this.branch(position, child(node, grammar::RULE_BRANCH))),
                 );
             }
-            Some(StatementLabel::ForLoop) => return self.for_loop(place, node),
+            Some(StatementLabel::ForLoop) => return self.for_loop(position, node),
             Some(StatementLabel::Nested) | None => {
                 return Statement::Block(self.block(child(node, grammar::RULE_BLOCK)));
             }
         };
-        Statement::Simple(place, action)
+        Statement::Simple(position, action)
     }
 
     fn declaration(&mut self, node: Node) -> Action {
@@ -138,26 +138,26 @@ impl Checker<'_> {
             } else if let Some(branch) =
                 part.as_rule().filter(|rule| rule.rule_index() == grammar::RULE_BRANCH)
             {
-                branches.push(self.branch(syntax::token_place(keyword), branch));
+                branches.push(self.branch(syntax::token_position(keyword), branch));
             }
         }
         let otherwise = node.child_rule(grammar::RULE_BLOCK).map(|block| self.block(block));
         Statement::Choice(branches, otherwise.unwrap_or_default())
     }
 
-    fn branch(&mut self, place: Place, node: Node) -> Branch {
+    fn branch(&mut self, position: SourcePosition, node: Node) -> Branch {
         let condition = self.value_for(node, Type::Boolean, "a condition");
-        Branch { place, condition, body: self.block(child(node, grammar::RULE_BLOCK)) }
+        Branch { position, condition, body: self.block(child(node, grammar::RULE_BLOCK)) }
     }
 
-    fn for_loop(&mut self, place: Place, node: Node) -> Statement {
+    fn for_loop(&mut self, position: SourcePosition, node: Node) -> Statement {
         let items: Typed = self.value(child(node, grammar::RULE_EXPRESSION));
         self.require(&items, CONTAINERS, "what `for` goes through");
         let item_type = if items.1 == Type::String { Type::String } else { Type::Any };
         self.scoped(|this| {
             let local = this.declare_local(syntax::name(node), item_type);
             let body = this.looping(|this| this.block(child(node, grammar::RULE_BLOCK)));
-            Statement::ForEach { place, local, items: items.0, body }
+            Statement::ForEach { position, local, items: items.0, body }
         })
     }
 

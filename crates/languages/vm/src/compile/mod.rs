@@ -14,7 +14,7 @@ use wavestep_model::{
 use crate::Program;
 use crate::bytecode::{Address, Op, Register, WINDOW};
 use crate::program::{DebugInfo, Origin, Routine};
-use crate::tree::{Action, Function, Place, Slot, Span, Unit, Variable};
+use crate::tree::{Action, Function, Slot, SourcePosition, Span, Unit, Variable};
 
 /// The function has more variables and partial results than there are registers.
 struct TooLarge;
@@ -53,7 +53,7 @@ impl Program {
                     format!("`{}` has too many variables; the limit is about {WINDOW}", function.name);
                 Diagnostic::error(
                     &program.sources[function.source.index()],
-                    function.place.span.clone(),
+                    function.position.span.clone(),
                     message,
                 )
             })?;
@@ -67,7 +67,7 @@ impl Program {
             name: function.name.clone(),
             namespace: function.namespace.clone(),
             source: function.source,
-            line: function.place.line,
+            line: function.position.line,
             library: function.library,
         })));
         let is_top = self.routines.is_empty();
@@ -87,7 +87,7 @@ impl Program {
         }
         compiler.statements(&function.body);
         compiler.site = None;
-        compiler.emit(if is_top { Op::Halt } else { Op::ReturnNothing }, &function.place.span);
+        compiler.emit(if is_top { Op::Halt } else { Op::ReturnNothing }, &function.position.span);
         compiler.finish(function.parameters)?;
         self.parameters.push(self.catalog.locals(id).iter().take(function.parameters).copied().collect());
         Ok(())
@@ -249,18 +249,18 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn declare_site(&mut self, place: &Place) -> SiteId {
+    fn declare_site(&mut self, position: &SourcePosition) -> SiteId {
         let site =
-            Site { function: self.function, line: place.line, column: place.column, scope: self.scope };
+            Site { function: self.function, line: position.line, column: position.column, scope: self.scope };
         SiteId(self.program.declare(Declaration::Site(site)))
     }
 
     /// Makes the work's instructions one step.
-    fn step<T>(&mut self, site: SiteId, place: &Place, work: impl FnOnce(&mut Self) -> T) -> T {
+    fn step<T>(&mut self, site: SiteId, position: &SourcePosition, work: impl FnOnce(&mut Self) -> T) -> T {
         (self.site, self.step) = (Some(site), Some(site));
         let result = work(self);
         if self.step.is_some() {
-            self.emit(Op::Pass, &place.span);
+            self.emit(Op::Pass, &position.span);
         }
         result
     }

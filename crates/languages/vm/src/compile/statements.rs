@@ -3,28 +3,28 @@
 use super::expressions::split_offset;
 use super::{Compiler, Home, Jumps, Loop};
 use crate::bytecode::{Address, Op, Register};
-use crate::tree::{Action, Block, Branch, Expression, Place, Slot, Span, Statement};
+use crate::tree::{Action, Block, Branch, Expression, Slot, SourcePosition, Span, Statement};
 
 impl Compiler<'_> {
     pub(super) fn statements(&mut self, block: &Block) {
         for statement in block {
             match statement {
-                Statement::Simple(place, action) => {
-                    let site = self.declare_site(place);
-                    self.step(site, place, |this| this.action(action, &place.span));
+                Statement::Simple(position, action) => {
+                    let site = self.declare_site(position);
+                    self.step(site, position, |this| this.action(action, &position.span));
                 }
                 Statement::Choice(branches, otherwise) => self.choice(branches, otherwise),
-                Statement::While(Branch { place, condition, body }) => {
-                    self.repeat(Some((place, condition)), true, body, &Block::new())
+                Statement::While(Branch { position, condition, body }) => {
+                    self.repeat(Some((position, condition)), true, body, &Block::new())
                 }
-                Statement::ForEach { place, local, items, body } => {
-                    self.borrowing(|this| this.for_each(place, *local, items, body));
+                Statement::ForEach { position, local, items, body } => {
+                    self.borrowing(|this| this.for_each(position, *local, items, body));
                 }
                 Statement::Block(block) => self.block(block, None),
                 Statement::Silent(action) => self.action(action, &(0..0)),
                 Statement::Loop { test, tests_first, body, updates } => {
                     self.repeat(
-                        test.as_ref().map(|(place, test)| (place, test)),
+                        test.as_ref().map(|(position, test)| (position, test)),
                         *tests_first,
                         body,
                         updates,
@@ -110,16 +110,16 @@ impl Compiler<'_> {
 
     fn choice(&mut self, branches: &[Branch], otherwise: &Block) {
         let mut done = Jumps::new();
-        for (index, Branch { place, condition, body }) in branches.iter().enumerate() {
-            let site = self.declare_site(place);
-            let failed = self.step(site, place, |this| this.jump_if(condition, false));
+        for (index, Branch { position, condition, body }) in branches.iter().enumerate() {
+            let site = self.declare_site(position);
+            let failed = self.step(site, position, |this| this.jump_if(condition, false));
             self.block(body, None);
             let leaves = matches!(
                 body.last(),
                 Some(Statement::Simple(_, Action::Return(_) | Action::Break | Action::Continue))
             );
             if !leaves && (index + 1 < branches.len() || !otherwise.is_empty()) {
-                done.push(self.emit_jump(&place.span));
+                done.push(self.emit_jump(&position.span));
             }
             self.land(failed);
         }
@@ -129,40 +129,42 @@ impl Compiler<'_> {
 
     fn repeat(
         &mut self,
-        test: Option<(&Place, &Expression)>,
+        test: Option<(&SourcePosition, &Expression)>,
         tests_first: bool,
         body: &Block,
         updates: &Block,
     ) {
-        let test = test.map(|(place, condition)| (self.declare_site(place), place, condition));
+        let test = test.map(|(position, condition)| (self.declare_site(position), position, condition));
         let enter = match test {
-            Some((_, place, _)) if tests_first => Some(self.emit_jump(&place.span)),
+            Some((_, position, _)) if tests_first => Some(self.emit_jump(&position.span)),
             _ => None,
         };
         let (start, breaks) = self.loop_body(body, None);
         self.statements(updates);
         self.land(enter);
         let again = match test {
-            Some((site, place, condition)) => self.step(site, place, |this| this.jump_if(condition, true)),
+            Some((site, position, condition)) => {
+                self.step(site, position, |this| this.jump_if(condition, true))
+            }
             None => vec![self.emit_jump(&(0..0))],
         };
         self.aim(again, start);
         self.land(breaks);
     }
 
-    fn for_each(&mut self, place: &Place, local: usize, items: &Expression, body: &Block) {
-        let site = self.declare_site(place);
+    fn for_each(&mut self, position: &SourcePosition, local: usize, items: &Expression, body: &Block) {
+        let site = self.declare_site(position);
         let (cursor, _count) = (self.take_register(), self.take_register());
         let home = self.give_register(local);
         let next = Op::Next { into: home.register, cursor, to: 0 };
-        let first = self.step(site, place, |this| {
+        let first = self.step(site, position, |this| {
             let from = this.borrowing(|this| this.operand(items));
             this.emit(Op::Iterate { cursor, from }, &items.span);
-            this.emit_write(next, home, &place.span)
+            this.emit_write(next, home, &position.span)
         });
-        let empty = self.emit_jump(&place.span);
+        let empty = self.emit_jump(&position.span);
         let (start, breaks) = self.loop_body(body, Some(local));
-        let later = self.step(site, place, |this| this.emit_write(next, home, &place.span));
+        let later = self.step(site, position, |this| this.emit_write(next, home, &position.span));
         self.aim([first, later], start);
         self.land(breaks.into_iter().chain([empty]));
     }
