@@ -97,6 +97,46 @@ test("the extension", async (t) => {
     await editor.stop();
   });
 
+  await part("keeps the keys that are typed in the waveforms out of the source", async () => {
+    await editor.openFile("count.rules");
+    await editor.line("print(i)").click();
+    await page.keyboard.press("F5");
+    await editor.stopped("Breakpoint, step 3", 4);
+    await editor.press("Show waveforms");
+    const waveforms = page.frameLocator("iframe.webview").frameLocator("#active-frame").frameLocator("iframe");
+    await waveforms.getByRole("tab", { name: "Console" }).click();
+    await waveforms.locator("#command").click();
+    for (const step of [4, 5, 6]) {
+      await page.keyboard.type("step\n");
+      await waveforms.locator(`#overview[aria-valuenow="${step}"]`).waitFor();
+      // The editor would take the focus once it has read the new stack.
+      await page.waitForTimeout(1500);
+    }
+    await editor.variable("i", "2.0");
+    await page.keyboard.press("Control+Shift+Y");
+    await page.locator(".repl-input-wrapper").click();
+    for (const step of [7, 8, 9]) {
+      await page.keyboard.type("step\n");
+      await waveforms.locator(`#overview[aria-valuenow="${step}"]`).waitFor();
+      await page.waitForTimeout(1500);
+    }
+    await editor.variable("i", "3.0");
+    assert.equal(await editor.line("step").count(), 0);
+  });
+
+  await part("ends the session when a restart does not compile, and can start another", async () => {
+    const file = path.join(editor.folder, "count.rules");
+    const good = fs.readFileSync(file, "utf8");
+    fs.writeFileSync(file, `${good}print(`);
+    await editor.press("Restart");
+    await page.locator(".statusbar.debugging").waitFor({ state: "detached" });
+    fs.writeFileSync(file, good);
+    await editor.line("print(i)").click();
+    await page.keyboard.press("F5");
+    await editor.stopped("Breakpoint, step 3", 4);
+    await editor.stop();
+  });
+
   await part("asks for the line that a program reads", async () => {
     await editor.openFile("ask.rules");
     await editor.line("input()").click();

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use wavestep_console::{Console, describe_comparison, draw};
 use wavestep_engine::{Launch, Session, spans};
 use wavestep_expressions::{Names, Reader, Reads, StepRecord, ThreadDepth, thread_labels};
+use wavestep_files::Output;
 use wavestep_model::{Event, Interrupt, Value};
 use wavestep_report::Report;
 use wavestep_trace::{Replay, Trace};
@@ -97,15 +98,19 @@ fn exports(trace: &Trace) -> Answer {
     let (path, options) =
         (folder.path().join("run"), Options { strict: trace.bytes().is_multiple_of(2), ..SMALL });
     for format in [Format::Vcd, Format::Csv, Format::JsonLines] {
-        export(&whole(trace), format, &path, &options)?;
+        export(&whole(trace), format, &Output::of_wavestep(&path), &options)?;
         assert_harmless(&std::fs::read_to_string(&path)?);
     }
     Ok(())
 }
 
 fn page(trace: &Trace) -> Answer {
-    Ok(wavestep_web::export(&whole(trace), &tempfile::tempdir()?.path().join("run.html"), &SMALL)
-        .map(drop)?)
+    Ok(wavestep_web::export(
+        &whole(trace),
+        &Output::of_wavestep(&tempfile::tempdir()?.path().join("run.html")),
+        &SMALL,
+    )
+    .map(drop)?)
 }
 
 fn report(trace: &Trace) -> Answer {

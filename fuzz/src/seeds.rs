@@ -55,8 +55,9 @@ fn recording() -> Seeds {
 fn class_file() -> Seeds {
     let folder = tempfile::tempdir().unwrap();
     let sources = ["Sorts", "Threads", "Tour"].map(|name| root().join(format!("examples/java/{name}.java")));
-    let _ =
-        wavestep_java_common::jdk::javac(|javac| javac.args(["-g", "-d"]).arg(folder.path()).args(&sources));
+    let _ = wavestep_java_common::jdk::javac(&Default::default(), |javac| {
+        javac.args(["-g", "-d"]).arg(folder.path()).args(&sources)
+    });
     files(folder.path(), "class")
 }
 

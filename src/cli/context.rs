@@ -3,25 +3,29 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use wavestep_engine::{
-    Echo, Exit, Input, Interrupt, Language, Launch, Notices, Purpose, Recordings, Session, Target, Temporary,
+    Echo, Exit, Input, Interrupt, Language, Launch, Notices, Purpose, Recordings, Session, Temporary,
     TypedInput, has_extension, record_to_end,
 };
+use wavestep_files::Inputs;
 use wavestep_model::Ending;
+use wavestep_process::signals::{self, Cleanup};
 use wavestep_trace::Trace;
 
 use super::failure::{Failure, Result, Status, note, show_diagnostics};
 use super::program::{DefaultLimits, ProgramOptions, SourceOptions};
 use super::progress::ProgressLine;
 
-/// Signals this close together are one: `timeout` sends its own to the process, and again to its group.
-const SAME_SIGNAL: Duration = Duration::from_millis(200);
+/// The flags of languages that leave something out of a recording.
+const NARROWING_FLAGS: [&str; 3] = ["include", "exclude", "start-at"];
 
 pub struct Context {
     pub languages: Vec<Box<dyn Language>>,
+    /// Raised by Ctrl-C, and by any signal to end.
     pub interrupt: Interrupt,
+    /// Raised only by a signal to end, and never cleared.
+    pub quit: Interrupt,
     flags: BTreeMap<String, Vec<String>>,
 }
 
@@ -32,18 +36,9 @@ pub fn is_recording(path: &Path) -> bool {
 impl Context {
     pub fn new(languages: Vec<Box<dyn Language>>, flags: BTreeMap<String, Vec<String>>) -> Self {
         let interrupt = Interrupt::default();
-        let (raised, mut since) = (interrupt.clone(), Instant::now());
-        // Without the handler Ctrl-C simply ends the process, which is no reason to refuse the command.
-        let _ = ctrlc::set_handler(move || {
-            // The first has not been answered, as when the program waits for its input.
-            if !raised.is_raised() {
-                since = Instant::now();
-            } else if since.elapsed() > SAME_SIGNAL {
-                std::process::exit(Status::INTERRUPTED.0);
-            }
-            raised.raise();
-        });
-        Self { languages, interrupt, flags }
+        let quit = Interrupt::default();
+        signals::watch(interrupt.clone(), quit.clone());
+        Self { languages, interrupt, quit, flags }
     }
 
     /// A launch with this process's own input and output.
@@ -112,24 +107,33 @@ impl Context {
         }
     }
 
-    /// Runs a program to its end with a progress line, and closes its recording.
-    pub fn record(
-        &self,
-        launch: &Launch,
-        recordings: Arc<dyn Recordings>,
-    ) -> Result<(Box<dyn Target>, Exit)> {
+    /// The files that a run reads.
+    pub fn inputs(&self, launch: &Launch) -> Inputs {
+        match self.languages.iter().find(|language| language.accepts(launch)) {
+            Some(language) => language.inputs(launch),
+            None => launch.named_files(&[]),
+        }
+    }
+
+    /// Runs a program with a progress line until it ends or is ended, and closes its recording.
+    pub fn record(&self, launch: &Launch, recordings: Arc<dyn Recordings>) -> Result<(Trace, Exit)> {
         let mut target = self.language(launch)?.start(launch, recordings)?;
         let progress = ProgressLine::start(target.recorder().progress());
         let exit = record_to_end(&mut *target, &self.interrupt);
         drop(progress);
-        let is_whole = |trace: Trace| trace.steps() > 0 && trace.ending().is_some();
-        match exit {
+        let _cleanup = Cleanup::begin();
+        let trace = target.recorder().trace();
+        drop(target);
+        match (exit, trace) {
             // A process that died or hung has failed, and its steps until then are still worth having.
-            Err(lost) if target.recorder().trace().is_ok_and(is_whole) => {
+            (Err(lost), Ok(trace)) if trace.steps() > 0 && trace.ending().is_some() => {
                 Failure::from(lost).report();
-                Ok((target, Exit::Code(Status::NEGATIVE.0, None)))
+                Ok((trace, Exit::Code(Status::NEGATIVE.0, None)))
             }
-            exit => Ok((target, exit?)),
+            (exit, trace) => {
+                let exit = exit?;
+                Ok((trace?, exit))
+            }
         }
     }
 
@@ -141,6 +145,11 @@ impl Context {
             Exit::Code(code, failure) => {
                 show_diagnostics(failure.as_deref());
                 Status(*code)
+            }
+            Exit::Unrecorded { .. } if was_interrupted => Status::INTERRUPTED,
+            Exit::Unrecorded { code, cause } => {
+                Failure::Message(format!("nothing was recorded: {cause}")).report();
+                if *code == 0 { Status::UNUSABLE } else { Status(*code) }
             }
             Exit::Stopped(reason) => {
                 note(format!("{stopped}: {reason}"));
@@ -158,10 +167,41 @@ impl Context {
             return self.open(path);
         }
         let launch = Launch { echo: Echo::ToStderr, ..self.launch(run, options) };
-        let (mut target, exit) =
+        let (trace, exit) =
             self.record(&launch, Arc::new(Temporary(options.limits(DefaultLimits::PASSING))))?;
-        self.conclude(&exit, "this is only the start of the run");
-        Ok(target.recorder().trace()?)
+        if self.quit.is_raised() {
+            return Err(Failure::Interrupted);
+        }
+        if let Exit::Unrecorded { cause, .. } = exit {
+            return Err(format!("nothing was recorded: {cause}").into());
+        }
+        let status = self.conclude(&exit, "this is only the start of the run");
+        if trace.steps() == 0 && status != Status::SUCCESS {
+            return Err(if status == Status::INTERRUPTED {
+                Failure::Interrupted
+            } else {
+                "nothing was recorded: the program ended before its first step".to_owned().into()
+            });
+        }
+        Ok(trace)
+    }
+
+    /// Refuses the flags that would narrow a run as it is recorded, where they cannot, so that no file holds more
+    /// than the user meant it to.
+    pub fn refuse_ignored_narrowing(&self, run: Option<&Path>, options: &ProgramOptions) -> Result<()> {
+        let Some(path) = run.filter(|path| is_recording(path)) else { return Ok(()) };
+        let limits = [("max-steps", options.max_steps), ("max-size", options.max_size)];
+        let mut given: Vec<&str> =
+            limits.iter().filter(|(_, limit)| limit.is_some()).map(|(flag, _)| *flag).collect();
+        given.extend(self.flags.keys().map(String::as_str).filter(|flag| NARROWING_FLAGS.contains(flag)));
+        match given.first() {
+            Some(flag) => Err(format!(
+                "--{flag} narrows a run as it is recorded, and {} is recorded already",
+                path.display()
+            )
+            .into()),
+            None => Ok(()),
+        }
     }
 
     /// A session on a recording, or on a program that has not begun.
@@ -182,7 +222,7 @@ impl Context {
         let target = self
             .language(launch)?
             .start(launch, Arc::new(Temporary(options.limits(DefaultLimits::SESSION))))?;
-        Ok(Session::live(target, launch)?.knowing(&self.languages))
+        Ok(Session::live(target, launch)?.knowing(&self.languages).reading(self.inputs(launch)))
     }
 
     pub fn open(&self, path: &Path) -> Result<Trace> {

@@ -18,8 +18,7 @@ impl Status {
     /// A wrong call or an unusable input.
     pub const UNUSABLE: Self = Self(2);
     pub const LIMIT: Self = Self(3);
-    /// As a shell reports Ctrl-C.
-    pub const INTERRUPTED: Self = Self(130);
+    pub const INTERRUPTED: Self = Self(wavestep_process::signals::INTERRUPTED_STATUS);
 
     pub fn of(is_positive: bool) -> Self {
         if is_positive { Self::SUCCESS } else { Self::NEGATIVE }
@@ -101,7 +100,10 @@ pub fn show_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic
 
 impl From<LaunchError> for Failure {
     fn from(error: LaunchError) -> Self {
-        Self::Launch(error)
+        match error {
+            LaunchError::Interrupted => Self::Interrupted,
+            other => Self::Launch(other),
+        }
     }
 }
 
@@ -131,4 +133,10 @@ macro_rules! as_message {
     )*};
 }
 
-as_message!(String, wavestep_trace::Error, wavestep_engine::Error, wavestep_engine::TargetError);
+as_message!(
+    String,
+    wavestep_files::Refusal,
+    wavestep_trace::Error,
+    wavestep_engine::Error,
+    wavestep_engine::TargetError
+);

@@ -19,6 +19,7 @@ use wavestep_engine::Language;
 
 use self::commands::Command;
 use self::context::Context;
+use self::failure::{Failure, Status};
 
 /// Records a whole run, draws every variable as a waveform, and steps through it both ways.
 ///
@@ -44,10 +45,22 @@ fn definition(languages: &[Box<dyn Language>]) -> clap::Command {
         .mut_subcommands(|command| flags::with_language_flags(command, languages))
 }
 
+/// The limits on nesting assume more stack than a main thread has on Windows, or under a low `ulimit -s`.
+const STACK_BYTES: usize = 64 << 20;
+
 pub fn main(languages: Vec<Box<dyn Language>>) -> ExitCode {
+    let thread = std::thread::Builder::new().name("main".into()).stack_size(STACK_BYTES);
+    match thread.spawn(move || run(languages)).map(std::thread::JoinHandle::join) {
+        Ok(Ok(status)) => status.into(),
+        Ok(Err(panic)) => std::panic::resume_unwind(panic),
+        Err(error) => Failure::Message(format!("cannot start a thread: {error}")).report().into(),
+    }
+}
+
+fn run(languages: Vec<Box<dyn Language>>) -> Status {
     let matches = definition(&languages).get_matches();
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let flags = matches.subcommand().map(|(_, matches)| flags::language_flags(matches, &languages));
     let context = Context::new(languages, flags.unwrap_or_default());
-    arguments.command.run(&context).unwrap_or_else(failure::Failure::report).into()
+    arguments.command.run(&context).unwrap_or_else(Failure::report)
 }

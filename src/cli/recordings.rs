@@ -1,73 +1,121 @@
 //! Recordings that are kept. Each is written as `NAME.partial.wst` and renamed once it is closed, so a
 //! failed run never harms an earlier `NAME.wst`, and a killed one leaves a file that opens.
+//!
+//! A command that starts several JVMs gives `NAME-2.wst` and so on. Each of those says in its header whose
+//! companion it is, so that the next run replaces them all, and no other file.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use indicatif::HumanBytes;
 use wavestep_console::grouped;
 use wavestep_engine::{LaunchError, Recordings};
+use wavestep_files::{Inputs, Output, Partial, Refusal};
 use wavestep_trace::{Header, Limits, Recorder, Trace};
 
 use super::failure::{Failure, note};
 
 pub struct Kept {
-    first: PathBuf,
+    first: Output,
     limits: Limits,
-    /// The final name of each that has been opened.
-    opened: Mutex<Vec<PathBuf>>,
+    opened: Mutex<Vec<Partial>>,
 }
 
-fn partial(path: &Path) -> PathBuf {
-    path.with_extension("partial.wst")
+/// A recording whose name the user did not give. It replaces only another recording.
+pub fn default_output(path: &Path, inputs: &Inputs) -> Result<Output, Refusal> {
+    inputs.unnamed_output(path, wavestep_trace::starts_as_recording)
 }
 
 impl Kept {
-    pub fn new(first: PathBuf, limits: Limits) -> Self {
-        Self { first, limits, opened: Mutex::default() }
+    pub fn new(first: Output, limits: Limits) -> Self {
+        Self { first: first.private(), limits, opened: Mutex::default() }
     }
 
-    fn opened(&self) -> MutexGuard<'_, Vec<PathBuf>> {
+    fn opened(&self) -> MutexGuard<'_, Vec<Partial>> {
         self.opened.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn first_name(&self) -> String {
+        self.first.path().file_name().unwrap_or_default().to_string_lossy().into()
     }
 
     /// Gives each its final name, and says what it holds.
     pub fn commit(&self) -> Result<(), Failure> {
-        for path in self.opened().iter() {
-            std::fs::rename(partial(path), path).map_err(|error| {
-                format!("cannot rename {} to {}: {error}", partial(path).display(), path.display())
-            })?;
-            let trace = Trace::open(path)?;
-            let (steps, bytes) = (grouped(trace.steps()), HumanBytes(trace.bytes()));
-            note(format!("recorded {steps} steps in {} ({bytes})", path.display()));
+        let opened = std::mem::take(&mut *self.opened());
+        let Some((first, companions)) = opened.split_first() else { return Ok(()) };
+        keep(first, &self.first)?;
+        self.remove_earlier_companions();
+        let free = (2..).map(|number| self.companion(number)).filter(|path| path.symlink_metadata().is_err());
+        for (companion, path) in companions.iter().zip(free) {
+            keep(companion, &Inputs::default().unnamed_output(&path, |_| false)?)?;
         }
         Ok(())
     }
 
+    fn companion(&self, number: u32) -> PathBuf {
+        let mut name = self.first.path().file_stem().unwrap_or_default().to_owned();
+        name.push(format!("-{number}.wst"));
+        self.first.path().with_file_name(name)
+    }
+
+    fn remove_earlier_companions(&self) {
+        let folder = self.first.path().with_file_name("").join(".");
+        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+            let path = entry.path();
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            let Some(Ok(number)) = stem.rsplit_once('-').map(|(_, number)| number.parse()) else { continue };
+            let is_companion =
+                || Trace::open(&path).is_ok_and(|trace| trace.header().companion_of == self.first_name());
+            let is_file = entry.file_type().is_ok_and(|kind| kind.is_file());
+            if is_file && self.companion(number).file_name() == path.file_name() && is_companion() {
+                // One that cannot be removed keeps its number.
+                let _ = std::fs::remove_file(&path);
+            }
+        }
+    }
+
     /// After a failure: removes the files that hold nothing, and returns those that open.
     pub fn salvage(&self) -> Vec<PathBuf> {
-        let files = self.opened().iter().map(|path| partial(path)).collect::<Vec<_>>();
-        let (whole, empty): (Vec<_>, Vec<_>) =
-            files.into_iter().partition(|path| Trace::open(path).is_ok_and(|trace| trace.steps() > 0));
-        empty.into_iter().for_each(|path| _ = std::fs::remove_file(path));
+        let mut whole = Vec::new();
+        for partial in self.opened().drain(..) {
+            if Trace::open(partial.path()).is_ok_and(|trace| trace.steps() > 0) {
+                whole.push(partial.path().to_owned());
+            } else {
+                partial.discard();
+            }
+        }
         whole
     }
 }
 
+fn keep(partial: &Partial, output: &Output) -> Result<(), Failure> {
+    // Once it has its name, another run may replace it.
+    let trace = Trace::open(partial.path())?;
+    let summary = format!(
+        "recorded {} steps in {} ({})",
+        grouped(trace.steps()),
+        output.path().display(),
+        HumanBytes(trace.bytes())
+    );
+    partial.commit(output).map_err(|error| {
+        format!("cannot rename {} to {}: {error}", partial.path().display(), output.path().display())
+    })?;
+    note(summary);
+    Ok(())
+}
+
 impl Recordings for Kept {
-    /// The second is `NAME-2.wst`, and so on.
     fn open(&self, header: &Header) -> Result<Recorder, LaunchError> {
-        let mut opened = self.opened();
-        let mut name = self.first.file_stem().unwrap_or_default().to_owned();
-        name.push(format!("-{}.wst", opened.len() + 1));
-        let path = if opened.is_empty() { self.first.clone() } else { self.first.with_file_name(name) };
         let failure = |error: &dyn std::fmt::Display| {
-            LaunchError::Unusable(format!("cannot write {}: {error}", partial(&path).display()))
+            LaunchError::Unusable(format!("cannot write {}: {error}", self.first.path().display()))
         };
-        let file = File::options().read(true).write(true).create(true).truncate(true).open(partial(&path));
-        let file = file.map_err(|error| failure(&error))?;
-        opened.push(path.clone());
-        Recorder::create(file, header, self.limits).map_err(|error| failure(&error))
+        let mut opened = self.opened();
+        let mut header = header.clone();
+        if !opened.is_empty() {
+            header.companion_of = self.first_name();
+        }
+        let (partial, file) = self.first.start_partial().map_err(|error| failure(&error))?;
+        opened.push(partial);
+        Recorder::create(file, &header, self.limits).map_err(|error| failure(&error))
     }
 }

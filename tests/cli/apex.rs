@@ -240,3 +240,14 @@ fn tree_shows_rules_labels_places_and_errors() {
     let broken = Folder::with("a.apex", "x = 1").run(&["tree", "a.apex"]);
     assert!(broken.status == 1 && broken.out.contains("error"), "{broken:?}");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_deep_value_needs_no_large_main_stack() {
+    let script = "List<Object> l = new List<Object>();\nfor (Integer i = 0; i < 990; i++) l = new List<Object>{l};\n\
+        System.debug(String.valueOf(l).length());";
+    let folder = Folder::with("deep.apex", script);
+    let limited = ["-c", "ulimit -s 1024; exec \"$0\" run deep.apex", crate::support::BINARY];
+    let ran = crate::support::Ran::of(&mut folder.program("sh", &limited));
+    assert!(ran.status == 0 && ran.out.contains("1982"), "{ran:?}");
+}

@@ -9,14 +9,14 @@ use wavestep_testkit::{need, root};
 
 use crate::support::{BINARY, Folder};
 
-struct Served {
+pub struct Served {
     child: Child,
     port: u16,
     token: String,
 }
 
 impl Served {
-    fn start(folder: &Folder, run: &str) -> Self {
+    pub fn start(folder: &Folder, run: &str) -> Self {
         let mut command = folder.command(&["observe", run, "--no-open"]);
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut url = String::new();
@@ -39,7 +39,7 @@ impl Served {
         response
     }
 
-    fn ask(&self, question: Value) -> Value {
+    pub fn ask(&self, question: Value) -> Value {
         let response = self.send("POST /TOKEN/api", &[HOST], &question.to_string());
         assert_eq!(status(&response), 200, "{response}");
         serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap()

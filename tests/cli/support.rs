@@ -30,6 +30,26 @@ impl Folder {
         Self::with(name, std::fs::read(wavestep_testkit::root().join("examples").join(path)).unwrap())
     }
 
+    /// A folder with a copy of a program from `tests/programs/effects`.
+    pub fn with_effects(name: &str) -> Self {
+        Self::with(name, checked_in(&format!("tests/programs/effects/{name}")))
+    }
+
+    /// Compiles one of its Java files where it is, for JDK 8.
+    pub fn javac(&self, file: &str) {
+        let ran = Ran::of(&mut self.program("javac", &["-g", "-encoding", "UTF-8", "--release", "8", file]));
+        assert_eq!(ran.status, 0, "{ran:?}");
+    }
+
+    /// The names of its files, sorted.
+    pub fn names(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(&self.0).unwrap();
+        let mut names: Vec<String> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
     /// Copies in a file or a folder of the checkout. With `/.` at its end, only a folder's content is copied.
     pub fn copy_in(&self, path: &str) {
         let mut copy = self.program("cp", &["-R"]);
@@ -126,6 +146,50 @@ impl Drop for Started {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }
+}
+
+/// A terminal debugger that stays open between commands.
+pub struct Prompt {
+    pub process: Started,
+    events: std::io::Lines<BufReader<std::process::ChildStdout>>,
+}
+
+impl Prompt {
+    /// Waits for the first stop. Its messages go to `debugger.log`.
+    pub fn open(folder: &Folder, arguments: &[&str]) -> Self {
+        let mut command = folder.command(&[&["debug", "--json"], arguments].concat());
+        command.stderr(std::fs::File::create(folder.path("debugger.log")).unwrap());
+        let mut process = Started::of(command.stdin(Stdio::piped()).stdout(Stdio::piped()));
+        let events = BufReader::new(process.0.stdout.take().unwrap()).lines();
+        let mut prompt = Self { process, events };
+        prompt.next("stopped");
+        prompt
+    }
+
+    pub fn send(&mut self, line: &str) {
+        writeln!(self.process.0.stdin.as_mut().unwrap(), "{line}").unwrap();
+    }
+
+    /// The next event of this kind.
+    pub fn next(&mut self, kind: &str) -> Value {
+        loop {
+            let event: Value = serde_json::from_str(&self.events.next().unwrap().unwrap()).unwrap();
+            assert_ne!(event["event"], "error", "{event}");
+            if event["event"] == kind {
+                return event;
+            }
+        }
+    }
+
+    pub fn go(&mut self, motion: &str) -> Value {
+        self.send(motion);
+        self.next("stopped")
+    }
+}
+
+/// Gives a program that is not held time to show it. A test that passes does not depend on how long this is.
+pub fn linger() {
+    std::thread::sleep(std::time::Duration::from_millis(400));
 }
 
 /// Sends both of a command's streams to a file of the folder.

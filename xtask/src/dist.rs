@@ -28,7 +28,7 @@ pub fn run() -> Result<()> {
     fs::copy(&binary, content.join(format!("wavestep{EXE_SUFFIX}")))?;
     // The README's commands and links work in the archive too.
     let listed = read(
-        command("git", ["ls-files", "README.md", "LICENSE-*", "docs", "examples", "hosts"])
+        command("git", ["ls-files", "README.md", "CHANGELOG.md", "LICENSE-*", "docs", "examples", "hosts"])
             .current_dir(root()),
     )?;
     for file in listed.lines() {

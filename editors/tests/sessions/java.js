@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import fs from "node:fs";
 import path from "node:path";
 import readline from "node:readline";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { Client, example, file, start } from "../client.js";
+import { Client, ROOT, example, file, start } from "../client.js";
 
 const java = { skip: process.env.WAVESTEP_SKIP_JAVA !== undefined && "there is no JDK" };
 
@@ -138,4 +139,27 @@ test("a client that vanishes takes the launched program with it", java, async (t
   assert.deepEqual(await client.exit, [0, null]);
   for (let waited = 0; isRunning(id) && waited < 50; waited++) await setTimeout(100);
   assert.ok(!isRunning(id));
+});
+
+test("a stopped program writes no more, at a breakpoint, after a step and at a pause", java, async (t) => {
+  const text = fs.readFileSync(path.join(ROOT, "tests/programs/effects/Ticker.java"), "utf8");
+  const [client, program] = [Client.spawned(t), file(t, "Ticker.java", text)];
+  const cwd = path.dirname(program);
+  const read = (/** @type {string} */ name) => fs.readFileSync(path.join(cwd, name), "utf8");
+  const stillTick = async () => {
+    const counts = async () => setTimeout(400).then(() => ["tick.txt", "other.txt"].map(read));
+    const first = await counts();
+    assert.deepEqual(await counts(), first);
+    return Number(first[0]);
+  };
+  await client.stopAfter(() => client.begin({ program, cwd }, () => client.breakAt(program, { line: 9, condition: "tick == 30" })));
+  assert.equal(await stillTick(), 29);
+  await client.go("next");
+  assert.equal(await stillTick(), 30);
+  await client.continueRequest({ threadId: client.threadId });
+  while (Number(read("tick.txt")) < 50) await setTimeout(20);
+  await client.go("pause");
+  const paused = await stillTick();
+  await client.disconnectRequest();
+  assert.deepEqual([read("hook.txt"), Number(read("tick.txt"))], ["ran", paused]);
 });

@@ -4,6 +4,7 @@
 const vscode = require("vscode");
 const { adapters } = require("./adapter");
 const { configurations } = require("./configuration");
+const { quietStops } = require("./focus");
 const { inputPrompts } = require("./input");
 const { debugTest, runTest, testLenses } = require("./lenses");
 const { goToStep, goToWrite, move } = require("./motions");
@@ -19,6 +20,7 @@ exports.activate = (context) => {
     vscode.debug.registerDebugAdapterDescriptorFactory("wavestep", adapters),
     vscode.debug.registerDebugAdapterTrackerFactory("wavestep", waveforms),
     vscode.debug.registerDebugAdapterTrackerFactory("wavestep", inputPrompts),
+    vscode.debug.registerDebugAdapterTrackerFactory("wavestep", quietStops),
     vscode.window.registerCustomEditorProvider("wavestep.recording", recordings),
     vscode.languages.registerCodeLensProvider({ language: "apex" }, testLenses),
     vscode.commands.registerCommand("wavestep.runTest", runTest),

@@ -14,10 +14,7 @@ exports.inputPrompts = {
       onWillStopSession: withdraw,
       onDidSendMessage({ event, body }) {
         if (event === "stopped" || event === "continued") withdraw();
-        if (event !== "stopped" || body.reason !== "input") return;
-        // Otherwise the editor takes the focus to the paused line, and the answer is typed into the source.
-        body.preserveFocusHint = true;
-        void ask(session, prompt.token);
+        if (event === "stopped" && body.reason === "input") void ask(session, prompt.token);
       },
     };
   },

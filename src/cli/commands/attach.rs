@@ -23,6 +23,6 @@ impl Attach {
     pub fn run(self, context: &Context) -> Result {
         let mut launch = context.session_launch(None, &self.options, Purpose::Debug);
         launch.flags.insert("attach".into(), vec![self.address]);
-        self.terminal.debug(Console::new(context.open_session(&launch, &self.options)?))
+        self.terminal.debug(Console::new(context.open_session(&launch, &self.options)?), context)
     }
 }

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use wavestep_console::Console;
 use wavestep_engine::Purpose;
+use wavestep_process::signals;
 use wavestep_terminal::{Failure, Options, debug};
 
 use crate::cli::context::Context;
@@ -45,8 +46,18 @@ pub struct TerminalOptions {
 }
 
 impl TerminalOptions {
-    pub fn debug(self, mut console: Console) -> Result {
-        match debug(&mut console, &Options { commands: self.commands, batch: self.batch, json: self.json }) {
+    pub fn debug(self, mut console: Console, context: &Context) -> Result {
+        signals::let_ctrl_c_pause();
+        let options = Options {
+            commands: self.commands,
+            batch: self.batch,
+            json: self.json,
+            quit: context.quit.clone(),
+        };
+        match debug(&mut console, &options) {
+            Ok(_) if context.quit.is_raised() => Ok(Status::INTERRUPTED),
+            // The session has said why.
+            Ok(_) if console.session.has_failed_to_start() => Ok(Status::NEGATIVE),
             Ok(all_worked) => Ok(Status::of(all_worked)),
             Err(Failure::Start(why)) => Err(why.into()),
             Err(Failure::Io(error)) => Err(error.into()),
@@ -65,7 +76,7 @@ impl Debug {
                 context.session_launch(run, &self.options, purpose),
                 &self.options,
             ),
-            None => self.terminal.debug(Console::new(context.session(run, &self.options, purpose)?)),
+            None => self.terminal.debug(Console::new(context.session(run, &self.options, purpose)?), context),
         }
     }
 }

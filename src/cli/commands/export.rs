@@ -28,7 +28,9 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, context: &Context) -> Result {
-        let outputs = Outputs::checked(self.output)?;
+        context.refuse_ignored_narrowing(self.run.as_deref(), &self.options)?;
+        let inputs = context.inputs(&context.launch(self.run.as_deref(), &self.options));
+        let outputs = Outputs::checked(&self.output, &inputs, &self.signals)?;
         outputs.write(&self.steps.range(self.run.as_deref(), &self.options, context)?, &self.signals)?;
         Ok(Status::SUCCESS)
     }

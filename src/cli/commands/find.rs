@@ -81,6 +81,7 @@ impl Find {
             &range,
             if self.all || self.at.is_some() { Matches::All } else { Matches::Onsets },
             |step| {
+                range.check_interrupt()?;
                 replay.seek_step(step)?;
                 let frame = ThreadDepth::innermost(&replay);
                 let record = StepRecord::at(&mut replay, frame, &mut Reads::default())?;

@@ -3,13 +3,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use wavestep_embedding::internal::import;
+use wavestep_files::Inputs;
 use wavestep_model::Ending;
 
 use crate::cli::context::{Context, is_recording};
 use crate::cli::failure::{Result, Status, note};
-use crate::cli::outputs::Outputs;
 use crate::cli::program::{DefaultLimits, ProgramOptions, amount};
-use crate::cli::recordings::Kept;
+use crate::cli::recordings::{Kept, default_output};
 
 /// Turn the JSON Lines that an interpreter wrote into a recording
 #[derive(clap::Args)]
@@ -35,11 +35,19 @@ impl Import {
     pub fn run(self, context: &Context) -> Result {
         let is_piped = self.stream == Path::new("-");
         let named = self.stream.file_name().filter(|_| !is_piped).map_or(Path::new("run"), Path::new);
-        let output = self.output.unwrap_or_else(|| named.with_extension("wst"));
-        if !is_recording(&output) {
-            return Err(format!("cannot write {}: its name must end in .wst", output.display()).into());
+        let mut inputs = Inputs::default();
+        inputs.extend([&self.stream]);
+        let output = match &self.output {
+            Some(path) if !is_recording(path) => {
+                return Err(format!("cannot write {}: its name must end in .wst", path.display()).into());
+            }
+            Some(path) => inputs.named_output(path)?,
+            None => default_output(&named.with_extension("wst"), &inputs)
+                .map_err(|refusal| format!("{refusal}; name the output with -o"))?,
+        };
+        if output.is_stream() {
+            return Err(format!("cannot write {}: it is not a plain file", output.path().display()).into());
         }
-        Outputs::checked(vec![output.clone()])?;
         let name = if is_piped { "standard input".into() } else { self.stream.display().to_string() };
         let input: Box<dyn Read> = match is_piped {
             true => Box::new(std::io::stdin().lock()),

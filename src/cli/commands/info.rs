@@ -27,6 +27,10 @@ pub struct Info {
     #[arg(long)]
     json: bool,
 
+    /// Show the recorded command with its arguments, which may hold a password
+    #[arg(long)]
+    command_line: bool,
+
     #[command(flatten)]
     options: ProgramOptions,
 }
@@ -38,12 +42,13 @@ impl Info {
         let (header, catalog, spans) = (trace.header(), trace.catalog(), spans(&trace)?);
         let threads: Vec<String> = thread_labels(&Replay::new(trace.clone()))?.into_values().collect();
         let sources: Vec<String> = catalog.sources().iter().map(|source| source.name.clone()).collect();
+        let program = if self.command_line { header.program.clone() } else { trace.title() };
         let mut out = std::io::stdout().lock();
         if self.json {
             let span = |span: &wavestep_engine::Span| json!({"name": *span.name, "outcome": span.outcome, "from": span.steps.start, "steps": span.steps.end.0 - span.steps.start.0});
             let info = json!({
                 "language": header.dialect.language, "steps": trace.steps(), "bytes": trace.bytes(),
-                "complete": trace.ending().is_some(), "format": trace.format_version(), "program": header.program,
+                "complete": trace.ending().is_some(), "format": trace.format_version(), "program": program,
                 "ending": trace.ending(), "threads": threads, "sources": sources, "tests": spans.iter().map(span).collect::<Vec<_>>(),
             });
             writeln!(out, "{}", json_line(&info))?;
@@ -61,7 +66,7 @@ impl Info {
             spans.iter().filter(move |span| span.outcome == Some(outcome)).map(|span| span.name.to_string())
         };
         let rows = [
-            ("program", header.program.clone()),
+            ("program", program),
             ("language", header.dialect.language.clone()),
             (if header.stops_only { "stops" } else { "steps" }, grouped(trace.steps())),
             ("size", format!("{}, in format {}", HumanBytes(trace.bytes()), trace.format_version())),

@@ -2,13 +2,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use wavestep_engine::{Recordings, Temporary};
+use wavestep_files::Inputs;
 use wavestep_waveforms::StepRange;
 
 use crate::cli::context::{Context, is_recording};
-use crate::cli::failure::{Result, note};
+use crate::cli::failure::{Result, Status, note};
 use crate::cli::outputs::{Outputs, SignalOptions};
 use crate::cli::program::{DefaultLimits, ProgramOptions};
-use crate::cli::recordings::Kept;
+use crate::cli::recordings::{Kept, default_output};
 
 /// Run a program and record it
 #[derive(clap::Args)]
@@ -28,38 +29,54 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn run(mut self, context: &Context) -> Result {
+    pub fn run(self, context: &Context) -> Result {
         let launch = context.launch(self.program.as_deref(), &self.options);
-        context.language(&launch)?;
-        if self.output.is_empty() {
-            let named = self.program.as_deref().or(self.options.arguments.first().map(Path::new));
-            let mut name = named
-                .and_then(Path::file_stem)
-                .or(self.options.test.as_deref().map(AsRef::as_ref))
-                .unwrap_or("run".as_ref())
-                .to_owned();
-            name.push(".wst");
-            self.output.push(name.into());
+        let language = context.language(&launch)?;
+        if launch.test.is_some() && language.tester().is_err() {
+            let why = "--test cannot narrow this recording; pick the test with the program's own arguments or its build tool";
+            return Err(why.to_owned().into());
         }
-        let mut outputs = Outputs::checked(self.output)?;
+        let mut outputs = self.outputs(&context.inputs(&launch))?;
         let limits = self.options.limits(DefaultLimits::KEPT);
-        let first_recording = outputs.0.iter().position(|path| is_recording(path));
+        let first_recording =
+            outputs.0.iter().position(|output| is_recording(output.path()) && !output.is_stream());
         let kept = first_recording.map(|place| Arc::new(Kept::new(outputs.0.remove(place), limits)));
         let recordings: Arc<dyn Recordings> = match &kept {
             Some(kept) => kept.clone(),
             None => Arc::new(Temporary(limits)),
         };
-        let (mut target, exit) = match context.record(&launch, recordings) {
+        let salvage = || {
+            let salvaged = kept.iter().flat_map(|kept| kept.salvage());
+            salvaged.for_each(|path| note(format!("what was recorded is in {}", path.display())));
+        };
+        let (trace, exit) = match context.record(&launch, recordings) {
             Ok(ended) => ended,
             Err(failure) => {
-                let salvaged = kept.iter().flat_map(|kept| kept.salvage());
-                salvaged.for_each(|path| note(format!("what was recorded is in {}", path.display())));
+                salvage();
                 return failure.or_program_failed();
             }
         };
         let status = context.conclude(&exit, "the recording was closed early");
+        // A run that did not start has nothing to put in the place of an earlier one.
+        if trace.steps() == 0 && status != Status::SUCCESS {
+            salvage();
+            return Ok(status);
+        }
         kept.iter().try_for_each(|kept| kept.commit())?;
-        outputs.write(&StepRange::whole(&target.recorder().trace()?, &context.interrupt), &self.signals)?;
+        outputs.write(&StepRange::whole(&trace, &context.interrupt), &self.signals)?;
         Ok(status)
+    }
+
+    fn outputs(&self, inputs: &Inputs) -> Result<Outputs> {
+        if !self.output.is_empty() {
+            return Outputs::checked(&self.output, inputs, &self.signals);
+        }
+        let named = self.program.as_deref().or(self.options.arguments.first().map(Path::new));
+        let stem = named.and_then(Path::file_stem).or(self.options.test.as_deref().map(AsRef::as_ref));
+        let mut name = stem.unwrap_or("run".as_ref()).to_owned();
+        name.push(".wst");
+        default_output(name.as_ref(), inputs)
+            .map_err(|refusal| format!("{refusal}; name the output with -o"))?;
+        Outputs::checked(&[name.into()], inputs, &self.signals)
     }
 }

@@ -3,13 +3,14 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use wavestep_console::{grouped, json_line};
+use wavestep_files::{Inputs, Output};
 use wavestep_model::text::harmless;
 use wavestep_model::{Catalog, SourceId};
 use wavestep_waveforms::export::write_whole;
 
 use crate::cli::context::{Context, is_recording};
 use crate::cli::failure::{Failure, Result, Status, note};
-use crate::cli::outputs::why_unwritable;
+use crate::cli::outputs::check_all;
 use crate::cli::program::ProgramOptions;
 
 /// One long file name must not push every other line off the screen.
@@ -42,29 +43,32 @@ pub struct Report {
 }
 
 impl Report {
-    /// Checked before the program runs, so that a slip in a name costs neither a long run nor its file.
-    fn check_outputs(&self) -> Result<()> {
-        let run = self.run.as_ref().and_then(|run| run.canonicalize().ok());
-        for path in self.lcov.iter().chain(&self.profile) {
-            let fault = if is_recording(path) {
-                "that is a recording's name".into()
-            } else if run.is_some() && path.canonicalize().ok() == run {
-                "it is the program".into()
-            } else if self.lcov == self.profile {
-                "--lcov and --profile both name it".into()
-            } else if let Some(fault) = why_unwritable(path) {
-                fault
-            } else {
-                continue;
-            };
-            return Err(format!("cannot write {}: {fault}", path.display()).into());
+    /// The file for the coverage and that for the profile.
+    fn outputs(&self, inputs: &Inputs) -> Result<(Option<Output>, Option<Output>)> {
+        let paths = || self.lcov.iter().chain(&self.profile);
+        if let Some(path) = paths().find(|path| is_recording(path)) {
+            return Err(format!("cannot write {}: that is a recording's name", path.display()).into());
         }
-        Ok(())
+        let mut outputs = check_all(paths(), inputs)?;
+        let profile = self.profile.as_ref().and_then(|_| outputs.pop());
+        Ok((outputs.pop(), profile))
     }
 
     pub fn run(self, context: &Context) -> Result {
-        self.check_outputs()?;
+        let launch = context.launch(self.run.as_deref(), &self.options);
+        if self.lcov.is_some() || self.profile.is_some() {
+            context.refuse_ignored_narrowing(self.run.as_deref(), &self.options)?;
+            let runs_one_test = context.language(&launch).is_ok_and(|language| language.tester().is_ok());
+            if launch.test.is_some() && !runs_one_test {
+                return Err("a report is of a whole run, so --test cannot narrow its file".to_owned().into());
+            }
+        }
+        let mut inputs = context.inputs(&launch);
+        self.outputs(&inputs)?;
         let trace = context.trace(self.run.as_deref(), &self.options)?;
+        // Only now are all of its sources known.
+        inputs.extend(trace.source_paths());
+        let (lcov, profile) = self.outputs(&inputs)?;
         if trace.header().stops_only {
             return Err("this recording holds only a debugger's stops, so it has no steps to count"
                 .to_owned()
@@ -72,11 +76,11 @@ impl Report {
         }
         let report =
             wavestep_report::Report::of(trace.clone(), &context.interrupt)?.ok_or(Failure::Interrupted)?;
-        if let Some(path) = &self.lcov {
-            write_whole(path, |out| Ok(report.write_lcov(out)?))?;
+        if let Some(output) = &lcov {
+            write_whole(output, |out| Ok(report.write_lcov(out)?))?;
         }
-        if let Some(path) = &self.profile {
-            write_whole(path, |out| Ok(report.write_speedscope(out)?))?;
+        if let Some(output) = &profile {
+            write_whole(output, |out| Ok(report.write_speedscope(out)?))?;
         }
         let (catalog, mut out) = (trace.catalog(), BufWriter::new(std::io::stdout().lock()));
         if self.json {

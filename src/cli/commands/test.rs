@@ -2,12 +2,12 @@ mod coverage;
 mod junit;
 mod printing;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use wavestep_engine::suite::{Case, Options, Outcome, Suite, Tester, Verdict};
 use wavestep_engine::{Exit, Launch, record_to_end};
+use wavestep_files::{Inputs, Output};
 use wavestep_model::Severity;
 use wavestep_model::text::{glob_matches, suggesting};
 use wavestep_waveforms::export::write_whole;
@@ -17,8 +17,9 @@ use crate::cli::binary_name;
 use crate::cli::context::{Context, is_recording};
 use crate::cli::failure::{Failure, Result, Status, note, show_diagnostics};
 use crate::cli::flags::as_arguments;
+use crate::cli::outputs::check_all;
 use crate::cli::program::{DefaultLimits, ProgramOptions};
-use crate::cli::recordings::Kept;
+use crate::cli::recordings::{Kept, default_output};
 
 /// How often `--watch` looks at the project's files.
 const WATCH_PAUSE: Duration = Duration::from_millis(200);
@@ -55,8 +56,8 @@ pub struct Test {
     junit: Option<PathBuf>,
 
     /// Print each class's line coverage, and write it as LCOV [default: lcov.info]
-    #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, default_missing_value = "lcov.info")]
-    coverage: Option<PathBuf>,
+    #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true)]
+    coverage: Option<Option<PathBuf>>,
 
     /// Keep a recording of each failing test in this folder
     #[arg(long, value_name = "DIR")]
@@ -69,6 +70,12 @@ pub struct Test {
     /// How sources without a byte-order mark are encoded [default: utf-8]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
+}
+
+#[derive(Default)]
+struct Reports {
+    coverage: Option<Output>,
+    junit: Option<Output>,
 }
 
 fn shard(text: &str) -> std::result::Result<(usize, usize), String> {
@@ -135,6 +142,7 @@ impl Test {
         context: &Context,
     ) -> Result {
         let started = Instant::now();
+        let reports = self.reports(tester, launch)?;
         let suite = tester.load(&self.paths, launch)?;
         let mut errors: Vec<_> =
             suite.diagnostics().iter().filter(|found| found.severity == Severity::Error).collect();
@@ -158,17 +166,38 @@ impl Test {
         if launch.interrupt.is_raised() {
             return Err(Failure::Interrupted);
         }
-        if let Some(file) = &self.coverage {
+        if let Some(output) = &reports.coverage {
             printer.aside(&coverage::table(&files))?;
-            write(file, |out| coverage::write_lcov(&files, out))?;
-            note(format!("wrote the coverage to {}", file.display()));
+            write_whole(output, |out| Ok(coverage::write_lcov(&files, out)?))?;
+            note(format!("wrote the coverage to {}", output.path().display()));
         }
-        self.junit.iter().try_for_each(|file| write(file, |out| out.write_all(&junit::report(&results)?)))?;
+        if let Some(output) = &reports.junit {
+            write_whole(output, |out| Ok(out.write_all(&junit::report(&results)?)?))?;
+        }
         self.record_failures
             .iter()
             .try_for_each(|folder| record_failures(folder, &*suite, &results, launch))?;
         printer.summary(&results, started.elapsed(), |test| self.debug_command(test, launch, context))?;
         Ok(Status::of(results.iter().all(|(_, verdict)| verdict.outcome == Outcome::Pass)))
+    }
+
+    fn reports(&self, tester: &dyn Tester, launch: &Launch) -> Result<Reports> {
+        let coverage = self.coverage.clone().map(|named| named.unwrap_or(coverage::USUAL_FILE.into()));
+        let paths: Vec<&PathBuf> = coverage.iter().chain(&self.junit).collect();
+        if paths.is_empty() {
+            return Ok(Reports::default());
+        }
+        paths.iter().filter_map(|path| path.parent()).try_for_each(make_folder)?;
+        let inputs = tester.inputs(&self.paths, launch);
+        if let Some(None) = self.coverage {
+            let remedy = |refusal| format!("{refusal}; name the file, as in --coverage=apex.info");
+            inputs
+                .unnamed_output(coverage::USUAL_FILE.as_ref(), coverage::is_earlier_report)
+                .map_err(remedy)?;
+        }
+        let mut outputs = check_all(paths, &inputs)?;
+        let junit = self.junit.as_ref().and_then(|_| outputs.pop());
+        Ok(Reports { coverage: outputs.pop(), junit })
     }
 
     /// The command that steps through a test, with all that this run was given to load.
@@ -208,11 +237,6 @@ impl Test {
     }
 }
 
-fn write(file: &Path, content: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
-    file.parent().into_iter().try_for_each(make_folder)?;
-    Ok(write_whole(file, |out| Ok(content(out)?))?)
-}
-
 fn make_folder(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)
         .map_err(|error| format!("cannot make {}: {error}", folder.display()).into())
@@ -228,7 +252,8 @@ fn record_failures(
     for (test, _) in results.iter().filter(|(_, verdict)| verdict.outcome != Outcome::Pass) {
         make_folder(folder)?;
         let limits = ProgramOptions::default().limits(DefaultLimits::PASSING);
-        let kept = Kept::new(folder.join(format!("{}.wst", test.name)), limits);
+        let output = default_output(&folder.join(format!("{}.wst", test.name)), &Inputs::default())?;
+        let kept = Kept::new(output, limits);
         let Some(mut target) = suite.start(test, &kept)? else { continue };
         let exit = record_to_end(&mut *target, &launch.interrupt)?;
         drop(target);
@@ -237,7 +262,7 @@ fn record_failures(
             _ if launch.interrupt.is_raised() => return Err(Failure::Interrupted),
             Exit::Code(0, _) => note(format!("{} passed when it was run again to be recorded", test.name)),
             Exit::Stopped(reason) => note(format!("that is only the start of {}: {reason}", test.name)),
-            Exit::Code(..) => {}
+            Exit::Code(..) | Exit::Unrecorded { .. } => {}
         }
     }
     Ok(())

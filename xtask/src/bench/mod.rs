@@ -3,6 +3,7 @@
 mod apex;
 mod debugger;
 mod editor;
+mod holding;
 mod java;
 mod library;
 mod live;
@@ -29,6 +30,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("vm", vm::run),
     ("apex", apex::run),
     ("java", java::run),
+    ("holding", holding::run),
     ("live", live::run),
     ("library", library::run),
     ("seek", seek::run),

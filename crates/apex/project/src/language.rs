@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use wavestep_apex_library::ApexRuntime;
 use wavestep_engine::{Exit, Expert, Flag, Language, Launch, LaunchError, Recordings, Target, has_extension};
+use wavestep_files::Inputs;
 use wavestep_model::text::suggesting;
 use wavestep_model::{Diagnostic, FunctionId, ParseTree, Severity, Source};
 use wavestep_trace::Header;
 use wavestep_vm::Machine;
 
 use crate::past::{Queries, WithContext, declare_answer_types};
-use crate::{Build, Options, Project, Test};
+use crate::{Build, Options, Project, Test, inputs};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Apex;
@@ -72,12 +73,23 @@ impl Language for Apex {
         FLAGS
     }
 
+    fn inputs(&self, launch: &Launch) -> Inputs {
+        inputs::all(&[root(launch)], launch)
+    }
+
     fn run(&self, launch: &Launch) -> Result<Exit, LaunchError> {
+        let saved: Vec<&Path> = launch.flag("save-data").iter().map(Path::new).collect();
+        let inputs =
+            if saved.is_empty() { Inputs::default() } else { inputs::without_data(&[root(launch)], launch) };
+        // A slip in a name must not cost the run.
+        for path in saved.iter().filter(|path| path.exists()) {
+            inputs.named_output(path)?;
+        }
         let build = build(launch)?;
         let mut machine = load(&build, launch)?;
         let exit = machine.run(launch);
         if let Exit::Code(0, _) = exit {
-            launch.flag("save-data").iter().try_for_each(|path| build.save_data(&machine, path.as_ref()))?;
+            saved.iter().try_for_each(|path| build.save_data(&machine, path, &inputs))?;
         }
         Ok(exit)
     }
@@ -138,8 +150,13 @@ fn is_script(path: &Path) -> bool {
     has_extension(path, &["apex"])
 }
 
+/// The file or folder whose project a launch runs.
+fn root(launch: &Launch) -> PathBuf {
+    launch.program.clone().unwrap_or_else(|| ".".into())
+}
+
 fn build(launch: &Launch) -> Result<Build, LaunchError> {
-    let path = launch.program.clone().unwrap_or_else(|| ".".into());
+    let path = root(launch);
     let project = Project::find(std::slice::from_ref(&path))?.with_flags(launch)?;
     Build::new(&project, Some(&*path).filter(|path| is_script(path)), launch.encoding.as_deref())
 }

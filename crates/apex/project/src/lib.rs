@@ -2,6 +2,7 @@
 
 mod build;
 mod coverage;
+mod inputs;
 mod language;
 mod missing;
 mod past;

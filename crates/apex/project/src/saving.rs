@@ -1,18 +1,17 @@
 //! Writes the records that a run leaves, in any of the forms that `--data` reads.
 
 use std::collections::HashSet;
-use std::io::Write;
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
 use serde_json::{Map, Value, json};
 use wavestep_apex_compiler::schema::{Column, Object};
 use wavestep_apex_library::{ADMINISTRATOR, INSERTED_MARK, stored_rows};
 use wavestep_engine::{LaunchError, has_extension};
+use wavestep_files::{Inputs, Output};
 use wavestep_vm::{ClassId, Machine};
 
 use crate::Build;
-use crate::schema::{DATA_MARK, guarded, is_plan};
+use crate::schema::{DATA_MARK, files_of_plan, guarded, is_plan};
 
 type Row = Vec<(String, String)>;
 
@@ -32,9 +31,16 @@ fn short(id: &str) -> &str {
 type Table<'a> = (&'a Object, Vec<Row>);
 
 impl Build {
-    pub(crate) fn save_data(&self, machine: &Machine, path: &Path) -> Result<(), LaunchError> {
+    pub(crate) fn save_data(
+        &self,
+        machine: &Machine,
+        path: &Path,
+        inputs: &Inputs,
+    ) -> Result<(), LaunchError> {
+        std::fs::create_dir_all(path.with_file_name("")).map_err(|cause| unwritable(path, cause))?;
+        let output = inputs.named_output(path)?;
         if has_extension(path, &["csv"]) {
-            return self.save_sheet(machine, path);
+            return self.save_sheet(machine, &output);
         }
         let objects = self.model.class_ids().filter_map(|class| self.table(machine, class));
         let tables = parents_first(objects.filter(|(_, rows)| !rows.is_empty()).collect());
@@ -47,15 +53,22 @@ impl Build {
             format!("{:#}\n", json!({ "records": Vec::from_iter(rows) }))
         };
         if !is_plan(path) {
-            return write(path, tree(&tables).as_bytes());
+            return write(&output, tree(&tables).as_bytes());
         }
-        let (stem, mut plan) = (path.file_stem().unwrap_or_default().to_string_lossy(), Vec::new());
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let earlier = files_of_plan(path);
+        let mut plan = Vec::new();
+        let mut parts = Vec::new();
         for table in tables.chunks(1) {
-            let (object, file) = (&table[0].0.name, format!("{stem}-{}.json", table[0].0.name));
-            write(&path.with_file_name(&file), tree(table).as_bytes())?;
+            let object = &table[0].0.name;
+            let file = format!("{stem}-{object}.json");
+            // The user named the plan, and with it the files that it lists.
+            let is_listed = |part: &Path| earlier.iter().any(|listed| listed == part);
+            parts.push((inputs.unnamed_output(&path.with_file_name(&file), is_listed)?, table));
             plan.push(json!({"sobject": object, "files": [file]}));
         }
-        write(path, format!("{:#}\n", json!(plan)).as_bytes())
+        parts.iter().try_for_each(|(part, table)| write(part, tree(table).as_bytes()))?;
+        write(&output, format!("{:#}\n", json!(plan)).as_bytes())
     }
 
     /// The rows that came from files or were inserted. None for a class that is no object.
@@ -69,7 +82,8 @@ impl Build {
         Some((object, rows))
     }
 
-    fn save_sheet(&self, machine: &Machine, path: &Path) -> Result<(), LaunchError> {
+    fn save_sheet(&self, machine: &Machine, output: &Output) -> Result<(), LaunchError> {
+        let path = output.path();
         let class = self.model.record_class(&path.file_stem().unwrap_or_default().to_string_lossy());
         let table = class.and_then(|class| self.table(machine, class));
         let (object, rows) = table.ok_or_else(|| {
@@ -91,7 +105,7 @@ impl Build {
             };
             sheet.write_record(columns.iter().map(cell)).map_err(|cause| unwritable(path, cause))?;
         }
-        write(path, &sheet.into_inner().map_err(|cause| unwritable(path, cause))?)
+        write(output, &sheet.into_inner().map_err(|cause| unwritable(path, cause))?)
     }
 }
 
@@ -99,10 +113,8 @@ fn unwritable(path: &Path, cause: impl std::fmt::Display) -> LaunchError {
     LaunchError::Unusable(format!("cannot write {}: {cause}", path.display()))
 }
 
-fn write(path: &Path, content: &[u8]) -> Result<(), LaunchError> {
-    let file = std::fs::create_dir_all(path.with_file_name("")).and_then(|()| AtomicWriteFile::open(path));
-    file.and_then(|mut file| file.write_all(content).and_then(|()| file.commit()))
-        .map_err(|cause| unwritable(path, cause))
+fn write(output: &Output, content: &[u8]) -> Result<(), LaunchError> {
+    output.write(|out| out.write_all(content)).map_err(|cause| unwritable(output.path(), cause))
 }
 
 /// As far as that can be done: two objects may lead to each other.

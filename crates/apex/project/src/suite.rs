@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use wavestep_engine::suite::{self, Case, Coverage, Suite, Tester, Verdict};
 use wavestep_engine::{Launch, LaunchError, Recordings, Target};
+use wavestep_files::Inputs;
 use wavestep_model::Diagnostic;
 
 use crate::{Apex, Build, Options, Project, Test};
@@ -22,6 +23,10 @@ impl Tester for Apex {
         }
         let build = Build::new(&Project::find(paths)?.with_flags(launch)?, None, launch.encoding.as_deref())?;
         Ok(Box::new(Tests { build, options: Options::of(launch)? }))
+    }
+
+    fn inputs(&self, paths: &[PathBuf], launch: &Launch) -> Inputs {
+        crate::inputs::all(paths, launch)
     }
 
     fn files(&self, paths: &[PathBuf]) -> Vec<PathBuf> {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use wavestep_files::Inputs;
 use wavestep_model::{Diagnostic, ParseTree};
 use wavestep_trace::Header;
 
@@ -29,6 +30,11 @@ pub trait Language: Send + Sync {
     /// What must be installed to run its programs, or to see all of them.
     fn needs(&self) -> &[Need] {
         &[]
+    }
+
+    /// The files that a launch reads, which no output may replace.
+    fn inputs(&self, launch: &Launch) -> Inputs {
+        launch.named_files(&self.flags().iter().map(|flag| flag.name).collect::<Vec<_>>())
     }
 
     /// Runs a program to its end, with no recording.

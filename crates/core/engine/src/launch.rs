@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use wavestep_files::{Inputs, Refusal};
 pub use wavestep_model::Interrupt;
 use wavestep_model::{Diagnostic, SourceError};
 use wavestep_trace::{Header, Limits, Recorder};
@@ -39,6 +40,21 @@ impl Launch {
     /// Every value given for one of [`Language::flags`](crate::Language::flags).
     pub fn flag(&self, name: &str) -> &[String] {
         self.flags.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The files that it names: the program, its input, and any in its arguments or in the values of `flags`.
+    pub fn named_files(&self, flags: &[&str]) -> Inputs {
+        let mut inputs = Inputs::default();
+        inputs.extend(&self.program);
+        if let Input::File(path) = &self.input {
+            inputs.extend([path]);
+        }
+        inputs.extend(flags.iter().flat_map(|name| self.flag(name)));
+        inputs.extend(&self.arguments);
+        // As in `--from=in.csv`, or in a shell's `java Main < in.csv`.
+        let texts = self.arguments.iter().filter_map(|argument| argument.to_str());
+        inputs.extend(texts.flat_map(|text| text.split([' ', '=', '<', '@', '"', '\''])));
+        inputs
     }
 
     /// The program's file, or else its command, as the user gave it.
@@ -125,6 +141,14 @@ pub enum LaunchError {
     /// A wrong call, an unusable input or a missing tool. It names the cause and the remedy.
     #[error("{0}")]
     Unusable(String),
+    #[error("it was interrupted")]
+    Interrupted,
+}
+
+impl From<Refusal> for LaunchError {
+    fn from(refusal: Refusal) -> Self {
+        Self::Unusable(refusal.to_string())
+    }
 }
 
 impl From<SourceError> for LaunchError {

@@ -3,6 +3,7 @@
 //! A [`Session`] is a cursor in a recording, with perhaps a live program at the recording's end.
 
 mod breakpoints;
+mod candidates;
 mod error;
 mod expert;
 mod goal;
@@ -29,7 +30,7 @@ pub use language::*;
 pub use launch::*;
 pub use location::{Binding, Location, functions_named, sources_named};
 pub use questions::Origin;
-pub use session::{Direction, Session};
+pub use session::{Direction, RanOn, Session};
 pub use spans::{Span, span_named, spans};
 pub use stop::{Cause, Listener, Reason, Silence, Stop};
 pub use target::*;

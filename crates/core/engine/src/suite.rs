@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use wavestep_files::Inputs;
 use wavestep_model::Diagnostic;
 
 use crate::{Launch, LaunchError, Recordings, Target};
@@ -12,7 +13,10 @@ pub trait Tester {
     /// Compiles the project around these files or folders.
     fn load(&self, paths: &[PathBuf], launch: &Launch) -> Result<Box<dyn Suite>, LaunchError>;
 
-    /// The files that [`Tester::load`] would read.
+    /// Every file that loading and running would read, which no output may replace.
+    fn inputs(&self, paths: &[PathBuf], launch: &Launch) -> Inputs;
+
+    /// The project's own files, a change to which calls for another run.
     fn files(&self, paths: &[PathBuf]) -> Vec<PathBuf>;
 }
 

@@ -3,6 +3,7 @@
 //! The engine never looks at a program, only at its recording. It finds every stop by reading that, with
 //! the same code that finds stops in the past. So a [`Plan`] is only advice on how far to run: a target
 //! that stops too often is merely slower, and one that runs past leaves the cursor behind the live end.
+//! A target may run past only as far as nothing outside the program can tell.
 
 pub use wavestep_expressions::ThreadDepth;
 use wavestep_model::{Diagnostic, Ending, FunctionId, ObjectId, SiteId, Step, Value, VariableId};
@@ -21,6 +22,12 @@ pub trait Target {
     /// full. At a failure that nothing catches, it records the throw and `uncaught` and stops there; the
     /// resume after that ends it. A target that cannot run on a plan's terms may ignore the plan.
     fn resume(&mut self, plan: &Plan) -> Result<Resumed, TargetError>;
+
+    /// For a program that runs on between resumes: keeps it from doing anything more that can be seen from outside
+    /// until the next resume, and records all that it has done.
+    fn hold(&mut self) -> Result<(), TargetError> {
+        Ok(())
+    }
 
     /// Whether it declares code as the program loads it. A breakpoint that cannot bind yet then waits.
     fn declares_late(&self) -> bool {
@@ -87,6 +94,9 @@ pub struct Plan {
     pub catches: Vec<Option<String>>,
     /// Just after the program asks for a debugger. The request is recorded either way.
     pub debugger: bool,
+    /// Whether any step may turn out to be a stop. It asks for no stop, but a program that runs ahead must wait
+    /// for the engine before each thing that can be seen from outside.
+    pub anywhere: bool,
 }
 
 #[derive(Debug)]
@@ -111,6 +121,8 @@ pub enum Exit {
     Code(i32, Option<Box<Diagnostic>>),
     /// It was ended or left, at a limit or by Ctrl-C, for this reason.
     Stopped(String),
+    /// It ended with this status, and for this cause none of it was recorded.
+    Unrecorded { code: i32, cause: String },
 }
 
 impl Exit {
@@ -120,6 +132,7 @@ impl Exit {
                 code: *code,
                 message: failure.as_ref().map(|failure| failure.message.clone()),
             },
+            Self::Unrecorded { code, .. } => Ending::Exited { code: *code, message: None },
             Self::Stopped(reason) => Ending::Stopped { reason: reason.clone() },
         }
     }

@@ -15,15 +15,21 @@ pub struct Timeline {
     pub target: Option<Box<dyn Target>>,
     /// How the live program ended, until that is reported.
     pub exit: Option<Exit>,
+    pub has_failed_to_start: bool,
 }
 
 impl Timeline {
     pub fn recorded(trace: Trace) -> Self {
-        Self { replay: Replay::new(trace), target: None, exit: None }
+        Self { replay: Replay::new(trace), target: None, exit: None, has_failed_to_start: false }
     }
 
     pub fn live(mut target: Box<dyn Target>) -> Result<Self> {
-        Ok(Self { replay: Replay::new(target.recorder().trace()?), target: Some(target), exit: None })
+        Ok(Self {
+            replay: Replay::new(target.recorder().trace()?),
+            target: Some(target),
+            exit: None,
+            has_failed_to_start: false,
+        })
     }
 
     /// The program, if the cursor is where the program is.
@@ -53,11 +59,20 @@ impl Timeline {
             Err(refused) => return Err(refused.into()),
             Ok(resumed) => return self.follow().map(|()| Some(resumed)),
         };
+        self.has_failed_to_start = target.recorder().steps() == 0 && !matches!(exit, Exit::Code(0, _));
         self.exit =
             Some(close(&mut **target, exit).unwrap_or_else(|failure| Exit::Stopped(failure.to_string())));
         let followed = self.follow();
         self.target = None;
         followed.map(|()| None)
+    }
+
+    /// See [`Target::hold`]. A target that is lost says so at its next resume.
+    pub fn hold(&mut self) -> Result<()> {
+        if let Some(target) = &mut self.target {
+            let _ = target.hold();
+        }
+        self.follow()
     }
 
     /// Has a live target record the objects around a stop, which cannot be asked for once it has moved on.
@@ -116,7 +131,9 @@ pub fn record_to_end(
         match resume(target, &Plan::default()) {
             Ok(Resumed::Ended(exit)) => break Ok(exit),
             Err(error) => break Err(error),
-            Ok(_) if interrupt.is_raised() => break Ok(Exit::Stopped("it was interrupted".into())),
+            Ok(_) if interrupt.is_raised() => {
+                break target.hold().map(|()| Exit::Stopped("it was interrupted".into()));
+            }
             Ok(_) => {}
         }
     };

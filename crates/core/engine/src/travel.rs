@@ -5,19 +5,24 @@ use wavestep_model::{Event, Moment, Step};
 use wavestep_trace::Notable;
 
 use crate::breakpoints::Outcome;
+use crate::candidates::Candidates;
 use crate::error::Result;
 use crate::goal::Goal;
 use crate::{BreakpointId, Cause, Listener, Plan, Reason, Resumed, Session, Stop, Trigger};
 
 pub(crate) struct Travel<'a> {
-    pub session: &'a mut Session,
-    pub listener: &'a mut dyn Listener,
-    pub goal: Goal,
+    session: &'a mut Session,
+    listener: &'a mut dyn Listener,
+    goal: Goal,
     /// `goto` passes breakpoints and failures by.
-    pub is_interruptible: bool,
-    pub is_pausing: bool,
+    is_interruptible: bool,
+    is_pausing: bool,
     /// The step that it set out from. A request for a debugger there has been answered already.
-    pub origin: Option<Step>,
+    origin: Option<Step>,
+    /// Whether it has let the program run, which may then have done things beyond the cursor.
+    has_run: bool,
+    /// A pause does not stop before this moment.
+    earliest_pause: Moment,
 }
 
 /// An event at which the cursor may stop.
@@ -34,18 +39,38 @@ impl Hit {
     }
 }
 
-impl Travel<'_> {
+impl<'a> Travel<'a> {
+    pub fn new(
+        session: &'a mut Session,
+        listener: &'a mut dyn Listener,
+        goal: Goal,
+        is_interruptible: bool,
+    ) -> Self {
+        let origin = session.replay().step();
+        Self {
+            session,
+            listener,
+            goal,
+            is_interruptible,
+            is_pausing: false,
+            origin,
+            has_run: false,
+            earliest_pause: Moment(0),
+        }
+    }
+
     pub fn forward(&mut self) -> Result<Stop> {
         let (start, mut hits) = (self.session.timeline.replay.moment(), Vec::new());
         self.settle_watches()?;
         loop {
-            if self.session.interrupt.is_raised() {
-                (self.goal, self.is_pausing) = (Goal::AnyStep, true);
+            if self.session.interrupt.is_raised() && !self.is_pausing {
+                self.pause()?;
             }
             self.skip_forward()?;
             let replay = &self.session.timeline.replay;
             let chunk_end = replay.trace().chunk(replay.next_chunk()).end;
-            while let Some(event) = self.session.timeline.replay.advance()? {
+            let mut candidates = self.candidates();
+            while let Some(event) = self.next_event(&mut candidates, chunk_end)? {
                 match &event {
                     Event::Output(stream, text) => self.listener.output(*stream, text),
                     Event::End => return Ok(self.session.arrive_at_end(self.listener)),
@@ -77,7 +102,46 @@ impl Travel<'_> {
         }
     }
 
+    /// None where any event could be a stop.
+    fn candidates(&self) -> Option<Candidates> {
+        let has_watches =
+            self.session.breakpoints.iter().any(|breakpoint| breakpoint.enabled && breakpoint.is_watch());
+        if has_watches
+            || !matches!(self.goal, Goal::None | Goal::Sites(..))
+            || self.session.trace().header().stops_only
+        {
+            return None;
+        }
+        Some(Candidates::new(self.plan(), self.session.replay().catalog().clone()))
+    }
+
+    #[inline]
+    fn next_event(
+        &mut self,
+        candidates: &mut Option<Candidates>,
+        chunk_end: Moment,
+    ) -> Result<Option<Event>> {
+        let replay = &mut self.session.timeline.replay;
+        match candidates {
+            Some(candidates) if replay.moment() < chunk_end => candidates.next(replay, chunk_end),
+            _ => Ok(replay.advance()?),
+        }
+    }
+
+    /// The cursor must not stop before anything that this motion has let the program do.
+    fn pause(&mut self) -> Result<()> {
+        self.goal = Goal::AnyStep;
+        self.is_pausing = true;
+        if self.has_run && !self.session.trace().header().stops_only {
+            self.session.timeline.hold()?;
+            self.session.take_in_declarations();
+            self.earliest_pause = self.session.trace().end();
+        }
+        Ok(())
+    }
+
     fn run_further(&mut self) -> Result<Option<Stop>> {
+        self.has_run = true;
         let before = self.session.timeline.replay.trace().end();
         let resumed = self.session.timeline.extend(&self.plan())?;
         self.session.locate_breakpoints();
@@ -99,10 +163,37 @@ impl Travel<'_> {
             Some(Resumed::Stopped) => self.is_pausing,
             _ => false,
         };
-        Ok(is_stuck.then(|| self.session.arrive(Reason::Pause, None, None)))
+        if !is_stuck {
+            return Ok(None);
+        }
+        self.session.timeline.hold()?;
+        Ok(Some(self.session.arrive(Reason::Pause, None, None)))
     }
 
-    fn plan(&self) -> Plan {
+    /// Plays to the live end, and tells whether a breakpoint would stop it. No hit is counted and nothing is logged.
+    pub fn meets_breakpoint(&mut self) -> Result<bool> {
+        let mut hits = Vec::new();
+        self.settle_watches()?;
+        while self.session.timeline.replay.moment() < self.session.trace().end() {
+            self.skip_forward()?;
+            let replay = &self.session.timeline.replay;
+            let chunk_end = replay.trace().chunk(replay.next_chunk()).end;
+            let mut candidates = self.candidates();
+            while self.session.timeline.replay.moment() < chunk_end
+                && let Some(event) = self.next_event(&mut candidates, chunk_end)?
+            {
+                self.test(&event, &mut hits)?;
+                let is_stop = |hit: &Hit| hit.breakpoint.is_some() && matches!(hit.outcome, Outcome::Stop(_));
+                if hits.iter().any(is_stop) {
+                    return Ok(true);
+                }
+                hits.clear();
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn plan(&self) -> Plan {
         let replay = &self.session.timeline.replay;
         let mut plan = self.goal.plan(replay);
         if self.is_interruptible {
@@ -223,7 +314,10 @@ impl Travel<'_> {
                 _ => {}
             }
         }
-        if self.goal.is_met(event, &timeline.replay) && !timeline.replay.is_editing() {
+        if self.goal.is_met(event, &timeline.replay)
+            && !timeline.replay.is_editing()
+            && moment >= self.earliest_pause
+        {
             let reason = if self.is_pausing { Reason::Pause } else { Reason::Step };
             hits.push(match event {
                 Event::Call(_) => Hit::new(Moment(moment.0 - 1), reason, None),

@@ -1,6 +1,7 @@
 //! The vocabulary that every part of wavestep shares. It does no recording and knows no language.
 
 mod catalog;
+pub mod charset;
 mod diagnostic;
 mod event;
 mod ids;

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{Encoding, UTF_8};
 use serde::{Deserialize, Serialize};
+
+use crate::charset::Charset;
 
 /// The largest source file that is read.
 pub const LARGEST_SOURCE: u64 = 32 << 20;
@@ -26,7 +27,7 @@ pub enum SourceError {
     #[error("{} is larger than {} MiB, the limit for a source file", .0.display(), LARGEST_SOURCE >> 20)]
     TooLarge(PathBuf),
     #[error("{} is not {encoding} text; name its encoding with --encoding, such as --encoding gbk", .path.display())]
-    Undecodable { path: PathBuf, encoding: &'static str },
+    Undecodable { path: PathBuf, encoding: String },
     #[error("--encoding {0} names no known encoding; try utf-8, utf-16le, windows-1252, gbk or shift_jis")]
     UnknownEncoding(String),
 }
@@ -40,9 +41,6 @@ impl Source {
     /// Reads a file as its byte-order mark says, else as `encoding` says, else as UTF-8.
     pub fn read(path: &Path, encoding: Option<&str>) -> Result<Self, SourceError> {
         use std::io::Read;
-        let named = encoding.map_or(Ok(UTF_8), |label| {
-            Encoding::for_label(label.as_bytes()).ok_or_else(|| SourceError::UnknownEncoding(label.into()))
-        })?;
         let mut bytes = Vec::new();
         std::fs::File::open(path)
             .and_then(|file| file.take(LARGEST_SOURCE + 1).read_to_end(&mut bytes))
@@ -50,13 +48,20 @@ impl Source {
         if bytes.len() as u64 > LARGEST_SOURCE {
             return Err(SourceError::TooLarge(path.into()));
         }
-        let (text, used, malformed) = named.decode(&bytes);
-        // UTF-16 without its mark is valid UTF-8, full of NULs.
-        if malformed || text.contains('\0') {
-            return Err(SourceError::Undecodable { path: path.into(), encoding: used.name() });
-        }
         let absolute = std::path::absolute(path).ok().map(|path| path.to_string_lossy().into_owned());
-        Ok(Self { path: absolute, ..Self::embedded(&path.to_string_lossy(), &text) })
+        Ok(Self { path: absolute, ..Self::decode(path, &bytes, encoding)? })
+    }
+
+    /// As [`Source::read`], for bytes from somewhere else, such as an archive.
+    pub fn decode(name: &Path, bytes: &[u8], encoding: Option<&str>) -> Result<Self, SourceError> {
+        let encoding = encoding.unwrap_or("UTF-8");
+        let charset =
+            Charset::named(encoding).ok_or_else(|| SourceError::UnknownEncoding(encoding.into()))?;
+        match charset.decode_file(bytes) {
+            // UTF-16 without its mark is valid UTF-8, full of NULs.
+            Some(text) if !text.contains('\0') => Ok(Self::embedded(&name.to_string_lossy(), &text)),
+            _ => Err(SourceError::Undecodable { path: name.into(), encoding: encoding.into() }),
+        }
     }
 
     /// The name without its folders.

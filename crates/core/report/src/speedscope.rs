@@ -13,7 +13,7 @@ impl Report {
         let catalog = self.trace.catalog();
         let frame = |function: &wavestep_model::Function| json!({"name": function.name, "file": catalog[function.source].name, "line": function.line});
         let shared = json!({"frames": catalog.functions().iter().map(frame).collect::<Vec<_>>()});
-        let name = json!(self.trace.header().program);
+        let name = json!(self.trace.title());
         write!(
             out,
             r#"{{"$schema":"{SCHEMA}","exporter":"wavestep","name":{name},"shared":{shared},"profiles":["#

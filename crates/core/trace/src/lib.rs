@@ -12,7 +12,7 @@ mod stacks;
 mod write;
 
 pub use error::{Error, Result};
-pub use format::container::{FORMAT_VERSION, Header, Notable};
+pub use format::container::{FORMAT_VERSION, Header, Notable, starts_as_recording};
 pub use format::summary::{Summary, ThreadSummary};
 pub use read::heap::ObjectView;
 pub use read::replay::{Brief, FrameView, Listener, Replay};

@@ -1,5 +1,6 @@
 //! Comparison and export of small recordings that need no program.
 
+use wavestep_files::Output;
 use wavestep_model::*;
 use wavestep_trace::{Header, Limits, Recorder, Trace};
 use wavestep_waveforms::StepRange;
@@ -75,7 +76,9 @@ fn json_lines_say_what_a_glob_left_out() {
     let (range, folder) = (StepRange::whole(&trace, &Interrupt::default()), tempfile::tempdir().unwrap());
     let omissions = |signal: &str| {
         let options = Options { signals: vec![signal.into()], width: 2, ..Options::default() };
-        export(&range, Format::JsonLines, &folder.path().join("run.jsonl"), &options).unwrap()
+        export(&range, Format::JsonLines, &Output::of_wavestep(&folder.path().join("run.jsonl")), &options)
+            .unwrap()
+            .omissions
     };
     assert_eq!(omissions("x[*]").unwrap(), "left out: x after the first 2 of 3");
     assert_eq!(omissions("x"), None);

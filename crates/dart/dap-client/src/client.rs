@@ -52,6 +52,25 @@ impl Lenient for Json {
     }
 }
 
+/// A failed response's `message` may be a mere code, so its text for people comes first, with each `{name}` filled in.
+fn error_text(response: &Json) -> String {
+    let error = &response["body"]["error"];
+    let mut rest = error["format"].text();
+    if rest.is_empty() {
+        return response["message"].as_str().unwrap_or("the debug adapter refused").into();
+    }
+    let mut text = String::new();
+    while let Some((before, after)) = rest.split_once('{') {
+        text += before;
+        let variable =
+            after.split_once('}').and_then(|(name, after)| Some((error["variables"][name].as_str()?, after)));
+        let (filling, unread) = variable.unwrap_or(("{", after));
+        text += filling;
+        rest = unread;
+    }
+    text + rest
+}
+
 fn redact(message: &mut Json, secret: &str) {
     match message {
         Json::String(text) if text.contains(secret) => {
@@ -181,9 +200,10 @@ impl Client {
     pub fn take_reply(&mut self, request: u64) -> Option<Result<Json>> {
         let mut reply = self.replies.remove(&request)?;
         self.secret.iter().for_each(|secret| redact(&mut reply, secret));
-        Some(match reply["message"].as_str().or(reply["body"]["error"]["format"].as_str()) {
-            _ if reply["success"] == true => Ok(reply["body"].take()),
-            why => refuse(why.unwrap_or("the debug adapter refused").trim()),
+        Some(if reply["success"] == true {
+            Ok(reply["body"].take())
+        } else {
+            refuse(error_text(&reply).trim())
         })
     }
 
@@ -261,5 +281,19 @@ impl Drop for Client {
         if self.failure.is_some() || !self.has_exited() {
             wavestep_process::process::kill_group(&mut self.child);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_is_its_format_with_the_variables_filled_in() {
+        let variables = json!({"path": "/a/{why}", "why": "gone"});
+        let error = json!({"id": 7, "format": "cannot open {path}: {why} {other} {", "variables": variables});
+        let response = json!({"message": "launchFailed", "body": {"error": error}});
+        assert_eq!(error_text(&response), "cannot open /a/{why}: gone {other} {");
+        assert_eq!(error_text(&json!({"message": "no"})), "no");
     }
 }

@@ -33,7 +33,7 @@ pub fn is_cut(text: &str) -> bool {
 
 /// Left to itself, debugpy runs `repr` and every property of what it shows.
 pub fn tame(configuration: &mut Json) -> std::io::Result<tempfile::TempDir> {
-    let scratch = tempfile::tempdir()?;
+    let scratch = wavestep_files::private_folder()?;
     let folder = scratch.path().join("pydevd_plugins/extensions");
     std::fs::create_dir_all(&folder)?;
     for package in folder.ancestors().take(2) {

@@ -45,6 +45,14 @@ pub(crate) enum Journey {
     WithoutDebugging,
 }
 
+/// Where the editor's keyboard is after a stop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Focus {
+    ToSource,
+    /// The user is typing somewhere else, and the next key must not land in the source.
+    Stays,
+}
+
 /// A motion that the program broke off by waiting for input.
 pub(crate) enum Unfinished {
     Journey(Journey),
@@ -169,6 +177,8 @@ impl Server<'_> {
             return refuse("a client of `--listen` cannot write files");
         }
         let resumes = name == "input" && self.interrupted_by_input.is_some();
+        // A line that comes as `evaluate` was typed in the debug console.
+        let focus = if request.command == "evaluate" { Focus::Stays } else { Focus::ToSource };
         let mut paused = self.paused()?;
         paused.select_for_console(paused.frame(frame)?)?;
         let before = paused.rest.clone();
@@ -184,13 +194,13 @@ impl Server<'_> {
         connection.respond(request, if flow == Flow::Failed { refuse(answer) } else { Ok(body) });
         match (stop, flow) {
             (_, Flow::Quit) => self.terminate(),
-            (Some(stop), _) => self.announce(stop, awaits_input),
+            (Some(stop), _) => self.announce_with_focus(stop, awaits_input, focus),
             (None, Flow::Done) if resumes && let Some(unfinished) = self.interrupted_by_input.take() => {
                 self.take_up(unfinished)
             }
             (None, _) if command.moves() || resumes => {
                 select(self.session()?, before.top)?;
-                self.announce(before.stop, before.awaits_input);
+                self.announce_with_focus(before.stop, before.awaits_input, focus);
             }
             (None, _) => {
                 self.refresh_breakpoints();
@@ -205,6 +215,10 @@ impl Server<'_> {
 
     /// Tells the client that the cursor is at rest.
     pub fn announce(&mut self, stop: Stop, awaits_input: bool) {
+        self.announce_with_focus(stop, awaits_input, Focus::ToSource);
+    }
+
+    pub fn announce_with_focus(&mut self, stop: Stop, awaits_input: bool, focus: Focus) {
         self.client.handles.expire();
         self.refresh_breakpoints();
         let (Some(console), connection) = (&mut self.console, &self.client.connection) else { return };
@@ -239,6 +253,7 @@ impl Server<'_> {
             json!({
                 "reason": reason, "description": description, "text": text, "threadId": thread_number(top.thread),
                 "allThreadsStopped": true, "hitBreakpointIds": hit.map(|(id, _)| [id]),
+                "preserveFocusHint": (focus == Focus::Stays || awaits_input).then_some(true),
             }),
         );
         self.interrupted_by_input = match self.cursor {

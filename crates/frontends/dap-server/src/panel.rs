@@ -5,6 +5,7 @@ use wavestep_console::{Reply, Sink};
 
 use crate::Job;
 use crate::connection::{Incoming, Yield};
+use crate::motions::Focus;
 use crate::output::Output;
 use crate::protocol::{Result, refuse};
 use crate::server::Server;
@@ -47,7 +48,7 @@ impl Server<'_> {
             Some(stop) => {
                 // Without this an editor keeps what it said of the stop before.
                 self.client.connection.continued(console.session.selected().thread);
-                self.announce(stop, false)
+                self.announce_with_focus(stop, false, Focus::Stays)
             }
             None => self.refresh_breakpoints(),
         }

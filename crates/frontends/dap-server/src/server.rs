@@ -265,13 +265,16 @@ impl Server<'_> {
         let keys = request.arguments::<Restart>()?.arguments.unwrap_or(earlier.keys);
         self.close();
         let opened = self.open(Configuration { keys, ..earlier });
-        let has_failed = opened.is_err();
         self.client.connection.continued(MAIN_THREAD);
-        self.client.connection.respond(request, opened.map(|()| Json::Null));
-        if has_failed {
-            self.client.connection.event("terminated", Json::Null);
-        } else {
+        // After a failed `restart`, VS Code keeps a session that cannot be stopped. So it succeeds, and then ends.
+        self.client.connection.respond(request, Ok(Json::Null));
+        if opened.is_ok() {
             self.begin();
+        } else {
+            self.client
+                .connection
+                .complain("the program could not be started again; the debug console says why");
+            self.client.connection.event("terminated", Json::Null);
         }
         Ok(())
     }

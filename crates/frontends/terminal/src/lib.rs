@@ -3,11 +3,15 @@
 mod editor;
 
 use std::io::{IsTerminal, Write};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
 
 use wavestep_console::{Console, Flow, Reply, Sink, columns};
-use wavestep_engine::Typed;
+use wavestep_engine::{Interrupt, Typed};
 
 use crate::editor::Editor;
+
+const QUIT_POLL: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -16,6 +20,8 @@ pub struct Options {
     /// Quit after those.
     pub batch: bool,
     pub json: bool,
+    /// Ends the session, even while it waits for a line.
+    pub quit: Interrupt,
 }
 
 #[derive(Debug)]
@@ -29,10 +35,12 @@ pub enum Failure {
 pub fn debug(console: &mut Console, options: &Options) -> Result<bool, Failure> {
     let is_interactive = !options.batch && !options.json && std::io::stdin().is_terminal();
     let editor = is_interactive.then(Editor::new).transpose().map_err(Failure::Io)?;
-    let mut screen = Screen { json: options.json, editor, is_mid_line: false, failure: None };
+    let mut screen =
+        Screen { json: options.json, editor, quit: options.quit.clone(), is_mid_line: false, failure: None };
     console.start(&mut screen).map_err(|error| Failure::Start(error.to_string()))?;
-    let (mut given, mut all_worked) = (options.commands.iter().cloned(), true);
-    while screen.failure.is_none() {
+    let mut given = options.commands.iter().cloned();
+    let mut all_worked = true;
+    while screen.failure.is_none() && !options.quit.is_raised() {
         let Some(line) = given.next().or_else(|| (!options.batch).then(|| screen.command(console)).flatten())
         else {
             break;
@@ -49,6 +57,7 @@ pub fn debug(console: &mut Console, options: &Options) -> Result<bool, Failure> 
 struct Screen {
     json: bool,
     editor: Option<Editor>,
+    quit: Interrupt,
     /// Whether the program's output stopped short of a line end.
     is_mid_line: bool,
     failure: Option<std::io::Error>,
@@ -56,12 +65,34 @@ struct Screen {
 
 impl Screen {
     fn command(&mut self, console: &Console) -> Option<String> {
-        let line = match &mut self.editor {
-            Some(editor) => editor.command(console.vocabulary()),
+        let vocabulary = self.editor.is_some().then(|| console.vocabulary());
+        let line = self.read(move |editor| match editor.zip(vocabulary) {
+            Some((editor, vocabulary)) => editor.command(vocabulary),
             None => read_line(),
-        };
+        });
         console.session.interrupt().clear();
         line
+    }
+
+    /// Reads on another thread, since a read of the keyboard cannot be broken off when it is time to quit.
+    fn read<T: Send + 'static>(
+        &mut self,
+        read: impl FnOnce(Option<&mut Editor>) -> Option<T> + Send + 'static,
+    ) -> Option<T> {
+        let (sender, answer) = channel();
+        let mut editor = self.editor.take();
+        std::thread::spawn(move || sender.send((read(editor.as_mut()), editor)));
+        while !self.quit.is_raised() {
+            match answer.recv_timeout(QUIT_POLL) {
+                Ok((text, editor)) => {
+                    self.editor = editor;
+                    return text;
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        None
     }
 
     fn write(&mut self, reply: &Reply) -> std::io::Result<()> {
@@ -96,12 +127,14 @@ impl Sink for Screen {
     }
 
     fn input(&mut self) -> Option<Typed> {
-        let Some(editor) = &mut self.editor else { return Some(read_line().map_or(Typed::End, Typed::Line)) };
         // The editor clears the line that it starts on, which holds the program's prompt.
-        if std::mem::take(&mut self.is_mid_line) {
+        if self.editor.is_some() && std::mem::take(&mut self.is_mid_line) {
             let _ = writeln!(std::io::stdout());
         }
-        editor.input()
+        self.read(|editor| match editor {
+            Some(editor) => editor.input(),
+            None => Some(read_line().map_or(Typed::End, Typed::Line)),
+        })
     }
 
     fn columns(&self) -> usize {

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wavestep_console::{BreakpointInfo, Console, Flow, Reply, Sink};
+use wavestep_engine::Reason;
 use wavestep_expressions::Reader;
 use wavestep_model::{Interrupt, ObjectId, SourceId, Step};
 use wavestep_trace::Trace;
 use wavestep_waveforms::{Error, Result, StepRange};
 
 use crate::recording::Recording;
-use crate::shared::Shared;
+use crate::shared::{Program, Shared};
 use crate::views::{self, ROOM, WIDE_ROOM, changes, cursor, objects, picture};
 
 const CONSOLE_COLUMNS: usize = 90;
@@ -110,8 +111,7 @@ pub fn answer(question: Question, shared: &Arc<Shared>, interrupt: &Interrupt) -
         Question::Run { side } => {
             let signals = of(side).list_signals(interrupt)?;
             let mut run = views::run::describe(&of(side).whole(interrupt), signals)?;
-            run.against =
-                shared.against.as_ref().map(|other| other.whole(interrupt).trace.header().program.clone());
+            run.against = shared.against.as_ref().map(|other| other.whole(interrupt).trace.title());
             run.compared.clone_from(&shared.functions);
             reply(run)
         }
@@ -158,7 +158,11 @@ pub fn answer(question: Question, shared: &Arc<Shared>, interrupt: &Interrupt) -
         Question::Pause => {
             shared.run_on(false);
             shared.pause.raise();
-            reply(shared.ask(|console, _| console.session.interrupt().clear())?)
+            let for_job = Arc::clone(shared);
+            reply(shared.ask(move |console, _| {
+                console.session.interrupt().clear();
+                for_job.hold(&mut console.session)
+            })??)
         }
         Question::RunOn => {
             shared.run_on(true);
@@ -204,6 +208,15 @@ fn look(
     if let Some(line) = command {
         if console.execute(&line, &mut Follower { replies, shared }) == Flow::Quit && replies.is_empty() {
             replies.push(Reply::Notice { text: "to quit, press Ctrl-C where wavestep was started".into() });
+        }
+        let is_held = |reply: &Reply| match reply {
+            Reply::Stopped(stop) => {
+                matches!(stop.reason, Reason::Breakpoint | Reason::Watch | Reason::Exception)
+            }
+            _ => false,
+        };
+        if replies.iter().any(is_held) && shared.status().program != Program::Paused {
+            shared.hold(&mut console.session)?;
         }
         let has_stopped = replies.iter().any(|reply| matches!(reply, Reply::Stopped(_)));
         shared.moved(&console.session, has_stopped.then_some(&replies[..]));

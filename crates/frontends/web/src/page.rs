@@ -106,7 +106,7 @@ fn take_turn(console: &mut Console, jobs: &Receiver<Job>, shared: &Shared) {
     match (jobs.recv_timeout(patience), program) {
         (Ok(job), _) => drop(job(console)),
         (Err(_), Program::Running | Program::Waiting) => {
-            let outcome = console.session.record_more(&mut Silence);
+            let outcome = console.session.run_on(&mut Silence);
             shared.ran(&console.session, outcome);
         }
         (Err(_), _) => {}

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::Serialize;
 use tokio::sync::watch;
 use wavestep_console::{Console, Reply};
-use wavestep_engine::{Reason, Session};
+use wavestep_engine::{RanOn, Reason, Session};
 use wavestep_model::{Interrupt, Step};
 use wavestep_trace::Trace;
 use wavestep_waveforms::{Error, Result};
@@ -105,11 +105,17 @@ impl Shared {
     }
 
     /// Takes in the outcome of letting the program run on for a slice.
-    pub fn ran(&self, session: &Session, outcome: wavestep_engine::Result<bool>) {
+    pub fn ran(&self, session: &Session, outcome: wavestep_engine::Result<RanOn>) {
         self.grew(session.trace());
         self.update(|status| match (status.program, outcome) {
             (Program::Paused | Program::Ended, _) => {}
-            (_, Ok(can_run)) => status.program = if can_run { Program::Running } else { Program::Waiting },
+            (_, Ok(RanOn::Further)) => status.program = Program::Running,
+            (_, Ok(RanOn::ToInput | RanOn::ToEnd)) => status.program = Program::Waiting,
+            (_, Ok(RanOn::ToBreakpoint)) => {
+                status.program = Program::Paused;
+                status.note = Some("The program is held at a breakpoint. Continue goes there.".into());
+                status.moves += 1;
+            }
             (_, Err(error)) => {
                 (status.program, status.note) = (Program::Paused, Some(error.to_string()));
                 status.moves += 1;
@@ -123,6 +129,14 @@ impl Shared {
                 status.program = if is_wanted { Program::Running } else { Program::Paused };
             }
         });
+    }
+
+    /// Stops the program from running on, and takes in all that it did before it was still.
+    pub fn hold(&self, session: &mut Session) -> Result<()> {
+        self.run_on(false);
+        session.hold().map_err(|error| Error::Refused(error.to_string()))?;
+        self.grew(session.trace());
+        Ok(())
     }
 
     /// Runs `work` on the session's thread, and waits for it.

@@ -68,6 +68,13 @@ pub struct Attribute {
     pub content: Vec<u8>,
 }
 
+/// How an `invokedynamic` is linked. Both parts are indexes of the constant pool.
+#[derive(Clone, Debug)]
+pub struct Bootstrap {
+    pub method: u16,
+    pub arguments: Vec<u16>,
+}
+
 impl Class {
     pub fn read(bytes: &[u8]) -> Result<Self> {
         let input = &mut Cursor::new(bytes);
@@ -132,6 +139,12 @@ impl Class {
     /// The map from this class's line numbers to those of other files (JSR 45), as Kotlin writes it.
     pub fn source_map(&self) -> Option<&str> {
         str::from_utf8(self.attribute(&self.attributes, "SourceDebugExtension")?).ok()
+    }
+
+    pub fn bootstraps(&self) -> Result<Vec<Bootstrap>> {
+        let content = self.attribute(&self.attributes, "BootstrapMethods").unwrap_or(&[0, 0]);
+        Cursor::new(content)
+            .list(|input| Ok(Bootstrap { method: input.u16()?, arguments: input.list(Cursor::u16)? }))
     }
 
     /// The value that a static field has before any code runs, unless that is zero.

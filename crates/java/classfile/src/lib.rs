@@ -17,7 +17,7 @@ pub mod opcode;
 mod pool;
 
 pub use assembler::Assembler;
-pub use class::{Attribute, Class, Member, access};
+pub use class::{Attribute, Bootstrap, Class, Member, access};
 pub use code::{Code, Handler, Line, LocalVariable};
 pub use construction::Construction;
 pub use descriptor::{Kind, Signature, type_name};

@@ -24,7 +24,12 @@ pub enum Constant {
     },
     NameAndType(u16, u16),
     CallSite {
+        /// Its place among the class's bootstrap methods.
+        bootstrap: u16,
         name_and_type: u16,
+    },
+    MethodHandle {
+        member: u16,
     },
 }
 
@@ -70,10 +75,10 @@ impl Pool {
                 8 => Constant::String(input.u16()?),
                 9..=11 => Constant::Member { class: input.u16()?, name_and_type: input.u16()? },
                 12 => Constant::NameAndType(input.u16()?, input.u16()?),
-                15 => input.take(3).map(|_| Constant::Other)?,
+                15 => Constant::MethodHandle { member: input.u8().and_then(|_kind| input.u16())? },
                 16 | 19 | 20 => input.take(2).map(|_| Constant::Other)?,
                 17 => input.take(4).map(|_| Constant::Other)?,
-                18 => Constant::CallSite { name_and_type: input.u32()? as u16 },
+                18 => Constant::CallSite { bootstrap: input.u16()?, name_and_type: input.u16()? },
                 _ => return Err(Error::Malformed("its constant pool has an unknown tag")),
             });
             if matches!(tag, 5 | 6) {
@@ -113,13 +118,21 @@ impl Pool {
     pub fn member(&self, index: u16) -> Result<MemberRef<'_>> {
         let (owner, name_and_type) = match *self.get(index)? {
             Constant::Member { class, name_and_type } => (self.class(class)?, name_and_type),
-            Constant::CallSite { name_and_type } => ("", name_and_type),
+            Constant::CallSite { name_and_type, .. } => ("", name_and_type),
             _ => return Err(WRONG_KIND),
         };
         let Constant::NameAndType(name, descriptor) = *self.get(name_and_type)? else {
             return Err(WRONG_KIND);
         };
         Ok(MemberRef { owner, name: self.text(name)?, descriptor: self.text(descriptor)? })
+    }
+
+    /// What a method handle constant refers to.
+    pub fn handle(&self, index: u16) -> Result<MemberRef<'_>> {
+        match *self.get(index)? {
+            Constant::MethodHandle { member } => self.member(member),
+            _ => Err(WRONG_KIND),
+        }
     }
 
     /// Whether the class names this other class.

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_classfile::Class;
-use wavestep_engine::{LaunchError, has_extension};
+use wavestep_engine::{Interrupt, LaunchError, has_extension};
 use wavestep_model::Source;
 
 use crate::jdk;
+use crate::scratch::unwritable;
 use crate::sources::{declared_package, files_under};
 
 pub struct Compiled {
@@ -19,25 +20,34 @@ pub struct Compiled {
 }
 
 /// What `javac` needs beside the program itself.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Inputs<'a> {
     pub class_path: &'a [PathBuf],
     pub source_path: &'a [PathBuf],
     pub encoding: Option<&'a str>,
+    pub interrupt: &'a Interrupt,
 }
 
 pub fn compile(program: &Path, inputs: Inputs, scratch: &Path) -> Result<Compiled, LaunchError> {
     let source = Source::read(program, inputs.encoding)?;
+    if program.extension() != Some("java".as_ref()) {
+        let (given, wanted) = (program.display(), program.with_extension("java"));
+        let why = format!(
+            "javac takes only names that end in .java, in lower case; rename {given} to {}",
+            wanted.display()
+        );
+        return Err(LaunchError::Unusable(why));
+    }
     let source_root = source_root(program, &declared_package(source.text()));
     let roots = [std::slice::from_ref(&source_root), inputs.source_path].concat();
     let classes = scratch.join("classes");
-    std::fs::create_dir_all(&classes).map_err(unwritable)?;
+    std::fs::create_dir_all(&classes).map_err(|cause| unwritable(&classes, &cause))?;
     let compile_from = |program: &Path, roots: &[PathBuf]| {
         let source_path = join_paths(roots)?;
         let class_path = join_paths(&[std::slice::from_ref(&classes), inputs.class_path].concat())?;
         let mut files = vec![program.to_path_buf()];
         loop {
-            let outcome = jdk::javac(|javac| {
+            let outcome = jdk::javac(inputs.interrupt, |javac| {
                 javac.args(["-g", "-nowarn", "-Xprefer:source", "-implicit:class", "-d"]).arg(&classes);
                 javac.arg("-sourcepath").arg(&source_path).arg("-cp").arg(&class_path).args(&files)
             });
@@ -102,10 +112,6 @@ pub fn join_paths(paths: &[PathBuf]) -> Result<std::ffi::OsString, LaunchError> 
         .map_err(|cause| LaunchError::Unusable(format!("Java cannot use this path: {cause}")))
 }
 
-fn unwritable(cause: std::io::Error) -> LaunchError {
-    LaunchError::Unusable(format!("cannot write to the temporary folder: {cause}"))
-}
-
 /// The program's folder, less the folders of its package if it is in them.
 fn source_root(program: &Path, package: &str) -> PathBuf {
     let whole = std::path::absolute(program).unwrap_or_else(|_| program.into());
@@ -129,7 +135,7 @@ impl Copies {
         encoding: Option<&str>,
         scratch: &Path,
     ) -> Result<Self, LaunchError> {
-        let program = std::path::absolute(program).map_err(unwritable)?;
+        let program = std::path::absolute(program).unwrap_or_else(|_| program.into());
         let mut copies = Self { program: program.clone(), roots: Vec::new(), any_differs: false };
         for (number, root) in roots.iter().enumerate() {
             let copy_root = scratch.join(format!("sources-{number}"));
@@ -141,8 +147,9 @@ impl Copies {
                     continue;
                 };
                 let copy = copy_root.join(within);
-                std::fs::create_dir_all(copy.parent().unwrap_or(&copy_root)).map_err(unwritable)?;
-                std::fs::write(&copy, source.text()).map_err(unwritable)?;
+                std::fs::create_dir_all(copy.parent().unwrap_or(&copy_root))
+                    .and_then(|()| std::fs::write(&copy, source.text()))
+                    .map_err(|cause| unwritable(&copy, &cause))?;
                 copies.any_differs |=
                     std::fs::read(&file).is_ok_and(|bytes| encoding_rs::Encoding::for_bom(&bytes).is_some());
                 if file == program {

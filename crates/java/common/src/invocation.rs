@@ -1,6 +1,6 @@
 //! Turns a launch into the command that runs it: a `.java` file, a jar, or a command as the user gave it.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -9,14 +9,11 @@ use wavestep_engine::{Launch, LaunchError, has_extension};
 
 use crate::archive::Archive;
 use crate::compile::{Inputs, compile, join_paths};
-use crate::jdk;
-
-/// What a JVM prints on finding options in its environment.
-const OPTIONS_NOTICE: &str = "Picked up JAVA_TOOL_OPTIONS: ";
+use crate::{jdk, scratch};
 
 pub struct Invocation {
-    program: PathBuf,
-    arguments: Vec<OsString>,
+    pub program: PathBuf,
+    pub arguments: Vec<OsString>,
     /// Where sources are known to be.
     pub source_roots: Vec<PathBuf>,
     /// Holds the compiled program, and must outlive its run.
@@ -26,9 +23,7 @@ pub struct Invocation {
 impl Invocation {
     /// Compiles the program, if it is source.
     pub fn prepare(launch: &Launch) -> Result<Self, LaunchError> {
-        let scratch = private_folder();
-        let scratch = scratch
-            .map_err(|cause| LaunchError::Unusable(format!("cannot make a temporary folder: {cause}")))?;
+        let scratch = scratch::folder()?;
         let (class_path, mut source_roots) = (paths(launch, "class-path"), paths(launch, "source-path"));
         let (program, mut arguments) = match &launch.program {
             None => return Self::of_command(launch, source_roots, scratch),
@@ -40,6 +35,7 @@ impl Invocation {
                     class_path: &class_path,
                     source_path: &source_roots,
                     encoding: launch.encoding.as_deref(),
+                    interrupt: &launch.interrupt,
                 };
                 let compiled = compile(file, inputs, scratch.path())?;
                 // The source root comes last, for the resources in it.
@@ -78,55 +74,21 @@ impl Invocation {
 
     /// Whether the process started is itself the JVM. If not, it is a tool that may start any number.
     pub fn is_jvm(&self) -> bool {
-        self.program.file_stem().is_some_and(|stem| stem == "java" || stem == "javaw")
+        is_java(&self.program)
     }
 
-    /// Those of the process started, if it is itself the JVM.
-    pub fn jvm_arguments(&self) -> Option<&[OsString]> {
-        self.is_jvm().then_some(&self.arguments)
-    }
-
-    /// The command, with these options for its JVM or for every JVM that it starts.
+    /// The command, with these options before its own.
     pub fn command(&self, options: &[OsString]) -> Command {
         let mut command = Command::new(&self.program);
-        if self.is_jvm() {
-            command.args(options);
-        } else if !options.is_empty() {
-            let mut all = users_options().unwrap_or_default();
-            all.push(quoted(options));
-            command.env("JAVA_TOOL_OPTIONS", all);
-        }
-        command.args(&self.arguments);
+        command.args(options).args(&self.arguments);
         command
     }
-
-    /// What JVMs print because of [`Invocation::command`]'s options, which the program's output should not have.
-    pub fn noise(&self, options: &[OsString]) -> Option<String> {
-        let ours = quoted(options).to_string_lossy().into_owned();
-        let whole_line = || format!("{OPTIONS_NOTICE}{ours}{}", if cfg!(windows) { "\r\n" } else { "\n" });
-        (!self.is_jvm()).then(|| if users_options().is_some() { ours.clone() } else { whole_line() })
-    }
 }
 
-/// The program's every value passes through it.
-fn private_folder() -> std::io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("wavestep-").tempdir()
-}
-
-fn users_options() -> Option<OsString> {
-    std::env::var_os("JAVA_TOOL_OPTIONS")
-}
-
-fn quoted(options: &[OsString]) -> OsString {
-    options
-        .iter()
-        .flat_map(|option| [" \"".as_ref(), option.as_os_str(), "\"".as_ref()])
-        .collect::<Vec<&OsStr>>()
-        .into_iter()
-        .collect()
+/// Whether a program is the JVM's launcher.
+pub fn is_java(program: &Path) -> bool {
+    let name = program.file_name().unwrap_or_default();
+    ["java", "java.exe", "javaw.exe"].iter().any(|known| name.eq_ignore_ascii_case(known))
 }
 
 /// The paths that a flag such as `--source-path` lists.

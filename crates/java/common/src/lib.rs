@@ -7,10 +7,12 @@ pub mod invocation;
 pub mod jdk;
 pub mod layouts;
 pub mod needs;
+pub mod scratch;
 pub mod selection;
 pub mod sources;
 
-use wavestep_engine::{Flag, Launch, has_extension};
+use wavestep_engine::{Flag, Launch, Notices, has_extension};
+use wavestep_model::charset::Charset;
 use wavestep_model::{Dialect, FloatSpelling};
 
 pub const EXTENSIONS: &[&str] = &["java", "jar"];
@@ -58,4 +60,17 @@ pub fn dialect() -> Dialect {
         enclosing: Some("this$".into()),
         ..Dialect::default()
     }
+}
+
+/// The charset of a JVM's output, given Java's name for it. Bytes beyond ASCII are most likely UTF-8.
+pub fn output_charset(name: &str, notices: &Notices) -> Charset {
+    if name == "US-ASCII" {
+        return Charset::UTF_8;
+    }
+    Charset::named(name).unwrap_or_else(|| {
+        notices.show(&format!(
+            "the program writes {name}, which wavestep cannot read, so its output is read as UTF-8"
+        ));
+        Charset::UTF_8
+    })
 }

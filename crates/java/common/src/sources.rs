@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use wavestep_model::{Source, SourceError};
 
 use crate::archive::Archive;
+use crate::selection::is_jdk;
 
 /// A search of a folder looks at no more entries than this, so that it is quick even in a home folder.
 const MOST_ENTRIES_SEARCHED: usize = 10_000;
@@ -48,7 +49,7 @@ impl Sources {
         for root in &roots {
             if root.is_file() {
                 if let Some(source) = self.in_archive(root, path) {
-                    return Ok(Some(source));
+                    return source.map(Some);
                 }
             } else if root.join(path).is_file() {
                 return self.read(&root.join(path)).map(Some);
@@ -74,14 +75,16 @@ impl Sources {
         Ok(Source { name, ..Source::read(file, self.encoding.as_deref())? })
     }
 
-    fn in_archive(&mut self, file: &Path, path: &str) -> Option<Source> {
+    fn in_archive(&mut self, file: &Path, path: &str) -> Option<Result<Source, SourceError>> {
         let archive = self.archives.entry(file.into()).or_insert_with(|| Archive::open(file)).as_mut()?;
         // Since JDK 9, src.zip has a folder for each module.
         let in_module = |name: &&str| {
             name.split_once('/').is_some_and(|(module, rest)| rest == path && module.contains('.'))
         };
         let name = if archive.has(path) { path } else { archive.names().find(in_module)? }.to_owned();
-        Some(Source::embedded(path, &encoding_rs::UTF_8.decode(&archive.read(&name)?).0))
+        // The JDK's own sources are UTF-8, whatever the project's are.
+        let encoding = if is_jdk(path) { None } else { self.encoding.as_deref() };
+        Some(Source::decode(path.as_ref(), &archive.read(&name)?, encoding))
     }
 }
 

@@ -8,7 +8,7 @@ use wavestep_engine::{Launch, LaunchError, Purpose, Recordings};
 use wavestep_java_common::invocation::{Invocation, paths};
 use wavestep_java_common::selection::Filters;
 use wavestep_java_common::sources::Sources;
-use wavestep_java_common::{dialect, jdk};
+use wavestep_java_common::{dialect, jdk, output_charset};
 use wavestep_model::Value;
 use wavestep_process::{ATTACH, Console, connect};
 use wavestep_snapshots::SnapshotWriter;
@@ -53,6 +53,13 @@ pub fn start(launch: &Launch, recordings: &dyn Recordings) -> std::result::Resul
         cache: Cache::default(),
     };
     find_sources(&mut jvm).map_err(failed)?;
+    if console.has_process() {
+        let names = [stream_charset(&mut jvm, "out"), stream_charset(&mut jvm, "err")];
+        let charset = |name: Result<Option<String>>| {
+            output_charset(name.ok().flatten().as_deref().unwrap_or("UTF-8"), &launch.notices)
+        };
+        console.set_charsets(names.map(charset));
+    }
     let stops_only = launch.purpose != Purpose::Record;
     let recorder =
         recordings.open(&Header { program: title, dialect: dialect(), stops_only, ..Header::default() })?;
@@ -89,6 +96,17 @@ fn spawn(
         std::thread::sleep(Duration::from_millis(5));
     }
     Err(unusable("the JVM did not connect to its debugger".into()))
+}
+
+/// The name of the charset that `System.out` or `System.err` writes. It is read from fields, so no code runs.
+fn stream_charset(jvm: &mut Jvm, stream: &str) -> Result<Option<String>> {
+    let mut value = jvm.static_named("java.lang.System", stream)?.unwrap_or_default();
+    for field in ["charOut", "se", "cs", "name"] {
+        let Value::Object(object) = value else { return Ok(None) };
+        let class = jvm.class_of(object)?;
+        [value] = jvm.named(object, &class, [field])?;
+    }
+    Ok(if let Value::Text(name) = jvm.unwrapped(value)? { Some(name.to_string()) } else { None })
 }
 
 /// Notes the class path, and the JDK's own sources if this machine has those of the very same version.

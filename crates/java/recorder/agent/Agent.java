@@ -20,21 +20,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import jdk.internal.vm.annotation.DontInline;
 
 /**
- * Connects to wavestep, and sends it classes to rewrite as they load. The JDK is patched only once the
- * program's own code runs, so a build tool's JVM is left nearly alone.
+ * Connects to wavestep, and sends it classes to rewrite as they load. But for the class that starts
+ * processes, the JDK is patched only once the program's own code runs, so a build tool's JVM is left nearly alone.
  *
  * <p>The agent is in a package under {@code java} and on the boot class path, since that is what every class
  * loader delegates. It is Java 8 with no lambdas, so that it runs on every JDK and starts quickly.
  */
 public final class Agent implements ClassFileTransformer {
     private static final Object ACTIVATING = new Object();
+    private static final String PROCESS_STARTER = "java/lang/ProcessImpl";
 
     /** Whether output goes into the recording alone. */
     static boolean capturing;
-    /** Whether the program is to end with wavestep. */
-    static boolean debugging;
-    /** What gives the agent to another JVM. It is empty if the environment does that. */
-    static String option;
     static volatile boolean outputRelayed;
     static boolean active;
 
@@ -60,12 +57,10 @@ public final class Agent implements ClassFileTransformer {
             return;
         }
         String[] answer = ask(HELLO, greeting());
-        if (answer.length < 4) return;
+        if (answer.length < 2) return;
         capturing = answer[0].equals("true");
-        debugging = answer[1].equals("true");
-        startsLater = answer[2].equals("true");
-        option = answer[3];
-        for (int i = 4; i < answer.length; i++) {
+        startsLater = answer[1].equals("true");
+        for (int i = 2; i < answer.length; i++) {
             if (answer[i].startsWith("+")) STEPPED_INTO.add(answer[i].substring(1));
             else PATCHED.add(answer[i]);
         }
@@ -74,10 +69,20 @@ public final class Agent implements ClassFileTransformer {
     }
 
     private static String greeting() {
-        String encoding = System.getProperty("sun.stdout.encoding", Charset.defaultCharset().name());
         return System.getProperty("java.home") + '\0' + System.getProperty("sun.java.command", "") + '\0'
                 + System.getProperty("user.dir") + '\0' + System.getProperty("java.class.path", "") + '\0'
-                + System.getProperty("stdout.encoding", encoding);
+                + charset("stdout.encoding") + '\0' + charset("stderr.encoding");
+    }
+
+    /** The usual name of the charset that a standard stream writes, which this property may give. */
+    private static String charset(String property) {
+        String name = System.getProperty(Memory.RELEASE >= 19 ? property : "sun." + property);
+        if (name == null && Memory.RELEASE == 18) name = System.getProperty("native.encoding");
+        try {
+            return (name == null ? Charset.defaultCharset() : Charset.forName(name)).name();
+        } catch (IllegalArgumentException unknown) {
+            return Charset.defaultCharset().name();
+        }
     }
 
     /** Lets the agent, and nothing of the program's, use the JDK's internal {@code Unsafe}. */
@@ -141,7 +146,8 @@ public final class Agent implements ClassFileTransformer {
 
     @Override
     public byte[] transform(ClassLoader loader, String path, Class<?> old, ProtectionDomain domain, byte[] bytes) {
-        if (isJdk(loader) && !patching || path != null && path.startsWith("java/wavestep/")) return null;
+        if (isJdk(loader) && !patching && !PROCESS_STARTER.equals(path)) return null;
+        if (path != null && path.startsWith("java/wavestep/")) return null;
         Events.mute(1);
         try {
             String name = path == null ? "" : path.replace('/', '.');
@@ -159,13 +165,16 @@ public final class Agent implements ClassFileTransformer {
         try {
             // With no strand the thread may be inside already, where the agent itself has needed a class.
             if (strand == null && !Gate.isInside()) return new byte[0];
-            return Ring.ask(REWRITE, location + '\0' + Loader.lineage(loader), bytes);
+            byte[] rewritten = Ring.ask(REWRITE, location + '\0' + Loader.lineage(loader), bytes);
+            // The class may have a breakpoint's line, which the debugger learns only from the recording.
+            if (rewritten.length > 0) Hold.mayHaveStopped = true;
+            return rewritten;
         } finally {
             if (strand != null) strand.busy = false;
         }
     }
 
-    private static String[] ask(int question, String subject) {
+    static String[] ask(int question, String subject) {
         Strand strand = Gate.enterSlowly(false);
         try {
             return strand == null && !Gate.isInside() ? new String[] {""} : Ring.askForTexts(question, subject);

@@ -2,7 +2,6 @@ package java.wavestep;
 
 import static java.wavestep.Wire.*;
 
-import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -47,12 +46,14 @@ public final class Events {
 
     /** The program is about to read from a file, and so perhaps to wait for its user. */
     public static void reading(Object stream, Object descriptor) throws IOException {
-        if (descriptor != FileDescriptor.in || !Agent.debugging || stream.getClass() != FileInputStream.class) return;
+        if (descriptor != FileDescriptor.in || !Ring.Mapped.DEBUGGING || stream.getClass() != FileInputStream.class) return;
         if (((FileInputStream) stream).available() == 0) Hooks.tell(READING);
     }
 
     public static void uncaught(Object exception) {
-        if (hasRun()) Hooks.write(exception, UNCAUGHT);
+        if (!hasRun()) return;
+        Hooks.write(exception, UNCAUGHT);
+        if (Ring.Mapped.DEBUGGING) Hold.leaving();
     }
 
     public static void threadRenamed(Object thread) {
@@ -75,16 +76,9 @@ public final class Events {
         }
     }
 
-    /** Returns the command that the program is starting, with the agent added if it is another JVM. */
-    public static String[] starting(Object given) {
-        String[] command = (String[]) given;
-        String name = new File(command[0]).getName();
-        if (Agent.option.isEmpty() || !name.equals("java") && !name.equals("java.exe")) return command;
-        String[] longer = new String[command.length + 1];
-        System.arraycopy(command, 0, longer, 1, command.length);
-        longer[0] = command[0];
-        longer[1] = Agent.option;
-        return longer;
+    /** Returns the size of stack for a thread that asks for this one, since recorded frames are larger. */
+    public static long stackSize(long wanted) {
+        return wanted > 0 && wanted < LARGEST_STACK ? Math.min(wanted * STACK_FACTOR, LARGEST_STACK) : wanted;
     }
 
     public static void halting(int status) {

@@ -65,7 +65,7 @@ final class Gate {
     /** As {@link #enter}. With {@code forEvents} false the thread only asks questions, and goes unannounced. */
     @DontInline
     static Strand enterSlowly(boolean forEvents) {
-        if (closed) return null;
+        if (closed || Ring.obey()) return null;
         Strand strand;
         try {
             strand = Strand.current();
@@ -173,10 +173,14 @@ final class Gate {
         Ring.put(END_THREAD);
     }
 
-    /** Ends the recording, from inside. */
-    static void close() {
-        closed = true;
-        favoured = NOBODY;
+    /** Ends the recording. False if it had ended already. */
+    static boolean close() {
+        synchronized (PAUSING) {
+            boolean wasOpen = !closed;
+            closed = true;
+            favoured = NOBODY;
+            return wasOpen;
+        }
     }
 
     /** Waits for the shortest while. A virtual thread must not yield, since that would unmount it. */

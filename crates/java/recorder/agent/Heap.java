@@ -144,6 +144,8 @@ final class Heap extends WeakTable<Tracked> {
     static void start() {
         if (started) return;
         Ring.put(START);
+        // The debugger has yet to say where it would stop.
+        Hold.mayHaveStopped = true;
         started = true;
         refreshAll();
     }

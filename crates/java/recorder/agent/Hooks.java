@@ -108,6 +108,7 @@ public final class Hooks {
         long word = Ring.word(head & 0xff | depth << 8, isWide ? 0 : (int) value);
         if (head > 0xff) leave(depth, stepOf(head), word, value, isWide ? 3 : 2);
         else leave(depth, word, value, 0, isWide ? 2 : 1);
+        if (Ring.Mapped.DEBUGGING) Hold.returning(depth);
     }
 
     private static long stepOf(int exit) {
@@ -148,8 +149,12 @@ public final class Hooks {
     /** As the others; or, by its head, an exception has reached the frame or is leaving it. */
     @DontInline
     public static void exit(Object value, int head, int depth) {
-        Strand strand = depth < 0 ? null : Gate.enter();
-        if (strand == null) return;
+        if (depth < 0) return;
+        Strand strand = Gate.enter();
+        if (strand == null) {
+            if (Ring.Mapped.DEBUGGING) Hold.leaving();
+            return;
+        }
         try {
             if (head > 0xff) Ring.put(stepOf(head));
             head &= 0xff;
@@ -160,9 +165,11 @@ public final class Hooks {
         } catch (StackOverflowError inJdk) {
             // An exception must go on as it is. A frame further out will report it.
             if ((head & 0xff) == RETURN) throw Stack.overflow();
+            return;
         } finally {
             strand.busy = false;
         }
+        if (Ring.Mapped.DEBUGGING && strand.depth < depth) Hold.returning(depth);
     }
 
     public static void exit(int head, int depth) { exit(0L, head, depth); }

@@ -36,19 +36,26 @@ final class Ring {
     private static long lastHeartbeat;
     private static int silentPauses;
 
-    /** Makes the address a constant, which the JIT puts into the code. */
-    private static final class Mapped {
+    /** Constants, which the JIT puts into the code. They are known once the file is open. */
+    static final class Mapped {
         static final long BASE = address;
+        /** Whether a debugger drives the program. */
+        static final boolean DEBUGGING = peek(DEBUGGING_AT) != 0;
     }
 
     private Ring() {}
 
+    /** wavestep fills the file, since a write to a mapping that has no room on the disk is a crash. */
     static void open(String folder) throws IOException {
         File file;
         do {
             file = new File(folder, System.nanoTime() + ".ring");
         } while (!file.createNewFile());
         try (RandomAccessFile opened = new RandomAccessFile(file, "rw")) {
+            for (int pauses = 0; opened.length() < 8L * FILE_WORDS; pauses++) {
+                if (pauses > PATIENCE) throw new IOException("wavestep does not answer");
+                Gate.pause();
+            }
             mapping = opened.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, 8L * FILE_WORDS);
         }
         address = RAW.getLong(mapping, Memory.field(Buffer.class, "address"));
@@ -61,12 +68,14 @@ final class Ring {
 
     static void put(long word) {
         long at = reserve(1);
+        if (Mapped.DEBUGGING) Hold.sending((int) word);
         store(at, word);
         publish(at + 1);
     }
 
     static void put(long first, long second) {
         long at = reserve(2);
+        if (Mapped.DEBUGGING) Hold.sending((int) first);
         store(at, first);
         store(at + 1, second);
         publish(at + 2);
@@ -74,6 +83,7 @@ final class Ring {
 
     /** Sends the first few of these words, where there is known to be room for all. */
     static void putShort(long first, long second, long third, int count) {
+        if (Mapped.DEBUGGING) Hold.sending((int) first);
         long at = written;
         long place = Mapped.BASE + 8L * RING_AT + 8 * (at & RING_WORDS - 1);
         RAW.putLong(place, first);
@@ -94,6 +104,7 @@ final class Ring {
 
     private static void piece(int head, String text, int start, int count) {
         long at = reserve(1 + (count + 3) / 4);
+        if (Mapped.DEBUGGING) Hold.sending(head);
         store(at++, word(head, count | (start > 0 ? CONTINUED : 0)));
         for (int i = 0; i < count; i += 4) {
             long packed = 0;
@@ -128,17 +139,27 @@ final class Ring {
         if (attachment != null) bytes(attachment, 0, attachment.length, true);
         int number = ++questions;
         put(word(ASK | question << 8, text.length), number);
-        long start = System.nanoTime();
-        while (read(ANSWERED_AT) != number) {
-            if (System.nanoTime() - start < SPIN_NANOS) Gate.spin();
-            else if (!waitForReader()) return new byte[0];
-        }
+        if (!await(ANSWERED_AT, number)) return new byte[0];
         byte[] answer = new byte[(int) read(ANSWER_LENGTH_AT)];
         for (int i = 0; i < answer.length; i += 8) {
             long packed = RAW.getLong(null, Mapped.BASE + 8L * ANSWER_AT + i);
             for (int j = i; j < i + 8 && j < answer.length; j++, packed >>= 8) answer[j] = (byte) packed;
         }
         return answer;
+    }
+
+    /** Waits until a debugger has read all that was sent, and wants more. False if the recording ends first. */
+    static boolean awaitRelease() {
+        return await(RELEASED_AT, written);
+    }
+
+    private static boolean await(int place, long value) {
+        long start = System.nanoTime();
+        while (read(place) != value) {
+            if (System.nanoTime() - start < SPIN_NANOS) Gate.spin();
+            else if (!waitForReader()) return false;
+        }
+        return true;
     }
 
     /** Asks a question whose answer is a list of texts. */
@@ -180,8 +201,13 @@ final class Ring {
         written = end;
     }
 
+    /** One of the words that wavestep writes. */
+    static long peek(int place) {
+        return RAW.getLong(null, Mapped.BASE + 8L * place);
+    }
+
     private static long read(int place) {
-        long value = RAW.getLong(null, Mapped.BASE + 8L * place);
+        long value = peek(place);
         RAW.loadFence();
         return value;
     }
@@ -192,13 +218,26 @@ final class Ring {
         silentPauses = heartbeat == lastHeartbeat ? silentPauses + 1 : 0;
         lastHeartbeat = heartbeat;
         boolean dead = silentPauses > (Gate.isVirtual(Thread.currentThread()) ? 10 * PATIENCE : PATIENCE);
-        if (read(ORDER_AT) == HALT || dead && Agent.debugging) Runtime.getRuntime().halt(HALTED_STATUS);
-        if (dead || read(ORDER_AT) == DETACH) {
-            RAW.putLong(Mapped.BASE + 8L * ORDER_AT, DETACH);
-            Gate.close();
-            return false;
-        }
+        if (dead && read(ORDER_AT) == 0) RAW.putLong(Mapped.BASE + 8L * ORDER_AT, Mapped.DEBUGGING ? EXIT : DETACH);
+        if (obey()) return false;
         Gate.pause();
         return true;
+    }
+
+    /** Ends the recording if there is an order to, and tells whether there is. Any thread may call it. */
+    static boolean obey() {
+        long order = read(ORDER_AT);
+        if (order == 0) return false;
+        if (order != DETACH && Mapped.DEBUGGING) Hold.ending();
+        if (Gate.close() && order == EXIT) new Exit().start();
+        return true;
+    }
+
+    /** Runs the shutdown hooks, as a signal would. */
+    static final class Exit extends Thread {
+        @Override
+        public void run() {
+            Runtime.getRuntime().exit(ENDED_STATUS);
+        }
     }
 }

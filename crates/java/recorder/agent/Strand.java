@@ -21,6 +21,8 @@ final class Strand extends WeakTable.Note {
     Loan loans;
     /** The identity hash of the last array that rewritten code returned. */
     int returnedArray;
+    /** Null unless the program is debugged, and until the thread has made a call. */
+    OpenCalls calls;
 
     Strand(Thread thread) {
         super(thread);

@@ -6,11 +6,14 @@ use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
 
 use wavestep_classfile::Class;
-use wavestep_engine::LaunchError;
+use wavestep_engine::{Interrupt, LaunchError};
+use wavestep_files::Output;
+use wavestep_java_common::scratch::{is_plain, unwritable};
 use zip::write::SimpleFileOptions;
 
 use wavestep_java_common::jdk;
 
+use crate::environment::OPTION_VARIABLES;
 use crate::wire;
 
 /// The agent's package, as class files name it.
@@ -21,49 +24,76 @@ macro_rules! sources {
 }
 
 const SOURCES: &[(&str, &str)] = sources!(
-    "Agent" "Calls" "Changes" "Enums" "Events" "Fields" "Gate" "Heap" "Hooks" "Layout" "Loader" "Loan" "Maps" "Memory"
-    "Reader" "Ring" "Sequence" "Shell" "Stack" "Stores" "Strand" "Tests" "Tracked" "TrackedMap" "WeakTable"
-    "stub/DontInline" "stub/Unsafe"
+    "Agent" "Calls" "Changes" "Children" "Enums" "Events" "Fields" "Gate" "Heap" "Hold" "Hooks" "Layout" "Loader" "Loan"
+    "Maps" "Memory" "OpenCalls" "Reader" "Ring" "Sequence" "Shell" "Stack" "Stores" "Strand" "Tests" "Tracked"
+    "TrackedMap" "Verdicts" "WeakTable" "stub/DontInline" "stub/Unsafe"
 );
 
 /// These keep a method out of stack traces, in later JDKs and in earlier ones.
 const HIDDEN: [&str; 2] = ["Ljdk/internal/vm/annotation/Hidden;", "Ljava/lang/invoke/LambdaForm$Hidden;"];
 
-/// The jar, in the user's cache, or in `scratch` for a user who has none.
-pub fn jar(scratch: &Path) -> Result<PathBuf, LaunchError> {
-    let version = rustc_hash::FxBuildHasher.hash_one((SOURCES, wire::ALL, HIDDEN));
+/// The jar, at a path that any JVM can take: in the user's cache if that will do, or else in `scratch`.
+pub fn jar(scratch: &Path, interrupt: &Interrupt) -> Result<PathBuf, LaunchError> {
+    let version = rustc_hash::FxBuildHasher.hash_one((SOURCES, wire_source(), HIDDEN));
     let name = format!("agent-{version:016x}.jar");
-    let cache = dirs::cache_dir().map(|cache| cache.join("wavestep"));
-    if let Some(cached) = cache.as_ref().map(|cache| cache.join(&name)).filter(|path| path.is_file()) {
+    let cached = dirs::cache_dir().map(|cache| cache.join("wavestep").join(&name));
+    let bytes = match cached.as_deref().and_then(read_whole_jar) {
+        Some(bytes) => bytes,
+        None => build(scratch, &name, interrupt)?,
+    };
+    if let Some(cached) = cached
+        && keep(&cached, &bytes).is_ok()
+        && is_plain(&cached)
+    {
         return Ok(cached);
     }
-    let failed = |cause: io::Error| LaunchError::Unusable(format!("cannot build the Java agent: {cause}"));
-    let work = tempfile::tempdir_in(scratch).map_err(failed)?;
-    compile(work.path(), &["-nowarn"]).map_err(|error| match error {
-        LaunchError::Rejected(complaint) => failed(io::Error::other(complaint)),
+    let copy = scratch.join(name);
+    std::fs::write(&copy, bytes).map_err(|cause| unwritable(&copy, &cause))?;
+    Ok(copy)
+}
+
+/// None for a jar that is missing, cut short or damaged.
+fn read_whole_jar(path: &Path) -> Option<Vec<u8>> {
+    let bytes = std::fs::read(path).ok()?;
+    let mut jar = zip::ZipArchive::new(io::Cursor::new(&bytes)).ok()?;
+    for index in 0..jar.len() {
+        // Reading an entry to its end tests its checksum.
+        io::copy(&mut jar.by_index(index).ok()?, &mut io::sink()).ok()?;
+    }
+    Some(bytes)
+}
+
+/// Puts the jar into the cache, unless it is there.
+fn keep(cached: &Path, bytes: &[u8]) -> io::Result<()> {
+    if std::fs::read(cached).is_ok_and(|found| found == bytes) {
+        return Ok(());
+    }
+    std::fs::create_dir_all(cached.with_file_name(""))?;
+    Output::of_wavestep(cached).write(|out| out.write_all(bytes))
+}
+
+fn build(scratch: &Path, name: &str, interrupt: &Interrupt) -> Result<Vec<u8>, LaunchError> {
+    let failed = |cause: &dyn std::fmt::Display| {
+        LaunchError::Unusable(format!("cannot build the Java agent: {cause}"))
+    };
+    let work = tempfile::tempdir_in(scratch).map_err(|cause| unwritable(scratch, &cause))?;
+    compile(work.path(), &["-nowarn"], interrupt).map_err(|error| match error {
+        LaunchError::Rejected(complaint) => failed(&complaint),
         other => other,
     })?;
-    let bytes = pack(&work.path().join(PACKAGE), &name).map_err(failed)?;
-    let save = |folder: &Path| {
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&bytes)?;
-        file.persist(folder.join(&name))?;
-        Ok(folder.join(&name))
-    };
-    cache.and_then(|cache| save(&cache).ok()).map_or_else(|| save(scratch), Ok).map_err(failed)
+    pack(&work.path().join(PACKAGE), name).map_err(|cause| failed(&cause))
 }
 
 /// Compiles for Java 8, so that one jar serves every JVM that a command may start.
-fn compile(folder: &Path, options: &[&str]) -> Result<(), LaunchError> {
+fn compile(folder: &Path, options: &[&str], interrupt: &Interrupt) -> Result<(), LaunchError> {
     let wire = wire_source();
     let mut files = Vec::new();
     for &(name, text) in SOURCES.iter().chain([&("Wire", wire.as_str())]) {
         let file = folder.join(name.trim_start_matches("stub/")).with_extension("java");
-        std::fs::write(&file, text).map_err(|cause| LaunchError::Rejected(cause.to_string()))?;
+        std::fs::write(&file, text).map_err(|cause| unwritable(&file, &cause))?;
         files.push(file);
     }
-    jdk::javac(|javac| {
+    jdk::javac(interrupt, |javac| {
         javac.args(options).args([
             "-source",
             "8",
@@ -83,6 +113,7 @@ fn wire_source() -> String {
         let _ = writeln!(text, "    static final int {name} = {value};");
     }
     let _ = writeln!(text, "    static final String AGENT_CLASSES = \"{}\";", class_names().join(" "));
+    let _ = writeln!(text, "    static final String OPTION_VARIABLES = \"{}\";", OPTION_VARIABLES.join(" "));
     text + "}\n"
 }
 
@@ -124,6 +155,6 @@ mod tests {
     fn the_agent_compiles_with_no_warning() {
         wavestep_testkit::need!(JDK);
         let folder = tempfile::tempdir().unwrap();
-        super::compile(folder.path(), &["-Xlint:all", "-Werror"]).unwrap();
+        super::compile(folder.path(), &["-Xlint:all", "-Werror"], &Default::default()).unwrap();
     }
 }

@@ -2,21 +2,28 @@
 //! is published in it outlives a JVM that is killed.
 
 use std::fs::OpenOptions;
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::time::Duration;
 
 use memmap2::MmapRaw;
+use rustc_hash::FxHashMap;
 
+use crate::hold::Marks;
 use crate::wire::*;
 
 const HEARTBEAT: Duration = Duration::from_millis(100);
+/// In words.
+const FILLED_AT_ONCE: usize = 1 << 15;
 
 pub struct Channel {
     file: Arc<SharedFile>,
     consumed: u64,
+    /// As they are in the file.
+    marks: Marks,
 }
 
 /// Part of the ring, which is read where it lies.
@@ -52,7 +59,7 @@ struct SharedFile(MmapRaw);
 impl SharedFile {
     #[allow(unsafe_code)]
     fn words(&self) -> &[AtomicU64] {
-        // SAFETY: the mapping is page-aligned, lives as long as `self`, and `open` checked its length. The
+        // SAFETY: the mapping is page-aligned, lives as long as `self`, and `open` gave it its length. The
         // other process writes it too, which is why it is only ever seen as atomics. A socket in its place
         // would cost a system call for each event, or lose the last events of a JVM that is killed.
         unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast(), FILE_WORDS) }
@@ -60,11 +67,14 @@ impl SharedFile {
 }
 
 impl Channel {
-    /// None until the agent has given the file its full size.
-    pub fn open(path: &Path) -> std::io::Result<Option<Self>> {
-        let mapping = OpenOptions::new().read(true).write(true).open(path)?;
-        if mapping.metadata()?.len() != 8 * FILE_WORDS as u64 {
-            return Ok(None);
+    /// Takes over an empty file that an agent has made, and waits on.
+    pub fn open(path: &Path, is_debugged: bool) -> std::io::Result<Self> {
+        let mut mapping = OpenOptions::new().read(true).write(true).open(path)?;
+        // Every block is written, since a full disk is an error here and a crash once the file is mapped.
+        let mut block = vec![0; 8 * FILLED_AT_ONCE];
+        for start in (0..FILE_WORDS).step_by(FILLED_AT_ONCE) {
+            block[8 * DEBUGGING_AT] = u8::from(is_debugged && start == 0);
+            mapping.write_all(&block[..8 * FILLED_AT_ONCE.min(FILE_WORDS - start)])?;
         }
         let file = Arc::new(SharedFile(MmapRaw::map_raw(&mapping)?));
         // A debugger may leave the channel unread for hours, so a thread tells the agent that we still live.
@@ -74,7 +84,7 @@ impl Channel {
                 std::thread::sleep(HEARTBEAT);
             }
         })?;
-        Ok(Some(Self { file, consumed: 0 }))
+        Ok(Self { file, consumed: 0, marks: Marks::default() })
     }
 
     /// Whole messages that are still to be read, up to the end of a segment; and how many words wait in all.
@@ -110,13 +120,44 @@ impl Channel {
         words[ANSWERED_AT].store(question, Release);
     }
 
-    /// Gives [`HALT`] or [`DETACH`], unless there is an order already.
+    /// Says which messages could be a stop. A mark that stays is never off meanwhile, since the JVM may be running.
+    pub fn mark(&mut self, marks: &Marks) {
+        let words = self.file.words();
+        if marks.operands != self.marks.operands {
+            let mut wanted = FxHashMap::<usize, u64>::default();
+            let old = self.marks.operands.iter().map(|&(operand, _)| (operand, 0));
+            for (operand, bit) in old.chain(marks.operands.iter().copied()) {
+                *wanted.entry(operand as usize % STOP_WORDS).or_default() |= bit;
+            }
+            wanted.into_iter().for_each(|(index, bits)| words[STOPS_AT + index].store(bits, Relaxed));
+        }
+        if *marks != self.marks {
+            words[STOPS_ANYWHERE_AT].store(marks.anywhere, Relaxed);
+            words[STEPPING_AT].store(marks.stepping, Relaxed);
+            self.marks = marks.clone();
+        }
+    }
+
+    /// Makes every message a possible stop, until the next [`Channel::mark`].
+    pub fn mark_everything(&mut self) {
+        if self.marks.anywhere != Marks::EVERYTHING {
+            self.marks.anywhere = Marks::EVERYTHING;
+            self.file.words()[STOPS_ANYWHERE_AT].store(Marks::EVERYTHING, SeqCst);
+        }
+    }
+
+    /// Lets the thread go on that is held at the last message read.
+    pub fn release(&self) {
+        self.file.words()[RELEASED_AT].store(self.consumed, Release);
+    }
+
+    /// Gives [`DETACH`], [`END`] or [`EXIT`], unless there is an order already.
     pub fn order(&self, order: u64) {
         let _ = self.file.words()[ORDER_AT].compare_exchange(0, order, Release, Relaxed);
     }
 
     /// Whether the agent has stopped recording, by order or because it took us for dead.
     pub fn is_detached(&self) -> bool {
-        self.file.words()[ORDER_AT].load(Relaxed) == DETACH
+        self.file.words()[ORDER_AT].load(Relaxed) != 0
     }
 }

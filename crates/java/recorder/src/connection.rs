@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use wavestep_engine::{Notices, TargetError};
-use wavestep_java_common::jdk;
 use wavestep_java_common::selection::{Filters, Selection};
 use wavestep_java_common::sources::Sources;
+use wavestep_java_common::{jdk, output_charset};
 use wavestep_trace::Recorder;
 
 use crate::channel::Channel;
 use crate::loading::Loading;
+use crate::options::Options;
 use crate::rewrite::patches;
 use crate::translate::{Interruption, Translator};
-use crate::{layouts, wire};
+use crate::{environment, hold, layouts, wire};
 
 /// What is the same for all the JVMs of one launch.
 pub struct Settings {
@@ -20,8 +21,9 @@ pub struct Settings {
     pub source_roots: Vec<PathBuf>,
     pub encoding: Option<String>,
     pub notices: Notices,
-    /// The option that adds the agent, if the process launched is a JVM. Otherwise the environment has it.
-    pub direct_option: Option<String>,
+    pub options: Options,
+    /// Whether the process launched is itself a JVM, and not a tool that starts some.
+    pub is_direct: bool,
     /// Whether the output of the process launched is to go into the recording alone.
     pub capturing: bool,
     pub debugging: bool,
@@ -32,6 +34,8 @@ pub struct Connection {
     pub translator: Translator,
     /// Whether it is the very process that was launched.
     pub is_launched: bool,
+    /// Whether one of its threads waits to be released.
+    pub is_held: bool,
     /// Missing until the agent has said hello.
     loading: Option<Loading>,
 }
@@ -44,6 +48,8 @@ pub enum Activity {
     Streamed(usize),
     /// The JVM was waiting for an answer, and may soon want another.
     Answered,
+    /// A thread waits to be released.
+    Held,
     /// It needs a recorder before it can go on.
     Starting,
 }
@@ -54,6 +60,7 @@ impl Connection {
             channel,
             translator: Translator::new(settings.capturing && is_launched),
             is_launched,
+            is_held: false,
             loading: None,
         }
     }
@@ -74,6 +81,10 @@ impl Connection {
         match interruption {
             None => Ok(Activity::Streamed(waiting)),
             Some(Interruption::Start) if recorder.is_none() => Ok(Activity::Starting),
+            Some(Interruption::Holding) => {
+                self.is_held = true;
+                Ok(Activity::Held)
+            }
             Some(Interruption::Question { kind, number, subject, attachment }) => {
                 let subject: Vec<&str> = subject.split('\0').collect();
                 let answer = match (kind, &subject[..]) {
@@ -88,6 +99,13 @@ impl Connection {
                 Ok(Activity::Answered)
             }
             Some(_) => Err(TargetError::Lost("the JVM sent something that wavestep cannot read".into())),
+        }
+    }
+
+    /// Lets a thread that is held go on.
+    pub fn release(&mut self) {
+        if std::mem::take(&mut self.is_held) {
+            self.channel.release();
         }
     }
 
@@ -116,8 +134,9 @@ impl Connection {
     ) -> Option<Vec<String>> {
         let symbols = &mut self.translator.symbols;
         Some(match (kind, subject) {
-            (wire::HELLO, &[java_home, command, folder, class_path, encoding]) => {
-                self.translator.set_encoding(encoding);
+            (wire::HELLO, &[java_home, command, folder, class_path, output, errors]) => {
+                self.translator
+                    .set_charsets([output, errors].map(|name| output_charset(name, &settings.notices)));
                 let mut sources =
                     Sources::new(settings.source_roots.clone(), folder.into(), settings.encoding.clone());
                 jdk::source_archive(java_home.as_ref())
@@ -129,7 +148,8 @@ impl Connection {
                 std::env::split_paths(class_path)
                     .filter(|entry| entry.is_dir())
                     .for_each(|entry| selection.add_folder(entry));
-                self.loading = Some(Loading::new(selection, sources, settings.notices.clone()));
+                self.loading =
+                    Some(Loading::new(selection, sources, settings.notices.clone(), settings.debugging));
                 greeting(settings, self.is_launched)
             }
             (wire::ABOUT_LOCATION, [url]) => vec![self.loading.as_mut()?.selection.wants(url).to_string()],
@@ -140,6 +160,18 @@ impl Connection {
             }
             (wire::ABOUT_STATIC, &[class, lineage, field]) => {
                 vec![symbols.reference(&lineage.into(), &class.replace('.', "/"), field).to_string()]
+            }
+            (wire::ABOUT_CALL, &[callee, class, lineage]) => {
+                let receiver = (!class.is_empty()).then_some((class, lineage));
+                vec![hold::verdict(callee.parse().ok()?, receiver, symbols)?.to_string()]
+            }
+            (wire::ABOUT_COMMAND, command) => settings.options.child_command(command)?,
+            (wire::ABOUT_ENVIRONMENT, &[is_recorded, tool_options, launcher_options, ref command @ ..]) => {
+                // A build tool's script may yet start a JVM, which only the environment can reach.
+                let is_needed = is_recorded != "true"
+                    && !settings.is_direct
+                    && settings.options.child_command(command).is_none();
+                environment::for_child(&settings.options, [tool_options, launcher_options], is_needed)?.into()
             }
             (wire::UNPATCHED, [cause]) => {
                 settings.notices.show(&format!(
@@ -152,18 +184,12 @@ impl Connection {
     }
 }
 
-/// Three switches; the agent's option; the classes that have patches; and, each after a plus, how those to step into start.
+/// Two switches; the classes that have patches; and, each after a plus, how those to step into start.
 fn greeting(settings: &Settings, is_launched: bool) -> Vec<String> {
     let Filters { step_into, start_at, .. } = &settings.filters;
-    let switches = [settings.capturing && is_launched, settings.debugging, start_at.is_some()]
-        .map(|switch| switch.to_string());
+    let switches = [settings.capturing && is_launched, start_at.is_some()].map(|switch| switch.to_string());
     let patched = patches::classes(!step_into.is_empty()).into_iter().map(String::from);
     let stepped =
         step_into.iter().map(|glob| format!("+{}", glob.split(['*', '?']).next().unwrap_or_default()));
-    switches
-        .into_iter()
-        .chain([settings.direct_option.clone().unwrap_or_default()])
-        .chain(patched)
-        .chain(stepped)
-        .collect()
+    switches.into_iter().chain(patched).chain(stepped).collect()
 }

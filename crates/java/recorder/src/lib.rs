@@ -4,23 +4,25 @@
 mod agent;
 mod channel;
 mod connection;
+mod environment;
+mod hold;
 mod layouts;
 mod loading;
+mod nothing_recorded;
+mod options;
 mod rewrite;
 mod symbols;
 mod target;
 mod translate;
-mod tuning;
 mod wire;
 
 use std::sync::Arc;
 
 use wavestep_engine::suite::Tester;
 use wavestep_engine::{Exit, Flag, Language, Launch, LaunchError, Need, Recordings, Target};
+use wavestep_java_common::invocation::Invocation;
 use wavestep_java_common::{EXTENSIONS, FLAGS, accepts, needs};
 use wavestep_process::process::Process;
-
-use wavestep_java_common::invocation::Invocation;
 
 pub use rewrite::rewrite_alone;
 
@@ -62,10 +64,12 @@ impl Language for Java {
             ));
         }
         let invocation = Invocation::prepare(launch)?;
-        let status = Process::spawn(invocation.command(&[]), launch, None)?.wait();
-        status
-            .map(|code| Exit::Code(code, None))
-            .map_err(|cause| LaunchError::Unusable(format!("lost the program: {cause}")))
+        let mut process = Process::spawn(invocation.command(&[]), launch, Vec::new())?;
+        match process.wait_for_output(&launch.interrupt) {
+            Ok((Some(code), _)) => Ok(Exit::Code(code, None)),
+            Ok((None, _)) => Ok(Exit::Stopped("it was interrupted".into())),
+            Err(cause) => Err(LaunchError::Unusable(format!("lost the program: {cause}"))),
+        }
     }
 
     fn start(

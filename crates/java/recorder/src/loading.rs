@@ -18,6 +18,7 @@ pub struct Loading {
     pub selection: Selection,
     sources: Sources,
     notices: Notices,
+    is_debugged: bool,
     /// By path, as in `com/acme/Bank.java`, and by where the class came from.
     declared: FxHashMap<(String, Option<PathBuf>), SourceId>,
     /// Another agent can make the JVM send a class again, and it must get the same numbers.
@@ -33,11 +34,12 @@ pub struct Loaded {
 }
 
 impl Loading {
-    pub fn new(selection: Selection, sources: Sources, notices: Notices) -> Self {
+    pub fn new(selection: Selection, sources: Sources, notices: Notices, is_debugged: bool) -> Self {
         Self {
             selection,
             sources,
             notices,
+            is_debugged,
             declared: FxHashMap::default(),
             rewritten: FxHashMap::default(),
             hints_given: FxHashSet::default(),
@@ -97,6 +99,7 @@ impl Loading {
             source,
             filters: &self.selection.filters,
             is_rewritten: &is_rewritten,
+            is_debugged: self.is_debugged,
         };
         let mark = symbols.mark();
         let report = rewrite::rewrite(class, &request, symbols)?;

@@ -6,6 +6,7 @@ use wavestep_model::{Declaration, FunctionId, VariableId};
 use wavestep_target_kit::{PendingDeclarations, Savepoint};
 use wavestep_trace::Recorder;
 
+use crate::hold::{Callees, ClassMethods};
 use crate::rewrite::Riders;
 
 /// A class loader's number and those of its ancestors, as the agent spells them.
@@ -21,6 +22,7 @@ pub struct Symbols {
     reference_numbers: FxHashMap<(Lineage, String, String), u32>,
     /// For each method that is too large to report its writes, the references to the statics that it writes.
     pub unseen_writes: Vec<Vec<u32>>,
+    pub callees: Callees,
 }
 
 /// What a write to a local says, besides its value.
@@ -45,6 +47,8 @@ pub struct RewrittenClass {
     pub fields: Vec<Field>,
     /// Whether it has a `getMessage` of its own.
     pub words_its_message: bool,
+    /// Known only under a debugger.
+    pub methods: ClassMethods,
 }
 
 pub struct Field {
@@ -148,7 +152,7 @@ impl Symbols {
     }
 
     /// The class that a name means to a loader: its own or its nearest ancestor's, or else the latest.
-    fn visible(&self, name: &str, lineage: &str) -> Option<&RewrittenClass> {
+    pub fn visible(&self, name: &str, lineage: &str) -> Option<&RewrittenClass> {
         let namesakes = self.classes.get(name)?;
         let is_ancestor = |class: &&RewrittenClass| {
             lineage.strip_suffix(&*class.lineage).is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))

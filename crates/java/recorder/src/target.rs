@@ -1,10 +1,11 @@
 //! A launched command and the JVMs that it starts, as one target. The first JVM to run a recorded class is
 //! the one that the engine sees; each later one gets a recording of its own.
 //!
-//! It streams: a JVM runs ahead until its ring is full, and a resume translates what has come.
+//! It streams: a JVM runs ahead until its ring is full, and a resume translates what has come. Under a debugger,
+//! [`crate::hold`] keeps that from being seen.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,14 +16,19 @@ use wavestep_engine::{
 };
 use wavestep_java_common::dialect;
 use wavestep_java_common::invocation::Invocation;
+use wavestep_java_common::scratch::unwritable;
 use wavestep_java_common::selection::Filters;
 use wavestep_model::{Ending, Stream};
-use wavestep_process::process::Process;
+use wavestep_process::process::{Process, show_last_output};
+use wavestep_process::signals::Cleanup;
 use wavestep_trace::{Header, Recorder};
 
 use crate::channel::Channel;
 use crate::connection::{Activity, Connection, Settings};
-use crate::{agent, tuning, wire};
+use crate::hold::Marks;
+use crate::nothing_recorded::Evidence;
+use crate::options::Options;
+use crate::{agent, environment, wire};
 
 /// Looking at the ring takes its cache line from the JVM, so with fewer words than this waiting we rest.
 const SMALLEST_BUSY_BATCH: usize = 1 << 13;
@@ -45,6 +51,10 @@ pub struct JvmTarget {
     header: Header,
     settings: Settings,
     launch: Launch,
+    program: PathBuf,
+    /// The latest plan and its marks, which are worked out again only when it or the symbols change.
+    marked: (Plan, usize, Marks),
+    has_agent: bool,
     /// The agents make their files here.
     folder: PathBuf,
     opened: FxHashSet<PathBuf>,
@@ -71,21 +81,26 @@ impl JvmTarget {
     pub fn start(launch: &Launch, recordings: Arc<dyn Recordings>) -> Result<Self, LaunchError> {
         let invocation = Invocation::prepare(launch)?;
         let folder = invocation.scratch.path().join("channels");
-        std::fs::create_dir(&folder).map_err(|cause| {
-            LaunchError::Unusable(format!("cannot write to the temporary folder: {cause}"))
-        })?;
-        let jar = agent::jar(invocation.scratch.path())?;
-        let agent: OsString =
-            ["-javaagent:".as_ref(), jar.as_os_str(), "=".as_ref(), folder.as_os_str()].into_iter().collect();
-        let mut options = vec![agent];
-        options.extend(tuning::options(invocation.jvm_arguments()).into_iter().map(OsString::from));
+        std::fs::create_dir(&folder).map_err(|cause| unwritable(&folder, &cause))?;
+        let options = Options::new(&agent::jar(invocation.scratch.path(), &launch.interrupt)?, &folder);
+        let mut command = Command::new(&invocation.program);
+        let mut noise = Vec::new();
+        if invocation.is_jvm() {
+            command.args(options.launched_arguments(&invocation.arguments));
+        } else {
+            command.args(&invocation.arguments);
+            noise = environment::prepare(&mut command, &options, invocation.scratch.path())
+                .map_err(|cause| unwritable(invocation.scratch.path(), &cause))?;
+        }
         let header = Header { program: launch.title(), dialect: dialect(), ..Header::default() };
-        let process = Process::spawn(invocation.command(&options), launch, invocation.noise(&options))?;
+        let recorder = recordings.open(&header)?;
+        let process = Process::spawn(command, launch, noise)?;
         let settings = Settings {
             filters: Filters::of(launch),
             encoding: launch.encoding.clone(),
             notices: launch.notices.clone(),
-            direct_option: invocation.is_jvm().then(|| options[0].to_string_lossy().into()),
+            options,
+            is_direct: invocation.is_jvm(),
             // A tool may need what its JVMs write.
             capturing: launch.echo == Echo::Off && invocation.is_jvm(),
             debugging: launch.purpose != Purpose::Record,
@@ -95,12 +110,15 @@ impl JvmTarget {
         Ok(Self {
             process,
             jvms: Vec::new(),
-            recorder: recordings.open(&header)?,
+            recorder,
             has_started: false,
             recordings,
             header,
             settings,
             launch: launch.clone(),
+            program: invocation.program,
+            marked: Default::default(),
+            has_agent: false,
             folder,
             opened: FxHashSet::default(),
             tail: Vec::new(),
@@ -117,12 +135,12 @@ impl JvmTarget {
         self.next_search = Instant::now() + Duration::from_millis(if self.jvms.is_empty() { 1 } else { 10 });
         for entry in std::fs::read_dir(&self.folder)? {
             let path = entry?.path();
-            let Some(channel) =
-                (!self.opened.contains(&path)).then(|| Channel::open(&path)).transpose()?.flatten()
-            else {
+            if self.opened.contains(&path) {
                 continue;
-            };
-            let is_launched = self.settings.direct_option.is_some() && self.jvms.is_empty();
+            }
+            let channel = Channel::open(&path, self.settings.debugging)?;
+            let is_launched = self.settings.is_direct && !self.has_agent;
+            self.has_agent = true;
             self.jvms.push(Jvm {
                 connection: Connection::new(channel, is_launched, &self.settings),
                 destination: Destination::None,
@@ -151,9 +169,44 @@ impl JvmTarget {
                     .into_iter()
                     .for_each(|recorder| jvm.connection.translator.start(recorder));
             }
+            // The engine sees only the first JVM, so no other has a reason to wait.
+            if !matches!(jvm.destination, Destination::First) {
+                jvm.connection.release();
+            }
             most = most.max(activity);
         }
         Ok(most)
+    }
+
+    fn first(jvms: &mut [Jvm]) -> Option<&mut Connection> {
+        let first = jvms.iter_mut().find(|jvm| matches!(jvm.destination, Destination::First))?;
+        Some(&mut first.connection)
+    }
+
+    /// Tells the agent what could be a stop. The engine has read all so far, so a thread that is held may go on.
+    fn follow(&mut self, plan: &Plan) {
+        let Some(first) = Self::first(&mut self.jvms) else { return };
+        let symbols = &first.translator.symbols;
+        if (plan, symbols.assignments.len()) != (&self.marked.0, self.marked.1) || self.marked.2.anywhere == 0
+        {
+            self.marked = (plan.clone(), symbols.assignments.len(), Marks::of(plan, symbols));
+        }
+        if Marks::is_near(plan, self.recorder.steps()) {
+            first.channel.mark_everything();
+        } else {
+            first.channel.mark(&self.marked.2);
+        }
+        first.release();
+    }
+
+    /// Translates what the JVMs have sent, but does not keep up with one that goes on sending.
+    fn catch_up(&mut self) -> Result<(), TargetError> {
+        for _ in 0..LAST_TURNS {
+            if self.work()? == Activity::Idle {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Records what reached the pipes without passing the agent: the JVM's own words, or a subprocess's.
@@ -203,24 +256,25 @@ impl JvmTarget {
         let was_cut_off = self.jvms.iter().any(|jvm| jvm.connection.channel.is_detached());
         // A daemon outlives the command, and goes on unrecorded.
         self.jvms.iter().for_each(|jvm| jvm.connection.channel.order(wire::DETACH));
-        for _ in 0..LAST_TURNS {
-            if self.work()? == Activity::Idle {
-                break;
-            }
-        }
+        self.catch_up()?;
         if !self.has_started {
             self.jvms
                 .iter_mut()
                 .for_each(|jvm| jvm.connection.translator.unrecorded_output(&mut self.recorder));
             self.recorder.output(Stream::Stderr, &String::from_utf8_lossy(&self.tail));
-            self.settings.notices.show(&match &self.settings.filters.start_at {
-                Some(start) => format!("nothing was recorded, since no recorded class called {start}"),
-                None => "nothing was recorded, since no JVM ran any of the project's classes; name those to record with --include".into(),
-            });
         }
         self.take_output();
         let exit = if was_cut_off {
             Exit::Stopped("the JVM went on alone, because wavestep did not respond".into())
+        } else if !self.has_started {
+            let evidence = Evidence {
+                program: &self.program,
+                status: code,
+                is_jvm: self.settings.is_direct,
+                has_agent: self.has_agent,
+                filters: &self.settings.filters,
+            };
+            Exit::Unrecorded { code, cause: evidence.cause() }
         } else {
             Exit::Code(code, None)
         };
@@ -230,7 +284,7 @@ impl JvmTarget {
 
     fn rest(&mut self, activity: Activity) {
         match activity {
-            Activity::Answered | Activity::Starting => self.last_answer = Instant::now(),
+            Activity::Answered | Activity::Held | Activity::Starting => self.last_answer = Instant::now(),
             Activity::Streamed(SMALLEST_BUSY_BATCH..) => {}
             _ if self.last_answer.elapsed() < QUESTION_BURST => std::thread::yield_now(),
             _ => std::thread::sleep((self.last_answer.elapsed() / 50).clamp(SHORTEST_REST, LONGEST_REST)),
@@ -255,12 +309,27 @@ impl Target for JvmTarget {
         true
     }
 
-    fn resume(&mut self, _: &Plan) -> Result<Resumed, TargetError> {
-        let (started, first_moment) = (Instant::now(), self.recorder.moment());
+    fn hold(&mut self) -> Result<(), TargetError> {
+        if let Some(first) = Self::first(&mut self.jvms) {
+            first.channel.mark_everything();
+            // A thread that has just passed its hook has published its steps by then.
+            std::thread::sleep(LONGEST_REST);
+        }
+        self.catch_up()
+    }
+
+    fn resume(&mut self, plan: &Plan) -> Result<Resumed, TargetError> {
+        let started = Instant::now();
+        let first_moment = self.recorder.moment();
+        if self.settings.debugging && !self.launch.interrupt.is_raised() {
+            self.follow(plan);
+        }
         loop {
-            self.find_new_jvms().map_err(|cause| {
-                lost(format!("cannot reach the JVM through the temporary folder: {cause}"))
-            })?;
+            if let Err(cause) = self.find_new_jvms() {
+                // The JVM is still waiting to start, and would go on unrecorded.
+                self.process.kill();
+                return Err(lost(unwritable(&self.folder, &cause)));
+            }
             let activity = self.work()?;
             if activity == Activity::Idle {
                 self.take_output();
@@ -274,6 +343,15 @@ impl Target for JvmTarget {
             }
             if self.launch.interrupt.is_raised() {
                 return Ok(Resumed::Stopped);
+            }
+            if let Some(first) = Self::first(&mut self.jvms) {
+                if Marks::is_near(plan, self.recorder.steps()) {
+                    first.channel.mark_everything();
+                }
+                if first.is_held {
+                    self.last_answer = Instant::now();
+                    return Ok(Resumed::Running);
+                }
             }
             let is_served = self.serve_input();
             let has_news = self.settings.debugging
@@ -296,8 +374,19 @@ impl Target for JvmTarget {
 
 impl Drop for JvmTarget {
     fn drop(&mut self) {
+        let _cleanup = Cleanup::begin();
         let ending = Ending::Stopped { reason: self.limit().unwrap_or("the command was ended".into()) };
-        self.jvms.drain(..).for_each(|jvm| jvm.close(wire::HALT, ending.clone(), &self.settings));
+        // Windows has no signal that would let the hooks run.
+        let order = if cfg!(windows) { wire::EXIT } else { wire::END };
+        self.process.is_ending = !self.jvms.is_empty();
+        self.jvms.drain(..).for_each(|jvm| jvm.close(order, ending.clone(), &self.settings));
+        let is_shown = self.settings.capturing;
+        let show = |_, bytes: Vec<u8>| {
+            if is_shown {
+                show_last_output(&String::from_utf8_lossy(&bytes));
+            }
+        };
+        self.process.end(show, || {});
     }
 }
 

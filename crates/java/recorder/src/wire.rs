@@ -23,20 +23,40 @@ constants! {
         ORDER_AT = 18,
         ANSWERED_AT = 19,
         ANSWER_LENGTH_AT = 20,
+        /// How many words had been sent when a debugger last let a held thread go on.
+        RELEASED_AT = 21,
+        DEBUGGING_AT = 32,
+        /// The messages that could be a stop whatever their operand, as a set of [`stop_bit`]s.
+        STOPS_ANYWHERE_AT = 33,
+        /// Any message could be a stop if it is from the thread in the high half, with fewer frames than the low half.
+        STEPPING_AT = 34,
         RING_AT = 512,
         RING_WORDS = 1 << 19,
         /// No message crosses from one segment of the ring to the next, so each can be read on its own.
         SEGMENT_WORDS = 1 << 15,
-        ANSWER_AT = RING_AT + RING_WORDS,
+        /// For each operand, the messages that could be a stop with it. Larger operands wrap round.
+        STOPS_AT = RING_AT + RING_WORDS,
+        STOP_WORDS = 1 << 16,
+        ANSWER_AT = STOPS_AT + STOP_WORDS,
         FILE_WORDS = ANSWER_AT + (1 << 20),
     }
-    // Orders, which the agent obeys when it next waits.
+    // Orders, which the agent obeys when it next waits. Each ends the recording.
     u64 {
-        HALT = 1,
-        DETACH = 2,
+        /// The program goes on.
+        DETACH = 1,
+        /// The program is getting a signal to end, and must not go on from a debugger's stop.
+        END = 2,
+        /// As `END`, where no signal will come, so the agent shuts the JVM down.
+        EXIT = 3,
     }
     u32 {
-        HALTED_STATUS = 3,
+        /// As after SIGTERM.
+        ENDED_STATUS = 143,
+        GRACE_SECONDS = wavestep_process::GRACE.as_secs() as u32,
+        STACK_FACTOR = crate::options::STACK_FACTOR as u32,
+        LARGEST_STACK = crate::options::LARGEST_STACK as u32,
+        /// Where the bits for actions start, in a set of messages.
+        ACTION_BITS = 32,
         /// An object with more cells, or a string with more characters, is unknown.
         MOST_CELLS = (1 << 24) - 1,
         LONGEST_INLINE = wavestep_model::LONGEST_INLINE_TEXT as u32,
@@ -85,6 +105,8 @@ constants! {
         HALTING = 20,
         /// Memory ran short, and the agent has let go of all that it knew of objects.
         GAP = 21,
+        /// The thread is about to enter unrecorded code, and waits to be released.
+        HOLDING = 22,
     }
     // Actions.
     u8 {
@@ -131,6 +153,9 @@ constants! {
         ABOUT_TYPE = 3,
         ABOUT_STATIC = 4,
         UNPATCHED = 5,
+        ABOUT_CALL = 6,
+        ABOUT_COMMAND = 7,
+        ABOUT_ENVIRONMENT = 8,
     }
     // How a type is wanted.
     u32 {
@@ -196,6 +221,11 @@ pub const MOST_OPERANDS: u32 = 1 << 23;
 /// The low half of a message's first word.
 pub fn head(operation: u8, operand: u32) -> i32 {
     (u32::from(operation) | operand << 8) as i32
+}
+
+/// What stands for an operation or an action in a set of messages.
+pub const fn stop_bit(operation: u8) -> u64 {
+    1 << if operation < PUSH { operation as u32 } else { ACTION_BITS + (operation as u32 >> 4) }
 }
 
 /// Whether a value of this tag is in a word of its own.

@@ -285,7 +285,9 @@ impl Run {
         self.tell(|writer| writer.thrown = thrown);
         match halted {
             Some(Exit::Code(_, Some(failure))) => Err(failure.message),
-            Some(Exit::Code(..)) => Err("the expression tried to end the program".into()),
+            Some(Exit::Code(..) | Exit::Unrecorded { .. }) => {
+                Err("the expression tried to end the program".into())
+            }
             Some(Exit::Stopped(reason)) => Err(reason),
             None => {
                 result.map(|value| self.tell(|writer| writer.datum(&value).to_value()).unwrap_or_default())

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use wavestep_engine::{Echo, Input, Launch, LaunchError, Typed};
 use wavestep_model::Stream;
+use wavestep_model::charset::{Charset, Decoder};
 use wavestep_trace::Recorder;
 
 use crate::Tether;
-use crate::process::Process;
+use crate::process::{Process, show_last_output};
 
 /// How long a program may take to end once it has closed its debugger's connection.
 const LONGEST_EXIT: Duration = Duration::from_secs(5);
@@ -25,6 +26,7 @@ pub struct Console {
     tether: Option<Tether>,
     /// For each stream, the start of a secret that a read cut in two.
     held: [Vec<u8>; 2],
+    decoders: [Decoder; 2],
     secrets: Vec<String>,
     /// The start of what was not echoed.
     opening: String,
@@ -37,6 +39,7 @@ impl Console {
             process: None,
             tether: None,
             held: Default::default(),
+            decoders: [Charset::UTF_8; 2].map(Charset::decoder),
             secrets: Vec::new(),
             opening: String::new(),
         }
@@ -44,17 +47,36 @@ impl Console {
 
     /// Starts the program. It is ended when this is dropped.
     pub fn spawn(&mut self, command: Command) -> Result<(), LaunchError> {
-        let process = Process::spawn(command, &Launch { echo: Echo::Off, ..self.launch.clone() }, None)?;
+        let process =
+            Process::spawn(command, &Launch { echo: Echo::Off, ..self.launch.clone() }, Vec::new())?;
         (self.tether, self.process) = (Some(process.tether()), Some(process));
         Ok(())
+    }
+
+    /// Says how the program encodes its standard output and error.
+    pub fn set_charsets(&mut self, charsets: [Charset; 2]) {
+        self.decoders = charsets.map(Charset::decoder);
     }
 
     pub fn has_process(&self) -> bool {
         self.process.is_some()
     }
 
+    /// See [`Process::end`].
+    pub fn end(&mut self, meanwhile: impl FnMut()) {
+        let Some(mut process) = self.process.take() else { return };
+        let show = |stream, bytes: Vec<u8>| {
+            let text = self.decoders[stream as usize].decode(&bytes);
+            let text = self.redacted(&text);
+            if self.launch.echo == Echo::Off { show_last_output(&text) } else { self.echo(stream, &text) }
+        };
+        process.end(show, meanwhile);
+        self.tether = None;
+    }
+
     pub fn kill(&mut self) {
-        (self.process, self.tether) = (None, None);
+        self.process.take().iter_mut().for_each(Process::kill);
+        self.tether = None;
     }
 
     pub fn takes_typed_input(&self) -> bool {
@@ -99,7 +121,8 @@ impl Console {
             let mut all = std::mem::take(&mut self.held[stream as usize]);
             all.extend(bytes);
             self.held[stream as usize] = all.split_off(all.len() - self.unfinished(&all));
-            self.write(stream, &String::from_utf8_lossy(&all), recorder);
+            let text = self.decoders[stream as usize].decode(&all);
+            self.write(stream, &text, recorder);
         }
     }
 
@@ -124,6 +147,10 @@ impl Console {
         if self.launch.echo == Echo::Off && self.opening.len() < LONGEST_OPENING {
             self.opening += &text;
         }
+        self.echo(stream, &text);
+    }
+
+    fn echo(&self, stream: Stream, text: &str) {
         // A closed pipe is no reason to stop recording.
         let _ = match (self.launch.echo, stream) {
             (Echo::Off, _) => Ok(()),
@@ -150,7 +177,8 @@ impl Console {
         self.drain(recorder);
         for stream in [Stream::Stdout, Stream::Stderr] {
             let rest = std::mem::take(&mut self.held[stream as usize]);
-            self.write(stream, &String::from_utf8_lossy(&rest), recorder);
+            let text = self.decoders[stream as usize].decode(&rest);
+            self.write(stream, &text, recorder);
         }
         self.status()
     }

@@ -1,12 +1,15 @@
 //! A program in another process: starting it or connecting to it, its standard streams, and ending it.
 
 mod console;
+mod ending;
 pub mod process;
+pub mod signals;
 mod tether;
 
 use std::time::{Duration, Instant};
 
 pub use console::{Console, REDACTED};
+pub use ending::GRACE;
 pub use tether::Tether;
 use wavestep_engine::{Flag, Launch, LaunchError};
 

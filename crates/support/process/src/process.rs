@@ -7,22 +7,31 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use wavestep_engine::{Echo, Input, Launch, LaunchError, Purpose, Typed};
-use wavestep_model::Stream;
+use wavestep_model::text::harmless_lines;
+use wavestep_model::{Interrupt, Stream};
+
+use crate::ending::Family;
 
 /// After the process ends, a daemon that it started may keep its pipes open for ever.
 const WAIT_FOR_PIPES: Duration = Duration::from_millis(500);
+const POLL: Duration = Duration::from_millis(1);
+/// How many pieces of output may wait to be read before the program is made to wait.
+const PIECES_IN_FLIGHT: usize = 64;
 
-/// Dropping it kills the process, and under a debugger whatever that has started.
+/// Dropping it ends the process and whatever that has started.
 pub struct Process {
     child: Child,
     captured: Receiver<(Stream, Vec<u8>)>,
     pumps: Vec<JoinHandle<()>>,
     ended: Option<Instant>,
+    is_shielded: bool,
+    /// Set by whoever has told the program to shut down, in some way other than a signal.
+    pub is_ending: bool,
 }
 
 impl Process {
-    /// `noise` is text to leave out of its standard error.
-    pub fn spawn(mut command: Command, launch: &Launch, noise: Option<String>) -> Result<Self, LaunchError> {
+    /// `noise` is the texts to leave out of its standard error.
+    pub fn spawn(mut command: Command, launch: &Launch, noise: Vec<String>) -> Result<Self, LaunchError> {
         let unusable = |what: String, cause| LaunchError::Unusable(format!("cannot {what}: {cause}"));
         command.stdin(match &launch.input {
             Input::Empty => Stdio::null(),
@@ -38,18 +47,26 @@ impl Process {
             Echo::Off => Stdio::piped(),
         });
         let capturing = launch.echo == Echo::Off;
-        command.stderr(if capturing || noise.is_some() { Stdio::piped() } else { Stdio::inherit() });
-        if launch.purpose != Purpose::Record && !matches!(launch.input, Input::Inherit) {
+        command.stderr(if capturing || !noise.is_empty() { Stdio::piped() } else { Stdio::inherit() });
+        let is_shielded = launch.purpose != Purpose::Record && !matches!(launch.input, Input::Inherit);
+        if is_shielded {
             shield_from_ctrl_c(&mut command);
         }
         let mut child = command
             .spawn()
             .map_err(|cause| unusable(format!("run {}", command.get_program().display()), cause))?;
-        let (sender, captured) = sync_channel(64);
+        let (sender, captured) = sync_channel(PIECES_IN_FLIGHT);
         let sender = capturing.then_some(sender);
-        let output = child.stdout.take().map(|pipe| pump(pipe, Stream::Stdout, sender.clone(), None));
+        let output = child.stdout.take().map(|pipe| pump(pipe, Stream::Stdout, sender.clone(), Vec::new()));
         let errors = child.stderr.take().map(|pipe| pump(pipe, Stream::Stderr, sender, noise));
-        Ok(Self { child, captured, pumps: output.into_iter().chain(errors).collect(), ended: None })
+        Ok(Self {
+            child,
+            captured,
+            pumps: output.into_iter().chain(errors).collect(),
+            ended: None,
+            is_shielded,
+            is_ending: false,
+        })
     }
 
     pub fn tether(&self) -> crate::Tether {
@@ -83,18 +100,63 @@ impl Process {
             .then(|| exit_code(status)))
     }
 
-    pub fn wait(mut self) -> io::Result<i32> {
-        self.child.wait().map(exit_code)
+    /// Its exit status, which is none if the interrupt came first, and all that it wrote that was not echoed.
+    pub fn wait_for_output(&mut self, interrupt: &Interrupt) -> io::Result<(Option<i32>, Vec<u8>)> {
+        let mut output = Vec::new();
+        loop {
+            let status = self.status()?;
+            output.extend(self.captured.try_iter().flat_map(|(_, bytes)| bytes));
+            if status.is_some() || interrupt.is_raised() {
+                return Ok((status, output));
+            }
+            std::thread::sleep(POLL);
+        }
+    }
+
+    /// Lets it shut down, and kills it if it does not. `show` gets what it writes meanwhile, unless that is echoed.
+    /// `meanwhile` is for a debugger that must let it go on from its stops.
+    pub fn end(&mut self, mut show: impl FnMut(Stream, Vec<u8>), mut meanwhile: impl FnMut()) {
+        // Once it has ended, its number may be another process's.
+        if !matches!(self.child.try_wait(), Ok(None)) {
+            return;
+        }
+        let mut pass_on = |captured: &Receiver<(Stream, Vec<u8>)>| {
+            captured.try_iter().take(PIECES_IN_FLIGHT).for_each(|(stream, bytes)| show(stream, bytes));
+        };
+        if let Some(family) = Family::of(self.child.id()) {
+            family.end(self.is_shielded, self.is_ending, || {
+                pass_on(&self.captured);
+                meanwhile();
+            });
+        }
+        // A process whose parent ended earlier is known only by its group.
+        kill_group(&mut self.child);
+        while matches!(self.status(), Ok(None)) {
+            pass_on(&self.captured);
+            std::thread::sleep(POLL);
+        }
+        pass_on(&self.captured);
+    }
+
+    /// For a program that cannot shut down, since a debugger holds it.
+    pub fn kill(&mut self) {
+        if matches!(self.child.try_wait(), Ok(None)) {
+            Family::of(self.child.id()).into_iter().for_each(Family::kill);
+            kill_group(&mut self.child);
+        }
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // Once it has ended, its number may be another process's.
-        if matches!(self.child.try_wait(), Ok(None)) {
-            kill_group(&mut self.child);
-        }
+        self.end(|_, _| {}, || {});
     }
+}
+
+/// Shows what a debugged program writes as it shuts down, when no session is left to show it.
+pub fn show_last_output(text: &str) {
+    // With standard error gone, there is nobody left to tell.
+    let _ = io::stderr().write_all(harmless_lines(text).as_bytes());
 }
 
 /// Passes on what comes through a pipe: to `sender`, or else to our own standard error.
@@ -102,16 +164,17 @@ fn pump(
     mut pipe: impl Read + Send + 'static,
     stream: Stream,
     sender: Option<SyncSender<(Stream, Vec<u8>)>>,
-    noise: Option<String>,
+    noise: Vec<String>,
 ) -> JoinHandle<()> {
     std::thread::spawn(move || {
         let (mut buffer, mut held) = ([0; 8192], Vec::new());
         loop {
             let count = pipe.read(&mut buffer).unwrap_or(0);
             held.extend(&buffer[..count]);
-            let mut ready = match &noise {
-                Some(noise) if count > 0 => without(&mut held, noise.as_bytes()),
-                _ => std::mem::take(&mut held),
+            let mut ready = if count > 0 && !noise.is_empty() {
+                without(&mut held, &noise)
+            } else {
+                std::mem::take(&mut held)
             };
             if sender.is_some() && count > 0 && held.is_empty() {
                 let unfinished = ready.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
@@ -129,13 +192,18 @@ fn pump(
 }
 
 /// Takes the bytes out of `held` less each `noise`, leaving an end that may be the start of another.
-fn without(held: &mut Vec<u8>, noise: &[u8]) -> Vec<u8> {
-    let (mut kept, mut rest) = (Vec::new(), &held[..]);
-    while !rest.is_empty() && (rest.len() >= noise.len() || !noise.starts_with(rest)) {
-        rest = rest.strip_prefix(noise).unwrap_or_else(|| {
-            kept.push(rest[0]);
-            &rest[1..]
-        });
+fn without(held: &mut Vec<u8>, noise: &[String]) -> Vec<u8> {
+    let mut kept = Vec::new();
+    let mut rest = &held[..];
+    while let Some((&first, others)) = rest.split_first() {
+        if let Some(after) = noise.iter().find_map(|text| rest.strip_prefix(text.as_bytes())) {
+            rest = after;
+        } else if noise.iter().any(|text| text.as_bytes().starts_with(rest)) {
+            break;
+        } else {
+            kept.push(first);
+            rest = others;
+        }
     }
     *held = rest.to_vec();
     kept
@@ -203,7 +271,7 @@ mod tests {
     #[test]
     fn a_character_that_a_read_splits_is_passed_on_whole() {
         let (sender, captured) = sync_channel(64);
-        pump(b"a\xe4".chain(&b"\xb8"[..]).chain(&b"\x96b\xc3"[..]), Stream::Stdout, Some(sender), None);
+        pump(b"a\xe4".chain(&b"\xb8"[..]).chain(&b"\x96b\xc3"[..]), Stream::Stdout, Some(sender), Vec::new());
         let text: String =
             captured.iter().map(|(_, bytes)| String::from_utf8_lossy(&bytes).into_owned()).collect();
         assert_eq!(text, "a世b\u{fffd}");
@@ -216,7 +284,7 @@ mod tests {
         command.args(["-c", "(echo started; exec sleep 40); :"]);
         let launch =
             Launch { purpose: Purpose::Debug, echo: Echo::Off, input: Input::Empty, ..Launch::default() };
-        let mut process = Process::spawn(command, &launch, None).unwrap();
+        let mut process = Process::spawn(command, &launch, Vec::new()).unwrap();
         process.captured.recv().unwrap();
         let (pumps, start) = (std::mem::take(&mut process.pumps), Instant::now());
         drop(process);
@@ -230,9 +298,9 @@ mod tests {
         let text = b"a PiPicked b\nPicked Pin";
         for cut in 0..text.len() {
             let mut held = text[..cut].to_vec();
-            let mut kept = without(&mut held, b"Picked ");
+            let mut kept = without(&mut held, &["Picked ".into()]);
             held.extend(&text[cut..]);
-            kept.extend(without(&mut held, b"Picked "));
+            kept.extend(without(&mut held, &["Picked ".into()]));
             assert_eq!((&kept[..], &held[..]), (&b"a Pib\nPin"[..], &[][..]));
         }
     }

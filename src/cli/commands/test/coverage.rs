@@ -1,7 +1,12 @@
 //! Line coverage, as a table and as LCOV.
 
+use std::path::Path;
+
+use wavestep_engine::has_extension;
 use wavestep_engine::suite::Coverage;
 use wavestep_model::text::harmless;
+
+pub const USUAL_FILE: &str = "lcov.info";
 
 /// How many runs of missed lines a row names.
 const MOST_RUNS_SHOWN: usize = 8;
@@ -45,4 +50,14 @@ pub fn write_lcov(files: &[Coverage], out: &mut dyn std::io::Write) -> std::io::
     files
         .iter()
         .try_for_each(|file| wavestep_report::write_lcov_record(&file.file, None, file.lines.clone(), out))
+}
+
+/// Whether a file is one that `write_lcov` made. A project's JavaScript tests write theirs under the same name.
+pub fn is_earlier_report(path: &Path) -> bool {
+    let is_ours = |line: &str| match line.split_once(':') {
+        Some(("SF", source)) => has_extension(source.as_ref(), &["cls", "trigger"]),
+        Some((key, _)) => ["TN", "DA", "LF", "LH"].contains(&key),
+        None => line == "end_of_record",
+    };
+    std::fs::read_to_string(path).is_ok_and(|text| text.lines().all(is_ours))
 }

@@ -62,6 +62,13 @@ pub fn is_plan(file: &Path) -> bool {
     file.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().ends_with("plan.json"))
 }
 
+/// The files that a plan lists. None if it cannot be read as one.
+pub fn files_of_plan(plan: &Path) -> Vec<PathBuf> {
+    let json = read_json(plan).unwrap_or_default();
+    let files = json.as_array().into_iter().flatten().filter_map(|item| item["files"].as_array()).flatten();
+    files.filter_map(|file| Some(plan.with_file_name(file.get("file").unwrap_or(file).as_str()?))).collect()
+}
+
 impl Reader<'_> {
     /// `object` is what a plan says that it holds.
     fn file(&mut self, path: &Path, object: Option<&str>) -> Result<(), LaunchError> {

@@ -20,7 +20,7 @@ use wavestep_apex_compiler::schema::{Child, Column, Object, Schema};
 use wavestep_engine::LaunchError;
 use wavestep_model::Source;
 
-pub use self::data::{MARK as DATA_MARK, is_plan};
+pub use self::data::{MARK as DATA_MARK, files_of_plan, is_plan};
 pub use self::described::kind_named;
 pub use self::files::{KINDS as METADATA_KINDS, name_and_kind};
 pub use self::sheets::guarded;

@@ -23,6 +23,7 @@ impl Session {
         let frame = replay.frame(self.selected.thread, self.selected.depth).map(|view| view.frame);
         let is_at_step = (replay.is_at_step() && reason != Reason::End) || reason == Reason::Debugger;
         self.anchor = frame.filter(|_| is_at_step).map_or(replay.moment(), |frame| frame.stepped);
+        self.furthest_asked = self.furthest_asked.max(replay.moment());
         self.breakpoints.retain(|known| !(known.request.temporary && Some(known.id) == breakpoint));
         self.unreported.insert(Stop { reason, breakpoint, cause }).clone()
     }
@@ -31,6 +32,10 @@ impl Session {
         if !std::mem::replace(&mut self.has_reported_end, true) {
             match (self.timeline.exit.take(), self.trace().ending()) {
                 (Some(Exit::Code(code, failure)), _) => listener.exited(code, failure.as_deref()),
+                (Some(Exit::Unrecorded { code, cause }), _) => {
+                    listener.notice(&format!("nothing was recorded: {cause}"));
+                    listener.exited(code, None);
+                }
                 (None, Some(Ending::Exited { code, .. })) => listener.exited(*code, None),
                 (Some(Exit::Stopped(reason)), _) => {
                     listener.notice(&format!("the recording ends here: {reason}"))

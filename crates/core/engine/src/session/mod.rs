@@ -4,19 +4,18 @@
 mod arrival;
 mod breakpoints;
 mod motions;
-
-use std::path::Path;
+mod running_on;
 
 use wavestep_expressions::{Names, ThreadDepth};
+use wavestep_files::{Inputs, Output};
 use wavestep_model::{MAIN_THREAD, Moment, ThreadId};
 use wavestep_trace::{Replay, Trace};
 
 pub use self::motions::Direction;
+pub use self::running_on::RanOn;
 use crate::error::{Result, refuse};
 use crate::timeline::Timeline;
-use crate::{
-    Breakpoint, Expert, Input, Interrupt, Language, Launch, Listener, Plan, Resumed, Stop, Target, Typed,
-};
+use crate::{Breakpoint, Expert, Input, Interrupt, Language, Launch, Listener, Stop, Target, Typed};
 
 pub struct Session {
     pub(crate) timeline: Timeline,
@@ -38,6 +37,12 @@ pub struct Session {
     step_into: Vec<String>,
     test: Option<String>,
     input: Input,
+    /// A second cursor, which follows the live end while the program runs on and the user's cursor stays.
+    scout: Option<Replay>,
+    /// How far either cursor has gone. A breakpoint beyond it must still hold the program.
+    furthest_asked: Moment,
+    /// The files that the run reads.
+    inputs: Inputs,
 }
 
 impl Session {
@@ -71,12 +76,27 @@ impl Session {
             step_into: launch.step_into.clone(),
             test: launch.test.clone(),
             input: launch.input.clone(),
+            scout: None,
+            furthest_asked: Moment(0),
+            inputs: launch.named_files(&[]),
         }
     }
 
     /// With the expert of whichever of these languages the recording is in.
     pub fn knowing(self, languages: &[Box<dyn Language>]) -> Self {
         Self { expert: languages.iter().find_map(|language| language.expert(self.trace().header())), ..self }
+    }
+
+    /// With all the files that its run reads, where those are more than its launch names.
+    pub fn reading(self, inputs: Inputs) -> Self {
+        Self { inputs, ..self }
+    }
+
+    /// The files that nothing saved from it may replace.
+    pub fn inputs(&self) -> Inputs {
+        let mut inputs = self.inputs.clone();
+        inputs.extend(self.trace().source_paths());
+        inputs
     }
 
     pub fn replay(&self) -> &Replay {
@@ -98,6 +118,11 @@ impl Session {
     /// Whether a program is still running at the recording's end.
     pub fn is_live(&self) -> bool {
         self.timeline.target.is_some()
+    }
+
+    /// Whether a live program has ended without a step, and not because it is empty.
+    pub fn has_failed_to_start(&self) -> bool {
+        self.timeline.has_failed_to_start
     }
 
     /// The frame that expressions and motions refer to.
@@ -128,17 +153,6 @@ impl Session {
         Ok(())
     }
 
-    /// Runs the live program a little further and leaves the cursor where it is. Returns false if the
-    /// program has ended, or waits for input that the listener does not give.
-    pub fn record_more(&mut self, listener: &mut dyn Listener) -> Result<bool> {
-        let resumed = self.timeline.extend(&Plan::default())?;
-        self.locate_breakpoints();
-        self.take_in_declarations();
-        listener.running(self.trace());
-        Ok(resumed
-            .is_some_and(|resumed| !matches!(resumed, Resumed::NeedsInput) || self.ask_for_input(listener)))
-    }
-
     pub(crate) fn ask_for_input(&mut self, listener: &mut dyn Listener) -> bool {
         let given = listener.input().is_some_and(|typed| self.give_input(typed).is_ok());
         if !given {
@@ -162,9 +176,11 @@ impl Session {
     }
 
     /// Writes all that has been recorded so far.
-    pub fn save(&mut self, path: &Path) -> Result<()> {
+    pub fn save(&mut self, output: &Output) -> Result<()> {
         self.timeline.target.iter_mut().for_each(|target| target.recorder().seal());
         self.timeline.follow()?;
-        self.trace().save(path).or_else(|error| refuse(format!("cannot write {}: {error}", path.display())))
+        self.trace()
+            .save(output)
+            .or_else(|error| refuse(format!("cannot write {}: {error}", output.path().display())))
     }
 }

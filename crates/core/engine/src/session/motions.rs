@@ -120,8 +120,7 @@ impl Session {
         listener: &mut dyn Listener,
     ) -> Result<Stop> {
         let (origin, from) = (self.replay().step(), self.replay().moment());
-        let mut travel =
-            Travel { session: self, listener, goal, is_interruptible, is_pausing: false, origin };
+        let mut travel = Travel::new(self, listener, goal, is_interruptible);
         let stop = if direction == Direction::Forward { travel.forward() } else { travel.backward() };
         self.interrupt.clear();
         self.previous_stop = from;

@@ -32,6 +32,13 @@ thread_local! {
     static DECOMPRESSOR: RefCell<zstd::bulk::Decompressor<'static>> = RefCell::default();
 }
 
+/// Whether a file is a recording, whole or not.
+pub fn starts_as_recording(path: &std::path::Path) -> bool {
+    let mut start = [0; MAGIC.len()];
+    File::open(path).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start)).is_ok()
+        && start == MAGIC
+}
+
 /// What a recording says of itself before its first event.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -44,6 +51,9 @@ pub struct Header {
     /// What its language needs, besides recorded state, to work out its own expressions.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub context: String,
+    /// For a further recording of one command, as `mvn-2.wst` is: the name of the first, `mvn.wst`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub companion_of: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,13 +2,13 @@
 //! Invariant: a trace that a caller holds has at least one chunk.
 
 use std::fs::File;
-use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use atomic_write_file::AtomicWriteFile;
 use roaring::RoaringTreemap;
+use wavestep_files::Output;
 use wavestep_model::{Catalog, Cell, ChangeKind, Declaration, Ending, Moment, ObjectId, Step};
+use wavestep_model::{Source, file_name};
 
 use super::cache::Cache;
 use crate::cells::PageSource;
@@ -201,15 +201,35 @@ impl Trace {
         Ok(())
     }
 
-    /// Writes the sealed chunks as a recording of their own. The file appears whole or not at all.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        let mut out = AtomicWriteFile::open(path)?;
-        self.file.copy_to(self.scanned, &mut out)?;
-        if self.growing {
-            let ending = Ending::Stopped { reason: "it was saved while the program still ran".into() };
-            out.write_all(&BlockBuilder::new()?.json(BlockKind::End, &serde_json::to_vec(&ending)?)?)?;
+    /// Writes the sealed chunks as a recording of their own.
+    pub fn save(&self, output: &Output) -> Result<()> {
+        output.clone().private().write(|mut out| {
+            self.file.copy_to(self.scanned, &mut out)?;
+            if self.growing {
+                let ending = Ending::Stopped { reason: "it was saved while the program still ran".into() };
+                out.write_all(&BlockBuilder::new()?.json(BlockKind::End, &serde_json::to_vec(&ending)?)?)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Where its sources were on the machine that recorded it.
+    pub fn source_paths(&self) -> impl Iterator<Item = &String> {
+        self.catalog.sources().iter().filter_map(|source| source.path.as_ref())
+    }
+
+    /// What was run, for a summary. A command's arguments are left out, since they may hold a password.
+    pub fn title(&self) -> String {
+        let program = &self.header.program;
+        let is_named = |source: &Source| source.file_name() == file_name(program) && !program.contains(" -");
+        match program.split_once(' ') {
+            Some((command, _))
+                if self.header.dialect.language == "java" && !self.catalog.sources().iter().any(is_named) =>
+            {
+                format!("{command} …")
+            }
+            _ => program.clone(),
         }
-        Ok(out.commit()?)
     }
 
     pub fn format_version(&self) -> u32 {

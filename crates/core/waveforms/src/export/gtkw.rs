@@ -3,9 +3,12 @@
 use std::io::Write;
 use std::path::Path;
 
+use wavestep_files::{Inputs, Output};
 use wavestep_model::text::harmless;
 
 use super::vcd::{Dump, Kind, Variable};
+use super::write_whole;
+use crate::Result;
 
 /// GTKWave is slow to open with more rows than this. The rest are in its tree.
 const MOST_ROWS: usize = 500;
@@ -16,7 +19,32 @@ const ASCII: &str = "@820";
 const GROUP_START: &str = "@800200";
 const GROUP_END: &str = "@1000200";
 
-pub fn write(dump: &Dump, path: &Path, out: &mut dyn Write) -> std::io::Result<()> {
+/// GTKWave passes over a line that starts so. The checksum after it tells whether the file has been edited.
+const SIGNATURE: &str = "[*] wavestep ";
+
+/// Leaves alone a file that the user has changed or that is not wavestep's, and then returns a sentence on that.
+pub fn write_beside(dump_file: &Output, dump: &Dump) -> Result<Option<String>> {
+    let path = dump_file.path().with_extension("gtkw");
+    let Ok(output) = Inputs::default().unnamed_output(&path, is_as_written) else {
+        return Ok(Some(format!("{} is kept as it is; remove it to get a new one", path.display())));
+    };
+    let mut content = Vec::new();
+    write(dump, dump_file.path(), &mut content)?;
+    write_whole(&output, |out| Ok(out.write_all(&[signature(&content).as_bytes(), &content].concat())?))?;
+    Ok(None)
+}
+
+fn signature(content: &[u8]) -> String {
+    format!("{SIGNATURE}{:08x}\n", crc32fast::hash(content))
+}
+
+fn is_as_written(path: &Path) -> bool {
+    let bytes = std::fs::read(path).unwrap_or_default();
+    let parts = bytes.split_at_checked(signature(&[]).len());
+    parts.is_some_and(|(first_line, content)| first_line == signature(content).as_bytes())
+}
+
+fn write(dump: &Dump, path: &Path, out: &mut dyn Write) -> std::io::Result<()> {
     let name = |path: &Path| harmless(&path.file_name().unwrap_or_default().to_string_lossy()).into_owned();
     // With `savefile`, the dump is looked for beside this file.
     writeln!(out, "[dumpfile] \"{}\"\n[savefile] \"{}\"", name(path), name(&path.with_extension("gtkw")))?;

@@ -6,10 +6,10 @@ mod table;
 mod vcd;
 mod vcd_names;
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
+use wavestep_files::Output;
 
 use crate::{Bounds, Error, Result, StepRange, select};
 
@@ -54,10 +54,18 @@ impl Default for Options {
     }
 }
 
-/// Returns a sentence on what was left out, if anything was.
-pub fn export(range: &StepRange, format: Format, path: &Path, options: &Options) -> Result<Option<String>> {
+/// What the user should be told of an export.
+#[derive(Debug, Default)]
+pub struct Exported {
+    /// A sentence on the signals that were left out.
+    pub omissions: Option<String>,
+    /// A sentence on a file beside the output that was left as it is.
+    pub kept: Option<String>,
+}
+
+pub fn export(range: &StepRange, format: Format, output: &Output, options: &Options) -> Result<Exported> {
     if format == Format::JsonLines && options.signals.is_empty() {
-        return write_whole(path, |out| table::visible_variables(range, out)).map(|()| None);
+        return write_whole(output, |out| table::visible_variables(range, out)).map(|()| Exported::default());
     }
     // JSON shows a named object as one value, which leaves nothing out.
     let is_unopened = format == Format::JsonLines && !options.signals.concat().contains(['*', '?']);
@@ -69,36 +77,27 @@ pub fn export(range: &StepRange, format: Format, path: &Path, options: &Options)
         steps_played: u64::MAX,
     };
     let selection = select(&options.signals, None, range, bounds)?;
+    let mut kept = None;
     match format {
-        Format::JsonLines => write_whole(path, |out| table::json_lines(&selection, range, out))?,
-        Format::Csv => write_whole(path, |out| table::csv(&selection, range, out))?,
+        Format::JsonLines => write_whole(output, |out| table::json_lines(&selection, range, out))?,
+        Format::Csv => write_whole(output, |out| table::csv(&selection, range, out))?,
         Format::Vcd | Format::Fst => {
             let dump = vcd::Dump::new(&selection, options);
             match format {
-                Format::Vcd => write_whole(path, |out| dump.write(range, out))?,
-                _ => fst::write(path, |out| dump.write(range, out))?,
+                Format::Vcd => write_whole(output, |out| dump.write(range, out))?,
+                _ => fst::write(output, |out| dump.write(range, out))?,
             }
-            write_whole(&path.with_extension("gtkw"), |out| Ok(gtkw::write(&dump, path, out)?))?;
+            kept = gtkw::write_beside(output, &dump)?;
         }
     }
-    Ok(selection.omissions().filter(|_| !is_unopened))
+    let omissions = if is_unopened { None } else { selection.omissions() };
+    Ok(Exported { omissions, kept })
 }
 
-/// Writes a file beside its final place, and moves it there once it is whole.
-pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let attempt = || {
-        // A pipe or a device is written to, and a link is followed: neither is replaced.
-        if path.metadata().is_ok_and(|found| !found.is_file()) {
-            let mut out = BufWriter::new(std::fs::File::options().write(true).open(path)?);
-            return write(&mut out).and_then(|()| Ok(out.flush()?));
-        }
-        let real = path.canonicalize().unwrap_or_else(|_| path.into());
-        let mut out = BufWriter::with_capacity(1 << 18, AtomicWriteFile::open(real)?);
-        write(&mut out)?;
-        Ok(out.into_inner().map_err(|error| error.into_error())?.commit()?)
-    };
-    attempt().map_err(|error| match error {
-        Error::Output(cause) => Error::Refused(format!("cannot write {}: {cause}", path.display())),
+/// As [`Output::write`], with an error that names the file.
+pub fn write_whole(output: &Output, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    output.write(write).map_err(|error| match error {
+        Error::Output(cause) => Error::Refused(format!("cannot write {}: {cause}", output.path().display())),
         other => other,
     })
 }

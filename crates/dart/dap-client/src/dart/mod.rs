@@ -103,6 +103,10 @@ fn setup(launch: &Launch) -> Result<Setup, LaunchError> {
     let here = std::env::current_dir().unwrap_or_default();
     let mut adapter = Command::new(sdk.join("bin/dart"));
     adapter.args(["--suppress-analytics", "debug_adapter"]);
+    // The adapter has the VM write its address and token to a temporary file, which it leaves behind.
+    let scratch = wavestep_files::private_folder()
+        .map_err(|cause| LaunchError::Unusable(format!("cannot write to the temporary folder: {cause}")))?;
+    adapter.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch.path())));
     let mut configuration = json!({
         "cwd": here.to_string_lossy(), "debugSdkLibraries": false, "evaluateGettersInDebugViews": false,
         "showGettersInDebugViews": false, "evaluateToStringInDebugViews": false,
@@ -163,6 +167,6 @@ fn setup(launch: &Launch) -> Result<Setup, LaunchError> {
             is_attaching,
             launch.purpose == Purpose::Record,
         )),
-        scratch: None,
+        scratch: Some(scratch),
     })
 }

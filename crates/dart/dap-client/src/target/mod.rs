@@ -2,6 +2,7 @@
 
 mod breakpoints;
 mod decision;
+mod leaving;
 mod motion;
 mod show;
 mod start;
@@ -287,15 +288,5 @@ impl Reveal for Debuggee {
         writer.survey(show::MOST_OBJECTS, |writer, objects| {
             self.runtime.contents(client, writer, objects, show::MOST_ELEMENTS)
         });
-    }
-}
-
-impl Drop for Debuggee {
-    fn drop(&mut self) {
-        self.link.console.kill();
-        if self.is_attached {
-            self.runtime.leave(&mut self.link);
-        }
-        self.link.client.disconnect(!self.is_attached);
     }
 }

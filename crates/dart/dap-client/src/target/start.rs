@@ -117,6 +117,7 @@ impl Debuggee {
                 let (said, why) =
                     (this.link.console.last_words(), this.link.console.redacted(&error.to_string()));
                 Err(match this.link.console.status().or(this.exit_code) {
+                    _ if launch.interrupt.is_raised() => LaunchError::Interrupted,
                     Some(1..) if !this.is_attached => {
                         LaunchError::Rejected(format!("{said}\n{} did not start", setup.title).trim().into())
                     }

@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use wavestep_engine::has_extension;
+use wavestep_engine::{RanOn, has_extension};
 use wavestep_expressions::Signal;
 use wavestep_model::Step;
-use wavestep_waveforms::export::{Format, Options, export};
+use wavestep_waveforms::export::{Exported, Format, Options, export};
 use wavestep_waveforms::{Held, History, Matches, Search, StepRange, history};
 
 use super::{number, required, split_keyword, split_outside_quotes};
@@ -102,6 +102,7 @@ impl Console {
     pub(crate) fn find(&mut self, condition: &str, sink: &mut dyn Sink) -> Result {
         let mut from = self.session.replay().step().map_or(Step(0), |step| Step(step.0 + 1));
         let mut can_run = self.session.is_live();
+        let mut held = false;
         let next = loop {
             let found =
                 match self.onsets(required(condition)?, from, 1) {
@@ -115,8 +116,11 @@ impl Console {
                 break found;
             }
             from = from.max(self.session.trace().last_step());
-            can_run = self.session.record_more(&mut Relay(sink))?;
+            can_run = self.session.run_on_towards(condition, &mut held, &mut Relay(sink))? == RanOn::Further;
         };
+        if self.session.interrupt().is_raised() {
+            self.session.hold()?;
+        }
         let mut steps = self.onsets(condition, Step(0), MATCHES_LISTED + 1)?;
         let (target, more) = (next.or(steps.first().copied()), steps.len() > MATCHES_LISTED);
         steps.truncate(MATCHES_LISTED);
@@ -128,16 +132,23 @@ impl Console {
 
     pub(crate) fn save(&mut self, file: &str, sink: &mut dyn Sink) -> Result {
         let path = Path::new(required(file)?.trim_matches('"'));
-        let omissions = match Format::of(path) {
-            Some(format) => export(&self.range(None, None)?, format, path, &Options::default())?,
-            None if has_extension(path, &["wst"]) => self.session.save(path).map(|()| None)?,
-            None => {
-                return Err(Error::Refused(
-                    "the file's name must end in .wst, .vcd, .fst, .csv or .jsonl".into(),
-                ));
-            }
+        let format = Format::of(path);
+        if format.is_none() && !has_extension(path, &["wst"]) {
+            return Err(Error::Refused(
+                "the file's name must end in .wst, .vcd, .fst, .csv or .jsonl".into(),
+            ));
+        }
+        let output = self
+            .session
+            .inputs()
+            .named_output(path)
+            .map_err(|refusal| Error::Refused(refusal.to_string()))?;
+        let exported = match format {
+            Some(format) => export(&self.range(None, None)?, format, &output, &Options::default())?,
+            None => self.session.save(&output).map(|()| Exported::default())?,
         };
-        let omissions = omissions.map(|text| format!("; {text}")).unwrap_or_default();
+        let omissions: String =
+            exported.omissions.iter().chain(&exported.kept).map(|text| format!("; {text}")).collect();
         sink.reply(Reply::Done {
             text: format!("Saved {} steps to {}{omissions}.", self.session.trace().steps(), path.display()),
         });

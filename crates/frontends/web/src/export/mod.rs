@@ -4,10 +4,10 @@ mod motions;
 mod steps;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde_json::json;
 use wavestep_console::grouped;
+use wavestep_files::Output;
 use wavestep_waveforms::export::{Options, write_whole};
 use wavestep_waveforms::{Bounds, Error, Result, StepRange, select};
 
@@ -20,7 +20,7 @@ const MOST_BYTES: usize = 64 << 20;
 const MOST_SIGNALS: usize = 2000;
 
 /// Returns a sentence on what was left out, if anything was.
-pub fn export(range: &StepRange, path: &Path, options: &Options) -> Result<Option<String>> {
+pub fn export(range: &StepRange, file: &Output, options: &Options) -> Result<Option<String>> {
     // The last tick is no step.
     if range.step_count() > MOST_STEPS + 1 {
         return Err(Error::Refused(format!(
@@ -39,6 +39,8 @@ pub fn export(range: &StepRange, path: &Path, options: &Options) -> Result<Optio
     let signals: Vec<_> =
         selection.signals.iter().map(|one| one.signal.clone().with_room(WIDE_ROOM)).collect();
     let names: Vec<String> = signals.iter().map(|signal| signal.name().into()).collect();
+    let chosen =
+        (!options.signals.is_empty()).then(|| names.iter().map(|name| without_thread(name).into()).collect());
 
     // A part is dimmed with its variable.
     let variables: Vec<_> = signals
@@ -66,7 +68,8 @@ pub fn export(range: &StepRange, path: &Path, options: &Options) -> Result<Optio
         faults: BTreeMap::new(),
         lanes: Some(lanes::scan(range, range.step_count() as usize)?),
     };
-    let (steps, run) = (steps::play(range)?, run::describe(range, listed)?);
+    let steps = steps::play(range, chosen.as_ref())?;
+    let run = run::describe(range, listed)?;
     let source = |&id| Ok((id, run::source(&range.trace, id)?));
     let sources = run.sources.keys().chain(&steps.sources).map(source).collect::<Result<BTreeMap<_, _>>>()?;
     let data = json!({
@@ -81,8 +84,14 @@ pub fn export(range: &StepRange, path: &Path, options: &Options) -> Result<Optio
     if page.len() > MOST_BYTES {
         return Err(too_large());
     }
-    write_whole(path, |out| Ok(out.write_all(page.as_bytes())?))?;
+    write_whole(file, |out| Ok(out.write_all(page.as_bytes())?))?;
     Ok(selection.omissions())
+}
+
+/// A variable on another thread is named as in `worker/Pool.run.i`.
+fn without_thread(signal: &str) -> &str {
+    let variable = signal.split('[').next().unwrap_or(signal);
+    variable.rfind('/').map_or(signal, |slash| &signal[slash + 1..])
 }
 
 fn too_large() -> Error {

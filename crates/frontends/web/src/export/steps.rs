@@ -39,13 +39,14 @@ pub struct Steps {
     fresh: FxHashSet<ObjectId>,
 }
 
-pub fn play(range: &StepRange) -> Result<Steps> {
+/// With `chosen`, the file holds no variable but those, which are named as signals.
+pub fn play(range: &StepRange, chosen: Option<&BTreeSet<String>>) -> Result<Steps> {
     let (mut steps, mut replay) = (Steps::default(), Replay::new(range.trace.clone()));
     let (names, mut standings) = (Names::new(replay.catalog()), Vec::new());
     replay.seek_step(range.from)?;
     for step in range.from.0..=range.to.0 {
         range.check_interrupt()?;
-        steps.add_cursor(&mut replay, &names)?;
+        steps.add_cursor(&mut replay, &names, chosen)?;
         standings.push(Standing::at(&replay));
         if steps.bytes > MOST_BYTES {
             return Err(too_large());
@@ -87,9 +88,17 @@ impl Steps {
         }
     }
 
-    fn add_cursor(&mut self, replay: &mut Replay, names: &Names) -> Result<()> {
+    fn add_cursor(
+        &mut self,
+        replay: &mut Replay,
+        names: &Names,
+        chosen: Option<&BTreeSet<String>>,
+    ) -> Result<()> {
         let mut reads = Reads::default();
-        let cursor = cursor::describe(replay, &mut reads, ThreadDepth::acting(replay), names)?;
+        let mut cursor = cursor::describe(replay, &mut reads, ThreadDepth::acting(replay), names)?;
+        if let Some(chosen) = chosen {
+            cursor.keep_only(chosen);
+        }
         self.sources.extend(cursor.frames.iter().map(|frame| frame.source));
         let (threads, frames) = (self.pooled(&cursor.threads)?, self.all_pooled(&cursor.frames)?);
         let variables = self.all_pooled(&cursor.variables).and_then(|places| self.pooled(places))?;

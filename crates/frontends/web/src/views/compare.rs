@@ -64,7 +64,7 @@ pub fn compare(
         });
         signals.sort_by_key(|info| !is_differing(info));
         Ok(ComparedSide {
-            title: scope.unwrap_or_else(|| trace.header().program.clone()),
+            title: scope.unwrap_or_else(|| trace.title()),
             last: trace.last_step(),
             signals,
             parting: evidence.map(|evidence| parting(evidence, trace)).transpose()?,

@@ -1,6 +1,6 @@
 //! The state at the cursor: its calls, its variables, and the value of each signal.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use wavestep_expressions::{
@@ -54,6 +54,14 @@ pub struct Variable {
     global: bool,
     /// Where it is declared.
     line: u32,
+}
+
+impl Cursor {
+    /// Drops the value of every variable but these, which are named as signals.
+    pub fn keep_only(&mut self, signals: &BTreeSet<String>) {
+        self.variables.retain(|variable| signals.contains(&variable.signal));
+        self.frames.iter_mut().for_each(|frame| frame.values.clear());
+    }
 }
 
 pub fn describe(replay: &mut Replay, reads: &mut Reads, at: ThreadDepth, names: &Names) -> Result<Cursor> {

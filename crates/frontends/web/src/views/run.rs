@@ -65,7 +65,7 @@ pub fn describe(range: &StepRange, signals: Vec<SignalInfo>) -> Result<Run> {
     };
     let own = ran.iter().map(|&function| &catalog[function]).filter(|function| !function.library);
     Ok(Run {
-        program: trace.header().program.clone(),
+        program: trace.title(),
         first: range.from,
         last: range.to,
         counted: !trace.header().stops_only,

@@ -2,6 +2,7 @@
 //! Invariant: while it is stopped, it is suspended exactly once.
 
 mod ending;
+mod leaving;
 mod motion;
 mod recording;
 mod requests;
@@ -30,7 +31,7 @@ use crate::classes::Jvm;
 use crate::events::{Event, EventSet, Suspend};
 use crate::ids::{FrameId, JvmThreadId};
 use crate::locations::Locations;
-use crate::packet::command::{DISPOSE, ENABLE_COLLECTION, RESUME, RESUME_THREAD};
+use crate::packet::command::{ENABLE_COLLECTION, RESUME, RESUME_THREAD};
 use crate::packet::{Part, Result};
 
 /// The most elements of one array or collection that are read at a debugger's stop.
@@ -294,16 +295,5 @@ impl Reveal for Debuggee {
     fn survey(&mut self) {
         self.writer
             .survey(MOST_SURVEYED, |writer, objects| self.jvm.contents(objects, LONGEST_SURVEYED, writer));
-    }
-}
-
-impl Drop for Debuggee {
-    /// The JVM then cancels every request and resumes every thread.
-    fn drop(&mut self) {
-        if !self.console.has_process() {
-            let _ = self.jvm.wire.ask(DISPOSE, &[]);
-        }
-        // A launched program is ended before its connection is, or it would run on for a moment.
-        self.console.kill();
     }
 }

@@ -70,12 +70,20 @@ pub fn rewrite(
         code,
         context,
     };
+    let is_debugged = rewriter.context.request.is_debugged;
+    // Nothing calls an initialiser, so no caller's hook can hold the thread before one that has no steps.
+    if is_debugged && level > Level::Steps && rewriter.method.name == "<clinit>" {
+        call_hook(&mut rewriter.at(Piece::Prologue), "Hold.leaving", &[], "V")?;
+    }
     if level == Level::End {
         rewriter.report_end()?;
     } else {
         calls::receive(rewriter.class, &rewriter.method, code, &mut rewriter.edit)?;
         if level <= Level::Steps {
             rewriter.report_frame(level == Level::Everything)?;
+        }
+        if is_debugged && level <= Level::Steps {
+            rewriter.report_calls()?;
         }
         rewriter.report_writes()?;
         calls::give_back(rewriter.class, &rewriter.method, code, &mut rewriter.edit)?;

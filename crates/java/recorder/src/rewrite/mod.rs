@@ -4,6 +4,7 @@
 
 mod calls;
 mod frame;
+mod holds;
 mod locals;
 mod method;
 pub mod patches;
@@ -13,13 +14,14 @@ mod steps;
 #[cfg(test)]
 mod verify;
 
-use wavestep_classfile::{Assembler, Class, Constant, Error, Kind, Member, access, type_name};
+use wavestep_classfile::{Assembler, Bootstrap, Class, Constant, Error, Kind, Member, access, type_name};
 use wavestep_model::{Declaration, Owner, SourceId, Value, Variable, VariableId};
 
 use self::method::Level;
 pub use self::riders::Riders;
 use self::source_map::SourceMap;
 use crate::agent::PACKAGE;
+use crate::hold::ClassMethods;
 use crate::symbols::{Field, Lineage, Place, RewrittenClass, Symbols};
 use wavestep_java_common::selection::{Filters, Treatment, is_jdk};
 
@@ -32,6 +34,8 @@ pub struct Request<'a> {
     pub filters: &'a Filters,
     /// Whether a class, as in `com/acme/Bank`, is known to report its own writes.
     pub is_rewritten: &'a dyn Fn(&str) -> bool,
+    /// Whether a debugger drives the program, which must then be able to hold its threads.
+    pub is_debugged: bool,
 }
 
 #[derive(Default)]
@@ -49,6 +53,7 @@ pub struct Context<'a> {
     symbols: &'a mut Symbols,
     source_map: SourceMap,
     has_names: bool,
+    bootstraps: Vec<Bootstrap>,
 }
 
 pub fn rewrite(class: &mut Class, request: &Request, symbols: &mut Symbols) -> Result<Report, Error> {
@@ -58,7 +63,8 @@ pub fn rewrite(class: &mut Class, request: &Request, symbols: &mut Symbols) -> R
     let has_names = bodies.iter().flatten().any(|code| !code.variables.is_empty());
     let has_lines = bodies.iter().flatten().any(|code| !code.lines.is_empty());
     let source_map = SourceMap::parse(class.source_map().unwrap_or_default());
-    let context = &mut Context { request, symbols, source_map, has_names };
+    let context = &mut Context { request, symbols, source_map, has_names, bootstraps: class.bootstraps()? };
+    let mut with_steps = Vec::new();
     for (index, code) in bodies.iter().enumerate() {
         let Some(code) = code else { continue };
         // In a class that has lines, a method with none was made by a tool, such as JaCoCo.
@@ -79,6 +85,9 @@ pub fn rewrite(class: &mut Class, request: &Request, symbols: &mut Symbols) -> R
                 first_error.get_or_insert(error);
                 false
             });
+        if level.is_some_and(|level| level <= Level::Steps) {
+            with_steps.push(index);
+        }
         if let Some(error) = first_error {
             let outcome =
                 level.map_or("is left as it is, so nothing that it does is recorded", Level::shortfall);
@@ -88,6 +97,12 @@ pub fn rewrite(class: &mut Class, request: &Request, symbols: &mut Symbols) -> R
             ));
         }
     }
+    if request.is_debugged {
+        let lambdas = holds::lambdas(class, &context.bootstraps);
+        if let Some(known) = symbols.class_mut(&class.name, &request.lineage) {
+            known.methods = ClassMethods::new(class, &with_steps, lambdas);
+        }
+    }
     Ok(report)
 }
 
@@ -95,13 +110,20 @@ pub fn rewrite(class: &mut Class, request: &Request, symbols: &mut Symbols) -> R
 pub fn rewrite_alone(class: &mut Class, treatment: Treatment) -> Result<Vec<String>, Error> {
     patches::apply(class, true)?;
     let (source, filters) = (SourceId::default(), &Filters::default());
-    let request = Request { treatment, lineage: "0".into(), source, filters, is_rewritten: &|_| false };
+    let request = Request {
+        treatment,
+        lineage: "0".into(),
+        source,
+        filters,
+        is_rewritten: &|_| false,
+        is_debugged: true,
+    };
     Ok(rewrite(class, &request, &mut Symbols::default())?.warnings)
 }
 
 /// Whether a class has been through here already, as when another agent hands it back to the JVM.
 pub fn is_done(class: &Class) -> bool {
-    ["Hooks", "Stores", "Calls", "Changes", "Events", "Tests"]
+    ["Hooks", "Stores", "Calls", "Changes", "Events", "Tests", "Hold", "Children"]
         .iter()
         .any(|hooks| class.pool.mentions_class(&format!("{PACKAGE}{hooks}")))
 }
@@ -143,7 +165,13 @@ fn declare_fields(class: &Class, request: &Request, symbols: &mut Symbols, repor
         class.methods.iter().any(|method| method.name == "getMessage" && method.descriptor.starts_with("()"));
     symbols.add_class(
         &class.name,
-        RewrittenClass { lineage: request.lineage.clone(), superclass, fields, words_its_message },
+        RewrittenClass {
+            lineage: request.lineage.clone(),
+            superclass,
+            fields,
+            words_its_message,
+            methods: ClassMethods::default(),
+        },
     );
 }
 

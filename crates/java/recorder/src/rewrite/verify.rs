@@ -42,7 +42,10 @@ fn rewritten((number, original): (usize, Vec<u8>)) -> (String, Vec<u8>) {
 fn verify(originals: Vec<Vec<u8>>, class_path: &[PathBuf]) -> (usize, usize) {
     let folder = tempfile::tempdir().unwrap();
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/Verify.java");
-    wavestep_java_common::jdk::javac(|javac| javac.arg("-d").arg(folder.path()).arg(source)).unwrap();
+    wavestep_java_common::jdk::javac(&Default::default(), |javac| {
+        javac.arg("-d").arg(folder.path()).arg(source)
+    })
+    .unwrap();
     let (agent, classes) = (folder.path().join("agent.jar"), folder.path().join("classes.zip"));
     let verifier = std::fs::read(folder.path().join("Verify.class")).unwrap();
     let manifest = b"Premain-Class: Verify\nCan-Redefine-Classes: true\n".to_vec();
@@ -130,8 +133,10 @@ fn a_damaged_class_is_refused_without_a_panic() {
     need!(JDK);
     let folder = tempfile::tempdir().unwrap();
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/Traps.java");
-    wavestep_java_common::jdk::javac(|javac| javac.arg("-g").arg("-d").arg(folder.path()).arg(source))
-        .unwrap();
+    wavestep_java_common::jdk::javac(&Default::default(), |javac| {
+        javac.arg("-g").arg("-d").arg(folder.path()).arg(source)
+    })
+    .unwrap();
     let mut refused = 0;
     for name in ["Traps.class", "Traps$Inner.class"] {
         let whole = std::fs::read(folder.path().join(name)).unwrap();

@@ -9,7 +9,7 @@ mod prelude;
 mod spans;
 mod threads;
 
-use encoding_rs::{Decoder, Encoding};
+use wavestep_model::charset::{Charset, Decoder};
 use wavestep_model::{Datum, FunctionId, ObjectId, SiteId, Stream, ThreadId, Value, ValueOf, VariableId};
 use wavestep_trace::Recorder;
 
@@ -32,6 +32,8 @@ pub enum Interruption {
     },
     /// The recording starts here, and needs a recorder.
     Start,
+    /// A thread waits to be released.
+    Holding,
     Garbled,
 }
 
@@ -78,19 +80,16 @@ impl Translator {
             prelude: Prelude::default(),
             bytes: Vec::new(),
             units: Vec::new(),
-            decoders: [(); 2].map(|()| encoding_rs::UTF_8.new_decoder_without_bom_handling()),
+            decoders: [Charset::UTF_8.decoder(), Charset::UTF_8.decoder()],
             capturing,
             is_reading: false,
             halted_with: None,
         }
     }
 
-    /// Says how the JVM encodes its output. Where that is ASCII, bytes beyond it are most likely UTF-8.
-    pub fn set_encoding(&mut self, label: &str) {
-        let named =
-            Encoding::for_label(label.as_bytes()).filter(|_| !matches!(label, "US-ASCII" | "ANSI_X3.4-1968"));
-        self.decoders =
-            [(); 2].map(|()| named.unwrap_or(encoding_rs::UTF_8).new_decoder_without_bom_handling());
+    /// Says how the JVM encodes its standard output and error.
+    pub fn set_charsets(&mut self, charsets: [Charset; 2]) {
+        self.decoders = charsets.map(Charset::decoder);
     }
 
     /// Returns its number for the agent.
@@ -252,6 +251,7 @@ impl Translator {
             }
             READING => self.is_reading = true,
             HALTING => self.halted_with = Some(payload as i32),
+            HOLDING => return Some(Some(Interruption::Holding)),
             START => return Some(Some(Interruption::Start)),
             ASK => {
                 let (subject, attachment) = self.bytes.split_at_checked(payload as usize)?;
@@ -277,10 +277,7 @@ impl Translator {
     }
 
     fn output(&mut self, is_error: bool, recorder: Option<&mut Recorder>) {
-        let decoder = &mut self.decoders[usize::from(is_error)];
-        let mut text =
-            String::with_capacity(decoder.max_utf8_buffer_length(self.bytes.len()).unwrap_or_default());
-        let _ = decoder.decode_to_string(&self.bytes, &mut text, false);
+        let text = self.decoders[usize::from(is_error)].decode(&self.bytes);
         let stream = if is_error { Stream::Stderr } else { Stream::Stdout };
         match recorder {
             Some(recorder) => recorder.output(stream, &text),

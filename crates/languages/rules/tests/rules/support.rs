@@ -67,7 +67,7 @@ impl Program {
         let mut target = self.start(purpose).unwrap_or_else(|error| panic!("{error}"));
         let failure = match record_to_end(&mut *target, &self.launch.interrupt).unwrap() {
             Exit::Code(_, failure) => failure.map(|failure| *failure),
-            Exit::Stopped(_) => None,
+            Exit::Stopped(_) | Exit::Unrecorded { .. } => None,
         };
         let trace = target.recorder().trace().unwrap();
         let (mut replay, mut output) = (Replay::new(trace.clone()), String::new());

@@ -33,6 +33,11 @@ pub trait Listener {
 
     /// `thread` is the current one after the event.
     fn hear(&mut self, _brief: Brief, _thread: ThreadId) {}
+
+    /// Whether to stop after an event that is no step, call, return or plain write.
+    fn stops_after(&mut self, _event: Event) -> bool {
+        false
+    }
 }
 
 pub(super) struct Deaf;
@@ -93,16 +98,23 @@ impl Replay {
                 self.decoder.value_into(streams, None, code & op::TAG, &mut Value::Absent)?;
                 self.leave()?;
                 listener.hear(Brief::Leave(self.last_left), thread);
-            } else if let Some(brief) = self.play_rare(code)? {
-                listener.hear(brief, self.stacks.current.id);
+            } else {
+                let (event, brief) = self.play_rare(code)?;
+                if let Some(brief) = brief {
+                    listener.hear(brief, self.stacks.current.id);
+                }
+                if listener.stops_after(event) {
+                    return Ok(true);
+                }
             }
         }
         Ok(false)
     }
 
     #[inline(never)]
-    fn play_rare(&mut self, code: u8) -> Result<Option<Brief>> {
-        Ok(match self.complete(code)? {
+    fn play_rare(&mut self, code: u8) -> Result<(Event, Option<Brief>)> {
+        let event = self.complete(code)?;
+        let brief = match event {
             Event::WriteAt(_, variable, _) => Some(Brief::Write(variable)),
             Event::Unwind => Some(Brief::Leave(self.last_left)),
             Event::Change(object, kind) => Some(Brief::Change(object, kind)),
@@ -110,6 +122,7 @@ impl Replay {
             Event::ThreadEnd => Some(Brief::ThreadEnd),
             Event::Gap => Some(Brief::Gap),
             _ => None,
-        })
+        };
+        Ok((event, brief))
     }
 }

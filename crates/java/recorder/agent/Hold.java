@@ -1,0 +1,114 @@
+package java.wavestep;
+
+import static java.wavestep.Wire.*;
+
+import jdk.internal.vm.annotation.DontInline;
+
+/**
+ * Under a debugger, keeps a thread from doing anything that can be seen from outside while the debugger may yet
+ * stop at an earlier step.
+ *
+ * <p>wavestep marks in the shared file which messages could be a stop. Once one of those is sent, the next thread
+ * that is about to enter unrecorded code, by a call or by a return, waits until wavestep has read everything and
+ * wants more. It waits inside the {@link Gate}, which holds every other thread at its next step.
+ */
+public final class Hold {
+    /** Whether a message that could be a stop has been sent since wavestep last let the program go on. */
+    static volatile boolean mayHaveStopped;
+    /** Whether the program is being ended at a stop. Its threads then stay where they are while its hooks run. */
+    private static volatile boolean frozen;
+
+    private Hold() {}
+
+    /** A message that starts with these bits is about to be sent. */
+    static void sending(int head) {
+        if (mayHaveStopped) return;
+        int operation = head & 0xff;
+        long bit = 1L << (operation < PUSH ? operation : ACTION_BITS + (operation >> 4));
+        long stops = Ring.peek(STOPS_ANYWHERE_AT) | Ring.peek(STOPS_AT + (head >>> 8 & STOP_WORDS - 1));
+        if ((stops & bit) != 0 || isStepping(Ring.peek(STEPPING_AT))) mayHaveStopped = true;
+    }
+
+    /** The word has a thread's number in its high half, and in its low half a depth that is too deep to matter. */
+    private static boolean isStepping(long stepping) {
+        if (stepping == 0) return false;
+        Strand strand = Gate.holder;
+        return strand.id == (int) (stepping >> 32) && strand.depth < (int) stepping;
+    }
+
+    /** The frame at this depth is about to call a static method or a constructor, or to initialise a class. */
+    public static void calling(int callee, int depth) {
+        calling(null, callee, depth);
+    }
+
+    /** As the other, for a method that depends on its receiver. */
+    @DontInline
+    public static void calling(Object receiver, int callee, int depth) {
+        if (depth < 0) {
+            if (frozen) stayIfStopped();
+            return;
+        }
+        Strand strand = Strand.existing();
+        if (strand.calls == null) strand.calls = new OpenCalls();
+        strand.calls.put(depth, callee, receiver == null ? null : receiver.getClass());
+        if (isDue() && !strand.calls.isHarmless(depth)) await();
+    }
+
+    /** The frame at this depth has ended, and the thread is about to go back into whatever called it. */
+    static void returning(int depth) {
+        Strand strand = Strand.existing();
+        if (strand.calls != null) strand.calls.forget(depth);
+        try {
+            if (isDue() && (strand.calls == null || !strand.calls.isHarmless(depth - 1))) await();
+        } catch (StackOverflowError exhausted) {
+            // The frame is gone from the recording, so the error cannot be its own. An outer frame will wait.
+        }
+    }
+
+    /** The thread is about to run code of which nothing is known. */
+    public static void leaving() {
+        if (Agent.active && isDue()) await();
+    }
+
+    private static boolean isDue() {
+        return mayHaveStopped || Ring.peek(STOPS_ANYWHERE_AT) == -1;
+    }
+
+    @DontInline
+    private static void await() {
+        Strand strand = Gate.enter();
+        if (strand == null) {
+            if (frozen) stayIfStopped();
+            return;
+        }
+        try {
+            // Another thread may have waited meanwhile.
+            if (!isDue()) return;
+            Ring.put(HOLDING);
+            if (Ring.awaitRelease()) mayHaveStopped = false;
+        } catch (StackOverflowError inJdk) {
+            throw Stack.overflow();
+        } finally {
+            strand.busy = false;
+        }
+        if (frozen) stay();
+    }
+
+    /** The debugger is ending the program. */
+    static void ending() {
+        frozen = isDue();
+    }
+
+    /** A shutdown hook began after the recording ended, so it has no recorded frames. */
+    private static void stayIfStopped() {
+        Strand strand = Strand.existing();
+        if (strand != null && strand.depth > 0 && !strand.busy) stay();
+    }
+
+    /** Never returns. wavestep kills a JVM whose hooks outlast their grace, unless it has been killed itself. */
+    private static void stay() {
+        long start = System.nanoTime();
+        while (System.nanoTime() - start < (GRACE_SECONDS + 1) * 1_000_000_000L) Gate.pause();
+        Runtime.getRuntime().halt(ENDED_STATUS);
+    }
+}

@@ -1,0 +1,151 @@
+//! A stopped Java program is stopped: these look at the files that it writes while the debugger holds it.
+
+use serde_json::json;
+use wavestep_testkit::need;
+
+use crate::page::Served;
+use crate::support::{Folder, Prompt, linger, wait_until};
+
+const STOP: &str = "break Effects.java:14 if round == 3";
+
+fn effects() -> Folder {
+    let folder = Folder::with_effects("Effects.java");
+    folder.javac("Effects.java");
+    folder
+}
+
+#[track_caller]
+fn assert_log(folder: &Folder, expected: &str, case: &str) {
+    linger();
+    assert_eq!(folder.read("log.txt"), expected, "{case}");
+}
+
+fn debug_effects(folder: &Folder, java: &str, way: &str) -> Prompt {
+    folder.write("log.txt", "");
+    Prompt::open(folder, &["--exclude", "Excluded", "--", java, "Effects", way])
+}
+
+#[test]
+fn nothing_past_a_breakpoint_is_done_by_any_way_into_a_library() {
+    let javas = [need!(JDK), need!(JDK_8), need!(JDK_25)].map(|javac| javac.with_file_name("java"));
+    let folder = effects();
+    let ways = ["direct", "inherited", "reference", "callback", "reflection", "excluded", "stream"];
+    for (way, java) in ways.into_iter().zip(javas.iter().cycle()) {
+        let mut prompt = debug_effects(&folder, java.to_str().unwrap(), way);
+        prompt.send(STOP);
+        assert_eq!(prompt.go("continue")["vars"]["round"], "3");
+        assert_log(&folder, "012", way);
+        // Going back undoes nothing, and coming forward again does nothing new.
+        prompt.go("reverse-continue");
+        prompt.go("continue");
+        assert_log(&folder, "012", way);
+        assert_eq!(prompt.go("continue")["reason"], "end");
+        assert_eq!(folder.read("log.txt"), "012345", "{way}");
+    }
+}
+
+#[test]
+fn every_motion_holds_the_program_where_it_stops() {
+    need!(JDK);
+    let folder = effects();
+    let mut prompt = debug_effects(&folder, "java", "inherited");
+    assert_log(&folder, "", "entry");
+    let motions = [
+        ("until 31", ""),
+        ("next", "0"),
+        ("tbreak digit\ncontinue", "0"),
+        ("finish", "0"),
+        ("next 2", "0"),
+        ("step", "01"),
+        ("watch Effects.main.round\ncontinue", "01"),
+        ("delete\nfind round == 4", "0123"),
+    ];
+    for (motion, written) in motions {
+        let stop = prompt.go(motion);
+        assert_log(&folder, written, &format!("{motion}: {stop}"));
+    }
+    let step = prompt.go("until 31")["step"].as_u64().unwrap();
+    drop(prompt);
+    let mut prompt = debug_effects(&folder, "java", "inherited");
+    prompt.go(&format!("goto {step}"));
+    assert_log(&folder, "0123", "goto");
+}
+
+#[test]
+fn a_catch_holds_the_handler_and_a_failure_holds_the_jvm() {
+    need!(JDK);
+    let source = r#"public class Fails {
+        public static void main(String[] args) throws Exception {
+            Runtime.getRuntime().addShutdownHook(new Thread(new java.io.File("hook.txt")::delete));
+            try { Integer.parseInt("x"); } catch (RuntimeException e) { new java.io.File("caught.txt").delete(); }
+            throw new IllegalStateException();
+        }
+    }"#;
+    let folder = Folder::with("Fails.java", source);
+    ["hook.txt", "caught.txt"].iter().for_each(|name| folder.write(name, ""));
+    let mut prompt = Prompt::open(&folder, &["Fails.java"]);
+    assert_eq!(prompt.go("catch NumberFormatException\ncontinue")["line"], 4);
+    linger();
+    assert!(folder.path("caught.txt").exists());
+    assert_eq!(prompt.go("continue")["line"], 5);
+    linger();
+    assert!(!folder.path("caught.txt").exists() && folder.path("hook.txt").exists());
+}
+
+/// What each of the ticker's threads has written, once it is sure that neither writes any more.
+#[track_caller]
+fn still_counts(folder: &Folder) -> [i64; 2] {
+    let counts = || {
+        linger();
+        ["tick.txt", "other.txt"].map(|name| folder.read(name).parse().unwrap())
+    };
+    let first = counts();
+    assert_eq!(counts(), first, "the program runs on");
+    first
+}
+
+fn wait_for_tick(folder: &Folder, least: i64) {
+    let count =
+        |name| std::fs::read_to_string(folder.path(name)).ok().and_then(|text| text.parse::<i64>().ok());
+    wait_until(|| count("tick.txt") >= Some(least) && count("other.txt").is_some());
+}
+
+#[cfg(unix)]
+#[test]
+fn other_threads_are_held_too_and_a_pause_is_not_before_what_was_done() {
+    need!(JDK);
+    let folder = Folder::with_effects("Ticker.java");
+    let mut prompt = Prompt::open(&folder, &["Ticker.java"]);
+    prompt.go("tbreak 9 if tick == 30\ncontinue");
+    assert_eq!(still_counts(&folder)[0], 29);
+    prompt.send("continue");
+    wait_for_tick(&folder, 60);
+    prompt.process.signal("INT");
+    assert_eq!(prompt.next("stopped")["reason"], "pause");
+    let [tick, _] = still_counts(&folder);
+    prompt.send("thread 1\nbacktrace");
+    let depth = prompt.next("backtrace")["frames"].as_array().unwrap().len();
+    prompt.send(&format!("frame {}\nprint tick", depth - 1));
+    let shown: i64 = prompt.next("value")["text"].as_str().unwrap().parse().unwrap();
+    assert!((tick..=tick + 1).contains(&shown), "the file has {tick}, and the debugger shows {shown}");
+}
+
+#[test]
+fn the_page_holds_the_program_at_pause_and_at_a_breakpoint() {
+    need!(JDK);
+    let folder = Folder::with_effects("Ticker.java");
+    let page = Served::start(&folder, "Ticker.java");
+    let command = |line: &str| page.ask(json!({"ask": "cursor", "command": line, "signals": []}));
+    wait_for_tick(&folder, 5);
+    page.ask(json!({"ask": "pause"}));
+    let [paused, _] = still_counts(&folder);
+
+    command(&format!("break Ticker.java:9 if tick == {}", paused + 20));
+    command("continue");
+    assert_eq!(still_counts(&folder)[0], paused + 19);
+
+    command(&format!("break Ticker.java:9 if tick == {}", paused + 40));
+    page.ask(json!({"ask": "run_on"}));
+    wait_until(|| page.ask(json!({"ask": "status"}))["program"] == "paused");
+    assert_eq!(still_counts(&folder)[0], paused + 39, "a program that runs on is held by a breakpoint too");
+}
