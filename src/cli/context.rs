@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use wavestep_engine::{
     Echo, Exit, Input, Interrupt, Language, Launch, Notices, Purpose, Recordings, Session, Temporary,
-    TypedInput, has_extension, record_to_end,
+    TypedInput, close_recording, has_extension, run_to_end,
 };
 use wavestep_files::Inputs;
 use wavestep_model::Ending;
@@ -31,6 +31,19 @@ pub struct Context {
 
 pub fn is_recording(path: &Path) -> bool {
     has_extension(path, &["wst"])
+}
+
+/// How a program ended that ran no recorded step, where its target has not said why. It may be merely empty.
+fn without_steps(code: i32, launch: &Launch) -> Exit {
+    let narrowing = NARROWING_FLAGS.into_iter().find_map(|flag| Some((flag, launch.flag(flag).last()?)));
+    let cause = match narrowing {
+        _ if code != 0 => {
+            format!("the program ended with status {code} before its first step; see what it wrote")
+        }
+        Some((flag, value)) => format!("--{flag} {value} leaves out all that ran"),
+        None => return Exit::Code(code, None),
+    };
+    Exit::Unrecorded { code, cause }
 }
 
 impl Context {
@@ -119,9 +132,11 @@ impl Context {
     pub fn record(&self, launch: &Launch, recordings: Arc<dyn Recordings>) -> Result<(Trace, Exit)> {
         let mut target = self.language(launch)?.start(launch, recordings)?;
         let progress = ProgressLine::start(target.recorder().progress());
-        let exit = record_to_end(&mut *target, &self.interrupt);
-        drop(progress);
+        let outcome = run_to_end(&mut *target, &self.interrupt);
+        // From here on a signal has been answered, however long the disk or the program's hooks take.
         let _cleanup = Cleanup::begin();
+        let exit = close_recording(&mut *target, outcome);
+        drop(progress);
         let trace = target.recorder().trace();
         drop(target);
         match (exit, trace) {
@@ -129,6 +144,9 @@ impl Context {
             (Err(lost), Ok(trace)) if trace.steps() > 0 && trace.ending().is_some() => {
                 Failure::from(lost).report();
                 Ok((trace, Exit::Code(Status::NEGATIVE.0, None)))
+            }
+            (Ok(Exit::Code(code, None)), Ok(trace)) if trace.steps() == 0 => {
+                Ok((trace, without_steps(code, launch)))
             }
             (exit, trace) => {
                 let exit = exit?;

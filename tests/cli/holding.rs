@@ -149,3 +149,12 @@ fn the_page_holds_the_program_at_pause_and_at_a_breakpoint() {
     wait_until(|| page.ask(json!({"ask": "status"}))["program"] == "paused");
     assert_eq!(still_counts(&folder)[0], paused + 39, "a program that runs on is held by a breakpoint too");
 }
+
+#[test]
+fn find_on_a_live_jvm_goes_no_further_than_its_match() {
+    need!(JDK);
+    let folder = effects();
+    let mut prompt = Prompt::open(&folder, &["--live", "--", "java", "Effects", "inherited"]);
+    assert_eq!(prompt.go("find round == 2")["vars"]["round"], "2");
+    assert_log(&folder, "01", "find");
+}

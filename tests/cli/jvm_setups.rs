@@ -140,10 +140,15 @@ fn when_nothing_is_recorded_the_true_cause_is_named() {
         ("Main.JAVA", "in lower case"),
     ];
     for (run, cause) in cases {
-        for command in ["record", "show", "debug --batch"] {
+        for command in ["record", "show", "debug --batch", "observe --no-open"] {
             let ran = folder.run(&format!("{command} {run}").split(' ').collect::<Vec<_>>());
             assert!(ran.status != 0 && ran.err.contains(cause), "{command} {run}\n{ran:?}");
         }
+    }
+    for (run, cause) in [("NoSuchClass", "ended with status 1"), ("Deep 1", "--include Other leaves out")] {
+        let ran = folder
+            .run(&format!("record --live --include Other -- java {run}").split(' ').collect::<Vec<_>>());
+        assert!(ran.status != 0 && ran.err.contains(cause), "{ran:?}");
     }
     assert!(!folder.names().iter().any(|name| name.ends_with(".wst")));
 }

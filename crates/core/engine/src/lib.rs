@@ -34,4 +34,4 @@ pub use session::{Direction, RanOn, Session};
 pub use spans::{Span, span_named, spans};
 pub use stop::{Cause, Listener, Reason, Silence, Stop};
 pub use target::*;
-pub use timeline::record_to_end;
+pub use timeline::{close_recording, record_to_end, run_to_end};

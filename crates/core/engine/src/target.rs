@@ -94,8 +94,8 @@ pub struct Plan {
     pub catches: Vec<Option<String>>,
     /// Just after the program asks for a debugger. The request is recorded either way.
     pub debugger: bool,
-    /// Whether any step may turn out to be a stop. It asks for no stop, but a program that runs ahead must wait
-    /// for the engine before each thing that can be seen from outside.
+    /// Whether any step may turn out to be a stop. It asks for no stop, but the program must wait for the engine
+    /// before each thing that it may do which can be seen from outside.
     pub anywhere: bool,
 }
 

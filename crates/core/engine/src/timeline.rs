@@ -127,16 +127,28 @@ pub fn record_to_end(
     target: &mut dyn Target,
     interrupt: &Interrupt,
 ) -> std::result::Result<Exit, TargetError> {
-    let outcome = loop {
-        match resume(target, &Plan::default()) {
-            Ok(Resumed::Ended(exit)) => break Ok(exit),
-            Err(error) => break Err(error),
-            Ok(_) if interrupt.is_raised() => {
-                break target.hold().map(|()| Exit::Stopped("it was interrupted".into()));
-            }
-            Ok(_) => {}
+    let outcome = run_to_end(target, interrupt);
+    close_recording(target, outcome)
+}
+
+/// The first half of [`record_to_end`].
+pub fn run_to_end(target: &mut dyn Target, interrupt: &Interrupt) -> std::result::Result<Exit, TargetError> {
+    loop {
+        if let Resumed::Ended(exit) = resume(target, &Plan::default())? {
+            return Ok(exit);
         }
-    };
+        if interrupt.is_raised() {
+            target.hold()?;
+            return Ok(Exit::Stopped("it was interrupted".into()));
+        }
+    }
+}
+
+/// The second half of [`record_to_end`].
+pub fn close_recording(
+    target: &mut dyn Target,
+    outcome: std::result::Result<Exit, TargetError>,
+) -> std::result::Result<Exit, TargetError> {
     let (exit, failure) = match outcome {
         Ok(exit) => (exit, None),
         Err(error) => (Exit::Stopped(error.to_string()), Some(error)),

@@ -109,5 +109,6 @@ fn setup(launch: &Launch) -> Result<Setup, LaunchError> {
         dialect: Dialect { language: language.into(), receiver, lacks_identity: true, ..Dialect::default() },
         runtime: Box::new(Plain::new(launch.encoding.clone())),
         scratch,
+        starting_scratch: None,
     })
 }

@@ -79,6 +79,10 @@ pub fn observe(
         .map_err(|error| format!("cannot listen on port {port}: {error}"))?;
     let mut replies = Vec::new();
     console.start(&mut replies).map_err(|error| error.to_string())?;
+    if console.session.has_failed_to_start() {
+        let said: String = replies.iter().filter_map(words_of).collect();
+        return Err(format!("the program did not start\n{}", said.trim_end()));
+    }
     page.shared.moved(&console.session, Some(&replies));
     page.shared.run_on(!console.session.trace().header().stops_only);
     ready(page.url()).map_err(|error| error.to_string())?;
@@ -97,6 +101,15 @@ pub fn observe(
         }
     });
     Ok(())
+}
+
+/// What a program wrote, or what wavestep says of it.
+fn words_of(reply: &Reply) -> Option<String> {
+    match reply {
+        Reply::Output { text, .. } => Some(text.clone()),
+        Reply::Notice { text } => Some(format!("{text}\n")),
+        _ => None,
+    }
 }
 
 /// Runs a job, or with none to run, a slice of the program.

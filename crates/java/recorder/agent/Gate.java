@@ -65,7 +65,7 @@ final class Gate {
     /** As {@link #enter}. With {@code forEvents} false the thread only asks questions, and goes unannounced. */
     @DontInline
     static Strand enterSlowly(boolean forEvents) {
-        if (closed || Ring.obey()) return null;
+        if (closed) return null;
         Strand strand;
         try {
             strand = Strand.current();
@@ -73,6 +73,8 @@ final class Gate {
             return null;
         }
         if (strand.busy) return null;
+        // A shutdown hook must find the recording over, or it would be held as the stopped threads are.
+        if (Ring.Mapped.DEBUGGING && strand.depth == 0 && Ring.obey()) return null;
         boolean inside = false;
         try {
             strand.busy = holder == strand;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use wavestep_engine::{
     Assign, Evaluate, Exit, Launch, LaunchError, Plan, Resumed, Target, TargetError, ThreadDepth,
 };
-use wavestep_model::{Source, Value};
+use wavestep_model::{MAIN_THREAD, Source, Value};
 use wavestep_trace::Recorder;
 
 use crate::language::{Interpret, spawn};
@@ -82,7 +82,12 @@ impl Target for EmbeddedTarget {
         if let Some(resumed) = self.unheard.take() {
             return Ok(resumed);
         }
-        match self.exchange(ToInterpreter::Resume(Box::new(plan.clone())))? {
+        let mut plan = plan.clone();
+        if plan.anywhere {
+            // Any statement of an interpreter may do something that can be seen.
+            plan.step = Some(ThreadDepth { thread: MAIN_THREAD, depth: usize::MAX });
+        }
+        match self.exchange(ToInterpreter::Resume(Box::new(plan)))? {
             ToEngine::Resumed(resumed) => Ok(resumed),
             ToEngine::Evaluated(_) => Ok(Resumed::Running),
         }

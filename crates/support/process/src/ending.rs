@@ -1,5 +1,6 @@
 //! Ends a process and those that it started: by a signal that lets them shut down, and only then by force.
 
+use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
@@ -8,6 +9,8 @@ use crate::signals::{self, Cleanup, Signal};
 
 /// How long a program may take to shut down.
 pub const GRACE: Duration = Duration::from_secs(10);
+/// A longer wait is explained to the user.
+const QUIET_WAIT: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_millis(5);
 
 /// Some processes and their descendants. A daemon, which has a session of its own, is not one of them.
@@ -57,12 +60,21 @@ impl Family {
             Some(Signal::Terminate) | None => self.send(sysinfo::Signal::Term),
         };
         let start = Instant::now();
+        let mut has_said_why = false;
         while (is_asked || is_ending)
             && self.is_alive()
             && start.elapsed() < GRACE
             && !signals::is_insistent()
         {
             meanwhile();
+            if !has_said_why && start.elapsed() > QUIET_WAIT && std::io::stderr().is_terminal() {
+                has_said_why = true;
+                let seconds = GRACE.as_secs();
+                let _ = writeln!(
+                    std::io::stderr(),
+                    "note: the program has {seconds} seconds to shut down; Ctrl-C twice kills it"
+                );
+            }
             std::thread::sleep(POLL);
         }
         self.kill();

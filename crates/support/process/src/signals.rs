@@ -134,7 +134,10 @@ fn listen(mut handle: impl FnMut(Signal) + Send + 'static) -> std::io::Result<()
     use signal_hook::iterator::exfiltrator::WithOrigin;
 
     // With a handler for SIGXFSZ, a write past `ulimit -f` fails with an error that can be reported.
-    let mut signals = SignalsInfo::<WithOrigin>::new([SIGINT, SIGTERM, SIGHUP, SIGXFSZ])?;
+    let mut signals = SignalsInfo::<WithOrigin>::new([SIGINT, SIGTERM, SIGXFSZ])?;
+    if !is_ignored(SIGHUP) {
+        signals.add_signal(SIGHUP)?;
+    }
     std::thread::Builder::new().name("signals".into()).spawn(move || {
         for origin in &mut signals {
             match origin.signal {
@@ -147,6 +150,15 @@ fn listen(mut handle: impl FnMut(Signal) + Send + 'static) -> std::io::Result<()
         }
     })?;
     Ok(())
+}
+
+/// As under `nohup`, where the program must go on ignoring it too. Only Linux tells without unsafe code.
+#[cfg(unix)]
+fn is_ignored(signal: i32) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask =
+        status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    mask.is_some_and(|mask| mask >> (signal - 1) & 1 != 0)
 }
 
 #[cfg(windows)]

@@ -4,7 +4,7 @@
 
 use std::time::Instant;
 
-use wavestep_expressions::{Expression, Reads, ThreadDepth};
+use wavestep_expressions::{Expression, ThreadDepth};
 use wavestep_model::{Event, Moment};
 use wavestep_trace::Replay;
 
@@ -55,7 +55,11 @@ impl Session {
         held: &mut bool,
         listener: &mut dyn Listener,
     ) -> Result<RanOn> {
-        let plan = Plan { anywhere: true, ..Plan::default() };
+        let mut plan = Plan { anywhere: true, ..Plan::default() };
+        if self.trace().header().stops_only {
+            // With no record of what happens between stops, the only way is to stop at every step.
+            plan.step = Some(ThreadDepth { thread: self.selected.thread, depth: usize::MAX });
+        }
         let started = Instant::now();
         // The name may belong to code that is not loaded yet, so the caller parses it again when more is.
         let mut condition = Expression::parse(condition, &self.names, &self.timeline.replay).ok();
@@ -63,7 +67,7 @@ impl Session {
         self.as_scout(self.trace().end(), |session| {
             loop {
                 let ran = session.extend(&plan, listener)?;
-                let replay = &mut session.timeline.replay;
+                let replay = session.replay();
                 let is_much = replay.trace().end().0 - replay.moment().0 > MOST_EVENTS_SCOUTED;
                 let has_new_names = replay.catalog().variables().len() != variables;
                 if ran != RanOn::Further || is_much || has_new_names || session.interrupt.is_raised() {
@@ -71,10 +75,12 @@ impl Session {
                     return Ok(ran);
                 }
                 let mut has_turned = false;
-                while let Some(event) = replay.advance()? {
+                while let Some(event) = session.timeline.replay.advance()? {
                     if let (Event::Step(_), Some(condition)) = (event, &mut condition) {
-                        let holds =
-                            condition.holds(replay, ThreadDepth::innermost(replay), &mut Reads::default())?;
+                        let frame = ThreadDepth::innermost(session.replay());
+                        let holds = session
+                            .timeline
+                            .look(|replay, reads| condition.holds(replay, frame, reads))??;
                         has_turned |= holds && !*held;
                         *held = holds;
                     }

@@ -167,6 +167,7 @@ fn setup(launch: &Launch) -> Result<Setup, LaunchError> {
             is_attaching,
             launch.purpose == Purpose::Record,
         )),
-        scratch: Some(scratch),
+        scratch: None,
+        starting_scratch: Some(scratch),
     })
 }

@@ -32,6 +32,8 @@ pub struct Setup {
     pub runtime: Box<dyn Runtime>,
     /// Files that the program needs.
     pub scratch: Option<tempfile::TempDir>,
+    /// Files that are needed only until the program has started.
+    pub starting_scratch: Option<tempfile::TempDir>,
 }
 
 impl Debuggee {
@@ -108,7 +110,9 @@ impl Debuggee {
             exit_code: None,
             has_ended: false,
         };
-        match this.handshake(setup.configuration, setup.has_entry) {
+        let started = this.handshake(setup.configuration, setup.has_entry);
+        drop(setup.starting_scratch);
+        match started {
             Ok(()) => Ok(this),
             Err(error) => {
                 if this.has_ended {

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use tempfile::TempDir;
-use wavestep_engine::{Language, Launch, Notices, Temporary, record_to_end};
+use wavestep_engine::{Exit, Language, Launch, Notices, Temporary, record_to_end};
 use wavestep_expressions::{Expression, Names, Reader, Reads, StepRecord, ThreadDepth};
 use wavestep_java_recorder::Java;
 use wavestep_jdwp::LiveJava;
@@ -77,6 +77,7 @@ pub fn with_flag(mut launch: Launch, name: &str, value: impl AsRef<OsStr>) -> La
 
 pub struct Run {
     pub trace: Trace,
+    pub exit: Exit,
     pub notices: String,
 }
 
@@ -112,8 +113,8 @@ fn record_as(language: &dyn Language, mut launch: Launch, limits: Limits) -> Run
     let shown = Arc::clone(&notices);
     launch.notices = Notices::to(move |text| *shown.lock().unwrap() += &format!("{text}\n"));
     let mut target = language.start(&launch, Arc::new(Temporary(limits))).unwrap();
-    record_to_end(&mut *target, &launch.interrupt).unwrap();
-    Run { trace: target.recorder().trace().unwrap(), notices: notices.lock().unwrap().clone() }
+    let exit = record_to_end(&mut *target, &launch.interrupt).unwrap();
+    Run { trace: target.recorder().trace().unwrap(), exit, notices: notices.lock().unwrap().clone() }
 }
 
 impl Run {

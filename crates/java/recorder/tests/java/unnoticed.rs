@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use wavestep_engine::{Launch, Purpose};
 use wavestep_model::Stream;
 
 use crate::harness::*;
@@ -12,10 +13,14 @@ on_jdks!(the_program_sees_no_difference: jdk_8 = 8, jdk_17 = 17, jdk_25 = 25);
 fn the_program_sees_no_difference(jdk: &Jdk, _: u32) {
     let classes = jdk.compile(&["-g"], &[program("Unnoticed.java")]);
     let plain = jdk.tool("java").arg("-cp").arg(classes.path()).arg("Unnoticed").output().unwrap();
-    let run = record(jdk.launch(classes.path(), &["Unnoticed"]));
-    assert_eq!(run.output(Stream::Stderr), String::from_utf8_lossy(&plain.stderr));
-    assert_eq!(run.output(Stream::Stdout), String::from_utf8_lossy(&plain.stdout));
-    assert_eq!(Some(run.status()), plain.status.code());
+    // A debugged program has further hooks.
+    let [run, _] = [Purpose::Record, Purpose::Debug].map(|purpose| {
+        let run = record(Launch { purpose, ..jdk.launch(classes.path(), &["Unnoticed"]) });
+        assert_eq!(run.output(Stream::Stderr), String::from_utf8_lossy(&plain.stderr));
+        assert_eq!(run.output(Stream::Stdout), String::from_utf8_lossy(&plain.stdout));
+        assert_eq!(Some(run.status()), plain.status.code());
+        run
+    });
 
     let mut after_overflow = run.last_step_in("Unnoticed.overflow");
     assert_eq!(after_overflow.current_thread().frames.len(), 2);
