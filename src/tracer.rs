@@ -106,7 +106,10 @@ impl<'a> Tracer<'a> {
             if self.play(&mut replay).map_err(damaged)? {
                 return Err(Error::new(ErrorKind::Stopped, "a subscriber stopped the run"));
             }
-            let Some(running) = target.as_mut().filter(|_| replay.trace().is_growing()) else { break };
+            let Some(running) = target.as_mut() else { break };
+            if !replay.trace().is_growing() {
+                break;
+            }
             let exit = match running.resume(&Plan::default()) {
                 Ok(Resumed::Ended(exit)) => Some(exit),
                 Ok(_) => running.recorder().full().map(|full| Exit::Stopped(full.to_string())),

@@ -76,7 +76,9 @@ pub fn condition(input: &[u8]) -> bool {
         let (frame, reads) = (ThreadDepth::innermost(&replay), &mut Reads::default());
         expression.holds(&mut replay, frame, reads).unwrap();
         let _ = expression.evaluate(&mut replay, frame, reads).map_err(|fault| fault.to_string());
-        signal.iter_mut().for_each(|signal| _ = signal.sample(&mut replay).unwrap());
+        if let Some(signal) = &mut signal {
+            signal.sample(&mut replay).unwrap();
+        }
     }
     true
 }

@@ -73,7 +73,10 @@ fn condition(random: &mut impl FnMut(u64) -> u64, depth: u32) -> (String, Naive)
     let naive = move |vars: &Vars| {
         let number = vars.get(name)?.as_f64()?;
         let value = if is_element {
-            vars.get("xs").filter(|_| number >= 0.0)?.get(number as usize)?.as_f64()?
+            if number < 0.0 {
+                return None;
+            }
+            vars.get("xs")?.get(number as usize)?.as_f64()?
         } else {
             number
         };

@@ -103,7 +103,9 @@ impl Trial {
     fn editor(&self) -> Outcome {
         let mut server = Started::of(self.wavestep(&["dap"]).stdin(Stdio::piped()).stdout(Stdio::piped()));
         let mut launch = json!({"program": self.kind.file, "stopOnEntry": true});
-        self.kind.flag.into_iter().for_each(|(flag, value)| launch[flag] = value.into());
+        if let Some((flag, value)) = self.kind.flag {
+            launch[flag] = value.into();
+        }
         let requests = [("initialize", json!({})), ("launch", launch), ("configurationDone", json!({}))];
         for (seq, (command, arguments)) in (1..).zip(requests) {
             let request = json!({"seq": seq, "type": "request", "command": command, "arguments": arguments});

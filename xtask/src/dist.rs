@@ -32,7 +32,9 @@ pub fn run() -> Result<()> {
             .current_dir(root()),
     )?;
     for file in listed.lines() {
-        content.join(file).parent().into_iter().try_for_each(fs::create_dir_all)?;
+        if let Some(folder) = content.join(file).parent() {
+            fs::create_dir_all(folder)?;
+        }
         fs::copy(root().join(file), content.join(file))?;
     }
     for (shell, file) in COMPLETIONS {

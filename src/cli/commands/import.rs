@@ -34,7 +34,8 @@ pub struct Import {
 impl Import {
     pub fn run(self, context: &Context) -> Result {
         let is_piped = self.stream == Path::new("-");
-        let named = self.stream.file_name().filter(|_| !is_piped).map_or(Path::new("run"), Path::new);
+        let file_name = if is_piped { None } else { self.stream.file_name() };
+        let named = file_name.map_or(Path::new("run"), Path::new);
         let mut inputs = Inputs::default();
         inputs.extend([&self.stream]);
         let output = match &self.output {
@@ -49,11 +50,10 @@ impl Import {
             return Err(format!("cannot write {}: it is not a plain file", output.path().display()).into());
         }
         let name = if is_piped { "standard input".into() } else { self.stream.display().to_string() };
-        let input: Box<dyn Read> = match is_piped {
-            true => Box::new(std::io::stdin().lock()),
-            false => {
-                Box::new(File::open(&self.stream).map_err(|cause| format!("cannot read {name}: {cause}"))?)
-            }
+        let input: Box<dyn Read> = if is_piped {
+            Box::new(std::io::stdin().lock())
+        } else {
+            Box::new(File::open(&self.stream).map_err(|cause| format!("cannot read {name}: {cause}"))?)
         };
         let options = ProgramOptions {
             max_steps: self.max_steps,

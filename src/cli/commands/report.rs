@@ -111,7 +111,7 @@ fn json(report: &Counted, catalog: &Catalog, out: &mut impl Write) -> std::io::R
         |(id, line, steps)| json!({"kind": "line", "file": catalog[id].name, "line": line, "steps": steps}),
     );
     let files = report.coverage().into_iter().map(|file| {
-        let missed = Some(file.missed).filter(|_| !catalog.dialect.sites_only_as_reached);
+        let missed = if catalog.dialect.sites_only_as_reached { None } else { Some(file.missed) };
         json!({"kind": "file", "file": catalog[file.source].name, "ran": file.ran, "missed": missed})
     });
     functions.chain(lines).chain(files).try_for_each(|object| writeln!(out, "{}", json_line(&object)))

@@ -142,7 +142,7 @@ impl Breakpoint {
         let record = |replay: &mut Replay, reads: &mut Reads| {
             let value = holder.evaluate(replay, frame, reads).ok()?.value;
             let (_, shape, _) = Reader::new(replay, reads).outline(&value).ok()??;
-            Some(value).filter(|_| shape == Shape::Record)
+            if shape == Shape::Record { Some(value) } else { None }
         };
         if let Some(Value::Object(object)) = timeline.look(record)? {
             let path =
@@ -319,7 +319,10 @@ fn watch(signal: &mut Signal, event: &Event, timeline: &mut Timeline) -> Result<
         None if signal.is_changed_unseen(event, replay)? => Some(signal.level.clone()),
         before => before,
     };
-    let change = before.filter(|_| is_written).zip(signal.level.text(replay));
+    if !is_written {
+        return Ok(None);
+    }
+    let change = before.zip(signal.level.text(replay));
     Ok(change.map(|(before, now)| Cause::Changed {
         path: signal.name().into(),
         before: before.text(replay),

@@ -34,8 +34,10 @@ impl Timeline {
 
     /// The program, if the cursor is where the program is.
     pub fn at_live_end(&mut self) -> Option<&mut dyn Target> {
-        let is_there = self.replay.moment() == self.replay.trace().end();
-        self.target.as_mut().filter(|_| is_there).map(|target| &mut **target as _)
+        if self.replay.moment() != self.replay.trace().end() {
+            return None;
+        }
+        self.target.as_mut().map(|target| &mut **target as _)
     }
 
     /// Where a live target says that a location stops, if it is one that has a say.
@@ -93,9 +95,10 @@ impl Timeline {
         for _ in 0..MOST_REVEALS {
             reads.missing.sort_unstable();
             reads.missing.dedup();
-            let is_new = !reads.missing.is_empty() && reads.missing != asked;
-            let Some(revealer) = self.at_live_end().and_then(|target| target.revealer()).filter(|_| is_new)
-            else {
+            if reads.missing.is_empty() || reads.missing == asked {
+                break;
+            }
+            let Some(revealer) = self.at_live_end().and_then(|target| target.revealer()) else {
                 break;
             };
             revealer.reveal(&reads.missing)?;

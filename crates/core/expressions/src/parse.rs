@@ -140,7 +140,8 @@ impl<'a> Parser<'a> {
                 let name = self.word().ok_or_else(|| self.expected("a field's name"))?;
                 node = match self.arguments()? {
                     Some(arguments) => {
-                        let builtin = Builtin::method(name, arguments.len()).filter(|_| self.has_builtins);
+                        let builtin =
+                            if self.has_builtins { Builtin::method(name, arguments.len()) } else { None };
                         call(name, builtin, [vec![node], arguments].concat())
                     }
                     None => Node::Field(Box::new(node), name.into()),
@@ -217,8 +218,8 @@ impl<'a> Parser<'a> {
         loop {
             let before = self.rest;
             let word = if words.is_empty() || self.take(".") { self.word() } else { None };
-            let Some(word) = word.filter(|_| words.is_empty() || !self.rest.trim_start().starts_with('('))
-            else {
+            let is_method = !words.is_empty() && self.rest.trim_start().starts_with('(');
+            let (Some(word), false) = (word, is_method) else {
                 self.rest = before;
                 return Ok(words);
             };
@@ -281,16 +282,17 @@ impl<'a> Parser<'a> {
     fn visible(&self, name: &str, dotted: String) -> Node {
         let (catalog, folded) = (self.names.catalog(), self.names.fold(name));
         let mut fields = catalog.types().iter().flat_map(|declared| &declared.fields);
-        let receiver = catalog
-            .dialect
-            .receiver
-            .as_ref()
-            .filter(|_| fields.any(|field| self.names.fold(field) == folded));
+        let receivers = match &catalog.dialect.receiver {
+            Some(receiver) if fields.any(|field| self.names.fold(field) == folded) => {
+                self.names.called(receiver).to_vec()
+            }
+            _ => Vec::new(),
+        };
         Node::Visible(Box::new(VisibleName {
             name: name.into(),
             dotted,
             candidates: self.names.called(name).to_vec(),
-            receivers: receiver.map(|receiver| self.names.called(receiver).to_vec()).unwrap_or_default(),
+            receivers,
             ..Default::default()
         }))
     }
@@ -391,7 +393,10 @@ impl<'a> Parser<'a> {
 fn octal(first: char, rest: &mut std::str::Chars) -> char {
     let mut code = first as u8 - b'0';
     for _ in 0..2 {
-        let Some(digit) = rest.clone().next().and_then(|c| c.to_digit(8)).filter(|_| code < 0o40) else {
+        if code >= 0o40 {
+            break;
+        }
+        let Some(digit) = rest.clone().next().and_then(|c| c.to_digit(8)) else {
             break;
         };
         code = code * 8 + digit as u8;

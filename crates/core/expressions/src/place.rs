@@ -31,7 +31,10 @@ impl ThreadDepth {
     /// This frame, or the program's own that called it, if it is in a library that the language hides.
     pub fn outside_library(self, replay: &Replay) -> Self {
         let catalog = replay.catalog();
-        let thread = replay.thread(self.thread).filter(|_| catalog.dialect.hides_library);
+        if !catalog.dialect.hides_library {
+            return self;
+        }
+        let thread = replay.thread(self.thread);
         let frames = thread.and_then(|thread| thread.frames.get(..self.depth)).unwrap_or_default();
         let own = frames.iter().rposition(|frame| !catalog[frame.function].library);
         Self { depth: own.map_or(self.depth, |place| place + 1), ..self }
@@ -60,7 +63,7 @@ impl Place {
         let line =
             frame.map(|frame| frame.site.map_or(catalog[frame.function].line, |site| catalog[site].line));
         Self {
-            step: replay.step().filter(|_| !replay.trace().header().stops_only),
+            step: if replay.trace().header().stops_only { None } else { replay.step() },
             thread: replay.thread(at.thread).map(|thread| thread.name.to_string()).unwrap_or_default(),
             file: frame.map(|frame| catalog.source_of(frame.function).name.clone()),
             line: line.filter(|&line| line > 0 && !(ended_well && replay.is_at_last_tick())),

@@ -101,8 +101,11 @@ impl<'a> QuickEvaluator<'a> {
     pub fn new(replay: &'a mut Replay, at: ThreadDepth, reads: &'a mut Reads) -> Self {
         let has_just_begun =
             replay.is_at_step() && !replay.is_at_last_tick() && at == ThreadDepth::innermost(replay);
-        let site =
-            replay.current_thread().frames.last().and_then(|frame| frame.site).filter(|_| has_just_begun);
+        let site = if has_just_begun {
+            replay.current_thread().frames.last().and_then(|frame| frame.site)
+        } else {
+            None
+        };
         Self { replay, at, reads, site }
     }
 
@@ -260,7 +263,10 @@ impl<'a> QuickEvaluator<'a> {
     /// None if it is not a known object.
     #[inline(always)]
     fn object(&mut self, object: Quick) -> Option<ObjectView<'_>> {
-        let id = Some(ObjectId(object.bits)).filter(|_| object.kind == Kind::Object)?;
+        if object.kind != Kind::Object {
+            return None;
+        }
+        let id = ObjectId(object.bits);
         if self.reads.objects.last() != Some(&id) {
             self.reads.objects.push(id);
         }

@@ -294,7 +294,7 @@ impl Catalog {
 
     /// Where a source is on this machine. A path in somebody's recording is never followed.
     pub fn local_path(&self, source: SourceId) -> Option<&String> {
-        self[source].path.as_ref().filter(|_| !self.is_from_elsewhere)
+        if self.is_from_elsewhere { None } else { self[source].path.as_ref() }
     }
 
     pub fn source_of(&self, function: FunctionId) -> &Source {

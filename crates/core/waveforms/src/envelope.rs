@@ -75,8 +75,10 @@ pub fn envelope(signals: &[Signal], range: &StepRange, count: usize) -> Result<V
     parallel::in_order(range, reduce, |(first, pieces)| {
         for (row, piece) in rows.iter_mut().zip(pieces) {
             let mut piece = piece.into_iter();
-            if let Some(shared) = row.get_mut(first) {
-                piece.next().into_iter().for_each(|next| shared.join(next));
+            if let Some(shared) = row.get_mut(first)
+                && let Some(next) = piece.next()
+            {
+                shared.join(next);
             }
             row.extend(piece);
         }

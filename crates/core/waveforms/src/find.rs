@@ -197,7 +197,10 @@ impl Scan<'_> {
             && search.is_everywhere
             && !trace.chunk(number).notable.intersects(Notable::GAP)
             && !written.any(|variable| search.is_read[variable.index()]);
-        let Some((_, holds)) = known.filter(|_| is_steady) else { return Ok(None) };
+        if !is_steady {
+            return Ok(None);
+        }
+        let Some((_, holds)) = known else { return Ok(None) };
         for &object in &reads.objects {
             if trace.touches(number, object)? {
                 return Ok(None);
@@ -228,7 +231,10 @@ impl Listener for Findings<'_> {
                 self.search.is_everywhere.then_some(0)
             }
         };
-        let Some(view) = view.filter(|_| self.steps.contains(&step)) else { return step >= self.steps.end };
+        if !self.steps.contains(&step) {
+            return step >= self.steps.end;
+        }
+        let Some(view) = view else { return false };
         self.view = if self.search.is_global { 0 } else { view };
         let Some((_, holds)) = self.known.filter(|&(known, _)| known == self.view) else { return true };
         self.note(step..step + 1, holds);

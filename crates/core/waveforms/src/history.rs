@@ -62,13 +62,12 @@ fn next_value(signal: &mut Signal, event: &Event, replay: &mut Replay) -> Result
     // A recording of stops alone is read at each stop, with a gap before it.
     if replay.trace().header().stops_only {
         let is_new = matches!(event, Event::Step(_)) && signal.sample(replay)?.is_some();
+        if !is_new {
+            return Ok(None);
+        }
         let place = || Place::at(replay, ThreadDepth::innermost(replay));
         let note = Some("seen at this stop; it may have held other values in the gap before");
-        return Ok(signal
-            .level
-            .text(replay)
-            .filter(|_| is_new)
-            .map(|text| held(signal, text, place(), note)));
+        return Ok(signal.level.text(replay).map(|text| held(signal, text, place(), note)));
     }
     // Objects revealed at a step come with it.
     let is_written = signal.is_written_by(event, replay)

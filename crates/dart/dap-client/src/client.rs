@@ -199,7 +199,9 @@ impl Client {
 
     pub fn take_reply(&mut self, request: u64) -> Option<Result<Json>> {
         let mut reply = self.replies.remove(&request)?;
-        self.secret.iter().for_each(|secret| redact(&mut reply, secret));
+        if let Some(secret) = &self.secret {
+            redact(&mut reply, secret);
+        }
         Some(if reply["success"] == true {
             Ok(reply["body"].take())
         } else {

@@ -86,7 +86,8 @@ impl Paused<'_> {
         let word = line.split_whitespace().next();
         let variables = visible(replay, self.frame(asked.frame_id)?);
         let is_variable = variables.iter().any(|(id, _)| Some(replay.catalog()[*id].name.as_str()) == word);
-        Ok(command_of(line).filter(|_| !is_variable || !self.is_expression(line)).map(|_| line.into()))
+        let is_command = command_of(line).is_some() && !(is_variable && self.is_expression(line));
+        Ok(is_command.then(|| line.into()))
     }
 
     pub fn evaluate(&mut self, asked: Evaluate) -> Result {

@@ -129,7 +129,9 @@ impl Server<'_> {
                 }
                 Ok(Incoming::Job(job)) => self.work_for_page(job),
                 Ok(Incoming::Closed(fault)) => {
-                    fault.iter().for_each(|fault| connection.complain(&fault.to_string()));
+                    if let Some(fault) = fault {
+                        connection.complain(&fault.to_string());
+                    }
                     self.terminate();
                     return fault.map_or(Ok(()), Err);
                 }
@@ -259,7 +261,8 @@ impl Server<'_> {
     }
 
     fn restart(&mut self, request: &Request) -> Result<()> {
-        let Some(earlier) = self.configuration.clone().filter(|_| self.is_configured) else {
+        let earlier = if self.is_configured { self.configuration.clone() } else { None };
+        let Some(earlier) = earlier else {
             return refuse("there is nothing to restart yet");
         };
         let keys = request.arguments::<Restart>()?.arguments.unwrap_or(earlier.keys);

@@ -81,7 +81,8 @@ fn child_row(
             (name.clone(), is_literal.then_some(name))
         }
     };
-    let path = parent.zip(step).filter(|_| !is_hidden).map(|(parent, step)| format!("{parent}{step}"));
+    let path =
+        if is_hidden { None } else { parent.zip(step).map(|(parent, step)| format!("{parent}{step}")) };
     Ok(Row { name, value: child.cell.value, path, declared_type: None })
 }
 
@@ -149,11 +150,8 @@ impl Paused<'_> {
         match part {
             Part::Frame => Ok(Vec::new()),
             Part::Scope { variables, shows_cause } => {
-                let rows = self
-                    .cause_row()
-                    .filter(|_| *shows_cause)
-                    .into_iter()
-                    .chain(self.scope_rows(frame, variables));
+                let cause = if *shows_cause { self.cause_row() } else { None };
+                let rows = cause.into_iter().chain(self.scope_rows(frame, variables));
                 Ok(rows.skip(page.start).take(page.len()).collect())
             }
             Part::Object { id, path, slice } => {

@@ -54,7 +54,9 @@ impl Editor {
         let file = folder
             .filter(|folder| std::fs::create_dir_all(folder).is_ok())
             .map(|folder| folder.join("history"));
-        file.iter().for_each(|path| _ = lines.load_history(path));
+        if let Some(path) = &file {
+            let _ = lines.load_history(path);
+        }
         Ok(Self { history: lines.history().iter().cloned().collect(), file })
     }
 
@@ -67,7 +69,9 @@ impl Editor {
         let line = attempts.find(|attempt| !matches!(attempt, Err(ReadlineError::Interrupted)))?.ok()?;
         if lines.add_history_entry(&line).is_ok_and(|is_new| is_new) {
             self.history.push(line.clone());
-            self.file.iter().for_each(|path| _ = lines.save_history(path));
+            if let Some(path) = &self.file {
+                let _ = lines.save_history(path);
+            }
         }
         Some(line)
     }

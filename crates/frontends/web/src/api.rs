@@ -102,7 +102,10 @@ fn refused(error: impl ToString) -> Error {
 pub fn answer(question: Question, shared: &Arc<Shared>, interrupt: &Interrupt) -> Result<String> {
     let own = &shared.own;
     let of = |side| -> &Recording {
-        shared.against.as_ref().filter(|_| matches!(side, Side::Against)).unwrap_or(own)
+        match side {
+            Side::Own => own,
+            Side::Against => shared.against.as_ref().unwrap_or(own),
+        }
     };
     let steps =
         |side, from, to| -> Result<StepRange> { of(side).whole(interrupt).between(Some(from), Some(to)) };

@@ -104,7 +104,7 @@ fn files_with_missing_classes(complaint: &str, given: &[PathBuf]) -> Vec<PathBuf
 fn declared_class(line: &str) -> Option<&str> {
     let mut words = line.split([' ', '\t', '<', '(', '{']);
     let kind = words.find(|word| !["final", "abstract", "sealed", "non-sealed"].contains(word))?;
-    words.next().filter(|_| ["class", "interface", "enum", "record"].contains(&kind))
+    if ["class", "interface", "enum", "record"].contains(&kind) { words.next() } else { None }
 }
 
 pub fn join_paths(paths: &[PathBuf]) -> Result<std::ffi::OsString, LaunchError> {
@@ -118,7 +118,7 @@ fn source_root(program: &Path, package: &str) -> PathBuf {
     let folder = whole.parent().unwrap_or(&whole);
     let package: PathBuf = package.split('.').filter(|part| !part.is_empty()).collect();
     let climbed = folder.ancestors().nth(package.components().count());
-    climbed.filter(|_| folder.ends_with(&package)).unwrap_or(folder).into()
+    if folder.ends_with(&package) { climbed.unwrap_or(folder).into() } else { folder.into() }
 }
 
 /// The sources again, as plain UTF-8.

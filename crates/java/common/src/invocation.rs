@@ -113,12 +113,9 @@ fn jar_arguments(jar: &Path, class_path: Vec<PathBuf>) -> Result<Vec<OsString>, 
         unusable("names no Main-Class; give a command instead, as in `-- java -cp app.jar com.acme.Main`")
     })?;
     // `java -jar` ignores a class path.
-    Ok(match class_path.is_empty() {
-        true => vec!["-jar".into(), jar.into()],
-        false => vec![
-            "-cp".into(),
-            join_paths(&[vec![jar.into()], class_path].concat())?,
-            main_class.trim().into(),
-        ],
+    Ok(if class_path.is_empty() {
+        vec!["-jar".into(), jar.into()]
+    } else {
+        vec!["-cp".into(), join_paths(&[vec![jar.into()], class_path].concat())?, main_class.trim().into()]
     })
 }

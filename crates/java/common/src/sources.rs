@@ -67,7 +67,7 @@ impl Sources {
         let mut fitting: Vec<Source> =
             named.filter_map(|file| self.read(file).ok()).filter(declares_package).collect();
         self.nearby = Some(nearby);
-        Ok(fitting.pop().filter(|_| fitting.is_empty()))
+        Ok(if fitting.len() == 1 { fitting.pop() } else { None })
     }
 
     fn read(&self, file: &Path) -> Result<Source, SourceError> {
@@ -90,7 +90,9 @@ impl Sources {
 
 fn roots_near(origin: &Path) -> Vec<PathBuf> {
     let mut roots = vec![origin.to_path_buf()];
-    if let Some(stem) = origin.file_stem().filter(|_| origin.is_file()) {
+    if let Some(stem) = origin.file_stem()
+        && origin.is_file()
+    {
         roots.push(origin.with_file_name(format!("{}-sources.jar", stem.to_string_lossy())));
     }
     for (height, project) in origin.ancestors().enumerate().skip(1).take(DEEPEST_OUTPUT) {

@@ -126,10 +126,8 @@ fn find_sources(jvm: &mut Jvm) -> Result<()> {
     };
     let homes =
         told.as_deref().into_iter().chain(java.iter().flat_map(|java| java.ancestors().skip(2).take(2)));
-    homes
-        .filter(is_same)
-        .find_map(jdk::source_archive)
-        .into_iter()
-        .for_each(|archive| jvm.sources.add_root(archive));
+    if let Some(archive) = homes.filter(is_same).find_map(jdk::source_archive) {
+        jvm.sources.add_root(archive);
+    }
     Ok(())
 }

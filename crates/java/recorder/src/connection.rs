@@ -118,7 +118,9 @@ impl Connection {
     ) -> Vec<u8> {
         let Some(loading) = &mut self.loading else { return Vec::new() };
         let loaded = loading.load(class, url, lineage, &mut self.translator.symbols);
-        recorder.iter_mut().for_each(|recorder| self.translator.symbols.deliver(recorder));
+        if let Some(recorder) = &mut recorder {
+            self.translator.symbols.deliver(recorder);
+        }
         for (variable, value) in loaded.statics {
             self.translator.write_static(variable, value.datum(), recorder.as_deref_mut());
         }
@@ -139,10 +141,11 @@ impl Connection {
                     .set_charsets([output, errors].map(|name| output_charset(name, &settings.notices)));
                 let mut sources =
                     Sources::new(settings.source_roots.clone(), folder.into(), settings.encoding.clone());
-                jdk::source_archive(java_home.as_ref())
-                    .filter(|_| !settings.filters.step_into.is_empty())
-                    .into_iter()
-                    .for_each(|archive| sources.add_root(archive));
+                if !settings.filters.step_into.is_empty()
+                    && let Some(archive) = jdk::source_archive(java_home.as_ref())
+                {
+                    sources.add_root(archive);
+                }
                 let mut selection =
                     Selection::new(settings.filters.clone(), command, folder.into(), self.is_launched);
                 std::env::split_paths(class_path)
@@ -155,7 +158,9 @@ impl Connection {
             (wire::ABOUT_LOCATION, [url]) => vec![self.loading.as_mut()?.selection.wants(url).to_string()],
             (wire::ABOUT_TYPE, _) => {
                 let (layout, fields) = layouts::describe(subject, symbols)?;
-                recorder.into_iter().for_each(|recorder| symbols.deliver(recorder));
+                if let Some(recorder) = recorder {
+                    symbols.deliver(recorder);
+                }
                 [vec![self.translator.add_layout(layout).to_string()], fields].concat()
             }
             (wire::ABOUT_STATIC, &[class, lineage, field]) => {

@@ -110,7 +110,9 @@ impl Symbols {
 
     /// For a class that loads as it was after all, so that writes to its fields go unreported.
     pub fn remove_class(&mut self, name: &str, lineage: &str) {
-        self.classes.get_mut(name).into_iter().for_each(|all| all.retain(|class| &*class.lineage != lineage));
+        if let Some(all) = self.classes.get_mut(name) {
+            all.retain(|class| &*class.lineage != lineage);
+        }
     }
 
     /// The class of this name that this very loader defined.

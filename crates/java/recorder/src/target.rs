@@ -160,14 +160,14 @@ impl JvmTarget {
             let recorder = jvm.destination.recorder(&mut self.recorder);
             let activity = jvm.connection.work(&self.settings, recorder)?;
             if activity == Activity::Starting {
-                jvm.destination = match std::mem::replace(&mut self.has_started, true) {
-                    false => Destination::First,
-                    true => Destination::Own(Box::new(self.recordings.open(&self.header).map_err(lost)?)),
+                jvm.destination = if std::mem::replace(&mut self.has_started, true) {
+                    Destination::Own(Box::new(self.recordings.open(&self.header).map_err(lost)?))
+                } else {
+                    Destination::First
                 };
-                jvm.destination
-                    .recorder(&mut self.recorder)
-                    .into_iter()
-                    .for_each(|recorder| jvm.connection.translator.start(recorder));
+                if let Some(recorder) = jvm.destination.recorder(&mut self.recorder) {
+                    jvm.connection.translator.start(recorder);
+                }
             }
             // The engine sees only the first JVM, so no other has a reason to wait.
             if !matches!(jvm.destination, Destination::First) {

@@ -75,7 +75,9 @@ impl Console {
     }
 
     pub fn kill(&mut self) {
-        self.process.take().iter_mut().for_each(Process::kill);
+        if let Some(mut process) = self.process.take() {
+            process.kill();
+        }
         self.tether = None;
     }
 

@@ -141,7 +141,9 @@ impl Process {
     /// For a program that cannot shut down, since a debugger holds it.
     pub fn kill(&mut self) {
         if matches!(self.child.try_wait(), Ok(None)) {
-            Family::of(self.child.id()).into_iter().for_each(Family::kill);
+            if let Some(family) = Family::of(self.child.id()) {
+                family.kill();
+            }
             kill_group(&mut self.child);
         }
     }

@@ -107,7 +107,9 @@ impl Drop for Cleanup {
 fn insist() {
     let was_insistent = std::mem::replace(&mut state().is_insistent, true);
     if was_insistent || state().cleanups == 0 {
-        Family::of_children().into_iter().for_each(Family::kill);
+        if let Some(family) = Family::of_children() {
+            family.kill();
+        }
         std::process::exit(INTERRUPTED_STATUS);
     }
 }

@@ -21,6 +21,8 @@ impl Tether {
 
 impl Drop for Tether {
     fn drop(&mut self) {
-        self.0.iter_mut().for_each(|shell| _ = shell.kill().and_then(|()| shell.wait()));
+        if let Some(shell) = &mut self.0 {
+            let _ = shell.kill().and_then(|()| shell.wait());
+        }
     }
 }

@@ -57,12 +57,14 @@ impl Printer {
         if stack.len() > MOST_FRAMES_SHOWN {
             stack.splice(MOST_FRAMES_SHOWN / 2..stack.len() - MOST_FRAMES_SHOWN / 2, [&*left_out]);
         }
-        for (start, part) in [("", &verdict.message), ("  ", &stack.join("\n")), ("debug| ", &verdict.output)]
-        {
-            harmless_lines(part)
-                .lines()
-                .filter(|_| !has_passed)
-                .for_each(|line| text += &format!("      {start}{line}\n"));
+        if !has_passed {
+            for (start, part) in
+                [("", &verdict.message), ("  ", &stack.join("\n")), ("debug| ", &verdict.output)]
+            {
+                for line in harmless_lines(part).lines() {
+                    text += &format!("      {start}{line}\n");
+                }
+            }
         }
         stdout().write_all(text.as_bytes())
     }

@@ -22,7 +22,7 @@ impl Session {
         };
         let frame = replay.frame(self.selected.thread, self.selected.depth).map(|view| view.frame);
         let is_at_step = (replay.is_at_step() && reason != Reason::End) || reason == Reason::Debugger;
-        self.anchor = frame.filter(|_| is_at_step).map_or(replay.moment(), |frame| frame.stepped);
+        self.anchor = if is_at_step && let Some(frame) = frame { frame.stepped } else { replay.moment() };
         self.furthest_asked = self.furthest_asked.max(replay.moment());
         self.breakpoints.retain(|known| !(known.request.temporary && Some(known.id) == breakpoint));
         self.unreported.insert(Stop { reason, breakpoint, cause }).clone()

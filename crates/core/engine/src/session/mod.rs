@@ -177,7 +177,9 @@ impl Session {
 
     /// Writes all that has been recorded so far.
     pub fn save(&mut self, output: &Output) -> Result<()> {
-        self.timeline.target.iter_mut().for_each(|target| target.recorder().seal());
+        if let Some(target) = &mut self.timeline.target {
+            target.recorder().seal();
+        }
         self.timeline.follow()?;
         self.trace()
             .save(output)

@@ -22,7 +22,7 @@ impl Session {
     /// Goes to where a session opens: the test asked for, else the first failed test, else step 0.
     pub fn start(&mut self, listener: &mut dyn Listener) -> Result<Stop> {
         let spans = if self.is_live() { Vec::new() } else { spans(self.trace())? };
-        let wanted = self.test.as_deref().filter(|_| !self.is_live());
+        let wanted = if self.is_live() { None } else { self.test.as_deref() };
         let span = match wanted {
             Some(test) => Some(crate::span_named(&spans, test)?),
             None => spans.iter().find(|span| span.outcome == Some(Outcome::Fail)),
@@ -143,7 +143,9 @@ impl Session {
         let replay = self.replay();
         let frames = replay.thread(self.selected.thread).map_or(&[][..], |thread| &thread.frames);
         let own = frames.iter().rposition(|frame| !replay.catalog()[frame.function].library);
-        if let Some(place) = own.filter(|_| self.trace().header().stops_only) {
+        if self.trace().header().stops_only
+            && let Some(place) = own
+        {
             self.selected.depth = place + 1;
         }
     }

@@ -290,7 +290,7 @@ impl Trace {
 
     #[inline]
     fn open_at(&self, number: usize) -> Option<&OpenChunk> {
-        self.open.as_ref().filter(|_| number == self.sealed.len())
+        if number == self.sealed.len() { self.open.as_ref() } else { None }
     }
 
     /// The chunk that holds the event named by this moment.

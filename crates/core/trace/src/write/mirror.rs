@@ -232,8 +232,15 @@ fn resolve(
 ) -> Result<Option<Edit>> {
     let length = object.cells().len();
     Ok(match action {
-        Action::Set(index) => Some(Edit::Set(index, operands.next())).filter(|_| index < length),
-        Action::Insert(index) => Some(Edit::Insert(index, operands.next())).filter(|_| index <= length),
+        Action::Set(index) => {
+            // The operand is consumed even if the index is out of range.
+            let value = operands.next();
+            if index < length { Some(Edit::Set(index, value)) } else { None }
+        }
+        Action::Insert(index) => {
+            let value = operands.next();
+            if index <= length { Some(Edit::Insert(index, value)) } else { None }
+        }
         Action::Remove(index) => (index < length).then_some(Edit::Remove(index)),
         Action::Put => {
             let (key, value) = (operands.next(), operands.next());

@@ -169,7 +169,9 @@ impl Packed {
         shelf.live &= !(1 << place);
         if shelf.live == 0 {
             self.bytes_in_memory -= shelf.notes.len();
-            shelf.spilled.take().into_iter().for_each(|extent| self.spill.release(extent));
+            if let Some(extent) = shelf.spilled.take() {
+                self.spill.release(extent);
+            }
             self.shelves.remove(&number);
         }
         was_here
@@ -230,7 +232,9 @@ impl Shelf {
             append(&mut kept, place, &merged);
         }
         self.labels.iter_mut().for_each(|label| label.assignments = 0);
-        self.spilled.take().into_iter().for_each(|extent| spill.release(extent));
+        if let Some(extent) = self.spilled.take() {
+            spill.release(extent);
+        }
         if kept.len() >= SMALLEST_SPILL {
             self.spilled = Some(spill.write(&kept)?);
             kept.clear();

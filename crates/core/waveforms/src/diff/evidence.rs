@@ -19,7 +19,9 @@ pub fn describe(parting: &Parting, sides: &[Side; 2], pairing: &Pairing) -> Resu
     let mut values = parting.sides.clone().map(|(_, value)| value);
     let mut signal = parting.target.name(pairing);
     // Two long collections that are shown alike are told apart by an element.
-    if let Some([left, right]) = parting.long.filter(|_| values[0] == values[1]) {
+    if let Some([left, right]) = parting.long
+        && values[0] == values[1]
+    {
         let at = |side: usize| -> Result<Replay> {
             let mut replay = Replay::new(sides[side].trace.clone());
             replay.seek(parting.sides[side].0)?;
@@ -58,7 +60,11 @@ fn evidence(side: &Side, moment: Moment, value: Option<&Value>) -> Result<Eviden
         let names = Names::new(catalog);
         for path in paths_read(line) {
             let text = Fault::tolerate(read(path, &names, &mut replay, at))?;
-            reads.extend(text.filter(|_| reads.len() < MOST_READS).map(|text| (path.into(), text.into())));
+            if let Some(text) = text
+                && reads.len() < MOST_READS
+            {
+                reads.insert(path.into(), text.into());
+            }
         }
     }
     let value = value.map(|value| spell_plain(value, &catalog.dialect));

@@ -300,7 +300,10 @@ impl<'a> Writes<'a> {
                 }
             }
         }
-        let type_id = self.replay.object(object)?.map(|view| view.type_id()).filter(|_| !is_a_helpers);
+        let type_id = self.replay.object(object)?.map(|view| view.type_id());
+        if is_a_helpers {
+            return Ok(None);
+        }
         Ok(type_id.map(|id| Holder::Type(simple_name(&self.replay.catalog()[id].name).into())))
     }
 

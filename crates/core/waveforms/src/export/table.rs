@@ -59,10 +59,9 @@ pub fn visible_variables(range: &StepRange, out: &mut dyn Write) -> Result<()> {
 pub fn json_lines(selection: &Selection, range: &StepRange, out: &mut dyn Write) -> Result<()> {
     rows(selection, range, |replay, levels| {
         let vars = selection.signals.iter().zip(levels).filter_map(|(selected, (level, text))| {
-            Some((
-                selected.signal.name().into(),
-                Some(text.clone()?).filter(|_| *level != Level::Unknown).into(),
-            ))
+            let text = text.clone()?;
+            let value = if *level == Level::Unknown { None } else { Some(text) };
+            Some((selected.signal.name().into(), value.into()))
         });
         json_line(
             &StepRecord { place: Place::at(replay, ThreadDepth::innermost(replay)), vars: vars.collect() },

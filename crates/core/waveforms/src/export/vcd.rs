@@ -78,9 +78,12 @@ impl Dump {
         let place = [("line", Kinds { int: true, ..Kinds::default() }), ("function", text)]
             .map(|(name, kinds)| (vec![Part::Name("wavestep".into()), Part::Name(name.into())], kinds));
         let own = selection.signals.iter().map(|selected| (selected.path.clone(), selected.kinds));
-        let (paths, mut namer) =
-            (own.chain(place.into_iter().filter(|_| options.signals.is_empty())), Namer::default());
-        let variables = paths.enumerate().map(|(number, (path, kinds))| Variable {
+        let mut paths: Vec<_> = own.collect();
+        if options.signals.is_empty() {
+            paths.extend(place);
+        }
+        let mut namer = Namer::default();
+        let variables = paths.into_iter().enumerate().map(|(number, (path, kinds))| Variable {
             name: namer.name(&path),
             kind: Kind::of(kinds, options.strict),
             code: code(number),

@@ -79,7 +79,9 @@ impl<'a> Explorer<'a> {
             Selected { signal, path, kinds: Kinds::default(), has_parts: false, largest: 0 },
         );
         let depth = parent.map_or(0, |parent| self.nodes[parent].depth + 1);
-        parent.into_iter().for_each(|parent| self.nodes[parent].children.push(number));
+        if let Some(parent) = parent {
+            self.nodes[parent].children.push(number);
+        }
         self.nodes.push(Node {
             selected,
             parent,

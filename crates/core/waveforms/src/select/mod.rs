@@ -112,7 +112,10 @@ pub fn select(
 
 /// If a path's local variable is written only on other threads, its name on each of those.
 pub fn elsewhere(signal: &Signal, range: &StepRange) -> Result<Vec<String>> {
-    let local = signal.clone().expression().as_path().filter(|_| !signal.calls().is_empty());
+    if signal.calls().is_empty() {
+        return Ok(Vec::new());
+    }
+    let local = signal.clone().expression().as_path();
     let Some((root, _)) = local else { return Ok(Vec::new()) };
     let mut writers = BTreeSet::new();
     for chunk in 0..=range.trace.chunk_of_step(range.to) {
@@ -176,7 +179,7 @@ fn written_roots(range: &StepRange, with_library: bool) -> Result<Vec<Root>> {
 }
 
 fn root_name(root: Root, names: &Names, threads: &BTreeMap<ThreadId, String>) -> (String, Vec<Part>) {
-    let thread = threads.get(&root.thread).filter(|_| root.thread != MAIN_THREAD);
+    let thread = if root.thread == MAIN_THREAD { None } else { threads.get(&root.thread) };
     let owner = names.owner(root.variable).split('.').filter(|piece| !piece.is_empty()).map(str::to_owned);
     let path =
         thread.cloned().into_iter().chain(owner).chain([names.own(root.variable)]).map(Part::Name).collect();

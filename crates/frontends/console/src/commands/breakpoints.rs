@@ -80,11 +80,8 @@ impl Console {
     pub(crate) fn catch(&mut self, arguments: &str, sink: &mut dyn Sink) -> Result {
         let (kind, condition) = split_keyword(arguments, "if");
         // `catch throw` is gdb's way to say any.
-        self.add(
-            Trigger::Catch(Some(kind.into()).filter(|_| !matches!(kind, "" | "throw"))).into(),
-            condition,
-            sink,
-        )
+        let kind = if matches!(kind, "" | "throw") { None } else { Some(kind.into()) };
+        self.add(Trigger::Catch(kind).into(), condition, sink)
     }
 
     pub(crate) fn ignore(&mut self, arguments: &str, sink: &mut dyn Sink) -> Result {

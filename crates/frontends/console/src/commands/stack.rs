@@ -46,12 +46,18 @@ impl Console {
 
     pub(crate) fn climb(&mut self, count: &str, is_up: bool, sink: &mut dyn Sink) -> Result {
         let (ThreadDepth { thread, depth }, count) = (self.session.selected(), number_or(count, 1)?);
-        match is_up {
-            true if depth <= 1 => Err(Error::Refused("this is the outermost frame".into())),
-            true => self.select(thread, Some(depth.saturating_sub(count).max(1)), sink),
-            false if depth >= self.frame_count() => Err(Error::Refused("this is the innermost frame".into())),
-            false => self.select(thread, Some(depth.saturating_add(count).min(self.frame_count())), sink),
-        }
+        let wanted = if is_up {
+            if depth <= 1 {
+                return Err(Error::Refused("this is the outermost frame".into()));
+            }
+            depth.saturating_sub(count).max(1)
+        } else {
+            if depth >= self.frame_count() {
+                return Err(Error::Refused("this is the innermost frame".into()));
+            }
+            depth.saturating_add(count).min(self.frame_count())
+        };
+        self.select(thread, Some(wanted), sink)
     }
 
     pub(crate) fn threads(&mut self, _: &str, sink: &mut dyn Sink) -> Result {

@@ -14,7 +14,8 @@ pub struct Label {
 pub fn labels(signals: &[Signal], names: &Names, room: usize) -> Vec<Label> {
     let all_fit = signals.iter().all(|signal| width(&harmless(signal.name())) <= room);
     let label = |signal| {
-        let (owner, own) = split(signal, names).filter(|_| !all_fit).unwrap_or(("", signal.name()));
+        let parts = if all_fit { None } else { split(signal, names) };
+        let (owner, own) = parts.unwrap_or(("", signal.name()));
         let indent = if owner.is_empty() { "" } else { "  " };
         let name = format!("{indent}{}", cut_start(&harmless(own), room - indent.len()));
         Label { heading: harmless(owner).into(), name }

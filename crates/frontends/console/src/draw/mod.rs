@@ -193,12 +193,10 @@ impl Lanes {
                 place.function.map(|name| Value::Symbol(name.rsplit('.').next().unwrap_or(&name).into())),
             ));
             lanes.lines.push(column(place.line.map(|line| Value::Long(line.into()))));
-            for (signal, row) in signals
-                .iter()
-                .zip(&mut lanes.out_of_scope)
-                .filter(|_| range.step_count() <= MOST_STEPS_DIMMED)
-            {
-                row.push(signal.is_out_of_scope(replay));
+            if range.step_count() <= MOST_STEPS_DIMMED {
+                for (signal, row) in signals.iter().zip(&mut lanes.out_of_scope) {
+                    row.push(signal.is_out_of_scope(replay));
+                }
             }
         }
         Ok(lanes)

@@ -20,7 +20,7 @@ pub struct Standing {
 impl Standing {
     pub fn at(replay: &Replay) -> Self {
         let (thread, moment) = (replay.current_thread(), replay.moment());
-        let frame = thread.frames.last().filter(|_| !replay.is_at_last_tick());
+        let frame = if replay.is_at_last_tick() { None } else { thread.frames.last() };
         Self {
             thread: thread.id,
             depth: frame.map_or(0, |_| thread.frames.len()),
@@ -76,9 +76,13 @@ fn nearest(
         stack.push(to);
     }
     // Where a thread ends, a step forward goes on in another.
-    for stack in waiting.values().filter(|_| order.first() == Some(&0)) {
-        let after = stack.last().map(|last| last + 1).filter(|&after| after < steps.len());
-        stack.iter().for_each(|&from| targets[from] = after);
+    if order.first() == Some(&0) {
+        for stack in waiting.values() {
+            let after = stack.last().map(|last| last + 1).filter(|&after| after < steps.len());
+            for &from in stack {
+                targets[from] = after;
+            }
+        }
     }
     targets
 }

@@ -73,9 +73,10 @@ pub fn compare(
     let agreed = grouped(found.agreed);
     Ok(Comparison {
         same: found.same,
-        sentence: match found.same {
-            true => format!("No difference in {agreed} pairs of writes."),
-            false => format!("They first differ in {differing}."),
+        sentence: if found.same {
+            format!("No difference in {agreed} pairs of writes.")
+        } else {
+            format!("They first differ in {differing}.")
         },
         sides: sides.iter().enumerate().map(describe).collect::<Result<_>>()?,
     })

@@ -82,7 +82,9 @@ impl Lanes {
     }
 
     fn add_turn(&mut self, thread: ThreadId, stretch: Stretch) {
-        self.lane(thread).into_iter().for_each(|lane| extend(&mut lane.running, stretch));
+        if let Some(lane) = self.lane(thread) {
+            extend(&mut lane.running, stretch);
+        }
     }
 }
 

@@ -76,10 +76,12 @@ pub fn draw(resolved: Resolved, range: &StepRange, detail: Detail) -> Result<Pic
             let is_dimmed = detail.lanes && range.step_count() <= FEW_STEPS;
             Ok((lanes, if is_dimmed { lanes::out_of_scope(&signals, range)? } else { Vec::new() }))
         });
-        let rows = match provisional {
-            _ if signals.is_empty() => Ok(Vec::new()),
-            true => sketch(&signals, range, count, time),
-            false => envelope(&signals, range, count),
+        let rows = if signals.is_empty() {
+            Ok(Vec::new())
+        } else if provisional {
+            sketch(&signals, range, count, time)
+        } else {
+            envelope(&signals, range, count)
         };
         (rows, lanes.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });

@@ -69,7 +69,7 @@ pub fn describe(range: &StepRange, signals: Vec<SignalInfo>) -> Result<Run> {
         first: range.from,
         last: range.to,
         counted: !trace.header().stops_only,
-        ending: ending(trace).filter(|_| range.to == trace.last_step()),
+        ending: if range.to == trace.last_step() { ending(trace) } else { None },
         failed: range.to == trace.last_step()
             && matches!(trace.ending(), Some(Ending::Exited { code, .. }) if *code != 0),
         failure: failure(trace, &spans)?.filter(|(step, _)| (range.from..=range.to).contains(step)),

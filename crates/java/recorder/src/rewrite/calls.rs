@@ -259,11 +259,9 @@ fn risks(class: &Class, callee: MemberRef, signature: &Signature, site: Site, co
     }
     if is_jdk(owner) {
         let keeps = is_in(&KEEPING_CLASSES) && KEEPING_METHODS.contains(&name);
+        let only_reads = READING_METHODS.contains(&name);
         return Risks {
-            lent: arrays
-                .filter(|_| !READING_METHODS.contains(&name))
-                .map(|parameter| (parameter, keeps))
-                .collect(),
+            lent: if only_reads { Vec::new() } else { arrays.map(|parameter| (parameter, keeps)).collect() },
             returns_kept_array: keeps && returns_array,
             changes_kept_arrays: is_in(&KEEPING_CLASSES)
                 || is_in(&BUFFER_INTERFACES)
@@ -275,7 +273,7 @@ fn risks(class: &Class, callee: MemberRef, signature: &Signature, site: Site, co
         // It can still be inherited from a library, or be a reference to a library's method.
         let is_certain = is_static || name == "<init>";
         return Risks {
-            lent: arrays.filter(|_| !is_certain).map(|parameter| (parameter, false)).collect(),
+            lent: if is_certain { Vec::new() } else { arrays.map(|parameter| (parameter, false)).collect() },
             is_functional: site.opcode == opcode::INVOKEINTERFACE,
             ..Risks::default()
         };
@@ -325,7 +323,7 @@ fn reflective(MemberRef { owner, name, .. }: MemberRef, parameters: &[&str]) -> 
         }
         ("java/lang/reflect/Array", _, [OBJECT, "I", _]) if writes => element(),
         ("java/lang/reflect/Method" | "java/lang/invoke/MethodHandle", ..) if name.starts_with("invoke") => {
-            let setter = parameters.first().filter(|_| parameters.len() == 1);
+            let setter = if parameters.len() == 1 { parameters.first() } else { None };
             Risks {
                 changes_statics: setter.map(|value| Kind::of(value)),
                 ..touching(parameters, parameters.len())

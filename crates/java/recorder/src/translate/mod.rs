@@ -170,12 +170,16 @@ impl Translator {
                 let Assignment { function, variable, riders } =
                     *self.symbols.assignments.get(operand as usize)?;
                 if self.return_to(function, recorder.as_deref_mut()) {
-                    riders.before.into_iter().for_each(|site| self.step(site, recorder.as_deref_mut()));
+                    if let Some(site) = riders.before {
+                        self.step(site, recorder.as_deref_mut());
+                    }
                     match recorder.as_deref_mut() {
                         Some(recorder) => recorder.write(variable, value),
                         None => self.prelude.write(variable, value),
                     }
-                    riders.after.into_iter().for_each(|site| self.step(site, recorder.as_deref_mut()));
+                    if let Some(site) = riders.after {
+                        self.step(site, recorder.as_deref_mut());
+                    }
                 }
             }
             (RETURN | CATCH | FINALLY | UNWIND, _) => self.frame_event(action, operand, value, recorder),

@@ -90,14 +90,18 @@ impl Prelude {
         self.statics.iter().for_each(|(&variable, value)| recorder.write(variable, value.datum()));
         for (id, thread) in self.others.into_iter().chain([(current, self.current)]) {
             recorder.switch(id);
-            thread.name.iter().for_each(|name| recorder.name_thread(name));
+            if let Some(name) = &thread.name {
+                recorder.name_thread(name);
+            }
             let ends = thread.frames.iter().skip(1).map(|next| next.first_local).chain([thread.locals.len()]);
             for (frame, end) in thread.frames.iter().zip(ends) {
                 recorder.call(frame.function);
                 thread.locals[frame.first_local..end]
                     .iter()
                     .for_each(|(variable, value)| recorder.write(*variable, value.datum()));
-                frame.site.into_iter().for_each(|site| recorder.at(site));
+                if let Some(site) = frame.site {
+                    recorder.at(site);
+                }
             }
         }
     }

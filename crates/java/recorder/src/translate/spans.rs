@@ -65,9 +65,9 @@ impl Spans {
             (TEST_FINISHED, None) if test.outcome == Outcome::Skipped => {}
             (_, recorder) => {
                 let test = self.tests.remove(place);
-                recorder
-                    .into_iter()
-                    .for_each(|recorder| recorder.span_end(name, test.outcome, test.failed_at));
+                if let Some(recorder) = recorder {
+                    recorder.span_end(name, test.outcome, test.failed_at);
+                }
             }
         }
     }

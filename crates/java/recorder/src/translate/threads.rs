@@ -42,8 +42,11 @@ impl Threads {
     /// The current thread's frames, unless it has none or an exception is leaving them.
     #[inline]
     pub fn calm_frames(&mut self) -> Option<CalmFrames<'_>> {
+        if self.is_unwinding {
+            return None;
+        }
         let Thread { frames, passing, .. } = &mut self.current;
-        let innermost = *frames.last().filter(|_| !self.is_unwinding)?;
+        let innermost = *frames.last()?;
         let floor = passing.last().map_or(0, |&(depth, _)| depth);
         Some(CalmFrames { frames, innermost, floor })
     }
@@ -128,7 +131,8 @@ impl Translator {
         let thread = &mut self.threads.current;
         let passed_on =
             thread.passing.iter().filter(|&&(frame, _)| frame == depth).map(|&(_, thrown)| thrown);
-        let mut known = thread.escaped.filter(|_| self.threads.is_unwinding).into_iter().chain(passed_on);
+        let escaped = if self.threads.is_unwinding { thread.escaped } else { None };
+        let mut known = escaped.into_iter().chain(passed_on);
         let moment = known.find(|thrown| thrown.exception == exception).map(|thrown| thrown.moment);
         // No hook sees a throw itself, but nothing is recorded between it and the first handler.
         let moment = moment.or_else(|| {

@@ -176,7 +176,9 @@ fn compare(expected: &[Stop], recorded: &[Stop]) {
             .filter(|&at| recorded.get(at).is_some_and(fits))
             .map(|at| at + 1)
             .collect();
-        next.extend(positions.iter().filter(|_| stop.is_extra));
+        if stop.is_extra {
+            next.extend(&positions);
+        }
         let ours = recorded
             .get(*skipping(&positions).last().unwrap())
             .map(|step| (&step.function, step.line, &step.vars));
@@ -198,7 +200,7 @@ fn is_same(expected: &Value, shown: Option<&Value>) -> bool {
         return false;
     };
     let unescaped = serde_json::from_str::<String>(shown).map(|text| format!("\"{text}\""));
-    let bits = |text: &str| text.parse::<f64>().ok().filter(|_| text.contains('.')).map(f64::to_bits);
+    let bits = |text: &str| if text.contains('.') { text.parse().ok().map(f64::to_bits) } else { None };
     let is_characters = shown.starts_with("['") && shown.replace('\'', "") == expected;
     expected == shown
         || is_characters

@@ -81,7 +81,9 @@ fn naive(acts: &[Act]) -> (Vec<String>, Vec<usize>) {
                 }
             }
             Act::Assign(back) => {
-                defined.iter().nth_back(back).into_iter().for_each(|&cell| cells[cell] = value)
+                if let Some(&cell) = defined.iter().nth_back(back) {
+                    cells[cell] = value;
+                }
             }
         }
     }
