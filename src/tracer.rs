@@ -255,7 +255,7 @@ impl Event<'_> {
     /// none if the event has no value, or the value is unknown.
     pub fn value(&mut self) -> Option<String> {
         let value = Some(&self.value).filter(|value| !value.is_absent())?;
-        Reader::new(self.replay, &mut Reads::default()).spell_known(value).ok()?
+        Reader::new(self.replay, &mut Reads::default()).format_known(value).ok()?
     }
 
     /// The value of an expression over the variables that are visible here, in the language of breakpoint
@@ -266,7 +266,7 @@ impl Event<'_> {
         let (frame, reads) = (ThreadDepth::innermost(self.replay), &mut Reads::default());
         let mut expression = Expression::parse(expression, names, self.replay).map_err(Error::unusable)?;
         let found = expression.evaluate(self.replay, frame, reads).map_err(Error::unusable)?;
-        Reader::new(self.replay, reads).spell(&found.value).map_err(Error::unusable)
+        Reader::new(self.replay, reads).format(&found.value).map_err(Error::unusable)
     }
 
     /// Ends the program after this event. [`Tracer::run`] then gives [`ErrorKind::Stopped`].

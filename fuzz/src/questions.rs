@@ -38,7 +38,7 @@ pub fn every_event(trace: &Trace) -> Answer {
         let frame = ThreadDepth::innermost(&replay);
         match event {
             Event::Change(id, _) => {
-                assert_harmless(&Reader::new(&mut replay, reads).spell(&Value::Object(id))?)
+                assert_harmless(&Reader::new(&mut replay, reads).format(&Value::Object(id))?)
             }
             Event::Step(_) | Event::End => drop(StepRecord::at(&mut replay, frame, reads)?),
             _ => {}

@@ -10,7 +10,7 @@ use crate::{recordings, sample};
 
 type Seeds = Vec<Vec<u8>>;
 
-pub struct Target {
+pub struct FuzzTarget {
     pub name: &'static str,
     pub run: fn(&[u8]) -> bool,
     pub seeds: fn() -> Seeds,
@@ -18,7 +18,7 @@ pub struct Target {
 
 macro_rules! targets {
     ($($name:ident)*) => {
-        pub const TARGETS: &[Target] = &[$(Target { name: stringify!($name), run: crate::$name, seeds: $name }),*];
+        pub const TARGETS: &[FuzzTarget] = &[$(FuzzTarget { name: stringify!($name), run: crate::$name, seeds: $name }),*];
     };
 }
 

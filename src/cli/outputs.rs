@@ -115,7 +115,9 @@ impl Outputs {
             if let Some(text) = exported.omissions {
                 note(format!("{text}; --max-width and --max-depth raise the bounds"));
             }
-            exported.kept.into_iter().for_each(note);
+            if let Some(text) = exported.kept {
+                note(text);
+            }
         }
         Ok(())
     }

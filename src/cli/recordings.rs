@@ -15,7 +15,7 @@ use wavestep_trace::{Header, Limits, Recorder, Trace};
 
 use super::failure::{Failure, note};
 
-pub struct Kept {
+pub struct RecordingFiles {
     first: Output,
     limits: Limits,
     opened: Mutex<Vec<Partial>>,
@@ -26,7 +26,7 @@ pub fn default_output(path: &Path, inputs: &Inputs) -> Result<Output, Refusal> {
     inputs.unnamed_output(path, wavestep_trace::starts_as_recording)
 }
 
-impl Kept {
+impl RecordingFiles {
     pub fn new(first: Output, limits: Limits) -> Self {
         Self { first: first.private(), limits, opened: Mutex::default() }
     }
@@ -104,7 +104,7 @@ fn keep(partial: &Partial, output: &Output) -> Result<(), Failure> {
     Ok(())
 }
 
-impl Recordings for Kept {
+impl Recordings for RecordingFiles {
     fn open(&self, header: &Header) -> Result<Recorder, LaunchError> {
         let failure = |error: &dyn std::fmt::Display| {
             LaunchError::Unusable(format!("cannot write {}: {error}", self.first.path().display()))

@@ -46,11 +46,12 @@ fn the_profile_nests_as_the_calls_did() {
     let folder = Folder::with("a.rules", PROGRAM);
     folder.ok(&["report", "a.rules", "--profile", "a.json"]);
     let file: Value = serde_json::from_str(&folder.read("a.json")).unwrap();
-    let spell = |event: &Value| {
+    let summarise = |event: &Value| {
         let name = &file["shared"]["frames"][event["frame"].as_u64().unwrap() as usize]["name"];
         format!("{} {} {}", event["type"].as_str().unwrap(), name.as_str().unwrap(), event["at"])
     };
-    let events: Vec<String> = file["profiles"][0]["events"].as_array().unwrap().iter().map(spell).collect();
+    let events: Vec<String> =
+        file["profiles"][0]["events"].as_array().unwrap().iter().map(summarise).collect();
     assert_eq!(
         events.join(", "),
         "O <top> 0, O fact 1, O fact 3, O fact 5, C fact 7, C fact 7, C fact 7, C <top> 7"

@@ -43,7 +43,7 @@ pub fn check_session(mut binary: Command, run: &str) {
         .args(script.iter().flat_map(|(command, _)| ["-x", command]));
     let ran = Ran::of(&mut binary);
     assert_eq!(ran.status, 0, "{ran:?}");
-    let spell = |stop: &serde_json::Value| {
+    let summarise = |stop: &serde_json::Value| {
         let variables = stop["vars"].as_object().unwrap().iter();
         let variables: String =
             variables.map(|(name, value)| format!(" {name}={}", value.as_str().unwrap())).collect();
@@ -51,7 +51,7 @@ pub fn check_session(mut binary: Command, run: &str) {
         format!("{}:{}{variables}{returned}", stop["function"].as_str().unwrap(), stop["line"])
     };
     let stops: Vec<String> =
-        ran.json().iter().filter(|event| event["event"] == "stopped").map(spell).collect();
+        ran.json().iter().filter(|event| event["event"] == "stopped").map(summarise).collect();
     assert_eq!(stops[1..], script.map(|(_, stop)| stop)[1..]);
 }
 

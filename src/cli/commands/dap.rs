@@ -79,7 +79,7 @@ impl Launcher for AnyProgram<'_> {
     fn page(
         &mut self,
         session: &Session,
-        post: wavestep_dap_server::Post,
+        post: wavestep_dap_server::JobSender,
     ) -> std::result::Result<Box<dyn wavestep_dap_server::Page>, String> {
         panel::serve(session, post)
     }

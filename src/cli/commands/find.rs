@@ -113,11 +113,11 @@ fn sites_at(at: &str, catalog: &Catalog) -> Result<Vec<SiteId>> {
 
 /// The place, and the variables that the condition names.
 fn describe(record: &StepRecord, named: &[String]) -> String {
-    let place = &record.place;
+    let point = &record.point;
     let values = record.vars.iter().filter(|(name, _)| named.contains(name));
     let values: Vec<String> =
         values.map(|(name, value)| format!("{name} = {}", value.as_str().unwrap_or(UNKNOWN))).collect();
-    let step = place.step.map(|step| format!("step {step}"));
-    let parts = [step, Some(place.position()), place.function.clone(), Some(values.join(", "))];
+    let step = point.step.map(|step| format!("step {step}"));
+    let parts = [step, Some(point.position()), point.function.clone(), Some(values.join(", "))];
     harmless(parts.into_iter().flatten().collect::<Vec<_>>().join("  ").trim_end()).into()
 }

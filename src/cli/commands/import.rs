@@ -9,7 +9,7 @@ use wavestep_model::Ending;
 use crate::cli::context::{Context, is_recording};
 use crate::cli::failure::{Result, Status, note};
 use crate::cli::program::{DefaultLimits, ProgramOptions, amount};
-use crate::cli::recordings::{Kept, default_output};
+use crate::cli::recordings::{RecordingFiles, default_output};
 
 /// Turn the JSON Lines that an interpreter wrote into a recording
 #[derive(clap::Args)]
@@ -60,20 +60,21 @@ impl Import {
             max_size: self.max_size,
             ..ProgramOptions::default()
         };
-        let kept = Kept::new(output, options.limits(DefaultLimits::KEPT));
-        let status = match import(input, &kept, &context.interrupt) {
+        let files = RecordingFiles::new(output, options.limits(DefaultLimits::KEPT));
+        let status = match import(input, &files, &context.interrupt) {
             Ok(Ending::Exited { .. }) => Status::SUCCESS,
             Ok(Ending::Stopped { reason }) => {
                 context.conclude(&wavestep_engine::Exit::Stopped(reason), "the recording was closed early")
             }
             Err(bad) => {
-                kept.salvage()
+                files
+                    .salvage()
                     .iter()
                     .for_each(|path| note(format!("what came before is in {}", path.display())));
                 return Err(format!("{name}, line {}: {}", bad.line, bad.cause).into());
             }
         };
-        kept.commit()?;
+        files.commit()?;
         Ok(status)
     }
 }

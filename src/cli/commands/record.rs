@@ -9,7 +9,7 @@ use crate::cli::context::{Context, is_recording};
 use crate::cli::failure::{Result, Status, note};
 use crate::cli::outputs::{Outputs, SignalOptions};
 use crate::cli::program::{DefaultLimits, ProgramOptions};
-use crate::cli::recordings::{Kept, default_output};
+use crate::cli::recordings::{RecordingFiles, default_output};
 
 /// Run a program and record it
 #[derive(clap::Args)]
@@ -40,13 +40,14 @@ impl Record {
         let limits = self.options.limits(DefaultLimits::KEPT);
         let first_recording =
             outputs.0.iter().position(|output| is_recording(output.path()) && !output.is_stream());
-        let kept = first_recording.map(|place| Arc::new(Kept::new(outputs.0.remove(place), limits)));
-        let recordings: Arc<dyn Recordings> = match &kept {
-            Some(kept) => kept.clone(),
+        let files =
+            first_recording.map(|place| Arc::new(RecordingFiles::new(outputs.0.remove(place), limits)));
+        let recordings: Arc<dyn Recordings> = match &files {
+            Some(files) => files.clone(),
             None => Arc::new(Temporary(limits)),
         };
         let salvage = || {
-            let salvaged = kept.iter().flat_map(|kept| kept.salvage());
+            let salvaged = files.iter().flat_map(|files| files.salvage());
             salvaged.for_each(|path| note(format!("what was recorded is in {}", path.display())));
         };
         let (trace, exit) = match context.record(&launch, recordings) {
@@ -62,7 +63,9 @@ impl Record {
             salvage();
             return Ok(status);
         }
-        kept.iter().try_for_each(|kept| kept.commit())?;
+        if let Some(files) = &files {
+            files.commit()?;
+        }
         outputs.write(&StepRange::whole(&trace, &context.interrupt), &self.signals)?;
         Ok(status)
     }

@@ -98,9 +98,9 @@ impl Report {
     }
 }
 
-type Counted = wavestep_report::Report;
+type RunReport = wavestep_report::Report;
 
-fn json(report: &Counted, catalog: &Catalog, out: &mut impl Write) -> std::io::Result<()> {
+fn json(report: &RunReport, catalog: &Catalog, out: &mut impl Write) -> std::io::Result<()> {
     let functions = report.functions().into_iter().map(|(id, counts)| {
         json!({
             "kind": "function", "function": catalog[id].name, "file": catalog.source_of(id).name,
@@ -129,7 +129,7 @@ fn rest(count: usize, limit: usize, out: &mut impl Write) -> std::io::Result<()>
 }
 
 fn functions(
-    report: &Counted,
+    report: &RunReport,
     catalog: &Catalog,
     all: u64,
     limit: usize,
@@ -147,7 +147,7 @@ fn functions(
 }
 
 fn lines(
-    report: &Counted,
+    report: &RunReport,
     catalog: &Catalog,
     all: u64,
     limit: usize,
@@ -167,7 +167,12 @@ fn lines(
     rest(lines.len(), limit, out)
 }
 
-fn coverage(report: &Counted, catalog: &Catalog, limit: usize, out: &mut impl Write) -> std::io::Result<()> {
+fn coverage(
+    report: &RunReport,
+    catalog: &Catalog,
+    limit: usize,
+    out: &mut impl Write,
+) -> std::io::Result<()> {
     for file in report.coverage() {
         let (name, ran) = (harmless(&catalog[file.source].name), file.ran);
         let missed: Vec<String> = file.missed.iter().take(limit).map(u32::to_string).collect();

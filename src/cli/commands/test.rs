@@ -19,7 +19,7 @@ use crate::cli::failure::{Failure, Result, Status, note, show_diagnostics};
 use crate::cli::flags::as_arguments;
 use crate::cli::outputs::check_all;
 use crate::cli::program::{DefaultLimits, ProgramOptions};
-use crate::cli::recordings::{Kept, default_output};
+use crate::cli::recordings::{RecordingFiles, default_output};
 
 /// How often `--watch` looks at the project's files.
 const WATCH_PAUSE: Duration = Duration::from_millis(200);
@@ -253,11 +253,11 @@ fn record_failures(
         make_folder(folder)?;
         let limits = ProgramOptions::default().limits(DefaultLimits::PASSING);
         let output = default_output(&folder.join(format!("{}.wst", test.name)), &Inputs::default())?;
-        let kept = Kept::new(output, limits);
-        let Some(mut target) = suite.start(test, &kept)? else { continue };
+        let files = RecordingFiles::new(output, limits);
+        let Some(mut target) = suite.start(test, &files)? else { continue };
         let exit = record_to_end(&mut *target, &launch.interrupt)?;
         drop(target);
-        kept.commit()?;
+        files.commit()?;
         match exit {
             _ if launch.interrupt.is_raised() => return Err(Failure::Interrupted),
             Exit::Code(0, _) => note(format!("{} passed when it was run again to be recorded", test.name)),

@@ -18,15 +18,15 @@ pub struct Tree {
     file: PathBuf,
 
     /// How to print it
-    #[arg(long, value_enum, default_value_t = Form::Outline)]
-    format: Form,
+    #[arg(long, value_enum, default_value_t = TreeFormat::Outline)]
+    format: TreeFormat,
 
     #[command(flatten)]
     source: SourceOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Form {
+enum TreeFormat {
     /// One node on each line, with its label and position
     Outline,
     /// ANTLR's own form, with parentheses
@@ -45,9 +45,9 @@ impl Tree {
         };
         let mut out = BufWriter::new(std::io::stdout().lock());
         match self.format {
-            Form::Outline => outline(&tree, &mut out),
-            Form::Lisp => lisp(&tree, &mut out),
-            Form::Dot => dot(&tree, &mut out),
+            TreeFormat::Outline => outline(&tree, &mut out),
+            TreeFormat::Lisp => lisp(&tree, &mut out),
+            TreeFormat::Dot => dot(&tree, &mut out),
         }?;
         out.flush()?;
         show_diagnostics(&diagnostics);

@@ -12,7 +12,7 @@ use super::measure::{Cost, once};
 /// A program, and the input that says how far it goes.
 #[derive(Clone, Copy)]
 pub struct Run {
-    place: usize,
+    index: usize,
     pub name: &'static str,
     pub program: &'static Program,
     input: u64,
@@ -37,11 +37,11 @@ const OBJECTS: Program = Program {
     conditions: ["count == -1", "writes == -1", "cells[1000][0] < 0"],
 };
 
-pub const SHORT: Run = Run { place: 0, name: "18M steps", program: &SORTING, input: 10_000_000 };
-pub const LONG: Run = Run { place: 1, name: "108M steps", program: &SORTING, input: 100_000_000 };
-pub const BILLION: Run = Run { place: 2, name: "1010M steps", program: &SORTING, input: 1_000_000_000 };
-pub const CROWD: Run = Run { place: 3, name: "1M live objects", program: &OBJECTS, input: 1_000_000 };
-pub const THRONG: Run = Run { place: 4, name: "10M live objects", program: &OBJECTS, input: 10_000_000 };
+pub const SHORT: Run = Run { index: 0, name: "18M steps", program: &SORTING, input: 10_000_000 };
+pub const LONG: Run = Run { index: 1, name: "108M steps", program: &SORTING, input: 100_000_000 };
+pub const BILLION: Run = Run { index: 2, name: "1010M steps", program: &SORTING, input: 1_000_000_000 };
+pub const CROWD: Run = Run { index: 3, name: "1M live objects", program: &OBJECTS, input: 1_000_000 };
+pub const THRONG: Run = Run { index: 4, name: "10M live objects", program: &OBJECTS, input: 10_000_000 };
 
 /// Each large run after the one that is a tenth of it.
 pub const SCALED: [Run; 4] = [LONG, BILLION, CROWD, THRONG];
@@ -65,11 +65,11 @@ impl Bench {
     }
 
     pub fn recorded(&self, run: Run) -> Result<&Recorded> {
-        let kept = &self.recordings.0[run.place];
+        let kept = &self.recordings.0[run.index];
         if let Some(recorded) = kept.get() {
             return Ok(recorded);
         }
-        let file = self.scratch(&format!("long-{}.wst", run.place));
+        let file = self.scratch(&format!("long-{}.wst", run.index));
         let cost = once(self.start("record", run)?.arg("-o").arg(&file))?;
         Ok(kept.get_or_init(|| Recorded { file, cost }))
     }

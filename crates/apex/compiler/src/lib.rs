@@ -17,7 +17,7 @@ mod types;
 use std::sync::Arc;
 
 use wavestep_apex_syntax::tree::{File, Span};
-use wavestep_model::{Diagnostic, Dialect, FloatSpelling, Severity, Source, SourceId};
+use wavestep_model::{Diagnostic, Dialect, FloatFormat, Severity, Source, SourceId};
 use wavestep_vm::tree::Unit;
 
 pub use crate::body::snippet;
@@ -105,7 +105,7 @@ fn dialect() -> Dialect {
         text_ignores_case: true,
         integers_are_32_bit: true,
         text_is_utf16: true,
-        floats: FloatSpelling::Scientific,
+        floats: FloatFormat::Scientific,
         receiver: Some("this".into()),
         hides_library: true,
         counters: vec!["System.Limits.queries".into(), "System.Limits.dmlStatements".into()],

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use wavestep_apex_library::ApexRuntime;
-use wavestep_engine::{Exit, Expert, Flag, Language, Launch, LaunchError, Recordings, Target, has_extension};
+use wavestep_engine::{
+    Exit, Flag, Language, LanguageEvaluator, Launch, LaunchError, Recordings, Target, has_extension,
+};
 use wavestep_files::Inputs;
 use wavestep_model::text::suggesting;
 use wavestep_model::{Diagnostic, FunctionId, ParseTree, Severity, Source};
@@ -107,7 +109,7 @@ impl Language for Apex {
         build.record(load(&build, launch)?, is_test, launch, &*recordings)
     }
 
-    fn expert(&self, header: &Header) -> Option<Box<dyn Expert>> {
+    fn language_evaluator(&self, header: &Header) -> Option<Box<dyn LanguageEvaluator>> {
         (header.dialect.language == "apex" && !header.context.is_empty())
             .then(|| Box::<Queries>::default() as _)
     }

@@ -25,7 +25,7 @@ pub enum Trigger {
 }
 
 #[derive(Clone, Debug)]
-pub struct Request {
+pub struct BreakpointRequest {
     pub trigger: Trigger,
     pub condition: Option<String>,
     /// Prints this, with each `{expression}` filled in, and does not stop.
@@ -34,7 +34,7 @@ pub struct Request {
     pub temporary: bool,
 }
 
-impl From<Trigger> for Request {
+impl From<Trigger> for BreakpointRequest {
     fn from(trigger: Trigger) -> Self {
         Self { trigger, condition: None, log: None, temporary: false }
     }
@@ -60,7 +60,7 @@ impl DueHits {
 
 pub struct Breakpoint {
     pub id: BreakpointId,
-    pub request: Request,
+    pub request: BreakpointRequest,
     pub enabled: bool,
     /// How many times the cursor has met it, in either direction.
     pub hits: u64,
@@ -80,7 +80,7 @@ pub struct Breakpoint {
 }
 
 /// What a breakpoint made of an event.
-pub(crate) enum Outcome {
+pub(crate) enum HitAction {
     Stop(Option<Cause>),
     Log(String),
 }
@@ -88,7 +88,7 @@ pub(crate) enum Outcome {
 impl Breakpoint {
     pub(crate) fn new(
         id: BreakpointId,
-        request: Request,
+        request: BreakpointRequest,
         names: &Names,
         replay: &mut Replay,
         (frame, may_grow): (ThreadDepth, bool),
@@ -191,7 +191,7 @@ impl Breakpoint {
             let holders = usize::from(signal.roots().is_empty());
             let is_shallow = signal.reads.objects.iter().collect::<BTreeSet<_>>().len() <= holders;
             if self.is_trapped && is_shallow {
-                plan.fields.extend(signal.reads.cells.iter().filter_map(|&(id, place)| Some((id, place?))));
+                plan.fields.extend(signal.reads.cells.iter().filter_map(|&(id, index)| Some((id, index?))));
             } else if replay.trace().header().stops_only {
                 // With no record of writes, the only way is to look at every step.
                 plan.step = Some(ThreadDepth { thread, depth: usize::MAX });
@@ -225,7 +225,7 @@ impl Breakpoint {
 
     /// Whether the event, which has just been applied, meets it.
     #[inline]
-    pub(crate) fn test(&mut self, event: &Event, timeline: &mut Timeline) -> Result<Option<Outcome>> {
+    pub(crate) fn test(&mut self, event: &Event, timeline: &mut Timeline) -> Result<Option<HitAction>> {
         let replay = &timeline.replay;
         let cause = match (event, &self.request.trigger, &mut self.watched) {
             (_, _, Some(signal)) => match watch(signal, event, timeline)? {
@@ -253,7 +253,7 @@ impl Breakpoint {
         self.outcome(cause, timeline)
     }
 
-    fn outcome(&mut self, cause: Option<Cause>, timeline: &mut Timeline) -> Result<Option<Outcome>> {
+    fn outcome(&mut self, cause: Option<Cause>, timeline: &mut Timeline) -> Result<Option<HitAction>> {
         let frame = ThreadDepth::innermost(&timeline.replay);
         if timeline.replay.is_editing() {
             return Ok(None);
@@ -264,19 +264,19 @@ impl Breakpoint {
             return Ok(None);
         }
         if self.request.log.is_none() {
-            return Ok(Some(Outcome::Stop(cause)));
+            return Ok(Some(HitAction::Stop(cause)));
         }
         let mut line = String::new();
         for (text, expression) in &mut self.log {
             line.push_str(text);
             let Some(expression) = expression else { continue };
-            let spelled = timeline.look(|replay, reads| -> std::result::Result<String, Fault> {
+            let formatted = timeline.look(|replay, reads| -> std::result::Result<String, Fault> {
                 let found = expression.evaluate(replay, frame, reads)?;
-                Ok(Reader::new(replay, reads).spell(&found.value)?)
+                Ok(Reader::new(replay, reads).format(&found.value)?)
             })?;
-            line.push_str(&spelled.unwrap_or_else(|fault| format!("<{fault}>")));
+            line.push_str(&formatted.unwrap_or_else(|fault| format!("<{fault}>")));
         }
-        Ok(Some(Outcome::Log(line)))
+        Ok(Some(HitAction::Log(line)))
     }
 }
 
@@ -307,11 +307,17 @@ fn sample(signal: &mut Signal, timeline: &mut Timeline) -> Result<Option<Level>>
 #[inline]
 fn watch(signal: &mut Signal, event: &Event, timeline: &mut Timeline) -> Result<Option<Cause>> {
     let replay = &timeline.replay;
-    let is_written = match replay.trace().header().stops_only {
-        true if matches!(event, Event::Step(_)) => true,
-        false if signal.is_written_by(event, replay) => true,
-        false if signal.is_moved_by(event, replay) => false,
-        _ => return Ok(None),
+    let is_written = if replay.trace().header().stops_only {
+        if !matches!(event, Event::Step(_)) {
+            return Ok(None);
+        }
+        true
+    } else if signal.is_written_by(event, replay) {
+        true
+    } else if signal.is_moved_by(event, replay) {
+        false
+    } else {
+        return Ok(None);
     };
     let before = sample(signal, timeline)?;
     let replay = &mut timeline.replay;

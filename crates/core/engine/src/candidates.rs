@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use wavestep_model::{Catalog, Event, FunctionId, Moment, SiteId, Step};
-use wavestep_trace::{Listener, Replay};
+use wavestep_trace::{PlayListener, Replay};
 
 use crate::Plan;
 use crate::error::Result;
@@ -29,7 +29,7 @@ impl Candidates {
     }
 }
 
-impl Listener for Candidates {
+impl PlayListener for Candidates {
     #[inline(always)]
     fn stops_at(&mut self, _: Step, site: Option<SiteId>) -> bool {
         let Some(site) = site else { return false };

@@ -17,10 +17,10 @@ pub enum Input {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct TypedInput(Arc<Mutex<VecDeque<Typed>>>);
+pub struct TypedInput(Arc<Mutex<VecDeque<InputLine>>>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Typed {
+pub enum InputLine {
     /// Without its line end.
     Line(String),
     /// There will be no more.
@@ -28,13 +28,13 @@ pub enum Typed {
 }
 
 impl TypedInput {
-    pub fn give(&self, typed: Typed) {
+    pub fn give(&self, typed: InputLine) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push_back(typed);
     }
 
     /// What was typed next. With none, the target reports [`Resumed::NeedsInput`](crate::Resumed::NeedsInput).
-    pub fn take(&self) -> Option<Typed> {
+    pub fn take(&self) -> Option<InputLine> {
         let mut queue = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if queue.front() == Some(&Typed::End) { Some(Typed::End) } else { queue.pop_front() }
+        if queue.front() == Some(&InputLine::End) { Some(InputLine::End) } else { queue.pop_front() }
     }
 }

@@ -8,7 +8,7 @@ use wavestep_model::{Diagnostic, ParseTree};
 use wavestep_trace::Header;
 
 use crate::suite::Tester;
-use crate::{Exit, Expert, Launch, LaunchError, Recordings, Target};
+use crate::{Exit, LanguageEvaluator, Launch, LaunchError, Recordings, Target};
 
 pub trait Language: Send + Sync {
     /// As in a sentence: `the rule language`, `Java`.
@@ -50,7 +50,7 @@ pub trait Language: Send + Sync {
     }
 
     /// What reads a recording with this header, if the recording is of this language and it has one.
-    fn expert(&self, _header: &Header) -> Option<Box<dyn Expert>> {
+    fn language_evaluator(&self, _header: &Header) -> Option<Box<dyn LanguageEvaluator>> {
         None
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use wavestep_expressions::{Place, Reader, Reads};
+use wavestep_expressions::{ExecutionPoint, Reader, Reads};
 use wavestep_model::{Cell, ChangeKind, Event, Moment, ObjectId, Shape, Value};
 use wavestep_trace::Replay;
 
@@ -18,7 +18,7 @@ impl Session {
     /// The write that a value started from. Any between that and this one only copied it.
     pub(crate) fn first_written(&self, mut written: Moment) -> Result<Moment> {
         let mut then = Replay::new(self.trace().clone());
-        while self.expert.is_some()
+        while self.language_evaluator.is_some()
             && !self.interrupt.is_raised()
             && let Some(field) = field_written(&mut then, written)?
             && let Some(original) = self.original(&field, &mut then)?
@@ -31,7 +31,11 @@ impl Session {
     /// What a path's field was given, oldest first, in its record and in those that it was copied from.
     /// It is empty unless the field was copied. The flag says that still older values were left out.
     pub fn lineage(&mut self, path: &str) -> Result<(Vec<Origin>, bool)> {
-        let found = self.expert.is_some().then(|| self.evaluate_recorded(path, self.selected).ok()).flatten();
+        let found = self
+            .language_evaluator
+            .is_some()
+            .then(|| self.evaluate_recorded(path, self.selected).ok())
+            .flatten();
         let mut waiting = BTreeSet::from_iter(found.and_then(|found| found.written));
         let (mut then, mut values, mut is_copied) = (Replay::new(self.trace().clone()), Vec::new(), false);
         for _ in (0..MOST_WRITES).take_while(|_| !self.interrupt.is_raised()) {
@@ -41,9 +45,9 @@ impl Session {
                 waiting.insert(original.written);
                 is_copied = true;
             } else if let Some(cell) = cell_of(&field, &mut then)? {
-                let value = Reader::new(&mut then, &mut Reads::default()).spell(&cell.value)?;
+                let value = Reader::new(&mut then, &mut Reads::default()).format(&cell.value)?;
                 let note = then.is_editing().then_some("set by the debugger");
-                values.push(Origin { value, place: Place::of_cause(&then), note });
+                values.push(Origin { value, point: ExecutionPoint::of_cause(&then), note });
             }
             then.seek(Moment(written.0 - 1))?;
             waiting.extend(cell_of(&field, &mut then)?.map(|cell| cell.written).filter(|&at| at < written));
@@ -55,8 +59,8 @@ impl Session {
 
     /// The cell that the latest event copied into this field, if it did.
     fn original(&self, field @ (record, name): &Field, then: &mut Replay) -> Result<Option<Cell>> {
-        let Some(expert) = &self.expert else { return Ok(None) };
-        let Some(source) = expert.original_of(*record, then)? else { return Ok(None) };
+        let Some(language_evaluator) = &self.language_evaluator else { return Ok(None) };
+        let Some(source) = language_evaluator.original_of(*record, then)? else { return Ok(None) };
         let is_null = cell_of(field, then)?.is_some_and(|cell| cell.value == Value::Null);
         let original = cell_of(&(source, name.clone()), then)?;
         // What fills a blank was worked out, and not copied.

@@ -66,7 +66,7 @@ pub fn sources_named(file: &str, catalog: &Catalog) -> Vec<SourceId> {
     let file = file.trim_start_matches("./");
     let ends_with =
         |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with(['/', ':']));
-    let spellings = |source: &Source| {
+    let names_of = |source: &Source| {
         [Some(&source.name), source.path.as_ref()]
             .into_iter()
             .flatten()
@@ -77,11 +77,11 @@ pub fn sources_named(file: &str, catalog: &Catalog) -> Vec<SourceId> {
         ends_with(file, name.trim_start_matches("./"))
     }];
     let matching = |test: &dyn Fn(&str) -> bool| -> Vec<SourceId> {
-        catalog.source_ids().filter(|&id| spellings(&catalog[id]).iter().any(|name| test(name))).collect()
+        catalog.source_ids().filter(|&id| names_of(&catalog[id]).iter().any(|name| test(name))).collect()
     };
     let mut found = tests.into_iter().map(matching).find(|found| !found.is_empty()).unwrap_or_default();
     // An editor gives whole paths, of every file that has a breakpoint. Where both files are on this machine,
-    // the file system knows better than their spellings: one `Main.java` is not another, and a link is.
+    // the file system knows better than their names: one `Main.java` is not another, and a link is.
     if let Some(wanted) = Some(Path::new(file)).filter(|path| path.is_absolute())
         && let Ok(real) = wanted.canonicalize()
     {

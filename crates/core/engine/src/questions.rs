@@ -1,12 +1,12 @@
 //! What a session can be asked about values: what one is, why it is so, and to change it.
 
-use wavestep_expressions::{Expression, Fault, Found, Place, Reads, Signal, ThreadDepth, visible};
+use wavestep_expressions::{ExecutionPoint, Expression, Fault, Found, Reads, Signal, ThreadDepth, visible};
 use wavestep_model::text::suggesting;
 use wavestep_model::{ChangeKind, Event, Moment, Value};
 use wavestep_trace::Replay;
 
 use crate::error::{Error, Result, refuse};
-use crate::{Listener, Reason, Scene, Session, Stop, Target, TargetError};
+use crate::{EvaluationContext, Listener, Reason, Session, Stop, Target, TargetError};
 
 const NO_CALLS: &str = "this session may call no functions";
 
@@ -15,8 +15,8 @@ const NO_CALLS: &str = "this session may call no functions";
 pub struct Origin {
     /// As it is shown now.
     pub value: String,
-    pub place: Place,
-    /// What to know beyond the place, if that statement did not simply write it.
+    pub point: ExecutionPoint,
+    /// What to know beyond the point, if that statement did not simply write it.
     pub note: Option<&'static str>,
 }
 
@@ -31,11 +31,12 @@ impl Session {
 
     /// An expression's value in a frame, from the recording alone.
     pub fn evaluate_recorded(&mut self, text: &str, frame: ThreadDepth) -> Result<Found> {
-        let mut expert = self.expert.as_mut().filter(|expert| expert.has_parts_in(text));
+        let mut evaluator = self.language_evaluator.as_mut().filter(|evaluator| evaluator.has_parts_in(text));
         let found = self.timeline.look(|replay, reads| {
-            let mut scene = Scene::new(replay, reads, &self.names, frame);
-            let rewritten = expert.as_mut().map(|expert| expert.rewrite(text, &mut scene)).transpose()?;
-            scene.evaluate(rewritten.as_deref().unwrap_or(text))
+            let mut context = EvaluationContext::new(replay, reads, &self.names, frame);
+            let rewritten =
+                evaluator.as_mut().map(|evaluator| evaluator.rewrite(text, &mut context)).transpose()?;
+            context.evaluate(rewritten.as_deref().unwrap_or(text))
         });
         self.take_in_declarations();
         match found? {
@@ -50,8 +51,8 @@ impl Session {
     }
 
     /// Whether an expression has parts that only the recording's language can read, such as queries.
-    pub fn needs_expert(&self, text: &str) -> bool {
-        self.expert.as_ref().is_some_and(|expert| expert.has_parts_in(text))
+    pub fn needs_language_evaluator(&self, text: &str) -> bool {
+        self.language_evaluator.as_ref().is_some_and(|evaluator| evaluator.has_parts_in(text))
     }
 
     /// For a user who is to debug the program and do no more, since a call can do all that the program could.
@@ -171,14 +172,18 @@ impl Session {
         let Some(written) = found.written.filter(|&written| written > Moment(0)) else {
             return refuse(format!("`{path}` is worked out, not stored; ask about one of its variables"));
         };
-        let value =
-            self.look(|replay, reads| wavestep_expressions::Reader::new(replay, reads).spell(&found.value))??;
-        let (place, note, moment) = self.origin(self.first_written(written)?, &found.value)?;
+        let value = self
+            .look(|replay, reads| wavestep_expressions::Reader::new(replay, reads).format(&found.value))??;
+        let (point, note, moment) = self.origin(self.first_written(written)?, &found.value)?;
         let stop = self.goto_moment(moment)?;
-        Ok((Origin { value, place, note }, Stop { reason: Reason::Step, ..stop }))
+        Ok((Origin { value, point, note }, Stop { reason: Reason::Step, ..stop }))
     }
 
-    fn origin(&self, written: Moment, value: &Value) -> Result<(Place, Option<&'static str>, Moment)> {
+    fn origin(
+        &self,
+        written: Moment,
+        value: &Value,
+    ) -> Result<(ExecutionPoint, Option<&'static str>, Moment)> {
         let mut then = Replay::new(self.trace().clone());
         let event = then.seek(written)?;
         let acting = ThreadDepth::acting(&then).outside_library(&then);
@@ -197,11 +202,15 @@ impl Session {
             _ => None,
         };
         if !is_observed || then.is_editing() {
-            return Ok((Place::of_cause(&then), note, if then.is_editing() { written } else { stepped }));
+            return Ok((
+                ExecutionPoint::of_cause(&then),
+                note,
+                if then.is_editing() { written } else { stepped },
+            ));
         }
         if !then.is_at_step() {
             then.next_step()?;
         }
-        Ok((Place::at(&then, ThreadDepth::innermost(&then)), note, then.moment()))
+        Ok((ExecutionPoint::at(&then, ThreadDepth::innermost(&then)), note, then.moment()))
     }
 }

@@ -20,7 +20,7 @@ pub struct Span {
 /// Every span, in order of starting.
 pub fn spans(trace: &Trace) -> wavestep_trace::Result<Vec<Span>> {
     let (mut spans, mut replay) = (Vec::<Span>::new(), Replay::new(trace.clone()));
-    // By name, the places of those that have not ended.
+    // By name, the indices of those that have not ended.
     let mut open = std::collections::HashMap::<ArcStr, Vec<usize>>::new();
     for chunk in
         (0..trace.chunk_count()).filter(|&chunk| trace.chunk(chunk).notable.intersects(Notable::SPAN))
@@ -42,7 +42,7 @@ pub fn spans(trace: &Trace) -> wavestep_trace::Result<Vec<Span>> {
                     });
                 }
                 Some(Event::SpanEnd(name, outcome, focus)) => {
-                    if let Some(span) = open.get_mut(&name).and_then(Vec::pop).map(|place| &mut spans[place])
+                    if let Some(span) = open.get_mut(&name).and_then(Vec::pop).map(|index| &mut spans[index])
                     {
                         (span.outcome, span.focus, span.steps.end) = (Some(outcome), focus, next_step);
                     }
@@ -60,7 +60,7 @@ pub fn spans(trace: &Trace) -> wavestep_trace::Result<Vec<Span>> {
 /// The span that a user means by a test's name, with or without its package. Of several runs of one
 /// test, it is the first that failed.
 pub fn span_named<'a>(spans: &'a [Span], test: &str) -> Result<&'a Span> {
-    // Maven spells a test `FooTest#bar`.
+    // Maven names a test `FooTest#bar`.
     let wanted = test.to_lowercase().replace('#', ".");
     let qualifies = |long: &str, short: &str| {
         long.strip_suffix(short).is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', '$']))

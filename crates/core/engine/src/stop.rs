@@ -4,7 +4,7 @@ use serde::Serialize;
 use wavestep_model::{Diagnostic, Stream, Value};
 use wavestep_trace::Trace;
 
-use crate::{BreakpointId, Typed};
+use crate::{BreakpointId, InputLine};
 
 #[derive(Clone, Debug)]
 pub struct Stop {
@@ -59,12 +59,12 @@ pub trait Listener {
     fn running(&mut self, _trace: &Trace) {}
 
     /// The program waits for a line. With none to give, the cursor pauses.
-    fn input(&mut self) -> Option<Typed> {
+    fn input(&mut self) -> Option<InputLine> {
         None
     }
 }
 
 /// A listener that hears nothing.
-pub struct Silence;
+pub struct NullListener;
 
-impl Listener for Silence {}
+impl Listener for NullListener {}

@@ -84,7 +84,7 @@ pub struct Plan {
     /// Just after a write to any of these variables, or a change to any of these objects.
     pub variables: Vec<VariableId>,
     pub objects: Vec<ObjectId>,
-    /// Just after a write to any of these fields, each given by its place in its object.
+    /// Just after a write to any of these fields, each given by its index in its object.
     pub fields: Vec<(ObjectId, usize)>,
     /// What the user named to get `sites`, for a target that can [`Locate`].
     pub locations: Vec<Location>,
@@ -109,7 +109,7 @@ pub enum Resumed {
     Stopped,
     /// Its time was up, somewhere not worth showing. Resume it again.
     Running,
-    /// It waits for a line of [`Input::Typed`](crate::Input::Typed). The end of the recording is a true state.
+    /// It waits for a line of [`Input::InputLine`](crate::Input::Typed). The end of the recording is a true state.
     NeedsInput,
     Ended(Exit),
 }

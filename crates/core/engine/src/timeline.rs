@@ -2,7 +2,7 @@
 
 use wavestep_expressions::Reads;
 use wavestep_model::Ending;
-use wavestep_trace::{Full, Replay, Trace};
+use wavestep_trace::{LimitReached, Replay, Trace};
 
 use crate::error::Result;
 use crate::{Binding, Exit, Interrupt, Location, Plan, Resumed, Target, TargetError};
@@ -117,7 +117,7 @@ fn resume(target: &mut dyn Target, plan: &Plan) -> std::result::Result<Resumed, 
     Ok(target.recorder().full().map_or(resumed, |full| Resumed::Ended(Exit::Stopped(full.to_string()))))
 }
 
-fn close(target: &mut dyn Target, exit: Exit) -> std::result::Result<Exit, Full> {
+fn close(target: &mut dyn Target, exit: Exit) -> std::result::Result<Exit, LimitReached> {
     Ok(match target.recorder().close(exit.ending())? {
         Ending::Stopped { reason } => Exit::Stopped(reason),
         Ending::Exited { .. } => exit,

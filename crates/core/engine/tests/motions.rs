@@ -1,6 +1,6 @@
 //! Every motion, both ways, on two interleaved threads, against a scan of a plain list of steps.
 
-use wavestep_engine::{Direction, Launch, Location, Motion, Reason, Session, Silence, Trigger};
+use wavestep_engine::{Direction, Launch, Location, Motion, NullListener, Reason, Session, Trigger};
 use wavestep_model::*;
 use wavestep_trace::{Header, Limits, Recorder};
 
@@ -81,8 +81,8 @@ fn motions_stay_on_their_thread_and_a_breakpoint_on_any_thread_interrupts_them()
                 }
                 Direction::Backward => (0..start).rev().find_map(stop_at).unwrap_or((0, Reason::Start)),
             };
-            session.goto(Step(start as u64), &mut Silence).unwrap();
-            let stop = session.go(&motion, direction, &mut Silence).unwrap();
+            session.goto(Step(start as u64), &mut NullListener).unwrap();
+            let stop = session.go(&motion, direction, &mut NullListener).unwrap();
             let found = (session.replay().step().unwrap().0 as usize, stop.reason);
             assert_eq!(found, expected, "{motion:?} {direction:?} from {start} in round {round}");
         }
@@ -95,12 +95,12 @@ fn finishing_either_way_lands_in_the_caller() {
     let (mut session, steps) = record(&mut random);
     for (start, step) in steps.iter().enumerate().filter(|(_, step)| step.calls.len() > 1) {
         for direction in [Direction::Forward, Direction::Backward] {
-            session.goto(Step(start as u64), &mut Silence).unwrap();
+            session.goto(Step(start as u64), &mut NullListener).unwrap();
             let frame = |session: &Session, depth| {
                 session.replay().frame(ThreadId(step.thread as u32), depth).unwrap().frame.called
             };
             let caller = frame(&session, step.calls.len() - 1);
-            if session.go(&Motion::Finish, direction, &mut Silence).unwrap().reason == Reason::End {
+            if session.go(&Motion::Finish, direction, &mut NullListener).unwrap().reason == Reason::End {
                 assert!(
                     steps[start..]
                         .iter()

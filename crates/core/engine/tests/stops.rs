@@ -1,6 +1,6 @@
 //! What a stop says, on small recordings that need no program.
 
-use wavestep_engine::{Cause, Direction, Launch, Motion, Session, Silence, Trigger};
+use wavestep_engine::{Cause, Direction, Launch, Motion, NullListener, Session, Trigger};
 use wavestep_model::*;
 use wavestep_trace::{Header, Limits, Recorder};
 
@@ -14,7 +14,7 @@ fn started(program: impl FnOnce(&mut Recorder, SiteId)) -> Session {
     program(&mut recorder, site);
     recorder.close(Ending::Exited { code: 0, message: None }).unwrap();
     let mut session = Session::recorded(recorder.trace().unwrap(), &Launch::default());
-    session.start(&mut Silence).unwrap();
+    session.start(&mut NullListener).unwrap();
     session
 }
 
@@ -36,7 +36,7 @@ fn a_watch_on_a_long_sorted_map_gives_the_value_before() {
         recorder.put(map, Datum::Int(0), Datum::Int(7));
     });
     session.add_breakpoint(Trigger::Watch("m".into()).into()).unwrap();
-    let stop = session.go(&Motion::Continue, Direction::Forward, &mut Silence).unwrap();
+    let stop = session.go(&Motion::Continue, Direction::Forward, &mut NullListener).unwrap();
     let Some(Cause::Changed { before: Some(before), now, .. }) = stop.cause else { panic!("{stop:?}") };
     assert_eq!((&before[..6], &now[..6]), ("{0: 0,", "{0: 7,"));
 }

@@ -52,7 +52,7 @@ impl Builtin {
         })
     }
 
-    fn spelling(self) -> &'static str {
+    fn display_name(self) -> &'static str {
         match self {
             Self::Length => "size",
             Self::IsEmpty => "isEmpty",
@@ -81,7 +81,9 @@ impl Evaluator<'_> {
             (_, Value::Unknown, _) | (_, _, Value::Unknown) => return Err(Fault::Unknown),
             (Builtin::Equals, ..) if subject != Value::Null => self.equals(&subject, &argument, 0)?,
             // A class of the program's own may mean anything by `size` or `get`.
-            _ if shape == Some(Shape::Record) => return Err(Fault::NeedsProgram(builtin.spelling().into())),
+            _ if shape == Some(Shape::Record) => {
+                return Err(Fault::NeedsProgram(builtin.display_name().into()));
+            }
             (Builtin::Length, ..) => return self.length(&subject).map(Found::from),
             (Builtin::IsEmpty, ..) => is_same(&self.length(&subject)?, &Value::Int(0), false),
             (Builtin::Get, ..) => match self.index(&subject, given) {
@@ -102,7 +104,7 @@ impl Evaluator<'_> {
             (Builtin::Name, Value::Symbol(name), _) => return Ok(Value::Text(name.clone()).into()),
             (Builtin::Floor, ..) if let Some(result) = floor(&subject) => return Ok(result.into()),
             (Builtin::Abs, ..) if let Some(result) = absolute(&subject) => return Ok(result.into()),
-            _ => return Err(Fault::Operand(builtin.spelling(), kind_of(&subject))),
+            _ => return Err(Fault::Operand(builtin.display_name(), kind_of(&subject))),
         };
         Ok(Value::Bool(truth).into())
     }

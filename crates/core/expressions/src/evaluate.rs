@@ -6,7 +6,7 @@ use wavestep_model::{
 };
 use wavestep_trace::{Frame, Replay};
 
-use crate::expression::{Context, Meaning, Node, SignalRoot, VisibleName};
+use crate::expression::{LexicalContext, NameBinding, Node, SignalRoot, VisibleName};
 use crate::fault::kind_of;
 use crate::operators::{self, Operator};
 use crate::visible::{is_fresh, nearness};
@@ -131,23 +131,23 @@ impl Evaluator<'_> {
             return Ok(nearest_global(name, "", catalog).map(|global| (global, false)));
         };
         let field = name.name.clone();
-        let meaning = name.meaning_in(view.frame, catalog);
+        let binding = name.binding_in(view.frame, catalog);
         let fresh =
-            meaning.others.iter().copied().rfind(|&other| is_fresh(&view, other, self.now.last_gap()));
-        if let Some(local) = fresh.or(meaning.in_scope) {
+            binding.others.iter().copied().rfind(|&other| is_fresh(&view, other, self.now.last_gap()));
+        if let Some(local) = fresh.or(binding.in_scope) {
             return Ok(Some((local, false)));
         }
-        if let Some(receiver) = meaning.receiver
+        if let Some(receiver) = binding.receiver
             && let &Value::Object(id) = &view.local(receiver).value
         {
             let mut reader = Reader::new(self.now, self.reads);
             if reader.field(id, &field)?.is_some()
-                || (meaning.global.is_none() && reader.object(id)?.is_none())
+                || (binding.global.is_none() && reader.object(id)?.is_none())
             {
                 return Ok(Some((receiver, true)));
             }
         }
-        Ok(meaning.global.map(|global| (global, false)))
+        Ok(binding.global.map(|global| (global, false)))
     }
 
     fn visible(&mut self, name: &mut VisibleName) -> Result<Found, Fault> {
@@ -211,7 +211,7 @@ impl Evaluator<'_> {
     pub fn index(&mut self, parent: &Value, key: Value) -> Result<Found, Fault> {
         let mut reader = self.reader();
         let plain_key = reader.plain(key.clone())?;
-        let place = |length: usize| {
+        let position = |length: usize| {
             let index = match plain_key {
                 Value::Double(index) if index.fract() == 0.0 => index as i64,
                 Value::Unknown => return Err(Fault::Unknown),
@@ -221,12 +221,15 @@ impl Evaluator<'_> {
                     kind_of(&plain_key),
                 ))?,
             };
-            usize::try_from(index).ok().filter(|&place| place < length).ok_or(Fault::BadIndex(index, length))
+            usize::try_from(index)
+                .ok()
+                .filter(|&position| position < length)
+                .ok_or(Fault::BadIndex(index, length))
         };
         let id = match parent {
             Value::Object(id) => *id,
             Value::Text(text) => {
-                return character(text, place, &reader.replay.catalog().dialect).map(Found::from);
+                return character(text, position, &reader.replay.catalog().dialect).map(Found::from);
             }
             Value::Unknown => return Err(Fault::Unknown),
             other => return Err(Fault::Operand("[]", kind_of(other))),
@@ -239,8 +242,8 @@ impl Evaluator<'_> {
                 None if plain_key != key => reader.entry(id, &plain_key)?,
                 exact => exact,
             },
-            Shape::Set => reader.children(parent, place(size)?, 1)?.pop().map(|child| child.cell),
-            Shape::List => reader.cell(id, place(size)?)?,
+            Shape::Set => reader.children(parent, position(size)?, 1)?.pop().map(|child| child.cell),
+            Shape::List => reader.cell(id, position(size)?)?,
             _ => return Err(Fault::Operand("[]", kind_of(parent))),
         };
         cell.map(Found::from).ok_or(Fault::NoKey(plain_key))
@@ -267,7 +270,7 @@ impl Evaluator<'_> {
             let value = evaluator.plain(node)?;
             let earlier = evaluator.reads.cut.len();
             let content =
-                if let Value::Object(_) = value { evaluator.reader().spell(&value)? } else { String::new() };
+                if let Value::Object(_) = value { evaluator.reader().format(&value)? } else { String::new() };
             Ok((value, content, evaluator.reads.cut.split_off(earlier)))
         };
         let now = look(self)?;
@@ -287,18 +290,18 @@ impl Evaluator<'_> {
     /// Whether a long collection differs from the step before. Where it can, it reads only what was written.
     fn cells_changed(&mut self, id: ObjectId) -> Result<bool, Fault> {
         let Some(past) = self.past else { return Ok(false) };
-        let cell = |replay: &mut Replay, place| -> wavestep_trace::Result<Option<Value>> {
+        let cell = |replay: &mut Replay, index| -> wavestep_trace::Result<Option<Value>> {
             let mut reads = Reads::default();
             let mut reader = Reader::new(replay, &mut reads);
-            reader.cell(id, place)?.map(|cell| reader.plain(cell.value)).transpose()
+            reader.cell(id, index)?.map(|cell| reader.plain(cell.value)).transpose()
         };
         for kind in self.now.trace().changes_to(id, past.moment(), self.now.moment())? {
-            let places = match kind {
-                ChangeKind::Write(place) => place..place.saturating_add(1),
+            let indices = match kind {
+                ChangeKind::Write(index) => index..index.saturating_add(1),
                 _ => 0..self.now.object(id)?.map_or(0, |view| view.cell_count()),
             };
-            for place in places {
-                if cell(self.now, place)? != cell(past, place)? {
+            for index in indices {
+                if cell(self.now, index)? != cell(past, index)? {
                     return Ok(true);
                 }
             }
@@ -329,28 +332,28 @@ impl SignalRoot {
 
 impl VisibleName {
     #[inline(always)]
-    pub fn meaning_in(&mut self, frame: &Frame, catalog: &Catalog) -> &Meaning {
+    pub fn binding_in(&mut self, frame: &Frame, catalog: &Catalog) -> &NameBinding {
         let key = (frame.function, frame.scope(catalog));
         let slot = key.1.map_or(key.0.index(), ScopeId::index) % self.recent.len();
-        let place = match self.recent[slot] {
-            Some((recent, place)) if recent == key => place,
+        let position = match self.recent[slot] {
+            Some((recent, position)) if recent == key => position,
             _ => self.look_up(key, slot, catalog),
         };
-        &self.meanings[place]
+        &self.bindings[position]
     }
 
-    fn look_up(&mut self, key: Context, slot: usize, catalog: &Catalog) -> usize {
-        let place = self.meaning_places.get(&key).copied().unwrap_or_else(|| {
-            self.meanings.push(meaning(self, key, catalog));
-            self.meaning_places.insert(key, self.meanings.len() - 1);
-            self.meanings.len() - 1
+    fn look_up(&mut self, key: LexicalContext, slot: usize, catalog: &Catalog) -> usize {
+        let index = self.binding_indices.get(&key).copied().unwrap_or_else(|| {
+            self.bindings.push(binding(self, key, catalog));
+            self.binding_indices.insert(key, self.bindings.len() - 1);
+            self.bindings.len() - 1
         });
-        self.recent[slot] = Some((key, place));
-        place
+        self.recent[slot] = Some((key, index));
+        index
     }
 }
 
-fn meaning(name: &VisibleName, (function, scope): Context, catalog: &Catalog) -> Meaning {
+fn binding(name: &VisibleName, (function, scope): LexicalContext, catalog: &Catalog) -> NameBinding {
     let in_chain =
         |among: &[VariableId]| catalog.chain(scope).map(|link| link.variable).find(|id| among.contains(id));
     let own: Vec<VariableId> =
@@ -360,7 +363,7 @@ fn meaning(name: &VisibleName, (function, scope): Context, catalog: &Catalog) ->
         0 | 1 => Vec::from_iter(in_scope),
         _ => catalog.chain(scope).map(|link| link.variable).filter(|id| own.contains(id)).collect(),
     };
-    Meaning {
+    NameBinding {
         in_scope,
         others: own.into_iter().filter(|id| !chained.contains(id)).collect(),
         receiver: name.receivers.iter().copied().find(|&id| catalog[id].owner == Owner::Local(function)),
@@ -378,7 +381,7 @@ fn nearest_global(name: &VisibleName, inner: &str, catalog: &Catalog) -> Option<
 
 fn character(
     text: &str,
-    place: impl Fn(usize) -> Result<usize, Fault>,
+    index: impl Fn(usize) -> Result<usize, Fault>,
     dialect: &wavestep_model::Dialect,
 ) -> Result<Value, Fault> {
     let codes: Vec<u32> = if dialect.text_is_utf16 {
@@ -386,7 +389,7 @@ fn character(
     } else {
         text.chars().map(u32::from).collect()
     };
-    let code = codes[place(codes.len())?];
+    let code = codes[index(codes.len())?];
     Ok(match char::from_u32(code) {
         Some(character) if !dialect.has_characters => Value::Text(character.to_string().into()),
         _ => Value::Char(code),

@@ -54,18 +54,18 @@ pub(crate) struct VisibleName {
     pub candidates: Vec<VariableId>,
     /// Every variable such as `this`, if some type has a field of this name.
     pub receivers: Vec<VariableId>,
-    /// What it has meant, where in that list each context's meaning is, and the latest few of those.
-    pub meanings: Vec<Meaning>,
-    pub meaning_places: rustc_hash::FxHashMap<Context, usize>,
-    pub recent: [Option<(Context, usize)>; 8],
+    /// What the name is bound to in each context seen so far, each context's index in that list, and a cache of the latest few.
+    pub bindings: Vec<NameBinding>,
+    pub binding_indices: rustc_hash::FxHashMap<LexicalContext, usize>,
+    pub recent: [Option<(LexicalContext, usize)>; 8],
     /// The slot of the local that it means as a step begins, for the latest few sites.
     pub recent_slots: [Option<(SiteId, u32)>; 16],
 }
 
-pub(crate) type Context = (FunctionId, Option<ScopeId>);
+pub(crate) type LexicalContext = (FunctionId, Option<ScopeId>);
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Meaning {
+pub(crate) struct NameBinding {
     pub in_scope: Option<VariableId>,
     /// The function's other variables of this name, which count once the statement declares them.
     pub others: Vec<VariableId>,
@@ -129,7 +129,7 @@ impl Expression {
         let index = |value| Node::Index(Box::new([self.node.clone(), Node::Literal(value)]));
         let node = match key {
             Key::Field(name) => Node::Field(Box::new(self.node.clone()), name.clone()),
-            Key::Index(place) => index(Value::Long(*place as i64)),
+            Key::Index(position) => index(Value::Long(*position as i64)),
             Key::Entry(key) => index(key.clone()),
         };
         Self { text, node, catalog: Arc::clone(&self.catalog), past: None }

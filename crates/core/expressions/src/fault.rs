@@ -2,7 +2,7 @@
 
 use wavestep_model::{ArcStr, Value};
 
-use crate::spell_plain;
+use crate::format_plain;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
@@ -21,7 +21,7 @@ pub enum Fault {
     Unknown,
     #[error("index {0} is out of range for a length of {1}")]
     BadIndex(i64, usize),
-    #[error("there is no key {}", spell_plain(.0, &Default::default()))]
+    #[error("there is no key {}", format_plain(.0, &Default::default()))]
     NoKey(Value),
     #[error("there is no field `{0}`")]
     NoField(ArcStr),

@@ -1,30 +1,30 @@
-//! Looks at recorded state: what a name means, what an expression is worth, how a value is spelled.
+//! Looks at recorded state: what a name means, what an expression evaluates to, how a value is formatted.
 //! Invariant: nothing here runs the program, so it all works in the past and in any language.
 
 mod builtins;
 mod evaluate;
+mod execution_point;
 mod expression;
 mod fault;
+mod format;
 pub mod lexer;
 mod names;
 mod operators;
 mod parse;
-mod place;
 mod quick;
 mod reader;
 mod signal;
-mod spell;
 mod term;
 mod visible;
 
 pub use evaluate::Found;
+pub use execution_point::{ExecutionPoint, StepRecord, ThreadDepth};
 pub use expression::Expression;
 pub use fault::Fault;
+pub use format::{MOST_ELEMENTS, UNKNOWN, format_plain, simple_name};
 pub use names::{Names, Root, thread_labels};
 pub use operators::Operator;
-pub use place::{Place, StepRecord, ThreadDepth};
 pub use reader::{Child, Key, Reader, Reads};
 pub use signal::{Level, Signal};
-pub use spell::{MOST_ELEMENTS, UNKNOWN, simple_name, spell_plain};
 pub use term::Term;
-pub use visible::{Block, BlockKind, blocks, is_in_scope, visible};
+pub use visible::{ScopeKind, VisibleScope, blocks, is_in_scope, visible};

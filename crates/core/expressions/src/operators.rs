@@ -7,7 +7,7 @@ use bigdecimal::{BigDecimal, RoundingMode};
 use wavestep_model::{Dialect, Value};
 
 use crate::fault::{Fault, kind_of};
-use crate::spell_plain;
+use crate::format_plain;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
@@ -34,7 +34,7 @@ pub enum Operator {
 
 use Operator::*;
 
-/// Each operator's spelling and how tightly it binds. A spelling comes before any that it starts with.
+/// Each operator's symbol and its precedence. A symbol comes before any that it starts with.
 pub const OPERATORS: [(&str, Operator, u8); 19] = [
     ("||", Or, 1),
     ("&&", And, 2),
@@ -58,8 +58,8 @@ pub const OPERATORS: [(&str, Operator, u8); 19] = [
 ];
 
 impl Operator {
-    pub fn spelling(self) -> &'static str {
-        OPERATORS.iter().find(|&&(_, operator, _)| operator == self).map_or("", |&(spelling, ..)| spelling)
+    pub fn symbol(self) -> &'static str {
+        OPERATORS.iter().find(|&&(_, operator, _)| operator == self).map_or("", |&(symbol, ..)| symbol)
     }
 }
 
@@ -99,7 +99,7 @@ fn as_decimal(value: &Value) -> Option<BigDecimal> {
         Value::Decimal(digits) if digits.len() > LONGEST_DECIMAL => return None,
         Value::Decimal(digits) => BigDecimal::from_str(digits).ok()?,
         Value::Double(_) | Value::Float(_) => {
-            BigDecimal::from_str(&spell_plain(value, &Dialect::default())).ok()?
+            BigDecimal::from_str(&format_plain(value, &Dialect::default())).ok()?
         }
         _ => as_long(value)?.into(),
     };
@@ -188,7 +188,7 @@ macro_rules! fractional {
 /// Any operator but `&&` and `||`, which need not evaluate both sides.
 #[inline]
 pub fn apply(operator: Operator, left: &Value, right: &Value, dialect: &Dialect) -> Result<Value, Fault> {
-    let mismatch = || Fault::Operands(operator.spelling(), kind_of(left), kind_of(right));
+    let mismatch = || Fault::Operands(operator.symbol(), kind_of(left), kind_of(right));
     let compare = |holds: fn(Ordering) -> bool| match order(left, right, dialect.text_ignores_case) {
         Some(ordering) => Ok(Value::Bool(holds(ordering))),
         None => widen(left, right).map(|_| Value::Bool(false)).ok_or_else(mismatch),
@@ -228,7 +228,7 @@ pub(crate) fn arithmetic(operator: Operator, pair: Pair, dialect: &Dialect) -> R
         Pair::Double(left, right) => fractional!(operator, left, right).map(Value::Double),
         // Each language rounds a quotient in its own way.
         Pair::Decimal(_) if matches!(operator, Divide | Remainder) => {
-            return Err(Fault::NeedsProgram(operator.spelling().into()));
+            return Err(Fault::NeedsProgram(operator.symbol().into()));
         }
         Pair::Decimal(pair) => fractional!(operator, &pair.0, &pair.1)
             .map(|exact| Value::Decimal(exact.to_plain_string().into())),
@@ -240,7 +240,7 @@ fn joinable(value: &Value, dialect: &Dialect) -> Result<String, Fault> {
         Value::Text(text) => Ok(text.to_string()),
         Value::Char(code) => Ok(char::from_u32(*code).unwrap_or(char::REPLACEMENT_CHARACTER).into()),
         Value::Object(_) => Err(Fault::NeedsProgram("+".into())),
-        _ => Ok(spell_plain(value, dialect)),
+        _ => Ok(format_plain(value, dialect)),
     }
 }
 

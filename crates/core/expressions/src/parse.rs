@@ -102,11 +102,11 @@ impl<'a> Parser<'a> {
 
     fn binary(&mut self, loosest: u8) -> Parsed {
         let mut left = self.unary()?;
-        while let Some(&(spelling, operator, tightness)) =
-            OPERATORS.iter().find(|(spelling, ..)| self.rest.trim_start().starts_with(spelling))
+        while let Some(&(symbol, operator, tightness)) =
+            OPERATORS.iter().find(|(symbol, ..)| self.rest.trim_start().starts_with(symbol))
             && tightness > loosest
         {
-            self.take(spelling);
+            self.take(symbol);
             self.count_part()?;
             let mut operands = [left, self.binary(tightness)?];
             if matches!(operator, Operator::Equal | Operator::NotEqual) {
@@ -219,9 +219,12 @@ impl<'a> Parser<'a> {
             let before = self.rest;
             let word = if words.is_empty() || self.take(".") { self.word() } else { None };
             let is_method = !words.is_empty() && self.rest.trim_start().starts_with('(');
-            let (Some(word), false) = (word, is_method) else {
-                self.rest = before;
-                return Ok(words);
+            let word = match word {
+                Some(word) if !is_method => word,
+                _ => {
+                    self.rest = before;
+                    return Ok(words);
+                }
             };
             self.count_part()?;
             let has_suffix = self.rest.starts_with('@');
@@ -323,14 +326,14 @@ impl<'a> Parser<'a> {
                 self.rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
             }
         }
-        let spelled = &start[..start.len() - self.rest.len()];
-        let (digits, suffix) = (spelled.replace('_', ""), self.take_while(is_name_part));
-        let is_whole = spelled.len() == whole_length && !dialect.numbers_are_floats;
+        let literal_text = &start[..start.len() - self.rest.len()];
+        let (digits, suffix) = (literal_text.replace('_', ""), self.take_while(is_name_part));
+        let is_whole = literal_text.len() == whole_length && !dialect.numbers_are_floats;
         // Languages that took their character literals from C disagree on whether they took its octal too.
         let may_be_octal = is_whole && !is_hex && dialect.has_characters && digits.starts_with('0');
         if may_be_octal && digits.trim_start_matches('0').len() > 1 {
             return Err(Fault::Syntax(format!(
-                "`{spelled}` may be octal; write it in decimal or hexadecimal"
+                "`{literal_text}` may be octal; write it in decimal or hexadecimal"
             )));
         }
         let whole = if is_hex {
@@ -350,7 +353,7 @@ impl<'a> Parser<'a> {
             "f" | "F" => digits.parse().ok().map(Value::Float),
             _ => None,
         };
-        value.ok_or_else(|| Fault::Syntax(format!("`{spelled}{suffix}` is not a number that fits")))
+        value.ok_or_else(|| Fault::Syntax(format!("`{literal_text}{suffix}` is not a number that fits")))
     }
 
     fn text(&mut self, quote: char) -> Parsed<Value> {

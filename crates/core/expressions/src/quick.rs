@@ -226,11 +226,11 @@ impl<'a> QuickEvaluator<'a> {
 
     fn visible(&mut self, name: &mut VisibleName) -> Quick {
         let Some(view) = self.replay.frame(self.at.thread, self.at.depth) else { return Quick::HARD };
-        let meaning = name.meaning_in(view.frame, self.replay.catalog());
-        if meaning.others.iter().any(|&other| is_fresh(&view, other, self.replay.last_gap())) {
+        let binding = name.binding_in(view.frame, self.replay.catalog());
+        if binding.others.iter().any(|&other| is_fresh(&view, other, self.replay.last_gap())) {
             return Quick::HARD;
         }
-        match (meaning.in_scope, meaning.receiver, meaning.global) {
+        match (binding.in_scope, binding.receiver, binding.global) {
             (Some(local), ..) => {
                 if let Some(site) = self.site {
                     *recent_slot(name, site) = Some((site, self.replay.catalog().slot(local) as u32));
@@ -285,11 +285,11 @@ impl<'a> QuickEvaluator<'a> {
         if view.shape() != Shape::List {
             return Quick::HARD;
         }
-        let Ok(place) = usize::try_from(index) else {
+        let Ok(position) = usize::try_from(index) else {
             return if key.is_value() { Quick::FAULT } else { key };
         };
-        let found = cell_of(&mut view, place);
-        self.reads.cells.push((ObjectId(list.bits), Some(place)));
+        let found = cell_of(&mut view, position);
+        self.reads.cells.push((ObjectId(list.bits), Some(position)));
         found
     }
 
@@ -299,11 +299,11 @@ impl<'a> QuickEvaluator<'a> {
         };
         let type_id = view.type_id();
         let catalog = self.replay.catalog();
-        let place =
+        let index =
             catalog[type_id].fields.iter().rposition(|field| catalog.dialect.is_same_name(field, name));
-        let Some((place, mut view)) = place.zip(self.object(parent)) else { return Quick::HARD };
-        let found = cell_of(&mut view, place);
-        self.reads.cells.push((ObjectId(parent.bits), Some(place)));
+        let Some((index, mut view)) = index.zip(self.object(parent)) else { return Quick::HARD };
+        let found = cell_of(&mut view, index);
+        self.reads.cells.push((ObjectId(parent.bits), Some(index)));
         if found.is_value() { found } else { Quick::HARD }
     }
 }
@@ -324,8 +324,8 @@ fn local_of(view: &FrameView, variable: VariableId) -> Quick {
 }
 
 #[inline(always)]
-fn cell_of(view: &mut ObjectView, place: usize) -> Quick {
-    match view.peek(place) {
+fn cell_of(view: &mut ObjectView, index: usize) -> Quick {
+    match view.peek(index) {
         Ok(Some(cell)) => Quick::of(&cell.value),
         Ok(None) => Quick::FAULT,
         Err(_) => Quick::HARD,

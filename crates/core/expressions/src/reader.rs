@@ -13,11 +13,11 @@ const DEEPEST_NESTING: usize = 16;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reads {
     pub objects: Vec<ObjectId>,
-    /// The cells of those objects that were read, by place; none stands for all of them.
+    /// The cells of those objects that were read, by index; none stands for all of them.
     pub cells: Vec<(ObjectId, Option<usize>)>,
     /// Those of the objects whose content was unknown. A live target may be able to reveal them.
     pub missing: Vec<ObjectId>,
-    /// The collections that were too long to spell whole, each with the first cell that may be left out.
+    /// The collections that were too long to format whole, each with the first cell that may be left out.
     pub(crate) cut: Vec<(ObjectId, usize)>,
 }
 
@@ -74,9 +74,9 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub fn cell(&mut self, id: ObjectId, place: usize) -> Result<Option<Cell>> {
-        self.reads.cells.push((id, Some(place)));
-        self.object(id)?.map_or(Ok(None), |mut view| view.get(place))
+    pub fn cell(&mut self, id: ObjectId, index: usize) -> Result<Option<Cell>> {
+        self.reads.cells.push((id, Some(index)));
+        self.object(id)?.map_or(Ok(None), |mut view| view.get(index))
     }
 
     /// The type, shape and size of a value that is a known object.
@@ -138,8 +138,8 @@ impl<'a> Reader<'a> {
             return Ok(children.into_iter().find(is_it).map(|child| child.cell));
         }
         // The last of two fields of one name is the subclass's, which hides the other.
-        let place = self.replay.catalog()[type_id].fields.iter().rposition(|found| self.is_name(found, name));
-        place.map_or(Ok(None), |place| self.cell(id, place))
+        let index = self.replay.catalog()[type_id].fields.iter().rposition(|found| self.is_name(found, name));
+        index.map_or(Ok(None), |index| self.cell(id, index))
     }
 
     /// The object that an instance of an inner class belongs to.
@@ -147,16 +147,16 @@ impl<'a> Reader<'a> {
         let Some((type_id, ..)) = self.outline(&Value::Object(id))? else { return Ok(None) };
         let catalog = self.replay.catalog();
         let Some(start) = &catalog.dialect.enclosing else { return Ok(None) };
-        let place = catalog[type_id].fields.iter().rposition(|field| field.starts_with(start));
-        let cell = place.map_or(Ok(None), |place| self.cell(id, place))?;
+        let index = catalog[type_id].fields.iter().rposition(|field| field.starts_with(start));
+        let cell = index.map_or(Ok(None), |index| self.cell(id, index))?;
         Ok(if let Some(Cell { value: Value::Object(outer), .. }) = cell { Some(outer) } else { None })
     }
 
     /// The value of the entry whose key equals this one, however that key is represented.
     pub fn entry(&mut self, id: ObjectId, key: &Value) -> Result<Option<Cell>> {
         let Some(mut view) = self.content(id)? else { return Ok(None) };
-        for spelling in representations(key) {
-            if let Some(cell) = view.lookup(&spelling)? {
+        for representation in representations(key) {
+            if let Some(cell) = view.lookup(&representation)? {
                 return Ok(Some(cell));
             }
         }
@@ -196,7 +196,7 @@ impl<'a> Reader<'a> {
         if cells.len() == size {
             self.reads.cells.push((id, None));
         } else {
-            self.reads.cells.extend((start..start + cells.len()).map(|place| (id, Some(place))));
+            self.reads.cells.extend((start..start + cells.len()).map(|position| (id, Some(position))));
         }
         let fields = &self.replay.catalog()[type_id].fields;
         let key =

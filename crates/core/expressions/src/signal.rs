@@ -3,7 +3,7 @@
 use wavestep_model::{ChangeKind, Event, FunctionId, MAIN_THREAD, ObjectId, Owner, ThreadId, Value};
 use wavestep_trace::{Notable, Replay, Result};
 
-use crate::{Expression, Fault, Names, Reader, Reads, Root, ThreadDepth, UNKNOWN, spell_plain};
+use crate::{Expression, Fault, Names, Reader, Reads, Root, ThreadDepth, UNKNOWN, format_plain};
 
 /// What a signal shows at one moment.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ impl Level {
         match self {
             Self::Unassigned | Self::NotRunning => None,
             Self::Unknown => Some(UNKNOWN.into()),
-            Self::Plain(value) => Some(spell_plain(value, &replay.catalog().dialect)),
+            Self::Plain(value) => Some(format_plain(value, &replay.catalog().dialect)),
             Self::Object(_, text) => Some(text.clone()),
         }
     }
@@ -111,7 +111,7 @@ impl Signal {
                     Value::Unknown => Level::Unknown,
                     Value::Object(id) if reader.object(id)?.is_none() => Level::Unknown,
                     Value::Object(id) => {
-                        Level::Object(id, reader.spell_within(&Value::Object(id), self.room)?)
+                        Level::Object(id, reader.format_within(&Value::Object(id), self.room)?)
                     }
                     plain => Level::Plain(plain),
                 }
@@ -130,7 +130,7 @@ impl Signal {
             let call = replay
                 .thread(root.thread)
                 .and_then(|thread| thread.frames.iter().rposition(|frame| frame.function == function));
-            call.and_then(|place| replay.frame(root.thread, place + 1))
+            call.and_then(|index| replay.frame(root.thread, index + 1))
                 .is_some_and(|view| !crate::is_in_scope(replay, &view, root.variable))
         })
     }
@@ -145,11 +145,11 @@ impl Signal {
             }),
             Event::Change(id, _) if matches!(self.level, Level::Object(own, _) if own == id) => true,
             Event::Change(id, _) if self.first_unseen(id).is_some() => true,
-            Event::Change(id, ChangeKind::Write(place)) => self
+            Event::Change(id, ChangeKind::Write(index)) => self
                 .reads
                 .cells
                 .iter()
-                .any(|&(read, cell)| read == id && cell.is_none_or(|cell| cell == place)),
+                .any(|&(read, cell)| read == id && cell.is_none_or(|cell| cell == index)),
             Event::Change(id, _) => self.reads.objects.contains(&id),
             _ => false,
         }
@@ -172,7 +172,7 @@ impl Signal {
         let &Event::Change(id, kind) = event else { return Ok(false) };
         let now = replay.moment();
         Ok(match (kind, self.first_unseen(id)) {
-            (ChangeKind::Write(place), Some(first)) => place >= first,
+            (ChangeKind::Write(index), Some(first)) => index >= first,
             // A snapshot dates only the cells that it changes.
             (ChangeKind::Snapshot, Some(first)) if let Some(mut view) = replay.object(id)? => {
                 view.cells(first, usize::MAX)?.iter().any(|cell| cell.written == now)

@@ -8,13 +8,13 @@ use crate::ThreadDepth;
 
 /// One scope's own variables, in order of declaration.
 #[derive(Debug)]
-pub struct Block {
-    pub kind: BlockKind,
+pub struct VisibleScope {
+    pub kind: ScopeKind,
     pub variables: Vec<(VariableId, Cell)>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum BlockKind {
+pub enum ScopeKind {
     /// A block inside the function, nested this deep.
     Inner(u32),
     /// The parameters and the function's own body.
@@ -42,7 +42,7 @@ pub(crate) fn nearness(namespace: &str, inner: &str) -> Option<usize> {
 }
 
 /// The scopes that a frame sees, innermost first. With no frame there are only a script's globals.
-pub fn blocks(replay: &Replay, at: ThreadDepth) -> Vec<Block> {
+pub fn blocks(replay: &Replay, at: ThreadDepth) -> Vec<VisibleScope> {
     let (catalog, view) = (replay.catalog(), replay.frame(at.thread, at.depth));
     let mut blocks = view.map(|view| local_blocks(replay, &view)).unwrap_or_default();
     let inner = view.map_or("", |view| &catalog[view.frame.function].namespace);
@@ -52,7 +52,7 @@ pub fn blocks(replay: &Replay, at: ThreadDepth) -> Vec<Block> {
             && let Some(distance) = nearness(namespace, inner)
             && !replay.global(variable).value.is_absent()
         {
-            let new = || Block { kind: BlockKind::Global(namespace.clone()), variables: Vec::new() };
+            let new = || VisibleScope { kind: ScopeKind::Global(namespace.clone()), variables: Vec::new() };
             namespaces
                 .entry(distance)
                 .or_insert_with(new)
@@ -64,7 +64,7 @@ pub fn blocks(replay: &Replay, at: ThreadDepth) -> Vec<Block> {
     blocks
 }
 
-fn local_blocks(replay: &Replay, view: &FrameView) -> Vec<Block> {
+fn local_blocks(replay: &Replay, view: &FrameView) -> Vec<VisibleScope> {
     let catalog: &Catalog = replay.catalog();
     let mut links: Vec<(u32, VariableId)> =
         catalog.chain(view.frame.scope(catalog)).map(|link| (link.block, link.variable)).collect();
@@ -74,8 +74,8 @@ fn local_blocks(replay: &Replay, view: &FrameView) -> Vec<Block> {
     let fresh =
         view.assigned().filter(|&(id, _)| !chained.contains(&id) && is_fresh(view, id, replay.last_gap()));
     links.extend(fresh.map(|(variable, _)| (innermost, variable)));
-    let block = |links: &[(u32, VariableId)]| Block {
-        kind: if links[0].0 == 0 { BlockKind::Function } else { BlockKind::Inner(links[0].0) },
+    let block = |links: &[(u32, VariableId)]| VisibleScope {
+        kind: if links[0].0 == 0 { ScopeKind::Function } else { ScopeKind::Inner(links[0].0) },
         variables: links.iter().map(|&(_, variable)| (variable, view.local(variable).clone())).collect(),
     };
     links.retain(|&(_, variable)| !view.local(variable).value.is_absent());

@@ -67,7 +67,7 @@ impl Run {
         for (text, expected) in cases {
             let (parsed, mut reads) = (Expression::parse(text, &names, &replay), Reads::default());
             let shown = match parsed.and_then(|mut parsed| parsed.evaluate(&mut replay, at, &mut reads)) {
-                Ok(found) => Reader::new(&mut replay, &mut reads).spell(&found.value).unwrap(),
+                Ok(found) => Reader::new(&mut replay, &mut reads).format(&found.value).unwrap(),
                 Err(fault) => fault.to_string(),
             };
             assert_eq!(shown, *expected, "{text}");

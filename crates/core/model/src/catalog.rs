@@ -30,7 +30,7 @@ pub struct Dialect {
     pub has_characters: bool,
     /// Whether text is measured and indexed in UTF-16 units. Otherwise it is in code points.
     pub text_is_utf16: bool,
-    pub floats: FloatSpelling,
+    pub floats: FloatFormat,
     /// The variable whose fields can be named bare, such as `this`.
     pub receiver: Option<String>,
     /// How the name starts of a field that leads to an enclosing object, whose fields count as the inner one's.
@@ -54,7 +54,7 @@ impl Dialect {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum FloatSpelling {
+pub enum FloatFormat {
     /// `10000000.0`, and an exponent (`1e21`, `1e-7`) only for the very large and very small.
     #[default]
     Plain,
@@ -81,7 +81,7 @@ pub struct Variable {
     pub owner: Owner,
     /// Where it is declared, to tell it from another of the same name.
     pub line: u32,
-    /// The declared type as the language spells it, or empty.
+    /// The declared type as the language writes it, or empty.
     #[serde(default)]
     pub type_name: String,
 }
@@ -150,8 +150,8 @@ pub struct Type {
 
 impl Type {
     /// Whether a subclass has a field of the same name, so that no path leads to this one.
-    pub fn hides_field(&self, place: usize) -> bool {
-        self.fields.get(place).is_some_and(|name| self.fields[place + 1..].contains(name))
+    pub fn hides_field(&self, index: usize) -> bool {
+        self.fields.get(index).is_some_and(|name| self.fields[index + 1..].contains(name))
     }
 }
 
@@ -271,7 +271,7 @@ impl Catalog {
         })
     }
 
-    /// A variable's place among its function's locals, or among the globals.
+    /// A variable's index among its function's locals, or among the globals.
     #[inline]
     pub fn slot(&self, variable: VariableId) -> usize {
         self.slots[variable.index()] as usize

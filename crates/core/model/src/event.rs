@@ -53,7 +53,7 @@ pub enum ChangeKind {
     Snapshot,
     /// Its whole content is given, but was so already: it is first seen in the middle of its life.
     Reveal,
-    /// The cell at this place was assigned: a field, an element or an entry's value.
+    /// The cell at this index was assigned: a field, an element or an entry's value.
     Write(usize),
     Insert,
     Remove,

@@ -1,9 +1,9 @@
-//! Spelling text and numbers, the same way in a program's output and in the debugger.
+//! Formats text and numbers, the same way in a program's output and in the debugger.
 
 use std::borrow::Cow;
 use std::fmt::{Debug, Display, LowerExp, Write};
 
-use crate::FloatSpelling;
+use crate::FloatFormat;
 
 /// Whether a character could move a terminal's cursor, restyle it, or reorder the text around it.
 fn is_hazard(c: char) -> bool {
@@ -24,7 +24,7 @@ pub fn push_code(out: &mut String, code: u32) {
     let _ = write!(out, "\\u{code:04x}");
 }
 
-/// The text on one line, with every control character spelled as an escape.
+/// The text on one line, with every control character written as an escape.
 pub fn harmless(text: &str) -> Cow<'_, str> {
     if !text.contains(is_hazard) {
         return text.into();
@@ -62,14 +62,14 @@ pub fn push_quoted(out: &mut String, text: &str) {
 }
 
 /// Writes the shortest digits that read back as this float.
-pub fn push_float<F>(out: &mut String, value: F, spelling: FloatSpelling)
+pub fn push_float<F>(out: &mut String, value: F, style: FloatFormat)
 where
     F: Into<f64> + Copy + Debug + Display + LowerExp,
 {
     let wide: f64 = value.into();
-    let positional = match spelling {
-        FloatSpelling::Plain => 1e-6..1e21,
-        FloatSpelling::Scientific => 1e-3..1e7,
+    let positional = match style {
+        FloatFormat::Plain => 1e-6..1e21,
+        FloatFormat::Scientific => 1e-3..1e7,
     };
     let _ = if wide.is_nan() {
         write!(out, "NaN")
@@ -77,7 +77,7 @@ where
         write!(out, "{}Infinity", if wide < 0.0 { "-" } else { "" })
     } else if wide == 0.0 || positional.contains(&wide.abs()) {
         write!(out, "{value}{}", if wide.fract() == 0.0 { ".0" } else { "" })
-    } else if spelling == FloatSpelling::Plain {
+    } else if style == FloatFormat::Plain {
         write!(out, "{value:e}")
     } else {
         // Java shows two digits at least, and the second is the true one: `4.9E-324`, not `5.0E-324`.
@@ -130,19 +130,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn floats_are_spelled_as_each_language_does() {
-        let spell = |value: f64, spelling| {
+    fn floats_are_formatted_as_each_language_does() {
+        let format = |value: f64, style| {
             let mut out = String::new();
-            push_float(&mut out, value, spelling);
+            push_float(&mut out, value, style);
             out
         };
         let values = [1.0, -0.0, 0.1, 1e7, 66666646666667.0, 1e21, 1.5e-7, f64::NEG_INFINITY];
         assert_eq!(
-            values.map(|value| spell(value, FloatSpelling::Plain)),
+            values.map(|value| format(value, FloatFormat::Plain)),
             ["1.0", "-0.0", "0.1", "10000000.0", "66666646666667.0", "1e21", "1.5e-7", "-Infinity"]
         );
         assert_eq!(
-            values.map(|value| spell(value, FloatSpelling::Scientific)),
+            values.map(|value| format(value, FloatFormat::Scientific)),
             ["1.0", "-0.0", "0.1", "1.0E7", "6.6666646666667E13", "1.0E21", "1.5E-7", "-Infinity"]
         );
     }
@@ -150,7 +150,7 @@ mod tests {
     #[test]
     fn the_least_double_has_its_true_second_digit() {
         let mut out = String::new();
-        push_float(&mut out, f64::from_bits(1), FloatSpelling::Scientific);
+        push_float(&mut out, f64::from_bits(1), FloatFormat::Scientific);
         assert_eq!(out, "4.9E-324");
     }
 

@@ -34,7 +34,7 @@ pub enum ValueOf<T> {
     Text(T),
     /// An exact number in decimal digits, such as `1.50`.
     Decimal(T),
-    /// Shown as it is spelled: an enum constant, a date, a function.
+    /// Shown as it is, without quotes: an enum constant, a date, a function.
     Symbol(T),
     Object(ObjectId),
 }

@@ -35,7 +35,7 @@ pub struct Counts {
 }
 
 /// How many of a source's lines with a statement ran.
-pub struct Coverage {
+pub struct LineCoverage {
     pub source: SourceId,
     pub ran: usize,
     pub missed: Vec<u32>,
@@ -103,13 +103,13 @@ impl Report {
     }
 
     /// For each source that is the program's own, and not a library's.
-    pub fn coverage(&self) -> Vec<Coverage> {
+    pub fn coverage(&self) -> Vec<LineCoverage> {
         let own = self.trace.catalog().functions().iter().filter(|function| !function.library);
         let sources: std::collections::BTreeSet<SourceId> = own.map(|function| function.source).collect();
         let cover = |source| {
             let missed: Vec<u32> =
                 self.lines_of(source).filter(|&(_, steps)| steps == 0).map(|(line, _)| line).collect();
-            Coverage { source, ran: self.lines_of(source).count() - missed.len(), missed }
+            LineCoverage { source, ran: self.lines_of(source).count() - missed.len(), missed }
         };
         sources.into_iter().map(cover).filter(|coverage| coverage.ran + coverage.missed.len() > 0).collect()
     }

@@ -18,8 +18,8 @@ impl Report {
             out,
             r#"{{"$schema":"{SCHEMA}","exporter":"wavestep","name":{name},"shared":{shared},"profiles":["#
         )?;
-        for (place, (thread, root)) in self.threads.iter().enumerate() {
-            let (comma, name) = (if place > 0 { "," } else { "" }, json!(thread));
+        for (index, (thread, root)) in self.threads.iter().enumerate() {
+            let (comma, name) = (if index > 0 { "," } else { "" }, json!(thread));
             write!(
                 out,
                 r#"{comma}{{"type":"evented","name":{name},"unit":"none","startValue":0,"events":["#
@@ -33,8 +33,8 @@ impl Report {
     /// Lays the nodes end to end, each with its own steps before its children. Returns the steps of all.
     fn write_events(&self, root: usize, out: &mut dyn Write) -> Result<u64> {
         let (mut waiting, mut at, mut comma) = (vec![(root, true)], 0, "");
-        while let Some((place, opens)) = waiting.pop() {
-            let node = &self.tree.nodes[place];
+        while let Some((index, opens)) = waiting.pop() {
+            let node = &self.tree.nodes[index];
             if let Some(function) = node.function {
                 let kind = if opens { 'O' } else { 'C' };
                 write!(out, r#"{comma}{{"type":"{kind}","frame":{},"at":{at}}}"#, function.0)?;
@@ -42,7 +42,7 @@ impl Report {
             }
             if opens {
                 at += node.steps;
-                waiting.push((place, false));
+                waiting.push((index, false));
                 waiting.extend(node.children.iter().rev().map(|&child| (child, true)));
             }
         }

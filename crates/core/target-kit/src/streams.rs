@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Instant;
 
 use encoding_rs::UTF_8;
-use wavestep_engine::{Echo, Input, Interrupt, Launch, LaunchError, SLICE, Typed, TypedInput};
+use wavestep_engine::{Echo, Input, InputLine, Interrupt, Launch, LaunchError, SLICE, TypedInput};
 
 /// In bytes.
 pub const LONGEST_INPUT_LINE: usize = 128 << 20;
@@ -39,7 +39,7 @@ pub struct StandardStreams {
 
 enum Lines {
     Stream { reader: BufReader<Box<dyn Read>>, at_start: bool },
-    Typed { queue: TypedInput, next: Option<Typed> },
+    Typed { queue: TypedInput, next: Option<InputLine> },
 }
 
 impl StandardStreams {
@@ -94,8 +94,8 @@ impl StandardStreams {
             Lines::Stream { reader, at_start } => (reader, std::mem::take(at_start)),
             Lines::Typed { queue, next } => {
                 return match next.take().or_else(|| queue.take()).ok_or(StreamError::NeedsInput)? {
-                    Typed::Line(line) => Ok(Some(line)),
-                    Typed::End => Ok(None),
+                    InputLine::Line(line) => Ok(Some(line)),
+                    InputLine::End => Ok(None),
                 };
             }
         };

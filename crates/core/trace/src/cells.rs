@@ -202,7 +202,7 @@ impl Pages {
         (last.start - self.0[0].start) as usize + last.length
     }
 
-    /// The page that holds an index, loaded, and the place in it.
+    /// The page that holds an index, loaded, and the offset in it.
     #[inline(always)]
     fn holding(&mut self, index: usize, source: &dyn PageSource) -> Result<Option<(&mut Page, usize)>> {
         let (guess, origin) = (index / PAGE_CELLS, self.0[0].start);
@@ -211,67 +211,67 @@ impl Pages {
             let within = index.wrapping_sub((page.start - origin) as usize);
             (within < page.cells.len()).then_some(within)
         });
-        let (place, within) = match guessed {
+        let (position, within) = match guessed {
             Some(within) => (guess, within),
             None if index >= self.len() => return Ok(None),
             None => self.locate(index, source)?,
         };
-        Ok(Some((&mut self.0[place], within)))
+        Ok(Some((&mut self.0[position], within)))
     }
 
-    /// The page that holds an index, or the last if the index is the length; loaded; and the place in it.
+    /// The page that holds an index, or the last if the index is the length; loaded; and the offset in it.
     fn locate(&mut self, index: usize, source: &dyn PageSource) -> Result<(usize, usize)> {
         let wanted = self.0[0].start + index as isize;
-        let place = match self.0.len() - 1 {
+        let position = match self.0.len() - 1 {
             // A list grows at its end.
             last if self.0[last].start <= wanted => last,
             _ => self.0.partition_point(|page| page.start <= wanted) - 1,
         };
-        let page = &mut self.0[place];
+        let page = &mut self.0[position];
         if page.cells.is_empty() {
             page.load(source)?;
         }
-        Ok((place, (wanted - page.start) as usize))
+        Ok((position, (wanted - page.start) as usize))
     }
 
     fn insert(&mut self, index: usize, cell: Cell, source: &dyn PageSource) -> Result<()> {
-        let (place, within) = self.locate(index, source)?;
-        let page = &mut self.0[place];
+        let (position, within) = self.locate(index, source)?;
+        let page = &mut self.0[position];
         if within == PAGE_CELLS {
             let start = page.start + PAGE_CELLS as isize;
             self.0.push_back(Page { start, length: 1, stored: None, cells: [cell].into() });
             return Ok(());
         }
         page.cells.insert(within, cell);
-        self.resize(place, 1);
-        let page = &mut self.0[place];
+        self.resize(position, 1);
+        let page = &mut self.0[position];
         if page.length > PAGE_CELLS {
             page.length /= 2;
             let (start, cells) = (page.start + page.length as isize, page.cells.split_off(page.length));
             page.cells.shrink_to_fit();
-            self.0.insert(place + 1, Page { start, length: cells.len(), stored: None, cells });
+            self.0.insert(position + 1, Page { start, length: cells.len(), stored: None, cells });
         }
         Ok(())
     }
 
     fn remove(&mut self, index: usize, source: &dyn PageSource) -> Result<()> {
-        let (place, within) = self.locate(index, source)?;
-        self.0[place].cells.remove(within);
-        self.resize(place, -1);
-        if self.0[place].length == 0 {
-            self.0.remove(place);
+        let (position, within) = self.locate(index, source)?;
+        self.0[position].cells.remove(within);
+        self.resize(position, -1);
+        if self.0[position].length == 0 {
+            self.0.remove(position);
         }
         Ok(())
     }
 
     /// Notes that a page grew or shrank, and moves the starts on whichever side has fewer.
-    fn resize(&mut self, place: usize, growth: isize) {
-        let page = &mut self.0[place];
+    fn resize(&mut self, index: usize, growth: isize) {
+        let page = &mut self.0[index];
         (page.length, page.stored) = (page.cells.len(), None);
-        if place < self.0.len() / 2 {
-            self.0.range_mut(..=place).for_each(|page| page.start -= growth);
+        if index < self.0.len() / 2 {
+            self.0.range_mut(..=index).for_each(|page| page.start -= growth);
         } else {
-            self.0.range_mut(place + 1..).for_each(|page| page.start += growth);
+            self.0.range_mut(index + 1..).for_each(|page| page.start += growth);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! One object, and the edits that a recording makes to it. The writer and a reader apply the same edits.
 //!
 //! Entries are cells in pairs: a key, then its value. Removing one leaves a vacancy (an absent key), so
-//! the rest keep their places, and an edit can name a place instead of a key.
+//! the rest keep their indices, and an edit can name an index instead of a key.
 
 use rustc_hash::FxHashMap;
 use wavestep_model::{Cell, CellOf, Moment, TypeId, Value};
@@ -50,7 +50,7 @@ impl<'a, C: ExactSizeIterator<Item = CellOf<&'a str>> + Clone> BorrowedCells<'a>
 /// Where each key is, for the cells looked at so far. A search extends it only as far as it must.
 #[derive(Clone, Default)]
 struct KeyIndex {
-    places: FxHashMap<Value, usize>,
+    indices: FxHashMap<Value, usize>,
     covered: usize,
 }
 
@@ -88,22 +88,21 @@ impl Object {
         (self.cells.len() / 2).saturating_sub(self.vacancies())
     }
 
-    /// The place of the cell that holds this key.
+    /// The index of the cell that holds this key.
     pub fn find(&mut self, key: &Value, source: &dyn PageSource) -> Result<Option<usize>> {
-        let is_key = |place: usize, cell: &Cell| place.is_multiple_of(2) && !cell.value.is_absent();
+        let is_key = |position: usize, cell: &Cell| position.is_multiple_of(2) && !cell.value.is_absent();
         if let (Cells::Few(cells), ..=LONGEST_SCAN) = (&self.cells, self.cells.len()) {
-            return Ok(
-                (0..cells.len()).find(|&place| is_key(place, &cells[place]) && cells[place].value == *key)
-            );
+            return Ok((0..cells.len())
+                .find(|&position| is_key(position, &cells[position]) && cells[position].value == *key));
         }
         let index = self.keys.get_or_insert_default();
-        let mut found = index.places.get(key).copied();
+        let mut found = index.indices.get(key).copied();
         if found.is_none() {
-            self.cells.scan(index.covered, source, |place, cell| {
-                index.covered = place + 1;
-                if is_key(place, cell) {
-                    index.places.insert(cell.value.clone(), place);
-                    found = (cell.value == *key).then_some(place);
+            self.cells.scan(index.covered, source, |position, cell| {
+                index.covered = position + 1;
+                if is_key(position, cell) {
+                    index.indices.insert(cell.value.clone(), position);
+                    found = (cell.value == *key).then_some(position);
                 }
                 found.is_none()
             })?;
@@ -115,7 +114,9 @@ impl Object {
     pub fn apply(&mut self, edit: Edit, written: Moment, source: &dyn PageSource) -> Result<()> {
         let cell = |value| Cell { value, written };
         match edit {
-            Edit::Set(index, value) => self.cells.get_mut(index, source).map(|place| *place = cell(value)),
+            Edit::Set(index, value) => {
+                self.cells.get_mut(index, source).map(|position| *position = cell(value))
+            }
             Edit::Insert(index, value) => self.cells.insert(index, cell(value), source),
             Edit::Remove(index) => self.cells.remove(index, source),
             Edit::AddEntry(key, value) => {
@@ -135,13 +136,13 @@ impl Object {
         let key = std::mem::replace(self.cells.get_mut(index, source)?, Cell::ABSENT);
         *self.cells.get_mut(index + 1, source)? = Cell::ABSENT;
         if let Some(keys) = &mut self.keys {
-            keys.places.remove(&key.value);
+            keys.indices.remove(&key.value);
         }
         self.vacancies = self.vacancies.saturating_add(1);
         if self.vacancies() > self.entry_count().max(FEWEST_VACANCIES_TO_CLOSE) {
             let (mut kept, mut keeping) = (Vec::new(), false);
-            self.cells.scan(0, source, |place, cell| {
-                if place.is_multiple_of(2) {
+            self.cells.scan(0, source, |position, cell| {
+                if position.is_multiple_of(2) {
                     keeping = !cell.value.is_absent();
                 }
                 kept.extend(keeping.then(|| cell.clone()));

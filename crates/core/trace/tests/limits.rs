@@ -2,7 +2,7 @@
 
 use wavestep_model::*;
 use wavestep_testkit::packing::{Block, CHUNK, DECLARATIONS, HEADER, PAGES, number, pack};
-use wavestep_trace::{Full, Header, Limits, Recorder, Replay, Result, Trace};
+use wavestep_trace::{Header, LimitReached, Limits, Recorder, Replay, Result, Trace};
 
 const EXITED: Ending = Ending::Exited { code: 0, message: None };
 const SLOTS: u32 = 1 << 14;
@@ -68,7 +68,7 @@ fn declarations_unpack_in_proportion_to_the_file() {
     let mut recorder = recorder();
     recorder.declare_source(Source { name: "a".repeat(80 << 20), ..Source::default() });
     recorder.step(SiteId(0));
-    assert!(matches!(recorder.close(EXITED), Err(Full::Failed(why)) if why.contains("the limit")));
+    assert!(matches!(recorder.close(EXITED), Err(LimitReached::Failed(why)) if why.contains("the limit")));
     assert_eq!(recorder.trace().unwrap().steps(), 1);
 }
 

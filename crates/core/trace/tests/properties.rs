@@ -7,7 +7,7 @@ use std::path::Path;
 
 use naive::{State, Target};
 use wavestep_model::*;
-use wavestep_trace::{Error, Full, Header, Limits, Recorder, Replay, Trace};
+use wavestep_trace::{Error, Header, LimitReached, Limits, Recorder, Replay, Trace};
 
 const EXITED: Ending = Ending::Exited { code: 0, message: None };
 
@@ -138,15 +138,15 @@ fn a_cut_at_any_byte_leaves_a_true_prefix_or_a_plain_refusal() {
 fn a_flipped_byte_is_reported() {
     let run = record(3, 120, 60, 6, 1);
     let (mut bytes, damaged) = (std::fs::read(&run.file).unwrap(), tempfile::NamedTempFile::new().unwrap());
-    for place in 0..bytes.len() {
-        let flip = [0xff, 1 << (place % 8)][place % 2];
-        bytes[place] ^= flip;
+    for index in 0..bytes.len() {
+        let flip = [0xff, 1 << (index % 8)][index % 2];
+        bytes[index] ^= flip;
         std::fs::write(&damaged, &bytes).unwrap();
         let error = Trace::open(damaged.path()).err();
         let reported =
             matches!(error, Some(Error::Damaged(_) | Error::NotARecording | Error::NewerFormat(_)));
-        assert!(reported, "byte {place}: {error:?}");
-        bytes[place] ^= flip;
+        assert!(reported, "byte {index}: {error:?}");
+        bytes[index] ^= flip;
     }
 }
 
@@ -158,7 +158,7 @@ fn a_limit_on_steps_is_exact_and_later_events_are_dropped() {
             create(file.path(), Limits { steps: limit, chunk_events: 64, ..Limits::default() });
         let mut target = Target::new(limit, &mut recorder);
         (0..3000).for_each(|_| _ = target.act(&mut recorder));
-        assert_eq!(recorder.full(), Some(&Full::Steps(limit)));
+        assert_eq!(recorder.full(), Some(&LimitReached::Steps(limit)));
         let ending = recorder.close(EXITED).unwrap();
         assert!(matches!(&ending, Ending::Stopped { reason } if reason.contains("--max-steps")));
         let trace = Trace::open(file.path()).unwrap();

@@ -6,7 +6,7 @@ use std::ops::{ControlFlow, Range};
 use rustc_hash::FxHashMap;
 use wavestep_expressions::{Expression, Names, Reads, ThreadDepth};
 use wavestep_model::{Catalog, ChangeKind, Owner, SiteId, Step, ThreadId, VariableId};
-use wavestep_trace::{Brief, Listener, Notable, Replay};
+use wavestep_trace::{EventOutline, Notable, PlayListener, Replay};
 
 use crate::{Result, StepRange, parallel};
 
@@ -200,7 +200,7 @@ impl Scan<'_> {
         if !is_steady {
             return Ok(None);
         }
-        let Some((_, holds)) = known else { return Ok(None) };
+        let Some((_, holds)) = *known else { return Ok(None) };
         for &object in &reads.objects {
             if trace.touches(number, object)? {
                 return Ok(None);
@@ -221,7 +221,7 @@ impl Findings<'_> {
     }
 }
 
-impl Listener for Findings<'_> {
+impl PlayListener for Findings<'_> {
     #[inline(always)]
     fn stops_at(&mut self, Step(step): Step, site: Option<SiteId>) -> bool {
         let view = match site {
@@ -247,17 +247,20 @@ impl Listener for Findings<'_> {
     }
 
     #[inline(always)]
-    fn hear(&mut self, brief: Brief, _: ThreadId) {
-        let is_disturbed = match brief {
-            Brief::Write(variable) => self.search.is_read[variable.index()],
-            Brief::Change(id, ChangeKind::Write(place)) => self
+    fn hear(&mut self, outline: EventOutline, _: ThreadId) {
+        let is_disturbed = match outline {
+            EventOutline::Write(variable) => self.search.is_read[variable.index()],
+            EventOutline::Change(id, ChangeKind::Write(index)) => self
                 .reads
                 .cells
                 .iter()
-                .any(|&(read, cell)| read == id && cell.is_none_or(|cell| cell == place)),
-            Brief::Change(id, _) => self.reads.objects.contains(&id),
-            Brief::Gap => true,
-            Brief::Call(_) | Brief::Leave(_) | Brief::Switch | Brief::ThreadEnd => !self.search.is_global,
+                .any(|&(read, cell)| read == id && cell.is_none_or(|cell| cell == index)),
+            EventOutline::Change(id, _) => self.reads.objects.contains(&id),
+            EventOutline::Gap => true,
+            EventOutline::Call(_)
+            | EventOutline::Leave(_)
+            | EventOutline::Switch
+            | EventOutline::ThreadEnd => !self.search.is_global,
         };
         if is_disturbed {
             self.known = None;

@@ -1,16 +1,16 @@
 //! Every value that a signal held, with the statement that gave it.
 
 use serde::Serialize;
-use wavestep_expressions::{Level, Place, Signal, ThreadDepth};
+use wavestep_expressions::{ExecutionPoint, Level, Signal, ThreadDepth};
 use wavestep_model::{ChangeKind, Event, Step};
 use wavestep_trace::Replay;
 
 use crate::{Result, StepRange};
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Held {
+pub struct HistoryEntry {
     #[serde(flatten)]
-    pub place: Place,
+    pub point: ExecutionPoint,
     /// None if it is unknown.
     pub value: Option<String>,
     /// What to know, if that statement did not simply write it.
@@ -20,7 +20,7 @@ pub struct Held {
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct History {
-    pub values: Vec<Held>,
+    pub values: Vec<HistoryEntry>,
     /// The step to go on from, if the limit cut it short.
     pub more_from: Option<Step>,
 }
@@ -44,30 +44,30 @@ pub fn history(mut signal: Signal, range: &StepRange, limit: usize) -> Result<Hi
             && let Some(event) = replay.advance()?
             && replay.step() <= Some(range.to)
         {
-            let Some(held) = next_value(&mut signal, &event, &mut replay)? else { continue };
+            let Some(history_entry) = next_value(&mut signal, &event, &mut replay)? else { continue };
             // A step is never split, so that going on from it repeats nothing.
             if history.values.len() >= limit
-                && history.values.last().is_some_and(|last| last.place.step != held.place.step)
+                && history.values.last().is_some_and(|last| last.point.step != history_entry.point.step)
             {
                 history.more_from = replay.step();
                 return Ok(history);
             }
-            history.values.push(held);
+            history.values.push(history_entry);
         }
     }
     Ok(history)
 }
 
-fn next_value(signal: &mut Signal, event: &Event, replay: &mut Replay) -> Result<Option<Held>> {
+fn next_value(signal: &mut Signal, event: &Event, replay: &mut Replay) -> Result<Option<HistoryEntry>> {
     // A recording of stops alone is read at each stop, with a gap before it.
     if replay.trace().header().stops_only {
         let is_new = matches!(event, Event::Step(_)) && signal.sample(replay)?.is_some();
         if !is_new {
             return Ok(None);
         }
-        let place = || Place::at(replay, ThreadDepth::innermost(replay));
+        let point = || ExecutionPoint::at(replay, ThreadDepth::innermost(replay));
         let note = Some("seen at this stop; it may have held other values in the gap before");
-        return Ok(signal.level.text(replay).map(|text| held(signal, text, place(), note)));
+        return Ok(signal.level.text(replay).map(|text| history_entry(signal, text, point(), note)));
     }
     // Objects revealed at a step come with it.
     let is_written = signal.is_written_by(event, replay)
@@ -84,9 +84,14 @@ fn next_value(signal: &mut Signal, event: &Event, replay: &mut Replay) -> Result
         _ => None,
     };
     let text = (is_written && is_new).then(|| signal.level.text(replay)).flatten();
-    Ok(text.map(|text| held(signal, text, Place::of_cause(replay), note)))
+    Ok(text.map(|text| history_entry(signal, text, ExecutionPoint::of_cause(replay), note)))
 }
 
-fn held(signal: &Signal, text: String, place: Place, note: Option<&'static str>) -> Held {
-    Held { place, value: (signal.level != Level::Unknown).then_some(text), note }
+fn history_entry(
+    signal: &Signal,
+    text: String,
+    point: ExecutionPoint,
+    note: Option<&'static str>,
+) -> HistoryEntry {
+    HistoryEntry { point, value: (signal.level != Level::Unknown).then_some(text), note }
 }

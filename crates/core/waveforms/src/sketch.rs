@@ -21,7 +21,7 @@ pub fn spread_chunks(range: &StepRange, count: usize) -> Vec<usize> {
         (0..count).map(|column| range.trace.chunk_of_step(range.part_start(column, count))).collect();
     chunks.dedup();
     let mut numbered: Vec<(usize, usize)> = chunks.into_iter().enumerate().collect();
-    numbered.sort_by_key(|(place, _)| place.reverse_bits());
+    numbered.sort_by_key(|(index, _)| index.reverse_bits());
     numbered.into_iter().map(|(_, chunk)| chunk).collect()
 }
 

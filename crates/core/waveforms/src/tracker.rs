@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_expressions::{Level, Signal};
 use wavestep_model::{ChangeKind, FunctionId, Moment, ObjectId, Owner, SiteId, Step, ThreadId};
-use wavestep_trace::{Brief, Listener, Replay};
+use wavestep_trace::{EventOutline, PlayListener, Replay};
 
 use crate::{Result, StepRange};
 
@@ -31,7 +31,7 @@ pub trait Observer {
 
 /// What of an object a signal depends on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Part {
+enum Dependency {
     Structure,
     AnyCell,
     Cell(usize),
@@ -42,7 +42,7 @@ struct Followed {
     is_awake: bool,
     /// Whether it was last reported as unassigned. None before its first report.
     was_unassigned: Option<bool>,
-    parts: Vec<(ObjectId, Part)>,
+    parts: Vec<(ObjectId, Dependency)>,
 }
 
 #[derive(Default)]
@@ -52,7 +52,7 @@ pub struct Tracker {
     /// By variable: the signals that start from it, each with the thread it is on, unless it is a global.
     by_variable: Vec<Vec<(usize, Option<ThreadId>)>>,
     by_function: Vec<Vec<(usize, ThreadId)>>,
-    by_part: FxHashMap<(ObjectId, Part), Vec<usize>>,
+    by_part: FxHashMap<(ObjectId, Dependency), Vec<usize>>,
     called: FxHashSet<(ThreadId, FunctionId)>,
     /// The replay stops from this step on, and before it only if `stops_when_awake` and a signal is.
     stop_from: Step,
@@ -189,9 +189,12 @@ impl Tracker {
     /// Files a signal under the parts of objects that it has just read.
     fn relink(&mut self, number: usize) {
         let Followed { signal, parts, .. } = &mut self.followed[number];
-        let cells =
-            signal.reads.cells.iter().map(|&(id, place)| (id, place.map_or(Part::AnyCell, Part::Cell)));
-        let now = signal.reads.objects.iter().map(|&id| (id, Part::Structure)).chain(cells);
+        let cells = signal
+            .reads
+            .cells
+            .iter()
+            .map(|&(id, index)| (id, index.map_or(Dependency::AnyCell, Dependency::Cell)));
+        let now = signal.reads.objects.iter().map(|&id| (id, Dependency::Structure)).chain(cells);
         if now.clone().eq(parts.iter().copied()) {
             return;
         }
@@ -208,7 +211,7 @@ impl Tracker {
     }
 }
 
-impl Listener for Tracker {
+impl PlayListener for Tracker {
     #[inline(always)]
     fn stops_at(&mut self, step: Step, _: Option<SiteId>) -> bool {
         step >= self.stop_from || (self.stops_when_awake && !self.awake.is_empty())
@@ -220,7 +223,7 @@ impl Listener for Tracker {
     }
 
     #[inline(always)]
-    fn hear(&mut self, brief: Brief, thread: ThreadId) {
+    fn hear(&mut self, outline: EventOutline, thread: ThreadId) {
         let Self { followed, awake, by_variable, by_function, by_part, called, .. } = self;
         let count = followed.len();
         let mut wake = |number: usize| {
@@ -228,24 +231,24 @@ impl Listener for Tracker {
                 awake.push(number);
             }
         };
-        match brief {
-            Brief::Write(variable) => {
+        match outline {
+            EventOutline::Write(variable) => {
                 let signals = by_variable[variable.index()].iter();
                 signals
                     .filter(|(_, own)| own.is_none_or(|own| own == thread))
                     .for_each(|&(number, _)| wake(number));
             }
-            Brief::Call(function) | Brief::Leave(function) => {
+            EventOutline::Call(function) | EventOutline::Leave(function) => {
                 let signals = &by_function[function.index()];
-                if !signals.is_empty() && matches!(brief, Brief::Call(_)) {
+                if !signals.is_empty() && matches!(outline, EventOutline::Call(_)) {
                     called.insert((thread, function));
                 }
                 signals.iter().filter(|&&(_, own)| own == thread).for_each(|&(number, _)| wake(number));
             }
-            Brief::Change(object, kind) => {
+            EventOutline::Change(object, kind) => {
                 let parts = match kind {
-                    ChangeKind::Write(place) => &[Part::AnyCell, Part::Cell(place)][..],
-                    _ => &[Part::Structure],
+                    ChangeKind::Write(index) => &[Dependency::AnyCell, Dependency::Cell(index)][..],
+                    _ => &[Dependency::Structure],
                 };
                 parts
                     .iter()
@@ -254,8 +257,8 @@ impl Listener for Tracker {
                     .copied()
                     .for_each(wake);
             }
-            Brief::Gap | Brief::ThreadEnd => (0..count).for_each(wake),
-            Brief::Switch => {}
+            EventOutline::Gap | EventOutline::ThreadEnd => (0..count).for_each(wake),
+            EventOutline::Switch => {}
         }
     }
 }

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
 use wavestep_dap_framing as frame;
 use wavestep_engine::TargetError;
-use wavestep_process::Tether;
+use wavestep_process::OrphanGuard;
 use wavestep_process::process::shield_from_ctrl_c;
 
 pub type Result<T> = std::result::Result<T, TargetError>;
@@ -84,7 +84,7 @@ fn redact(message: &mut Json, secret: &str) {
 
 /// Dropping it ends the adapter.
 pub struct Client {
-    _tether: Tether,
+    _orphan_guard: OrphanGuard,
     child: Child,
     outgoing: Option<Sender<Json>>,
     incoming: Receiver<std::result::Result<Json, String>>,
@@ -128,7 +128,7 @@ impl Client {
             first
         });
         Ok(Self {
-            _tether: Tether::to(&child),
+            _orphan_guard: OrphanGuard::to(&child),
             child,
             outgoing: Some(outgoing),
             incoming,

@@ -5,7 +5,7 @@ use wavestep_model::{Shape, Value};
 
 use crate::client::Lenient;
 
-/// The value that a row's text spells, if it is a literal.
+/// The value that a row's text stands for, if it is a literal.
 pub fn literal(text: &str) -> Option<Value> {
     let is_number = text.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
     match text {

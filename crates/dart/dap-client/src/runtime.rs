@@ -2,7 +2,7 @@
 
 use wavestep_engine::Location;
 use wavestep_model::{Function, FunctionId, ObjectId, SourceId, Value};
-use wavestep_process::Console;
+use wavestep_process::ProgramIo;
 use wavestep_snapshots::{ObjectSnapshot, SnapshotWriter};
 use wavestep_target_kit::Interner;
 
@@ -11,7 +11,7 @@ use crate::client::{Client, Result};
 pub struct Link {
     pub client: Client,
     pub writer: SnapshotWriter,
-    pub console: Console,
+    pub program_io: ProgramIo,
     /// The adapter's answer to `initialize`.
     pub abilities: serde_json::Value,
     pub functions: Interner<Function, (SourceId, String, u32)>,
@@ -27,7 +27,7 @@ impl Link {
     pub fn keep_token_secret(&mut self, url: &str) {
         let token = url.split('/').nth(3).unwrap_or_default().trim_end_matches('=');
         if !matches!(token, "" | "ws") {
-            self.console.keep_secret(token);
+            self.program_io.keep_secret(token);
             self.client.secret = Some(token.into());
         }
     }

@@ -39,16 +39,16 @@ pub fn describe_comparison(comparison: &Comparison, titles: &[String; 2]) -> Str
 }
 
 fn side(signal: &str, evidence: &Evidence, title: &str) -> String {
-    let step = evidence.place.step.map(|step| format!("step {step}, ")).unwrap_or_default();
+    let step = evidence.point.step.map(|step| format!("step {step}, ")).unwrap_or_default();
     let what = match &evidence.value {
         Some(value) => format!("{signal} = {}, at", paint(CHANGED, value)),
-        None if evidence.place.line.is_none() => format!("does not write {signal} again before it ends, at"),
+        None if evidence.point.line.is_none() => format!("does not write {signal} again before it ends, at"),
         None => format!("does not write {signal} here, and goes on to"),
     };
     let mut out = format!(
         "\n{}: {what} {step}{}\n",
         paint(STRONG, harmless(title)),
-        harmless(&evidence.place.position())
+        harmless(&evidence.point.position())
     );
     out.extend(evidence.source.iter().map(|line| format!("    {}\n", harmless(&line.replace('\t', " ")))));
     let reads: Vec<String> = evidence

@@ -3,7 +3,7 @@
 use wavestep_expressions::visible;
 
 use crate::Console;
-use crate::commands::{COMMANDS, Takes};
+use crate::commands::{ArgumentKind, COMMANDS};
 use crate::console::find_command;
 
 /// The words that can be typed at one stop. It borrows nothing, so a line editor can keep it.
@@ -11,7 +11,7 @@ use crate::console::find_command;
 pub struct Vocabulary {
     visible: Vec<String>,
     signals: Vec<String>,
-    places: Vec<String>,
+    locations: Vec<String>,
 }
 
 impl Console {
@@ -26,7 +26,11 @@ impl Console {
         Vocabulary {
             visible: seen.into_iter().map(|(variable, _)| catalog[variable].name.clone()).collect(),
             signals: catalog.variable_ids().map(|variable| names.whole(variable)).collect(),
-            places: functions.filter(|name| !name.starts_with('<')).map(str::to_owned).chain(files).collect(),
+            locations: functions
+                .filter(|name| !name.starts_with('<'))
+                .map(str::to_owned)
+                .chain(files)
+                .collect(),
         }
     }
 }
@@ -40,13 +44,13 @@ impl Vocabulary {
             None => (typed.len() - typed.trim_start().len(), commands()),
             Some((command, arguments)) => {
                 let words = match find_command(command).map(|command| command.takes) {
-                    Ok(Takes::Location) if !arguments.contains(" if ") && !arguments.contains('{') => {
-                        self.places.clone()
+                    Ok(ArgumentKind::Location) if !arguments.contains(" if ") && !arguments.contains('{') => {
+                        self.locations.clone()
                     }
-                    Ok(Takes::Location | Takes::Expression) => self.visible.clone(),
-                    Ok(Takes::Signal) => [&self.visible[..], &self.signals].concat(),
-                    Ok(Takes::Command) => commands(),
-                    Ok(Takes::Text | Takes::Other) | Err(_) => Vec::new(),
+                    Ok(ArgumentKind::Location | ArgumentKind::Expression) => self.visible.clone(),
+                    Ok(ArgumentKind::Signal) => [&self.visible[..], &self.signals].concat(),
+                    Ok(ArgumentKind::Command) => commands(),
+                    Ok(ArgumentKind::Text | ArgumentKind::Other) | Err(_) => Vec::new(),
                 };
                 (typed.trim_end_matches(is_part).len(), words)
             }

@@ -1,11 +1,11 @@
 //! Runs one typed line against a session.
 
-use wavestep_engine::{Listener, Session, Typed};
+use wavestep_engine::{InputLine, Listener, Session};
 use wavestep_model::text::suggesting;
 use wavestep_model::{Diagnostic, Stream};
 
-use crate::commands::{COMMANDS, Takes};
-use crate::stops::Shown;
+use crate::commands::{ArgumentKind, COMMANDS};
+use crate::stops::LastShown;
 use crate::{Command, Reply};
 
 /// Where replies go.
@@ -13,7 +13,7 @@ pub trait Sink {
     fn reply(&mut self, reply: Reply);
 
     /// The program waits for a line. With none to give, it stays paused.
-    fn input(&mut self) -> Option<Typed> {
+    fn input(&mut self) -> Option<InputLine> {
         None
     }
 
@@ -63,7 +63,7 @@ pub struct Console {
     pub session: Session,
     pub(crate) displays: Vec<(u32, String)>,
     pub(crate) displays_made: u32,
-    pub(crate) shown: Shown,
+    pub(crate) shown: LastShown,
     /// Where a bare `list` goes on from.
     pub(crate) listed: Option<(wavestep_model::SourceId, u32)>,
     pub(crate) has_quit: bool,
@@ -72,13 +72,13 @@ pub struct Console {
 
 impl Console {
     pub fn new(session: Session) -> Self {
-        let (displays, shown) = (Vec::new(), Shown::default());
+        let (displays, shown) = (Vec::new(), LastShown::default());
         Self { session, displays, displays_made: 0, shown, listed: None, has_quit: false, last_motion: None }
     }
 
     /// Goes to where the session opens, and reports the stop.
     pub fn start(&mut self, sink: &mut dyn Sink) -> Result {
-        let stop = self.session.start(&mut Relay(sink))?;
+        let stop = self.session.start(&mut ReplyListener(sink))?;
         self.report(&stop, sink)
     }
 
@@ -93,7 +93,8 @@ impl Console {
             if command.moves() {
                 self.last_motion = Some(line.clone());
             }
-            let arguments = if matches!(command.takes, Takes::Text) { arguments } else { arguments.trim() };
+            let arguments =
+                if matches!(command.takes, ArgumentKind::Text) { arguments } else { arguments.trim() };
             (command.run)(self, arguments, sink).map_err(|error| match error {
                 Error::Usage => Error::Refused(format!("usage: {} {}", command.names[0], command.arguments)),
                 other => other,
@@ -129,9 +130,9 @@ pub(crate) fn find_command(word: &str) -> Result<&'static Command> {
 }
 
 /// Turns what the engine says into replies.
-pub(crate) struct Relay<'a>(pub &'a mut dyn Sink);
+pub(crate) struct ReplyListener<'a>(pub &'a mut dyn Sink);
 
-impl Listener for Relay<'_> {
+impl Listener for ReplyListener<'_> {
     fn output(&mut self, stream: Stream, text: &str) {
         self.0.reply(Reply::Output { text: text.into(), stream });
     }
@@ -152,7 +153,7 @@ impl Listener for Relay<'_> {
         self.0.running(trace);
     }
 
-    fn input(&mut self) -> Option<Typed> {
+    fn input(&mut self) -> Option<InputLine> {
         self.0.input()
     }
 }

@@ -1,7 +1,7 @@
 //! Replies as text. Invariant: whatever came from the program or its source passes through `harmless`.
 
 use wavestep_engine::Reason;
-use wavestep_expressions::{Place, UNKNOWN};
+use wavestep_expressions::{ExecutionPoint, UNKNOWN};
 use wavestep_model::text::{harmless, harmless_lines};
 
 use crate::layout::{cut, pad, width};
@@ -61,8 +61,8 @@ impl Reply {
                         "{} {} {} {}",
                         marker(info.selected),
                         info.id,
-                        harmless(&info.place.thread),
-                        within(&info.place)
+                        harmless(&info.point.thread),
+                        within(&info.point)
                     )
                 })
                 .collect(),
@@ -73,14 +73,14 @@ impl Reply {
                     None => growing
                         .then(|| paint(FAINT, "The program is still running; this is its history so far.")),
                 };
-                or_none(held(&history.values), &format!("{path} has not been assigned."))
+                or_none(entry(&history.values), &format!("{path} has not been assigned."))
                     .into_iter()
                     .chain(rest)
                     .collect()
             }
-            Self::Why { path, value, place, note } => {
-                let step = place.step.map(|step| format!(" by step {step}")).unwrap_or_default();
-                let written = format!("written{step} at {}", harmless(&place.position()));
+            Self::Why { path, value, point, note } => {
+                let step = point.step.map(|step| format!(" by step {step}")).unwrap_or_default();
+                let written = format!("written{step} at {}", harmless(&point.position()));
                 vec![format!("{} = {}: {}", harmless(path), cut(value, columns), note.unwrap_or(&written))]
             }
             Self::Matches { steps, more, .. } => {
@@ -110,20 +110,20 @@ fn marker(is_current: bool) -> String {
 }
 
 /// `in badSort at sorts.rules:26`.
-fn within(place: &Place) -> String {
-    let Some(function) = &place.function else { return "outside the recorded code".into() };
-    format!("in {} at {}", paint(STRONG, harmless(function)), harmless(&place.position()))
+fn within(point: &ExecutionPoint) -> String {
+    let Some(function) = &point.function else { return "outside the recorded code".into() };
+    format!("in {} at {}", paint(STRONG, harmless(function)), harmless(&point.position()))
 }
 
 /// A stop's heading must fit a line, and `backtrace` has the whole name.
-fn without_package(place: &Place) -> Place {
+fn without_package(point: &ExecutionPoint) -> ExecutionPoint {
     let shorten =
         |name: &String| name.rmatch_indices('.').nth(1).map_or(&name[..], |(dot, _)| &name[dot + 1..]).into();
-    Place { function: place.function.as_ref().map(shorten), ..place.clone() }
+    ExecutionPoint { function: point.function.as_ref().map(shorten), ..point.clone() }
 }
 
 fn frame(info: &FrameInfo) -> String {
-    format!("{} #{} {}", marker(info.selected), info.frame, within(&info.place))
+    format!("{} #{} {}", marker(info.selected), info.frame, within(&info.point))
 }
 
 fn variables(vars: &Vars, indent: &str) -> Vec<String> {
@@ -132,20 +132,20 @@ fn variables(vars: &Vars, indent: &str) -> Vec<String> {
         .collect()
 }
 
-fn held(values: &[wavestep_waveforms::Held]) -> Vec<String> {
-    let step = |place: &Place| place.step.map(|step| format!("step {step}")).unwrap_or_default();
-    let position = |place: &Place| harmless(&place.position()).into_owned();
-    let widest = |text: &dyn Fn(&Place) -> String| {
-        values.iter().map(|held| width(&text(&held.place))).max().unwrap_or(0)
+fn entry(values: &[wavestep_waveforms::HistoryEntry]) -> Vec<String> {
+    let step = |point: &ExecutionPoint| point.step.map(|step| format!("step {step}")).unwrap_or_default();
+    let position = |point: &ExecutionPoint| harmless(&point.position()).into_owned();
+    let widest = |text: &dyn Fn(&ExecutionPoint) -> String| {
+        values.iter().map(|entry| width(&text(&entry.point))).max().unwrap_or(0)
     };
     let (steps, positions) = (widest(&step), widest(&position));
-    let line = |held: &wavestep_waveforms::Held| {
-        let note = held.note.map(|note| paint(FAINT, format!("  ({note})"))).unwrap_or_default();
-        let value = held.value.as_deref().unwrap_or(UNKNOWN);
+    let line = |entry: &wavestep_waveforms::HistoryEntry| {
+        let note = entry.note.map(|note| paint(FAINT, format!("  ({note})"))).unwrap_or_default();
+        let value = entry.value.as_deref().unwrap_or(UNKNOWN);
         format!(
             "{}  {}  {value}{note}",
-            pad(&step(&held.place), steps),
-            pad(&position(&held.place), positions)
+            pad(&step(&entry.point), steps),
+            pad(&position(&entry.point), positions)
         )
     };
     values.iter().map(line).collect()
@@ -192,7 +192,7 @@ fn breakpoint(info: &BreakpointInfo) -> String {
     harmless(&text).into()
 }
 
-fn change(change: &Change, columns: usize) -> String {
+fn change(change: &VariableChange, columns: usize) -> String {
     let room = columns.saturating_sub(width(&change.path) + 5).max(20);
     let new = cut(&change.new, room);
     let old = change.old.as_ref().filter(|old| width(old) + width(&new) + 8 <= room);
@@ -201,7 +201,7 @@ fn change(change: &Change, columns: usize) -> String {
 }
 
 fn stopped(stop: &Stopped, columns: usize) -> Vec<String> {
-    let (place, id) = (&stop.record.place, stop.breakpoint.map_or(0, |id| id.0));
+    let (point, id) = (&stop.record.point, stop.breakpoint.map_or(0, |id| id.0));
     let why = match stop.reason {
         Reason::Entry | Reason::Step => None,
         Reason::Breakpoint => Some(format!("Breakpoint {id}")),
@@ -214,13 +214,13 @@ fn stopped(stop: &Stopped, columns: usize) -> Vec<String> {
     };
     let heading = [
         why.map(|why| paint(if stop.reason == Reason::Exception { FAULT } else { STRONG }, why)),
-        place.step.map(|step| format!("step {step}")),
-        stop.has_other_threads.then(|| format!("thread {}", harmless(&place.thread))),
-        (stop.reason != Reason::End || place.line.is_some()).then(|| within(&without_package(place))),
+        point.step.map(|step| format!("step {step}")),
+        stop.has_other_threads.then(|| format!("thread {}", harmless(&point.thread))),
+        (stop.reason != Reason::End || point.line.is_some()).then(|| within(&without_package(point))),
     ];
     let mut lines = vec![heading.into_iter().flatten().collect::<Vec<_>>().join(", ")];
     lines.extend(source(&stop.excerpt, columns));
-    if place.line.is_some() && stop.excerpt.is_empty() {
+    if point.line.is_some() && stop.excerpt.is_empty() {
         lines.push(paint(FAINT, "  (the recording has no source for this)"));
     }
     if stop.reason == Reason::End && stop.has_stayed {

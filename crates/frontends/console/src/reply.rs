@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use wavestep_engine::{BreakpointId, Reason};
-use wavestep_expressions::{Place, StepRecord};
+use wavestep_expressions::{ExecutionPoint, StepRecord};
 use wavestep_model::text::harmless;
 use wavestep_model::{Diagnostic, Step, Stream};
 use wavestep_waveforms::History;
@@ -87,7 +87,7 @@ pub enum Reply {
         path: String,
         value: String,
         #[serde(flatten)]
-        place: Place,
+        point: ExecutionPoint,
         note: Option<&'static str>,
     },
     Matches {
@@ -115,10 +115,10 @@ pub struct Stopped {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exception: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub watch: Option<Change>,
+    pub watch: Option<VariableChange>,
     /// The visible variables that differ from when they were last shown.
     #[serde(skip)]
-    pub changes: Vec<Change>,
+    pub changes: Vec<VariableChange>,
     #[serde(skip)]
     pub excerpt: Vec<SourceLine>,
     #[serde(skip)]
@@ -131,7 +131,7 @@ pub struct Stopped {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Change {
+pub struct VariableChange {
     pub path: String,
     pub old: Option<String>,
     pub new: String,
@@ -175,7 +175,7 @@ pub struct FrameInfo {
     /// 0 for the innermost.
     pub frame: usize,
     #[serde(flatten)]
-    pub place: Place,
+    pub point: ExecutionPoint,
     pub selected: bool,
 }
 
@@ -183,7 +183,7 @@ pub struct FrameInfo {
 pub struct ThreadInfo {
     pub id: u32,
     #[serde(flatten)]
-    pub place: Place,
+    pub point: ExecutionPoint,
     pub selected: bool,
 }
 

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 use wavestep_engine::{Breakpoint, Cause, Stop};
-use wavestep_expressions::{Place, Reader, StepRecord, ThreadDepth, UNKNOWN, visible};
+use wavestep_expressions::{ExecutionPoint, Reader, StepRecord, ThreadDepth, UNKNOWN, visible};
 use wavestep_model::{Moment, Owner, SourceId, Value, VariableId};
 
 use crate::console::Result;
-use crate::{Change, Console, Reply, Sink, SourceLine, Stopped};
+use crate::{Console, Reply, Sink, SourceLine, Stopped, VariableChange};
 
 /// Lines of source on each side of the current one.
 const CONTEXT: u32 = 1;
@@ -15,7 +15,7 @@ const MOST_REMEMBERED: usize = 10_000;
 
 /// How each variable was last shown, by the call that it belongs to.
 #[derive(Default)]
-pub(crate) struct Shown(FxHashMap<(Moment, VariableId), String>);
+pub(crate) struct LastShown(FxHashMap<(Moment, VariableId), String>);
 
 impl Console {
     /// Reports a stop, and then each display.
@@ -36,12 +36,12 @@ impl Console {
             record,
         };
         match stop.cause.clone() {
-            Some(Cause::Returned(value)) => stopped.returned = Some(self.spell(&value)?),
+            Some(Cause::Returned(value)) => stopped.returned = Some(self.format_value(&value)?),
             Some(Cause::Changed { path, before, now }) => {
-                stopped.watch = Some(Change { path, old: before, new: now })
+                stopped.watch = Some(VariableChange { path, old: before, new: now })
             }
             Some(Cause::Thrown { exception, uncaught }) => {
-                stopped.exception = Some(self.spell(&exception)?.unwrap_or_else(|| UNKNOWN.into()));
+                stopped.exception = Some(self.format_value(&exception)?.unwrap_or_else(|| UNKNOWN.into()));
                 stopped.is_uncaught = uncaught;
             }
             None => {}
@@ -54,19 +54,19 @@ impl Console {
         Ok(())
     }
 
-    pub(crate) fn spell(&mut self, value: &Value) -> Result<Option<String>> {
-        Ok(self.session.look(|replay, reads| Reader::new(replay, reads).spell_known(value))??)
+    pub(crate) fn format_value(&mut self, value: &Value) -> Result<Option<String>> {
+        Ok(self.session.look(|replay, reads| Reader::new(replay, reads).format_known(value))??)
     }
 
     pub(crate) fn display(&mut self, id: u32, expression: String) -> Reply {
         let found = self.session.evaluate_recorded(&expression, self.session.selected());
-        match found.map_err(Into::into).and_then(|found| self.spell(&found.value)) {
+        match found.map_err(Into::into).and_then(|found| self.format_value(&found.value)) {
             Ok(text) => Reply::Display { id, expression, text, error: None },
             Err(error) => Reply::Display { id, expression, text: None, error: Some(error.to_string()) },
         }
     }
 
-    fn changes(&mut self, record: &StepRecord, frame: ThreadDepth) -> Vec<Change> {
+    fn changes(&mut self, record: &StepRecord, frame: ThreadDepth) -> Vec<VariableChange> {
         let (replay, shown) = (self.session.replay(), &mut self.shown.0);
         let called = replay.frame(frame.thread, frame.depth).map_or(Moment(0), |view| view.frame.called);
         if shown.len() > MOST_REMEMBERED {
@@ -77,10 +77,11 @@ impl Console {
             let new = record.vars.get(&declared.name)?.as_str().unwrap_or(UNKNOWN).to_owned();
             let call = if matches!(declared.owner, Owner::Local(_)) { called } else { Moment(0) };
             let old = shown.insert((call, variable), new.clone());
-            (old.as_ref() != Some(&new)).then(|| Change { path: declared.name.clone(), old, new })
+            (old.as_ref() != Some(&new)).then(|| VariableChange { path: declared.name.clone(), old, new })
         };
         // One that has changed matters more than one that has only come into view.
-        let mut changes: Vec<Change> = visible(replay, frame).into_iter().filter_map(change).collect();
+        let mut changes: Vec<VariableChange> =
+            visible(replay, frame).into_iter().filter_map(change).collect();
         changes.sort_by_key(|change| change.old.is_none());
         changes
     }
@@ -89,7 +90,7 @@ impl Console {
     pub(crate) fn position(&self, frame: ThreadDepth) -> Option<(SourceId, Option<u32>)> {
         let replay = self.session.replay();
         let function = replay.frame(frame.thread, frame.depth)?.frame.function;
-        Some((replay.catalog()[function].source, Place::at(replay, frame).line))
+        Some((replay.catalog()[function].source, ExecutionPoint::at(replay, frame).line))
     }
 
     pub(crate) fn excerpt(&self, frame: ThreadDepth) -> Vec<SourceLine> {

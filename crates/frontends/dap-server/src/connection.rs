@@ -14,9 +14,9 @@ use crate::Job;
 use crate::protocol::{Error, Request, Result, remove_nulls, thread_number};
 
 #[derive(Clone)]
-pub struct Connection(Arc<Shared>);
+pub struct Connection(Arc<Mailboxes>);
 
-struct Shared {
+struct Mailboxes {
     inbox: Mutex<Inbox>,
     arrived: Condvar,
     outbox: Mutex<Outbox>,
@@ -91,7 +91,7 @@ impl Connection {
         let threads = json!({"threads": [{"id": thread_number(MAIN_THREAD), "name": MAIN_THREAD_NAME}]});
         let inbox = Mutex::new(Inbox { waiting: VecDeque::new(), busy: None, threads });
         let outbox = Mutex::new(Outbox { output, sent: 0, takes_invalidation: false });
-        Self(Arc::new(Shared { inbox, arrived: Condvar::new(), outbox, interrupt, is_remote }))
+        Self(Arc::new(Mailboxes { inbox, arrived: Condvar::new(), outbox, interrupt, is_remote }))
     }
 
     pub(crate) fn reading(self, mut input: impl BufRead + Send + 'static) -> Self {

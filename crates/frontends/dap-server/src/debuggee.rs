@@ -7,27 +7,27 @@ use wavestep_expressions::ThreadDepth;
 
 use crate::Connection;
 use crate::handles::Handles;
-use crate::protocol::{Counting, Result, thread_number};
+use crate::protocol::{Numbering, Result, thread_number};
 use crate::sources::Sources;
 
 /// All that outlasts a restart, but for the breakpoints.
 pub(crate) struct Client {
     pub connection: Connection,
-    pub counting: Counting,
+    pub numbering: Numbering,
     pub handles: Handles,
     pub sources: Sources,
 }
 
-/// A session whose cursor is at rest. Everything that a client can look at is a method of this.
+/// A session whose cursor has stopped. Everything that a client can look at is a method of this.
 pub(crate) struct Paused<'a> {
     pub client: &'a mut Client,
     pub console: &'a mut Console,
-    pub rest: &'a mut Rest,
+    pub stop_state: &'a mut StopState,
 }
 
 /// Where the cursor has stopped.
 #[derive(Clone)]
-pub(crate) struct Rest {
+pub(crate) struct StopState {
     pub stop: Stop,
     pub top: ThreadDepth,
     /// The frame of the latest console command. `up` and `frame` hold until the client picks another.
@@ -39,7 +39,7 @@ impl Paused<'_> {
     /// The frame with this id, or with none the top one.
     pub fn frame(&self, id: Option<u32>) -> Result<ThreadDepth> {
         // Some clients send 0 for none.
-        id.filter(|&id| id != 0).map_or(Ok(self.rest.top), |id| self.client.handles.frame(id))
+        id.filter(|&id| id != 0).map_or(Ok(self.stop_state.top), |id| self.client.handles.frame(id))
     }
 }
 

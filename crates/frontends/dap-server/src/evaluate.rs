@@ -9,7 +9,7 @@ use wavestep_model::Value;
 
 use crate::connection::Yield;
 use crate::debuggee::Paused;
-use crate::output::Output;
+use crate::output::OutputForwarder;
 use crate::protocol::{Result, refuse};
 use crate::variables::{ROW, Row};
 
@@ -97,7 +97,7 @@ impl Paused<'_> {
             (Ok(found), _) => (found.value, found.written.is_some()),
             (Err(error), Some("hover" | "watch" | "variables" | "clipboard")) => return Err(error.into()),
             (Err(_), _) => {
-                let run = || session.evaluate(text, frame, &mut Output::new(connection));
+                let run = || session.evaluate(text, frame, &mut OutputForwarder::new(connection));
                 let value = connection.while_busy(Yield::ToPause, run);
                 connection.values_changed();
                 (value?, false)
@@ -124,7 +124,7 @@ impl Paused<'_> {
 
     fn assign(&mut self, frame: ThreadDepth, path: String, expression: &str) -> Result {
         let (session, connection) = (&mut self.console.session, &self.client.connection);
-        let run = || session.assign(&path, expression, frame, &mut Output::new(connection));
+        let run = || session.assign(&path, expression, frame, &mut OutputForwarder::new(connection));
         connection.while_busy(Yield::ToPause, run)?;
         // Other rows may show the same object.
         connection.values_changed();
@@ -133,10 +133,10 @@ impl Paused<'_> {
     }
 
     pub fn completions(&mut self, asked: Completions) -> Result {
-        let counting = self.client.counting;
-        let number = asked.line.map_or(0, |line| counting.line_in(line).saturating_sub(1));
+        let numbering = self.client.numbering;
+        let number = asked.line.map_or(0, |line| numbering.line_in(line).saturating_sub(1));
         let line = asked.text.lines().nth(number as usize).unwrap_or_default();
-        let units: Vec<u16> = line.encode_utf16().take(counting.units_before(asked.column)).collect();
+        let units: Vec<u16> = line.encode_utf16().take(numbering.units_before(asked.column)).collect();
         let typed = String::from_utf16_lossy(&units);
         let frame = self.frame(asked.frame_id)?;
         self.select_for_console(frame)?;
@@ -178,7 +178,7 @@ impl Paused<'_> {
 
     /// Makes the client's frame the one that console commands refer to, if the client has changed it.
     pub fn select_for_console(&mut self, frame: ThreadDepth) -> Result<()> {
-        if self.rest.console_frame.replace(frame) == Some(frame) {
+        if self.stop_state.console_frame.replace(frame) == Some(frame) {
             return Ok(());
         }
         crate::debuggee::select(&mut self.console.session, frame)

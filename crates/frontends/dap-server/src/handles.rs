@@ -15,11 +15,11 @@ const LARGEST: u32 = i32::MAX as u32;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Handle {
     pub frame: ThreadDepth,
-    pub part: Part,
+    pub container: Container,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Part {
+pub(crate) enum Container {
     Frame,
     /// The first scope of the top frame also shows what was returned or thrown.
     Scope {
@@ -42,8 +42,8 @@ pub(crate) struct Handles {
 }
 
 impl Handles {
-    pub fn number(&mut self, frame: ThreadDepth, part: Part) -> u32 {
-        *self.numbers.entry(Handle { frame, part }).or_insert_with_key(|handle| {
+    pub fn number(&mut self, frame: ThreadDepth, container: Container) -> u32 {
+        *self.numbers.entry(Handle { frame, container }).or_insert_with_key(|handle| {
             self.latest = self.latest % LARGEST + 1;
             self.by_number.insert(self.latest, handle.clone());
             self.latest
@@ -57,7 +57,7 @@ impl Handles {
 
     pub fn frame(&self, number: u32) -> Result<ThreadDepth> {
         match self.get(number)? {
-            Handle { frame, part: Part::Frame } => Ok(frame),
+            Handle { frame, container: Container::Frame } => Ok(frame),
             _ => refuse(format!("reference {number} is not a frame")),
         }
     }

@@ -22,14 +22,14 @@ pub trait Launcher {
     fn open(&mut self, configuration: &Configuration, notices: Notices) -> Result<Session, String>;
 
     /// Serves the waveform page for a session. The page hands its work to `post`.
-    fn page(&mut self, _session: &Session, _post: Post) -> Result<Box<dyn Page>, String> {
+    fn page(&mut self, _session: &Session, _post: JobSender) -> Result<Box<dyn Page>, String> {
         Err("the waveform page is not served here".into())
     }
 }
 
 /// Work for the session's thread, which returns what the console said on the way.
 pub type Job = Box<dyn FnOnce(&mut Console) -> Vec<Reply> + Send>;
-pub type Post = Box<dyn Fn(Job) + Send + Sync>;
+pub type JobSender = Box<dyn Fn(Job) + Send + Sync>;
 
 /// Another front end on the same session. Dropping it stops it.
 pub trait Page {

@@ -18,6 +18,6 @@ mod stack;
 mod variables;
 
 pub use connection::{Connection, Hangup};
-pub use launcher::{Configuration, Job, Launcher, Page, Post};
+pub use launcher::{Configuration, Job, JobSender, Launcher, Page};
 pub use listen::Port;
 pub use server::serve;

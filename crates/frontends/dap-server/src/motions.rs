@@ -4,15 +4,15 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use wavestep_console::{Flow, grouped};
 use wavestep_engine::{Cause, Direction, Listener, Motion, Reason, Session, Stop};
-use wavestep_expressions::{Place, Reader, ThreadDepth};
+use wavestep_expressions::{ExecutionPoint, Reader, ThreadDepth};
 use wavestep_model::Step;
 
 use crate::connection::Yield;
-use crate::debuggee::{Rest, select, threads};
+use crate::debuggee::{StopState, select, threads};
 use crate::evaluate::command_of;
-use crate::output::Output;
+use crate::output::OutputForwarder;
 use crate::protocol::{Request, Result, numbered_thread, refuse, thread_number};
-use crate::server::{Cursor, Server};
+use crate::server::{CursorState, Server};
 use crate::variables::ROW;
 
 /// The motion that a request asks for. The protocol has no way back into or out of a call, so those two
@@ -39,7 +39,7 @@ struct OnThread {
 
 /// A motion that can be broken off to answer a request, and then taken up again.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Journey {
+pub(crate) enum ResumableMotion {
     Continue(Direction),
     /// To the end, past every breakpoint.
     WithoutDebugging,
@@ -54,8 +54,8 @@ pub(crate) enum Focus {
 }
 
 /// A motion that the program broke off by waiting for input.
-pub(crate) enum Unfinished {
-    Journey(Journey),
+pub(crate) enum SuspendedMotion {
+    Resumable(ResumableMotion),
     /// With the frame that it set out from.
     Step(Motion, ThreadDepth),
 }
@@ -66,8 +66,8 @@ impl Server<'_> {
         let thread = numbered_thread(request.arguments::<OnThread>()?.thread_id)?;
         let paused = self.paused()?;
         let (session, connection) = (&mut paused.console.session, &paused.client.connection);
-        if thread == paused.rest.top.thread || motion == Motion::Continue {
-            select(session, paused.rest.top)?;
+        if thread == paused.stop_state.top.thread || motion == Motion::Continue {
+            select(session, paused.stop_state.top)?;
         } else {
             session.select(thread, None)?;
         }
@@ -83,7 +83,7 @@ impl Server<'_> {
         if is_continue && session.replay().is_at_last_tick() {
             self.terminate();
         } else if motion == Motion::Continue {
-            self.set_out(Journey::Continue(direction));
+            self.start_moving(ResumableMotion::Continue(direction));
         } else {
             self.step(motion, direction);
         }
@@ -92,16 +92,16 @@ impl Server<'_> {
 
     fn step(&mut self, motion: Motion, direction: Direction) {
         let Ok(origin) = self.session().map(|session| session.selected()) else { return };
-        self.travel(Yield::ToPause, |session, output| session.go(&motion, direction, output));
-        if matches!(self.cursor, Cursor::AtRest(Rest { awaits_input: true, .. })) {
-            self.interrupted_by_input = Some(Unfinished::Step(motion, origin));
+        self.move_cursor(Yield::ToPause, |session, output| session.go(&motion, direction, output));
+        if matches!(self.cursor, CursorState::Stopped(StopState { awaits_input: true, .. })) {
+            self.interrupted_by_input = Some(SuspendedMotion::Step(motion, origin));
         }
     }
 
-    fn take_up(&mut self, unfinished: Unfinished) {
-        match unfinished {
-            Unfinished::Journey(journey) => self.set_out(journey),
-            Unfinished::Step(motion, origin) => {
+    fn take_up(&mut self, suspended: SuspendedMotion) {
+        match suspended {
+            SuspendedMotion::Resumable(resumable) => self.start_moving(resumable),
+            SuspendedMotion::Step(motion, origin) => {
                 // If that frame has ended meanwhile, the motion goes on from the top one.
                 let _ = self.session().and_then(|session| select(session, origin));
                 self.step(motion, Direction::Forward);
@@ -109,37 +109,38 @@ impl Server<'_> {
         }
     }
 
-    pub fn set_out(&mut self, journey: Journey) {
+    pub fn start_moving(&mut self, resumable: ResumableMotion) {
         self.client.handles.expire();
-        self.cursor = Cursor::Travelling(journey);
+        self.cursor = CursorState::Moving(resumable);
     }
 
     /// Goes on until the next stop, or until a request needs an answer.
-    pub fn travel_on(&mut self, journey: Journey) {
-        self.travel(Yield::ToAnything, |session, output| match journey {
-            Journey::Continue(direction) => session.go(&Motion::Continue, direction, output),
-            Journey::WithoutDebugging => session.goto(Step(u64::MAX), output),
+    pub fn keep_moving(&mut self, resumable: ResumableMotion) {
+        self.move_cursor(Yield::ToAnything, |session, output| match resumable {
+            ResumableMotion::Continue(direction) => session.go(&Motion::Continue, direction, output),
+            ResumableMotion::WithoutDebugging => session.goto(Step(u64::MAX), output),
         });
     }
 
-    pub fn travel(
+    pub fn move_cursor(
         &mut self,
         yields: Yield,
         motion: impl FnOnce(&mut Session, &mut dyn Listener) -> wavestep_engine::Result<Stop>,
     ) {
         let Some(console) = &mut self.console else { return };
         let connection = self.client.connection.clone();
-        let mut output = Output::new(&connection);
+        let mut output = OutputForwarder::new(&connection);
         let stop = connection.while_busy(yields, || motion(&mut console.session, &mut output));
         let awaits_input = output.wants_input;
         drop(output);
         console.session.take_stop();
         match (stop, &self.cursor) {
-            (Ok(Stop { reason: Reason::Pause, .. }), Cursor::Travelling(_))
+            (Ok(Stop { reason: Reason::Pause, .. }), CursorState::Moving(_))
                 if !awaits_input && connection.has_waiting() => {}
-            (Ok(Stop { reason: Reason::End, .. }), Cursor::Travelling(Journey::WithoutDebugging)) => {
-                self.terminate()
-            }
+            (
+                Ok(Stop { reason: Reason::End, .. }),
+                CursorState::Moving(ResumableMotion::WithoutDebugging),
+            ) => self.terminate(),
             (Ok(stop), _) => self.announce(stop, awaits_input),
             (Err(error), _) => {
                 connection.complain(&error.to_string());
@@ -152,18 +153,18 @@ impl Server<'_> {
     pub fn pause(&mut self, request: &Request) -> Result<()> {
         self.session()?;
         self.client.connection.respond(request, Ok(Json::Null));
-        if let Cursor::Travelling(_) = self.cursor {
+        if let CursorState::Moving(_) = self.cursor {
             match self.session()?.replay().step() {
                 Some(_) => self.announce(PAUSE, false),
-                None => self.travel_to_start(Reason::Pause),
+                None => self.move_to_start(Reason::Pause),
             }
         }
         Ok(())
     }
 
-    pub fn travel_to_start(&mut self, reason: Reason) {
-        self.cursor = Cursor::Unstarted;
-        self.travel(Yield::ToPause, |session, output| {
+    pub fn move_to_start(&mut self, reason: Reason) {
+        self.cursor = CursorState::Unstarted;
+        self.move_cursor(Yield::ToPause, |session, output| {
             let stop = session.start(output)?;
             Ok(if stop.reason == Reason::Entry { Stop { reason, ..stop } } else { stop })
         });
@@ -181,11 +182,11 @@ impl Server<'_> {
         let focus = if request.command == "evaluate" { Focus::Stays } else { Focus::ToSource };
         let mut paused = self.paused()?;
         paused.select_for_console(paused.frame(frame)?)?;
-        let before = paused.rest.clone();
+        let before = paused.stop_state.clone();
         if command.moves() || resumes {
             connection.continued(before.top.thread);
         }
-        let mut output = Output::new(&connection);
+        let mut output = OutputForwarder::new(&connection);
         let flow = connection.while_busy(Yield::ToPause, || paused.console.execute(line, &mut output));
         let (answer, awaits_input) = (output.answer.trim_end().to_owned(), output.wants_input);
         drop(output);
@@ -195,8 +196,8 @@ impl Server<'_> {
         match (stop, flow) {
             (_, Flow::Quit) => self.terminate(),
             (Some(stop), _) => self.announce_with_focus(stop, awaits_input, focus),
-            (None, Flow::Done) if resumes && let Some(unfinished) = self.interrupted_by_input.take() => {
-                self.take_up(unfinished)
+            (None, Flow::Done) if resumes && let Some(suspended) = self.interrupted_by_input.take() => {
+                self.take_up(suspended)
             }
             (None, _) if command.moves() || resumes => {
                 select(self.session()?, before.top)?;
@@ -213,7 +214,7 @@ impl Server<'_> {
         Ok(())
     }
 
-    /// Tells the client that the cursor is at rest.
+    /// Tells the client that the cursor has stopped.
     pub fn announce(&mut self, stop: Stop, awaits_input: bool) {
         self.announce_with_focus(stop, awaits_input, Focus::ToSource);
     }
@@ -239,7 +240,7 @@ impl Server<'_> {
             Reason::Start => ("start", Some("Start of the recording")),
             Reason::End => ("end", Some("End of the recording")),
         };
-        let step = Place::at(session.replay(), top).step.map(|step| grouped(step.0));
+        let step = ExecutionPoint::at(session.replay(), top).step.map(|step| grouped(step.0));
         let description = match (why, step) {
             (Some(why), Some(step)) => format!("{why}, step {step}"),
             (None, Some(step)) => format!("Step {step}"),
@@ -257,10 +258,10 @@ impl Server<'_> {
             }),
         );
         self.interrupted_by_input = match self.cursor {
-            Cursor::Travelling(journey) if awaits_input => Some(Unfinished::Journey(journey)),
+            CursorState::Moving(resumable) if awaits_input => Some(SuspendedMotion::Resumable(resumable)),
             _ => None,
         };
-        self.cursor = Cursor::AtRest(Rest { stop, top, console_frame: None, awaits_input });
+        self.cursor = CursorState::Stopped(StopState { stop, top, console_frame: None, awaits_input });
         self.update_page();
     }
 }
@@ -273,7 +274,7 @@ fn detail(cause: &Cause, session: &mut Session) -> Option<String> {
         Cause::Changed { path, before: None, now } => Some(format!("{path} = {now}")),
         Cause::Changed { path, before: Some(before), now } => Some(format!("{path} = {now} (was {before})")),
         Cause::Thrown { exception, .. } => {
-            session.look(|replay, reads| Reader::new(replay, reads).spell_within(exception, ROW)).ok()?.ok()
+            session.look(|replay, reads| Reader::new(replay, reads).format_within(exception, ROW)).ok()?.ok()
         }
     }
 }

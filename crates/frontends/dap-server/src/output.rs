@@ -1,7 +1,7 @@
 //! Passes on what the engine and the console say while they work, as events.
 
 use wavestep_console::{Reply, Sink};
-use wavestep_engine::{Listener, Typed};
+use wavestep_engine::{InputLine, Listener};
 use wavestep_model::{Diagnostic, Stream};
 
 use crate::Connection;
@@ -11,7 +11,7 @@ const PIECE: usize = 16 << 10;
 const COLUMNS: usize = 100;
 
 /// Sends what it still holds when it is dropped.
-pub(crate) struct Output<'a> {
+pub(crate) struct OutputForwarder<'a> {
     connection: &'a Connection,
     held: (Stream, String),
     pub wants_input: bool,
@@ -23,7 +23,7 @@ pub(crate) fn plain(reply: &Reply) -> String {
     reply.plain(COLUMNS)
 }
 
-impl<'a> Output<'a> {
+impl<'a> OutputForwarder<'a> {
     pub fn new(connection: &'a Connection) -> Self {
         Self { connection, held: (Stream::Stdout, String::new()), wants_input: false, answer: String::new() }
     }
@@ -42,13 +42,13 @@ impl<'a> Output<'a> {
     }
 }
 
-impl Drop for Output<'_> {
+impl Drop for OutputForwarder<'_> {
     fn drop(&mut self) {
         self.flush();
     }
 }
 
-impl Listener for Output<'_> {
+impl Listener for OutputForwarder<'_> {
     fn output(&mut self, stream: Stream, text: &str) {
         if self.held.0 != stream || self.held.1.len() >= PIECE {
             self.flush();
@@ -75,13 +75,13 @@ impl Listener for Output<'_> {
         self.flush();
     }
 
-    fn input(&mut self) -> Option<Typed> {
+    fn input(&mut self) -> Option<InputLine> {
         self.wants_input = true;
         None
     }
 }
 
-impl Sink for Output<'_> {
+impl Sink for OutputForwarder<'_> {
     fn reply(&mut self, reply: Reply) {
         match reply {
             Reply::Output { text, stream } => {
@@ -97,7 +97,7 @@ impl Sink for Output<'_> {
         }
     }
 
-    fn input(&mut self) -> Option<Typed> {
+    fn input(&mut self) -> Option<InputLine> {
         Listener::input(self)
     }
 

@@ -6,7 +6,7 @@ use wavestep_console::{Reply, Sink};
 use crate::Job;
 use crate::connection::{Incoming, Yield};
 use crate::motions::Focus;
-use crate::output::Output;
+use crate::output::OutputForwarder;
 use crate::protocol::{Result, refuse};
 use crate::server::Server;
 
@@ -35,7 +35,7 @@ impl Server<'_> {
         // A job may be left over from a page that a restart has closed.
         let (Some(console), Some(_)) = (&mut self.console, &self.page) else { return };
         let replies = self.client.connection.while_busy(Yield::ToPause, || job(console));
-        let mut output = Output::new(&self.client.connection);
+        let mut output = OutputForwarder::new(&self.client.connection);
         for reply in replies {
             match reply {
                 Reply::Output { .. } | Reply::Exited { .. } | Reply::Log { .. } => output.reply(reply),

@@ -67,18 +67,18 @@ pub(crate) fn numbered_thread(number: u32) -> Result<ThreadId> {
 /// Whether the client counts lines and columns from 1, as recordings do, or from 0.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Counting {
+pub(crate) struct Numbering {
     lines_start_at_1: bool,
     columns_start_at_1: bool,
 }
 
-impl Default for Counting {
+impl Default for Numbering {
     fn default() -> Self {
         Self { lines_start_at_1: true, columns_start_at_1: true }
     }
 }
 
-impl Counting {
+impl Numbering {
     pub fn line_out(self, line: u32) -> u32 {
         line.saturating_sub((!self.lines_start_at_1).into())
     }

@@ -10,9 +10,9 @@ use wavestep_model::MAIN_THREAD;
 
 use crate::breakpoints::{Breakpoints, THROWN};
 use crate::connection::{Incoming, Yield};
-use crate::debuggee::{Client, Paused, Rest};
+use crate::debuggee::{Client, Paused, StopState};
 use crate::evaluate::Evaluate;
-use crate::motions::{Journey, Unfinished, motion_of};
+use crate::motions::{ResumableMotion, SuspendedMotion, motion_of};
 use crate::output::plain;
 use crate::protocol::{Error, Request, Result, refuse};
 use crate::sources::Sources;
@@ -21,7 +21,7 @@ use crate::{Configuration, Connection, Launcher, Page};
 /// Serves one client until it leaves. A program that was launched for it ends then.
 pub fn serve(connection: Connection, launcher: &mut dyn Launcher) -> std::result::Result<(), FrameError> {
     let sources = Sources::new(connection.is_remote());
-    let client = Client { connection, counting: Default::default(), handles: Default::default(), sources };
+    let client = Client { connection, numbering: Default::default(), handles: Default::default(), sources };
     Server {
         client,
         launcher,
@@ -32,7 +32,7 @@ pub fn serve(connection: Connection, launcher: &mut dyn Launcher) -> std::result
         unanswered_launch: None,
         console: None,
         page: None,
-        cursor: Cursor::Unstarted,
+        cursor: CursorState::Unstarted,
         interrupted_by_input: None,
     }
     .run()
@@ -49,15 +49,15 @@ pub(crate) struct Server<'a> {
     unanswered_launch: Option<Request>,
     pub console: Option<Console>,
     pub page: Option<Box<dyn Page>>,
-    pub cursor: Cursor,
+    pub cursor: CursorState,
     /// What to take up again once the program has been given its line.
-    pub interrupted_by_input: Option<Unfinished>,
+    pub interrupted_by_input: Option<SuspendedMotion>,
 }
 
-pub(crate) enum Cursor {
+pub(crate) enum CursorState {
     Unstarted,
-    Travelling(Journey),
-    AtRest(Rest),
+    Moving(ResumableMotion),
+    Stopped(StopState),
 }
 
 #[derive(Deserialize)]
@@ -112,11 +112,11 @@ impl Server<'_> {
         let connection = self.client.connection.clone();
         loop {
             let incoming = match self.cursor {
-                Cursor::Travelling(journey) => connection.poll().ok_or(journey),
+                CursorState::Moving(resumable) => connection.poll().ok_or(resumable),
                 _ => Ok(connection.wait()),
             };
             match incoming {
-                Err(journey) => self.travel_on(journey),
+                Err(resumable) => self.keep_moving(resumable),
                 Ok(Incoming::Request(request)) if request.command == "disconnect" => {
                     self.close();
                     connection.respond(&request, Ok(Json::Null));
@@ -129,7 +129,7 @@ impl Server<'_> {
                 }
                 Ok(Incoming::Job(job)) => self.work_for_page(job),
                 Ok(Incoming::Closed(fault)) => {
-                    if let Some(fault) = fault {
+                    if let Some(fault) = &fault {
                         connection.complain(&fault.to_string());
                     }
                     self.terminate();
@@ -211,9 +211,11 @@ impl Server<'_> {
     pub fn paused(&mut self) -> Result<Paused<'_>> {
         match (&mut self.console, &mut self.cursor) {
             (None, _) => refuse("no program has been launched"),
-            (_, Cursor::Unstarted) => refuse("the program does not start until `configurationDone`"),
-            (_, Cursor::Travelling(_)) => Err(Error::Running),
-            (Some(console), Cursor::AtRest(rest)) => Ok(Paused { client: &mut self.client, console, rest }),
+            (_, CursorState::Unstarted) => refuse("the program does not start until `configurationDone`"),
+            (_, CursorState::Moving(_)) => Err(Error::Running),
+            (Some(console), CursorState::Stopped(stop_state)) => {
+                Ok(Paused { client: &mut self.client, console, stop_state })
+            }
         }
     }
 
@@ -230,7 +232,7 @@ impl Server<'_> {
         if request.arguments["pathFormat"].as_str().is_some_and(|format| format != "path") {
             return refuse("wavestep names files by path, so `pathFormat` must be `path`");
         }
-        self.client.counting = request.arguments()?;
+        self.client.numbering = request.arguments()?;
         self.client.connection.allow_invalidation(request.arguments["supportsInvalidatedEvent"] == true);
         self.is_initialized = true;
         self.client.connection.respond(request, Ok(capabilities()));
@@ -310,17 +312,17 @@ impl Server<'_> {
         // With nothing to stop at, a recording would only run to its end.
         let has_no_aim = !console.session.is_live() && console.session.breakpoints().is_empty();
         if configuration.switch("noDebug") == Some(true) {
-            self.set_out(Journey::WithoutDebugging);
+            self.start_moving(ResumableMotion::WithoutDebugging);
         } else if configuration.switch("stopOnEntry").unwrap_or(has_no_aim) {
-            self.travel_to_start(Reason::Entry);
+            self.move_to_start(Reason::Entry);
         } else {
-            self.set_out(Journey::Continue(Direction::Forward));
+            self.start_moving(ResumableMotion::Continue(Direction::Forward));
         }
     }
 
     /// Drops the session, which ends a launched program and lets an attached one run on.
     fn close(&mut self) {
-        (self.page, self.console, self.cursor) = (None, None, Cursor::Unstarted);
+        (self.page, self.console, self.cursor) = (None, None, CursorState::Unstarted);
         self.breakpoints.uninstall();
         self.client.handles.expire();
         self.client.sources.forget_files();

@@ -115,19 +115,19 @@ impl Sources {
             return json!({"name": source.file_name(), "path": path});
         }
         let known = self.embedded.iter().position(|name| *name == source.name);
-        let place = known.unwrap_or_else(|| {
+        let index = known.unwrap_or_else(|| {
             self.embedded.push(source.name.clone());
             self.embedded.len() - 1
         });
         json!({
-            "name": source.file_name(), "path": source.name, "sourceReference": place + 1,
+            "name": source.file_name(), "path": source.name, "sourceReference": index + 1,
             "origin": if source.text.is_some() { "from the recording" } else { "the recording has no source for this" },
             "presentationHint": source.text.is_none().then_some("deemphasize"),
         })
     }
 
     pub fn content(&self, reference: usize, catalog: &Catalog) -> Result {
-        let Some(name) = reference.checked_sub(1).and_then(|place| self.embedded.get(place)) else {
+        let Some(name) = reference.checked_sub(1).and_then(|index| self.embedded.get(index)) else {
             return refuse(format!("no source has the reference {reference}"));
         };
         match catalog

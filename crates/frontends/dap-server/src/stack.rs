@@ -3,11 +3,11 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use wavestep_engine::Cause;
-use wavestep_expressions::{BlockKind, Reader, ThreadDepth, blocks, simple_name};
+use wavestep_expressions::{Reader, ScopeKind, ThreadDepth, blocks, simple_name};
 use wavestep_model::{FunctionId, SiteId, Step};
 
 use crate::debuggee::Paused;
-use crate::handles::Part;
+use crate::handles::Container;
 use crate::protocol::{Result, numbered_thread, refuse};
 
 #[derive(Deserialize)]
@@ -30,8 +30,8 @@ impl Paused<'_> {
         let Some(found) = self.console.session.replay().thread(thread) else {
             return refuse(format!("there is no thread {} at this step", asked.thread_id));
         };
-        let is_own = thread == self.rest.top.thread;
-        let top = if is_own { self.rest.top.depth } else { found.frames.len() };
+        let is_own = thread == self.stop_state.top.thread;
+        let top = if is_own { self.stop_state.top.depth } else { found.frames.len() };
         // An editor can neither show globals nor step back without a frame, so depth 0 stands in for one.
         let depths = usize::from(!is_own || top > 0)..top + 1;
         let levels = asked.levels.filter(|&levels| levels > 0).unwrap_or(usize::MAX);
@@ -42,7 +42,7 @@ impl Paused<'_> {
     }
 
     fn stack_frame(&mut self, at: ThreadDepth) -> Result {
-        let id = self.client.handles.number(at, Part::Frame);
+        let id = self.client.handles.number(at, Container::Frame);
         let replay = self.console.session.replay();
         let (catalog, frame) = (replay.catalog(), replay.frame(at.thread, at.depth).map(|view| *view.frame));
         let name = match frame {
@@ -63,8 +63,8 @@ impl Paused<'_> {
             "id": id,
             "name": name,
             "source": self.client.sources.describe(catalog[function].source, catalog),
-            "line": self.client.counting.line_out(line),
-            "column": self.client.counting.column_out(column),
+            "line": self.client.numbering.line_out(line),
+            "column": self.client.numbering.column_out(column),
             "presentationHint": catalog[function].library.then_some("subtle"),
         }))
     }
@@ -86,13 +86,13 @@ impl Paused<'_> {
             .into_iter()
             .map(|block| {
                 let (name, hint) = match &block.kind {
-                    BlockKind::Inner(_) => (
+                    ScopeKind::Inner(_) => (
                         format!("Block at line {}", replay.catalog()[block.variables[0].0].line),
                         Some("locals"),
                     ),
-                    BlockKind::Function => ("Locals".into(), Some("locals")),
-                    BlockKind::Global(namespace) if namespace.is_empty() => ("Globals".into(), None),
-                    BlockKind::Global(namespace) => (simple_name(namespace).into(), None),
+                    ScopeKind::Function => ("Locals".into(), Some("locals")),
+                    ScopeKind::Global(namespace) if namespace.is_empty() => ("Globals".into(), None),
+                    ScopeKind::Global(namespace) => (simple_name(namespace).into(), None),
                 };
                 (name, hint, block.variables.into_iter().map(|(variable, _)| variable).collect())
             })
@@ -100,21 +100,22 @@ impl Paused<'_> {
         if scopes.is_empty() {
             scopes.push(("Locals".into(), Some("locals"), Vec::new()));
         }
-        let describe = |(place, (name, hint, variables)): (usize, (String, _, _))| {
-            let part = Part::Scope { variables, shows_cause: place == 0 && frame == self.rest.top };
-            let reference = self.client.handles.number(frame, part);
+        let describe = |(index, (name, hint, variables)): (usize, (String, _, _))| {
+            let container =
+                Container::Scope { variables, shows_cause: index == 0 && frame == self.stop_state.top };
+            let reference = self.client.handles.number(frame, container);
             json!({"name": name, "presentationHint": hint, "variablesReference": reference, "expensive": false})
         };
         Ok(json!({"scopes": scopes.into_iter().enumerate().map(describe).collect::<Vec<Json>>()}))
     }
 
     pub fn exception_info(&mut self) -> Result {
-        let Some(Cause::Thrown { exception, uncaught }) = self.rest.stop.cause.clone() else {
+        let Some(Cause::Thrown { exception, uncaught }) = self.stop_state.stop.cause.clone() else {
             return refuse("the cursor is not at an exception");
         };
         let (outline, text) = self.console.session.look(|replay, reads| {
             let mut reader = Reader::new(replay, reads);
-            wavestep_trace::Result::Ok((reader.outline(&exception)?, reader.spell(&exception)?))
+            wavestep_trace::Result::Ok((reader.outline(&exception)?, reader.format(&exception)?))
         })??;
         let type_name = outline.map(|(id, ..)| &self.console.session.replay().catalog()[id].name);
         Ok(json!({

@@ -11,7 +11,7 @@ use wavestep_model::text::harmless;
 use wavestep_model::{ObjectId, Shape, TypeId, Value, VariableId};
 
 use crate::debuggee::Paused;
-use crate::handles::{Handle, Part};
+use crate::handles::{Container, Handle};
 use crate::protocol::{Result, refuse};
 
 /// About how many bytes of an object's content a row shows.
@@ -76,7 +76,7 @@ fn child_row(
         }
         Key::Index(index) => (format!("[{index}]"), Some(format!("[{index}]"))),
         Key::Entry(key) => {
-            let name = format!("[{}]", reader.spell_within(key, ROW)?);
+            let name = format!("[{}]", reader.format_within(key, ROW)?);
             let is_literal = !matches!(reader.plain(key.clone())?, Value::Object(_) | Value::Unknown);
             (name.clone(), is_literal.then_some(name))
         }
@@ -88,21 +88,21 @@ fn child_row(
 
 impl Paused<'_> {
     pub fn variables(&mut self, asked: Variables) -> Result {
-        let Handle { frame, part } = self.client.handles.get(asked.variables_reference)?;
-        let (size, indexed) = self.size(&part)?;
+        let Handle { frame, container } = self.client.handles.get(asked.variables_reference)?;
+        let (size, indexed) = self.size(&container)?;
         let count = asked.count.filter(|&count| count > 0);
         let start = asked.start.unwrap_or(0).min(size);
         let page = match asked.filter {
             Some(filter) if (filter == Filter::Indexed) != indexed => 0..0,
             _ => start..start.saturating_add(count.unwrap_or(size)).min(size),
         };
-        let rows = match part {
-            Part::Object { id, path, slice } if count.is_none() && page.len() > MOST_UNPAGED => {
+        let rows = match container {
+            Container::Object { id, path, slice } if count.is_none() && page.len() > MOST_UNPAGED => {
                 let offset = slice.map_or(0, |slice| slice.start);
                 self.groups(frame, id, path, offset + page.start..offset + page.end)
             }
             _ => {
-                let rows = self.rows(frame, &part, page)?;
+                let rows = self.rows(frame, &container, page)?;
                 rows.into_iter().map(|row| self.describe(frame, row, ROW)).collect::<Result<_>>()?
             }
         };
@@ -110,11 +110,11 @@ impl Paused<'_> {
     }
 
     /// How many rows it has, and whether those are indexed.
-    fn size(&mut self, part: &Part) -> Result<(usize, bool)> {
-        match part {
-            Part::Frame => refuse("that is a frame, which has scopes and not variables"),
-            Part::Scope { variables, .. } => Ok((variables.len() + 1, false)),
-            Part::Object { id, slice, .. } => {
+    fn size(&mut self, container: &Container) -> Result<(usize, bool)> {
+        match container {
+            Container::Frame => refuse("that is a frame, which has scopes and not variables"),
+            Container::Scope { variables, .. } => Ok((variables.len() + 1, false)),
+            Container::Object { id, slice, .. } => {
                 let session = &mut self.console.session;
                 let outline = session
                     .look(|replay, reads| Reader::new(replay, reads).outline(&Value::Object(*id)))??;
@@ -139,22 +139,22 @@ impl Paused<'_> {
         let group = |first: usize| {
             let slice = first..(first + width).min(all.end);
             let name = format!("[{first}..{}]", slice.end - 1);
-            let part = Part::Object { id, path: path.clone(), slice: Some(slice) };
-            let reference = self.client.handles.number(frame, part);
+            let container = Container::Object { id, path: path.clone(), slice: Some(slice) };
+            let reference = self.client.handles.number(frame, container);
             json!({"name": name, "value": "", "variablesReference": reference, "presentationHint": {"kind": "virtual"}})
         };
         all.clone().step_by(width).map(group).collect()
     }
 
-    fn rows(&mut self, frame: ThreadDepth, part: &Part, page: Range<usize>) -> Result<Vec<Row>> {
-        match part {
-            Part::Frame => Ok(Vec::new()),
-            Part::Scope { variables, shows_cause } => {
+    fn rows(&mut self, frame: ThreadDepth, container: &Container, page: Range<usize>) -> Result<Vec<Row>> {
+        match container {
+            Container::Frame => Ok(Vec::new()),
+            Container::Scope { variables, shows_cause } => {
                 let cause = if *shows_cause { self.cause_row() } else { None };
                 let rows = cause.into_iter().chain(self.scope_rows(frame, variables));
                 Ok(rows.skip(page.start).take(page.len()).collect())
             }
-            Part::Object { id, path, slice } => {
+            Container::Object { id, path, slice } => {
                 let start = page.start + slice.as_ref().map_or(0, |slice| slice.start);
                 self.object_rows(*id, path.as_deref(), start..start + page.len())
             }
@@ -162,7 +162,7 @@ impl Paused<'_> {
     }
 
     fn cause_row(&self) -> Option<Row> {
-        let (name, value) = match self.rest.stop.cause.as_ref()? {
+        let (name, value) = match self.stop_state.stop.cause.as_ref()? {
             Cause::Returned(value) => ("(returned)", value),
             Cause::Thrown { exception, .. } => ("(thrown)", exception),
             Cause::Changed { .. } => return None,
@@ -194,19 +194,20 @@ impl Paused<'_> {
             let mut reader = Reader::new(replay, reads);
             let Some((type_id, shape, _)) = reader.outline(&object)? else { return Ok(Vec::new()) };
             // A set cannot be indexed.
-            let is_hidden = |place: usize| shape == Shape::Set || catalog[type_id].hides_field(place);
+            let is_hidden = |index: usize| shape == Shape::Set || catalog[type_id].hides_field(index);
             let children = (page.start..).zip(reader.children(&object, page.start, page.len())?);
-            children.map(|(place, child)| child_row(&mut reader, child, path, is_hidden(place))).collect()
+            children.map(|(index, child)| child_row(&mut reader, child, path, is_hidden(index))).collect()
         })?;
         wavestep_trace::Result::map_err(rows, Into::into)
     }
 
     /// The row of this name under a reference.
     pub fn row_named(&mut self, reference: u32, name: &str) -> Result<(ThreadDepth, Row)> {
-        let Handle { frame, part } = self.client.handles.get(reference)?;
-        let (size, _) = self.size(&part)?;
-        let offset = if let Part::Object { slice: Some(slice), .. } = &part { slice.start } else { 0 };
-        // An element's name gives its place, so a long list need not be searched.
+        let Handle { frame, container } = self.client.handles.get(reference)?;
+        let (size, _) = self.size(&container)?;
+        let offset =
+            if let Container::Object { slice: Some(slice), .. } = &container { slice.start } else { 0 };
+        // An element's name gives its index, so a long list need not be searched.
         let index =
             name.trim_matches(['[', ']']).parse::<usize>().ok().and_then(|index| index.checked_sub(offset));
         for page in index
@@ -215,7 +216,7 @@ impl Paused<'_> {
             .into_iter()
             .chain(std::iter::once(0..size))
         {
-            if let Some(row) = self.rows(frame, &part, page)?.into_iter().rfind(|row| row.name == name) {
+            if let Some(row) = self.rows(frame, &container, page)?.into_iter().rfind(|row| row.name == name) {
                 return Ok((frame, row));
             }
         }
@@ -227,19 +228,19 @@ impl Paused<'_> {
         let (text, object) = self.console.session.look(|replay, reads| {
             let mut reader = Reader::new(replay, reads);
             wavestep_trace::Result::Ok((
-                reader.spell_within(&row.value, room)?,
+                reader.format_within(&row.value, room)?,
                 opened(&mut reader, &row.value)?,
             ))
         })??;
         let catalog = self.console.session.replay().catalog();
         let type_name = object.map(|(_, type_id, ..)| catalog[type_id].name.clone()).or(row.declared_type);
         let object = object.filter(|&(.., size)| size > 0);
-        let part = object.map(|(id, ..)| Part::Object { id, path: row.path.clone(), slice: None });
+        let container = object.map(|(id, ..)| Container::Object { id, path: row.path.clone(), slice: None });
         Ok(json!({
             "name": row.name,
             "value": text,
             "type": type_name,
-            "variablesReference": part.map_or(0, |part| self.client.handles.number(frame, part)),
+            "variablesReference": container.map_or(0, |container| self.client.handles.number(frame, container)),
             "indexedVariables": object.filter(|&(_, _, shape, _)| is_indexed(shape)).map(|(.., size)| size),
             "presentationHint": row.path.is_none().then(|| json!({"attributes": ["readOnly"]})),
             "evaluateName": row.path,

@@ -6,7 +6,7 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Context};
 use wavestep_console::Vocabulary;
-use wavestep_engine::Typed;
+use wavestep_engine::InputLine;
 
 const MOST_REMEMBERED: usize = 1000;
 
@@ -77,11 +77,11 @@ impl Editor {
     }
 
     /// A line for the program. Ctrl-D ends its input, and Ctrl-C gives none, which pauses it.
-    pub fn input(&self) -> Option<Typed> {
+    pub fn input(&self) -> Option<InputLine> {
         match lines().and_then(|mut lines| lines.readline("input> ")) {
-            Ok(line) => Some(Typed::Line(line)),
+            Ok(line) => Some(InputLine::Line(line)),
             Err(ReadlineError::Interrupted) => None,
-            Err(_) => Some(Typed::End),
+            Err(_) => Some(InputLine::End),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use wavestep_console::{Console, Flow, Reply, Sink, columns};
-use wavestep_engine::{Interrupt, Typed};
+use wavestep_engine::{InputLine, Interrupt};
 
 use crate::editor::Editor;
 
@@ -126,14 +126,14 @@ impl Sink for Screen {
         }
     }
 
-    fn input(&mut self) -> Option<Typed> {
+    fn input(&mut self) -> Option<InputLine> {
         // The editor clears the line that it starts on, which holds the program's prompt.
         if self.editor.is_some() && std::mem::take(&mut self.is_mid_line) {
             let _ = writeln!(std::io::stdout());
         }
         self.read(|editor| match editor {
             Some(editor) => editor.input(),
-            None => Some(read_line().map_or(Typed::End, Typed::Line)),
+            None => Some(read_line().map_or(InputLine::End, InputLine::Line)),
         })
     }
 

@@ -53,7 +53,7 @@ function waveforms({ signals: all, parting }, run, view) {
   return html("div", { class: "side-waves" }, html("div", {}, ...names), canvas);
 }
 
-/** @param {Parting} parting @param {Side} run */
+/** @param {DivergencePoint} parting @param {Side} run */
 async function statement({ source, line, reads }, run) {
   if (source === null || line === null) return undefined;
   const tokens = tokenize((await ask("source", { id: source, side: run })).text ?? "")[line - 1] ?? [];

@@ -24,7 +24,7 @@ export const model = {
   previous: look.cursor,
   values: look.values,
   breakpoints: look.breakpoints,
-  /** @type {(Said | { kind: "typed", text: string })[]} */
+  /** @type {(ConsoleLine | { kind: "typed", text: string })[]} */
   said: [],
   /** @type {View} */
   view: { from: run.first, to: run.last + 1 },

@@ -15,7 +15,7 @@ const choice = html("select", { "aria-label": "Signal" });
 const body = html("div", { class: "diagram" });
 /** The signal that is drawn, and the timeline's selected one when that was last looked at. */
 let [signal, followed] = ["", ""];
-/** @type {{ signal: string, machine: Machine | null } | undefined} */
+/** @type {{ signal: string, machine: StateMachine | null } | undefined} */
 let counted;
 let counting = new AbortController();
 
@@ -27,7 +27,7 @@ function rim(state, x, y) {
   return [state.x + (x - state.x) * share, state.y + (y - state.y) * share];
 }
 
-/** Each arrow bows to its left, so the two between a pair stay apart. @param {State[]} states @param {Machine["transitions"][0]} transition */
+/** Each arrow bows to its left, so the two between a pair stay apart. @param {State[]} states @param {StateMachine["transitions"][0]} transition */
 function arrow(states, { from, to, count, first }) {
   const [a, b] = [states[from], states[to]];
   const length = Math.hypot(b.x - a.x, b.y - a.y);
@@ -48,7 +48,7 @@ function arrow(states, { from, to, count, first }) {
   );
 }
 
-/** @param {Machine} machine */
+/** @param {StateMachine} machine */
 function diagram({ states: texts, transitions }) {
   const [width, height] = [body.clientWidth, Math.max(body.clientHeight, texts.length * 22)];
   const now = entry(model.values, signal)?.segment[2];

@@ -65,17 +65,17 @@ interface Cursor {
 }
 interface Reading { segment: Segment; dimmed: boolean; size: number | null }
 interface Breakpoint { id: number; file: string | null; line: number | null; condition: string | null; enabled: boolean }
-interface Said { kind: "error" | "notice" | "log" | "result"; text: string }
-interface Look { cursor: Cursor; values: Record<string, Reading>; breakpoints: Breakpoint[]; said: Said[]; status: Status }
+interface ConsoleLine { kind: "error" | "notice" | "log" | "result"; text: string }
+interface Look { cursor: Cursor; values: Record<string, Reading>; breakpoints: Breakpoint[]; said: ConsoleLine[]; status: Status }
 
 interface Piece { step: number; moment: number; stream: "stdout" | "stderr"; text: string }
 interface Output { pieces: Piece[]; earlier: boolean; later: boolean }
-interface Machine { states: string[]; transitions: { from: number; to: number; count: number; first: number }[] }
+interface StateMachine { states: string[]; transitions: { from: number; to: number; count: number; first: number }[] }
 interface Hits { total: number; steps: number[] }
 
 /** What one side does where it parts from the other. It has no value if it makes no such write. */
-interface Parting { step: number; source: number | null; line: number | null; value: string | null; reads: Record<string, string> }
-interface ComparedSide { title: string; last: number; signals: SignalInfo[]; parting: Parting | null }
+interface DivergencePoint { step: number; source: number | null; line: number | null; value: string | null; reads: Record<string, string> }
+interface ComparedSide { title: string; last: number; signals: SignalInfo[]; parting: DivergencePoint | null }
 interface Comparison { same: boolean; sentence: string; sides: [ComparedSide, ComparedSide] }
 
 /** Each question's arguments, and its answer. */
@@ -86,7 +86,7 @@ interface Questions {
   picture: [PictureWanted & { effort: Effort }, Picture];
   changes: [{ signals: string[]; from: number }, { rows: Record<string, Segment[]>; more: number | null }];
   nearest_change: [{ signal: string; step: number; backward: boolean }, number | null];
-  transitions: [{ signal: string }, Machine | null];
+  transitions: [{ signal: string }, StateMachine | null];
   output: [{ step: number }, Output];
   find: [{ condition: string; from: number; to: number }, Hits];
   compare: [{ functions: [string, string] | null }, Comparison];
@@ -102,7 +102,7 @@ type Ask = <Q extends keyof Questions>(question: Q, given: Questions[Q][0], abor
 interface Exported {
   run: Run;
   picture: Picture;
-  machines: Record<string, Machine | null>;
+  machines: Record<string, StateMachine | null>;
   sources: Record<string, SourceText>;
   output: Output;
   steps: {

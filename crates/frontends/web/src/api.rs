@@ -175,12 +175,12 @@ pub fn answer(question: Question, shared: &Arc<Shared>, interrupt: &Interrupt) -
 }
 
 /// Keeps replies, and lets the page see a program grow during a long motion.
-struct Follower<'a> {
+struct ReplyCollector<'a> {
     replies: &'a mut Vec<Reply>,
     shared: &'a Shared,
 }
 
-impl Sink for Follower<'_> {
+impl Sink for ReplyCollector<'_> {
     fn reply(&mut self, reply: Reply) {
         match (self.replies.last_mut(), reply) {
             (Some(Reply::Output { text, stream }), Reply::Output { text: more, stream: next })
@@ -209,7 +209,8 @@ fn look(
     replies: &mut Vec<Reply>,
 ) -> Result<String> {
     if let Some(line) = command {
-        if console.execute(&line, &mut Follower { replies, shared }) == Flow::Quit && replies.is_empty() {
+        if console.execute(&line, &mut ReplyCollector { replies, shared }) == Flow::Quit && replies.is_empty()
+        {
             replies.push(Reply::Notice { text: "to quit, press Ctrl-C where wavestep was started".into() });
         }
         let is_held = |reply: &Reply| match reply {
@@ -238,7 +239,7 @@ fn look(
         "cursor": cursor,
         "values": values,
         "breakpoints": breakpoints,
-        "said": views::said::lines(replies, CONSOLE_COLUMNS),
+        "said": views::console_lines::lines(replies, CONSOLE_COLUMNS),
         "status": shared.status(),
     }))
 }

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use wavestep_console::{Console, Reply};
-use wavestep_engine::{Session, Silence};
+use wavestep_engine::{NullListener, Session};
 use wavestep_model::Interrupt;
 use wavestep_trace::Trace;
 
@@ -106,7 +106,7 @@ fn take_turn(console: &mut Console, jobs: &Receiver<Job>, shared: &Shared) {
     match (jobs.recv_timeout(patience), program) {
         (Ok(job), _) => drop(job(console)),
         (Err(_), Program::Running | Program::Waiting) => {
-            let outcome = console.session.run_on(&mut Silence);
+            let outcome = console.session.run_on(&mut NullListener);
             shared.ran(&console.session, outcome);
         }
         (Err(_), _) => {}

@@ -27,7 +27,7 @@ pub struct Server {
     _stops_on_drop: oneshot::Sender<()>,
 }
 
-struct Site {
+struct ServerState {
     guard: Guard,
     policy: String,
     shared: Arc<Shared>,
@@ -54,7 +54,7 @@ impl Server {
         let url = format!("http://127.0.0.1:{}/{}/", guard.port, guard.token);
         // A webview's ancestors have schemes that differ from one editor to the next, so none are named.
         let framing = if options.allow_framing { "" } else { "; frame-ancestors 'none'" };
-        let site = Arc::new(Site { guard, policy: format!("{POLICY}{framing}"), shared });
+        let site = Arc::new(ServerState { guard, policy: format!("{POLICY}{framing}"), shared });
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
         let (stop, stopped) = oneshot::channel();
@@ -68,7 +68,7 @@ impl Server {
     }
 }
 
-async fn respond(State(site): State<Arc<Site>>, request: Request) -> Response {
+async fn respond(State(site): State<Arc<ServerState>>, request: Request) -> Response {
     let (parts, body) = request.into_parts();
     let response = match (site.guard.admit(&parts), &parts.method) {
         (Err(why), _) => (StatusCode::FORBIDDEN, why).into_response(),

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::Serialize;
 use tokio::sync::watch;
 use wavestep_console::{Console, Reply};
-use wavestep_engine::{RanOn, Reason, Session};
+use wavestep_engine::{Reason, RunOnState, Session};
 use wavestep_model::{Interrupt, Step};
 use wavestep_trace::Trace;
 use wavestep_waveforms::{Error, Result};
@@ -105,13 +105,13 @@ impl Shared {
     }
 
     /// Takes in the outcome of letting the program run on for a slice.
-    pub fn ran(&self, session: &Session, outcome: wavestep_engine::Result<RanOn>) {
+    pub fn ran(&self, session: &Session, outcome: wavestep_engine::Result<RunOnState>) {
         self.grew(session.trace());
         self.update(|status| match (status.program, outcome) {
             (Program::Paused | Program::Ended, _) => {}
-            (_, Ok(RanOn::Further)) => status.program = Program::Running,
-            (_, Ok(RanOn::ToInput | RanOn::ToEnd)) => status.program = Program::Waiting,
-            (_, Ok(RanOn::ToBreakpoint)) => {
+            (_, Ok(RunOnState::Further)) => status.program = Program::Running,
+            (_, Ok(RunOnState::ToInput | RunOnState::ToEnd)) => status.program = Program::Waiting,
+            (_, Ok(RunOnState::ToBreakpoint)) => {
                 status.program = Program::Paused;
                 status.note = Some("The program is held at a breakpoint. Continue goes there.".into());
                 status.moves += 1;

@@ -63,7 +63,7 @@ pub fn compile(program: &Path, inputs: Inputs, scratch: &Path) -> Result<Compile
     let direct = inputs.encoding.is_none().then(|| compile_from(program, &roots));
     match direct {
         Some(Err(LaunchError::Rejected(_))) | None => {
-            let copies = Copies::make(program, &roots, inputs.encoding, scratch)?;
+            let copies = Utf8Sources::make(program, &roots, inputs.encoding, scratch)?;
             match direct {
                 Some(rejected) if !copies.any_differs => rejected?,
                 _ => compile_from(&copies.program, &copies.roots)
@@ -122,13 +122,13 @@ fn source_root(program: &Path, package: &str) -> PathBuf {
 }
 
 /// The sources again, as plain UTF-8.
-struct Copies {
+struct Utf8Sources {
     program: PathBuf,
     roots: Vec<PathBuf>,
     any_differs: bool,
 }
 
-impl Copies {
+impl Utf8Sources {
     fn make(
         program: &Path,
         roots: &[PathBuf],

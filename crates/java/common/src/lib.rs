@@ -13,7 +13,7 @@ pub mod sources;
 
 use wavestep_engine::{Flag, Launch, Notices, has_extension};
 use wavestep_model::charset::Charset;
-use wavestep_model::{Dialect, FloatSpelling};
+use wavestep_model::{Dialect, FloatFormat};
 
 pub const EXTENSIONS: &[&str] = &["java", "jar"];
 
@@ -55,7 +55,7 @@ pub fn dialect() -> Dialect {
         integers_are_32_bit: true,
         has_characters: true,
         text_is_utf16: true,
-        floats: FloatSpelling::Scientific,
+        floats: FloatFormat::Scientific,
         receiver: Some("this".into()),
         enclosing: Some("this$".into()),
         ..Dialect::default()

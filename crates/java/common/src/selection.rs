@@ -45,7 +45,7 @@ const NEVER_STEPPED_INTO: [&str; 11] = [
     "sun.*",
 ];
 
-/// The user's wishes.
+/// Which classes the user has asked to record, to leave out or to step into.
 #[derive(Clone, Debug, Default)]
 pub struct Filters {
     pub include: Vec<String>,
@@ -100,7 +100,7 @@ pub fn is_jdk(class: &str) -> bool {
 
 /// A folder, a jar, or somewhere that we cannot look, from which classes are loaded.
 #[derive(Default)]
-struct Location {
+struct ClassPathEntry {
     path: Option<PathBuf>,
     /// A jar's classes, as in `com/acme/Bank`.
     listed: FxHashSet<String>,
@@ -109,7 +109,7 @@ struct Location {
     is_included: bool,
 }
 
-impl Location {
+impl ClassPathEntry {
     /// What is in a folder is the project's own, whatever its name.
     fn bundles(&self, class: &str) -> bool {
         !self.listed.is_empty() && is_bundled(class)
@@ -122,17 +122,17 @@ impl Location {
 }
 
 /// The decisions for one JVM.
-pub struct Selection {
+pub struct ClassSelection {
     pub filters: Filters,
     /// The main class or jar and its arguments, as the JVM tells them.
     command: String,
     folder: PathBuf,
     /// Whether the user started this JVM by name, and not through a tool whose own jar it may be running.
     is_direct: bool,
-    locations: FxHashMap<String, Location>,
+    locations: FxHashMap<String, ClassPathEntry>,
 }
 
-impl Selection {
+impl ClassSelection {
     pub fn new(filters: Filters, command: &str, folder: PathBuf, is_direct: bool) -> Self {
         Self { filters, command: command.into(), folder, is_direct, locations: FxHashMap::default() }
     }
@@ -151,7 +151,11 @@ impl Selection {
         let key = folder.to_string_lossy().into_owned();
         self.locations.insert(
             key,
-            Location { path: Some(self.folder.join(folder)), is_project: true, ..Location::default() },
+            ClassPathEntry {
+                path: Some(self.folder.join(folder)),
+                is_project: true,
+                ..ClassPathEntry::default()
+            },
         );
     }
 
@@ -190,12 +194,15 @@ impl Selection {
         }
     }
 
-    fn examine(&self, url: &str) -> Location {
+    fn examine(&self, url: &str) -> ClassPathEntry {
         let Some(path) = path_of(url) else {
-            return Location { is_project: url.contains("BOOT-INF/classes"), ..Location::default() };
+            return ClassPathEntry {
+                is_project: url.contains("BOOT-INF/classes"),
+                ..ClassPathEntry::default()
+            };
         };
         if path.is_dir() || has_extension(&path, &["java"]) {
-            return Location { path: Some(path), is_project: true, ..Location::default() };
+            return ClassPathEntry { path: Some(path), is_project: true, ..ClassPathEntry::default() };
         }
         let is_inside = path.starts_with(&self.folder)
             || self
@@ -208,13 +215,13 @@ impl Selection {
                 .is_some_and(|folder| folder.ends_with("target") || folder.ends_with("build/libs"));
         let may_be_main = self.is_direct || is_inside;
         if !may_be_main && self.filters.include.is_empty() {
-            return Location { path: Some(path), ..Location::default() };
+            return ClassPathEntry { path: Some(path), ..ClassPathEntry::default() };
         }
         let archive = Archive::open(&path);
         let names = archive.iter().flat_map(Archive::names);
         let listed: FxHashSet<String> =
             names.filter_map(|name| name.strip_suffix(".class")).map(String::from).collect();
-        Location {
+        ClassPathEntry {
             is_project: was_built || (may_be_main && self.is_main(&path, &listed)),
             is_included: !self.filters.include.is_empty()
                 && listed.iter().any(|class| fits(&self.filters.include, &class.replace('/', "."))),
@@ -266,7 +273,7 @@ mod tests {
             step_into: list("java.*"),
             start_at: Some("Bank.run".into()),
         };
-        let mut selection = Selection::new(filters, "Main", folder.path().into(), true);
+        let mut selection = ClassSelection::new(filters, "Main", folder.path().into(), true);
         assert!(selection.wants(&url) && !selection.wants("file:/no/such.jar"));
         let treat = |class, url| selection.treatment(class, url, || false);
         assert_eq!(treat("com.acme.Bank$1", &url), Treatment::Record);

@@ -2,7 +2,7 @@
 //! so disagrees with its own size, is unknown.
 
 use rustc_hash::FxHashMap;
-use wavestep_java_common::layouts::Reader;
+use wavestep_java_common::layouts::ReaderKind;
 use wavestep_model::{ObjectId, Value};
 
 use crate::classes::{Class, Jvm};
@@ -31,17 +31,17 @@ impl Jvm {
     /// Elements, or keys and values in turn, in the order in which Java iterates over them.
     pub fn collection(
         &mut self,
-        reader: Reader,
+        reader: ReaderKind,
         object: ObjectId,
         class: &Class,
         most: usize,
     ) -> Result<Vec<Value>> {
         match reader {
-            Reader::Array | Reader::Fields => self.elements(&Value::Object(object), None, most),
-            Reader::ArrayList => self.counted(object, class, ["elementData", "size"], most),
-            Reader::Vector => self.counted(object, class, ["elementData", "elementCount"], most),
-            Reader::PriorityQueue => self.counted(object, class, ["queue", "size"], most),
-            Reader::ArrayDeque => {
+            ReaderKind::Array | ReaderKind::Fields => self.elements(&Value::Object(object), None, most),
+            ReaderKind::ArrayList => self.counted(object, class, ["elementData", "size"], most),
+            ReaderKind::Vector => self.counted(object, class, ["elementData", "elementCount"], most),
+            ReaderKind::PriorityQueue => self.counted(object, class, ["queue", "size"], most),
+            ReaderKind::ArrayDeque => {
                 let [array, head, tail] = self.named(object, class, ["elements", "head", "tail"])?;
                 let ring = self.elements(&array, None, 2 * most)?;
                 let (head, tail) = (count(&head, ring.len())?, count(&tail, ring.len())?);
@@ -51,21 +51,21 @@ impl Jvm {
                     [&ring[head..], &ring[..tail]].concat()
                 })
             }
-            Reader::StringBuilder => self.characters(object, class, most),
-            Reader::LinkedList => {
+            ReaderKind::StringBuilder => self.characters(object, class, most),
+            ReaderKind::LinkedList => {
                 let [first, size] = self.named(object, class, ["first", "size"])?;
                 self.chains(vec![first], &["item", "next"], Some(count(&size, most)?), most)
             }
-            Reader::LinkedHashMap => {
+            ReaderKind::LinkedHashMap => {
                 let [head, size] = self.named(object, class, ["head", "size"])?;
                 self.chains(vec![head], &["key", "value", "after"], Some(count(&size, most)?), most)
             }
-            Reader::HashMap => {
+            ReaderKind::HashMap => {
                 let [table, size] = self.named(object, class, ["table", "size"])?;
                 let (size, bins) = (count(&size, most)?, self.elements(&table, None, 4 * most)?);
                 self.chains(bins, &["key", "value", "next"], Some(size), most)
             }
-            Reader::ConcurrentHashMap => {
+            ReaderKind::ConcurrentHashMap => {
                 let [table, growing] = self.named(object, class, ["table", "nextTable"])?;
                 let mut bins = self.elements(&table, None, 4 * most)?;
                 self.prefetch_types(&bins);
@@ -80,9 +80,9 @@ impl Jvm {
                 }
                 self.chains(bins, &["key", "val", "next"], None, most)
             }
-            Reader::TreeMap => self.tree(object, class, most),
-            Reader::EnumMap => self.enum_map(object, class, most),
-            Reader::EnumSet => self.enum_set(object, class, most),
+            ReaderKind::TreeMap => self.tree(object, class, most),
+            ReaderKind::EnumMap => self.enum_map(object, class, most),
+            ReaderKind::EnumSet => self.enum_set(object, class, most),
         }
     }
 

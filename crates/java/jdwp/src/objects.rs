@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 use wavestep_java_common::layouts::{
-    self, FieldKind, Form, GIVEN_MESSAGE, Reader, constant_name, decimal, jdk_layout, name_field,
+    self, FieldKind, Form, GIVEN_MESSAGE, ReaderKind, constant_name, decimal, jdk_layout, name_field,
     opaque_label, stable_name, symbol,
 };
 use wavestep_java_common::selection::is_jdk;
@@ -49,7 +49,7 @@ impl ClassLayout {
 
     /// Whether its cells are its own fields and nothing else.
     pub fn is_record(&self) -> bool {
-        !is_jdk(&self.base.name) && self.base_layout.reader == Reader::Fields
+        !is_jdk(&self.base.name) && self.base_layout.reader == ReaderKind::Fields
     }
 }
 
@@ -290,7 +290,7 @@ impl Jvm {
         most: usize,
         room: usize,
     ) -> Result<Vec<Value>> {
-        if layout.reader != Reader::Fields {
+        if layout.reader != ReaderKind::Fields {
             return self.collection(layout.reader, object, base, most);
         }
         let itself = Value::Object(object);

@@ -10,7 +10,7 @@ use wavestep_java_common::selection::Filters;
 use wavestep_java_common::sources::Sources;
 use wavestep_java_common::{dialect, jdk, output_charset};
 use wavestep_model::Value;
-use wavestep_process::{ATTACH, Console, connect};
+use wavestep_process::{ATTACH, ProgramIo, connect};
 use wavestep_snapshots::SnapshotWriter;
 use wavestep_trace::Header;
 
@@ -24,7 +24,7 @@ const REMEDY: &str = "start the JVM with -agentlib:jdwp=transport=dt_socket,serv
 const LONGEST_START: Duration = Duration::from_secs(30);
 
 pub fn start(launch: &Launch, recordings: &dyn Recordings) -> std::result::Result<Debuggee, LaunchError> {
-    let mut console = Console::new(launch);
+    let mut program_io = ProgramIo::new(launch);
     let (stream, title, roots, scratch) = match launch.flag(ATTACH.name).last() {
         Some(_) if launch.program.is_some() || !launch.arguments.is_empty() => {
             return Err(LaunchError::Unusable("give a program or an address to attach to, not both".into()));
@@ -40,7 +40,7 @@ pub fn start(launch: &Launch, recordings: &dyn Recordings) -> std::result::Resul
         }
         None => {
             let invocation = Invocation::prepare(launch)?;
-            let stream = spawn(&invocation, &mut console, launch)?;
+            let stream = spawn(&invocation, &mut program_io, launch)?;
             (stream, launch.title(), invocation.source_roots, Some(invocation.scratch))
         }
     };
@@ -53,23 +53,23 @@ pub fn start(launch: &Launch, recordings: &dyn Recordings) -> std::result::Resul
         cache: Cache::default(),
     };
     find_sources(&mut jvm).map_err(failed)?;
-    if console.has_process() {
+    if program_io.has_process() {
         let names = [stream_charset(&mut jvm, "out"), stream_charset(&mut jvm, "err")];
         let charset = |name: Result<Option<String>>| {
             output_charset(name.ok().flatten().as_deref().unwrap_or("UTF-8"), &launch.notices)
         };
-        console.set_charsets(names.map(charset));
+        program_io.set_charsets(names.map(charset));
     }
     let stops_only = launch.purpose != Purpose::Record;
     let recorder =
         recordings.open(&Header { program: title, dialect: dialect(), stops_only, ..Header::default() })?;
-    Ok(Debuggee::new(jvm, SnapshotWriter::new(recorder, launch.notices.clone()), console, scratch, launch))
+    Ok(Debuggee::new(jvm, SnapshotWriter::new(recorder, launch.notices.clone()), program_io, scratch, launch))
 }
 
 /// The JVM connects to us, so it never listens, and nobody else can attach to it.
 fn spawn(
     invocation: &Invocation,
-    console: &mut Console,
+    program_io: &mut ProgramIo,
     launch: &Launch,
 ) -> std::result::Result<TcpStream, LaunchError> {
     let unusable = |why: String| LaunchError::Unusable(why);
@@ -82,15 +82,15 @@ fn spawn(
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(no_socket)?;
     let address = listener.set_nonblocking(true).and(listener.local_addr()).map_err(no_socket)?;
     let agent = format!("-agentlib:jdwp=transport=dt_socket,server=n,suspend=y,address={address}");
-    console.spawn(invocation.command(&[agent.into()]))?;
+    program_io.spawn(invocation.command(&[agent.into()]))?;
     let start = Instant::now();
     while start.elapsed() < LONGEST_START && !launch.interrupt.is_raised() {
         if let Ok((stream, _)) = listener.accept() {
             return stream.set_nonblocking(false).map(|()| stream).map_err(no_socket);
-        } else if let Some(code) = console.status() {
+        } else if let Some(code) = program_io.status() {
             return Err(unusable(format!(
                 "the JVM ended at once, with status {code}\n{}",
-                console.last_words()
+                program_io.last_words()
             )));
         }
         std::thread::sleep(Duration::from_millis(5));

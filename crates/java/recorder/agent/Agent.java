@@ -109,11 +109,11 @@ public final class Agent implements ClassFileTransformer {
             patching = true;
             loadHooks();
             patchLoadedClasses();
-            Strand strand = Gate.enter();
+            ThreadState state = Gate.enter();
             try {
-                if (strand != null && !startsLater) Heap.start();
+                if (state != null && !startsLater) Heap.start();
             } finally {
-                if (strand != null) strand.busy = false;
+                if (state != null) state.busy = false;
             }
             active = true;
         }
@@ -161,25 +161,25 @@ public final class Agent implements ClassFileTransformer {
     }
 
     private static byte[] rewrite(ClassLoader loader, String location, byte[] bytes) {
-        Strand strand = Gate.enterSlowly(false);
+        ThreadState state = Gate.enterSlowly(false);
         try {
-            // With no strand the thread may be inside already, where the agent itself has needed a class.
-            if (strand == null && !Gate.isInside()) return new byte[0];
-            byte[] rewritten = Ring.ask(REWRITE, location + '\0' + Loader.lineage(loader), bytes);
+            // With no ThreadState the thread may be inside already, where the agent itself has needed a class.
+            if (state == null && !Gate.isInside()) return new byte[0];
+            byte[] rewritten = Ring.ask(REWRITE, location + '\0' + Loader.chain(loader), bytes);
             // The class may have a breakpoint's line, which the debugger learns only from the recording.
             if (rewritten.length > 0) Hold.mayHaveStopped = true;
             return rewritten;
         } finally {
-            if (strand != null) strand.busy = false;
+            if (state != null) state.busy = false;
         }
     }
 
     static String[] ask(int question, String subject) {
-        Strand strand = Gate.enterSlowly(false);
+        ThreadState state = Gate.enterSlowly(false);
         try {
-            return strand == null && !Gate.isInside() ? new String[] {""} : Ring.askForTexts(question, subject);
+            return state == null && !Gate.isInside() ? new String[] {""} : Ring.askForTexts(question, subject);
         } finally {
-            if (strand != null) strand.busy = false;
+            if (state != null) state.busy = false;
         }
     }
 

@@ -19,42 +19,42 @@ public final class Calls {
     private Calls() {}
 
     /** An object is about to go to code that may change it unseen, if it turns out to be an array. */
-    public static void lendArray(Object object, int callee) {
-        if (Changes.isArray(object)) Changes.lend(object, callee);
+    public static void exposeArray(Object object, int callee) {
+        if (Changes.isArray(object)) Changes.expose(object, callee);
     }
 
     /** That code has returned. With {@code kept} set, it may go on changing the array in later calls. */
-    public static void reclaim(Object object, int kept) {
+    public static void endExposure(Object object, int kept) {
         if (Changes.isArray(object)) reread(object, true, kept != 0);
     }
 
-    /** A method has begun with this array. Unless rewritten code lent it, the caller may have changed it unseen. */
+    /** A method has begun with this array. Unless rewritten code exposed it, the caller may have changed it unseen. */
     public static void given(Object array) {
         reread(array, false, false);
     }
 
     @DontInline
-    private static void reread(Object array, boolean isReclaimed, boolean kept) {
+    private static void reread(Object array, boolean endsExposure, boolean kept) {
         Tracked tracked = Heap.of(array);
-        Strand strand = tracked == null ? null : Gate.enter();
-        if (strand == null) return;
+        ThreadState state = tracked == null ? null : Gate.enter();
+        if (state == null) return;
         try {
-            if (isReclaimed) Loan.reclaim(strand, tracked, array, kept);
-            else Loan.rereadUnlessLent(strand, tracked, array);
+            if (endsExposure) Exposure.endAndReread(state, tracked, array, kept);
+            else Exposure.rereadUnlessExposed(state, tracked, array);
         } catch (RuntimeException | OutOfMemoryError unreadable) {
             Heap.hide(tracked, Tracked.HIDDEN);
         } catch (StackOverflowError inJdk) {
             throw Stack.overflow();
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
     /** A method that takes part of a buffer has begun. One that the program has never held is the caller's own. */
     @DontInline
     public static void borrowed(Object array) {
-        Strand strand = array == null ? null : Gate.enter();
-        if (strand == null) return;
+        ThreadState state = array == null ? null : Gate.enter();
+        if (state == null) return;
         try {
             Buffer buffer = BUFFERS.find(array);
             if (buffer == null && Heap.of(array) == null) BUFFERS.add(buffer = new Buffer(array));
@@ -62,7 +62,7 @@ public final class Calls {
         } catch (OutOfMemoryError exhausted) {
             // The program meets the shortage in its own time.
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
@@ -70,60 +70,60 @@ public final class Calls {
     @DontInline
     public static void givingBack(Object array) {
         Buffer buffer = array == null ? null : BUFFERS.find(array);
-        Strand strand = buffer == null ? null : Gate.enter();
-        if (strand == null) return;
+        ThreadState state = buffer == null ? null : Gate.enter();
+        if (state == null) return;
         try {
             Tracked tracked = --buffer.borrowers > 0 ? null : Heap.of(array);
             if (tracked != null) Heap.hide(tracked, Tracked.HIDDEN);
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
-    /** A method that takes arrays has begun, so those lent to a method of its name and descriptor are safe. */
+    /** A method that takes arrays has begun, so those exposed to a method of its name and descriptor are safe. */
     public static void received(int callee) {
-        Strand strand = Strand.existing();
-        if (strand != null && strand.loans != null) Loan.cancel(strand, callee);
+        ThreadState state = ThreadState.existing();
+        if (state != null && state.exposures != null) Exposure.cancel(state, callee);
     }
 
     /** Rewritten code is about to return an array. */
     public static void returning(Object array) {
-        Strand strand = Strand.existing();
-        if (strand != null) strand.returnedArray = System.identityHashCode(array);
+        ThreadState state = ThreadState.existing();
+        if (state != null) state.returnedArray = System.identityHashCode(array);
     }
 
     /** A call has returned an array. Unless rewritten code returned it, the callee may change it later. */
     public static void obtained(Object array) {
-        Strand strand = array == null ? null : Gate.enter();
-        if (strand == null) return;
+        ThreadState state = array == null ? null : Gate.enter();
+        if (state == null) return;
         try {
-            Tracked tracked = strand.returnedArray == System.identityHashCode(array) ? null : Heap.prepare(array);
-            if (tracked != null) Loan.share(tracked);
+            Tracked tracked = state.returnedArray == System.identityHashCode(array) ? null : Heap.prepare(array);
+            if (tracked != null) Exposure.share(tracked);
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
     /** A call into code that may have kept an array has returned. */
     public static void returned() {
-        Strand strand = Loan.shared == null ? null : Gate.enter();
-        if (strand == null) return;
+        ThreadState state = Exposure.shared == null ? null : Gate.enter();
+        if (state == null) return;
         try {
-            Loan.rereadShared();
+            Exposure.rereadShared();
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
     /** A method that is too large to report its writes has ended. The head names the statics that it writes. */
     public static void ranUnseen(int head) {
-        Strand strand = Gate.enter();
-        if (strand == null) return;
+        ThreadState state = Gate.enter();
+        if (state == null) return;
         try {
             Ring.put(head);
             Heap.refreshAll();
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 }

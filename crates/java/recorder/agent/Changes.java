@@ -12,9 +12,9 @@ import jdk.internal.vm.annotation.DontInline;
  * too. Each does nothing for an object that the recording has not named.
  */
 public final class Changes {
-    private static final int LEND = 0, CHANGED = 1, TOUCHED = 2, ASSIGNED = 3, SPLICED = 4, UNLINKING = 5,
+    private static final int EXPOSE = 0, CHANGED = 1, TOUCHED = 2, ASSIGNED = 3, SPLICED = 4, UNLINKING = 5,
             CURSOR_ADDED = 6, CURSOR_ASSIGNED = 7, SIFTING = 8, SIFTED = 9, ENTRY_ASSIGNED = 10, ENTRY_ADDED = 11,
-            ENTRY_REMOVED = 12, ENTRY_ACCESSED = 13, TREE_GREW = 14, EXPOSED = 15, BIN_CHANGED = 16;
+            ENTRY_REMOVED = 12, ENTRY_ACCESSED = 13, TREE_GREW = 14, ENTRIES_SHARED = 15, BIN_CHANGED = 16;
 
     /** Leads from a priority queue's array to the queue. */
     private static final class Backing extends WeakTable.Note {
@@ -31,7 +31,7 @@ public final class Changes {
     private Changes() {}
 
     /** An object is about to go to code that may change it unseen. */
-    public static void lend(Object object, int callee) { report(LEND, object, callee, 0, null, null); }
+    public static void expose(Object object, int callee) { report(EXPOSE, object, callee, 0, null, null); }
     /** An object has changed in some way. */
     public static void changed(Object object) { report(CHANGED, object, 0, 0, null, null); }
     /** An object may have changed. */
@@ -50,7 +50,7 @@ public final class Changes {
     /** A tree may have gained its first entry, which is linked in no method of its own. */
     public static void treeGrew(Object map) { report(TREE_GREW, map, 0, 0, null, null); }
     /** A map's entries are about to be handed out. */
-    public static void exposed(Object map) { report(EXPOSED, map, 0, 0, null, null); }
+    public static void entriesShared(Object map) { report(ENTRIES_SHARED, map, 0, 0, null, null); }
     public static void binChanged(Object map, int hash) { report(BIN_CHANGED, map, hash, 0, null, null); }
 
     /** The fields of an object may have changed, if its class is not the JDK's. */
@@ -90,15 +90,15 @@ public final class Changes {
 
     /** An entry of some map is about to be assigned through its own {@code setValue}. */
     public static void valueSet(Object node, Object value) {
-        Strand strand = TrackedMap.exist() || Layout.entriesSeen ? Gate.enterSlowly(false) : null;
-        if (strand == null) return;
+        ThreadState state = TrackedMap.exist() || Layout.entriesSeen ? Gate.enterSlowly(false) : null;
+        if (state == null) return;
         Tracked owner;
         try {
             owner = TrackedMap.holding(node);
         } catch (IllegalStateException raced) {
             return;
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
         entryAssigned(node, value, owner == null ? null : owner.get());
     }
@@ -111,10 +111,10 @@ public final class Changes {
             return;
         }
         Class<?> owner = field.getDeclaringClass();
-        Strand strand = Gate.enter();
-        if (strand == null) return;
+        ThreadState state = Gate.enter();
+        if (state == null) return;
         try {
-            String subject = owner.getName() + '\0' + Loader.lineage(owner.getClassLoader()) + '\0' + field.getName();
+            String subject = owner.getName() + '\0' + Loader.chain(owner.getClassLoader()) + '\0' + field.getName();
             String reference = Ring.askForTexts(ABOUT_STATIC, subject)[0];
             if (reference.isEmpty()) return;
             int head = STATIC | Integer.parseInt(reference) << 8;
@@ -122,7 +122,7 @@ public final class Changes {
             if (letter == 'L') Heap.send(head, RAW.getObject(RAW.staticBase(field), RAW.staticOffset(field)));
             else Heap.primitive(head, Fields.tag(letter), Fields.bits(RAW.staticBase(field), RAW.staticOffset(field), letter));
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
@@ -136,34 +136,34 @@ public final class Changes {
 
     @DontInline
     private static void reportInside(int change, Tracked tracked, Object object, int first, int second, Object node, Object value) {
-        Strand strand = Gate.enter();
-        if (strand == null) return;
+        ThreadState state = Gate.enter();
+        if (state == null) return;
         try {
-            if (change == LEND) Loan.lend(strand, tracked, first);
+            if (change == EXPOSE) Exposure.begin(state, tracked, first);
             else if (change == TOUCHED) touch(tracked, object);
-            else edit(strand, change, tracked, object, first, second, node, value);
+            else edit(state, change, tracked, object, first, second, node, value);
         } catch (RuntimeException | OutOfMemoryError unreadable) {
             if (tracked != null) Heap.hide(tracked, Tracked.HIDDEN);
         } catch (StackOverflowError inJdk) {
             throw Stack.overflow();
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
     /** A collection reports its own changes, so only what has fields, or is an array, is read again. */
     private static void touch(Tracked tracked, Object object) {
-        if (isArray(object) || tracked.layout.reader instanceof Fields || tracked.layout.shell != null) Loan.reread(object);
+        if (isArray(object) || tracked.layout.reader instanceof Fields || tracked.layout.shell != null) Exposure.reread(object);
     }
 
     static boolean isArray(Object object) {
         return object != null && object.getClass().isArray();
     }
 
-    private static void edit(Strand strand, int change, Tracked tracked, Object object, int first, int second, Object node, Object value) {
+    private static void edit(ThreadState state, int change, Tracked tracked, Object object, int first, int second, Object node, Object value) {
         Reader reader = tracked.layout.reader;
-        boolean wasLent = (change == CHANGED || change == ASSIGNED) && Loan.end(strand, tracked);
-        if (change == CHANGED || wasLent && tracked.size < 0) Heap.refresh(tracked);
+        boolean wasExposed = (change == CHANGED || change == ASSIGNED) && Exposure.end(state, tracked);
+        if (change == CHANGED || wasExposed && tracked.size < 0) Heap.refresh(tracked);
         else if (tracked.size < 0) return;
         else if (reader instanceof Sequence) editList((Sequence) reader, change, tracked, object, first, second, node, value);
         else if (reader instanceof Maps) editMap((Maps) reader, change, tracked, object, first, node, value);

@@ -33,14 +33,14 @@ public final class Events {
     }
 
     static boolean output(boolean isError, byte[] bytes, int start, int length) {
-        Strand strand = Gate.enter();
-        if (strand == null) return false;
+        ThreadState state = Gate.enter();
+        if (state == null) return false;
         try {
             Ring.bytes(bytes, start, length, false);
             Ring.put(Ring.word(OUTPUT, isError ? 1 : 0));
             return true;
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
@@ -57,22 +57,22 @@ public final class Events {
     }
 
     public static void threadRenamed(Object thread) {
-        Strand strand = thread == Thread.currentThread() && hasRun() ? Gate.enter() : null;
-        if (strand == null) return;
+        ThreadState state = thread == Thread.currentThread() && hasRun() ? Gate.enter() : null;
+        if (state == null) return;
         try {
-            Gate.noteName(strand);
+            Gate.noteName(state);
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
     public static void threadEnding(Object thread) {
-        Strand strand = thread == Thread.currentThread() && hasRun() ? Gate.enter() : null;
-        if (strand == null) return;
+        ThreadState state = thread == Thread.currentThread() && hasRun() ? Gate.enter() : null;
+        if (state == null) return;
         try {
-            Gate.retire(strand);
+            Gate.retire(state);
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
@@ -87,12 +87,12 @@ public final class Events {
 
     /** The JVM begins (1) or ends (-1) work of its own on this thread, such as loading a class. */
     public static void mute(int change) {
-        Strand strand = Strand.existing();
-        if (strand != null) strand.muted = Math.max(0, strand.muted + change);
+        ThreadState state = ThreadState.existing();
+        if (state != null) state.muted = Math.max(0, state.muted + change);
     }
 
     private static boolean hasRun() {
-        Strand strand = Strand.existing();
-        return strand != null && strand.id >= 0;
+        ThreadState state = ThreadState.existing();
+        return state != null && state.id >= 0;
     }
 }

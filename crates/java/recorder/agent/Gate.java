@@ -9,42 +9,42 @@ import jdk.internal.vm.annotation.DontInline;
  * Lets one thread at a time into the agent, so that events have one order, which agrees with all the
  * program's own synchronisation.
  *
- * <p>A thread is inside while it is the holder and its strand is busy. The holder sets busy and then checks
+ * <p>A thread is inside while it is the holder and its state is busy. The holder sets busy and then checks
  * that it still holds; a taker clears the holder and then waits for busy to clear. Each needs a fence
  * between its two steps. A thread that has run alone for a while is favoured: it leaves its fence out, and
  * a taker makes up for that by stopping it at a safepoint.
  *
- * <p>A caller leaves with {@code finally { strand.busy = false; }}, which cannot overflow the stack.
+ * <p>A caller leaves with {@code finally { state.busy = false; }}, which cannot overflow the stack.
  * Everything it did inside must end with a message, whose publication is the fence for leaving.
  */
 final class Gate {
     private static final int STREAK_TO_FAVOUR = 4000;
     private static final long VIRTUAL_PAUSE_NANOS = 50_000;
-    private static final Strand NOBODY = new Strand(null);
+    private static final ThreadState NOBODY = new ThreadState(null);
     private static final Object TAKING = new Object();
     private static final Object PAUSING = new Object();
     private static final Class<?> VIRTUAL_THREAD = virtualThreadClass();
 
-    static volatile Strand holder = NOBODY;
-    private static volatile Strand favoured = NOBODY;
+    static volatile ThreadState holder = NOBODY;
+    private static volatile ThreadState favoured = NOBODY;
     private static volatile boolean closed;
     /** Written only for the fence that a volatile write is. */
     private static volatile int fence;
     /** The latest holder, who may still be inside. */
-    private static Strand previous = NOBODY;
+    private static ThreadState previous = NOBODY;
     /** Whose events the reader takes the next ones to be. */
-    private static Strand announced;
+    private static ThreadState announced;
     private static int threads;
 
     private Gate() {}
 
-    /** Returns the current thread's strand, now inside; or null if nothing is to be recorded. */
-    static Strand enter() {
-        Strand strand = favoured;
-        if (strand.thread == Thread.currentThread() && !strand.busy) {
-            strand.busy = true;
-            if (favoured == strand) return strand;
-            strand.busy = false;
+    /** Returns the current thread's state, now inside; or null if nothing is to be recorded. */
+    static ThreadState enter() {
+        ThreadState state = favoured;
+        if (state.thread == Thread.currentThread() && !state.busy) {
+            state.busy = true;
+            if (favoured == state) return state;
+            state.busy = false;
         }
         return enterSlowly(true);
     }
@@ -53,55 +53,55 @@ final class Gate {
      * As {@link #enter}, and the ring has room for a short message; but it also returns null if that takes more
      * than a few instructions. With no call in it, the JIT keeps everything in registers.
      */
-    static Strand enterQuickly() {
-        Strand strand = favoured;
-        if (strand.thread != Thread.currentThread() || strand.busy) return null;
-        strand.busy = true;
-        if (favoured == strand && Ring.written + Ring.SHORT_WORDS <= Ring.limit) return strand;
-        strand.busy = false;
+    static ThreadState enterQuickly() {
+        ThreadState state = favoured;
+        if (state.thread != Thread.currentThread() || state.busy) return null;
+        state.busy = true;
+        if (favoured == state && Ring.written + Ring.SHORT_WORDS <= Ring.limit) return state;
+        state.busy = false;
         return null;
     }
 
     /** As {@link #enter}. With {@code forEvents} false the thread only asks questions, and goes unannounced. */
     @DontInline
-    static Strand enterSlowly(boolean forEvents) {
+    static ThreadState enterSlowly(boolean forEvents) {
         if (closed || Ring.obey()) return null;
-        Strand strand;
+        ThreadState state;
         try {
-            strand = Strand.current();
+            state = ThreadState.current();
         } catch (OutOfMemoryError exhausted) {
             return null;
         }
-        if (strand.busy) return null;
+        if (state.busy) return null;
         boolean inside = false;
         try {
-            strand.busy = holder == strand;
+            state.busy = holder == state;
             fence = 0;
-            if (!strand.busy || holder != strand) {
-                strand.busy = false;
-                take(strand);
+            if (!state.busy || holder != state) {
+                state.busy = false;
+                take(state);
             }
             if (forEvents) {
-                if (announced != strand) announce(strand);
-                if (++strand.streak >= STREAK_TO_FAVOUR && !closed && canBeStopped(strand.thread)) favoured = strand;
+                if (announced != state) announce(state);
+                if (++state.streak >= STREAK_TO_FAVOUR && !closed && canBeStopped(state.thread)) favoured = state;
             }
             inside = true;
-            return strand;
+            return state;
         } catch (StackOverflowError inJdk) {
             throw Stack.overflow();
         } finally {
-            if (!inside) strand.busy = false;
+            if (!inside) state.busy = false;
         }
     }
 
     static boolean isInside() {
-        Strand strand = Strand.existing();
-        return !closed && strand != null && strand.busy;
+        ThreadState state = ThreadState.existing();
+        return !closed && state != null && state.busy;
     }
 
-    private static void take(Strand strand) {
+    private static void take(ThreadState state) {
         synchronized (TAKING) {
-            Strand old = previous;
+            ThreadState old = previous;
             // Threads that compete take turns of about one pause, so that switches stay rare.
             if (old.busy) pause();
             holder = NOBODY;
@@ -111,19 +111,19 @@ final class Gate {
                 old.streak = -1;
             }
             // The mark stays if an overflow cuts this short, so that the next taker does it again.
-            if (old.streak < 0) stopOnce(old.thread, strand);
+            if (old.streak < 0) stopOnce(old.thread, state);
             awaitLeaving(old);
             old.thread = null;
             old.streak = 0;
-            strand.thread = Thread.currentThread();
-            strand.busy = true;
-            previous = strand;
-            holder = strand;
+            state.thread = Thread.currentThread();
+            state.busy = true;
+            previous = state;
+            holder = state;
         }
     }
 
-    private static void awaitLeaving(Strand strand) {
-        for (int tries = 0; strand.busy; tries++) {
+    private static void awaitLeaving(ThreadState state) {
+        for (int tries = 0; state.busy; tries++) {
             if (tries < 20) spin();
             else pause();
             RAW.loadFence();
@@ -132,7 +132,7 @@ final class Gate {
     }
 
     /** Brings a thread to a safepoint, which is where the JVM reads its stack. */
-    private static void stopOnce(Thread thread, Strand taker) {
+    private static void stopOnce(Thread thread, ThreadState taker) {
         taker.muted++;
         try {
             if (thread != null) thread.getStackTrace();
@@ -148,28 +148,28 @@ final class Gate {
         return !isVirtual(thread) && thread.getClass().getClassLoader() == null;
     }
 
-    private static void announce(Strand strand) {
-        if (strand.id < 0) strand.id = threads++;
-        Ring.put(Ring.word(SWITCH, strand.id));
-        noteName(strand);
-        announced = strand;
+    private static void announce(ThreadState state) {
+        if (state.id < 0) state.id = threads++;
+        Ring.put(Ring.word(SWITCH, state.id));
+        noteName(state);
+        announced = state;
     }
 
-    static void noteName(Strand strand) {
-        String name = strand.thread.getName();
-        if (name != strand.name) Ring.text(NAME_THREAD, name);
-        strand.name = name;
+    static void noteName(ThreadState state) {
+        String name = state.thread.getName();
+        if (name != state.name) Ring.text(NAME_THREAD, name);
+        state.name = name;
     }
 
     /** The thread inside is ending. Should it do more after all, that counts as a new thread's doing. */
-    static void retire(Strand strand) {
-        strand.id = -1;
-        strand.name = null;
-        strand.depth = 0;
+    static void retire(ThreadState state) {
+        state.id = -1;
+        state.name = null;
+        state.depth = 0;
         announced = null;
         favoured = NOBODY;
         holder = NOBODY;
-        strand.thread = null;
+        state.thread = null;
         Ring.put(END_THREAD);
     }
 

@@ -76,7 +76,7 @@ final class Heap extends WeakTable<Tracked> {
         value(head, value, tracked);
     }
 
-    /** Makes the recording ready to refer to a value. Returns null if the value is spelled out instead. */
+    /** Makes the recording ready to refer to a value. Returns null if the value is written inline instead. */
     static Tracked prepare(Object value) {
         Tracked tracked = name(value, false);
         if (unsentCount != 0) sendUnsent();
@@ -127,12 +127,12 @@ final class Heap extends WeakTable<Tracked> {
         tracked.digest = digest;
     }
 
-    static void hide(Tracked tracked, int state) {
+    static void hide(Tracked tracked, int marker) {
         if (tracked.size >= 0) {
             aim(tracked);
             Ring.put(LOSE);
         }
-        if (tracked.size != Tracked.ABANDONED) tracked.size = state;
+        if (tracked.size != Tracked.ABANDONED) tracked.size = marker;
     }
 
     /** Whether its note went at a gap, so that its changes are no longer seen. */
@@ -159,7 +159,7 @@ final class Heap extends WeakTable<Tracked> {
     }
 
     /**
-     * Whether a value is spelled out wherever it is written, and so has no id. Unequal keys of a map must differ
+     * Whether a value is written inline wherever it occurs, and so has no id. Unequal keys of a map must differ
      * in the recording, so that leaves out a Short or a Byte, and text with half of a surrogate pair.
      */
     static boolean isPlain(Object value) {
@@ -290,7 +290,7 @@ final class Heap extends WeakTable<Tracked> {
     /** Every change starts by looking its object up, so the gap is recorded before any change is missed. */
     @DontInline
     private static Slots afterLoss() {
-        Strand strand = lastLost == lastId ? null : Gate.enter();
+        ThreadState state = lastLost == lastId ? null : Gate.enter();
         try {
             if (lastLost != lastId && notes.get() == null && Gate.isInside()) {
                 Ring.put(GAP);
@@ -300,7 +300,7 @@ final class Heap extends WeakTable<Tracked> {
             }
             return NONE;
         } finally {
-            if (strand != null) strand.busy = false;
+            if (state != null) state.busy = false;
         }
     }
 

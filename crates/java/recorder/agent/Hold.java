@@ -32,8 +32,8 @@ public final class Hold {
     /** The word has a thread's number in its high half, and in its low half a depth that is too deep to matter. */
     private static boolean isStepping(long stepping) {
         if (stepping == 0) return false;
-        Strand strand = Gate.holder;
-        return strand.id == (int) (stepping >> 32) && strand.depth < (int) stepping;
+        ThreadState state = Gate.holder;
+        return state.id == (int) (stepping >> 32) && state.depth < (int) stepping;
     }
 
     /** The frame at this depth is about to call a static method or a constructor, or to initialise a class. */
@@ -48,18 +48,18 @@ public final class Hold {
             if (frozen) stayIfStopped();
             return;
         }
-        Strand strand = Strand.existing();
-        if (strand.calls == null) strand.calls = new OpenCalls();
-        strand.calls.put(depth, callee, receiver == null ? null : receiver.getClass());
-        if (isDue() && !strand.calls.isHarmless(depth)) await();
+        ThreadState state = ThreadState.existing();
+        if (state.calls == null) state.calls = new OpenCalls();
+        state.calls.put(depth, callee, receiver == null ? null : receiver.getClass());
+        if (isDue() && !state.calls.isHarmless(depth)) await();
     }
 
     /** The frame at this depth has ended, and the thread is about to go back into whatever called it. */
     static void returning(int depth) {
-        Strand strand = Strand.existing();
-        if (strand.calls != null) strand.calls.forget(depth);
+        ThreadState state = ThreadState.existing();
+        if (state.calls != null) state.calls.forget(depth);
         try {
-            if (isDue() && (strand.calls == null || !strand.calls.isHarmless(depth - 1))) await();
+            if (isDue() && (state.calls == null || !state.calls.isHarmless(depth - 1))) await();
         } catch (StackOverflowError exhausted) {
             // The frame is gone from the recording, so the error cannot be its own. An outer frame will wait.
         }
@@ -76,8 +76,8 @@ public final class Hold {
 
     @DontInline
     private static void await() {
-        Strand strand = Gate.enter();
-        if (strand == null) {
+        ThreadState state = Gate.enter();
+        if (state == null) {
             if (frozen) stayIfStopped();
             return;
         }
@@ -89,7 +89,7 @@ public final class Hold {
         } catch (StackOverflowError inJdk) {
             throw Stack.overflow();
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
         if (frozen) stay();
     }
@@ -101,8 +101,8 @@ public final class Hold {
 
     /** A shutdown hook began after the recording ended, so it has no recorded frames. */
     private static void stayIfStopped() {
-        Strand strand = Strand.existing();
-        if (strand != null && strand.depth > 0 && !strand.busy) stay();
+        ThreadState state = ThreadState.existing();
+        if (state != null && state.depth > 0 && !state.busy) stay();
     }
 
     /** Never returns. wavestep kills a JVM whose hooks outlast their grace, unless it has been killed itself. */

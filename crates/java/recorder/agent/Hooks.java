@@ -22,15 +22,15 @@ public final class Hooks {
     /** Returns the new frame's depth. */
     @DontInline
     public static int enter(int head) {
-        Strand strand = Gate.enterQuickly();
-        if (strand != null) {
+        ThreadState state = Gate.enterQuickly();
+        if (state != null) {
             try {
-                if (strand.loans == null && Agent.active) {
-                    Ring.putShort(Ring.word(head, strand.depth + 1), 0, 0, 1);
-                    return ++strand.depth;
+                if (state.exposures == null && Agent.active) {
+                    Ring.putShort(Ring.word(head, state.depth + 1), 0, 0, 1);
+                    return ++state.depth;
                 }
             } finally {
-                strand.busy = false;
+                state.busy = false;
             }
         }
         return enterSlowly(head);
@@ -39,32 +39,32 @@ public final class Hooks {
     @DontInline
     private static int enterSlowly(int head) {
         if (!Agent.active) Agent.activate();
-        Strand strand = Gate.enter();
-        if (strand == null) return -1;
+        ThreadState state = Gate.enter();
+        if (state == null) return -1;
         try {
-            if (strand.loans != null) Loan.interrupt(strand);
-            Ring.put(Ring.word(head, strand.depth + 1));
-            return ++strand.depth;
+            if (state.exposures != null) Exposure.interrupt(state);
+            Ring.put(Ring.word(head, state.depth + 1));
+            return ++state.depth;
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
     /** As {@link #enter}, for library code, which is recorded only when it works for the program. */
     public static int enterLibrary(int head) {
-        Strand strand = Strand.existing();
-        return strand == null || strand.depth == 0 || strand.muted > 0 || strand.busy ? -1 : enter(head);
+        ThreadState state = ThreadState.existing();
+        return state == null || state.depth == 0 || state.muted > 0 || state.busy ? -1 : enter(head);
     }
 
     /** The method at which the recording is to start is about to run. */
     public static void start() {
         if (!Agent.active) Agent.activate();
-        Strand strand = Gate.enter();
-        if (strand == null) return;
+        ThreadState state = Gate.enter();
+        if (state == null) return;
         try {
             Heap.start();
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
@@ -87,14 +87,14 @@ public final class Hooks {
 
     @DontInline
     private static void writeSlowly(Object value, int head) {
-        Strand strand = Gate.enter();
-        if (strand == null) return;
+        ThreadState state = Gate.enter();
+        if (state == null) return;
         try {
             Heap.send(head, value);
         } catch (StackOverflowError inJdk) {
             throw Stack.overflow();
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
@@ -117,16 +117,16 @@ public final class Hooks {
 
     @DontInline
     private static void leave(int depth, long first, long second, long third, int count) {
-        Strand strand = Gate.enterQuickly();
-        if (strand != null) {
+        ThreadState state = Gate.enterQuickly();
+        if (state != null) {
             try {
-                if (strand.loans == null) {
+                if (state.exposures == null) {
                     Ring.putShort(first, second, third, count);
-                    strand.depth = depth - 1;
+                    state.depth = depth - 1;
                     return;
                 }
             } finally {
-                strand.busy = false;
+                state.busy = false;
             }
         }
         leaveSlowly(depth, first, second, third, count);
@@ -134,15 +134,15 @@ public final class Hooks {
 
     @DontInline
     private static void leaveSlowly(int depth, long first, long second, long third, int count) {
-        Strand strand = Gate.enter();
-        if (strand == null) return;
+        ThreadState state = Gate.enter();
+        if (state == null) return;
         try {
-            if (strand.loans != null) Loan.settle(strand, depth);
+            if (state.exposures != null) Exposure.settle(state, depth);
             Ring.reserve(Ring.SHORT_WORDS);
             Ring.putShort(first, second, third, count);
-            strand.depth = depth - 1;
+            state.depth = depth - 1;
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
@@ -150,26 +150,26 @@ public final class Hooks {
     @DontInline
     public static void exit(Object value, int head, int depth) {
         if (depth < 0) return;
-        Strand strand = Gate.enter();
-        if (strand == null) {
+        ThreadState state = Gate.enter();
+        if (state == null) {
             if (Ring.Mapped.DEBUGGING) Hold.leaving();
             return;
         }
         try {
             if (head > 0xff) Ring.put(stepOf(head));
             head &= 0xff;
-            if (strand.loans != null) Loan.settle(strand, depth);
-            if (head != RETURN && Loan.shared != null) Loan.rereadShared();
+            if (state.exposures != null) Exposure.settle(state, depth);
+            if (head != RETURN && Exposure.shared != null) Exposure.rereadShared();
             Heap.send(head | depth << 8, value);
-            strand.depth = head == RETURN || head == UNWIND ? depth - 1 : depth;
+            state.depth = head == RETURN || head == UNWIND ? depth - 1 : depth;
         } catch (StackOverflowError inJdk) {
             // An exception must go on as it is. A frame further out will report it.
             if ((head & 0xff) == RETURN) throw Stack.overflow();
             return;
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
-        if (Ring.Mapped.DEBUGGING && strand.depth < depth) Hold.returning(depth);
+        if (Ring.Mapped.DEBUGGING && state.depth < depth) Hold.returning(depth);
     }
 
     public static void exit(int head, int depth) { exit(0L, head, depth); }
@@ -184,25 +184,25 @@ public final class Hooks {
     }
 
     private static boolean sendQuickly(long first, long second, int count) {
-        Strand strand = Gate.enterQuickly();
-        if (strand == null) return false;
+        ThreadState state = Gate.enterQuickly();
+        if (state == null) return false;
         try {
             Ring.putShort(first, second, 0, count);
             return true;
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
     @DontInline
     private static void sendSlowly(long first, long second, int count) {
-        Strand strand = Gate.enter();
-        if (strand == null) return;
+        ThreadState state = Gate.enter();
+        if (state == null) return;
         try {
             Ring.reserve(Ring.SHORT_WORDS);
             Ring.putShort(first, second, 0, count);
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 }

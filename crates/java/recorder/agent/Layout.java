@@ -49,7 +49,7 @@ final class Layout extends WeakTable.Note {
         StringBuilder question = new StringBuilder().append(role).append('\0');
         appendInterfaces(subject, question, new StringBuilder(";"));
         for (Class<?> type = subject; type != null; type = type.getSuperclass()) {
-            question.append('\0').append(type.getName()).append('\0').append(Loader.lineage(type.getClassLoader()));
+            question.append('\0').append(type.getName()).append('\0').append(Loader.chain(type.getClassLoader()));
         }
         String[] answer = Ring.askForTexts(ABOUT_TYPE, question.toString());
         if (answer.length < 2) return role == AS_SHELL ? null : new Layout(subject, 0, new Fields(subject, answer), false, null);

@@ -12,7 +12,7 @@ final class Loader extends WeakTable.Note {
     }
 
     /** The numbers of a loader and its ancestors, down to the boot loader's 0. */
-    static String lineage(ClassLoader loader) {
+    static String chain(ClassLoader loader) {
         StringBuilder numbers = new StringBuilder();
         for (; loader != null; loader = loader.getParent()) {
             Loader known = ALL.find(loader);

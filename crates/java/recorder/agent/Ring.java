@@ -85,10 +85,10 @@ final class Ring {
     static void putShort(long first, long second, long third, int count) {
         if (Mapped.DEBUGGING) Hold.sending((int) first);
         long at = written;
-        long place = Mapped.BASE + 8L * RING_AT + 8 * (at & RING_WORDS - 1);
-        RAW.putLong(place, first);
-        RAW.putLong(place + 8, second);
-        if (count > 2) RAW.putLong(place + 16, third);
+        long address = Mapped.BASE + 8L * RING_AT + 8 * (at & RING_WORDS - 1);
+        RAW.putLong(address, first);
+        RAW.putLong(address + 8, second);
+        if (count > 2) RAW.putLong(address + 16, third);
         publish(at + count);
     }
 
@@ -153,9 +153,9 @@ final class Ring {
         return await(RELEASED_AT, written);
     }
 
-    private static boolean await(int place, long value) {
+    private static boolean await(int index, long value) {
         long start = System.nanoTime();
-        while (read(place) != value) {
+        while (read(index) != value) {
             if (System.nanoTime() - start < SPIN_NANOS) Gate.spin();
             else if (!waitForReader()) return false;
         }
@@ -202,12 +202,12 @@ final class Ring {
     }
 
     /** One of the words that wavestep writes. */
-    static long peek(int place) {
-        return RAW.getLong(null, Mapped.BASE + 8L * place);
+    static long peek(int index) {
+        return RAW.getLong(null, Mapped.BASE + 8L * index);
     }
 
-    private static long read(int place) {
-        long value = peek(place);
+    private static long read(int index) {
+        long value = peek(index);
         RAW.loadFence();
         return value;
     }

@@ -25,15 +25,15 @@ final class Shell {
     /** A field is about to get these bits, or if the head has no tag this reference. */
     @DontInline
     static void field(Tracked tracked, int head, long bits, Object reference) {
-        Strand strand = Gate.enter();
-        if (strand == null) return;
+        ThreadState state = Gate.enter();
+        if (state == null) return;
         try {
             Tracked referent = Heap.prepare(reference);
             Heap.aimAt(tracked.shownId);
             if ((head & TAG_MASK) == 0) Heap.value(head, reference, referent);
             else Heap.primitive(head & ~TAG_MASK, head & TAG_MASK, bits);
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 }

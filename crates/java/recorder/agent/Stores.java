@@ -51,26 +51,26 @@ public final class Stores {
     public static void element(Object array, int index, double value) { element(array, index, Double.doubleToRawLongBits(value)); }
 
     private static void change(Tracked tracked, int head, long value) {
-        Strand strand = Gate.enter();
-        if (strand == null) return;
+        ThreadState state = Gate.enter();
+        if (state == null) return;
         try {
             if (tracked.size < 0) return;
             Heap.aim(tracked);
             Heap.primitive(head & ~TAG_MASK, head & TAG_MASK, value);
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 
     private static void change(Tracked tracked, int head, Object value) {
-        Strand strand = Gate.enter();
-        if (strand == null) return;
+        ThreadState state = Gate.enter();
+        if (state == null) return;
         try {
             if (tracked.size >= 0) Heap.change(tracked, head, value);
         } catch (StackOverflowError inJdk) {
             throw Stack.overflow();
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 }

@@ -120,15 +120,15 @@ public final class Tests {
     }
 
     private static void report(int notice, String name, Object exception) {
-        Strand strand = Gate.enter();
-        if (strand == null) return;
+        ThreadState state = Gate.enter();
+        if (state == null) return;
         try {
             byte[] text = name.getBytes(StandardCharsets.UTF_8);
             Tracked thrown = Heap.of(exception);
             Ring.bytes(text, 0, text.length, false);
             Ring.put(TEST | notice << 8, thrown == null ? 0 : thrown.shownId);
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 }

@@ -39,10 +39,10 @@ final class Verdicts extends WeakTable.Note {
 
     @DontInline
     private static boolean ask(int callee, Class<?> receiver) {
-        Strand strand = Gate.enter();
-        if (strand == null) return false;
+        ThreadState state = Gate.enter();
+        if (state == null) return false;
         try {
-            String type = receiver == null ? "\0" : receiver.getName() + '\0' + Loader.lineage(receiver.getClassLoader());
+            String type = receiver == null ? "\0" : receiver.getName() + '\0' + Loader.chain(receiver.getClassLoader());
             String answer = Ring.askForTexts(ABOUT_CALL, callee + "\0" + type)[0];
             // There is no answer where the callee's class has yet to load.
             if (!answer.isEmpty()) of(receiver).add(callee, answer.equals("true"));
@@ -52,7 +52,7 @@ final class Verdicts extends WeakTable.Note {
         } catch (StackOverflowError inJdk) {
             throw Stack.overflow();
         } finally {
-            strand.busy = false;
+            state.busy = false;
         }
     }
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 use memmap2::MmapRaw;
 use rustc_hash::FxHashMap;
 
-use crate::hold::Marks;
+use crate::hold::StopMarks;
 use crate::wire::*;
 
 const HEARTBEAT: Duration = Duration::from_millis(100);
@@ -23,7 +23,7 @@ pub struct Channel {
     file: Arc<SharedFile>,
     consumed: u64,
     /// As they are in the file.
-    marks: Marks,
+    marks: StopMarks,
 }
 
 /// Part of the ring, which is read where it lies.
@@ -84,7 +84,7 @@ impl Channel {
                 std::thread::sleep(HEARTBEAT);
             }
         })?;
-        Ok(Self { file, consumed: 0, marks: Marks::default() })
+        Ok(Self { file, consumed: 0, marks: StopMarks::default() })
     }
 
     /// Whole messages that are still to be read, up to the end of a segment; and how many words wait in all.
@@ -121,7 +121,7 @@ impl Channel {
     }
 
     /// Says which messages could be a stop. A mark that stays is never off meanwhile, since the JVM may be running.
-    pub fn mark(&mut self, marks: &Marks) {
+    pub fn mark(&mut self, marks: &StopMarks) {
         let words = self.file.words();
         if marks.operands != self.marks.operands {
             let mut wanted = FxHashMap::<usize, u64>::default();
@@ -140,9 +140,9 @@ impl Channel {
 
     /// Makes every message a possible stop, until the next [`Channel::mark`].
     pub fn mark_everything(&mut self) {
-        if self.marks.anywhere != Marks::EVERYTHING {
-            self.marks.anywhere = Marks::EVERYTHING;
-            self.file.words()[STOPS_ANYWHERE_AT].store(Marks::EVERYTHING, SeqCst);
+        if self.marks.anywhere != StopMarks::EVERYTHING {
+            self.marks.anywhere = StopMarks::EVERYTHING;
+            self.file.words()[STOPS_ANYWHERE_AT].store(StopMarks::EVERYTHING, SeqCst);
         }
     }
 

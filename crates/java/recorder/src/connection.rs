@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use wavestep_engine::{Notices, TargetError};
-use wavestep_java_common::selection::{Filters, Selection};
+use wavestep_java_common::selection::{ClassSelection, Filters};
 use wavestep_java_common::sources::Sources;
 use wavestep_java_common::{jdk, output_charset};
 use wavestep_trace::Recorder;
@@ -88,7 +88,9 @@ impl Connection {
             Some(Interruption::Question { kind, number, subject, attachment }) => {
                 let subject: Vec<&str> = subject.split('\0').collect();
                 let answer = match (kind, &subject[..]) {
-                    (wire::REWRITE, [url, lineage]) => self.load(&attachment, url, lineage, recorder),
+                    (wire::REWRITE, [url, loader_chain]) => {
+                        self.load(&attachment, url, loader_chain, recorder)
+                    }
                     _ => self
                         .answer(kind, &subject, settings, recorder)
                         .unwrap_or_default()
@@ -113,11 +115,11 @@ impl Connection {
         &mut self,
         class: &[u8],
         url: &str,
-        lineage: &str,
+        loader_chain: &str,
         mut recorder: Option<&mut Recorder>,
     ) -> Vec<u8> {
         let Some(loading) = &mut self.loading else { return Vec::new() };
-        let loaded = loading.load(class, url, lineage, &mut self.translator.symbols);
+        let loaded = loading.load(class, url, loader_chain, &mut self.translator.symbols);
         if let Some(recorder) = &mut recorder {
             self.translator.symbols.deliver(recorder);
         }
@@ -147,7 +149,7 @@ impl Connection {
                     sources.add_root(archive);
                 }
                 let mut selection =
-                    Selection::new(settings.filters.clone(), command, folder.into(), self.is_launched);
+                    ClassSelection::new(settings.filters.clone(), command, folder.into(), self.is_launched);
                 std::env::split_paths(class_path)
                     .filter(|entry| entry.is_dir())
                     .for_each(|entry| selection.add_folder(entry));
@@ -163,11 +165,11 @@ impl Connection {
                 }
                 [vec![self.translator.add_layout(layout).to_string()], fields].concat()
             }
-            (wire::ABOUT_STATIC, &[class, lineage, field]) => {
-                vec![symbols.reference(&lineage.into(), &class.replace('.', "/"), field).to_string()]
+            (wire::ABOUT_STATIC, &[class, loader_chain, field]) => {
+                vec![symbols.reference(&loader_chain.into(), &class.replace('.', "/"), field).to_string()]
             }
-            (wire::ABOUT_CALL, &[callee, class, lineage]) => {
-                let receiver = (!class.is_empty()).then_some((class, lineage));
+            (wire::ABOUT_CALL, &[callee, class, loader_chain]) => {
+                let receiver = (!class.is_empty()).then_some((class, loader_chain));
                 vec![hold::verdict(callee.parse().ok()?, receiver, symbols)?.to_string()]
             }
             (wire::ABOUT_COMMAND, command) => settings.options.child_command(command)?,

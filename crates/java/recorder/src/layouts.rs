@@ -1,12 +1,12 @@
 //! Tells the agent how to read the objects of a class, and declares their type.
 
 use wavestep_java_common::layouts::{
-    self, FieldKind, Form, GIVEN_MESSAGE, Reader, jdk_layout, name_field, source_name, stable_name,
+    self, FieldKind, Form, GIVEN_MESSAGE, ReaderKind, jdk_layout, name_field, source_name, stable_name,
 };
 use wavestep_java_common::selection::is_jdk;
 use wavestep_model::{Declaration, Shape, Type, TypeId};
 
-use crate::symbols::{Place, Symbols};
+use crate::symbols::{FieldStorage, Symbols};
 use crate::wire::*;
 
 /// What it takes to record the values that the agent reads from an object of one class.
@@ -49,7 +49,7 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
     let subclasses = &chain[..height];
     let mut cell_names = base.cell_names();
     if role == AS_SHELL {
-        base = layouts::Layout::plain(Reader::Fields, Shape::Scalar);
+        base = layouts::Layout::plain(ReaderKind::Fields, Shape::Scalar);
         cell_names = vec!["<content>".into()];
     }
 
@@ -59,8 +59,8 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
         wanted.push(WantedField { height, kind: field.kind, names });
     }
     if base.first_kind() == Some(FieldKind::Message) {
-        for [subclass, lineage] in subclasses {
-            match symbols.class_mut(&subclass.replace('.', "/"), lineage) {
+        for [subclass, loader_chain] in subclasses {
+            match symbols.class_mut(&subclass.replace('.', "/"), loader_chain) {
                 Some(rewritten) if rewritten.words_its_message => cell_names[0] = GIVEN_MESSAGE.into(),
                 // A library's class, which may have a `getMessage` of its own.
                 None if !is_jdk(subclass) => wanted[0].kind = FieldKind::ComposedMessage,
@@ -85,14 +85,14 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
     };
     let mut declare = |declared| TypeId(symbols.declare(Declaration::Type(declared)));
     let sorted_type_id =
-        (base.reader == Reader::TreeMap).then(|| declare(Type { sorted: true, ..declared.clone() }));
+        (base.reader == ReaderKind::TreeMap).then(|| declare(Type { sorted: true, ..declared.clone() }));
     let type_id = declare(declared);
     let layout = Layout {
         class,
         type_id,
         sorted_type_id: sorted_type_id.unwrap_or(type_id),
         form: base.form,
-        has_hashes: base.reader == Reader::ConcurrentHashMap,
+        has_hashes: base.reader == ReaderKind::ConcurrentHashMap,
     };
     Some((layout, answer(base.reader, wanted)))
 }
@@ -108,8 +108,9 @@ fn find_base(chain: &[ClassInChain], symbols: &mut Symbols) -> Option<(usize, la
             return Some((height, layout));
         }
     }
-    let is_rewritten =
-        chain.iter().any(|[class, lineage]| symbols.class_mut(&class.replace('.', "/"), lineage).is_some());
+    let is_rewritten = chain
+        .iter()
+        .any(|[class, loader_chain]| symbols.class_mut(&class.replace('.', "/"), loader_chain).is_some());
     is_rewritten.then_some((chain.len(), layouts::Layout::RECORD))
 }
 
@@ -120,12 +121,14 @@ fn add_own_fields(
     cell_names: &mut Vec<String>,
     wanted: &mut Vec<WantedField>,
 ) {
-    for (height, [class, lineage]) in chain.iter().enumerate().rev() {
-        let Some(class) = symbols.class_mut(&class.replace('.', "/"), lineage) else { continue };
-        for field in
-            class.fields.iter_mut().filter(|field| matches!(field.place, Place::Unplaced | Place::Cell(_)))
+    for (height, [class, loader_chain]) in chain.iter().enumerate().rev() {
+        let Some(class) = symbols.class_mut(&class.replace('.', "/"), loader_chain) else { continue };
+        for field in class
+            .fields
+            .iter_mut()
+            .filter(|field| matches!(field.storage, FieldStorage::Unresolved | FieldStorage::Cell(_)))
         {
-            field.place = Place::Cell(cell_names.len() as u32);
+            field.storage = FieldStorage::Cell(cell_names.len() as u32);
             name_field(cell_names, &field.name);
             let kind = FieldKind::of_descriptor(&field.descriptor);
             wanted.push(WantedField { height, kind, names: vec![field.name.clone()] });
@@ -134,7 +137,7 @@ fn add_own_fields(
 }
 
 /// The texts that the agent's `Layout` and `Fields` parse.
-fn answer(reader: Reader, fields: Vec<WantedField>) -> Vec<String> {
+fn answer(reader: ReaderKind, fields: Vec<WantedField>) -> Vec<String> {
     let mut texts = vec![reader_code(reader).to_string()];
     for WantedField { height, kind, names } in fields {
         texts.extend([height.to_string(), field_code(kind).to_string(), names.join("|")]);
@@ -142,22 +145,22 @@ fn answer(reader: Reader, fields: Vec<WantedField>) -> Vec<String> {
     texts
 }
 
-fn reader_code(reader: Reader) -> u8 {
+fn reader_code(reader: ReaderKind) -> u8 {
     match reader {
-        Reader::Fields => READ_FIELDS,
-        Reader::Array => READ_ARRAY,
-        Reader::StringBuilder => READ_BUILDER,
-        Reader::ArrayList => READ_ARRAY_LIST,
-        Reader::Vector => READ_VECTOR,
-        Reader::LinkedList => READ_LINKED_LIST,
-        Reader::ArrayDeque => READ_DEQUE,
-        Reader::PriorityQueue => READ_PRIORITY_QUEUE,
-        Reader::HashMap => READ_HASH_MAP,
-        Reader::LinkedHashMap => READ_LINKED_MAP,
-        Reader::TreeMap => READ_TREE_MAP,
-        Reader::ConcurrentHashMap => READ_CONCURRENT_MAP,
-        Reader::EnumMap => READ_ENUM_MAP,
-        Reader::EnumSet => READ_ENUM_SET,
+        ReaderKind::Fields => READ_FIELDS,
+        ReaderKind::Array => READ_ARRAY,
+        ReaderKind::StringBuilder => READ_BUILDER,
+        ReaderKind::ArrayList => READ_ARRAY_LIST,
+        ReaderKind::Vector => READ_VECTOR,
+        ReaderKind::LinkedList => READ_LINKED_LIST,
+        ReaderKind::ArrayDeque => READ_DEQUE,
+        ReaderKind::PriorityQueue => READ_PRIORITY_QUEUE,
+        ReaderKind::HashMap => READ_HASH_MAP,
+        ReaderKind::LinkedHashMap => READ_LINKED_MAP,
+        ReaderKind::TreeMap => READ_TREE_MAP,
+        ReaderKind::ConcurrentHashMap => READ_CONCURRENT_MAP,
+        ReaderKind::EnumMap => READ_ENUM_MAP,
+        ReaderKind::EnumSet => READ_ENUM_SET,
     }
 }
 

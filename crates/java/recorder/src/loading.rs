@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_classfile::{Class, Error};
 use wavestep_engine::{Notices, has_extension};
-use wavestep_java_common::selection::{Selection, Treatment, is_jdk};
+use wavestep_java_common::selection::{ClassSelection, Treatment, is_jdk};
 use wavestep_java_common::sources::Sources;
 use wavestep_model::{Declaration, Source, SourceId, Value, VariableId};
 
 use crate::channel::Channel;
-use crate::rewrite::{self, Request, patches};
+use crate::rewrite::{self, RewriteRequest, patches};
 use crate::symbols::Symbols;
 
 pub struct Loading {
-    pub selection: Selection,
+    pub selection: ClassSelection,
     sources: Sources,
     notices: Notices,
     is_debugged: bool,
@@ -34,7 +34,7 @@ pub struct Loaded {
 }
 
 impl Loading {
-    pub fn new(selection: Selection, sources: Sources, notices: Notices, is_debugged: bool) -> Self {
+    pub fn new(selection: ClassSelection, sources: Sources, notices: Notices, is_debugged: bool) -> Self {
         Self {
             selection,
             sources,
@@ -46,8 +46,8 @@ impl Loading {
         }
     }
 
-    pub fn load(&mut self, bytes: &[u8], url: &str, lineage: &str, symbols: &mut Symbols) -> Loaded {
-        let key = rustc_hash::FxBuildHasher.hash_one((bytes, lineage));
+    pub fn load(&mut self, bytes: &[u8], url: &str, loader_chain: &str, symbols: &mut Symbols) -> Loaded {
+        let key = rustc_hash::FxBuildHasher.hash_one((bytes, loader_chain));
         if let Some(known) = self.rewritten.get(&key) {
             return Loaded { bytes: known.clone(), ..Loaded::default() };
         }
@@ -55,7 +55,7 @@ impl Loading {
         let Some(mut class) = Class::read(bytes).ok().filter(|class| !rewrite::is_done(class)) else {
             return Loaded::default();
         };
-        let loaded = self.transform(&mut class, url, lineage, symbols).unwrap_or_else(|error| {
+        let loaded = self.transform(&mut class, url, loader_chain, symbols).unwrap_or_else(|error| {
             self.notices.show(&format!(
                 "{} is left as it is, so nothing that it does is recorded: {error}",
                 class.name.replace('/', ".")
@@ -70,7 +70,7 @@ impl Loading {
         &mut self,
         class: &mut Class,
         url: &str,
-        lineage: &str,
+        loader_chain: &str,
         symbols: &mut Symbols,
     ) -> Result<Loaded, Error> {
         let is_patched = patches::apply(class, !self.selection.filters.step_into.is_empty())?;
@@ -93,9 +93,9 @@ impl Loading {
             _ => self.source(class, origin, symbols),
         };
         let is_rewritten = |other: &str| self.selection.is_rewritten(other);
-        let request = Request {
+        let request = RewriteRequest {
             treatment,
-            lineage: lineage.into(),
+            loader_chain: loader_chain.into(),
             source,
             filters: &self.selection.filters,
             is_rewritten: &is_rewritten,
@@ -112,7 +112,7 @@ impl Loading {
             Ok(Loaded { bytes, statics: report.statics })
         } else {
             symbols.roll_back(mark);
-            symbols.remove_class(&class.name, lineage);
+            symbols.remove_class(&class.name, loader_chain);
             Err(Error::Unsupported("it is larger than 8 MiB"))
         }
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use wavestep_java_common::selection::Filters;
 
 /// What is known of a command that has ended.
-pub struct Evidence<'a> {
+pub struct EndedCommand<'a> {
     pub program: &'a Path,
     pub status: i32,
     /// Whether the program is itself a JVM.
@@ -15,7 +15,7 @@ pub struct Evidence<'a> {
     pub filters: &'a Filters,
 }
 
-impl Evidence<'_> {
+impl EndedCommand<'_> {
     pub fn cause(&self) -> String {
         let name = self.program.file_stem().unwrap_or_default().to_string_lossy();
         let status = self.status;

@@ -7,10 +7,10 @@ use wavestep_target_kit::{PendingDeclarations, Savepoint};
 use wavestep_trace::Recorder;
 
 use crate::hold::{Callees, ClassMethods};
-use crate::rewrite::Riders;
+use crate::rewrite::MergedSteps;
 
-/// A class loader's number and those of its ancestors, as the agent spells them.
-pub type Lineage = std::rc::Rc<str>;
+/// A class loader's number and those of its ancestors, as the agent writes them.
+pub type LoaderChain = std::rc::Rc<str>;
 
 #[derive(Default)]
 pub struct Symbols {
@@ -19,7 +19,7 @@ pub struct Symbols {
     pub assignments: Vec<Assignment>,
     classes: FxHashMap<String, Vec<RewrittenClass>>,
     references: Vec<Reference>,
-    reference_numbers: FxHashMap<(Lineage, String, String), u32>,
+    reference_numbers: FxHashMap<(LoaderChain, String, String), u32>,
     /// For each method that is too large to report its writes, the references to the statics that it writes.
     pub unseen_writes: Vec<Vec<u32>>,
     pub callees: Callees,
@@ -30,19 +30,19 @@ pub struct Symbols {
 pub struct Assignment {
     pub function: FunctionId,
     pub variable: VariableId,
-    pub riders: Riders,
+    pub merged_steps: MergedSteps,
 }
 
 /// A point to go back to, when a method has to be rewritten again with less.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct SymbolsSavepoint {
     declarations: Savepoint,
     assignments: usize,
 }
 
 /// A class whose fields can be shown, because writes to them are reported.
 pub struct RewrittenClass {
-    pub lineage: Lineage,
+    pub loader_chain: LoaderChain,
     pub superclass: Option<String>,
     pub fields: Vec<Field>,
     /// Whether it has a `getMessage` of its own.
@@ -54,14 +54,14 @@ pub struct RewrittenClass {
 pub struct Field {
     pub name: String,
     pub descriptor: String,
-    pub place: Place,
+    pub storage: FieldStorage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum FieldStorage {
     Static(VariableId),
     /// A field of instances, none of which has been seen.
-    Unplaced,
+    Unresolved,
     /// The same in every subclass, since a superclass's cells come first.
     Cell(u32),
     NotShown,
@@ -69,10 +69,10 @@ pub enum Place {
 
 /// A field as an instruction names it, perhaps by a subclass that is not loaded yet.
 struct Reference {
-    lineage: Lineage,
+    loader_chain: LoaderChain,
     owner: String,
     name: String,
-    place: Place,
+    storage: FieldStorage,
 }
 
 impl Symbols {
@@ -93,11 +93,11 @@ impl Symbols {
         self.declarations.largest_count().max(self.references.len().max(self.assignments.len()) as u32)
     }
 
-    pub fn mark(&self) -> Mark {
-        Mark { declarations: self.declarations.savepoint(), assignments: self.assignments.len() }
+    pub fn mark(&self) -> SymbolsSavepoint {
+        SymbolsSavepoint { declarations: self.declarations.savepoint(), assignments: self.assignments.len() }
     }
 
-    pub fn roll_back(&mut self, mark: Mark) {
+    pub fn roll_back(&mut self, mark: SymbolsSavepoint) {
         self.declarations.roll_back(mark.declarations);
         self.site_functions.truncate(self.declarations.site_count());
         self.assignments.truncate(mark.assignments);
@@ -109,56 +109,64 @@ impl Symbols {
     }
 
     /// For a class that loads as it was after all, so that writes to its fields go unreported.
-    pub fn remove_class(&mut self, name: &str, lineage: &str) {
+    pub fn remove_class(&mut self, name: &str, loader_chain: &str) {
         if let Some(all) = self.classes.get_mut(name) {
-            all.retain(|class| &*class.lineage != lineage);
+            all.retain(|class| &*class.loader_chain != loader_chain);
         }
     }
 
     /// The class of this name that this very loader defined.
-    pub fn class_mut(&mut self, name: &str, lineage: &str) -> Option<&mut RewrittenClass> {
-        self.classes.get_mut(name)?.iter_mut().find(|class| &*class.lineage == lineage)
+    pub fn class_mut(&mut self, name: &str, loader_chain: &str) -> Option<&mut RewrittenClass> {
+        self.classes.get_mut(name)?.iter_mut().find(|class| &*class.loader_chain == loader_chain)
     }
 
-    pub fn reference(&mut self, lineage: &Lineage, owner: &str, name: &str) -> u32 {
-        *self.reference_numbers.entry((lineage.clone(), owner.into(), name.into())).or_insert_with(|| {
-            self.references.push(Reference {
-                lineage: lineage.clone(),
-                owner: owner.into(),
-                name: name.into(),
-                place: Place::Unplaced,
-            });
-            self.references.len() as u32 - 1
-        })
+    pub fn reference(&mut self, loader_chain: &LoaderChain, owner: &str, name: &str) -> u32 {
+        *self.reference_numbers.entry((loader_chain.clone(), owner.into(), name.into())).or_insert_with(
+            || {
+                self.references.push(Reference {
+                    loader_chain: loader_chain.clone(),
+                    owner: owner.into(),
+                    name: name.into(),
+                    storage: FieldStorage::Unresolved,
+                });
+                self.references.len() as u32 - 1
+            },
+        )
     }
 
     /// Where a referenced field is. It is asked as the field is written, by when its class has loaded.
     #[inline]
-    pub fn place(&mut self, reference: u32) -> Place {
-        match self.references.get(reference as usize).map_or(Place::NotShown, |reference| reference.place) {
-            Place::Unplaced => self.resolve(reference as usize),
+    pub fn storage(&mut self, reference: u32) -> FieldStorage {
+        match self
+            .references
+            .get(reference as usize)
+            .map_or(FieldStorage::NotShown, |reference| reference.storage)
+        {
+            FieldStorage::Unresolved => self.resolve(reference as usize),
             known => known,
         }
     }
 
     #[cold]
-    fn resolve(&mut self, number: usize) -> Place {
-        let Reference { lineage, owner, name, .. } = &self.references[number];
-        let ancestry = std::iter::successors(self.visible(owner, lineage), |class| {
-            self.visible(class.superclass.as_ref()?, &class.lineage)
+    fn resolve(&mut self, number: usize) -> FieldStorage {
+        let Reference { loader_chain, owner, name, .. } = &self.references[number];
+        let ancestry = std::iter::successors(self.visible(owner, loader_chain), |class| {
+            self.visible(class.superclass.as_ref()?, &class.loader_chain)
         });
         let field =
             ancestry.take(1024).find_map(|class| class.fields.iter().find(|field| field.name == *name));
-        self.references[number].place = field.map_or(Place::NotShown, |field| field.place);
-        self.references[number].place
+        self.references[number].storage = field.map_or(FieldStorage::NotShown, |field| field.storage);
+        self.references[number].storage
     }
 
     /// The class that a name means to a loader: its own or its nearest ancestor's, or else the latest.
-    pub fn visible(&self, name: &str, lineage: &str) -> Option<&RewrittenClass> {
+    pub fn visible(&self, name: &str, loader_chain: &str) -> Option<&RewrittenClass> {
         let namesakes = self.classes.get(name)?;
         let is_ancestor = |class: &&RewrittenClass| {
-            lineage.strip_suffix(&*class.lineage).is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))
+            loader_chain
+                .strip_suffix(&*class.loader_chain)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))
         };
-        namesakes.iter().filter(is_ancestor).max_by_key(|class| class.lineage.len()).or(namesakes.last())
+        namesakes.iter().filter(is_ancestor).max_by_key(|class| class.loader_chain.len()).or(namesakes.last())
     }
 }

@@ -25,8 +25,8 @@ use wavestep_trace::{Header, Recorder};
 
 use crate::channel::Channel;
 use crate::connection::{Activity, Connection, Settings};
-use crate::hold::Marks;
-use crate::nothing_recorded::Evidence;
+use crate::hold::StopMarks;
+use crate::nothing_recorded::EndedCommand;
 use crate::options::Options;
 use crate::{agent, environment, wire};
 
@@ -53,7 +53,7 @@ pub struct JvmTarget {
     launch: Launch,
     program: PathBuf,
     /// The latest plan and its marks, which are worked out again only when it or the symbols change.
-    marked: (Plan, usize, Marks),
+    marked: (Plan, usize, StopMarks),
     has_agent: bool,
     /// The agents make their files here.
     folder: PathBuf,
@@ -189,9 +189,9 @@ impl JvmTarget {
         let symbols = &first.translator.symbols;
         if (plan, symbols.assignments.len()) != (&self.marked.0, self.marked.1) || self.marked.2.anywhere == 0
         {
-            self.marked = (plan.clone(), symbols.assignments.len(), Marks::of(plan, symbols));
+            self.marked = (plan.clone(), symbols.assignments.len(), StopMarks::of(plan, symbols));
         }
-        if Marks::is_near(plan, self.recorder.steps()) {
+        if StopMarks::is_near(plan, self.recorder.steps()) {
             first.channel.mark_everything();
         } else {
             first.channel.mark(&self.marked.2);
@@ -267,7 +267,7 @@ impl JvmTarget {
         let exit = if was_cut_off {
             Exit::Stopped("the JVM went on alone, because wavestep did not respond".into())
         } else if !self.has_started {
-            let evidence = Evidence {
+            let evidence = EndedCommand {
                 program: &self.program,
                 status: code,
                 is_jvm: self.settings.is_direct,
@@ -345,7 +345,7 @@ impl Target for JvmTarget {
                 return Ok(Resumed::Stopped);
             }
             if let Some(first) = Self::first(&mut self.jvms) {
-                if Marks::is_near(plan, self.recorder.steps()) {
+                if StopMarks::is_near(plan, self.recorder.steps()) {
                     first.channel.mark_everything();
                 }
                 if first.is_held {

@@ -60,7 +60,7 @@ constants! {
         /// An object with more cells, or a string with more characters, is unknown.
         MOST_CELLS = (1 << 24) - 1,
         LONGEST_INLINE = wavestep_model::LONGEST_INLINE_TEXT as u32,
-        /// In a loan, says that whichever recorded method runs next is the one called, as a lambda's body is.
+        /// In an exposure, says that whichever recorded method runs next is the one called, as a lambda's body is.
         ANY_CALLEE = 1 << 15,
         /// Added to the length of text or bytes that carry on from the last piece.
         CONTINUED = 1 << 30,

@@ -12,7 +12,7 @@ use crate::{ObjectId, Value};
 /// Keep it beside the real thing, and tell it of each change. `&handle` converts to a [`Value`] that refers
 /// to it, so two variables that share a list change together. Dropping it says that the thing is gone. A
 /// change that cannot have happened, such as one past a list's end, makes the debugger show it as unknown.
-/// So does a key that is a copy of a list or a map: spell a key such as a tuple as a [`Value::Symbol`].
+/// So does a key that is a copy of a list or a map: give a key such as a tuple as a [`Value::Symbol`].
 ///
 /// ```
 /// # let probe = wavestep::Probe::off();

@@ -14,7 +14,7 @@ use std::time::Instant;
 use wavestep_engine::{Exit, Interrupt, Launch, LaunchError, Plan, Resumed, SLICE};
 use wavestep_model::{Diagnostic, Source, Stream};
 use wavestep_target_kit::{StandardStreams, StreamError};
-use wavestep_trace::Full;
+use wavestep_trace::LimitReached;
 
 use crate::language::Interpret;
 use crate::writer::{EventWriter, LevelId};
@@ -150,7 +150,7 @@ impl Run {
         }
         let steps = self.steps.replace(self.steps.get() + 1);
         if self.max_steps == Some(steps) {
-            return Err(self.halt(Exit::Stopped(Full::Steps(steps).to_string())));
+            return Err(self.halt(Exit::Stopped(LimitReached::Steps(steps).to_string())));
         }
         let has_recovered = self.is_panicking.get() && !std::thread::panicking();
         let stepped = self.tell(|writer| {

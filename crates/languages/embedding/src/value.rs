@@ -27,7 +27,7 @@ pub enum Value {
     Decimal(String),
     /// A string. It is shown in quotes.
     Text(String),
-    /// Anything that is shown just as it is spelled here: a function, a date, an enum constant.
+    /// Anything that is shown just as it is written here: a function, a date, an enum constant.
     Symbol(String),
     /// A copy of a list. For a list that changes in place, use [`Probe::list`](crate::Probe::list).
     List(Vec<Value>),

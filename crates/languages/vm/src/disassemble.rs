@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use wavestep_model::FloatSpelling;
+use wavestep_model::FloatFormat;
 use wavestep_model::text::{harmless, push_float, push_quoted};
 
 use crate::bytecode::{Op, Register};
@@ -67,7 +67,7 @@ impl Program {
         let r = |register: Register| format!("r{register}");
         let n = |number: f64| {
             let mut out = String::new();
-            push_float(&mut out, number, FloatSpelling::Plain);
+            push_float(&mut out, number, FloatFormat::Plain);
             out
         };
         let row = |first: Register, count: usize| match count {

@@ -150,7 +150,7 @@ impl Machine {
                 Pause::Fault(fault) if fault != Fault::NeedsInput => break self.failure(fault),
                 Pause::Hit => {
                     let limit = launch.max_steps.unwrap_or_default();
-                    break Exit::Stopped(wavestep_trace::Full::Steps(limit).to_string());
+                    break Exit::Stopped(wavestep_trace::LimitReached::Steps(limit).to_string());
                 }
                 _ if launch.interrupt.is_raised() => break Exit::Stopped("it was interrupted".into()),
                 Pause::Debugger => self.pass(),

@@ -1,16 +1,16 @@
 //! A program in another process: starting it or connecting to it, its standard streams, and ending it.
 
-mod console;
 mod ending;
+mod orphan_guard;
 pub mod process;
+mod program_io;
 pub mod signals;
-mod tether;
 
 use std::time::{Duration, Instant};
 
-pub use console::{Console, REDACTED};
 pub use ending::GRACE;
-pub use tether::Tether;
+pub use orphan_guard::OrphanGuard;
+pub use program_io::{ProgramIo, REDACTED};
 use wavestep_engine::{Flag, Launch, LaunchError};
 
 pub const ATTACH: Flag = Flag {

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use wavestep_engine::{Echo, Input, Launch, LaunchError, Purpose, Typed};
+use wavestep_engine::{Echo, Input, InputLine, Launch, LaunchError, Purpose};
 use wavestep_model::text::harmless_lines;
 use wavestep_model::{Interrupt, Stream};
 
@@ -69,8 +69,8 @@ impl Process {
         })
     }
 
-    pub fn tether(&self) -> crate::Tether {
-        crate::Tether::to(&self.child)
+    pub fn orphan_guard(&self) -> crate::OrphanGuard {
+        crate::OrphanGuard::to(&self.child)
     }
 
     /// The next piece of what it wrote, if that is not being echoed. No piece ends inside a character.
@@ -78,10 +78,10 @@ impl Process {
         self.captured.try_recv().ok()
     }
 
-    pub fn give(&mut self, typed: Typed) {
+    pub fn give(&mut self, typed: InputLine) {
         match (typed, &mut self.child.stdin) {
             // A program that has closed its input does not want the line.
-            (Typed::Line(line), Some(input)) => drop(input.write_all((line + "\n").as_bytes())),
+            (InputLine::Line(line), Some(input)) => drop(input.write_all((line + "\n").as_bytes())),
             _ => self.child.stdin = None,
         }
     }

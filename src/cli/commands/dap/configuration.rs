@@ -1,4 +1,4 @@
-//! Reads an entry of `launch.json`. Every flag of `debug` is a key, spelled in camel case, so a new flag or
+//! Reads an entry of `launch.json`. Every flag of `debug` is a key, written in camel case, so a new flag or
 //! a new language needs nothing here.
 
 use std::path::{Path, PathBuf};
@@ -46,7 +46,7 @@ pub fn read(
     }
     let definition = with_language_flags(Flags::command(), &context.languages);
     let mut arguments: Vec<String> =
-        definition.get_arguments().flat_map(|flag| spelled(flag, keys)).collect();
+        definition.get_arguments().flat_map(|flag| arguments_for(flag, keys)).collect();
     arguments.extend([vec!["--".into()], command, words(keys, "args")].concat());
     let first_line = |error: clap::Error| {
         error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
@@ -79,16 +79,16 @@ fn words(keys: &Map<String, Value>, key: &str) -> Vec<String> {
 }
 
 /// The command-line arguments that the entry gives for one flag.
-fn spelled(flag: &clap::Arg, keys: &Map<String, Value>) -> Vec<String> {
+fn arguments_for(flag: &clap::Arg, keys: &Map<String, Value>) -> Vec<String> {
     let Some(name) = flag.get_long() else { return Vec::new() };
     let is_switch =
         !flag.get_action().takes_values() || flag.get_num_args().is_some_and(|count| !count.takes_values());
-    let spell = |word: String| match word.as_str() {
+    let to_argument = |word: String| match word.as_str() {
         "false" if is_switch => None,
         "true" if is_switch => Some(format!("--{name}")),
         _ => Some(format!("--{name}={word}")),
     };
-    words(keys, &camel_case(name)).into_iter().filter_map(spell).collect()
+    words(keys, &camel_case(name)).into_iter().filter_map(to_argument).collect()
 }
 
 fn camel_case(flag: &str) -> String {

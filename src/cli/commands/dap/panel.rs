@@ -1,12 +1,12 @@
 //! Lets an editor hold the waveform page in a panel.
 
-use wavestep_dap_server::Post;
+use wavestep_dap_server::JobSender;
 use wavestep_engine::Session;
 use wavestep_web::{Options, Page};
 
 struct Panel(Page);
 
-pub fn serve(session: &Session, post: Post) -> Result<Box<dyn wavestep_dap_server::Page>, String> {
+pub fn serve(session: &Session, post: JobSender) -> Result<Box<dyn wavestep_dap_server::Page>, String> {
     match Page::serve(session, Options { allow_framing: true, ..Options::default() }, post) {
         Ok(page) => Ok(Box::new(Panel(page))),
         Err(error) => Err(format!("cannot serve the waveform page: {error}")),

@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive, Zero};
 use wavestep_apex_compiler::known;
-use wavestep_model::FloatSpelling;
+use wavestep_model::FloatFormat;
 use wavestep_model::text::push_float;
 use wavestep_vm::{Fault, Heap, Kind, Value};
 
@@ -67,7 +67,7 @@ pub fn spell_decimal(number: &BigDecimal) -> String {
 
 pub fn spell_double(number: f64) -> String {
     let mut text = String::new();
-    push_float(&mut text, number, FloatSpelling::Scientific);
+    push_float(&mut text, number, FloatFormat::Scientific);
     text
 }
 

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use wavestep_apex_compiler::schema::Part;
 use wavestep_apex_compiler::{Model, known};
 use wavestep_apex_library::{Data, Fields, NOT_RECORDED, Replica};
-use wavestep_engine::{Error, Expert, Result, Scene};
+use wavestep_engine::{Error, EvaluationContext, LanguageEvaluator, Result};
 use wavestep_expressions::{Fault, Reader, Reads};
 use wavestep_model::{Cell, Moment, ObjectId, Shape, TypeId, Value};
 use wavestep_trace::Replay;
@@ -28,17 +28,17 @@ pub struct Queries {
     project: Option<(Context, Model)>,
 }
 
-impl Expert for Queries {
+impl LanguageEvaluator for Queries {
     fn has_parts_in(&self, expression: &str) -> bool {
         parts::first_part(expression).is_some()
     }
 
-    fn rewrite(&mut self, expression: &str, scene: &mut Scene) -> Result<String> {
+    fn rewrite(&mut self, expression: &str, evaluation: &mut EvaluationContext) -> Result<String> {
         let (context, model) = match &mut self.project {
             Some(project) => project,
-            unread => unread.insert(read_project(&scene.reader.replay.trace().header().context)?),
+            unread => unread.insert(read_project(&evaluation.reader.replay.trace().header().context)?),
         };
-        Asker { context, model, scene, depth: 0 }.rewrite(expression)
+        Asker { context, model, evaluation, depth: 0 }.rewrite(expression)
     }
 
     fn original_of(&self, copy: ObjectId, replay: &mut Replay) -> Result<Option<ObjectId>> {
@@ -59,7 +59,7 @@ fn read_project(context: &str) -> Result<(Context, Model)> {
 struct Asker<'a, 's> {
     context: &'a Context,
     model: &'a Model,
-    scene: &'a mut Scene<'s>,
+    evaluation: &'a mut EvaluationContext<'s>,
     depth: usize,
 }
 
@@ -86,7 +86,7 @@ impl<'a> Asker<'a, '_> {
                 answer = only_row(answer)?;
             }
             let value = self.lend(answer, &stored)?;
-            rewritten += &self.scene.name(value);
+            rewritten += &self.evaluation.name(value);
         }
         Ok(rewritten + text)
     }
@@ -98,8 +98,8 @@ impl<'a> Asker<'a, '_> {
         self.depth += 1;
         let text = self.rewrite(text)?;
         self.depth -= 1;
-        let value = self.scene.evaluate(&text)?.value;
-        Ok(self.scene.reader.plain(value)?)
+        let value = self.evaluation.evaluate(&text)?.value;
+        Ok(self.evaluation.reader.plain(value)?)
     }
 
     /// It knows the few calls that binds mostly make, beyond the engine's own.
@@ -117,7 +117,7 @@ impl<'a> Asker<'a, '_> {
         let lower = text.to_ascii_lowercase();
         let receiver = |call| lower.strip_suffix(call).map(|rest: &str| &text[..rest.len()]);
         let (text, takes_keys) = match (lower.as_str(), receiver(".keyset()"), receiver(".values()")) {
-            ("userinfo.getuserid()", ..) => return org::user(&mut self.scene.reader).map(Data::Plain),
+            ("userinfo.getuserid()", ..) => return org::user(&mut self.evaluation.reader).map(Data::Plain),
             ("date.today()" | "system.today()", ..) => {
                 return self.on_replica(Replica::today).map(|(day, _)| day);
             }
@@ -125,12 +125,12 @@ impl<'a> Asker<'a, '_> {
             (_, map, None) => (map.unwrap_or(&text), true),
         };
         let value = self.value(text)?;
-        org::bound(&mut self.scene.reader, value, takes_keys)
+        org::bound(&mut self.evaluation.reader, value, takes_keys)
     }
 
     fn ask(&mut self, query: &str, binds: &Fields) -> Result<(Data, Stored)> {
         let is_search = parts::starts_with_word(query, "find");
-        let fixed = is_search.then(|| org::fixed_results(&mut self.scene.reader)).transpose()?;
+        let fixed = is_search.then(|| org::fixed_results(&mut self.evaluation.reader)).transpose()?;
         self.on_replica(|replica| replica.ask(query, binds, fixed.as_deref()))
     }
 
@@ -139,7 +139,7 @@ impl<'a> Asker<'a, '_> {
         &mut self,
         ask: impl Fn(&mut Replica<'a>) -> std::result::Result<Data, wavestep_vm::Fault>,
     ) -> Result<(Data, Stored)> {
-        let (reader, Context { is_test, began, .. }) = (&mut self.scene.reader, self.context);
+        let (reader, Context { is_test, began, .. }) = (&mut self.evaluation.reader, self.context);
         let refusal = |fault| refusal(fault, self.model);
         let (settings, mut recorded) = (org::settings(reader)?, Vec::<(String, Vec<org::Row>)>::new());
         loop {
@@ -195,7 +195,7 @@ impl<'a> Asker<'a, '_> {
                 self.type_named(&name, Shape::OpenRecord)?
             }
         };
-        Ok(Value::Object(self.scene.reader.replay.lend(type_id, cells)))
+        Ok(Value::Object(self.evaluation.reader.replay.add_temporary(type_id, cells)))
     }
 
     fn is_blob(&self, object: &str, field: &str) -> bool {
@@ -206,7 +206,7 @@ impl<'a> Asker<'a, '_> {
     }
 
     fn type_named(&self, name: &str, shape: Shape) -> Result<TypeId> {
-        let catalog = self.scene.reader.replay.catalog();
+        let catalog = self.evaluation.reader.replay.catalog();
         let found = catalog.type_ids().find(|&id| catalog[id].shape == shape && catalog[id].name == name);
         found.ok_or_else(|| Error::Refused(format!("the recording does not declare the type {name}")))
     }

@@ -3,14 +3,14 @@
 use wavestep_expressions::Names;
 
 use crate::error::{Result, refuse};
-use crate::{Breakpoint, BreakpointId, Request, Session, Trigger};
+use crate::{Breakpoint, BreakpointId, BreakpointRequest, Session, Trigger};
 
 impl Session {
     pub fn breakpoints(&self) -> &[Breakpoint] {
         &self.breakpoints
     }
 
-    pub fn add_breakpoint(&mut self, request: Request) -> Result<&Breakpoint> {
+    pub fn add_breakpoint(&mut self, request: BreakpointRequest) -> Result<&Breakpoint> {
         let (id, context) = (BreakpointId(self.breakpoints_made + 1), (self.selected, self.may_grow()));
         let located = match &request.trigger {
             Trigger::At(location) => self.timeline.locate(location)?,

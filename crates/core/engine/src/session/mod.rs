@@ -12,10 +12,12 @@ use wavestep_model::{MAIN_THREAD, Moment, ThreadId};
 use wavestep_trace::{Replay, Trace};
 
 pub use self::motions::Direction;
-pub use self::running_on::RanOn;
+pub use self::running_on::RunOnState;
 use crate::error::{Result, refuse};
 use crate::timeline::Timeline;
-use crate::{Breakpoint, Expert, Input, Interrupt, Language, Launch, Listener, Stop, Target, Typed};
+use crate::{
+    Breakpoint, Input, InputLine, Interrupt, Language, LanguageEvaluator, Launch, Listener, Stop, Target,
+};
 
 pub struct Session {
     pub(crate) timeline: Timeline,
@@ -27,7 +29,7 @@ pub struct Session {
     pub(crate) interrupt: Interrupt,
     /// Whether an expression may call functions of the live program.
     pub(crate) may_call: bool,
-    pub(crate) expert: Option<Box<dyn Expert>>,
+    pub(crate) language_evaluator: Option<Box<dyn LanguageEvaluator>>,
     /// It outlasts the target, which may run to its end far ahead of the cursor.
     pub(crate) why_read_only: Option<&'static str>,
     previous_stop: Moment,
@@ -68,7 +70,7 @@ impl Session {
             anchor: Moment(0),
             interrupt: launch.interrupt.clone(),
             may_call: true,
-            expert: None,
+            language_evaluator: None,
             previous_stop: Moment(0),
             unreported: None,
             breakpoints_made: 0,
@@ -82,9 +84,14 @@ impl Session {
         }
     }
 
-    /// With the expert of whichever of these languages the recording is in.
+    /// With the evaluator of whichever of these languages the recording is in.
     pub fn knowing(self, languages: &[Box<dyn Language>]) -> Self {
-        Self { expert: languages.iter().find_map(|language| language.expert(self.trace().header())), ..self }
+        Self {
+            language_evaluator: languages
+                .iter()
+                .find_map(|language| language.language_evaluator(self.trace().header())),
+            ..self
+        }
     }
 
     /// With all the files that its run reads, where those are more than its launch names.
@@ -161,7 +168,7 @@ impl Session {
         given
     }
 
-    pub fn give_input(&mut self, typed: Typed) -> Result<()> {
+    pub fn give_input(&mut self, typed: InputLine) -> Result<()> {
         match &self.input {
             Input::Typed(queue) if self.is_live() => queue.give(typed),
             _ if self.is_live() => return refuse("the program's input comes from a file"),

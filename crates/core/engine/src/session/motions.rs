@@ -6,7 +6,7 @@ use wavestep_trace::{Notable, Replay};
 
 use crate::error::{Result, refuse};
 use crate::goal::{Goal, LibraryRule, Stepping};
-use crate::travel::Travel;
+use crate::stop_search::StopSearch;
 use crate::{Breakpoint, Listener, Location, Motion, Reason, Session, Stop, spans};
 
 /// A `goto` shows the output that it passes, unless that means playing more chunks than this.
@@ -39,7 +39,7 @@ impl Session {
             }
             Some(span) => {
                 self.timeline.replay.seek(span.start)?;
-                self.travel(Goal::AnyStep, Direction::Forward, false, listener)?
+                self.move_to_goal(Goal::AnyStep, Direction::Forward, false, listener)?
             }
             None => self.goto(Step(0), listener)?,
         };
@@ -52,7 +52,12 @@ impl Session {
             && let Some(located) = self.timeline.locate(location)?
         {
             let sites = located.map(|binding| binding.sites).unwrap_or_default();
-            return self.travel(Goal::Sites(thread, sites, location.clone()), direction, true, listener);
+            return self.move_to_goal(
+                Goal::Sites(thread, sites, location.clone()),
+                direction,
+                true,
+                listener,
+            );
         }
         let frames = self
             .replay()
@@ -87,7 +92,7 @@ impl Session {
             // The outermost frame has no caller to land in.
             (Motion::Finish, ..) => Goal::None,
         };
-        self.travel(goal, direction, true, listener)
+        self.move_to_goal(goal, direction, true, listener)
     }
 
     /// Whether it is a line of a known file whose statements the live program declares as it reaches them.
@@ -112,7 +117,7 @@ impl Session {
         LibraryRule::Only { globs: self.step_into.clone(), functions, decided: Vec::new() }
     }
 
-    fn travel(
+    fn move_to_goal(
         &mut self,
         goal: Goal,
         direction: Direction,
@@ -120,8 +125,8 @@ impl Session {
         listener: &mut dyn Listener,
     ) -> Result<Stop> {
         let (origin, from) = (self.replay().step(), self.replay().moment());
-        let mut travel = Travel::new(self, listener, goal, is_interruptible);
-        let stop = if direction == Direction::Forward { travel.forward() } else { travel.backward() };
+        let mut search = StopSearch::new(self, listener, goal, is_interruptible);
+        let stop = if direction == Direction::Forward { search.forward() } else { search.backward() };
         self.interrupt.clear();
         self.previous_stop = from;
         if stop.is_err() {
@@ -144,9 +149,9 @@ impl Session {
         let frames = replay.thread(self.selected.thread).map_or(&[][..], |thread| &thread.frames);
         let own = frames.iter().rposition(|frame| !replay.catalog()[frame.function].library);
         if self.trace().header().stops_only
-            && let Some(place) = own
+            && let Some(index) = own
         {
-            self.selected.depth = place + 1;
+            self.selected.depth = index + 1;
         }
     }
 
@@ -170,7 +175,7 @@ impl Session {
             listener.notice("most of the output on the way is not shown");
             self.timeline.replay.enter_chunk(last)?;
         }
-        let stop = self.travel(Goal::StepNumber(step), Direction::Forward, false, listener);
+        let stop = self.move_to_goal(Goal::StepNumber(step), Direction::Forward, false, listener);
         self.previous_stop = from;
         stop
     }

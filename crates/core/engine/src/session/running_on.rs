@@ -10,14 +10,14 @@ use wavestep_trace::Replay;
 
 use crate::error::Result;
 use crate::goal::Goal;
-use crate::travel::Travel;
-use crate::{Listener, Plan, Resumed, SLICE, Session, Silence};
+use crate::stop_search::StopSearch;
+use crate::{Listener, NullListener, Plan, Resumed, SLICE, Session};
 
 /// A search passes over more events than this sooner than the scout would.
 const MOST_EVENTS_SCOUTED: u64 = 1 << 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RanOn {
+pub enum RunOnState {
     /// It can run further.
     Further,
     /// It is held, since it has reached a breakpoint.
@@ -29,7 +29,7 @@ pub enum RanOn {
 
 impl Session {
     /// Runs the program for a slice, but not past a breakpoint.
-    pub fn run_on(&mut self, listener: &mut dyn Listener) -> Result<RanOn> {
+    pub fn run_on(&mut self, listener: &mut dyn Listener) -> Result<RunOnState> {
         if !self.breakpoints.iter().any(|breakpoint| breakpoint.enabled) {
             let ran = self.extend(&Plan::default(), listener);
             self.furthest_asked = self.trace().end();
@@ -37,12 +37,12 @@ impl Session {
         }
         self.as_scout(self.furthest_asked, |session| {
             // The program may have run ahead to a breakpoint already.
-            let silence = &mut Silence;
-            let mut travel = Travel::new(session, silence, Goal::None, true);
-            if travel.meets_breakpoint()? {
-                return Ok(RanOn::ToBreakpoint);
+            let silence = &mut NullListener;
+            let mut search = StopSearch::new(session, silence, Goal::None, true);
+            if search.meets_breakpoint()? {
+                return Ok(RunOnState::ToBreakpoint);
             }
-            let plan = travel.plan();
+            let plan = search.plan();
             session.extend(&plan, listener)
         })
     }
@@ -54,7 +54,7 @@ impl Session {
         condition: &str,
         held: &mut bool,
         listener: &mut dyn Listener,
-    ) -> Result<RanOn> {
+    ) -> Result<RunOnState> {
         let plan = Plan { anywhere: true, ..Plan::default() };
         let started = Instant::now();
         // The name may belong to code that is not loaded yet, so the caller parses it again when more is.
@@ -66,7 +66,7 @@ impl Session {
                 let replay = &mut session.timeline.replay;
                 let is_much = replay.trace().end().0 - replay.moment().0 > MOST_EVENTS_SCOUTED;
                 let has_new_names = replay.catalog().variables().len() != variables;
-                if ran != RanOn::Further || is_much || has_new_names || session.interrupt.is_raised() {
+                if ran != RunOnState::Further || is_much || has_new_names || session.interrupt.is_raised() {
                     *held = false;
                     return Ok(ran);
                 }
@@ -93,20 +93,24 @@ impl Session {
         Ok(())
     }
 
-    fn extend(&mut self, plan: &Plan, listener: &mut dyn Listener) -> Result<RanOn> {
+    fn extend(&mut self, plan: &Plan, listener: &mut dyn Listener) -> Result<RunOnState> {
         let resumed = self.timeline.extend(plan)?;
         self.locate_breakpoints();
         self.take_in_declarations();
         listener.running(self.trace());
         Ok(match resumed {
-            None => RanOn::ToEnd,
-            Some(Resumed::NeedsInput) if !self.ask_for_input(listener) => RanOn::ToInput,
-            Some(_) => RanOn::Further,
+            None => RunOnState::ToEnd,
+            Some(Resumed::NeedsInput) if !self.ask_for_input(listener) => RunOnState::ToInput,
+            Some(_) => RunOnState::Further,
         })
     }
 
     /// Does work with the scout in the cursor's place, starting from a moment.
-    fn as_scout(&mut self, from: Moment, work: impl FnOnce(&mut Self) -> Result<RanOn>) -> Result<RanOn> {
+    fn as_scout(
+        &mut self,
+        from: Moment,
+        work: impl FnOnce(&mut Self) -> Result<RunOnState>,
+    ) -> Result<RunOnState> {
         let scout = match self.scout.take() {
             Some(scout) if scout.moment() == from && scout.trace().end() == self.trace().end() => scout,
             _ => {

@@ -66,7 +66,7 @@ fn expressions() -> impl Strategy<Value = String> {
     let leaves =
         VARIABLES.map(|(name, _)| name).into_iter().chain(["0", "2", "33", "1.0", "null", "nowhere"]);
     select(Vec::from_iter(leaves)).prop_map(String::from).prop_recursive(3, 8, 2, |inner| {
-        let operator = select(Vec::from(OPERATORS.map(|(spelling, ..)| spelling)));
+        let operator = select(Vec::from(OPERATORS.map(|(symbol, ..)| symbol)));
         prop_oneof![
             4 => (inner.clone(), operator, inner.clone()).prop_map(|(a, operator, b)| format!("({a} {operator} {b})")),
             1 => (select(vec!["list", "node.items", "none", "lost"]), inner.clone()).prop_map(|(a, b)| format!("{a}[{b}]")),

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 
-pub trait Output {
+pub trait ByteWriter {
     fn number(&mut self, value: u64);
     /// Writes `value` as its distance from `base`, and makes it the new base.
     fn delta(&mut self, value: u64, base: &mut u64);
@@ -11,7 +11,7 @@ pub trait Output {
     fn optional(&mut self, value: Option<impl Into<u64>>);
 }
 
-impl Output for Vec<u8> {
+impl ByteWriter for Vec<u8> {
     #[inline(always)]
     fn number(&mut self, value: u64) {
         if value < 0x80 { self.push(value as u8) } else { push_long(self, value) }
@@ -58,15 +58,15 @@ pub fn unzigzag(code: u64) -> u64 {
     (code >> 1) ^ (code & 1).wrapping_neg()
 }
 
-/// A place in some bytes. Running out of them is an error, never a panic.
-pub struct Input<'a> {
+/// Reads bytes from front to back. Running out of them is an error, never a panic.
+pub struct ByteReader<'a> {
     bytes: &'a [u8],
     pub offset: usize,
 }
 
 const ENDS_EARLY: Error = Error::Invalid("a section ends in the middle of an item");
 
-impl<'a> Input<'a> {
+impl<'a> ByteReader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Self::at(bytes, 0)
     }
@@ -161,7 +161,7 @@ mod tests {
             let mut written = Vec::new();
             written.number(value);
             assert_eq!(written, expected);
-            assert_eq!(Input::new(&written).number().unwrap(), value);
+            assert_eq!(ByteReader::new(&written).number().unwrap(), value);
         }
     }
 }

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wavestep_model::Dialect;
 
-use super::bytes::Input;
+use super::bytes::ByteReader;
 use crate::error::{Error, Result, require};
 
 /// The version of the format that this release writes.
@@ -103,7 +103,7 @@ impl std::ops::BitOr for Notable {
 
 /// What a block's header says of the events in it. Only a chunk has any.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Counts {
+pub struct EventCounts {
     pub events: u32,
     pub steps: u32,
     pub notable: Notable,
@@ -113,7 +113,7 @@ pub struct Counts {
 #[derive(Clone, Copy, Debug)]
 pub struct Block {
     pub kind: BlockKind,
-    pub counts: Counts,
+    pub counts: EventCounts,
     pub first_parcel: u64,
     pub end: u64,
 }
@@ -166,7 +166,7 @@ impl SharedFile {
         if !start.iter().zip(MAGIC).all(|(&found, expected)| found == expected) {
             return Err(Error::NotARecording);
         }
-        let version = Input::at(&start, MAGIC.len()).array().map_err(|_| Error::NothingWhole)?;
+        let version = ByteReader::at(&start, MAGIC.len()).array().map_err(|_| Error::NothingWhole)?;
         match u32::from_le_bytes(version) {
             0 => Err(Error::NotARecording),
             known @ ..=FORMAT_VERSION => Ok(known),
@@ -185,7 +185,7 @@ impl SharedFile {
         if bytes == [0; BLOCK_HEADER] {
             return Ok(None);
         }
-        let mut input = Input::new(&bytes);
+        let mut input = ByteReader::new(&bytes);
         let [kind, notable] = input.array()?;
         let (events, steps) = (u32::from_le_bytes(input.array()?), u32::from_le_bytes(input.array()?));
         let size = u64::from_le_bytes(input.array()?);
@@ -195,7 +195,7 @@ impl SharedFile {
         use BlockKind::{Chunk, Declarations, End, Header, Pages};
         let kind = [Header, Declarations, Pages, Chunk, End].into_iter().find(|&known| known as u8 == kind);
         let kind = kind.ok_or(Error::Invalid("a block is of an unknown kind"))?;
-        let counts = Counts { events, steps, notable: Notable(notable) };
+        let counts = EventCounts { events, steps, notable: Notable(notable) };
         let end = first_parcel.saturating_add(size);
         Ok((end <= length).then_some(Block { kind, counts, first_parcel, end }))
     }
@@ -212,7 +212,7 @@ impl SharedFile {
             return Err(Error::Damaged(offset));
         }
         let header: [u8; PARCEL_HEADER] = self.array(offset)?;
-        let mut input = Input::new(&header);
+        let mut input = ByteReader::new(&header);
         let size = u32::from_le_bytes(input.array()?);
         if u64::from(size) > end - start {
             return Err(Error::Damaged(offset));
@@ -292,7 +292,7 @@ impl BlockBuilder {
     }
 
     /// The whole block. The builder is then ready for the next.
-    pub fn finish(&mut self, kind: BlockKind, counts: Counts) -> Vec<u8> {
+    pub fn finish(&mut self, kind: BlockKind, counts: EventCounts) -> Vec<u8> {
         let mut header = vec![kind as u8, counts.notable.0];
         header.extend(counts.events.to_le_bytes());
         header.extend(counts.steps.to_le_bytes());
@@ -305,7 +305,7 @@ impl BlockBuilder {
     /// A block whose one parcel is JSON.
     pub fn json(&mut self, kind: BlockKind, content: &[u8]) -> Result<Vec<u8>> {
         self.add(content)?;
-        Ok(self.finish(kind, Counts::default()))
+        Ok(self.finish(kind, EventCounts::default()))
     }
 }
 
@@ -345,7 +345,7 @@ impl Appender {
     }
 
     /// Writes the parcels added, if there are any.
-    pub fn finish(&mut self, kind: BlockKind, counts: Counts) -> Result<()> {
+    pub fn finish(&mut self, kind: BlockKind, counts: EventCounts) -> Result<()> {
         if self.block.parcels().is_empty() {
             return Ok(());
         }

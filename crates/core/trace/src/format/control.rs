@@ -4,7 +4,7 @@ use wavestep_model::{
     Catalog, Datum, Event, FunctionId, Moment, Outcome, ScopeId, SiteId, Stream, ThreadId, Value, VariableId,
 };
 
-use super::bytes::{Input, Output, narrow, unzigzag, zigzag};
+use super::bytes::{ByteReader, ByteWriter, narrow, unzigzag, zigzag};
 use super::shard::Shard;
 use super::values;
 use crate::error::{Error, Result, require};
@@ -123,9 +123,9 @@ pub struct Streams {
     pub values: Vec<u8>,
 }
 
-/// A place in a chunk's streams. It holds no borrow, so the streams may grow while a program runs.
+/// A read position in a chunk's streams. It holds no borrow, so the streams may grow while a program runs.
 #[derive(Clone, Default)]
-pub struct Decoder {
+pub struct ControlDecoder {
     operations: usize,
     values: usize,
     site: u64,
@@ -141,25 +141,25 @@ fn declared(id: u64, count: usize) -> Result<u32> {
     require(id < count as u64, "an event names something that was not declared").map(|()| id as u32)
 }
 
-impl Decoder {
+impl ControlDecoder {
     #[inline(always)]
     pub fn is_at_reveal(&self, streams: &Streams) -> bool {
         streams.operations.get(self.operations) == Some(&op::REVEAL)
     }
 
-    /// The first byte of the next event. The rest is read by [`Decoder::event`], or piece by piece.
+    /// The first byte of the next event. The rest is read by [`ControlDecoder::event`], or piece by piece.
     #[inline(always)]
     pub fn code(&mut self, streams: &Streams) -> Result<u8> {
-        self.operand(streams, Input::byte)
+        self.operand(streams, ByteReader::byte)
     }
 
     #[inline(always)]
     fn operand<'a, T>(
         &mut self,
         streams: &'a Streams,
-        read: impl FnOnce(&mut Input<'a>) -> Result<T>,
+        read: impl FnOnce(&mut ByteReader<'a>) -> Result<T>,
     ) -> Result<T> {
-        let mut operations = Input::at(&streams.operations, self.operations);
+        let mut operations = ByteReader::at(&streams.operations, self.operations);
         let operand = read(&mut operations)?;
         self.operations = operations.offset;
         Ok(operand)
@@ -168,7 +168,7 @@ impl Decoder {
     #[inline(always)]
     pub fn stepped_site(&mut self, code: u8, streams: &Streams, catalog: &Catalog) -> Result<SiteId> {
         self.site = match code {
-            op::FAR_STEP => self.operand(streams, Input::number)?,
+            op::FAR_STEP => self.operand(streams, ByteReader::number)?,
             _ => self.site.wrapping_add(unzigzag(code.into())),
         };
         declared(self.site, catalog.sites().len()).map(SiteId)
@@ -176,12 +176,12 @@ impl Decoder {
 
     #[inline(always)]
     pub fn variable(&mut self, streams: &Streams, catalog: &Catalog) -> Result<VariableId> {
-        declared(self.operand(streams, Input::number)?, catalog.variables().len()).map(VariableId)
+        declared(self.operand(streams, ByteReader::number)?, catalog.variables().len()).map(VariableId)
     }
 
     #[inline(always)]
     pub fn function(&mut self, streams: &Streams, catalog: &Catalog) -> Result<FunctionId> {
-        declared(self.operand(streams, Input::number)?, catalog.functions().len()).map(FunctionId)
+        declared(self.operand(streams, ByteReader::number)?, catalog.functions().len()).map(FunctionId)
     }
 
     /// Makes `shard` that of the change with this code.
@@ -211,7 +211,7 @@ impl Decoder {
             }
             None => &mut self.number,
         };
-        let mut values = Input::at(&streams.values, self.values);
+        let mut values = ByteReader::at(&streams.values, self.values);
         values::decode_into(&mut values, tag, base, &mut self.object, value)?;
         self.values = values.offset;
         Ok(())
@@ -238,13 +238,13 @@ impl Decoder {
             op::CATCH..op::WRITE_AT => Event::Catch(self.value(streams, None, tag)?),
             op::WRITE_AT..op::FAR_STEP => {
                 let (variable, depth) =
-                    (self.variable(streams, catalog)?, self.operand(streams, Input::small)?);
+                    (self.variable(streams, catalog)?, self.operand(streams, ByteReader::small)?);
                 Event::WriteAt(depth, variable, self.value(streams, Some(variable), tag)?)
             }
             op::CALL => Event::Call(self.function(streams, catalog)?),
             op::CHANGE | op::CHANGE_IN | op::REVEAL => return self.enter_shard(code, streams).map(|()| None),
             _ => {
-                let mut values = Input::at(&streams.values, self.values);
+                let mut values = ByteReader::at(&streams.values, self.values);
                 let event = self
                     .operand(streams, |operations| without_value(code, operations, &mut values, catalog))?;
                 self.values = values.offset;
@@ -254,7 +254,12 @@ impl Decoder {
     }
 }
 
-fn without_value(code: u8, operations: &mut Input, values: &mut Input, catalog: &Catalog) -> Result<Event> {
+fn without_value(
+    code: u8,
+    operations: &mut ByteReader,
+    values: &mut ByteReader,
+    catalog: &Catalog,
+) -> Result<Event> {
     Ok(match code {
         op::UNWIND => Event::Unwind,
         op::AT => Event::At(SiteId(declared(operations.number()?, catalog.sites().len())?)),

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_model::{ArcStr, Catalog, Cell, ChangeKind, Datum, Moment, ObjectId, TypeId, Value};
 
-use super::bytes::{Input, Output, zigzag};
+use super::bytes::{ByteReader, ByteWriter, zigzag};
 use super::values::{Bases, borrowed};
 use crate::cells::{Cells, PAGE_CELLS, StoredPage};
 use crate::error::{Error, Result, require};
@@ -125,7 +125,7 @@ pub struct Change {
     pub moment: Moment,
     pub object: ObjectId,
     pub effect: Effect,
-    /// The place in the log of the change before this one to the same object.
+    /// The index in the log of the change before this one to the same object.
     previous: Option<u32>,
 }
 
@@ -165,19 +165,19 @@ pub struct HeapLog {
 impl HeapLog {
     /// Decodes further whole changes.
     pub fn extend(&mut self, bytes: &[u8], catalog: &Catalog) -> Result<()> {
-        let mut input = Input::new(bytes);
+        let mut input = ByteReader::new(bytes);
         self.changes.reserve((bytes.len() / TYPICAL_CHANGE_BYTES).min(MOST_ITEMS));
         while !input.is_empty() {
             let kind = input.byte()?;
             self.bases.moment = self.bases.moment.wrapping_add(input.number()?);
             let (moment, object) = (Moment(self.bases.moment), ObjectId(input.delta(&mut self.subject)?));
             self.bases.object = object.0;
-            let place = self.changes.len() as u32;
+            let position = self.changes.len() as u32;
             // Changes to one object come in runs, and only a run's last goes in the table.
             let previous = match self.changes.last() {
-                Some(last) if last.object == object => Some(place - 1),
+                Some(last) if last.object == object => Some(position - 1),
                 last => {
-                    self.latest.extend(last.map(|last| (last.object, place - 1)));
+                    self.latest.extend(last.map(|last| (last.object, position - 1)));
                     self.latest.get(&object).copied()
                 }
             };
@@ -208,8 +208,8 @@ impl HeapLog {
     }
 
     #[inline]
-    fn effect(&mut self, kind: u8, input: &mut Input, catalog: &Catalog) -> Result<Effect> {
-        let mut index = |input: &mut Input| input.delta(&mut self.index).map(|index| index as usize);
+    fn effect(&mut self, kind: u8, input: &mut ByteReader, catalog: &Catalog) -> Result<Effect> {
+        let mut index = |input: &mut ByteReader| input.delta(&mut self.index).map(|index| index as usize);
         Ok(Effect::Edit(match kind {
             SNAPSHOT | REVEAL => {
                 let content = Box::new(self.object(input, catalog)?);
@@ -226,7 +226,7 @@ impl HeapLog {
         }))
     }
 
-    fn object(&mut self, input: &mut Input, catalog: &Catalog) -> Result<Object> {
+    fn object(&mut self, input: &mut ByteReader, catalog: &Catalog) -> Result<Object> {
         let type_id = TypeId(input.small()?);
         require(type_id.index() < catalog.types().len(), "an object's type was not declared")?;
         let page_count = input.count()?;
@@ -251,7 +251,7 @@ impl HeapLog {
 
     /// The changes to one object, newest first.
     pub fn history(&self, object: ObjectId) -> impl Iterator<Item = &Change> {
-        let at = |place: u32| &self.changes[place as usize];
+        let at = |index: u32| &self.changes[index as usize];
         std::iter::successors(self.latest.get(&object).copied().map(at), move |change| {
             change.previous.map(at)
         })
@@ -270,5 +270,5 @@ pub fn encode_page<'a>(cells: impl ExactSizeIterator<Item = &'a Cell> + Clone) -
 }
 
 pub fn decode_page(bytes: &[u8]) -> Result<Vec<Cell>> {
-    Bases::default().cells(&mut Input::new(bytes), PAGE_CELLS)
+    Bases::default().cells(&mut ByteReader::new(bytes), PAGE_CELLS)
 }

@@ -2,7 +2,7 @@
 
 use wavestep_model::{ArcStr, Catalog, FunctionId, MOST_SLOTS, Moment, ScopeId, SiteId, Step, ThreadId};
 
-use super::bytes::{Input, Output};
+use super::bytes::{ByteReader, ByteWriter};
 use super::values::{Bases, borrowed};
 use crate::error::{Result, require};
 use crate::stacks::{Frame, MOST_STACK_ITEMS, Stacks, ThreadOf};
@@ -38,16 +38,16 @@ const MOST_ITEMS: usize = MOST_STACK_ITEMS + 4 * MOST_SLOTS as usize;
 
 /// `now` is the moment at which the chunk starts.
 pub fn decode(bytes: &[u8], now: Moment, catalog: &Catalog) -> Result<Stacks<ArcStr>> {
-    let (mut input, mut bases, mut stacks) = (Input::new(bytes), Bases::default(), Stacks::default());
+    let (mut input, mut bases, mut stacks) = (ByteReader::new(bytes), Bases::default(), Stacks::default());
     stacks.last_gap = Moment(input.number()?);
     stacks.editing = input.byte()? != 0;
     stacks.globals = bases.cells(&mut input, catalog.globals().len())?;
-    for place in 0..input.count()? {
+    for index in 0..input.count()? {
         let mut thread = ThreadOf::new(ThreadId(input.small()?));
         thread.name = input.text()?.into();
         thread.ended = input.byte()? != 0;
         let mut steps = 0;
-        let others = stacks.parked_items + if place == 0 { 0 } else { stacks.current.items() };
+        let others = stacks.parked_items + if index == 0 { 0 } else { stacks.current.items() };
         for _ in 0..input.count()? {
             let frame = frame(&mut input, &mut steps, &mut bases.moment, thread.cells.len(), catalog)?;
             let latest = frame.called.max(frame.scope_since()).0.max(frame.step.0);
@@ -57,7 +57,7 @@ pub fn decode(bytes: &[u8], now: Moment, catalog: &Catalog) -> Result<Stacks<Arc
             require(others + thread.items() <= MOST_ITEMS, "the stacks are too large")?;
         }
         require(others + thread.items() <= MOST_ITEMS, "there are too many threads")?;
-        if place == 0 {
+        if index == 0 {
             stacks.current = thread;
         } else {
             stacks.park(thread);
@@ -67,7 +67,7 @@ pub fn decode(bytes: &[u8], now: Moment, catalog: &Catalog) -> Result<Stacks<Arc
 }
 
 fn frame(
-    input: &mut Input,
+    input: &mut ByteReader,
     steps: &mut u64,
     moment: &mut u64,
     base: usize,

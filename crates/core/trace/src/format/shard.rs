@@ -3,7 +3,7 @@
 
 use wavestep_model::ObjectId;
 
-use super::bytes::{Input, Output};
+use super::bytes::{ByteReader, ByteWriter};
 use super::container::BlockBuilder;
 use crate::error::{Error, Result};
 
@@ -46,22 +46,22 @@ pub fn number_in_shard(object: ObjectId) -> u64 {
 
 /// One of a shard's parcels.
 #[derive(Clone, Copy)]
-pub enum Part {
+pub enum ParcelKind {
     Log,
     Checkpoints,
     /// The index at a level.
     Touched(usize),
 }
 
-impl Part {
+impl ParcelKind {
     /// Names a shard's part within its chunk.
     pub fn key(self, shard: Shard) -> u64 {
-        let place = match self {
+        let index = match self {
             Self::Log => 0,
             Self::Checkpoints => 1,
             Self::Touched(level) => 2 + level,
         };
-        (place * SHARDS + shard.index()) as u64
+        (index * SHARDS + shard.index()) as u64
     }
 }
 
@@ -76,7 +76,7 @@ impl DirectoryWriter {
         Ok(Self { entries: Vec::new(), parcels: BlockBuilder::new()? })
     }
 
-    pub fn add(&mut self, shard: Shard, part: Part, content: &[u8]) -> Result<()> {
+    pub fn add(&mut self, shard: Shard, part: ParcelKind, content: &[u8]) -> Result<()> {
         if !content.is_empty() {
             self.entries.number(part.key(shard));
             self.entries.number(self.parcels.parcels().len() as u64);
@@ -97,7 +97,7 @@ pub struct Directory(Vec<(u64, u64)>);
 impl Directory {
     /// `end` is where the directory's own parcel ends.
     pub fn decode(bytes: &[u8], end: u64) -> Result<Self> {
-        let (mut input, mut entries) = (Input::new(bytes), Vec::new());
+        let (mut input, mut entries) = (ByteReader::new(bytes), Vec::new());
         while !input.is_empty() {
             entries.push((input.number()?, end.saturating_add(input.number()?)));
             crate::error::require(entries.len() <= SHARDS * 32, "a directory is too long")?;
@@ -108,6 +108,6 @@ impl Directory {
 
     /// None for a part that is empty.
     pub fn offset(&self, key: u64) -> Option<u64> {
-        self.0.binary_search_by_key(&key, |&(key, _)| key).ok().map(|place| self.0[place].1)
+        self.0.binary_search_by_key(&key, |&(key, _)| key).ok().map(|index| self.0[index].1)
     }
 }

@@ -2,7 +2,7 @@
 
 use wavestep_model::{ArcStr, Catalog, FunctionId, SiteId, ThreadId, VariableId};
 
-use super::bytes::{Input, Output, narrow};
+use super::bytes::{ByteReader, ByteWriter, narrow};
 use super::heap_log::MOST_ITEMS;
 use crate::error::{Result, require};
 
@@ -28,7 +28,7 @@ pub struct ThreadSummary {
 
 impl Summary {
     pub fn thread(&self, id: ThreadId) -> Option<&ThreadSummary> {
-        self.threads.binary_search_by_key(&id, |thread| thread.id).ok().map(|place| &self.threads[place])
+        self.threads.binary_search_by_key(&id, |thread| thread.id).ok().map(|index| &self.threads[index])
     }
 
     /// Whether any thread wrote this variable.
@@ -55,7 +55,7 @@ impl Summary {
     }
 
     pub(crate) fn decode(bytes: &[u8], catalog: &Catalog) -> Result<Self> {
-        let (mut input, mut summary, mut site_base) = (Input::new(bytes), Self::default(), 0);
+        let (mut input, mut summary, mut site_base) = (ByteReader::new(bytes), Self::default(), 0);
         for _ in 0..count(&mut input, catalog.sites().len())? {
             let site = SiteId(declared(input.delta(&mut site_base)?, catalog.sites().len())?);
             summary.hits.push((site, input.small()?));
@@ -71,7 +71,7 @@ impl Summary {
     }
 }
 
-fn count(input: &mut Input, most: usize) -> Result<usize> {
+fn count(input: &mut ByteReader, most: usize) -> Result<usize> {
     let count = input.count()?;
     require(count <= most, "a summary is too long").map(|()| count)
 }
@@ -86,7 +86,7 @@ fn put_ids(out: &mut Vec<u8>, ids: impl ExactSizeIterator<Item = u32>) {
     ids.for_each(|id| out.delta(id.into(), &mut base));
 }
 
-fn ids<T>(input: &mut Input, known: usize, wrap: fn(u32) -> T) -> Result<Vec<T>> {
+fn ids<T>(input: &mut ByteReader, known: usize, wrap: fn(u32) -> T) -> Result<Vec<T>> {
     let mut base = 0;
     (0..count(input, known)?).map(|_| declared(input.delta(&mut base)?, known).map(wrap)).collect()
 }

@@ -2,7 +2,7 @@
 
 use wavestep_model::{ArcStr, CellOf, Datum, Moment, ObjectId, Value, ValueOf};
 
-use super::bytes::{Input, Output};
+use super::bytes::{ByteReader, ByteWriter};
 use crate::error::{Error, Result};
 
 const ABSENT: u8 = 0;
@@ -76,7 +76,7 @@ fn as_whole(value: f64) -> Option<i64> {
 /// Each arm stores its own fields. A value that is built and then copied stalls the processor.
 #[inline(always)]
 pub fn decode_into(
-    input: &mut Input,
+    input: &mut ByteReader,
     tag: u8,
     number: &mut u64,
     object: &mut u64,
@@ -119,12 +119,12 @@ impl Bases {
     }
 
     #[inline(always)]
-    pub fn value_into(&mut self, input: &mut Input, value: &mut Value) -> Result<()> {
+    pub fn value_into(&mut self, input: &mut ByteReader, value: &mut Value) -> Result<()> {
         let tag = input.byte()?;
         decode_into(input, tag, &mut self.number, &mut self.object, value)
     }
 
-    pub fn value(&mut self, input: &mut Input) -> Result<Value> {
+    pub fn value(&mut self, input: &mut ByteReader) -> Result<Value> {
         let mut value = Value::Absent;
         self.value_into(input, &mut value).map(|()| value)
     }
@@ -141,7 +141,7 @@ impl Bases {
         cells.for_each(|cell| out.delta(cell.written.0, &mut moment));
     }
 
-    pub fn cells(&mut self, input: &mut Input, most: usize) -> Result<Vec<CellOf<ArcStr>>> {
+    pub fn cells(&mut self, input: &mut ByteReader, most: usize) -> Result<Vec<CellOf<ArcStr>>> {
         let count = input.count()?;
         crate::error::require(count <= most, "a run of cells is too long")?;
         let mut cells = vec![CellOf::ABSENT; count];

@@ -6,17 +6,17 @@ use quick_cache::Weighter;
 
 use crate::error::Result;
 
-/// A chunk's number and the place of a parcel in it.
-type Key = (usize, usize);
+/// A chunk's number and the index of a parcel in it.
+type CacheKey = (usize, usize);
 type Entry<T> = (Arc<T>, usize);
 
-pub struct Cache<T>(Mutex<quick_cache::unsync::Cache<Key, Entry<T>, ByBytes>>);
+pub struct Cache<T>(Mutex<quick_cache::unsync::Cache<CacheKey, Entry<T>, ByBytes>>);
 
 #[derive(Clone)]
 struct ByBytes;
 
-impl<T> Weighter<Key, Entry<T>> for ByBytes {
-    fn weight(&self, _: &Key, (_, bytes): &Entry<T>) -> u64 {
+impl<T> Weighter<CacheKey, Entry<T>> for ByBytes {
+    fn weight(&self, _: &CacheKey, (_, bytes): &Entry<T>) -> u64 {
         *bytes as u64 + 256
     }
 }
@@ -27,7 +27,7 @@ impl<T> Cache<T> {
     }
 
     /// `load` returns the item and about how many bytes it takes.
-    pub fn get(&self, key: Key, load: impl FnOnce() -> Result<(T, usize)>) -> Result<Arc<T>> {
+    pub fn get(&self, key: CacheKey, load: impl FnOnce() -> Result<(T, usize)>) -> Result<Arc<T>> {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((item, _)) = lock().get(&key) {
             return Ok(Arc::clone(item));

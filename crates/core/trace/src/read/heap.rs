@@ -35,7 +35,7 @@ struct Cached {
 
 /// Where a replay is.
 #[derive(Clone, Copy)]
-pub struct Position {
+pub struct ReplayPosition {
     pub chunk: usize,
     pub moment: Moment,
     pub last_gap: Moment,
@@ -63,7 +63,7 @@ impl Heap {
         Ok(())
     }
 
-    pub fn lend(&mut self, object: Object) -> ObjectId {
+    pub fn add_temporary(&mut self, object: Object) -> ObjectId {
         /// Far above the ids that targets count up to.
         static NEXT: AtomicU64 = AtomicU64::new(1 << 62);
         let id = ObjectId(NEXT.fetch_add(1, Ordering::Relaxed));
@@ -84,7 +84,7 @@ impl Heap {
         &'a mut self,
         id: ObjectId,
         trace: &'a Trace,
-        at: Position,
+        at: ReplayPosition,
     ) -> Result<Option<ObjectView<'a>>> {
         let cached = match self.objects.entry(id) {
             Entry::Occupied(entry) => entry.into_mut(),
@@ -103,7 +103,7 @@ impl Heap {
 /// Finds the last whole copy by going back, then applies the later chunks' edits going forward. Only one
 /// chunk's log is held at a time.
 #[cold]
-fn rebuild(id: ObjectId, trace: &Trace, at: Position) -> Result<Option<Object>> {
+fn rebuild(id: ObjectId, trace: &Trace, at: ReplayPosition) -> Result<Option<Object>> {
     let (mut chunk, mut to_apply, shard) = (at.chunk, Vec::new(), Shard::of(id));
     let (mut object, copied) = loop {
         if chunk < at.chunk {
@@ -172,7 +172,7 @@ impl ObjectView<'_> {
         self.object.cells().len()
     }
 
-    /// A field, by its place, or an element.
+    /// A field, by its index, or an element.
     #[inline]
     pub fn get(&mut self, index: usize) -> Result<Option<Cell>> {
         Ok(self.peek(index)?.cloned())
@@ -198,22 +198,22 @@ impl ObjectView<'_> {
 
     /// The value under a key of exactly this representation.
     pub fn lookup(&mut self, key: &Value) -> Result<Option<Cell>> {
-        self.object.find(key, self.trace)?.map_or(Ok(None), |place| self.get(place + 1))
+        self.object.find(key, self.trace)?.map_or(Ok(None), |index| self.get(index + 1))
     }
 
     /// Up to `count` keys with their values, from entry `start` on, in order of insertion.
     pub fn entries(&mut self, start: usize, count: usize) -> Result<Vec<(Cell, Cell)>> {
-        // Only with no vacancies does an entry's number give its place.
+        // Only with no vacancies does an entry's number give its index.
         let (first, mut skip) =
             if self.object.vacancies() == 0 { (start.saturating_mul(2), 0) } else { (0, start) };
         let (mut entries, mut key) = (Vec::new(), None);
-        self.object.cells_mut().scan(first, self.trace, |place, cell| {
+        self.object.cells_mut().scan(first, self.trace, |index, cell| {
             if entries.len() == count {
                 return false;
             }
             match key.take() {
                 Some(key) => entries.push((key, cell.clone())),
-                None if !place.is_multiple_of(2) || cell.value.is_absent() => {}
+                None if !index.is_multiple_of(2) || cell.value.is_absent() => {}
                 None if skip > 0 => skip -= 1,
                 None => key = Some(cell.clone()),
             }

@@ -10,12 +10,12 @@ use wavestep_model::{
     VariableId,
 };
 
-use self::play::{AtStep, Deaf};
-pub use self::play::{Brief, Listener};
-use super::heap::{Heap, ObjectView, Position};
+use self::play::{AtStep, NullPlayListener};
+pub use self::play::{EventOutline, PlayListener};
+use super::heap::{Heap, ObjectView, ReplayPosition};
 use super::trace::Trace;
 use crate::error::{Error, Result, require};
-use crate::format::control::{Decoder, Streams};
+use crate::format::control::{ControlDecoder, Streams};
 use crate::format::heap_log::{HeapLog, MOST_ITEMS};
 use crate::format::keyframe;
 use crate::format::shard::SHARDS;
@@ -30,7 +30,7 @@ pub struct Replay {
     /// Each is loaded by the first event that needs it.
     streams: Option<Arc<Streams>>,
     heap_logs: [Option<Arc<HeapLog>>; SHARDS],
-    decoder: Decoder,
+    decoder: ControlDecoder,
     /// By shard: how many of its changes have been played.
     changes_played: [u32; SHARDS],
     moment: Moment,
@@ -82,7 +82,7 @@ impl Replay {
             trace,
             streams: None,
             heap_logs: Default::default(),
-            decoder: Decoder::default(),
+            decoder: ControlDecoder::default(),
             changes_played: [0; SHARDS],
             moment: Moment(0),
             steps_begun: 0,
@@ -205,14 +205,14 @@ impl Replay {
     /// An object's content now, or none if that is unknown.
     #[inline]
     pub fn object(&mut self, id: ObjectId) -> Result<Option<ObjectView<'_>>> {
-        let at = Position { chunk: self.chunk, moment: self.moment, last_gap: self.stacks.last_gap };
+        let at = ReplayPosition { chunk: self.chunk, moment: self.moment, last_gap: self.stacks.last_gap };
         self.heap.view(id, &self.trace, at)
     }
 
     /// Makes an object that the run never had, such as a query's answer, to be read as the others are.
     /// It may become unknown once the cursor moves. The type must be in the catalog.
-    pub fn lend(&mut self, type_id: wavestep_model::TypeId, cells: Vec<Cell>) -> ObjectId {
-        self.heap.lend(crate::object::Object::new(type_id, cells))
+    pub fn add_temporary(&mut self, type_id: wavestep_model::TypeId, cells: Vec<Cell>) -> ObjectId {
+        self.heap.add_temporary(crate::object::Object::new(type_id, cells))
     }
 
     /// Moves to just before a chunk's first event.
@@ -238,12 +238,12 @@ impl Replay {
             self.enter_chunk(chunk)?;
         }
         if self.moment < moment {
-            self.play(Moment(moment.0 - 1), &mut Deaf)?;
+            self.play(Moment(moment.0 - 1), &mut NullPlayListener)?;
             // The last event is to be returned, but here it was a step that took in later reveals.
             if self.moment >= moment {
                 let stepped = self.stacks.current.frames.last().map_or(moment, |frame| frame.stepped);
                 self.enter_chunk(chunk)?;
-                self.play(Moment(stepped.0.saturating_sub(1)), &mut Deaf)?;
+                self.play(Moment(stepped.0.saturating_sub(1)), &mut NullPlayListener)?;
             }
         }
         let mut last = None;
@@ -327,7 +327,7 @@ impl Replay {
             None => self.apply_change().map(|(object, kind)| Event::Change(object, kind))?,
         };
         match event {
-            Event::Step(site) => self.begin_step(site, &mut Deaf)?,
+            Event::Step(site) => self.begin_step(site, &mut NullPlayListener)?,
             Event::Write(variable, ref value) => {
                 *cell_of(variable, &mut self.stacks, self.trace.catalog())? =
                     Cell { value: value.clone(), written: self.moment };
@@ -351,8 +351,8 @@ impl Replay {
         if self.heap_logs[shard].is_none() {
             self.load_heap_log()?;
         }
-        let place = self.changes_played[shard] as usize;
-        let change = self.heap_logs[shard].as_ref().and_then(|log| log.changes.get(place));
+        let index = self.changes_played[shard] as usize;
+        let change = self.heap_logs[shard].as_ref().and_then(|log| log.changes.get(index));
         let Some(change) = change.filter(|change| change.moment == self.moment) else {
             return Err(Error::Invalid("the heap log is out of step with the events"));
         };
@@ -370,7 +370,7 @@ impl Replay {
     }
 
     #[inline(always)]
-    fn begin_step(&mut self, site: SiteId, listener: &mut impl Listener) -> Result<()> {
+    fn begin_step(&mut self, site: SiteId, listener: &mut impl PlayListener) -> Result<()> {
         let function = self.trace.catalog()[site].function;
         let frame = self.stacks.current.frames.last().filter(|frame| frame.function == function);
         self.is_first_step_of_call = frame.ok_or(OUTSIDE)?.site.is_none();
@@ -381,12 +381,12 @@ impl Replay {
 
     /// What is revealed just after a step was so at that step, so the cursor takes it in with the step.
     #[inline(always)]
-    fn take_in_reveals(&mut self, listener: &mut impl Listener) -> Result<()> {
+    fn take_in_reveals(&mut self, listener: &mut impl PlayListener) -> Result<()> {
         while self.streams.as_ref().is_some_and(|streams| self.decoder.is_at_reveal(streams))
             && self.moment < self.chunk_end
         {
             let (object, kind) = self.take_in_reveal()?;
-            listener.hear(Brief::Change(object, kind), self.stacks.current.id);
+            listener.hear(EventOutline::Change(object, kind), self.stacks.current.id);
         }
         self.step_began = self.moment;
         Ok(())
@@ -447,7 +447,9 @@ impl Replay {
                 self.stacks.current.write_at(depth as usize, catalog.slot(variable), cell);
             }
             // The request is part of its step, and so is what is revealed at that stop.
-            Event::Debugger if self.step_began.0 + 1 == now.0 => self.take_in_reveals(&mut Deaf)?,
+            Event::Debugger if self.step_began.0 + 1 == now.0 => {
+                self.take_in_reveals(&mut NullPlayListener)?
+            }
             Event::Gap => {
                 self.stacks.gap(now);
                 self.heap = Heap::default();

@@ -14,12 +14,12 @@ use super::cache::Cache;
 use crate::cells::PageSource;
 use crate::error::{Error, Result, require};
 use crate::format::container::{
-    BlockBuilder, BlockKind, Counts, FIRST_BLOCK, Header, JsonSoFar, Notable, Section, SharedFile,
+    BlockBuilder, BlockKind, EventCounts, FIRST_BLOCK, Header, JsonSoFar, Notable, Section, SharedFile,
 };
 use crate::format::control::Streams;
 use crate::format::heap_log::{HeapLog, decode_page};
 use crate::format::index;
-use crate::format::shard::{Directory, Part, SHARDS, Shard, number_in_shard};
+use crate::format::shard::{Directory, ParcelKind, SHARDS, Shard, number_in_shard};
 use crate::format::summary::Summary;
 
 /// Up to this size, every checksum is tested on opening. Past it, each is tested when its part is read.
@@ -74,7 +74,7 @@ struct OpenChunk {
 }
 
 pub(crate) struct OpenChunkBytes<'a> {
-    pub counts: Counts,
+    pub counts: EventCounts,
     pub keyframe: &'a [u8],
     pub operations: &'a [u8],
     pub values: &'a [u8],
@@ -147,7 +147,7 @@ impl Trace {
         Ok(())
     }
 
-    fn next_chunk(&self, counts: Counts) -> Chunk {
+    fn next_chunk(&self, counts: EventCounts) -> Chunk {
         let last = self.sealed.last().copied().unwrap_or_default();
         Chunk {
             start: last.end,
@@ -362,13 +362,13 @@ impl Trace {
     }
 
     pub(crate) fn heap_log(&self, chunk: usize, shard: Shard) -> Result<Arc<HeapLog>> {
-        let sealed = || self.changes(chunk, Part::Log.key(shard));
+        let sealed = || self.changes(chunk, ParcelKind::Log.key(shard));
         self.open_at(chunk).map_or_else(sealed, |open| Ok(Arc::clone(&open.heap_logs[shard.index()].0)))
     }
 
     /// The chunk must be sealed.
     pub(crate) fn checkpoints(&self, chunk: usize, shard: Shard) -> Result<Arc<HeapLog>> {
-        self.changes(chunk, Part::Checkpoints.key(shard))
+        self.changes(chunk, ParcelKind::Checkpoints.key(shard))
     }
 
     fn changes(&self, chunk: usize, key: u64) -> Result<Arc<HeapLog>> {
@@ -382,7 +382,7 @@ impl Trace {
     }
 
     fn lists(&self, chunk: usize, level: usize, object: ObjectId) -> Result<bool> {
-        let key = Part::Touched(level).key(Shard::of(object));
+        let key = ParcelKind::Touched(level).key(Shard::of(object));
         let set = self.caches.index.get((chunk, key as usize), || {
             let bytes = self.part(chunk, key)?;
             Ok((index::decode(&bytes)?, bytes.len() * 2))

@@ -11,7 +11,7 @@ use super::batch::{Batch, HeapRequests};
 use super::mirror::Mirror;
 use super::recorder::Progress;
 use crate::error::Result;
-use crate::format::container::{Appender, BlockKind, Counts};
+use crate::format::container::{Appender, BlockKind, EventCounts};
 use crate::format::shard::{DirectoryWriter, SHARDS};
 
 /// How many batches may wait. The program is held back when it gets further ahead of the disk.
@@ -41,7 +41,7 @@ impl Archiver {
                 this.file.json(BlockKind::Declarations, &declarations)?;
             }
             this.mirror.apply(heap, &mut this.file)?;
-            this.file.finish(BlockKind::Pages, Counts::default())
+            this.file.finish(BlockKind::Pages, EventCounts::default())
         });
         heap.clear();
     }
@@ -50,7 +50,7 @@ impl Archiver {
         self.absorb(std::mem::take(&mut batch.declarations), &mut batch.heap);
         self.attempt(|this| {
             this.mirror.close_chunk(batch.counts.events, &mut this.file, &mut this.parts)?;
-            this.file.finish(BlockKind::Pages, Counts::default())?;
+            this.file.finish(BlockKind::Pages, EventCounts::default())?;
             let (summary, (directory, parts)) = (batch.summary.encode(), this.parts.finish());
             for section in [&summary, &batch.keyframe, &batch.operations, &batch.values, &directory] {
                 this.file.add(section)?;

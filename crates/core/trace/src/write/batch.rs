@@ -2,7 +2,7 @@
 
 use wavestep_model::{Cell, CellOf, Datum, Declaration, Moment, ObjectId, TypeId, Value, ValueOf};
 
-use crate::format::container::Counts;
+use crate::format::container::EventCounts;
 use crate::format::summary::Summary;
 use crate::object::BorrowedCells;
 
@@ -10,7 +10,7 @@ use crate::object::BorrowedCells;
 #[derive(Default)]
 pub struct Batch {
     pub declarations: Vec<Declaration>,
-    pub counts: Counts,
+    pub counts: EventCounts,
     pub summary: Summary,
     pub keyframe: Vec<u8>,
     pub operations: Vec<u8>,
@@ -21,7 +21,7 @@ pub struct Batch {
 /// Changes to objects as the target stated them.
 #[derive(Default)]
 pub struct HeapRequests {
-    pub requests: Vec<Request>,
+    pub requests: Vec<HeapRequest>,
     /// The values of the requests, in their order.
     pub operands: Vec<ValueOf<TextSpan>>,
     pub texts: Texts,
@@ -71,15 +71,15 @@ impl<'a> Operands<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Request {
+pub struct HeapRequest {
     pub moment: Moment,
     pub object: ObjectId,
-    pub action: Action,
+    pub action: HeapAction,
 }
 
 #[derive(Clone, Copy)]
-pub enum Action {
-    Snapshot(Whole),
+pub enum HeapAction {
+    Snapshot(SnapshotHeader),
     Set(usize),
     Insert(usize),
     Remove(usize),
@@ -93,7 +93,7 @@ pub enum Action {
     ForgetAll,
 }
 
-impl Action {
+impl HeapAction {
     /// How many operands are its own.
     pub fn operands(self) -> usize {
         match self {
@@ -106,7 +106,7 @@ impl Action {
 }
 
 #[derive(Clone, Copy)]
-pub struct Whole {
+pub struct SnapshotHeader {
     pub type_id: TypeId,
     pub has_entries: bool,
     pub revealed: bool,

@@ -1,5 +1,6 @@
-//! Decides when an object has earned a checkpoint, so that no target has to.
-//! An object runs up debt, which is how many changes a reader must decode to rebuild it.
+//! Decides when to write a checkpoint of an object, so that no target has to.
+//! An object's debt is how many changes a reader must decode to rebuild it. Checkpoints may take at most a
+//! fixed share of the file: each event adds to a budget, and writing a checkpoint spends it.
 
 use wavestep_model::ObjectId;
 
@@ -7,9 +8,9 @@ use super::copies::Copies;
 use crate::format::heap_log::MOST_ITEMS;
 use crate::format::shard::{SHARDS, Shard};
 
-/// An object is due at this debt: a few milliseconds.
+/// An object is due a checkpoint at this debt, which takes a reader a few milliseconds to decode.
 const DEBT_LIMIT: u32 = 100_000;
-/// A packed object's debt is one byte of these, which overflows soon after it is due.
+/// A packed object counts its debt in these units, in one byte, which fills soon after the object is due.
 pub const DEBT_UNIT: u32 = DEBT_LIMIT / 200;
 /// Opening a chunk's log costs about as much as decoding this many changes.
 const CHUNK_DEBT: u32 = 4_000;
@@ -18,7 +19,7 @@ const CHUNK_DEBT: u32 = 4_000;
 const EVENTS_PER_CELL: u32 = 16;
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct CheckpointBudget {
     /// How many changes each shard's log has, in this chunk and in the last.
     changes: [u32; SHARDS],
     earlier_changes: [u32; SHARDS],
@@ -26,7 +27,7 @@ pub struct Ledger {
     credit: usize,
 }
 
-impl Ledger {
+impl CheckpointBudget {
     #[inline(always)]
     pub fn count(&mut self, shard: Shard, changes: usize) {
         self.changes[shard.index()] += changes as u32;

@@ -83,9 +83,9 @@ impl Hasher for NeighbourlyHasher {
     fn write_u64(&mut self, id: u64) {
         const RUN_BITS: u32 = 5;
         const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
-        // The table picks a place by the low bits, and tells neighbours apart by the top seven.
-        let place = ((id >> RUN_BITS).wrapping_mul(MIXER) >> 24).wrapping_add(id % (1 << RUN_BITS));
-        self.0 = place | id.wrapping_mul(MIXER) >> 57 << 57;
+        // The table picks a slot by the low bits, and tells neighbours apart by the top seven.
+        let slot = ((id >> RUN_BITS).wrapping_mul(MIXER) >> 24).wrapping_add(id % (1 << RUN_BITS));
+        self.0 = slot | id.wrapping_mul(MIXER) >> 57 << 57;
     }
 
     fn finish(&self) -> u64 {

@@ -3,8 +3,8 @@
 use roaring::RoaringTreemap;
 use wavestep_model::{Cell, Moment, ObjectId};
 
-use super::batch::{Action, HeapRequests, Operands, Request, Whole};
-use super::checkpoints::Ledger;
+use super::batch::{HeapAction, HeapRequest, HeapRequests, Operands, SnapshotHeader};
+use super::checkpoints::CheckpointBudget;
 use super::copies::Copies;
 use super::packed::{Assigned, FETCHED_TOGETHER};
 use crate::cells::{PAGE_CELLS, PageSource};
@@ -12,13 +12,13 @@ use crate::error::Result;
 use crate::format::container::Appender;
 use crate::format::heap_log::{Encoder, decode_page, encode_page};
 use crate::format::index::IndexWriter;
-use crate::format::shard::{DirectoryWriter, Part, SHARDS, Shard, number_in_shard};
+use crate::format::shard::{DirectoryWriter, ParcelKind, SHARDS, Shard, number_in_shard};
 use crate::object::{Content, Edit, Object};
 
 #[derive(Default)]
 pub struct Mirror {
     copies: Copies,
-    ledger: Ledger,
+    budget: CheckpointBudget,
     logs: [Encoder; SHARDS],
     indexes: [IndexWriter; SHARDS],
     latest: Moment,
@@ -52,20 +52,22 @@ impl Mirror {
                 self.copies.packed.fetch(rest.iter().map(|request| request.object));
             }
             let changes = match request.action {
-                Action::Forget => {
+                HeapAction::Forget => {
                     self.copies.forget(request.object);
                     rest = after;
                     continue;
                 }
-                Action::ForgetAll => {
+                HeapAction::ForgetAll => {
                     self.copies = Copies::default();
                     rest = after;
                     continue;
                 }
-                Action::Snapshot(whole) => self.snapshot(request, whole, &mut operands, file).map(|()| 1)?,
+                HeapAction::Snapshot(whole) => {
+                    self.snapshot(request, whole, &mut operands, file).map(|()| 1)?
+                }
                 _ => self.edits(rest, &mut operands, file)?,
             };
-            self.ledger.count(Shard::of(request.object), changes);
+            self.budget.count(Shard::of(request.object), changes);
             self.latest = rest[changes - 1].moment;
             rest = &rest[changes..];
         }
@@ -75,8 +77,8 @@ impl Mirror {
     #[inline]
     fn snapshot(
         &mut self,
-        &Request { object: id, moment, .. }: &Request,
-        whole: Whole,
+        &HeapRequest { object: id, moment, .. }: &HeapRequest,
+        whole: SnapshotHeader,
         operands: &mut Operands,
         file: &mut Appender,
     ) -> Result<()> {
@@ -105,7 +107,7 @@ impl Mirror {
 
     /// Applies some of the edits to one object with which `requests` starts, and returns how many.
     #[inline]
-    fn edits(&mut self, requests: &[Request], operands: &mut Operands, file: &Appender) -> Result<usize> {
+    fn edits(&mut self, requests: &[HeapRequest], operands: &mut Operands, file: &Appender) -> Result<usize> {
         let (id, mut done) = (requests[0].object, 0);
         let Some(known) = self.copies.open.get_mut(&id) else {
             return self.edit_unopened(requests, operands, file);
@@ -117,9 +119,9 @@ impl Mirror {
         let mut length = known.object.cells().len();
         for request in requests.iter().take_while(|request| request.object == id) {
             let edit = match request.action {
-                Action::Snapshot(_) | Action::Forget | Action::ForgetAll => break,
+                HeapAction::Snapshot(_) | HeapAction::Forget | HeapAction::ForgetAll => break,
                 // Most edits are these, and they are worth a path with no further decisions.
-                Action::Set(index) if index < length => {
+                HeapAction::Set(index) if index < length => {
                     let (value, cell) = (operands.datum(), known.object.cells_mut().get_mut(index, file)?);
                     log.set(request.moment, id, index, value);
                     (cell.value, cell.written) = (value.to_value(), request.moment);
@@ -145,13 +147,13 @@ impl Mirror {
     #[inline(never)]
     fn edit_unopened(
         &mut self,
-        requests: &[Request],
+        requests: &[HeapRequest],
         operands: &mut Operands,
         file: &Appender,
     ) -> Result<usize> {
-        let Request { object: id, moment, action } = requests[0];
-        let (log, charge) = (&mut self.logs[Shard::of(id).index()], self.ledger.packed_charge(Shard::of(id)));
-        if let Action::Set(index) = action
+        let HeapRequest { object: id, moment, action } = requests[0];
+        let (log, charge) = (&mut self.logs[Shard::of(id).index()], self.budget.packed_charge(Shard::of(id)));
+        if let HeapAction::Set(index) = action
             && let Some(cell) = operands.peek(1, moment).next()
             && let assigned @ (Assigned::FirstInChunk | Assigned::Again) =
                 self.copies.packed.assign(id, index, cell, charge)
@@ -180,7 +182,7 @@ impl Mirror {
         // In order of id, the table of objects is read from one end to the other.
         self.edited.sort_unstable();
         let mut checkpoints: [Encoder; SHARDS] = Default::default();
-        for id in self.ledger.close_chunk(events, &self.edited, &mut self.copies) {
+        for id in self.budget.close_chunk(events, &self.edited, &mut self.copies) {
             if let Some(known) = self.copies.open.get_mut(&id) {
                 known.debt = 0;
                 store_pages(&mut known.object, file)?;
@@ -192,11 +194,11 @@ impl Mirror {
             touched[Shard::of(id).index()].push(number_in_shard(id));
         }
         for ((shard, checkpoints), touched) in Shard::all().zip(checkpoints).zip(touched) {
-            parts.add(shard, Part::Log, &self.logs[shard.index()].bytes)?;
+            parts.add(shard, ParcelKind::Log, &self.logs[shard.index()].bytes)?;
             self.logs[shard.index()].restart();
-            parts.add(shard, Part::Checkpoints, &checkpoints.bytes)?;
+            parts.add(shard, ParcelKind::Checkpoints, &checkpoints.bytes)?;
             for (level, set) in self.indexes[shard.index()].close_chunk(set_of(touched))?.iter().enumerate() {
-                parts.add(shard, Part::Touched(level), set)?;
+                parts.add(shard, ParcelKind::Touched(level), set)?;
             }
         }
         Ok(())
@@ -225,32 +227,34 @@ fn set_of(mut numbers: Vec<u64>) -> RoaringTreemap {
 /// The edit that a request comes to, or none if it leaves the object unknown. It takes the request's
 /// operands either way.
 fn resolve(
-    action: Action,
+    action: HeapAction,
     object: &mut Object,
     operands: &mut Operands,
     file: &Appender,
 ) -> Result<Option<Edit>> {
     let length = object.cells().len();
     Ok(match action {
-        Action::Set(index) => {
+        HeapAction::Set(index) => {
             // The operand is consumed even if the index is out of range.
             let value = operands.next();
             if index < length { Some(Edit::Set(index, value)) } else { None }
         }
-        Action::Insert(index) => {
+        HeapAction::Insert(index) => {
             let value = operands.next();
             if index <= length { Some(Edit::Insert(index, value)) } else { None }
         }
-        Action::Remove(index) => (index < length).then_some(Edit::Remove(index)),
-        Action::Put => {
+        HeapAction::Remove(index) => (index < length).then_some(Edit::Remove(index)),
+        HeapAction::Put => {
             let (key, value) = (operands.next(), operands.next());
             Some(match object.find(&key, file)? {
-                Some(place) => Edit::Set(place + 1, value),
+                Some(position) => Edit::Set(position + 1, value),
                 None => Edit::AddEntry(key, value),
             })
         }
-        Action::Delete => Some(object.find(&operands.next(), file)?.map_or(Edit::Nothing, Edit::RemoveEntry)),
-        Action::Clear => Some(Edit::Clear),
+        HeapAction::Delete => {
+            Some(object.find(&operands.next(), file)?.map_or(Edit::Nothing, Edit::RemoveEntry))
+        }
+        HeapAction::Clear => Some(Edit::Clear),
         _ => None,
     })
 }
@@ -258,11 +262,11 @@ fn resolve(
 /// A cell that a new snapshot leaves as it was keeps its time of writing.
 fn keep_times(old: &mut Object, cells: &mut [Cell], has_entries: bool, file: &Appender) -> Result<()> {
     for (entry, new) in cells.chunks_mut(if has_entries { 2 } else { 1 }).enumerate() {
-        let Some(place) = (if has_entries { old.find(&new[0].value, file)? } else { Some(entry) }) else {
+        let Some(index) = (if has_entries { old.find(&new[0].value, file)? } else { Some(entry) }) else {
             continue;
         };
-        for (place, new) in (place..).zip(new) {
-            if let Some(same) = old.cells_mut().get(place, file)?.filter(|old| old.value == new.value) {
+        for (index, new) in (index..).zip(new) {
+            if let Some(same) = old.cells_mut().get(index, file)?.filter(|old| old.value == new.value) {
                 new.written = same.written;
             }
         }

@@ -3,7 +3,7 @@
 
 use wavestep_model::{Datum, Moment, ObjectId, TypeId};
 
-use super::batch::{Action, Request, Whole};
+use super::batch::{HeapAction, HeapRequest, SnapshotHeader};
 use super::recorder::Recorder;
 use crate::format::shard::Shard;
 
@@ -57,56 +57,61 @@ impl Recorder {
         self.weigh(operands);
         self.request(
             id,
-            Action::Snapshot(Whole { type_id, has_entries, revealed, operands: operands as u32 }),
+            HeapAction::Snapshot(SnapshotHeader {
+                type_id,
+                has_entries,
+                revealed,
+                operands: operands as u32,
+            }),
         );
     }
 
-    /// Assigns a field, by its place among the type's fields, or an element.
+    /// Assigns a field, by its index among the type's fields, or an element.
     #[inline(always)]
     pub fn set(&mut self, object: ObjectId, index: usize, value: Datum) {
-        self.edit(object, Action::Set(index), [value]);
+        self.edit(object, HeapAction::Set(index), [value]);
     }
 
     /// Inserts an element. To append, give the length.
     #[inline]
     pub fn insert(&mut self, list: ObjectId, index: usize, value: Datum) {
-        self.edit(list, Action::Insert(index), [value]);
+        self.edit(list, HeapAction::Insert(index), [value]);
     }
 
     #[inline]
     pub fn remove(&mut self, list: ObjectId, index: usize) {
-        self.edit(list, Action::Remove(index), []);
+        self.edit(list, HeapAction::Remove(index), []);
     }
 
     /// Assigns an entry, or adds it last. Keys are the same when their representation is: give a number
     /// always as one type, and a long text as the same object that the entry was made with.
     #[inline]
     pub fn put(&mut self, map: ObjectId, key: Datum, value: Datum) {
-        self.edit(map, Action::Put, [key, value]);
+        self.edit(map, HeapAction::Put, [key, value]);
     }
 
     #[inline]
     pub fn delete(&mut self, map: ObjectId, key: Datum) {
-        self.edit(map, Action::Delete, [key]);
+        self.edit(map, HeapAction::Delete, [key]);
     }
 
     pub fn clear(&mut self, collection: ObjectId) {
-        self.edit(collection, Action::Clear, []);
+        self.edit(collection, HeapAction::Clear, []);
     }
 
     /// The object may have changed in a way that cannot be told.
     pub fn unknown(&mut self, object: ObjectId) {
-        self.edit(object, Action::Unknown, []);
+        self.edit(object, HeapAction::Unknown, []);
     }
 
     /// The object is dead, so the writer can drop its copy. This is no event.
     #[inline]
     pub fn forget(&mut self, object: ObjectId) {
-        self.request_silently(object, Action::Forget);
+        self.request_silently(object, HeapAction::Forget);
     }
 
     #[inline(always)]
-    fn edit<const N: usize>(&mut self, object: ObjectId, action: Action, operands: [Datum; N]) {
+    fn edit<const N: usize>(&mut self, object: ObjectId, action: HeapAction, operands: [Datum; N]) {
         self.make_room();
         for value in operands {
             self.operand(value);
@@ -122,16 +127,16 @@ impl Recorder {
     }
 
     #[inline(always)]
-    fn request(&mut self, object: ObjectId, action: Action) {
+    fn request(&mut self, object: ObjectId, action: HeapAction) {
         self.tick();
         self.weigh(CHANGE_WEIGHT);
-        let is_reveal = matches!(action, Action::Snapshot(Whole { revealed: true, .. }));
+        let is_reveal = matches!(action, HeapAction::Snapshot(SnapshotHeader { revealed: true, .. }));
         self.events.change(Shard::of(object), is_reveal);
         self.request_silently(object, action);
     }
 
     #[inline(always)]
-    pub(super) fn request_silently(&mut self, object: ObjectId, action: Action) {
-        self.heap.requests.push(Request { moment: Moment(self.moment), object, action });
+    pub(super) fn request_silently(&mut self, object: ObjectId, action: HeapAction) {
+        self.heap.requests.push(HeapRequest { moment: Moment(self.moment), object, action });
     }
 }

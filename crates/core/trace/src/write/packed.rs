@@ -1,6 +1,6 @@
 //! The writer's copies of small objects that are not busy, as bytes, and beyond a budget on disk.
 //!
-//! Neighbouring objects share a shelf, which is a list of notes: an object whole, or one cell of it assigned.
+//! Neighbouring objects share a bucket, which is a list of notes: an object whole, or one cell of it assigned.
 //! So making an object allocates nothing, and assigning a cell reads nothing back.
 //! Invariant: a live object has a whole note, and only the notes from its last such one on count.
 
@@ -12,21 +12,21 @@ use wavestep_model::{CellOf, Moment, ObjectId, TypeId};
 use super::spill::{Extent, Spill};
 use crate::cells::{Cells, PAGE_CELLS};
 use crate::error::{Error, Result};
-use crate::format::bytes::{Input, Output};
+use crate::format::bytes::{ByteReader, ByteWriter};
 use crate::format::values::Bases;
 use crate::object::{BorrowedCells, Content, Object};
 
 const SHELF: u64 = u64::BITS as u64;
-/// Added to the place on the shelf, in the first byte of a note that assigns a cell.
+/// Added to the index in the bucket, in the first byte of a note that assigns a cell.
 const ASSIGNS: u8 = SHELF as u8;
-/// Unpacking one object reads its whole shelf, so a larger one is not taken.
+/// Unpacking one object reads its whole bucket, so a larger one is not taken.
 const LARGEST_NOTE: usize = 16 << 10;
 /// Fewer bytes than this are not worth a trip to the disk.
 const SMALLEST_SPILL: usize = 128;
 /// An object with this many more assignments than cells is quicker kept unpacked.
 const BUSY: u8 = 8;
 
-/// About how many shelves fit in a processor's cache, and how many misses it can wait for at once.
+/// About how many buckets fit in a processor's cache, and how many misses it can wait for at once.
 const CACHED_SHELVES: usize = 2048;
 pub const FETCHED_TOGETHER: usize = 32;
 
@@ -34,7 +34,7 @@ const LOST: Error = Error::Invalid("the writer lost an object");
 
 #[derive(Default)]
 pub struct Packed {
-    shelves: FxHashMap<u64, Box<Shelf>>,
+    buckets: FxHashMap<u64, Box<Bucket>>,
     bytes_in_memory: usize,
     /// Those that the last spill could not be rid of.
     bytes_left: usize,
@@ -43,23 +43,23 @@ pub struct Packed {
     note: Vec<u8>,
 }
 
-struct Shelf {
-    /// A bit for each place.
+struct Bucket {
+    /// A bit for each index.
     live: u64,
-    /// The places that were touched in chunk `touched_in`.
+    /// The indices that were touched in chunk `touched_in`.
     touched: u64,
     touched_in: u32,
-    /// The place of the last whole note in `notes`, and where that starts.
+    /// The index of the last whole note in `notes`, and where that starts.
     newest: Option<(u8, u32)>,
     /// These follow the spilled ones.
     notes: Vec<u8>,
     spilled: Option<Extent>,
-    labels: [Label; SHELF as usize],
+    labels: [PackedHeader; SHELF as usize],
 }
 
 /// What can be known of an object without unpacking it. Each count stops at its largest value.
 #[derive(Clone, Copy, Default)]
-struct Label {
+struct PackedHeader {
     cells: u8,
     assignments: u8,
     debt: u8,
@@ -79,23 +79,23 @@ fn locate(id: ObjectId) -> (u64, u8) {
 impl Packed {
     #[inline]
     pub fn holds(&self, id: ObjectId) -> bool {
-        let (number, place) = locate(id);
-        self.shelves.get(&number).is_some_and(|shelf| shelf.holds(place))
+        let (number, index) = locate(id);
+        self.buckets.get(&number).is_some_and(|bucket| bucket.holds(index))
     }
 
-    /// Brings the shelves of the next few objects into the cache. Misses that do not depend on each other overlap.
+    /// Brings the buckets of the next few objects into the cache. Misses that do not depend on each other overlap.
     #[inline]
     pub fn fetch(&self, ids: impl Iterator<Item = ObjectId>) {
-        if self.shelves.len() > CACHED_SHELVES {
+        if self.buckets.len() > CACHED_SHELVES {
             let mut found = [None; FETCHED_TOGETHER];
-            for (found, (number, place)) in found.iter_mut().zip(ids.map(locate)) {
-                *found = self.shelves.get(&number).map(|shelf| (&**shelf, usize::from(place)));
+            for (found, (number, index)) in found.iter_mut().zip(ids.map(locate)) {
+                *found = self.buckets.get(&number).map(|bucket| (&**bucket, usize::from(index)));
             }
             let found = || found.iter().flatten();
-            found().for_each(|(shelf, place)| {
-                _ = black_box((shelf.live, shelf.touched_in, shelf.labels[*place].debt))
+            found().for_each(|(bucket, index)| {
+                _ = black_box((bucket.live, bucket.touched_in, bucket.labels[*index].debt))
             });
-            found().for_each(|(shelf, _)| _ = black_box(shelf.notes.last().copied()));
+            found().for_each(|(bucket, _)| _ = black_box(bucket.notes.last().copied()));
         }
     }
 
@@ -108,26 +108,27 @@ impl Packed {
             self.note = Vec::new();
             return false;
         }
-        let (number, place) = locate(id);
-        let shelf = self.shelves.entry(number).or_insert_with(Shelf::empty);
-        shelf.live |= 1 << place;
-        shelf.labels[usize::from(place)] = Label { cells, assignments: 0, debt };
-        shelf.newest = Some((place, shelf.notes.len() as u32));
-        self.bytes_in_memory += append(&mut shelf.notes, place, &self.note);
+        let (number, index) = locate(id);
+        let bucket = self.buckets.entry(number).or_insert_with(Bucket::empty);
+        bucket.live |= 1 << index;
+        bucket.labels[usize::from(index)] = PackedHeader { cells, assignments: 0, debt };
+        bucket.newest = Some((index, bucket.notes.len() as u32));
+        self.bytes_in_memory += append(&mut bucket.notes, index, &self.note);
         true
     }
 
     /// The first assignment in a chunk adds `charge` to the debt, and is refused if that would overflow.
     #[inline]
     pub fn assign(&mut self, id: ObjectId, index: usize, cell: CellOf<&str>, charge: u8) -> Assigned {
-        let (number, place) = locate(id);
-        let Some(shelf) = self.shelves.get_mut(&number).filter(|shelf| shelf.holds(place)) else {
+        let (number, position) = locate(id);
+        let Some(bucket) = self.buckets.get_mut(&number).filter(|bucket| bucket.holds(position)) else {
             return Assigned::Refused;
         };
-        if std::mem::replace(&mut shelf.touched_in, self.chunk) != self.chunk {
-            shelf.touched = 0;
+        if std::mem::replace(&mut bucket.touched_in, self.chunk) != self.chunk {
+            bucket.touched = 0;
         }
-        let (is_first, label) = (shelf.touched >> place & 1 == 0, &mut shelf.labels[usize::from(place)]);
+        let (is_first, label) =
+            (bucket.touched >> position & 1 == 0, &mut bucket.labels[usize::from(position)]);
         let Some(debt) = label.debt.checked_add(if is_first { charge } else { 0 }) else {
             return Assigned::Refused;
         };
@@ -140,39 +141,39 @@ impl Packed {
             return Assigned::Refused;
         }
         (label.debt, label.assignments) = (debt, label.assignments + 1);
-        shelf.touched |= 1 << place;
-        self.bytes_in_memory += append(&mut shelf.notes, place + ASSIGNS, &self.note);
+        bucket.touched |= 1 << position;
+        self.bytes_in_memory += append(&mut bucket.notes, position + ASSIGNS, &self.note);
         if is_first { Assigned::FirstInChunk } else { Assigned::Again }
     }
 
     /// Hands back an object and its debt.
     pub fn take(&mut self, id: ObjectId) -> Result<Option<(Object, u8)>> {
-        let (number, place) = locate(id);
-        let Some(shelf) = self.shelves.get_mut(&number).filter(|shelf| shelf.holds(place)) else {
+        let (number, index) = locate(id);
+        let Some(bucket) = self.buckets.get_mut(&number).filter(|bucket| bucket.holds(index)) else {
             return Ok(None);
         };
-        shelf.live &= !(1 << place);
-        let start = shelf.newest.filter(|&(newest, _)| newest == place).map_or(0, |(_, start)| start);
-        let object = match History::of(place, &shelf.notes[start as usize..])? {
-            recent @ History { whole: Some(_), .. } => recent.unpack(id)?,
-            _ => History::of(place, &shelf.all_notes(&mut self.spill)?)?.unpack(id)?,
+        bucket.live &= !(1 << index);
+        let start = bucket.newest.filter(|&(newest, _)| newest == index).map_or(0, |(_, start)| start);
+        let object = match ObjectNotes::of(index, &bucket.notes[start as usize..])? {
+            recent @ ObjectNotes { whole: Some(_), .. } => recent.unpack(id)?,
+            _ => ObjectNotes::of(index, &bucket.all_notes(&mut self.spill)?)?.unpack(id)?,
         };
-        Ok(Some((object, shelf.labels[usize::from(place)].debt)))
+        Ok(Some((object, bucket.labels[usize::from(index)].debt)))
     }
 
     /// Says whether the object was here.
     #[inline]
     pub fn forget(&mut self, id: ObjectId) -> bool {
-        let (number, place) = locate(id);
-        let Some(shelf) = self.shelves.get_mut(&number) else { return false };
-        let was_here = shelf.holds(place);
-        shelf.live &= !(1 << place);
-        if shelf.live == 0 {
-            self.bytes_in_memory -= shelf.notes.len();
-            if let Some(extent) = shelf.spilled.take() {
+        let (number, index) = locate(id);
+        let Some(bucket) = self.buckets.get_mut(&number) else { return false };
+        let was_here = bucket.holds(index);
+        bucket.live &= !(1 << index);
+        if bucket.live == 0 {
+            self.bytes_in_memory -= bucket.notes.len();
+            if let Some(extent) = bucket.spilled.take() {
                 self.spill.release(extent);
             }
-            self.shelves.remove(&number);
+            self.buckets.remove(&number);
         }
         was_here
     }
@@ -181,33 +182,33 @@ impl Packed {
     pub fn close_chunk(&mut self, budget: usize) -> Result<()> {
         self.chunk = self.chunk.wrapping_add(1);
         self.bytes_left = self.bytes_left.min(self.bytes_in_memory);
-        // A spill visits every shelf, so it must be paid for when there are very many.
-        if self.bytes_in_memory - self.bytes_left <= budget.max(self.shelves.len() * SMALLEST_SPILL) {
+        // A spill visits every bucket, so it must be paid for when there are very many.
+        if self.bytes_in_memory - self.bytes_left <= budget.max(self.buckets.len() * SMALLEST_SPILL) {
             return Ok(());
         }
         self.bytes_in_memory = 0;
-        for (&number, shelf) in &mut self.shelves {
-            let spilled = shelf.spilled.as_ref().map_or(0, Extent::length);
-            if shelf.live == 0 || shelf.notes.len() >= SMALLEST_SPILL.max(spilled / 16) {
-                shelf.tidy(number, &mut self.spill)?;
+        for (&number, bucket) in &mut self.buckets {
+            let spilled = bucket.spilled.as_ref().map_or(0, Extent::length);
+            if bucket.live == 0 || bucket.notes.len() >= SMALLEST_SPILL.max(spilled / 16) {
+                bucket.tidy(number, &mut self.spill)?;
             }
-            self.bytes_in_memory += shelf.notes.len();
+            self.bytes_in_memory += bucket.notes.len();
         }
-        self.shelves.retain(|_, shelf| shelf.live != 0);
+        self.buckets.retain(|_, bucket| bucket.live != 0);
         self.bytes_left = self.bytes_in_memory;
         Ok(())
     }
 }
 
-impl Shelf {
+impl Bucket {
     fn empty() -> Box<Self> {
-        let (notes, labels) = (Vec::with_capacity(SMALLEST_SPILL), [Label::default(); _]);
+        let (notes, labels) = (Vec::with_capacity(SMALLEST_SPILL), [PackedHeader::default(); _]);
         Box::new(Self { live: 0, touched: 0, touched_in: 0, newest: None, notes, spilled: None, labels })
     }
 
     #[inline]
-    fn holds(&self, place: u8) -> bool {
-        self.live >> place & 1 == 1
+    fn holds(&self, index: u8) -> bool {
+        self.live >> index & 1 == 1
     }
 
     fn all_notes(&self, spill: &mut Spill) -> Result<Vec<u8>> {
@@ -219,17 +220,17 @@ impl Shelf {
     /// Leaves one note for each live object, on disk unless they are few.
     fn tidy(&mut self, number: u64, spill: &mut Spill) -> Result<()> {
         let all = self.all_notes(spill)?;
-        let mut histories: [History; SHELF as usize] = std::array::from_fn(|_| History::default());
+        let mut histories: [ObjectNotes; SHELF as usize] = std::array::from_fn(|_| ObjectNotes::default());
         each_note(&all, |first, note| histories[usize::from(first % ASSIGNS)].add(first, note))?;
         let (mut kept, mut merged) = (Vec::with_capacity(all.len()), Vec::new());
-        for (place, history) in (0..).zip(histories).filter(|&(place, _)| self.holds(place)) {
+        for (index, history) in (0..).zip(histories).filter(|&(index, _)| self.holds(index)) {
             if let (Some(whole), []) = (history.whole, &history.assignments[..]) {
-                append(&mut kept, place, whole);
+                append(&mut kept, index, whole);
                 continue;
             }
-            let id = ObjectId(number * SHELF + u64::from(place));
+            let id = ObjectId(number * SHELF + u64::from(index));
             write_whole(&mut merged, id, history.unpack(id)?.content().ok_or(LOST)?);
-            append(&mut kept, place, &merged);
+            append(&mut kept, index, &merged);
         }
         self.labels.iter_mut().for_each(|label| label.assignments = 0);
         if let Some(extent) = self.spilled.take() {
@@ -271,7 +272,7 @@ fn append(notes: &mut Vec<u8>, first: u8, note: &[u8]) -> usize {
 }
 
 fn each_note<'a>(notes: &'a [u8], mut visit: impl FnMut(u8, &'a [u8])) -> Result<()> {
-    let mut input = Input::new(notes);
+    let mut input = ByteReader::new(notes);
     while !input.is_empty() {
         let (first, length) = (input.byte()?, input.count()?);
         visit(first, &notes[input.offset..][..length]);
@@ -282,16 +283,16 @@ fn each_note<'a>(notes: &'a [u8], mut visit: impl FnMut(u8, &'a [u8])) -> Result
 
 /// The notes that count for one object.
 #[derive(Default)]
-struct History<'a> {
+struct ObjectNotes<'a> {
     whole: Option<&'a [u8]>,
     assignments: Vec<&'a [u8]>,
 }
 
-impl<'a> History<'a> {
-    fn of(place: u8, notes: &'a [u8]) -> Result<Self> {
+impl<'a> ObjectNotes<'a> {
+    fn of(index: u8, notes: &'a [u8]) -> Result<Self> {
         let mut history = Self::default();
         each_note(notes, |first, note| {
-            if first % ASSIGNS == place {
+            if first % ASSIGNS == index {
                 history.add(first, note);
             }
         })?;
@@ -308,11 +309,11 @@ impl<'a> History<'a> {
     }
 
     fn unpack(&self, id: ObjectId) -> Result<Object> {
-        let mut input = Input::new(self.whole.ok_or(LOST)?);
+        let mut input = ByteReader::new(self.whole.ok_or(LOST)?);
         let (type_id, vacancies) = (TypeId(input.small()?), input.small()? as usize);
         let mut cells = bases(id).cells(&mut input, PAGE_CELLS)?;
         for note in &self.assignments {
-            let mut input = Input::new(note);
+            let mut input = ByteReader::new(note);
             let cell = cells.get_mut(input.small()? as usize).ok_or(LOST)?;
             cell.written = Moment(input.number()?);
             bases(id).value_into(&mut input, &mut cell.value)?;

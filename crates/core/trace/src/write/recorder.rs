@@ -14,9 +14,9 @@ use wavestep_model::{
 };
 
 use super::archiver::ArchiverHandle;
-use super::batch::{Action, HeapRequests, TextSpan, Texts};
+use super::batch::{HeapAction, HeapRequests, TextSpan, Texts};
 use super::tally::{ListedFor, Tally};
-use crate::format::bytes::Output;
+use crate::format::bytes::ByteWriter;
 use crate::format::container::{Notable, SharedFile};
 use crate::format::control::{Encoder, op};
 use crate::stacks::{Frame, Stacks, cell_in};
@@ -43,7 +43,7 @@ impl Default for Limits {
 
 /// Why a recording takes no more events.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Full {
+pub enum LimitReached {
     #[error("the limit of {0} steps was reached; raise it with --max-steps")]
     Steps(u64),
     #[error("the recording reached its limit of {0} bytes; raise it with --max-size")]
@@ -79,7 +79,7 @@ pub struct Recorder {
     pub(super) undelivered: Vec<Declaration>,
     pub(super) chunk: OpenChunk,
     pub(super) limits: Limits,
-    pub(super) full: Option<Full>,
+    pub(super) full: Option<LimitReached>,
     pub(super) file: SharedFile,
     pub(super) archiver: ArchiverHandle,
     pub(super) progress: Arc<Progress>,
@@ -287,14 +287,14 @@ impl Recorder {
             Owner::Global(_) => true,
         });
         let (slot, is_global, cell) = self.log_write(op::WRITE, variable, value);
-        let (locals, place) = (&mut self.stacks.current.cells, self.locals_base + slot);
+        let (locals, index) = (&mut self.stacks.current.cells, self.locals_base + slot);
         if is_global {
             *cell_in(&mut self.stacks.globals, slot) = cell;
-        } else if place == locals.len() {
+        } else if index == locals.len() {
             // A call's arguments come in this order.
             locals.push(cell);
         } else {
-            *cell_in(locals, place) = cell;
+            *cell_in(locals, index) = cell;
         }
     }
 
@@ -356,7 +356,7 @@ impl Recorder {
         self.events.operations.push(op::GAP);
         let now = self.note(Notable::GAP);
         self.stacks.gap(now);
-        self.request_silently(wavestep_model::ObjectId(0), Action::ForgetAll);
+        self.request_silently(wavestep_model::ObjectId(0), HeapAction::ForgetAll);
     }
 
     pub fn output(&mut self, stream: Stream, mut text: &str) {

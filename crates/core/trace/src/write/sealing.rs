@@ -9,10 +9,10 @@ use wavestep_model::{Catalog, Ending};
 
 use super::archiver::ArchiverHandle;
 use super::batch::{Batch, HeapRequests, Texts};
-use super::recorder::{Full, Limits, OpenChunk, Progress, Recorder};
+use super::recorder::{LimitReached, Limits, OpenChunk, Progress, Recorder};
 use super::tally::Tally;
 use crate::error::Result;
-use crate::format::container::{Appender, Counts, Header, Notable, SharedFile};
+use crate::format::container::{Appender, EventCounts, Header, Notable, SharedFile};
 use crate::format::control::Encoder;
 use crate::format::heap_log::MOST_ITEMS;
 use crate::format::keyframe;
@@ -72,7 +72,7 @@ impl Recorder {
 
     /// Why events are being dropped, once they are.
     #[inline]
-    pub fn full(&self) -> Option<&Full> {
+    pub fn full(&self) -> Option<&LimitReached> {
         self.full.as_ref()
     }
 
@@ -84,7 +84,7 @@ impl Recorder {
     pub(super) fn before_step(&mut self) {
         if self.steps >= self.limits.steps {
             self.seal();
-            self.full.get_or_insert(Full::Steps(self.limits.steps));
+            self.full.get_or_insert(LimitReached::Steps(self.limits.steps));
         }
         // The first step goes to disk at once, so that a recorder killed early leaves a file that opens.
         if self.moment >= self.seal_at || (self.chunk.number == 0 && self.steps > 0) {
@@ -125,7 +125,7 @@ impl Recorder {
         }
         if self.full.is_none() && self.stacks.are_full() {
             let why = format!("the program's stacks hold more than {MOST_STACK_ITEMS} variables, the limit");
-            self.full = Some(Full::Failed(why));
+            self.full = Some(LimitReached::Failed(why));
         }
     }
 
@@ -136,8 +136,8 @@ impl Recorder {
         }
     }
 
-    fn counts(&self) -> Counts {
-        Counts {
+    fn counts(&self) -> EventCounts {
+        EventCounts {
             events: (self.moment - self.chunk.first_moment) as u32,
             steps: (self.steps - self.chunk.first_step) as u32,
             notable: self.chunk.notable,
@@ -170,8 +170,8 @@ impl Recorder {
             self.full = self
                 .archiver
                 .failure()
-                .map(Full::Failed)
-                .or(too_large.then_some(Full::Bytes(self.limits.bytes)));
+                .map(LimitReached::Failed)
+                .or(too_large.then_some(LimitReached::Bytes(self.limits.bytes)));
         }
         // A deep stack makes a large keyframe, and longer chunks keep its share of the file small.
         self.seal_at =
@@ -210,7 +210,7 @@ impl Recorder {
         let mut archiver = self.archiver.idle();
         if self.full.is_none() {
             archiver.absorb(std::mem::take(&mut self.undelivered), &mut self.heap);
-            self.full = archiver.failure.clone().map(Full::Failed);
+            self.full = archiver.failure.clone().map(LimitReached::Failed);
         }
         let open = self.full.is_none().then_some(OpenChunkBytes {
             counts,
@@ -224,14 +224,14 @@ impl Recorder {
 
     /// Writes the rest and says how the run ended. If the recording was full, it says that instead.
     /// Returns the ending written.
-    pub fn close(&mut self, ending: Ending) -> std::result::Result<Ending, Full> {
+    pub fn close(&mut self, ending: Ending) -> std::result::Result<Ending, LimitReached> {
         let full = self.full.clone();
         self.seal();
         let ending = full.map_or(ending, |full| Ending::Stopped { reason: full.to_string() });
         // Whatever a target still reports is dropped.
-        self.full.get_or_insert(Full::Steps(self.steps));
+        self.full.get_or_insert(LimitReached::Steps(self.steps));
         let mut archiver = self.archiver.idle();
         archiver.close(&ending);
-        archiver.failure.clone().map_or(Ok(ending), |failure| Err(Full::Failed(failure)))
+        archiver.failure.clone().map_or(Ok(ending), |failure| Err(LimitReached::Failed(failure)))
     }
 }

@@ -99,7 +99,7 @@ impl Tally {
 }
 
 fn add<T: Ord>(sorted: &mut Vec<T>, item: T) {
-    if let Err(place) = sorted.binary_search(&item) {
-        sorted.insert(place, item);
+    if let Err(index) = sorted.binary_search(&item) {
+        sorted.insert(index, item);
     }
 }

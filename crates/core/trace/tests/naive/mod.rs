@@ -89,7 +89,7 @@ pub struct Target {
     /// How many cells a new collection may have.
     pub largest: usize,
     pub has_gaps: bool,
-    /// Every event so far. The place of a write to an object is left as 0.
+    /// Every event so far. The index of a write to an object is left as 0.
     pub events: Vec<Event>,
 }
 
@@ -288,8 +288,8 @@ impl Target {
             self.objects_made += 1;
             return Some(self.snapshot(ObjectId(self.objects_made * ID_STRIDE), recorder));
         }
-        let (place, pick, choice) = (self.below(5), self.below(1 << 30), self.below(300));
-        let id = *self.state.objects.keys().nth(place).unwrap();
+        let (position, pick, choice) = (self.below(5), self.below(1 << 30), self.below(300));
+        let id = *self.state.objects.keys().nth(position).unwrap();
         let (value, written) = (self.value(), Moment(recorder.moment().0 + 1));
         let cell = Cell { value: value.clone(), written };
         let key = Value::Int((pick % self.largest.max(40)) as i32 / 2 * 2);

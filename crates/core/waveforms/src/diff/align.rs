@@ -6,15 +6,15 @@ use rustc_hash::FxHashMap;
 use wavestep_expressions::Level;
 use wavestep_model::{Moment, ObjectId, Value};
 
-use super::writes::{Target, Write, Writes};
+use super::writes::{Write, WriteTarget, Writes};
 use crate::{Result, number_of};
 
 /// A write whose counterpart has not come within this many others is taken to have none.
 const WINDOW: u64 = 20_000;
 
 /// The first write that is not matched.
-pub struct Parting {
-    pub target: Target,
+pub struct Divergence {
+    pub target: WriteTarget,
     /// For each side: its write, or with no value where it is instead.
     pub sides: [(Moment, Option<Value>); 2],
     /// Each side's collection, if both are too long to be shown whole.
@@ -43,7 +43,7 @@ fn values_agree(left: &Value, right: &Value) -> bool {
 }
 
 /// Returns how many pairs agreed before the sides parted, and where they did.
-pub fn first_parting(mut streams: [Writes; 2]) -> Result<(u64, Option<Parting>)> {
+pub fn first_parting(mut streams: [Writes; 2]) -> Result<(u64, Option<Divergence>)> {
     let mut window = Window::default();
     for turn in 0.. {
         let writes = [streams[0].next()?, streams[1].next()?];
@@ -62,11 +62,11 @@ pub fn first_parting(mut streams: [Writes; 2]) -> Result<(u64, Option<Parting>)>
             }
         }
     }
-    Ok((window.first_turn, window.parting()))
+    Ok((window.first_turn, window.divergence()))
 }
 
 #[derive(Clone)]
-enum Fate {
+enum MatchState {
     Waiting(Write),
     Differs(Write, Write),
     Settled,
@@ -76,35 +76,35 @@ enum Fate {
 #[derive(Default)]
 struct Window {
     first_turn: u64,
-    turns: VecDeque<[(Moment, Fate); 2]>,
+    turns: VecDeque<[(Moment, MatchState); 2]>,
     /// For each target: the side that is ahead, and the turns of its writes that wait.
-    waiting: FxHashMap<Target, (usize, VecDeque<u64>)>,
+    waiting: FxHashMap<WriteTarget, (usize, VecDeque<u64>)>,
 }
 
 impl Window {
     fn take(&mut self, writes: [Option<Write>; 2], moments: [Moment; 2]) {
         let turn = self.first_turn + self.turns.len() as u64;
-        self.turns.push_back(moments.map(|moment| (moment, Fate::Settled)));
+        self.turns.push_back(moments.map(|moment| (moment, MatchState::Settled)));
         for (side, write) in (0..2).zip(writes).filter_map(|(side, write)| Some((side, write?))) {
             let (ahead, turns) = self.waiting.entry(write.target.clone()).or_insert((side, VecDeque::new()));
             let Some(earlier) = (*ahead != side).then(|| turns.pop_front()).flatten() else {
                 turns.push_back(turn);
-                self.turns[(turn - self.first_turn) as usize][side].1 = Fate::Waiting(write);
+                self.turns[(turn - self.first_turn) as usize][side].1 = MatchState::Waiting(write);
                 continue;
             };
             if turns.is_empty() {
                 self.waiting.remove(&write.target);
             }
-            let fate = &mut self.turns[(earlier - self.first_turn) as usize][1 - side].1;
-            if let Fate::Waiting(own) = std::mem::replace(fate, Fate::Settled)
+            let state = &mut self.turns[(earlier - self.first_turn) as usize][1 - side].1;
+            if let MatchState::Waiting(own) = std::mem::replace(state, MatchState::Settled)
                 && !agree(&own, &write)
             {
-                *fate = Fate::Differs(own, write);
+                *state = MatchState::Differs(own, write);
             }
         }
         while self
             .turns
-            .pop_front_if(|turn| turn.iter().all(|(_, fate)| matches!(fate, Fate::Settled)))
+            .pop_front_if(|turn| turn.iter().all(|(_, state)| matches!(state, MatchState::Settled)))
             .is_some()
         {
             self.first_turn += 1;
@@ -112,19 +112,20 @@ impl Window {
     }
 
     fn is_decided(&self) -> bool {
-        let differs =
-            |turn: &[(Moment, Fate); 2]| turn.iter().any(|(_, fate)| matches!(fate, Fate::Differs(..)));
+        let differs = |turn: &[(Moment, MatchState); 2]| {
+            turn.iter().any(|(_, state)| matches!(state, MatchState::Differs(..)))
+        };
         self.turns.front().is_some_and(differs) || self.turns.len() as u64 > WINDOW
     }
 
     /// Of the first turn's two writes, one with a counterpart says more than one with none.
-    fn parting(&self) -> Option<Parting> {
+    fn divergence(&self) -> Option<Divergence> {
         let turn = self.turns.front()?;
         let describe = |side: usize| {
             let (own, other) = match &turn[side].1 {
-                Fate::Settled => return None,
-                Fate::Waiting(own) => (own, None),
-                Fate::Differs(own, other) => (own, Some(other)),
+                MatchState::Settled => return None,
+                MatchState::Waiting(own) => (own, None),
+                MatchState::Differs(own, other) => (own, Some(other)),
             };
             let mut writes = [Some(own), other];
             writes.rotate_left(side);
@@ -132,10 +133,10 @@ impl Window {
                 write.map_or((turn[1 - side].0, None), |write| (write.moment, Some(write.value.clone())))
             });
             let [left, right] = writes.map(|write| Some(write?.digest?.object));
-            Some(Parting { target: own.target.clone(), sides, long: left.zip(right).map(Into::into) })
+            Some(Divergence { target: own.target.clone(), sides, long: left.zip(right).map(Into::into) })
         };
         (0..2)
             .filter_map(describe)
-            .min_by_key(|parting| parting.sides.iter().any(|(_, value)| value.is_none()))
+            .min_by_key(|divergence| divergence.sides.iter().any(|(_, value)| value.is_none()))
     }
 }

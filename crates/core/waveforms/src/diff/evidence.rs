@@ -1,11 +1,13 @@
 //! Describes where two sides part: each one's statement, and the values that it read.
 
 use wavestep_expressions::lexer::{TokenKind, tokens};
-use wavestep_expressions::{Expression, Fault, Names, Place, Reader, Reads, ThreadDepth, spell_plain};
+use wavestep_expressions::{
+    ExecutionPoint, Expression, Fault, Names, Reader, Reads, ThreadDepth, format_plain,
+};
 use wavestep_model::{Moment, Value};
 use wavestep_trace::Replay;
 
-use super::align::Parting;
+use super::align::Divergence;
 use super::pairing::Pairing;
 use super::writes::path;
 use super::{Difference, Evidence, Side, long};
@@ -15,29 +17,29 @@ const MOST_READS: usize = 12;
 const LONGEST_LINE: usize = 2000;
 const VALUE_ROOM: usize = 200;
 
-pub fn describe(parting: &Parting, sides: &[Side; 2], pairing: &Pairing) -> Result<Difference> {
-    let mut values = parting.sides.clone().map(|(_, value)| value);
-    let mut signal = parting.target.name(pairing);
+pub fn describe(divergence: &Divergence, sides: &[Side; 2], pairing: &Pairing) -> Result<Difference> {
+    let mut values = divergence.sides.clone().map(|(_, value)| value);
+    let mut signal = divergence.target.name(pairing);
     // Two long collections that are shown alike are told apart by an element.
-    if let Some([left, right]) = parting.long
+    if let Some([left, right]) = divergence.long
         && values[0] == values[1]
     {
         let at = |side: usize| -> Result<Replay> {
             let mut replay = Replay::new(sides[side].trace.clone());
-            replay.seek(parting.sides[side].0)?;
+            replay.seek(divergence.sides[side].0)?;
             Ok(replay)
         };
         if let Some(elements) = long::first_difference([(&mut at(0)?, left), (&mut at(1)?, right)])? {
             let shared_key = Some(elements[0].0.clone()).filter(|key| *key == elements[1].0);
             signal = path(signal, shared_key.as_ref());
-            let spell = |(key, text)| match shared_key {
+            let format_element = |(key, text)| match shared_key {
                 Some(_) => text,
                 None => format!("{{… {} = {text} …}}", path(String::new(), Some(&key))),
             };
-            values = elements.map(|element| Some(Value::Symbol(spell(element).into())));
+            values = elements.map(|element| Some(Value::Symbol(format_element(element).into())));
         }
     }
-    let side = |side: usize| evidence(&sides[side], parting.sides[side].0, values[side].as_ref());
+    let side = |side: usize| evidence(&sides[side], divergence.sides[side].0, values[side].as_ref());
     Ok(Difference { signal, left: side(0)?, right: side(1)? })
 }
 
@@ -47,12 +49,12 @@ fn evidence(side: &Side, moment: Moment, value: Option<&Value>) -> Result<Eviden
     if let Some(wavestep_model::Event::Return(_)) = replay.seek(moment)? {
         replay.seek(Moment(moment.0 - 1))?;
     }
-    let (at, mut place) = (ThreadDepth::acting(&replay), Place::of_cause(&replay));
+    let (at, mut point) = (ThreadDepth::acting(&replay), ExecutionPoint::of_cause(&replay));
     if replay.is_at_last_tick() {
-        place = Place::at(&replay, at);
+        point = ExecutionPoint::at(&replay, at);
     }
     let frame = replay.frame(at.thread, at.depth).map(|view| *view.frame);
-    let source = frame.zip(place.line).and_then(|(frame, line)| catalog.source_of(frame.function).line(line));
+    let source = frame.zip(point.line).and_then(|(frame, line)| catalog.source_of(frame.function).line(line));
     let source = source.map(|line| line.trim()).map(|line| &line[..line.floor_char_boundary(LONGEST_LINE)]);
     let mut reads = serde_json::Map::new();
     if let Some((frame, line)) = frame.zip(source) {
@@ -67,8 +69,8 @@ fn evidence(side: &Side, moment: Moment, value: Option<&Value>) -> Result<Eviden
             }
         }
     }
-    let value = value.map(|value| spell_plain(value, &catalog.dialect));
-    Ok(Evidence { place, value, source: source.map(str::to_owned), reads, moment })
+    let value = value.map(|value| format_plain(value, &catalog.dialect));
+    Ok(Evidence { point, value, source: source.map(str::to_owned), reads, moment })
 }
 
 fn read(
@@ -80,7 +82,7 @@ fn read(
     let mut reads = Reads::default();
     let found = Expression::parse(path, names, replay)?.evaluate(replay, at, &mut reads)?;
     found.written.ok_or(Fault::Unknown)?;
-    Ok(Reader::new(replay, &mut reads).spell_within(&found.value, VALUE_ROOM)?)
+    Ok(Reader::new(replay, &mut reads).format_within(&found.value, VALUE_ROOM)?)
 }
 
 /// The text on a line that looks like a path: `n`, `arr[j + 1]`, `node.left`. A recording has no syntax

@@ -44,10 +44,10 @@ fn each_element(replay: &mut Replay, object: ObjectId, mut visit: impl FnMut(Key
         reads.clear();
         let mut reader = Reader::new(replay, &mut reads);
         let key = match child.key {
-            Key::Entry(key) => Key::Entry(Value::Symbol(reader.spell(&key)?.into())),
+            Key::Entry(key) => Key::Entry(Value::Symbol(reader.format(&key)?.into())),
             key => key,
         };
-        visit(key, reader.spell(&child.cell.value)?);
+        visit(key, reader.format(&child.cell.value)?);
     }
     Ok(())
 }

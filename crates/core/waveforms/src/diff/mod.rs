@@ -10,12 +10,12 @@ mod pairing;
 mod writes;
 
 use serde::Serialize;
-use wavestep_expressions::{Place, thread_labels};
+use wavestep_expressions::{ExecutionPoint, thread_labels};
 use wavestep_model::{FunctionId, Interrupt, MAIN_THREAD, Moment, ThreadId};
 use wavestep_trace::{Replay, Trace};
 
 use self::pairing::Pairing;
-use self::writes::{Kind, Writes};
+use self::writes::{WriteKind, Writes};
 use crate::{Error, Result};
 
 /// A whole run, or the calls of some functions in it.
@@ -47,8 +47,8 @@ pub struct Difference {
 #[derive(Clone, Debug, Serialize)]
 pub struct Evidence {
     #[serde(flatten)]
-    pub place: Place,
-    /// None if this side makes no such write. The place is then where it is instead.
+    pub point: ExecutionPoint,
+    /// None if this side makes no such write. The point is then where it is instead.
     pub value: Option<String>,
     pub source: Option<String>,
     /// The paths on that line, with their values as the statement began.
@@ -62,15 +62,19 @@ pub fn diff(sides: &[Side; 2], signals: &[String], interrupt: &Interrupt) -> Res
     let pairing = Pairing::new(sides, signals)?;
     let (threads, mut agreed, mut difference) = (thread_pairs(sides)?, 0, None::<Difference>);
     // Results and output are a last resort: an added `print` should not hide where the values part.
-    let kinds =
-        if signals.is_empty() { &[Kind::Assignments, Kind::Effects][..] } else { &[Kind::Assignments] };
+    let kinds = if signals.is_empty() {
+        &[WriteKind::Assignments, WriteKind::Effects][..]
+    } else {
+        &[WriteKind::Assignments]
+    };
     for &kind in kinds {
         for pair in &threads {
             let streams =
                 [0, 1].map(|side| Writes::new(&sides[side], side, &pairing, pair[side], kind, interrupt));
-            let (count, parting) = align::first_parting(streams)?;
+            let (count, divergence) = align::first_parting(streams)?;
             agreed += count;
-            let found = parting.map(|parting| evidence::describe(&parting, sides, &pairing)).transpose()?;
+            let found =
+                divergence.map(|divergence| evidence::describe(&divergence, sides, &pairing)).transpose()?;
             difference = difference.into_iter().chain(found).min_by_key(|difference| difference.left.moment);
         }
         if difference.is_some() {

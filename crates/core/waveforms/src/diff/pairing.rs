@@ -10,13 +10,13 @@ use wavestep_model::{Owner, VariableId};
 use super::Side;
 use crate::{Error, Result};
 
-/// A variable that both sides have, by its place in [`Pairing::names`].
-pub type Shared = u32;
+/// A variable that both sides have, by its index in [`Pairing::names`].
+pub type PairedVariable = u32;
 
 pub struct Pairing {
     pub names: Vec<String>,
     /// For each side, by variable.
-    pub shared: [Vec<Option<Shared>>; 2],
+    pub shared: [Vec<Option<PairedVariable>>; 2],
     pub not_compared: Vec<String>,
     /// The fields that some type of each side has.
     pub fields: FxHashSet<String>,
@@ -80,7 +80,8 @@ impl Pairing {
                 continue;
             }
             for (shared, ids) in pairing.shared.iter_mut().zip(ids) {
-                ids.into_iter().for_each(|id| shared[id.index()] = Some(pairing.names.len() as Shared));
+                ids.into_iter()
+                    .for_each(|id| shared[id.index()] = Some(pairing.names.len() as PairedVariable));
             }
             pairing.is_wanted.push(globs.is_empty() || pairing.matches(&name));
             pairing.names.push(name);
@@ -106,7 +107,7 @@ impl Pairing {
 
     /// Whether a write to a variable is compared. `path` gives the whole path of a write inside it.
     #[inline]
-    pub fn wants(&self, variable: Option<Shared>, path: impl FnOnce() -> String) -> bool {
+    pub fn wants(&self, variable: Option<PairedVariable>, path: impl FnOnce() -> String) -> bool {
         variable.map_or(self.globs.is_empty(), |variable| {
             self.is_wanted[variable as usize] || self.matches(&path())
         })

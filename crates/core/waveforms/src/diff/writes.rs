@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
-use wavestep_expressions::{Key, Reader, Reads, simple_name, spell_plain};
+use wavestep_expressions::{Key, Reader, Reads, format_plain, simple_name};
 use wavestep_model::{
     ArcStr, Cell, ChangeKind, Ending, Event, Interrupt, Moment, ObjectId, Shape, ThreadId, Value, VariableId,
 };
@@ -11,7 +11,7 @@ use wavestep_trace::Replay;
 
 use super::Side;
 use super::long::{self, Digest};
-use super::pairing::{Pairing, Shared};
+use super::pairing::{PairedVariable, Pairing};
 use crate::{Error, Result};
 
 /// An object is looked for in the variables of this many frames, innermost first.
@@ -20,7 +20,7 @@ const FIELDS_SEARCHED: usize = 64;
 const MOST_DIGESTED: usize = 100_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum WriteKind {
     Assignments,
     /// What shows from outside: a scope's results, or a run's output and status.
     Effects,
@@ -28,8 +28,8 @@ pub enum Kind {
 
 /// What was written to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Target {
-    Variable(Shared),
+pub enum WriteTarget {
+    Variable(PairedVariable),
     /// An object, or one cell of it.
     Inside(Holder, Option<Key>),
     Effect(&'static str),
@@ -37,24 +37,24 @@ pub enum Target {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Holder {
-    Variable(Shared),
-    Field(Shared, ArcStr),
+    Variable(PairedVariable),
+    Field(PairedVariable, ArcStr),
     /// No variable is near it, so it is known only by its type.
     Type(ArcStr),
 }
 
 #[derive(Clone, Debug)]
 pub struct Write {
-    pub target: Target,
-    /// An object is given as a symbol that spells its content.
+    pub target: WriteTarget,
+    /// An object is given as a symbol that holds its formatted content.
     pub value: Value,
     pub digest: Option<Digest>,
     pub moment: Moment,
 }
 
-impl Target {
+impl WriteTarget {
     pub fn name(&self, pairing: &Pairing) -> String {
-        let variable = |shared: &Shared| &pairing.names[*shared as usize];
+        let variable = |shared: &PairedVariable| &pairing.names[*shared as usize];
         let (holder, key) = match self {
             Self::Variable(shared) => return variable(shared).clone(),
             Self::Effect(name) => return format!("<{name}>"),
@@ -71,16 +71,16 @@ pub fn path(holder: String, key: Option<&Key>) -> String {
         None => holder,
         Some(Key::Field(field)) => format!("{holder}.{field}"),
         Some(Key::Index(index)) => format!("{holder}[{index}]"),
-        Some(Key::Entry(key)) => format!("{holder}[{}]", spell_plain(key, &Default::default())),
+        Some(Key::Entry(key)) => format!("{holder}[{}]", format_plain(key, &Default::default())),
     }
 }
 
 pub struct Writes<'a> {
     side: &'a Side,
-    shared: &'a [Option<Shared>],
+    shared: &'a [Option<PairedVariable>],
     pairing: &'a Pairing,
     thread: Option<ThreadId>,
-    kind: Kind,
+    kind: WriteKind,
     interrupt: &'a Interrupt,
     pub replay: Replay,
     reads: Reads,
@@ -95,13 +95,13 @@ pub struct Writes<'a> {
 impl<'a> Writes<'a> {
     pub fn new(
         side: &'a Side,
-        place: usize,
+        index: usize,
         pairing: &'a Pairing,
         thread: Option<ThreadId>,
-        kind: Kind,
+        kind: WriteKind,
         interrupt: &'a Interrupt,
     ) -> Self {
-        let (shared, replay) = (&pairing.shared[place], Replay::new(side.trace.clone()));
+        let (shared, replay) = (&pairing.shared[index], Replay::new(side.trace.clone()));
         Self {
             side,
             shared,
@@ -129,23 +129,25 @@ impl<'a> Writes<'a> {
             let Some(event) = self.replay.advance()? else { return Ok(None) };
             let is_own = self.thread.is_none_or(|thread| thread == self.replay.current_thread().id);
             let write = match (self.kind, event) {
-                (Kind::Effects, Event::End) => self.status(),
+                (WriteKind::Effects, Event::End) => self.status(),
                 (_, Event::Step(_)) => None,
                 _ if !is_own || self.replay.is_editing() => None,
-                (Kind::Assignments, Event::Write(variable, value)) => self.assignment(variable, value)?,
-                (Kind::Assignments, Event::Change(object, kind)) if self.is_in_scope() => {
+                (WriteKind::Assignments, Event::Write(variable, value)) => {
+                    self.assignment(variable, value)?
+                }
+                (WriteKind::Assignments, Event::Change(object, kind)) if self.is_in_scope() => {
                     self.change(object, kind)?
                 }
-                (Kind::Effects, Event::Return(value))
+                (WriteKind::Effects, Event::Return(value))
                     if self
                         .side
                         .scope
                         .as_ref()
                         .is_some_and(|scope| scope.contains(&self.replay.last_left())) =>
                 {
-                    Some(self.write(Target::Effect("result"), value)?)
+                    Some(self.write(WriteTarget::Effect("result"), value)?)
                 }
-                (Kind::Effects, Event::Output(_, text)) if self.side.scope.is_none() => {
+                (WriteKind::Effects, Event::Output(_, text)) if self.side.scope.is_none() => {
                     self.print(&text);
                     None
                 }
@@ -183,8 +185,12 @@ impl<'a> Writes<'a> {
                 frames.any(|frame| scope.contains(&frame.function))
                     || called.any(|function| scope.contains(function))
             }
-            (None, Kind::Effects) => trace.chunk(chunk).notable.intersects(wavestep_trace::Notable::OUTPUT),
-            (None, Kind::Assignments) => self.thread.is_none_or(|thread| summary.thread(thread).is_some()),
+            (None, WriteKind::Effects) => {
+                trace.chunk(chunk).notable.intersects(wavestep_trace::Notable::OUTPUT)
+            }
+            (None, WriteKind::Assignments) => {
+                self.thread.is_none_or(|thread| summary.thread(thread).is_some())
+            }
         })
     }
 
@@ -197,7 +203,7 @@ impl<'a> Writes<'a> {
     }
 
     fn effect(&self, name: &'static str, value: Value) -> Write {
-        Write { target: Target::Effect(name), value, digest: None, moment: self.replay.moment() }
+        Write { target: WriteTarget::Effect(name), value, digest: None, moment: self.replay.moment() }
     }
 
     fn print(&mut self, text: &str) {
@@ -219,7 +225,7 @@ impl<'a> Writes<'a> {
     }
 
     #[inline]
-    fn write(&mut self, target: Target, value: Value) -> Result<Write> {
+    fn write(&mut self, target: WriteTarget, value: Value) -> Result<Write> {
         let digest = if let Value::Object(object) = value { self.digest(object)? } else { None };
         Ok(Write { target, value: self.comparable(value)?, digest, moment: self.replay.moment() })
     }
@@ -241,7 +247,7 @@ impl<'a> Writes<'a> {
         let mut reader = Reader::new(&mut self.replay, &mut self.reads);
         Ok(match reader.plain(value)? {
             object @ Value::Object(_) => {
-                reader.spell_known(&object)?.map_or(Value::Unknown, |text| Value::Symbol(text.into()))
+                reader.format_known(&object)?.map_or(Value::Unknown, |text| Value::Symbol(text.into()))
             }
             plain => plain,
         })
@@ -254,7 +260,7 @@ impl<'a> Writes<'a> {
         else {
             return Ok(None);
         };
-        self.write(Target::Variable(shared), value).map(Some)
+        self.write(WriteTarget::Variable(shared), value).map(Some)
     }
 
     /// The variables near the running statement that hold an object: innermost first, then the globals.
@@ -323,7 +329,7 @@ impl<'a> Writes<'a> {
         } else {
             None
         };
-        let target = Target::Inside(holder, key);
+        let target = WriteTarget::Inside(holder, key);
         if !self.pairing.wants(root, || target.name(self.pairing)) {
             return Ok(None);
         }
@@ -337,20 +343,20 @@ impl<'a> Writes<'a> {
     fn cell_written(&mut self, object: ObjectId, kind: ChangeKind) -> Result<Option<(Key, Value)>> {
         let (now, catalog) = (self.replay.moment(), self.side.trace.catalog());
         let Some(mut view) = self.replay.object(object)? else { return Ok(None) };
-        let place = match kind {
-            ChangeKind::Write(place) => place,
+        let index = match kind {
+            ChangeKind::Write(index) => index,
             ChangeKind::Insert => view.cell_count().saturating_sub(1),
             _ => return Ok(None),
         };
-        let Some(cell) = view.get(place)?.filter(|cell| cell.written == now) else { return Ok(None) };
+        let Some(cell) = view.get(index)?.filter(|cell| cell.written == now) else { return Ok(None) };
         let key = if view.shape().has_entries() {
-            let key = view.get(place.saturating_sub(1))?.map_or(Value::Unknown, |key| key.value);
+            let key = view.get(index.saturating_sub(1))?.map_or(Value::Unknown, |key| key.value);
             Key::Entry(self.comparable(key)?)
         } else {
             catalog[view.type_id()]
                 .fields
-                .get(place)
-                .map_or(Key::Index(place), |field| Key::Field(field.into()))
+                .get(index)
+                .map_or(Key::Index(index), |field| Key::Field(field.into()))
         };
         Ok(Some((key, cell.value)))
     }

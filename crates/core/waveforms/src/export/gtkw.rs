@@ -6,7 +6,7 @@ use std::path::Path;
 use wavestep_files::{Inputs, Output};
 use wavestep_model::text::harmless;
 
-use super::vcd::{Dump, Kind, Variable};
+use super::vcd::{Dump, VcdKind, VcdVariable};
 use super::write_whole;
 use crate::Result;
 
@@ -64,12 +64,12 @@ fn write(dump: &Dump, path: &Path, out: &mut dyn Write) -> std::io::Result<()> {
 }
 
 /// GTKWave keeps a wire's range in its name, and drops the range of any other type.
-fn row(variable: &Variable, out: &mut dyn Write) -> std::io::Result<()> {
+fn row(variable: &VcdVariable, out: &mut dyn Write) -> std::io::Result<()> {
     let (flags, range) = match variable.kind {
-        Kind::Integer(_) => (SIGNED_DECIMAL, String::new()),
-        Kind::Ascii(_) => (ASCII, format!("[{}:0]", variable.kind.bits() - 1)),
-        Kind::Bit if variable.has_range() => (PLAIN, "[0]".into()),
-        Kind::Bit | Kind::Real | Kind::String => (PLAIN, String::new()),
+        VcdKind::Integer(_) => (SIGNED_DECIMAL, String::new()),
+        VcdKind::Ascii(_) => (ASCII, format!("[{}:0]", variable.kind.bits() - 1)),
+        VcdKind::Bit if variable.has_range() => (PLAIN, "[0]".into()),
+        VcdKind::Bit | VcdKind::Real | VcdKind::String => (PLAIN, String::new()),
     };
     let scopes: String = variable.name.scopes.iter().map(|scope| format!("{scope}.")).collect();
     writeln!(out, "{flags}\n{scopes}{}{range}", variable.name.own)

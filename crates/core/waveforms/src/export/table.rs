@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use wavestep_expressions::{Level, Place, Reads, StepRecord, ThreadDepth};
+use wavestep_expressions::{ExecutionPoint, Level, Reads, StepRecord, ThreadDepth};
 use wavestep_model::Step;
 use wavestep_model::text::harmless;
 use wavestep_trace::Replay;
@@ -64,7 +64,10 @@ pub fn json_lines(selection: &Selection, range: &StepRange, out: &mut dyn Write)
             Some((selected.signal.name().into(), value.into()))
         });
         json_line(
-            &StepRecord { place: Place::at(replay, ThreadDepth::innermost(replay)), vars: vars.collect() },
+            &StepRecord {
+                point: ExecutionPoint::at(replay, ThreadDepth::innermost(replay)),
+                vars: vars.collect(),
+            },
             out,
         )
     })
@@ -78,9 +81,9 @@ pub fn csv(selection: &Selection, range: &StepRange, out: &mut dyn Write) -> Res
     let names = selection.signals.iter().map(|selected| selected.signal.name());
     write(&mut ["step", "thread", "file", "line", "function"].into_iter().chain(names))?;
     rows(selection, range, |replay, levels| {
-        let Place { step, thread, file, line, function, .. } =
-            Place::at(replay, ThreadDepth::innermost(replay));
-        let place = [
+        let ExecutionPoint { step, thread, file, line, function, .. } =
+            ExecutionPoint::at(replay, ThreadDepth::innermost(replay));
+        let point = [
             step.map(|step| step.to_string()),
             Some(thread),
             file,
@@ -90,7 +93,7 @@ pub fn csv(selection: &Selection, range: &StepRange, out: &mut dyn Write) -> Res
         let values = levels.iter().map(|(level, text)| {
             text.as_deref().unwrap_or(if *level == Level::NotRunning { "z" } else { "x" })
         });
-        Ok(write(&mut place.iter().map(|cell| cell.as_deref().unwrap_or_default()).chain(values))?)
+        Ok(write(&mut point.iter().map(|cell| cell.as_deref().unwrap_or_default()).chain(values))?)
     })?;
     Ok(table.flush()?)
 }

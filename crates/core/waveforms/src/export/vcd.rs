@@ -2,14 +2,14 @@
 
 use std::io::Write;
 
-use wavestep_expressions::{Level, Place, Signal, ThreadDepth, spell_plain};
+use wavestep_expressions::{ExecutionPoint, Level, Signal, ThreadDepth, format_plain};
 use wavestep_model::text::push_code;
 use wavestep_model::{Dialect, SiteId, Step, Value};
 use wavestep_trace::Replay;
 
 use super::Options;
 use super::vcd_names::{Namer, VcdName};
-use crate::{Kinds, Observer, Part, Result, Selection, StepRange, Tracker};
+use crate::{Kinds, Observer, PathSegment, Result, Selection, StepRange, Tracker};
 
 /// How much of an object's content its own signal shows. Its parts have signals of their own.
 const OBJECT_ROOM: usize = 48;
@@ -17,7 +17,7 @@ const OBJECT_ROOM: usize = 48;
 const LONGEST_STRICT_TEXT: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum VcdKind {
     Bit,
     Integer(u32),
     Real,
@@ -26,7 +26,7 @@ pub enum Kind {
     Ascii(usize),
 }
 
-impl Kind {
+impl VcdKind {
     fn of(kinds: Kinds, strict: bool) -> Self {
         let is_number = kinds.int || kinds.long || kinds.fraction;
         match kinds {
@@ -52,40 +52,42 @@ impl Kind {
     }
 }
 
-pub struct Variable {
+pub struct VcdVariable {
     pub name: VcdName,
-    pub kind: Kind,
+    pub kind: VcdKind,
     code: String,
 }
 
-impl Variable {
+impl VcdVariable {
     /// Without a range, a reader takes a subscript for the number of a bit.
     pub fn has_range(&self) -> bool {
-        matches!(self.kind, Kind::Integer(_) | Kind::Ascii(_)) || self.name.own.ends_with(']')
+        matches!(self.kind, VcdKind::Integer(_) | VcdKind::Ascii(_)) || self.name.own.ends_with(']')
     }
 }
 
 pub struct Dump {
     signals: Vec<Signal>,
-    /// One for each signal, and then, if there is a place, the line and the function.
-    pub variables: Vec<Variable>,
+    /// One for each signal, and then, unless the user chose the signals, the line and the function.
+    pub variables: Vec<VcdVariable>,
     omissions: Option<String>,
 }
 
 impl Dump {
     pub fn new(selection: &Selection, options: &Options) -> Self {
         let text = Kinds { other: true, longest_text: 40, ..Kinds::default() };
-        let place = [("line", Kinds { int: true, ..Kinds::default() }), ("function", text)]
-            .map(|(name, kinds)| (vec![Part::Name("wavestep".into()), Part::Name(name.into())], kinds));
+        let line_and_function =
+            [("line", Kinds { int: true, ..Kinds::default() }), ("function", text)].map(|(name, kinds)| {
+                (vec![PathSegment::Name("wavestep".into()), PathSegment::Name(name.into())], kinds)
+            });
         let own = selection.signals.iter().map(|selected| (selected.path.clone(), selected.kinds));
         let mut paths: Vec<_> = own.collect();
         if options.signals.is_empty() {
-            paths.extend(place);
+            paths.extend(line_and_function);
         }
         let mut namer = Namer::default();
-        let variables = paths.into_iter().enumerate().map(|(number, (path, kinds))| Variable {
+        let variables = paths.into_iter().enumerate().map(|(number, (path, kinds))| VcdVariable {
             name: namer.name(&path),
-            kind: Kind::of(kinds, options.strict),
+            kind: VcdKind::of(kinds, options.strict),
             code: code(number),
         });
         let signals = selection.signals.iter().map(|selected| selected.signal.clone().with_room(OBJECT_ROOM));
@@ -94,10 +96,10 @@ impl Dump {
 
     pub fn write(&self, range: &StepRange, out: &mut dyn Write) -> Result<()> {
         self.declare(out)?;
-        let place = &self.variables[self.signals.len()..];
+        let line_and_function = &self.variables[self.signals.len()..];
         let mut body = Body {
             variables: &self.variables,
-            place,
+            line_and_function,
             out,
             line: Vec::new(),
             time: None,
@@ -118,7 +120,7 @@ impl Dump {
             omissions.unwrap_or_default()
         )?;
         // Each scope is opened once, and its variables keep their order.
-        let mut variables: Vec<&Variable> = self.variables.iter().collect();
+        let mut variables: Vec<&VcdVariable> = self.variables.iter().collect();
         variables.sort_by_key(|variable| &variable.name.scopes);
         let mut open: &[String] = &[];
         for variable in variables {
@@ -128,10 +130,10 @@ impl Dump {
             scopes[shared..].iter().try_for_each(|scope| writeln!(out, "$scope module {scope} $end"))?;
             open = scopes;
             let keyword = match variable.kind {
-                Kind::Bit | Kind::Ascii(_) => "wire",
-                Kind::Integer(_) => "integer",
-                Kind::Real => "real",
-                Kind::String => "string",
+                VcdKind::Bit | VcdKind::Ascii(_) => "wire",
+                VcdKind::Integer(_) => "integer",
+                VcdKind::Real => "real",
+                VcdKind::String => "string",
             };
             let bits = variable.kind.bits();
             let range = if variable.has_range() { format!(" [{}:0]", bits - 1) } else { String::new() };
@@ -162,8 +164,8 @@ fn ascii(text: &str) -> String {
 }
 
 struct Body<'a> {
-    variables: &'a [Variable],
-    place: &'a [Variable],
+    variables: &'a [VcdVariable],
+    line_and_function: &'a [VcdVariable],
     out: &'a mut dyn Write,
     /// What is not yet handed to `out`.
     line: Vec<u8>,
@@ -179,9 +181,9 @@ impl Body<'_> {
         }
     }
 
-    fn put(&mut self, step: Step, variable: &Variable, level: &Level, replay: &Replay) -> Result<()> {
+    fn put(&mut self, step: Step, variable: &VcdVariable, level: &Level, replay: &Replay) -> Result<()> {
         // A viewer marks a string that has never been written as undefined, which is its only `x`.
-        if variable.kind == Kind::String && *level == Level::Unassigned && step == self.from {
+        if variable.kind == VcdKind::String && *level == Level::Unassigned && step == self.from {
             return Ok(());
         }
         self.advance_to(step);
@@ -197,7 +199,7 @@ impl Body<'_> {
 
 impl Observer for Body<'_> {
     fn wants_every_step(&self) -> bool {
-        !self.place.is_empty()
+        !self.line_and_function.is_empty()
     }
 
     fn change(&mut self, step: Step, signal: usize, level: &Level, replay: &mut Replay) -> Result<()> {
@@ -206,7 +208,7 @@ impl Observer for Body<'_> {
 
     fn step(&mut self, step: Step, replay: &mut Replay) -> Result<Vec<Signal>> {
         self.advance_to(self.time.unwrap_or(step));
-        let [line, function] = self.place else { return Ok(Vec::new()) };
+        let [line, function] = self.line_and_function else { return Ok(Vec::new()) };
         let (catalog, site) =
             (replay.catalog(), replay.current_thread().frames.last().and_then(|frame| frame.site));
         let before = std::mem::replace(&mut self.site, site)
@@ -216,13 +218,13 @@ impl Observer for Body<'_> {
             Some((before, now)) if before.line == now.line => {}
             Some((_, now)) => self.put(step, line, &Level::Plain(Value::Int(now.line as i32)), replay)?,
             None => {
-                let place = Place::at(replay, ThreadDepth::innermost(replay));
+                let point = ExecutionPoint::at(replay, ThreadDepth::innermost(replay));
                 let level = |value: Option<Value>| value.map_or(Level::NotRunning, Level::Plain);
-                self.put(step, line, &level(place.line.map(|line| Value::Int(line as i32))), replay)?;
+                self.put(step, line, &level(point.line.map(|line| Value::Int(line as i32))), replay)?;
                 self.put(
                     step,
                     function,
-                    &level(place.function.map(|name| Value::Symbol(name.into()))),
+                    &level(point.function.map(|name| Value::Symbol(name.into()))),
                     replay,
                 )?;
             }
@@ -231,12 +233,12 @@ impl Observer for Body<'_> {
     }
 }
 
-fn value(out: &mut Vec<u8>, kind: Kind, level: &Level, replay: &Replay) -> std::io::Result<()> {
+fn value(out: &mut Vec<u8>, kind: VcdKind, level: &Level, replay: &Replay) -> std::io::Result<()> {
     let missing = if *level == Level::NotRunning { 'z' } else { 'x' };
     match (kind, level) {
-        (Kind::Bit, &Level::Plain(Value::Bool(truth))) => out.push(b'0' + u8::from(truth)),
-        (Kind::Bit, _) => out.push(missing as u8),
-        (Kind::Integer(bits), Level::Plain(value)) => {
+        (VcdKind::Bit, &Level::Plain(Value::Bool(truth))) => out.push(b'0' + u8::from(truth)),
+        (VcdKind::Bit, _) => out.push(missing as u8),
+        (VcdKind::Integer(bits), Level::Plain(value)) => {
             let number = match *value {
                 Value::Int(number) => number.into(),
                 Value::Long(number) => number,
@@ -252,33 +254,33 @@ fn value(out: &mut Vec<u8>, kind: Kind, level: &Level, replay: &Replay) -> std::
         }
         // The kind came from another pass, which a crafted file can keep from seeing a value that is text.
         (
-            Kind::Real,
+            VcdKind::Real,
             Level::Plain(value @ (Value::Int(_) | Value::Long(_) | Value::Float(_) | Value::Double(_))),
         ) => {
             write!(
                 out,
                 "r{} ",
-                spell_plain(value, &Dialect::default()).replace("Infinity", "inf").replace("NaN", "nan")
+                format_plain(value, &Dialect::default()).replace("Infinity", "inf").replace("NaN", "nan")
             )?;
         }
         // A real has no `x` or `z`.
-        (Kind::Real, _) => out.extend(b"rnan "),
-        (Kind::String, _) => {
+        (VcdKind::Real, _) => out.extend(b"rnan "),
+        (VcdKind::String, _) => {
             out.push(b's');
             // The empty string is drawn as `z`.
             let text =
                 level.text(replay).unwrap_or_else(|| if missing == 'z' { String::new() } else { "x".into() });
-            for (place, byte) in text.bytes().enumerate() {
+            for (index, byte) in text.bytes().enumerate() {
                 match byte {
                     // A leading `?` would start a colour.
-                    b'?' if place == 0 => out.extend(b"\\040?"),
+                    b'?' if index == 0 => out.extend(b"\\040?"),
                     b'!'..=b'~' if byte != b'\\' => out.push(byte),
                     _ => write!(out, "\\{byte:03o}")?,
                 }
             }
             out.push(b' ');
         }
-        (Kind::Ascii(bytes), Level::Plain(_) | Level::Object(..)) => {
+        (VcdKind::Ascii(bytes), Level::Plain(_) | Level::Object(..)) => {
             let mut text = ascii(&level.text(replay).unwrap_or_default());
             if text.len() > bytes {
                 text.replace_range(bytes - 3.., "...");
@@ -287,7 +289,7 @@ fn value(out: &mut Vec<u8>, kind: Kind, level: &Level, replay: &Replay) -> std::
             format!("{text:bytes$}").bytes().try_for_each(|byte| write!(out, "{byte:08b}"))?;
             out.push(b' ');
         }
-        (Kind::Integer(_) | Kind::Ascii(_), _) => write!(out, "b{missing} ")?,
+        (VcdKind::Integer(_) | VcdKind::Ascii(_), _) => write!(out, "b{missing} ")?,
     }
     Ok(())
 }

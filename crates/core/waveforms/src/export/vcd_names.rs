@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Part;
+use crate::PathSegment;
 
 /// A variable's place in the tree of scopes.
 pub struct VcdName {
@@ -14,18 +14,18 @@ pub struct VcdName {
 
 #[derive(Default)]
 pub struct Namer {
-    /// The safe spelling of each name, by the safe path of its scope.
+    /// The safe form of each name, by the safe path of its scope.
     given: FxHashMap<(String, String), String>,
     taken: FxHashSet<(String, String)>,
 }
 
 impl Namer {
-    pub fn name(&mut self, path: &[Part]) -> VcdName {
+    pub fn name(&mut self, path: &[PathSegment]) -> VcdName {
         let mut scopes: Vec<String> = Vec::new();
-        for parts in path.chunk_by(|_, next| matches!(next, Part::Subscript(_))) {
+        for parts in path.chunk_by(|_, next| matches!(next, PathSegment::Subscript(_))) {
             let (scope, original) = (scopes.join("."), format!("{parts:?}"));
             let safe = self.given.entry((scope.clone(), original)).or_insert_with(|| {
-                let mut attempts = (1..).map(|attempt| spell(parts, attempt));
+                let mut attempts = (1..).map(|attempt| format_name(parts, attempt));
                 attempts.find(|safe| self.taken.insert((scope.clone(), safe.clone()))).unwrap_or_default()
             });
             scopes.push(safe.clone());
@@ -36,11 +36,11 @@ impl Namer {
 }
 
 /// A name with its subscripts. From the second attempt on, the last of them ends in that number.
-fn spell(parts: &[Part], attempt: u32) -> String {
+fn format_name(parts: &[PathSegment], attempt: u32) -> String {
     let mut out = String::new();
-    for (place, part) in parts.iter().enumerate() {
-        let (Part::Name(text) | Part::Subscript(text)) = part;
-        let is_subscript = matches!(part, Part::Subscript(_));
+    for (index, part) in parts.iter().enumerate() {
+        let (PathSegment::Name(text) | PathSegment::Subscript(text)) = part;
+        let is_subscript = matches!(part, PathSegment::Subscript(_));
         // A word that starts with `$` is a keyword.
         out.push_str(if is_subscript {
             "["
@@ -56,7 +56,7 @@ fn spell(parts: &[Part], attempt: u32) -> String {
                 _ => _ = write!(out, "u{:04x}", u32::from(c)),
             }
         }
-        if attempt > 1 && place + 1 == parts.len() {
+        if attempt > 1 && index + 1 == parts.len() {
             let _ = write!(out, "_{attempt}");
         }
         out.push_str(if is_subscript { "]" } else { "" });

@@ -7,7 +7,7 @@ use wavestep_expressions::{Expression, Key, Level, Names, Reader, Reads, Signal}
 use wavestep_model::{ObjectId, Step, ThreadId, Value};
 use wavestep_trace::Replay;
 
-use super::{Bounds, Kinds, Part, Selected, Selection, root_name};
+use super::{Bounds, Kinds, PathSegment, Selected, Selection, root_name};
 use crate::{Observer, Result, StepRange, Tracker};
 
 /// A sampled pass plays up to this many short bursts, spread over the range.
@@ -54,22 +54,22 @@ impl<'a> Explorer<'a> {
     /// A plain path gets its whole name. Anything else keeps the text that it was typed as.
     pub fn add_named(&mut self, mut signal: Signal, threads: &BTreeMap<ThreadId, String>) {
         let Some((root, keys)) = signal.expression().as_path() else {
-            let path = vec![Part::Name(signal.name().into())];
+            let path = vec![PathSegment::Name(signal.name().into())];
             return self.add(signal, path, None);
         };
         let (name, mut path) = root_name(root, self.names, threads);
         let mut expression = Expression::of_root(root, name, self.names);
         for key in keys {
-            let spelled =
-                |value: &Value| Ok(wavestep_expressions::spell_plain(value, &self.names.catalog().dialect));
-            expression = child(&expression, &key, &mut path, spelled).unwrap_or(expression);
+            let format_key =
+                |value: &Value| Ok(wavestep_expressions::format_plain(value, &self.names.catalog().dialect));
+            expression = child(&expression, &key, &mut path, format_key).unwrap_or(expression);
         }
         if !self.nodes.iter().any(|node| node.selected.signal.name() == expression.text()) {
             self.add(Signal::new(expression, self.names), path, None);
         }
     }
 
-    pub fn add(&mut self, signal: Signal, path: Vec<Part>, parent: Option<usize>) {
+    pub fn add(&mut self, signal: Signal, path: Vec<PathSegment>, parent: Option<usize>) {
         if self.nodes.len() >= self.bounds.signals {
             self.is_full = true;
             return;
@@ -135,7 +135,12 @@ impl<'a> Explorer<'a> {
             }
             let mut path = node.selected.path.clone();
             let expression =
-                child(node.selected.signal.expression(), &part.key, &mut path, |key| Ok(reader.spell(key)?))?;
+                child(
+                    node.selected.signal.expression(),
+                    &part.key,
+                    &mut path,
+                    |key| Ok(reader.format(key)?),
+                )?;
             node.keys.insert(part.key);
             self.add(Signal::new(expression, self.names), path, Some(number));
         }
@@ -176,20 +181,20 @@ impl<'a> Explorer<'a> {
 fn child(
     parent: &Expression,
     key: &Key,
-    path: &mut Vec<Part>,
-    spell: impl FnOnce(&Value) -> Result<String>,
+    path: &mut Vec<PathSegment>,
+    format_key: impl FnOnce(&Value) -> Result<String>,
 ) -> Result<Expression> {
     let part = match key {
-        Key::Field(name) => Part::Name(wavestep_model::text::harmless(name).into()),
-        Key::Index(index) => Part::Subscript(index.to_string()),
+        Key::Field(name) => PathSegment::Name(wavestep_model::text::harmless(name).into()),
+        Key::Index(index) => PathSegment::Subscript(index.to_string()),
         // A whole number is typed without its `.0`.
-        Key::Entry(key) => {
-            Part::Subscript(spell(key).map(|text| text.strip_suffix(".0").unwrap_or(&text).into())?)
-        }
+        Key::Entry(key) => PathSegment::Subscript(
+            format_key(key).map(|text| text.strip_suffix(".0").unwrap_or(&text).into())?,
+        ),
     };
     let text = match &part {
-        Part::Name(name) => format!("{}.{name}", parent.text()),
-        Part::Subscript(subscript) => format!("{}[{subscript}]", parent.text()),
+        PathSegment::Name(name) => format!("{}.{name}", parent.text()),
+        PathSegment::Subscript(subscript) => format!("{}[{subscript}]", parent.text()),
     };
     path.push(part);
     Ok(parent.child(key, text))

@@ -14,7 +14,7 @@ pub struct Kinds {
     pub fraction: bool,
     pub object: bool,
     pub other: bool,
-    /// The most bytes that a value of the last two kinds took to spell.
+    /// The most bytes that a value of the last two kinds took when formatted.
     pub longest_text: usize,
 }
 

@@ -39,7 +39,7 @@ pub struct Selection {
 pub struct Selected {
     pub signal: Signal,
     /// Its name in pieces, for a viewer that has a tree.
-    pub path: Vec<Part>,
+    pub path: Vec<PathSegment>,
     pub kinds: Kinds,
     pub has_parts: bool,
     /// The most fields, elements or entries that it was seen to have.
@@ -47,10 +47,10 @@ pub struct Selected {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum PathSegment {
     /// A thread, a package, a class, a function, a variable or a field.
     Name(String),
-    /// An index or a key, as it is spelled between brackets.
+    /// An index or a key, as it is written between brackets.
     Subscript(String),
 }
 
@@ -178,11 +178,16 @@ fn written_roots(range: &StepRange, with_library: bool) -> Result<Vec<Root>> {
     Ok(roots.into_iter().map(|(thread, _, variable)| Root { thread, variable }).collect())
 }
 
-fn root_name(root: Root, names: &Names, threads: &BTreeMap<ThreadId, String>) -> (String, Vec<Part>) {
+fn root_name(root: Root, names: &Names, threads: &BTreeMap<ThreadId, String>) -> (String, Vec<PathSegment>) {
     let thread = if root.thread == MAIN_THREAD { None } else { threads.get(&root.thread) };
     let owner = names.owner(root.variable).split('.').filter(|piece| !piece.is_empty()).map(str::to_owned);
-    let path =
-        thread.cloned().into_iter().chain(owner).chain([names.own(root.variable)]).map(Part::Name).collect();
+    let path = thread
+        .cloned()
+        .into_iter()
+        .chain(owner)
+        .chain([names.own(root.variable)])
+        .map(PathSegment::Name)
+        .collect();
     (
         format!(
             "{}{}",

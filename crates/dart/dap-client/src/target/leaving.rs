@@ -1,7 +1,7 @@
 //! Ends a program that was launched, or leaves one that was attached to.
 
 use wavestep_engine::Launch;
-use wavestep_process::Console;
+use wavestep_process::ProgramIo;
 use wavestep_process::signals::Cleanup;
 
 use super::{Debuggee, Mode};
@@ -14,11 +14,12 @@ impl Drop for Debuggee {
             self.runtime.leave(&mut self.link);
         } else if self.mode == Mode::Debug {
             // A handler of a signal is ordinary code here. It could run only if the program went on from its stop.
-            self.link.console.kill();
+            self.link.program_io.kill();
         } else {
             // An adapter kills the program that it launched, so it is told to leave only afterwards.
-            let mut console = std::mem::replace(&mut self.link.console, Console::new(&Launch::default()));
-            console.end(|| self.let_go());
+            let mut program_io =
+                std::mem::replace(&mut self.link.program_io, ProgramIo::new(&Launch::default()));
+            program_io.end(|| self.let_go());
         }
         self.link.client.disconnect(!self.is_attached);
     }

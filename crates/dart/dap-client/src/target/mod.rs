@@ -118,11 +118,11 @@ impl Debuggee {
             } else if self.interrupt.is_raised() && self.mode == Mode::Debug && self.pause_asked.is_none() {
                 self.ask_for_pause()?;
             } else {
-                if self.link.console.takes_typed_input() && self.link.console.give_input() {
+                if self.link.program_io.takes_typed_input() && self.link.program_io.give_input() {
                     self.is_blocked = false;
-                } else if is_quiet && self.link.console.awaits_input() {
+                } else if is_quiet && self.link.program_io.awaits_input() {
                     self.is_blocked = true;
-                    self.link.console.settle(&mut self.link.writer.recorder);
+                    self.link.program_io.settle(&mut self.link.writer.recorder);
                     return Ok(Resumed::NeedsInput);
                 }
                 self.link.client.listen()?;
@@ -165,18 +165,18 @@ impl Debuggee {
                 // The other categories are the adapter's own talk, which is where it gives its token.
                 "output" if matches!(body["category"].text(), "stdout" | "stderr") => {
                     let stream = if body["category"] == "stdout" { Stream::Stdout } else { Stream::Stderr };
-                    self.link.console.write(stream, body["output"].text(), &mut self.link.writer.recorder);
+                    self.link.program_io.write(stream, body["output"].text(), &mut self.link.writer.recorder);
                 }
                 _ => {}
             }
         }
-        self.link.console.drain(&mut self.link.writer.recorder);
-        self.has_ended |= self.link.console.status().is_some();
+        self.link.program_io.drain(&mut self.link.writer.recorder);
+        self.has_ended |= self.link.program_io.status().is_some();
     }
 
     fn end(&mut self) -> Result<Resumed> {
-        let Link { console, writer, .. } = &mut self.link;
-        let status = console.finish(&mut writer.recorder);
+        let Link { program_io, writer, .. } = &mut self.link;
+        let status = program_io.finish(&mut writer.recorder);
         let code = status.filter(|&status| status != 0).or(self.exit_code).or(status);
         if code.is_none() && !self.threads.is_empty() {
             writer.gap();
@@ -223,7 +223,7 @@ impl Target for Debuggee {
                 return self.end();
             }
             self.link.writer.gap();
-            Err(TargetError::Lost(self.link.console.redacted(&error.to_string())))
+            Err(TargetError::Lost(self.link.program_io.redacted(&error.to_string())))
         })
     }
 
@@ -268,7 +268,7 @@ impl Assign for Debuggee {
 
 impl Reveal for Debuggee {
     fn reveal(&mut self, objects: &[ObjectId]) -> Result<()> {
-        let Link { client, writer, console, .. } = &mut self.link;
+        let Link { client, writer, program_io, .. } = &mut self.link;
         match self.runtime.contents(client, writer, objects, LONGEST_SHOWN) {
             Ok(contents) => {
                 for (&id, content) in objects.iter().zip(contents) {
@@ -278,7 +278,7 @@ impl Reveal for Debuggee {
                 }
             }
             // The stop is still worth showing. The next motion ends the recording.
-            Err(error) => writer.notice(console.redacted(&error.to_string())),
+            Err(error) => writer.notice(program_io.redacted(&error.to_string())),
         }
         Ok(())
     }

@@ -57,7 +57,7 @@ impl Debuggee {
         starts_line: bool,
     ) -> Result<()> {
         if self.mode == Mode::Debug {
-            self.link.console.settle(&mut self.link.writer.recorder);
+            self.link.program_io.settle(&mut self.link.writer.recorder);
         }
         self.take_in_events();
         self.threads.entry(thread).or_default();
@@ -101,7 +101,7 @@ impl Debuggee {
     }
 
     pub(super) fn show_again(&mut self, thread: u64) -> Result<()> {
-        self.link.console.settle(&mut self.link.writer.recorder);
+        self.link.program_io.settle(&mut self.link.writer.recorder);
         self.take_in_events();
         self.link.writer.invalidate_objects();
         let (frames, current) = (self.stack(thread)?, self.current.0);

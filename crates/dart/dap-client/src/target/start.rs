@@ -9,7 +9,7 @@ use wavestep_engine::{
     Exit, Launch, LaunchError, Location, Purpose, Recordings, TargetError, Temporary, record_to_end,
 };
 use wavestep_model::Dialect;
-use wavestep_process::Console;
+use wavestep_process::ProgramIo;
 use wavestep_snapshots::SnapshotWriter;
 use wavestep_trace::Header;
 
@@ -80,8 +80,9 @@ impl Debuggee {
         let writer = SnapshotWriter::new(recordings.open(&header)?, launch.notices.clone());
         let client = Client::spawn(setup.adapter)
             .map_err(|cause| LaunchError::Unusable(format!("cannot start the debug adapter: {cause}")))?;
-        let console = Console::new(launch);
-        let mut link = Link { client, writer, console, abilities: Json::Null, functions: Default::default() };
+        let program_io = ProgramIo::new(launch);
+        let mut link =
+            Link { client, writer, program_io, abilities: Json::Null, functions: Default::default() };
         link.keep_token_secret(setup.configuration["vmServiceUri"].text());
         let mut this = Self {
             link,
@@ -112,11 +113,11 @@ impl Debuggee {
             Ok(()) => Ok(this),
             Err(error) => {
                 if this.has_ended {
-                    this.link.console.finish(&mut this.link.writer.recorder);
+                    this.link.program_io.finish(&mut this.link.writer.recorder);
                 }
                 let (said, why) =
-                    (this.link.console.last_words(), this.link.console.redacted(&error.to_string()));
-                Err(match this.link.console.status().or(this.exit_code) {
+                    (this.link.program_io.last_words(), this.link.program_io.redacted(&error.to_string()));
+                Err(match this.link.program_io.status().or(this.exit_code) {
                     _ if launch.interrupt.is_raised() => LaunchError::Interrupted,
                     Some(1..) if !this.is_attached => {
                         LaunchError::Rejected(format!("{said}\n{} did not start", setup.title).trim().into())
@@ -180,7 +181,7 @@ impl Debuggee {
                 *launch = None;
                 answer?;
             }
-            let patience = if self.link.console.has_process() { LONGEST_START } else { PATIENCE };
+            let patience = if self.link.program_io.has_process() { LONGEST_START } else { PATIENCE };
             if is_done(self, launch.is_none()) {
                 return Ok(());
             } else if self.has_ended {
@@ -206,7 +207,7 @@ impl Debuggee {
         let arguments = &request["arguments"];
         let failure = match arguments["args"].items() {
             [program, rest @ ..]
-                if request["command"] == "runInTerminal" && !self.link.console.has_process() =>
+                if request["command"] == "runInTerminal" && !self.link.program_io.has_process() =>
             {
                 let mut command = Command::new(program.text());
                 command.args(rest.iter().map(Lenient::text));
@@ -219,7 +220,7 @@ impl Debuggee {
                         None => command.env_remove(name),
                     };
                 }
-                self.link.console.spawn(command).err().map(|error| error.to_string())
+                self.link.program_io.spawn(command).err().map(|error| error.to_string())
             }
             _ => Some("wavestep does not do that".into()),
         };

@@ -1,6 +1,6 @@
 //! The commands that make and manage breakpoints.
 
-use wavestep_engine::{Breakpoint, BreakpointId, Location, Request, Trigger};
+use wavestep_engine::{Breakpoint, BreakpointId, BreakpointRequest, Location, Trigger};
 use wavestep_model::Catalog;
 
 use super::{number, numbers, required, split_keyword, split_outside_quotes};
@@ -9,7 +9,7 @@ use crate::{BreakpointInfo, Console, Reply, Sink};
 
 impl BreakpointInfo {
     pub fn new(breakpoint: &Breakpoint, catalog: &Catalog) -> Self {
-        let Request { trigger, condition, log, temporary } = breakpoint.request.clone();
+        let BreakpointRequest { trigger, condition, log, temporary } = breakpoint.request.clone();
         let bound = breakpoint.bound();
         let note = match (&trigger, &breakpoint.binding) {
             (_, Some(Err(why))) => Some(format!("not bound yet: {why}")),
@@ -39,8 +39,9 @@ impl Console {
         Location::parse(text, source.map(|source| catalog[source].name.as_str())).map_err(Error::Refused)
     }
 
-    fn add(&mut self, request: Request, condition: Option<&str>, sink: &mut dyn Sink) -> Result {
-        self.session.add_breakpoint(Request { condition: condition.map(str::to_owned), ..request })?;
+    fn add(&mut self, request: BreakpointRequest, condition: Option<&str>, sink: &mut dyn Sink) -> Result {
+        self.session
+            .add_breakpoint(BreakpointRequest { condition: condition.map(str::to_owned), ..request })?;
         // A live target may have declared its source just now.
         if let Some(added) = self.session.breakpoints().last() {
             sink.reply(Reply::Breakpoint(BreakpointInfo::new(added, self.session.names().catalog())));
@@ -54,7 +55,7 @@ impl Console {
             self.position(self.session.selected()).and_then(|(_, line)| line).map(|line| line.to_string());
         let location =
             self.location(if location.is_empty() { here.as_deref().ok_or(Error::Usage)? } else { location })?;
-        self.add(Request { temporary, ..Trigger::At(location).into() }, condition, sink)
+        self.add(BreakpointRequest { temporary, ..Trigger::At(location).into() }, condition, sink)
     }
 
     pub(crate) fn log(&mut self, arguments: &str, sink: &mut dyn Sink) -> Result {
@@ -65,7 +66,7 @@ impl Console {
             rest.match_indices('"').skip(1).map(|(at, _)| (&rest[1..at], rest[at + 1..].trim()));
         let (message, after) =
             closings.find(|(_, after)| after.is_empty() || after.starts_with("if ")).ok_or(Error::Usage)?;
-        let request = Request {
+        let request = BreakpointRequest {
             log: Some(message.replace("\\\"", "\"")),
             ..Trigger::At(self.location(location)?).into()
         };

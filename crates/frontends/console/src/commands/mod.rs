@@ -20,7 +20,7 @@ pub struct Command {
     pub arguments: &'static str,
     pub help: &'static str,
     pub(crate) group: &'static str,
-    pub(crate) takes: Takes,
+    pub(crate) takes: ArgumentKind,
     pub(crate) run: Handler,
 }
 
@@ -28,7 +28,7 @@ type Handler = fn(&mut Console, &str, &mut dyn Sink) -> Result;
 
 /// What its arguments are, and so what they are completed from.
 #[derive(Clone, Copy)]
-pub(crate) enum Takes {
+pub(crate) enum ArgumentKind {
     Expression,
     Signal,
     Location,
@@ -51,7 +51,7 @@ macro_rules! commands {
             arguments: $arguments,
             help: $help,
             group: $group,
-            takes: Takes::$takes,
+            takes: ArgumentKind::$takes,
             run: $run,
         }),*];
     };

@@ -6,7 +6,7 @@ use wavestep_engine::{Direction, Motion, Reason};
 use wavestep_model::Step;
 
 use super::{number, number_or, required};
-use crate::console::{Relay, Result};
+use crate::console::{ReplyListener, Result};
 use crate::{Console, Reply, Sink};
 
 impl Console {
@@ -22,12 +22,12 @@ impl Console {
             number_or(count, NonZeroU64::MIN)?.get(),
             if motion == Motion::Continue { Reason::Breakpoint } else { Reason::Step },
         );
-        let mut stop = self.session.go(&motion, direction, &mut Relay(sink))?;
+        let mut stop = self.session.go(&motion, direction, &mut ReplyListener(sink))?;
         for _ in 1..count {
             if stop.reason != expected {
                 break;
             }
-            stop = self.session.go(&motion, direction, &mut Relay(sink))?;
+            stop = self.session.go(&motion, direction, &mut ReplyListener(sink))?;
         }
         self.report(&stop, sink)
     }
@@ -47,7 +47,7 @@ impl Console {
                 "steps are not counted here, since only the stops are recorded".into(),
             ));
         }
-        let mut stop = self.session.goto(Step(target), &mut Relay(sink))?;
+        let mut stop = self.session.goto(Step(target), &mut ReplyListener(sink))?;
         if step == "start" {
             stop.reason = Reason::Start;
         } else if step != "end" && stop.reason == Reason::End && target > self.session.trace().steps() {
@@ -63,7 +63,7 @@ impl Console {
         sink.reply(Reply::Why {
             path: path.into(),
             value: origin.value,
-            place: origin.place,
+            point: origin.point,
             note: origin.note,
         });
         self.report(&stop, sink)

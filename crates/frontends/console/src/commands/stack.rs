@@ -1,7 +1,7 @@
 //! The commands about frames, threads and source.
 
 use wavestep_engine::{Location, sources_named};
-use wavestep_expressions::{Place, ThreadDepth};
+use wavestep_expressions::{ExecutionPoint, ThreadDepth};
 use wavestep_model::ThreadId;
 
 use super::{number_or, required};
@@ -18,10 +18,10 @@ impl Console {
 
     fn frame_info(&self, depth: usize) -> FrameInfo {
         let (replay, selected) = (self.session.replay(), self.session.selected());
-        let mut place = Place::at(replay, ThreadDepth { depth, ..selected });
+        let mut point = ExecutionPoint::at(replay, ThreadDepth { depth, ..selected });
         // Each frame is at its own statement, which `goto` can then reach.
-        place.step = place.step.and(replay.frame(selected.thread, depth).and_then(|view| view.frame.step()));
-        FrameInfo { frame: self.frame_count() - depth, place, selected: depth == selected.depth }
+        point.step = point.step.and(replay.frame(selected.thread, depth).and_then(|view| view.frame.step()));
+        FrameInfo { frame: self.frame_count() - depth, point, selected: depth == selected.depth }
     }
 
     pub(crate) fn backtrace(&mut self, count: &str, sink: &mut dyn Sink) -> Result {
@@ -64,7 +64,7 @@ impl Console {
         let replay = self.session.replay();
         let describe = |thread: &wavestep_trace::Thread| ThreadInfo {
             id: thread.id.0.saturating_add(1),
-            place: Place::at(replay, ThreadDepth { thread: thread.id, depth: thread.frames.len() }),
+            point: ExecutionPoint::at(replay, ThreadDepth { thread: thread.id, depth: thread.frames.len() }),
             selected: thread.id == self.session.selected().thread,
         };
         sink.reply(Reply::Threads { threads: replay.threads().into_iter().map(describe).collect() });

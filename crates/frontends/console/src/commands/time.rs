@@ -3,14 +3,14 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use wavestep_engine::{RanOn, has_extension};
+use wavestep_engine::{RunOnState, has_extension};
 use wavestep_expressions::Signal;
 use wavestep_model::Step;
 use wavestep_waveforms::export::{Exported, Format, Options, export};
-use wavestep_waveforms::{Held, History, Matches, Search, StepRange, history};
+use wavestep_waveforms::{History, HistoryEntry, Matches, Search, StepRange, history};
 
 use super::{number, required, split_keyword, split_outside_quotes};
-use crate::console::{Error, Relay, Result};
+use crate::console::{Error, ReplyListener, Result};
 use crate::{Console, Reply, Sink, draw};
 
 const MOST_HELD: usize = 10_000;
@@ -24,7 +24,7 @@ impl Console {
 
     pub(crate) fn history(&mut self, arguments: &str, sink: &mut dyn Sink) -> Result {
         // A query has a `from` of its own, and is no signal.
-        let is_query = self.session.needs_expert(arguments);
+        let is_query = self.session.needs_language_evaluator(arguments);
         let (path, from) = if is_query { (arguments, None) } else { split_keyword(arguments, "from") };
         let (mut replay, frame) = (self.session.replay().clone(), self.session.selected());
         let mut history = if is_query {
@@ -57,13 +57,13 @@ impl Console {
         }
         for origin in origins {
             let note = origin.note.or(Some("in an earlier copy of the record"));
-            let held = Held { place: origin.place, value: Some(origin.value), note };
-            if !history.values.iter().any(|known| known.place == held.place && known.value == held.value) {
-                let place = history
+            let held = HistoryEntry { point: origin.point, value: Some(origin.value), note };
+            if !history.values.iter().any(|known| known.point == held.point && known.value == held.value) {
+                let index = history
                     .values
                     .iter()
-                    .position(|known| known.note != note && known.place.step > held.place.step);
-                history.values.insert(place.unwrap_or(history.values.len()), held);
+                    .position(|known| known.note != note && known.point.step > held.point.step);
+                history.values.insert(index.unwrap_or(history.values.len()), held);
             }
         }
         Ok(())
@@ -116,7 +116,8 @@ impl Console {
                 break found;
             }
             from = from.max(self.session.trace().last_step());
-            can_run = self.session.run_on_towards(condition, &mut held, &mut Relay(sink))? == RanOn::Further;
+            can_run = self.session.run_on_towards(condition, &mut held, &mut ReplyListener(sink))?
+                == RunOnState::Further;
         };
         if self.session.interrupt().is_raised() {
             self.session.hold()?;
@@ -126,7 +127,7 @@ impl Console {
         steps.truncate(MATCHES_LISTED);
         sink.reply(Reply::Matches { condition: condition.into(), steps, more });
         let Some(target) = target else { return Ok(()) };
-        let stop = self.session.goto(target, &mut Relay(sink))?;
+        let stop = self.session.goto(target, &mut ReplyListener(sink))?;
         self.report(&stop, sink)
     }
 

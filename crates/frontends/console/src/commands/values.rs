@@ -1,17 +1,20 @@
 //! The commands that show and change values.
 
-use wavestep_engine::Typed;
-use wavestep_expressions::{BlockKind, StepRecord, blocks};
+use wavestep_engine::InputLine;
+use wavestep_expressions::{ScopeKind, StepRecord, blocks};
 
 use super::{numbers, required, split_outside_quotes};
-use crate::console::{Error, Relay, Result};
+use crate::console::{Error, ReplyListener, Result};
 use crate::{Console, Reply, ScopeInfo, Sink, Vars};
 
 impl Console {
     pub(crate) fn print(&mut self, expression: &str, sink: &mut dyn Sink) -> Result {
-        let value =
-            self.session.evaluate(required(expression)?, self.session.selected(), &mut Relay(sink))?;
-        sink.reply(Reply::Value { text: self.spell(&value)? });
+        let value = self.session.evaluate(
+            required(expression)?,
+            self.session.selected(),
+            &mut ReplyListener(sink),
+        )?;
+        sink.reply(Reply::Value { text: self.format_value(&value)? });
         Ok(())
     }
 
@@ -23,16 +26,16 @@ impl Console {
         // gdb's users type `set var x = 1`.
         let path = path.strip_prefix("var ").filter(|rest| !rest.trim().is_empty()).unwrap_or(path).trim();
         let frame = self.session.selected();
-        self.session.assign(required(path)?, required(rest[1..].trim())?, frame, &mut Relay(sink))?;
+        self.session.assign(required(path)?, required(rest[1..].trim())?, frame, &mut ReplyListener(sink))?;
         let now = self.session.evaluate_recorded(path, frame).ok();
-        let text = now.map(|found| self.spell(&found.value)).transpose()?.flatten();
+        let text = now.map(|found| self.format_value(&found.value)).transpose()?.flatten();
         sink.reply(Reply::Assigned { path: path.into(), text });
         Ok(())
     }
 
     pub(crate) fn add_display(&mut self, expression: &str, sink: &mut dyn Sink) -> Result {
         let (names, replay) = (self.session.names(), self.session.replay());
-        if !self.session.needs_expert(required(expression)?) {
+        if !self.session.needs_language_evaluator(required(expression)?) {
             wavestep_expressions::Expression::parse(expression, names, replay)?
                 .check(names, self.session.may_grow())?;
         }
@@ -61,19 +64,20 @@ impl Console {
 
     pub(crate) fn scopes(&mut self, _: &str, sink: &mut dyn Sink) -> Result {
         let (frame, catalog) = (self.session.selected(), self.session.names().catalog().clone());
-        let function =
-            wavestep_expressions::Place::at(self.session.replay(), frame).function.unwrap_or_default();
+        let function = wavestep_expressions::ExecutionPoint::at(self.session.replay(), frame)
+            .function
+            .unwrap_or_default();
         let mut scopes = Vec::new();
         for block in blocks(self.session.replay(), frame) {
             let mut vars = Vars::new();
             for (variable, cell) in &block.variables {
-                vars.insert(catalog[*variable].name.clone(), self.spell(&cell.value)?.into());
+                vars.insert(catalog[*variable].name.clone(), self.format_value(&cell.value)?.into());
             }
             let name = match block.kind {
-                BlockKind::Inner(_) => format!("block at line {}", catalog[block.variables[0].0].line),
-                BlockKind::Function => function.clone(),
-                BlockKind::Global(namespace) if namespace.is_empty() => "globals".into(),
-                BlockKind::Global(namespace) => namespace,
+                ScopeKind::Inner(_) => format!("block at line {}", catalog[block.variables[0].0].line),
+                ScopeKind::Function => function.clone(),
+                ScopeKind::Global(namespace) if namespace.is_empty() => "globals".into(),
+                ScopeKind::Global(namespace) => namespace,
             };
             scopes.push(ScopeInfo { name, vars });
         }
@@ -82,7 +86,7 @@ impl Console {
     }
 
     pub(crate) fn input(&mut self, text: &str, sink: &mut dyn Sink) -> Result {
-        self.session.give_input(Typed::Line(text.into()))?;
+        self.session.give_input(InputLine::Line(text.into()))?;
         sink.reply(Reply::Done { text: "The program will read that line next.".into() });
         Ok(())
     }

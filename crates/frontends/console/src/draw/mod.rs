@@ -68,19 +68,19 @@ pub fn draw(
         out += &line(&paint(FAINT, pad(name, name_width)), &canvas.bus(lane, &[], FAINT), "");
     }
     let mut drawn = None;
-    for (place, row) in envelope(&signals, range, count)?.iter().enumerate() {
+    for (index, row) in envelope(&signals, range, count)?.iter().enumerate() {
         if patterns.is_empty() && row.iter().all(is_blank) {
             continue;
         }
-        let (body, extent) = canvas.row(row, &lanes.out_of_scope[place]);
-        let extent = extent.filter(|extent| width(extent) + width(&finals[place]) < value_width + 1);
-        let value = cut(&finals[place], value_width + 1)
+        let (body, extent) = canvas.row(row, &lanes.out_of_scope[index]);
+        let extent = extent.filter(|extent| width(extent) + width(&finals[index]) < value_width + 1);
+        let value = cut(&finals[index], value_width + 1)
             + &extent.map(|extent| paint(FAINT, format!(" {extent}"))).unwrap_or_default();
-        let heading = labels[place].heading.as_str();
+        let heading = labels[index].heading.as_str();
         if drawn.replace(heading) != Some(heading) && !heading.is_empty() {
             out += &(paint(STRONG, cut_start(heading, columns)) + "\n");
         }
-        out += &line(&labels[place].name, &body, &value);
+        out += &line(&labels[index].name, &body, &value);
     }
     let omissions = selection.omissions().map(|text| format!("{}; name a signal to see it", harmless(&text)));
     let empty = drawn.is_none().then(|| "no variable is written in this range".into());
@@ -186,13 +186,13 @@ impl Lanes {
             Self { functions: Vec::new(), lines: Vec::new(), out_of_scope: vec![Vec::new(); signals.len()] };
         for step in (0..count).map(|column| range.part_start(column, count)) {
             replay.seek_step(step)?;
-            let place = wavestep_expressions::Place::at(replay, ThreadDepth::innermost(replay));
+            let point = wavestep_expressions::ExecutionPoint::at(replay, ThreadDepth::innermost(replay));
             let column =
                 |value: Option<Value>| Column::steady(&value.map_or(Level::NotRunning, Level::Plain));
             lanes.functions.push(column(
-                place.function.map(|name| Value::Symbol(name.rsplit('.').next().unwrap_or(&name).into())),
+                point.function.map(|name| Value::Symbol(name.rsplit('.').next().unwrap_or(&name).into())),
             ));
-            lanes.lines.push(column(place.line.map(|line| Value::Long(line.into()))));
+            lanes.lines.push(column(point.line.map(|line| Value::Long(line.into()))));
             if range.step_count() <= MOST_STEPS_DIMMED {
                 for (signal, row) in signals.iter().zip(&mut lanes.out_of_scope) {
                     row.push(signal.is_out_of_scope(replay));

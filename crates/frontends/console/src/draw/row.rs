@@ -182,7 +182,7 @@ impl Canvas {
     /// Bars between the two ends of `extent`, or with none the two levels of a bit.
     fn plot(&mut self, row: &[Column], out_of_scope: &[bool], extent: Option<(f64, f64)>) -> String {
         let (mut out, mut missing_before) = (Painted::default(), None);
-        for (place, column) in row.iter().enumerate() {
+        for (index, column) in row.iter().enumerate() {
             let Some((least, greatest)) = column.extent else {
                 let (first, rest) = self.missing(&column.last);
                 out.push(MISSING, if missing_before.replace(first) == Some(first) { rest } else { first });
@@ -195,7 +195,7 @@ impl Canvas {
             let (low, high) = extent.unwrap_or((0.0, 1.0));
             let height = ((greatest / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0) * 7.0).round() as usize;
             let bar = if is_busy { '▒' } else { BARS[height.min(7)] };
-            let style = if out_of_scope.get(place) == Some(&true) { WAVE.dimmed() } else { WAVE };
+            let style = if out_of_scope.get(index) == Some(&true) { WAVE.dimmed() } else { WAVE };
             out.push(style, &bar.to_string().repeat(self.cells_per_column));
         }
         out.finish()

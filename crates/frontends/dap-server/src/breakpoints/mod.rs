@@ -2,13 +2,13 @@
 //! since they may come before there is a session, and outlast it.
 
 mod data;
+mod pending;
 mod requests;
-mod wish;
 
 use serde_json::{Value as Json, json};
-use wavestep_engine::{Breakpoint, BreakpointId, Request, Session, Trigger};
+use wavestep_engine::{Breakpoint, BreakpointId, BreakpointRequest, Session, Trigger};
 
-use self::wish::{Options, Subject, Wish};
+use self::pending::{BreakpointOptions, PendingBreakpoint, Subject};
 use crate::debuggee::Client;
 use crate::protocol::Result;
 
@@ -23,12 +23,12 @@ pub(crate) struct Breakpoints {
 
 struct Entry {
     id: u32,
-    wish: Wish,
+    pending: PendingBreakpoint,
     /// None until a session has been offered it.
     installed: Option<std::result::Result<Vec<BreakpointId>, String>>,
     /// What was asked for in the console or the page, if it was made there. A client cannot be told of a
-    /// condition, so its wish has only the line.
-    typed: Option<Request>,
+    /// condition, so its pending breakpoint has only the line.
+    typed: Option<BreakpointRequest>,
     /// As the client last heard of it.
     told: Json,
 }
@@ -42,18 +42,19 @@ impl Breakpoints {
         mut session: Option<&mut Session>,
     ) -> Result {
         let (wanted, like) = requests::read(request, client)?;
-        let is_replaced = |entry: &mut Entry| match (&entry.wish.subject, &like) {
+        let is_replaced = |entry: &mut Entry| match (&entry.pending.subject, &like) {
             (Subject::Line { file, .. }, Subject::Line { file: replaced, .. }) => file == replaced,
             (subject, like) => std::mem::discriminant(subject) == std::mem::discriminant(like),
         };
         let mut old: Vec<Entry> = self.all.extract_if(.., is_replaced).collect();
         let mut answers = Vec::new();
-        for wish in wanted {
+        for pending in wanted {
             // One that stays keeps its count of hits.
-            let kept = old.iter().position(|entry| entry.wish == wish).map(|place| old.swap_remove(place));
+            let kept =
+                old.iter().position(|entry| entry.pending == pending).map(|index| old.swap_remove(index));
             let mut entry = kept.unwrap_or_else(|| {
                 self.made += 1;
-                Entry { id: self.made, wish, installed: None, typed: None, told: Json::Null }
+                Entry { id: self.made, pending, installed: None, typed: None, told: Json::Null }
             });
             entry.update(client, session.as_deref_mut());
             answers.push(entry.told.clone());
@@ -91,9 +92,9 @@ impl Breakpoints {
             return;
         };
         let mut shown = session.breakpoints().iter().filter(|known| self.client_id(known.id).is_some());
-        let place = Some((binding.source, binding.line));
+        let bound_at = Some((binding.source, binding.line));
         if self.client_id(breakpoint.id).is_some()
-            || shown.any(|known| known.bound().map(|bound| (bound.source, bound.line)) == place)
+            || shown.any(|known| known.bound().map(|bound| (bound.source, bound.line)) == bound_at)
         {
             return;
         }
@@ -102,7 +103,10 @@ impl Breakpoints {
         self.made += 1;
         let mut entry = Entry {
             id: self.made,
-            wish: Wish { subject: Subject::Line { file, line: binding.line }, options: Options::default() },
+            pending: PendingBreakpoint {
+                subject: Subject::Line { file, line: binding.line },
+                options: BreakpointOptions::default(),
+            },
             installed: Some(Ok(vec![breakpoint.id])),
             typed: Some(breakpoint.request.clone()),
             told: Json::Null,
@@ -115,7 +119,7 @@ impl Breakpoints {
     /// The client's id for one of the engine's, and whether it is on a function.
     pub fn client_id(&self, id: BreakpointId) -> Option<(u32, bool)> {
         let entry = self.all.iter().find(|entry| entry.engine_ids().contains(&id))?;
-        Some((entry.id, matches!(entry.wish.subject, Subject::Function(_))))
+        Some((entry.id, matches!(entry.pending.subject, Subject::Function(_))))
     }
 }
 
@@ -127,7 +131,8 @@ impl Entry {
     /// An exception filter is never taken from the client, which has no way to show that.
     fn was_deleted(&self, session: &Session) -> bool {
         let is_gone = |id: &BreakpointId| session.breakpoints().iter().all(|known| known.id != *id);
-        !matches!(self.wish.subject, Subject::Exception(..)) && self.engine_ids().first().is_some_and(is_gone)
+        !matches!(self.pending.subject, Subject::Exception(..))
+            && self.engine_ids().first().is_some_and(is_gone)
     }
 
     /// Returns whether there is something new to tell.
@@ -137,7 +142,7 @@ impl Entry {
                 Some(request) => {
                     session.add_breakpoint(request).map(|made| vec![made.id]).map_err(Into::into)
                 }
-                None => self.wish.install(client, session),
+                None => self.pending.install(client, session),
             };
             self.installed = Some(installed.map_err(|error| error.to_string()));
         }
@@ -162,9 +167,9 @@ impl Entry {
             None => json!({"id": self.id, "verified": true}),
             Some(Err(why)) => unverified(if session.may_grow() { "pending" } else { "failed" }, why),
             Some(Ok(binding)) => {
-                let source = (self.typed.is_some() || matches!(self.wish.subject, Subject::Function(_)))
+                let source = (self.typed.is_some() || matches!(self.pending.subject, Subject::Function(_)))
                     .then(|| client.sources.describe(binding.source, session.names().catalog()));
-                let line = client.counting.line_out(binding.line);
+                let line = client.numbering.line_out(binding.line);
                 let message = self.typed.as_ref().and_then(particulars);
                 json!({"id": self.id, "verified": true, "source": source, "line": line, "message": message})
             }
@@ -173,7 +178,7 @@ impl Entry {
 }
 
 /// What a dot in the gutter does not show.
-fn particulars(request: &Request) -> Option<String> {
+fn particulars(request: &BreakpointRequest) -> Option<String> {
     let action = match (&request.log, request.temporary) {
         (Some(text), _) => format!("Logs \"{text}\""),
         (None, true) => "Stops once".into(),

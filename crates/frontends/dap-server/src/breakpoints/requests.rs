@@ -2,41 +2,47 @@
 
 use serde::Deserialize;
 
-use super::wish::{Options, Subject, Wish, filled};
+use super::pending::{BreakpointOptions, PendingBreakpoint, Subject, filled};
 use crate::debuggee::Client;
 use crate::protocol::{Request, Result};
 use crate::sources::ClientSource;
 
 /// The breakpoints that a request asks for, and a subject like those that they replace.
-pub fn read(request: &Request, client: &mut Client) -> Result<(Vec<Wish>, Subject)> {
+pub fn read(request: &Request, client: &mut Client) -> Result<(Vec<PendingBreakpoint>, Subject)> {
     Ok(match request.command.as_str() {
         "setBreakpoints" => {
             let asked: SetLines = request.arguments()?;
             let file = client.sources.key(&asked.source)?;
-            let bare = |line| WithOptions { subject: OnLine { line }, options: Options::default() };
+            let bare = |line| WithOptions { subject: OnLine { line }, options: BreakpointOptions::default() };
             let lines =
                 asked.breakpoints.unwrap_or_else(|| asked.lines.into_iter().flatten().map(bare).collect());
             let subject =
-                |on: OnLine| Subject::Line { file: file.clone(), line: client.counting.line_in(on.line) };
-            (wishes(lines, subject), Subject::Line { file, line: 0 })
+                |on: OnLine| Subject::Line { file: file.clone(), line: client.numbering.line_in(on.line) };
+            (pending_breakpoints(lines, subject), Subject::Line { file, line: 0 })
         }
         "setFunctionBreakpoints" => {
             let asked: Set<OnFunction> = request.arguments()?;
-            (wishes(asked.breakpoints, |on| Subject::Function(on.name)), Subject::Function(String::new()))
+            (
+                pending_breakpoints(asked.breakpoints, |on| Subject::Function(on.name)),
+                Subject::Function(String::new()),
+            )
         }
         "setDataBreakpoints" => {
             let asked: Set<OnData> = request.arguments()?;
-            (wishes(asked.breakpoints, |on| Subject::Data(on.data_id)), Subject::Data(String::new()))
+            (
+                pending_breakpoints(asked.breakpoints, |on| Subject::Data(on.data_id)),
+                Subject::Data(String::new()),
+            )
         }
         _ => {
             let asked: SetExceptions = request.arguments()?;
             let bare = asked.filters.into_iter().map(|filter_id| OnException { filter_id, condition: None });
-            let wish = |on: OnException| Wish {
+            let pending = |on: OnException| PendingBreakpoint {
                 subject: Subject::Exception(on.filter_id, filled(&on.condition)),
-                options: Options::default(),
+                options: BreakpointOptions::default(),
             };
             let all = bare.chain(asked.filter_options.into_iter().flatten());
-            (all.map(wish).collect(), Subject::Exception(String::new(), None))
+            (all.map(pending).collect(), Subject::Exception(String::new(), None))
         }
     })
 }
@@ -46,7 +52,7 @@ struct WithOptions<T> {
     #[serde(flatten)]
     subject: T,
     #[serde(flatten)]
-    options: Options,
+    options: BreakpointOptions,
 }
 
 #[derive(Deserialize)]
@@ -92,6 +98,12 @@ struct SetExceptions {
     filter_options: Option<Vec<OnException>>,
 }
 
-fn wishes<T>(asked: Vec<WithOptions<T>>, subject: impl Fn(T) -> Subject) -> Vec<Wish> {
-    asked.into_iter().map(|one| Wish { subject: subject(one.subject), options: one.options }).collect()
+fn pending_breakpoints<T>(
+    asked: Vec<WithOptions<T>>,
+    subject: impl Fn(T) -> Subject,
+) -> Vec<PendingBreakpoint> {
+    asked
+        .into_iter()
+        .map(|one| PendingBreakpoint { subject: subject(one.subject), options: one.options })
+        .collect()
 }

@@ -8,7 +8,7 @@ use wavestep_model::{Moment, ThreadId};
 use wavestep_trace::Replay;
 
 /// What motions need to know of a step.
-pub struct Standing {
+pub struct StepPosition {
     thread: ThreadId,
     depth: usize,
     moment: Moment,
@@ -17,7 +17,7 @@ pub struct Standing {
     is_library: bool,
 }
 
-impl Standing {
+impl StepPosition {
     pub fn at(replay: &Replay) -> Self {
         let (thread, moment) = (replay.current_thread(), replay.moment());
         let frame = if replay.is_at_last_tick() { None } else { thread.frames.last() };
@@ -41,13 +41,13 @@ impl Standing {
     }
 }
 
-/// By command, the place in `steps` that it leads to from each, or none for the range's end.
-pub fn targets(steps: &[Standing]) -> BTreeMap<&'static str, Vec<Option<usize>>> {
+/// By command, the index in `steps` that it leads to from each, or none for the range's end.
+pub fn targets(steps: &[StepPosition]) -> BTreeMap<&'static str, Vec<Option<usize>>> {
     let (forward, backward): (Vec<_>, Vec<_>) =
         ((0..steps.len()).collect(), (0..steps.len()).rev().collect());
-    let anywhere = |_: &Standing, _: &Standing| true;
-    let over = |from: &Standing, to: &Standing| to.encloses(from);
-    let out = |from: &Standing, to: &Standing| to.depth < from.depth && to.encloses(from);
+    let anywhere = |_: &StepPosition, _: &StepPosition| true;
+    let over = |from: &StepPosition, to: &StepPosition| to.encloses(from);
+    let out = |from: &StepPosition, to: &StepPosition| to.depth < from.depth && to.encloses(from);
     BTreeMap::from([
         ("step", nearest(steps, &forward, anywhere)),
         ("next", nearest(steps, &forward, over)),
@@ -60,9 +60,9 @@ pub fn targets(steps: &[Standing]) -> BTreeMap<&'static str, Vec<Option<usize>>>
 
 /// Steps that wait for a target are stacked by thread, deepest on top, so each is settled once.
 fn nearest(
-    steps: &[Standing],
+    steps: &[StepPosition],
     order: &[usize],
-    is_target: fn(&Standing, &Standing) -> bool,
+    is_target: fn(&StepPosition, &StepPosition) -> bool,
 ) -> Vec<Option<usize>> {
     let (mut targets, mut waiting) = (vec![None; steps.len()], FxHashMap::<ThreadId, Vec<usize>>::default());
     for &to in order {

@@ -10,7 +10,7 @@ use wavestep_model::{Event, Moment, ObjectId, SourceId, Step};
 use wavestep_trace::Replay;
 use wavestep_waveforms::{Result, StepRange};
 
-use super::motions::{self, Standing};
+use super::motions::{self, StepPosition};
 use super::{MOST_BYTES, too_large};
 use crate::views::{cursor, objects};
 
@@ -28,7 +28,7 @@ pub struct Steps {
     #[serde(skip)]
     pub sources: BTreeSet<SourceId>,
     #[serde(skip)]
-    places: FxHashMap<String, usize>,
+    indices: FxHashMap<String, usize>,
     #[serde(skip)]
     bytes: usize,
     /// The objects whose last entry in `heap` has a content.
@@ -42,12 +42,12 @@ pub struct Steps {
 /// With `chosen`, the file holds no variable but those, which are named as signals.
 pub fn play(range: &StepRange, chosen: Option<&BTreeSet<String>>) -> Result<Steps> {
     let (mut steps, mut replay) = (Steps::default(), Replay::new(range.trace.clone()));
-    let (names, mut standings) = (Names::new(replay.catalog()), Vec::new());
+    let (names, mut positions) = (Names::new(replay.catalog()), Vec::new());
     replay.seek_step(range.from)?;
     for step in range.from.0..=range.to.0 {
         range.check_interrupt()?;
         steps.add_cursor(&mut replay, &names, chosen)?;
-        standings.push(Standing::at(&replay));
+        positions.push(StepPosition::at(&replay));
         if steps.bytes > MOST_BYTES {
             return Err(too_large());
         }
@@ -57,14 +57,14 @@ pub fn play(range: &StepRange, chosen: Option<&BTreeSet<String>>) -> Result<Step
             steps.add_event(&event, &replay);
         }
     }
-    steps.motions = motions::targets(&standings);
+    steps.motions = motions::targets(&positions);
     Ok(steps)
 }
 
 impl Steps {
     fn pooled(&mut self, value: impl Serialize) -> Result<usize> {
         let text = serde_json::to_string(&value).map_err(std::io::Error::from)?;
-        Ok(*self.places.entry(text).or_insert_with_key(|text| {
+        Ok(*self.indices.entry(text).or_insert_with_key(|text| {
             self.bytes += text.len();
             self.pool.push(text.clone());
             self.pool.len() - 1
@@ -101,7 +101,7 @@ impl Steps {
         }
         self.sources.extend(cursor.frames.iter().map(|frame| frame.source));
         let (threads, frames) = (self.pooled(&cursor.threads)?, self.all_pooled(&cursor.frames)?);
-        let variables = self.all_pooled(&cursor.variables).and_then(|places| self.pooled(places))?;
+        let variables = self.all_pooled(&cursor.variables).and_then(|indices| self.pooled(indices))?;
         self.cursors.push((cursor.moment, cursor.thread.0, cursor.depth, threads, frames, variables));
         let roots = cursor.variables.iter().filter_map(|variable| variable.node.id);
         self.add_objects(&mut Reader::new(replay, &mut reads), roots.collect(), cursor.step)

@@ -23,9 +23,9 @@ pub struct Changes {
 }
 
 /// Calls a function for each change, until that returns false.
-struct While<F>(F, bool);
+struct CallbackObserver<F>(F, bool);
 
-impl<F: FnMut(Step, usize, &Level, &Replay) -> bool> Observer for While<F> {
+impl<F: FnMut(Step, usize, &Level, &Replay) -> bool> Observer for CallbackObserver<F> {
     fn change(&mut self, step: Step, signal: usize, level: &Level, replay: &mut Replay) -> Result<()> {
         self.1 = self.0(step, signal, level, replay);
         if self.1 { Ok(()) } else { Err(Error::Interrupted) }
@@ -37,7 +37,7 @@ pub fn each_while(
     range: &StepRange,
     take: impl FnMut(Step, usize, &Level, &Replay) -> bool,
 ) -> Result<()> {
-    let mut observer = While(take, true);
+    let mut observer = CallbackObserver(take, true);
     Tracker::run(signals, range, &mut observer).or_else(|error| if observer.1 { Err(error) } else { Ok(()) })
 }
 

@@ -25,11 +25,11 @@ struct ComparedSide {
     last: Step,
     /// The variables of the function that it parts in, starting with the one that differs.
     signals: Vec<SignalInfo>,
-    parting: Option<Parting>,
+    parting: Option<DivergencePoint>,
 }
 
 #[derive(Serialize)]
-struct Parting {
+struct DivergencePoint {
     step: Step,
     source: Option<SourceId>,
     line: Option<u32>,
@@ -43,20 +43,20 @@ pub fn compare(
     functions: Option<[String; 2]>,
     interrupt: &Interrupt,
 ) -> Result<Comparison> {
-    let side = |place: usize| -> Result<Side> {
-        let trace = runs[place].whole(interrupt).trace;
-        let scope = functions.as_ref().map(|names| functions_named(&names[place], trace.catalog()));
+    let side = |index: usize| -> Result<Side> {
+        let trace = runs[index].whole(interrupt).trace;
+        let scope = functions.as_ref().map(|names| functions_named(&names[index], trace.catalog()));
         Ok(Side { scope: scope.transpose().map_err(Error::Refused)?, trace })
     };
     let sides = [side(0)?, side(1)?];
     let found = diff(&sides, &[], interrupt)?;
     let differing = found.difference.as_ref().map_or("", |difference| &difference.signal);
-    let describe = |(place, Side { trace, scope }): (usize, &Side)| {
+    let describe = |(index, Side { trace, scope }): (usize, &Side)| {
         let evidence =
-            found.difference.as_ref().map(|difference| [&difference.left, &difference.right][place]);
+            found.difference.as_ref().map(|difference| [&difference.left, &difference.right][index]);
         let scope = scope.iter().flatten().next().map(|&function| trace.catalog()[function].name.clone());
-        let function = evidence.and_then(|evidence| evidence.place.function.as_ref()).or(scope.as_ref());
-        let mut signals = runs[place].list_signals(interrupt)?;
+        let function = evidence.and_then(|evidence| evidence.point.function.as_ref()).or(scope.as_ref());
+        let mut signals = runs[index].list_signals(interrupt)?;
         let is_differing = |info: &SignalInfo| info.label == differing || info.name == differing;
         signals.retain(|info| {
             (info.parent.is_none() || is_differing(info))
@@ -67,7 +67,7 @@ pub fn compare(
             title: scope.unwrap_or_else(|| trace.title()),
             last: trace.last_step(),
             signals,
-            parting: evidence.map(|evidence| parting(evidence, trace)).transpose()?,
+            parting: evidence.map(|evidence| divergence_point(evidence, trace)).transpose()?,
         })
     };
     let agreed = grouped(found.agreed);
@@ -86,12 +86,12 @@ fn is_group_of(group: &str, function: &str) -> bool {
     group.rsplit('/').next() == Some(if function == TOP_LEVEL { "" } else { function })
 }
 
-fn parting(evidence: &Evidence, trace: &Trace) -> Result<Parting> {
+fn divergence_point(evidence: &Evidence, trace: &Trace) -> Result<DivergencePoint> {
     let mut replay = Replay::new(trace.clone());
-    let step = evidence.place.step.unwrap_or_default();
+    let step = evidence.point.step.unwrap_or_default();
     replay.seek_step(step)?;
     let at = ThreadDepth::acting(&replay);
     let source = replay.frame(at.thread, at.depth).map(|view| trace.catalog()[view.frame.function].source);
-    let Evidence { place, value, reads, .. } = evidence.clone();
-    Ok(Parting { step, source, line: place.line, value, reads })
+    let Evidence { point, value, reads, .. } = evidence.clone();
+    Ok(DivergencePoint { step, source, line: point.line, value, reads })
 }

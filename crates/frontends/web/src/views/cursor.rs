@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use wavestep_expressions::{
-    Level, Names, Place, Reader, Reads, ThreadDepth, is_in_scope, spell_plain, visible,
+    ExecutionPoint, Level, Names, Reader, Reads, ThreadDepth, format_plain, is_in_scope, visible,
 };
 use wavestep_model::{Moment, Owner, SourceId, Step, ThreadId, Value};
 use wavestep_trace::Replay;
@@ -86,12 +86,12 @@ pub fn describe(replay: &mut Replay, reads: &mut Reads, at: ThreadDepth, names: 
             .filter(|&(id, cell)| !matches!(cell.value, Value::Object(_)) && is_in_scope(replay, &view, id));
         let values: Vec<String> = (plain.take(VALUES_PER_FRAME))
             .map(|(id, cell)| {
-                format!("{} = {}", catalog[id].name, spell_plain(&cell.value, &catalog.dialect))
+                format!("{} = {}", catalog[id].name, format_plain(&cell.value, &catalog.dialect))
             })
             .collect();
         let values = shortened(values.join(", "), ROOM);
         let function = &replay.catalog()[frame.function];
-        let line = Place::at(replay, ThreadDepth { depth, ..at }).line;
+        let line = ExecutionPoint::at(replay, ThreadDepth { depth, ..at }).line;
         let (name, source) = (function.name.clone(), function.source);
         Some(Frame { name, depth, source, line, called: frame.called, step: frame.step(), values })
     };

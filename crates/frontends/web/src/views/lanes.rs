@@ -146,7 +146,7 @@ fn is_quiet(trace: &Trace, chunk: usize, thread: ThreadId) -> Result<bool> {
 fn mark_text(event: &Event, replay: &mut Replay) -> Result<String> {
     let text = match event {
         Event::Throw(thrown) => {
-            Reader::new(replay, &mut Reads::default()).spell_within(thrown, LONGEST_MARK)?
+            Reader::new(replay, &mut Reads::default()).format_within(thrown, LONGEST_MARK)?
         }
         Event::Output(_, text) => text.trim().into(),
         _ => String::new(),

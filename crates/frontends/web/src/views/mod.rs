@@ -2,6 +2,7 @@
 
 pub mod changes;
 pub mod compare;
+pub mod console_lines;
 pub mod cursor;
 pub mod hits;
 pub mod lanes;
@@ -9,14 +10,13 @@ pub mod objects;
 pub mod output;
 pub mod picture;
 pub mod run;
-pub mod said;
 pub mod segment;
 pub mod signals;
 pub mod transitions;
 
-/// About how many bytes of an object's content are spelled beside its name.
+/// About how many bytes of an object's content are shown beside its name.
 pub const ROOM: usize = 120;
-/// A change shows only in what is spelled, so this is the room where changes are looked for.
+/// A change shows only in what is formatted, so this is the room where changes are looked for.
 pub const WIDE_ROOM: usize = 1000;
 
 /// At most this many characters, and a mark if there were more.

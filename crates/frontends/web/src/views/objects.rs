@@ -48,7 +48,7 @@ impl Node {
             Value::Object(id) => (Kind::Object, Some(id)),
             _ => (Kind::of(&value), None),
         };
-        let text = shortened(reader.spell_within(&value, room)?, LONGEST_TEXT);
+        let text = shortened(reader.format_within(&value, room)?, LONGEST_TEXT);
         let object = id.map(|id| id.0.to_string());
         Ok(Self { name, path, kind, text, written: cell.written, object, id, size: size.unwrap_or(0) })
     }
@@ -59,14 +59,14 @@ pub fn open(reader: &mut Reader, id: ObjectId, start: usize) -> Result<Option<Ob
     let Some((type_id, _, size)) = reader.outline(&Value::Object(id))? else { return Ok(None) };
     let mut parts = Vec::new();
     let start = start.min(size);
-    for (place, child) in (start..).zip(reader.children(&Value::Object(id), start, MOST_ELEMENTS)?) {
+    for (position, child) in (start..).zip(reader.children(&Value::Object(id), start, MOST_ELEMENTS)?) {
         let name = match &child.key {
-            Key::Field(name) if reader.replay.catalog()[type_id].hides_field(place) => {
+            Key::Field(name) if reader.replay.catalog()[type_id].hides_field(position) => {
                 format!("{} (hidden)", harmless(name))
             }
             Key::Field(name) => harmless(name).into_owned(),
             Key::Index(index) => index.to_string(),
-            Key::Entry(key) => shortened(reader.spell_within(key, ROOM)?, LONGEST_TEXT),
+            Key::Entry(key) => shortened(reader.format_within(key, ROOM)?, LONGEST_TEXT),
         };
         let path = if matches!(child.key, Key::Field(_)) { format!(".{name}") } else { format!("[{name}]") };
         parts.push(Node::new(reader, name, path, &child.cell, ROOM)?);

@@ -1,7 +1,7 @@
 //! What the program printed near a step, each piece with the statement that printed it.
 
 use serde::Serialize;
-use wavestep_expressions::Place;
+use wavestep_expressions::ExecutionPoint;
 use wavestep_model::text::harmless_lines;
 use wavestep_model::{Event, Moment, Step, Stream};
 use wavestep_trace::{Notable, Replay};
@@ -81,7 +81,7 @@ fn in_chunk(range: &StepRange, number: usize) -> Result<Vec<Piece>> {
         if let Event::Output(stream, text) = event {
             let during = replay.step().unwrap_or_default();
             let text = shortened(harmless_lines(&text.replace("\r\n", "\n")), LONGEST_PIECE);
-            let step = Place::of_cause(&replay).step.unwrap_or(during);
+            let step = ExecutionPoint::of_cause(&replay).step.unwrap_or(during);
             pieces.push(Piece { step, moment: replay.moment(), stream, text, during });
         }
     }

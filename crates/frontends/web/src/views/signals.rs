@@ -1,7 +1,7 @@
 //! The tree of signals that a user picks from.
 
 use serde::Serialize;
-use wavestep_waveforms::{Part, Selected, Selection};
+use wavestep_waveforms::{PathSegment, Selected, Selection};
 
 use super::segment::Kind;
 
@@ -32,7 +32,7 @@ pub fn describe(selection: &Selection) -> Vec<SignalInfo> {
         let (root, name, kinds) =
             (ancestors.first().unwrap_or(&selected), selected.signal.name(), selected.kinds);
         let group = match root.path.last() {
-            Some(Part::Name(own)) => root.signal.name().strip_suffix(own.as_str()).unwrap_or_default(),
+            Some(PathSegment::Name(own)) => root.signal.name().strip_suffix(own.as_str()).unwrap_or_default(),
             _ => "",
         };
         described.push(SignalInfo {
@@ -47,7 +47,7 @@ pub fn describe(selection: &Selection) -> Vec<SignalInfo> {
                 () if kinds.other => Kind::Text,
                 () => Kind::Unassigned,
             },
-            indexed: matches!(selected.path.last(), Some(Part::Subscript(index)) if index.parse::<usize>().is_ok()),
+            indexed: matches!(selected.path.last(), Some(PathSegment::Subscript(index)) if index.parse::<usize>().is_ok()),
             size: selected.largest,
         });
         ancestors.push(selected);

@@ -13,7 +13,7 @@ use super::segment::Segment;
 const MOST_STATES: usize = 16;
 
 #[derive(Serialize)]
-pub struct Machine {
+pub struct StateMachine {
     states: Vec<String>,
     transitions: Vec<Transition>,
 }
@@ -27,15 +27,16 @@ struct Transition {
 }
 
 #[derive(Default)]
-struct Tally {
+struct TransitionCounter {
     states: Vec<(Level, String)>,
     now: Option<usize>,
     counts: BTreeMap<(usize, usize), (u64, Step)>,
 }
 
 /// There is none for a signal with too many values to draw. A stretch with no value breaks the chain.
-pub fn count(signals: Vec<Signal>, range: &StepRange) -> Result<Vec<Option<Machine>>> {
-    let mut tallies: Vec<Option<Tally>> = signals.iter().map(|_| Some(Tally::default())).collect();
+pub fn count(signals: Vec<Signal>, range: &StepRange) -> Result<Vec<Option<StateMachine>>> {
+    let mut tallies: Vec<Option<TransitionCounter>> =
+        signals.iter().map(|_| Some(TransitionCounter::default())).collect();
     let mut remaining = tallies.len();
     each_while(signals, range, |step, signal, level, replay| {
         let Some(tally) = &mut tallies[signal] else { return true };
@@ -54,7 +55,7 @@ pub fn count(signals: Vec<Signal>, range: &StepRange) -> Result<Vec<Option<Machi
         }
         remaining > 0
     })?;
-    let machine = |tally: Tally| Machine {
+    let machine = |tally: TransitionCounter| StateMachine {
         states: tally.states.into_iter().map(|(_, text)| text).collect(),
         transitions: (tally.counts.into_iter())
             .map(|((from, to), (count, first))| Transition { from, to, count, first })

@@ -3,7 +3,7 @@
 use wavestep_model::Shape;
 
 use super::FieldKind::{self, *};
-use super::{Field, Form, Formatter, Layout, Reader, to_string};
+use super::{Field, Form, Formatter, Layout, ReaderKind, to_string};
 
 /// The layout of the class with this name, as in `java.util.HashMap$Node`.
 pub fn jdk_layout(class: &str) -> Option<Layout> {
@@ -43,19 +43,19 @@ const TABLE: &[(&[&str], Layout)] = &[
         ],
         record(&[renamed(ComposedMessage, &["detailMessage"], "message"), field(Cause, "cause")]),
     ),
-    (&["lang.AbstractStringBuilder"], Layout::plain(Reader::StringBuilder, Shape::Chars)),
+    (&["lang.AbstractStringBuilder"], Layout::plain(ReaderKind::StringBuilder, Shape::Chars)),
     // Collections, and the views of them.
-    (&["util.ArrayList"], Layout::plain(Reader::ArrayList, Shape::List)),
-    (&["util.Vector"], Layout::plain(Reader::Vector, Shape::List)),
-    (&["util.LinkedList"], Layout::plain(Reader::LinkedList, Shape::List)),
-    (&["util.ArrayDeque"], Layout::plain(Reader::ArrayDeque, Shape::List)),
-    (&["util.PriorityQueue"], Layout::plain(Reader::PriorityQueue, Shape::List)),
-    (&["util.HashMap"], Layout::plain(Reader::HashMap, Shape::Map)),
-    (&["util.LinkedHashMap"], Layout::plain(Reader::LinkedHashMap, Shape::Map)),
-    (&["util.TreeMap"], Layout::plain(Reader::TreeMap, Shape::Map)),
-    (&["util.concurrent.ConcurrentHashMap"], Layout::plain(Reader::ConcurrentHashMap, Shape::Map)),
-    (&["util.EnumMap"], Layout::plain(Reader::EnumMap, Shape::Map)),
-    (&["util.RegularEnumSet"], Layout { form: Form::Keys, ..Layout::plain(Reader::EnumSet, Shape::Set) }),
+    (&["util.ArrayList"], Layout::plain(ReaderKind::ArrayList, Shape::List)),
+    (&["util.Vector"], Layout::plain(ReaderKind::Vector, Shape::List)),
+    (&["util.LinkedList"], Layout::plain(ReaderKind::LinkedList, Shape::List)),
+    (&["util.ArrayDeque"], Layout::plain(ReaderKind::ArrayDeque, Shape::List)),
+    (&["util.PriorityQueue"], Layout::plain(ReaderKind::PriorityQueue, Shape::List)),
+    (&["util.HashMap"], Layout::plain(ReaderKind::HashMap, Shape::Map)),
+    (&["util.LinkedHashMap"], Layout::plain(ReaderKind::LinkedHashMap, Shape::Map)),
+    (&["util.TreeMap"], Layout::plain(ReaderKind::TreeMap, Shape::Map)),
+    (&["util.concurrent.ConcurrentHashMap"], Layout::plain(ReaderKind::ConcurrentHashMap, Shape::Map)),
+    (&["util.EnumMap"], Layout::plain(ReaderKind::EnumMap, Shape::Map)),
+    (&["util.RegularEnumSet"], Layout { form: Form::Keys, ..Layout::plain(ReaderKind::EnumSet, Shape::Set) }),
     (&["util.concurrent.CopyOnWriteArrayList"], list(&[field(Elements, "array")])),
     (&["util.HashSet", "util.concurrent.ConcurrentHashMap$KeySetView"], view(&[field(Keys, "map")])),
     (&["util.TreeSet", "util.Collections$SetFromMap"], view(&[field(Keys, "m")])),
@@ -194,7 +194,7 @@ const fn renamed(kind: FieldKind, names: &'static [&'static str], shown: &'stati
 }
 
 const fn fields(shape: Shape, form: Form, fields: &'static [Field]) -> Layout {
-    Layout { reader: Reader::Fields, fields, form, shape }
+    Layout { reader: ReaderKind::Fields, fields, form, shape }
 }
 
 const fn record(named: &'static [Field]) -> Layout {

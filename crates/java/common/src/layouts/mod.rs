@@ -18,8 +18,8 @@ pub const GIVEN_MESSAGE: &str = "detailMessage";
 /// How the objects of a class are read and shown, and so are those of its subclasses.
 #[derive(Clone, Copy)]
 pub struct Layout {
-    pub reader: Reader,
-    /// What [`Reader::Fields`] reads, in order.
+    pub reader: ReaderKind,
+    /// What [`ReaderKind::Fields`] reads, in order.
     pub fields: &'static [Field],
     pub form: Form,
     pub shape: Shape,
@@ -27,7 +27,7 @@ pub struct Layout {
 
 /// Where an object's content is: in fields, or in a structure that takes code of its own to walk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reader {
+pub enum ReaderKind {
     Fields,
     Array,
     ArrayList,
@@ -110,14 +110,14 @@ pub enum Form {
 }
 
 impl Layout {
-    pub const ARRAY: Self = Self::plain(Reader::Array, Shape::List);
+    pub const ARRAY: Self = Self::plain(ReaderKind::Array, Shape::List);
     /// For a class of the program's that extends none of the JDK's in the table.
-    pub const RECORD: Self = Self::plain(Reader::Fields, Shape::Record);
+    pub const RECORD: Self = Self::plain(ReaderKind::Fields, Shape::Record);
     /// For a class that is shown by its name alone.
-    pub const OPAQUE: Self = Self { form: Form::Opaque, ..Self::plain(Reader::Fields, Shape::Scalar) };
+    pub const OPAQUE: Self = Self { form: Form::Opaque, ..Self::plain(ReaderKind::Fields, Shape::Scalar) };
 
     /// With no fields to name.
-    pub const fn plain(reader: Reader, shape: Shape) -> Self {
+    pub const fn plain(reader: ReaderKind, shape: Shape) -> Self {
         Self { reader, fields: &[], form: Form::Cells, shape }
     }
 

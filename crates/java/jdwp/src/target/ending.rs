@@ -68,7 +68,7 @@ impl Debuggee {
             self.jvm.wire.hang_up();
         }
         let has_died = self.ending.has_died || matches!(error, Error::Code(VM_DEAD));
-        let status = is_over.then(|| self.console.finish(&mut self.writer.recorder)).flatten();
+        let status = is_over.then(|| self.program_io.finish(&mut self.writer.recorder)).flatten();
         let Some(code) = status.or(has_died.then_some(self.ending.status)) else {
             self.writer.gap();
             return Err(TargetError::Lost(error.to_string()));

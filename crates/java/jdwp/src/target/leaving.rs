@@ -1,7 +1,7 @@
 //! Ends a JVM that was launched, or leaves one that was attached to.
 
 use wavestep_engine::Launch;
-use wavestep_process::Console;
+use wavestep_process::ProgramIo;
 
 use super::Debuggee;
 use crate::events::Suspend;
@@ -10,18 +10,19 @@ use crate::packet::{Error, Part, Result};
 
 impl Drop for Debuggee {
     fn drop(&mut self) {
-        if !self.console.has_process() {
+        if !self.program_io.has_process() {
             // The JVM then cancels every request and resumes every thread.
             let _ = self.jvm.wire.ask(DISPOSE, &[]);
             return;
         }
         // Its hooks must run, but no thread may go on from where a debugger stopped it.
-        if !self.records_every_step && self.console.status().is_none() && self.hold_own_threads().is_err() {
-            return self.console.kill();
+        if !self.records_every_step && self.program_io.status().is_none() && self.hold_own_threads().is_err()
+        {
+            return self.program_io.kill();
         }
-        let mut console = std::mem::replace(&mut self.console, Console::new(&Launch::default()));
+        let mut program_io = std::mem::replace(&mut self.program_io, ProgramIo::new(&Launch::default()));
         let mut is_connected = true;
-        console.end(|| {
+        program_io.end(|| {
             if is_connected && self.let_go().is_err() {
                 is_connected = false;
                 self.jvm.wire.hang_up();

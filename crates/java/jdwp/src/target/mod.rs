@@ -18,7 +18,7 @@ use wavestep_engine::{
     Target, TargetError,
 };
 use wavestep_model::{ObjectId, Value};
-use wavestep_process::Console;
+use wavestep_process::ProgramIo;
 use wavestep_snapshots::SnapshotWriter;
 use wavestep_trace::Recorder;
 
@@ -54,7 +54,7 @@ enum Phase {
 pub struct Debuggee {
     pub jvm: Jvm,
     pub writer: SnapshotWriter,
-    console: Console,
+    program_io: ProgramIo,
     /// Holds a launched program's classes, so it is dropped after the process.
     _scratch: Option<tempfile::TempDir>,
     interrupt: Interrupt,
@@ -85,14 +85,14 @@ impl Debuggee {
     pub fn new(
         jvm: Jvm,
         writer: SnapshotWriter,
-        console: Console,
+        program_io: ProgramIo,
         scratch: Option<tempfile::TempDir>,
         launch: &Launch,
     ) -> Self {
         Self {
             jvm,
             writer,
-            console,
+            program_io,
             _scratch: scratch,
             interrupt: launch.interrupt.clone(),
             records_every_step: launch.purpose == Purpose::Record,
@@ -156,7 +156,7 @@ impl Debuggee {
             Phase::Unbegun => return self.begin(),
             Phase::Stopped if self.interrupt.is_raised() => return Ok(Some(Resumed::Stopped)),
             Phase::Stopped => {
-                if self.awaits_input && !self.console.give_input() {
+                if self.awaits_input && !self.program_io.give_input() {
                     return Ok(Some(Resumed::NeedsInput));
                 }
                 (self.plan, self.phase, self.awaits_input) = (plan.clone(), Phase::Running, false);
@@ -219,7 +219,7 @@ impl Debuggee {
     }
 
     pub fn drain_output(&mut self) {
-        self.console.drain(&mut self.writer.recorder);
+        self.program_io.drain(&mut self.writer.recorder);
     }
 
     fn reveal_all(&mut self, objects: &[ObjectId]) -> Result<Vec<Value>> {

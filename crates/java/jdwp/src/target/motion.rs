@@ -113,7 +113,7 @@ impl Debuggee {
                     has_stepped = motion.step.is_some_and(|step| step.id == *request)
                 }
                 (Event::Breakpoint(_), _) if Some(*request) != self.requests.input => has_hit = true,
-                (Event::Breakpoint(_), _) if !self.console.give_input() => {
+                (Event::Breakpoint(_), _) if !self.program_io.give_input() => {
                     self.awaits_input = true;
                     self.show(thread, StopKind::Midway)?;
                     return Ok(Some(Resumed::NeedsInput));

@@ -31,7 +31,7 @@ impl Debuggee {
     pub(super) fn begin(&mut self) -> Result<Option<Resumed>> {
         self.phase = Phase::Entering(None);
         self.suspend()?;
-        if !self.console.has_process() {
+        if !self.program_io.has_process() {
             self.watch_for_status()?;
         }
         if self.records_every_step {
@@ -39,7 +39,7 @@ impl Debuggee {
             if self.jvm.filters.start_at.is_none() {
                 self.phase = Phase::Running;
             }
-        } else if self.jvm.filters.start_at.is_none() && !self.console.has_process() {
+        } else if self.jvm.filters.start_at.is_none() && !self.program_io.has_process() {
             let own = self.jvm.loaded()?.iter().filter(|(_, name)| self.jvm.is_own(name)).count();
             let stacks = self.stacks()?;
             if own > MOST_CLASSES_AT_ENTRY
@@ -73,7 +73,7 @@ impl Debuggee {
         if self.records_every_step {
             self.follow_plan()?;
             self.cover_loaded()?;
-        } else if self.console.takes_typed_input() {
+        } else if self.program_io.takes_typed_input() {
             self.requests.input = optional(self.watch_input())?.flatten();
         }
         Ok(())
@@ -140,7 +140,7 @@ impl Debuggee {
     }
 
     pub(super) fn class_loaded(&mut self, class: ReferenceTypeId, name: &str) -> Result<()> {
-        if name == SHUTDOWN && !self.console.has_process() {
+        if name == SHUTDOWN && !self.program_io.has_process() {
             self.watch_halt(class)?;
         }
         self.cover(class, name)?;

@@ -139,7 +139,7 @@ impl Debuggee {
         self.end_motion();
         self.enter()?;
         (self.thread, self.phase) = (thread, Phase::Stopped);
-        self.console.settle(&mut self.writer.recorder);
+        self.program_io.settle(&mut self.writer.recorder);
         let seen = self.show_threads(kind, meets_breakpoints)?;
         if kind != StopKind::Midway
             && let Some(innermost) = seen
@@ -179,7 +179,7 @@ impl Debuggee {
     /// Reads it all again, after the debugger has changed the program or run some of it.
     pub fn show_again(&mut self) -> Result<()> {
         self.jvm.wire.forget_reads();
-        self.console.settle(&mut self.writer.recorder);
+        self.program_io.settle(&mut self.writer.recorder);
         self.writer.invalidate_objects();
         self.show_threads(StopKind::Midway, true).map(drop)
     }

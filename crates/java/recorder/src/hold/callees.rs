@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use wavestep_classfile::{Class, MemberRef, access};
 
 use super::harmless::{is_harmless, is_inherited_harmlessly};
-use crate::symbols::{Lineage, Symbols};
+use crate::symbols::{LoaderChain, Symbols};
 
 /// A hierarchy is no deeper than this, unless class loaders have made it look like a ring.
 const MOST_ANCESTORS: usize = 1024;
@@ -36,21 +36,21 @@ pub enum Callee {
 #[derive(Default)]
 pub struct Callees {
     all: Vec<Numbered>,
-    numbers: FxHashMap<(Lineage, Callee), u32>,
+    numbers: FxHashMap<(LoaderChain, Callee), u32>,
 }
 
 struct Numbered {
     /// That of the calling class.
-    lineage: Lineage,
+    loader_chain: LoaderChain,
     callee: Callee,
     /// Whether the agent has asked about it before. By now it has run, and so its class has been initialised.
     has_run: bool,
 }
 
 impl Callees {
-    pub fn number(&mut self, lineage: &Lineage, callee: Callee) -> u32 {
-        *self.numbers.entry((lineage.clone(), callee.clone())).or_insert_with(|| {
-            self.all.push(Numbered { lineage: lineage.clone(), callee, has_run: false });
+    pub fn number(&mut self, loader_chain: &LoaderChain, callee: Callee) -> u32 {
+        *self.numbers.entry((loader_chain.clone(), callee.clone())).or_insert_with(|| {
+            self.all.push(Numbered { loader_chain: loader_chain.clone(), callee, has_run: false });
             self.all.len() as u32 - 1
         })
     }
@@ -102,30 +102,30 @@ impl ClassMethods {
 /// call's class. None means not this time, but that the agent should ask again.
 pub fn verdict(number: usize, receiver: Option<(&str, &str)>, symbols: &mut Symbols) -> Option<bool> {
     let has_run = std::mem::replace(&mut symbols.callees.all.get_mut(number)?.has_run, true);
-    let Numbered { lineage, callee, .. } = &symbols.callees.all[number];
+    let Numbered { loader_chain, callee, .. } = &symbols.callees.all[number];
     match (callee, receiver) {
         (Callee::Unknown, _) => Some(false),
         (Callee::Initialiser(_), _) => has_run.then_some(true),
-        (Callee::Method(method), Some((class, lineage))) => {
-            Some(may_enter(method, &class.replace('.', "/"), lineage, symbols))
+        (Callee::Method(method), Some((class, loader_chain))) => {
+            Some(may_enter(method, &class.replace('.', "/"), loader_chain, symbols))
         }
         (Callee::Method(method), None) => {
-            let is_safe = may_enter(method, &method.owner, lineage, symbols);
+            let is_safe = may_enter(method, &method.owner, loader_chain, symbols);
             (is_safe || has_run).then_some(is_safe)
         }
     }
 }
 
 /// Looks for a method from this class up, as the JVM does.
-fn may_enter(method: &Method, class: &str, lineage: &str, symbols: &Symbols) -> bool {
+fn may_enter(method: &Method, class: &str, loader_chain: &str, symbols: &Symbols) -> bool {
     // The JVM names a lambda's class after the one that makes it.
     if let Some((maker, _)) = class.split_once("$$Lambda") {
-        let maker = symbols.visible(maker, lineage);
+        let maker = symbols.visible(maker, loader_chain);
         return maker.is_some_and(|maker| maker.methods.lambdas_are_hooked.get(&method.name) == Some(&true));
     }
     let mut name = class;
     for _ in 0..MOST_ANCESTORS {
-        let Some(ancestor) = symbols.visible(name, lineage) else { break };
+        let Some(ancestor) = symbols.visible(name, loader_chain) else { break };
         if let Some(is_hooked) = ancestor.methods.is_hooked(method) {
             return is_hooked;
         }
@@ -137,7 +137,7 @@ fn may_enter(method: &Method, class: &str, lineage: &str, symbols: &Symbols) -> 
     // With no superclass to hide it, the default method of a recorded interface is the one that runs.
     let is_default = name == "java/lang/Object"
         && symbols
-            .visible(&method.owner, lineage)
+            .visible(&method.owner, loader_chain)
             .is_some_and(|owner| owner.methods.is_hooked(method) == Some(true));
     is_default || is_inherited_harmlessly(name, method)
 }

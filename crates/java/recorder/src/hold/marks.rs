@@ -11,7 +11,7 @@ const MOST_STEPS_UNREAD: u64 = 4 * wire::RING_WORDS as u64;
 
 /// The messages that could be a stop. Marking too many only makes the program slower.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Marks {
+pub struct StopMarks {
     /// See [`wire::STOPS_ANYWHERE_AT`].
     pub anywhere: u64,
     /// See [`wire::STEPPING_AT`].
@@ -20,7 +20,7 @@ pub struct Marks {
     pub operands: Vec<(u32, u64)>,
 }
 
-impl Marks {
+impl StopMarks {
     pub const EVERYTHING: u64 = u64::MAX;
 
     pub fn of(plan: &Plan, symbols: &Symbols) -> Self {
@@ -46,7 +46,7 @@ impl Marks {
     fn add_sites(&mut self, sites: &[SiteId], symbols: &Symbols) {
         self.operands.extend(sites.iter().map(|site| (site.0, stop_bit(wire::STEP))));
         for (assignment, number) in symbols.assignments.iter().zip(0..) {
-            let mut steps = assignment.riders.before.iter().chain(&assignment.riders.after);
+            let mut steps = assignment.merged_steps.before.iter().chain(&assignment.merged_steps.after);
             if steps.any(|site| sites.binary_search(site).is_ok()) {
                 self.operands.push((number, stop_bit(wire::WRITE)));
             }

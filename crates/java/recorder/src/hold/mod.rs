@@ -11,4 +11,4 @@ mod marks;
 
 pub use callees::{Callee, Callees, ClassMethods, Lambda, Method, verdict};
 pub use harmless::is_harmless;
-pub use marks::Marks;
+pub use marks::StopMarks;

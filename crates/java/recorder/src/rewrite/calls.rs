@@ -11,7 +11,7 @@ use wavestep_java_common::selection::{is_bundled, is_jdk};
 
 use super::{Context, call_hook};
 use crate::agent::PACKAGE;
-use crate::symbols::Place;
+use crate::symbols::FieldStorage;
 use crate::wire;
 
 const OBJECT: &str = "Ljava/lang/Object;";
@@ -55,7 +55,7 @@ const KEEPING_METHODS: [&str; 8] =
     ["wrap", "array", "ofArray", "<init>", "getData", "setData", "getBankData", "getPixels"];
 
 #[derive(Clone, Copy)]
-pub struct Site {
+pub struct CallSite {
     pub index: usize,
     /// In the constant pool.
     pub callee: u16,
@@ -67,9 +67,9 @@ pub struct Site {
 
 /// What a call may do unseen.
 #[derive(Default)]
-struct Risks {
-    /// The parameters that are lent, each with whether it may be kept.
-    lent: Vec<(usize, bool)>,
+struct CallEffects {
+    /// The parameters that are exposed, each with whether it may be kept.
+    exposed: Vec<(usize, bool)>,
     /// The hooks to call afterwards, each with the parameters to pass.
     after: Vec<(&'static str, Vec<usize>)>,
     /// Whether the method is likely to be a lambda, which has a name of its own.
@@ -81,7 +81,7 @@ struct Risks {
     changes_kept_arrays: bool,
 }
 
-/// Identifies a method to the agent, which cancels a loan when the method called turns out to be rewritten.
+/// Identifies a method to the agent, which cancels an exposure when the method called turns out to be rewritten.
 fn fingerprint(name: &str, descriptor: &str) -> i32 {
     (rustc_hash::FxBuildHasher.hash_one((name, descriptor)) % 0x7fff + 1) as i32
 }
@@ -138,31 +138,31 @@ fn may_borrow_buffer(class: &Class, method: &Member, code: &Code) -> bool {
             .any(|instruction| matches!(instruction.operation, Operation::Store(_, 0 | 1)))
 }
 
-pub fn guard(class: &mut Class, site: Site, edit: &mut Edit, context: &mut Context) -> Result<(), Error> {
+pub fn guard(class: &mut Class, site: CallSite, edit: &mut Edit, context: &mut Context) -> Result<(), Error> {
     let callee = class.pool.member(site.callee)?;
     let descriptor = callee.descriptor.to_owned();
     let signature = Signature::parse(&descriptor)?;
-    let risks = risks(class, callee, &signature, site, context);
+    let effects = effects(class, callee, &signature, site, context);
     let fills_result = may_fill_its_result(&signature);
     let fingerprint =
-        if risks.is_functional { wire::ANY_CALLEE as i32 } else { fingerprint(callee.name, &descriptor) };
+        if effects.is_functional { wire::ANY_CALLEE as i32 } else { fingerprint(callee.name, &descriptor) };
     let slots: Vec<(u16, Kind)> =
         signature.slots(site.scratch).map(|(slot, parameter)| (slot, Kind::of(parameter))).collect();
-    let needed = risks
-        .lent
+    let needed = effects
+        .exposed
         .iter()
-        .map(|lent| lent.0)
-        .chain(risks.after.iter().flat_map(|(_, passed)| passed.iter().copied()));
+        .map(|exposed| exposed.0)
+        .chain(effects.after.iter().flat_map(|(_, passed)| passed.iter().copied()));
     if let Some(first) = needed.min() {
         edit.extra_locals = edit.extra_locals.max(1 + signature.width());
         let out = &mut Assembler { out: &mut edit.before[site.index], pool: &mut class.pool };
         for &(slot, kind) in slots[first..].iter().rev() {
             out.store(kind, slot);
         }
-        for &(parameter, _) in &risks.lent {
+        for &(parameter, _) in &effects.exposed {
             call_hook(
                 out.load(Reference, slots[parameter].0).int(fingerprint)?,
-                "Calls.lendArray",
+                "Calls.exposeArray",
                 &[Reference, Int],
                 "V",
             )?;
@@ -172,38 +172,38 @@ pub fn guard(class: &mut Class, site: Site, edit: &mut Edit, context: &mut Conte
         }
     }
     let out = &mut Assembler { out: &mut edit.after[site.index], pool: &mut class.pool };
-    for (hook, passed) in &risks.after {
+    for (hook, passed) in &effects.after {
         for &parameter in passed {
             out.load(slots[parameter].1, slots[parameter].0);
         }
         call_hook(out, hook, &passed.iter().map(|&parameter| slots[parameter].1).collect::<Vec<_>>(), "V")?;
     }
-    for &(parameter, is_kept) in risks.lent.iter().rev() {
+    for &(parameter, is_kept) in effects.exposed.iter().rev() {
         call_hook(
             out.load(Reference, slots[parameter].0).int(is_kept.into())?,
-            "Calls.reclaim",
+            "Calls.endExposure",
             &[Reference, Int],
             "V",
         )?;
     }
-    if risks.changes_this {
+    if effects.changes_this {
         call_hook(out.load(Reference, 0), "touched", &[Reference], "V")?;
     }
     if fills_result {
         call_hook(out.dup(Reference), "touched", &[Reference], "V")?;
     }
-    if risks.returns_kept_array {
+    if effects.returns_kept_array {
         call_hook(out.dup(Reference), "Calls.obtained", &[Reference], "V")?;
     }
-    if risks.changes_kept_arrays {
+    if effects.changes_kept_arrays {
         call_hook(out, "Calls.returned", &[], "V")?;
     }
     let is_changed = |field: &&Member| {
-        !field.is(access::FINAL) && risks.changes_statics == Some(Kind::of(&field.descriptor))
+        !field.is(access::FINAL) && effects.changes_statics == Some(Kind::of(&field.descriptor))
     };
     for field in class.fields.iter().filter(is_changed) {
-        let number = context.symbols.reference(&context.request.lineage, &class.name, &field.name);
-        if matches!(context.symbols.place(number), Place::Static(_)) {
+        let number = context.symbols.reference(&context.request.loader_chain, &class.name, &field.name);
+        if matches!(context.symbols.storage(number), FieldStorage::Static(_)) {
             let read = out.pool.add_field(MemberRef {
                 owner: &class.name,
                 name: &field.name,
@@ -224,7 +224,13 @@ fn may_fill_its_result(signature: &Signature) -> bool {
         && signature.parameters.iter().any(is_callback)
 }
 
-fn risks(class: &Class, callee: MemberRef, signature: &Signature, site: Site, context: &Context) -> Risks {
+fn effects(
+    class: &Class,
+    callee: MemberRef,
+    signature: &Signature,
+    site: CallSite,
+    context: &Context,
+) -> CallEffects {
     let MemberRef { owner, name, descriptor } = callee;
     let (parameters, is_static) = (&signature.parameters, site.opcode == opcode::INVOKESTATIC);
     let is_in = |classes: &[&str]| classes.iter().any(|prefix| owner.starts_with(prefix));
@@ -233,49 +239,62 @@ fn risks(class: &Class, callee: MemberRef, signature: &Signature, site: Site, co
         .iter()
         .find(|method| owner == class.name && method.name == name && method.descriptor == descriptor);
     if own.is_some_and(|method| method.is(access::NATIVE)) {
-        return Risks { changes_this: site.has_this, ..touching(parameters, parameters.len()) };
+        return CallEffects { changes_this: site.has_this, ..touching(parameters, parameters.len()) };
     }
-    if let Some(risks) = reflective(callee, parameters) {
-        return risks;
+    if let Some(effects) = reflective(callee, parameters) {
+        return effects;
     }
     if LIST_CLASSES.contains(&owner) && LIST_WRITERS.contains(&name) {
-        return Risks { changes_kept_arrays: true, ..Risks::default() };
+        return CallEffects { changes_kept_arrays: true, ..CallEffects::default() };
     }
-    // A loan is how a callback knows that its arrays are up to date.
-    let needs_no_loan = |method: &Member| !method.is(access::ABSTRACT) && !may_be_callback(class, method);
+    // An exposure is how a callback knows that its arrays are up to date.
+    let needs_no_exposure = |method: &Member| !method.is(access::ABSTRACT) && !may_be_callback(class, method);
     if owner.starts_with('[')
-        || own.is_some_and(needs_no_loan)
+        || own.is_some_and(needs_no_exposure)
         || (is_in(&READING_CLASSES) && !FILLING_METHODS.contains(&name))
     {
-        return Risks::default();
+        return CallEffects::default();
     }
     let arrays = (0..parameters.len()).filter(|&parameter| parameters[parameter].starts_with('['));
     let returns_array = signature.result.is_some_and(|result| result.starts_with('['));
     let objects = (0..parameters.len()).filter(|&parameter| parameters[parameter] == OBJECT);
     if is_in(&FUNCTION_INTERFACES) {
         // Behind it may be a reference to a library's method, such as `random::nextBytes`.
-        let lent = objects.map(|parameter| (parameter, false)).collect();
-        return Risks { lent, is_functional: true, changes_kept_arrays: true, ..Risks::default() };
+        let exposed = objects.map(|parameter| (parameter, false)).collect();
+        return CallEffects {
+            exposed,
+            is_functional: true,
+            changes_kept_arrays: true,
+            ..CallEffects::default()
+        };
     }
     if is_jdk(owner) {
         let keeps = is_in(&KEEPING_CLASSES) && KEEPING_METHODS.contains(&name);
         let only_reads = READING_METHODS.contains(&name);
-        return Risks {
-            lent: if only_reads { Vec::new() } else { arrays.map(|parameter| (parameter, keeps)).collect() },
+        return CallEffects {
+            exposed: if only_reads {
+                Vec::new()
+            } else {
+                arrays.map(|parameter| (parameter, keeps)).collect()
+            },
             returns_kept_array: keeps && returns_array,
             changes_kept_arrays: is_in(&KEEPING_CLASSES)
                 || is_in(&BUFFER_INTERFACES)
                 || descriptor.contains("Ljava/nio/"),
-            ..Risks::default()
+            ..CallEffects::default()
         };
     }
     if owner == class.name || (context.request.is_rewritten)(owner) {
         // It can still be inherited from a library, or be a reference to a library's method.
         let is_certain = is_static || name == "<init>";
-        return Risks {
-            lent: if is_certain { Vec::new() } else { arrays.map(|parameter| (parameter, false)).collect() },
+        return CallEffects {
+            exposed: if is_certain {
+                Vec::new()
+            } else {
+                arrays.map(|parameter| (parameter, false)).collect()
+            },
             is_functional: site.opcode == opcode::INVOKEINTERFACE,
-            ..Risks::default()
+            ..CallEffects::default()
         };
     }
     // A static method that returns no object of its own has nowhere to keep an array but a static.
@@ -291,40 +310,45 @@ fn risks(class: &Class, callee: MemberRef, signature: &Signature, site: Site, co
     };
     let is_runtime = is_bundled(&owner.replace('/', "."));
     let handed = (0..parameters.len()).filter(|&parameter| !is_runtime && may_be_ours(parameters[parameter]));
-    Risks {
+    CallEffects {
         after: handed.map(|parameter| ("fieldsTouched", vec![parameter])).collect(),
-        lent: arrays
+        exposed: arrays
             .map(|parameter| (parameter, keeps))
             .chain(objects.map(|parameter| (parameter, false)))
             .collect(),
         returns_kept_array: returns_array && !is_static,
         changes_kept_arrays: true,
-        ..Risks::default()
+        ..CallEffects::default()
     }
 }
 
 /// Reads again the objects among the first few parameters.
-fn touching(parameters: &[&str], count: usize) -> Risks {
+fn touching(parameters: &[&str], count: usize) -> CallEffects {
     let objects =
         (0..parameters.len().min(count)).filter(|&parameter| Kind::of(parameters[parameter]) == Reference);
-    Risks { after: objects.map(|parameter| ("touched", vec![parameter])).collect(), ..Risks::default() }
+    CallEffects {
+        after: objects.map(|parameter| ("touched", vec![parameter])).collect(),
+        ..CallEffects::default()
+    }
 }
 
 /// The JDK's ways to write to an array or an object that is passed as a mere `Object`.
-fn reflective(MemberRef { owner, name, .. }: MemberRef, parameters: &[&str]) -> Option<Risks> {
+fn reflective(MemberRef { owner, name, .. }: MemberRef, parameters: &[&str]) -> Option<CallEffects> {
     let writes = ["set", "put", "compareAnd", "weakCompareAnd", "getAnd", "lazySet", "copy"]
         .iter()
         .any(|verb| name.starts_with(verb))
         || name.contains("AndGet");
-    let element = || Risks { after: vec![("assigned", vec![0, 1])], ..Risks::default() };
+    let element = || CallEffects { after: vec![("assigned", vec![0, 1])], ..CallEffects::default() };
     Some(match (owner, name, parameters) {
-        ("java/lang/System", "arraycopy", [OBJECT, "I", OBJECT, "I", "I"]) => {
-            Risks { lent: vec![(2, false)], after: vec![("copied", vec![2, 3, 4])], ..Risks::default() }
-        }
+        ("java/lang/System", "arraycopy", [OBJECT, "I", OBJECT, "I", "I"]) => CallEffects {
+            exposed: vec![(2, false)],
+            after: vec![("copied", vec![2, 3, 4])],
+            ..CallEffects::default()
+        },
         ("java/lang/reflect/Array", _, [OBJECT, "I", _]) if writes => element(),
         ("java/lang/reflect/Method" | "java/lang/invoke/MethodHandle", ..) if name.starts_with("invoke") => {
             let setter = if parameters.len() == 1 { parameters.first() } else { None };
-            Risks {
+            CallEffects {
                 changes_statics: setter.map(|value| Kind::of(value)),
                 ..touching(parameters, parameters.len())
             }
@@ -337,7 +361,7 @@ fn reflective(MemberRef { owner, name, .. }: MemberRef, parameters: &[&str]) -> 
         }
         ("java/lang/invoke/VarHandle", _, [.., value]) if writes => {
             let is_static = parameters.len() == if name.contains("ompareAnd") { 2 } else { 1 };
-            Risks { changes_statics: is_static.then(|| Kind::of(value)), ..touching(parameters, 1) }
+            CallEffects { changes_statics: is_static.then(|| Kind::of(value)), ..touching(parameters, 1) }
         }
         ("sun/misc/Unsafe", ..) if writes => {
             touching(parameters, if name.starts_with("copy") { 3 } else { 1 })

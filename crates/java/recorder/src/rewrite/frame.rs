@@ -5,9 +5,9 @@ use wavestep_classfile::{Construction, Error, Kind, Operation, Signature, opcode
 use wavestep_java_common::selection::is_jdk;
 use wavestep_model::{Declaration, Function, FunctionId, Site, SiteId};
 
-use super::locals::{self, Locals, Stretch};
+use super::locals::{self, LiveRange, Locals};
+use super::merged_steps::{HookKind, MergedSteps, StepMerger};
 use super::method::{Piece, Rewriter};
-use super::riders::{Carrier, Riders, Route};
 use super::{call_hook, function_name, steps};
 use crate::wire::{self, head};
 
@@ -35,27 +35,28 @@ impl Rewriter<'_, '_> {
         let (arguments, stores) = (self.arguments()?, self.stores());
         let steps = self.declare_steps(function);
         let last_argument = arguments.iter().rposition(|(piece, ..)| matches!(piece, Piece::Opening));
-        let seating = self.route(&stores, last_argument.is_some()).seat(steps);
+        let placement = self.step_merger(&stores, last_argument.is_some()).assign_to_hooks(steps);
         for (position, (piece, slot, named)) in arguments.into_iter().enumerate() {
-            let riders = if Some(position) == last_argument { seating.opening } else { Riders::default() };
+            let merged_steps =
+                if Some(position) == last_argument { placement.opening } else { MergedSteps::default() };
             self.at(piece).load(named.kind, slot);
-            self.write(piece, function, &named, riders)?;
+            self.write(piece, function, &named, merged_steps)?;
         }
-        for (place, site) in seating.alone {
-            self.tell(Piece::Before(place), None, head(wire::STEP, site.0))?;
+        for (offset, site) in placement.alone {
+            self.tell(Piece::Before(offset), None, head(wire::STEP, site.0))?;
         }
-        for (index, (stored, riders)) in stores.into_iter().zip(seating.at).enumerate() {
+        for (index, (stored, merged_steps)) in stores.into_iter().zip(placement.at).enumerate() {
             let before = Piece::Before(index);
             match (&self.code.instructions[index].operation, stored) {
                 (&Operation::Increment(slot, amount), Some(named)) => {
                     self.at(before).load(Int, slot).int(amount.into())?.op(opcode::IADD);
-                    self.write(before, function, &named, riders)?;
+                    self.write(before, function, &named, merged_steps)?;
                 }
                 (_, Some(named)) => {
                     self.at(before).dup(named.kind);
-                    self.write(before, function, &named, riders)?;
+                    self.write(before, function, &named, merged_steps)?;
                 }
-                (&Operation::Return(result), _) => self.report_return(before, result, riders.before)?,
+                (&Operation::Return(result), _) => self.report_return(before, result, merged_steps.before)?,
                 _ => {}
             }
         }
@@ -64,7 +65,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// The named arguments, each with where it can be reported and its slot.
-    fn arguments(&self) -> Result<Vec<(Piece, u16, Stretch)>, Error> {
+    fn arguments(&self) -> Result<Vec<(Piece, u16, LiveRange)>, Error> {
         let mut reported = Vec::new();
         for (slot, descriptor) in locals::arguments(self.class, &self.method)? {
             let Some(named) = self.locals.argument(self.code, slot, Kind::of(&descriptor)) else { continue };
@@ -82,7 +83,7 @@ impl Rewriter<'_, '_> {
     }
 
     /// For each instruction, the named variable that it writes.
-    fn stores(&self) -> Vec<Option<Stretch>> {
+    fn stores(&self) -> Vec<Option<LiveRange>> {
         let instructions = self.code.instructions.iter();
         // A subroutine's first store is of its return address, which is not a value.
         let calls = instructions
@@ -102,30 +103,29 @@ impl Rewriter<'_, '_> {
     fn declare_steps(&mut self, function: FunctionId) -> Vec<(usize, SiteId)> {
         let mut declared = Vec::new();
         for (index, _) in steps::find(self.code).into_iter().enumerate().filter(|&(_, is_step)| is_step) {
-            let Some(place) = steps::safe_place(self.code, index) else { continue };
+            let Some(position) = steps::safe_index(self.code, index) else { continue };
             let line = self.code.line_at(index).map_or(0, |line| self.context.source_map.line(line));
             let scope = self.locals.scope_at(index, self.context.symbols);
             let site = Declaration::Site(Site { function, line, column: 0, scope });
-            declared.push((place, SiteId(self.context.symbols.declare(site))));
+            declared.push((position, SiteId(self.context.symbols.declare(site))));
         }
         declared
     }
 
-    /// For use while the handlers' are the only hooks among the instructions.
-    fn route(&self, stores: &[Option<Stretch>], has_arguments: bool) -> Route<'_> {
+    /// Call this before adding any hook but the exception handlers', since it takes each hook so far for one of those.
+    fn step_merger(&self, stores: &[Option<LiveRange>], has_arguments: bool) -> StepMerger<'_> {
         let mut landings: Vec<bool> = self.edit.before.iter().map(|hooks| !hooks.is_empty()).collect();
         self.code.handlers.iter().for_each(|handler| landings[handler.target] = true);
-        let carriers =
-            self.code.instructions.iter().zip(stores).map(|(instruction, stored)| {
-                match instruction.operation {
-                    Operation::Return(_) => Some(Carrier::Return),
-                    _ => stored.is_some().then_some(Carrier::Write),
-                }
-            });
-        Route {
+        let hook_kinds = self.code.instructions.iter().zip(stores).map(|(instruction, stored)| {
+            match instruction.operation {
+                Operation::Return(_) => Some(HookKind::Return),
+                _ => stored.is_some().then_some(HookKind::Write),
+            }
+        });
+        StepMerger {
             code: self.code,
             pool: &self.class.pool,
-            carriers: carriers.collect(),
+            hook_kinds: hook_kinds.collect(),
             landings,
             has_arguments,
         }
@@ -159,22 +159,22 @@ impl Rewriter<'_, '_> {
         targets.sort_unstable();
         targets.dedup_by_key(|(target, _)| *target);
         for (target, is_finally) in targets {
-            let place =
-                match (steps::safe_place(self.code, target), &self.code.instructions[target].operation) {
-                    (Some(place), _) if place == target => {
-                        self.at(Piece::Before(place)).dup(Reference);
-                        Piece::Before(place)
+            let index =
+                match (steps::safe_index(self.code, target), &self.code.instructions[target].operation) {
+                    (Some(index), _) if index == target => {
+                        self.at(Piece::Before(index)).dup(Reference);
+                        Piece::Before(index)
                     }
                     // Code that jumps to the end of the handler may not have the exception in that slot.
-                    (Some(place), &Operation::Store(Reference, slot))
-                        if self.is_reached_only_from_above(target + 1..=place) =>
+                    (Some(index), &Operation::Store(Reference, slot))
+                        if self.is_reached_only_from_above(target + 1..=index) =>
                     {
-                        self.at(Piece::Before(place)).load(Reference, slot);
-                        Piece::Before(place)
+                        self.at(Piece::Before(index)).load(Reference, slot);
+                        Piece::Before(index)
                     }
                     _ => continue,
                 };
-            self.exit(place, Some(Reference), if is_finally { wire::FINALLY } else { wire::CATCH }, None)?;
+            self.exit(index, Some(Reference), if is_finally { wire::FINALLY } else { wire::CATCH }, None)?;
         }
         Ok(())
     }
@@ -191,10 +191,10 @@ impl Rewriter<'_, '_> {
         &mut self,
         piece: Piece,
         function: FunctionId,
-        named: &Stretch,
-        riders: Riders,
+        named: &LiveRange,
+        merged_steps: MergedSteps,
     ) -> Result<(), Error> {
-        let head = self.locals.head(function, named, riders, self.context.symbols);
+        let head = self.locals.head(function, named, merged_steps, self.context.symbols);
         self.tell(piece, Some(named.kind), head)
     }
 

@@ -80,7 +80,7 @@ impl Rewriter<'_, '_> {
 
     /// `receiver` is what the hook takes from the stack.
     fn report_call(&mut self, index: usize, callee: Callee, receiver: &[Kind]) -> Result<(), Error> {
-        let number = self.context.symbols.callees.number(&self.context.request.lineage, callee);
+        let number = self.context.symbols.callees.number(&self.context.request.loader_chain, callee);
         let depth = self.depth;
         let out = &mut self.at(Piece::Before(index));
         out.int(number as i32)?.load(Int, depth);

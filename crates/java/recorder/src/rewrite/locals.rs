@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use wavestep_classfile::{Class, Code, Error, Kind, Member, Operation, Signature, access, opcode, type_name};
 use wavestep_model::{Declaration, FunctionId, MOST_SLOTS, Owner, Scope, ScopeId, Variable, VariableId};
 
-use super::{Context, Riders};
+use super::{Context, MergedSteps};
 use crate::symbols::{Assignment, Symbols};
 use crate::wire;
 
@@ -16,7 +16,7 @@ const _: () = assert!((u16::MAX as u32) < MOST_SLOTS);
 
 /// One stretch of code in which a variable is in scope.
 #[derive(Clone)]
-pub struct Stretch {
+pub struct LiveRange {
     scope: Range<usize>,
     pub kind: Kind,
     tag: u8,
@@ -26,8 +26,8 @@ pub struct Stretch {
 #[derive(Default)]
 pub struct Locals {
     /// Outermost first.
-    stretches: Vec<Stretch>,
-    by_slot: FxHashMap<u16, Vec<Stretch>>,
+    stretches: Vec<LiveRange>,
+    by_slot: FxHashMap<u16, Vec<LiveRange>>,
     links: FxHashMap<Scope, ScopeId>,
     /// The heads of the writes that carry no step.
     bare_heads: FxHashMap<VariableId, i32>,
@@ -92,7 +92,7 @@ impl Locals {
                     Variable { name, owner: Owner::Local(function), line, type_name: type_name(&descriptor) };
                 VariableId(context.symbols.declare(Declaration::Variable(declared)))
             });
-            let stretch = Stretch { scope, kind: Kind::of(&descriptor), tag: tag(&descriptor), variable };
+            let stretch = LiveRange { scope, kind: Kind::of(&descriptor), tag: tag(&descriptor), variable };
             locals.by_slot.entry(slot).or_default().push(stretch.clone());
             locals.stretches.push(stretch);
         }
@@ -100,13 +100,13 @@ impl Locals {
     }
 
     /// The variable that a slot of this kind is at an instruction.
-    pub fn at(&self, index: usize, slot: u16, kind: Kind) -> Option<&Stretch> {
+    pub fn at(&self, index: usize, slot: u16, kind: Kind) -> Option<&LiveRange> {
         let mut candidates = self.by_slot.get(&slot)?.iter().filter(|stretch| stretch.kind == kind);
         candidates.rfind(|stretch| stretch.scope.contains(&index) || stretch.scope.start == index)
     }
 
     /// The variable that an argument is. Its scope starts late if another agent has put code ahead of it.
-    pub fn argument(&self, code: &Code, slot: u16, kind: Kind) -> Option<&Stretch> {
+    pub fn argument(&self, code: &Code, slot: u16, kind: Kind) -> Option<&LiveRange> {
         let first = self.by_slot.get(&slot)?.first().filter(|stretch| stretch.kind == kind)?;
         let mut ahead = code.instructions[..first.scope.start].iter();
         (!ahead.any(|instruction| matches!(instruction.operation, Operation::Store(_, to) if to == slot)))
@@ -114,7 +114,7 @@ impl Locals {
     }
 
     /// The variable that a store writes. Its scope starts just after its first store, or where that leads.
-    pub fn stored(&self, code: &Code, store: usize, slot: u16, kind: Kind) -> Option<&Stretch> {
+    pub fn stored(&self, code: &Code, store: usize, slot: u16, kind: Kind) -> Option<&LiveRange> {
         if let Some(found) = self.at(store + 1, slot, kind).or_else(|| self.at(store, slot, kind)) {
             return Some(found);
         }
@@ -138,15 +138,15 @@ impl Locals {
     pub fn head(
         &mut self,
         function: FunctionId,
-        written: &Stretch,
-        riders: Riders,
+        written: &LiveRange,
+        merged_steps: MergedSteps,
         symbols: &mut Symbols,
     ) -> i32 {
         let mut declare = || {
-            symbols.assignments.push(Assignment { function, variable: written.variable, riders });
+            symbols.assignments.push(Assignment { function, variable: written.variable, merged_steps });
             wire::head(wire::WRITE | written.tag, symbols.assignments.len() as u32 - 1)
         };
-        if riders == Riders::default() {
+        if merged_steps == MergedSteps::default() {
             *self.bare_heads.entry(written.variable).or_insert_with(declare)
         } else {
             declare()

@@ -15,7 +15,7 @@ use crate::wire::{self, head};
 
 /// How much of a method is recorded, from the most to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
+pub enum RecordingDetail {
     Everything,
     Steps,
     Writes,
@@ -23,7 +23,7 @@ pub enum Level {
     End,
 }
 
-impl Level {
+impl RecordingDetail {
     pub const ALL: [Self; 4] = [Self::Everything, Self::Steps, Self::Writes, Self::End];
 
     pub fn shortfall(self) -> &'static str {
@@ -53,7 +53,7 @@ pub fn rewrite(
     class: &mut Class,
     index: usize,
     code: &Code,
-    level: Level,
+    level: RecordingDetail,
     context: &mut Context,
 ) -> Result<(), Error> {
     if code.max_locals > u16::MAX - 260 || context.symbols.most() > wire::MOST_OPERANDS - (1 << 20) {
@@ -61,7 +61,11 @@ pub fn rewrite(
     }
     let mut rewriter = Rewriter {
         method: class.methods[index].clone(),
-        construction: if level == Level::End { Vec::new() } else { code.construction(&class.pool)? },
+        construction: if level == RecordingDetail::End {
+            Vec::new()
+        } else {
+            code.construction(&class.pool)?
+        },
         locals: Locals::default(),
         edit: Edit { extra_locals: 3, extra_stack: 6, ..Edit::new(code) },
         depth: code.max_locals,
@@ -72,17 +76,17 @@ pub fn rewrite(
     };
     let is_debugged = rewriter.context.request.is_debugged;
     // Nothing calls an initialiser, so no caller's hook can hold the thread before one that has no steps.
-    if is_debugged && level > Level::Steps && rewriter.method.name == "<clinit>" {
+    if is_debugged && level > RecordingDetail::Steps && rewriter.method.name == "<clinit>" {
         call_hook(&mut rewriter.at(Piece::Prologue), "Hold.leaving", &[], "V")?;
     }
-    if level == Level::End {
+    if level == RecordingDetail::End {
         rewriter.report_end()?;
     } else {
         calls::receive(rewriter.class, &rewriter.method, code, &mut rewriter.edit)?;
-        if level <= Level::Steps {
-            rewriter.report_frame(level == Level::Everything)?;
+        if level <= RecordingDetail::Steps {
+            rewriter.report_frame(level == RecordingDetail::Everything)?;
         }
-        if is_debugged && level <= Level::Steps {
+        if is_debugged && level <= RecordingDetail::Steps {
             rewriter.report_calls()?;
         }
         rewriter.report_writes()?;
@@ -161,7 +165,8 @@ impl Rewriter<'_, '_> {
                 Operation::Invoke(callee) if instruction.opcode != opcode::INVOKEDYNAMIC => {
                     let has_this =
                         !self.method.is(access::STATIC) && self.construction[index] == Construction::After;
-                    let site = calls::Site { index, callee, opcode: instruction.opcode, has_this, scratch };
+                    let site =
+                        calls::CallSite { index, callee, opcode: instruction.opcode, has_this, scratch };
                     calls::guard(self.class, site, &mut self.edit, self.context)?;
                 }
                 Operation::Return(Some(Reference)) if returns_array => {
@@ -201,7 +206,8 @@ impl Rewriter<'_, '_> {
     /// A field's kind, and the head of the message that writes it.
     fn reference(&mut self, field: u16, action: u8) -> Result<(Kind, i32), Error> {
         let target = self.class.pool.member(field)?;
-        let number = self.context.symbols.reference(&self.context.request.lineage, target.owner, target.name);
+        let number =
+            self.context.symbols.reference(&self.context.request.loader_chain, target.owner, target.name);
         Ok((Kind::of(target.descriptor), head(action | wire::tag(target.descriptor), number)))
     }
 

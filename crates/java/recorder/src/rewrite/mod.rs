@@ -6,9 +6,9 @@ mod calls;
 mod frame;
 mod holds;
 mod locals;
+mod merged_steps;
 mod method;
 pub mod patches;
-mod riders;
 mod source_map;
 mod steps;
 #[cfg(test)]
@@ -17,18 +17,18 @@ mod verify;
 use wavestep_classfile::{Assembler, Bootstrap, Class, Constant, Error, Kind, Member, access, type_name};
 use wavestep_model::{Declaration, Owner, SourceId, Value, Variable, VariableId};
 
-use self::method::Level;
-pub use self::riders::Riders;
+pub use self::merged_steps::MergedSteps;
+use self::method::RecordingDetail;
 use self::source_map::SourceMap;
 use crate::agent::PACKAGE;
 use crate::hold::ClassMethods;
-use crate::symbols::{Field, Lineage, Place, RewrittenClass, Symbols};
+use crate::symbols::{Field, FieldStorage, LoaderChain, RewrittenClass, Symbols};
 use wavestep_java_common::selection::{Filters, Treatment, is_jdk};
 
-pub struct Request<'a> {
+pub struct RewriteRequest<'a> {
     /// Any but [`Treatment::Ignore`].
     pub treatment: Treatment,
-    pub lineage: Lineage,
+    pub loader_chain: LoaderChain,
     /// Needed unless only writes are reported.
     pub source: SourceId,
     pub filters: &'a Filters,
@@ -39,7 +39,7 @@ pub struct Request<'a> {
 }
 
 #[derive(Default)]
-pub struct Report {
+pub struct RewriteResult {
     /// What the class's statics hold before it runs.
     pub statics: Vec<(VariableId, Value)>,
     pub warnings: Vec<String>,
@@ -49,16 +49,20 @@ pub struct Report {
 
 /// What all the methods of one class share.
 pub struct Context<'a> {
-    request: &'a Request<'a>,
+    request: &'a RewriteRequest<'a>,
     symbols: &'a mut Symbols,
     source_map: SourceMap,
     has_names: bool,
     bootstraps: Vec<Bootstrap>,
 }
 
-pub fn rewrite(class: &mut Class, request: &Request, symbols: &mut Symbols) -> Result<Report, Error> {
+pub fn rewrite(
+    class: &mut Class,
+    request: &RewriteRequest,
+    symbols: &mut Symbols,
+) -> Result<RewriteResult, Error> {
     let bodies = (0..class.methods.len()).map(|method| class.code(method)).collect::<Result<Vec<_>, _>>()?;
-    let mut report = Report::default();
+    let mut report = RewriteResult::default();
     declare_fields(class, request, symbols, &mut report);
     let has_names = bodies.iter().flatten().any(|code| !code.variables.is_empty());
     let has_lines = bodies.iter().flatten().any(|code| !code.lines.is_empty());
@@ -77,20 +81,22 @@ pub fn rewrite(class: &mut Class, request: &Request, symbols: &mut Symbols) -> R
             && code.max_locals > 0
             && class.methods[index].name != "<clinit>";
         let mut first_error = None;
-        let level =
-            Level::ALL.into_iter().filter(|&level| has_steps || level > Level::Steps).find(|&level| {
+        let level = RecordingDetail::ALL
+            .into_iter()
+            .filter(|&level| has_steps || level > RecordingDetail::Steps)
+            .find(|&level| {
                 let mark = context.symbols.mark();
                 let Err(error) = method::rewrite(class, index, code, level, context) else { return true };
                 context.symbols.roll_back(mark);
                 first_error.get_or_insert(error);
                 false
             });
-        if level.is_some_and(|level| level <= Level::Steps) {
+        if level.is_some_and(|level| level <= RecordingDetail::Steps) {
             with_steps.push(index);
         }
         if let Some(error) = first_error {
-            let outcome =
-                level.map_or("is left as it is, so nothing that it does is recorded", Level::shortfall);
+            let outcome = level
+                .map_or("is left as it is, so nothing that it does is recorded", RecordingDetail::shortfall);
             report.warnings.push(format!(
                 "{} {outcome}, because with every hook {error}",
                 function_name(class, &class.methods[index])
@@ -99,7 +105,7 @@ pub fn rewrite(class: &mut Class, request: &Request, symbols: &mut Symbols) -> R
     }
     if request.is_debugged {
         let lambdas = holds::lambdas(class, &context.bootstraps);
-        if let Some(known) = symbols.class_mut(&class.name, &request.lineage) {
+        if let Some(known) = symbols.class_mut(&class.name, &request.loader_chain) {
             known.methods = ClassMethods::new(class, &with_steps, lambdas);
         }
     }
@@ -110,9 +116,9 @@ pub fn rewrite(class: &mut Class, request: &Request, symbols: &mut Symbols) -> R
 pub fn rewrite_alone(class: &mut Class, treatment: Treatment) -> Result<Vec<String>, Error> {
     patches::apply(class, true)?;
     let (source, filters) = (SourceId::default(), &Filters::default());
-    let request = Request {
+    let request = RewriteRequest {
         treatment,
-        lineage: "0".into(),
+        loader_chain: "0".into(),
         source,
         filters,
         is_rewritten: &|_| false,
@@ -132,17 +138,22 @@ fn function_name(class: &Class, method: &Member) -> String {
     format!("{}.{}", class.name.replace('/', "."), method.name)
 }
 
-fn declare_fields(class: &Class, request: &Request, symbols: &mut Symbols, report: &mut Report) {
+fn declare_fields(
+    class: &Class,
+    request: &RewriteRequest,
+    symbols: &mut Symbols,
+    report: &mut RewriteResult,
+) {
     // A library's other classes are not rewritten, and it may have run before it was.
     let is_library = request.treatment == Treatment::StepInto;
     let mut fields = Vec::new();
     for field in &class.fields {
-        let place = if is_library && !field.is(access::PRIVATE | access::FINAL) {
-            Place::NotShown
+        let storage = if is_library && !field.is(access::PRIVATE | access::FINAL) {
+            FieldStorage::NotShown
         } else if !field.is(access::STATIC) {
-            Place::Unplaced
+            FieldStorage::Unresolved
         } else if field.is(access::SYNTHETIC) {
-            Place::NotShown
+            FieldStorage::NotShown
         } else {
             let owner = Owner::Global(class.name.replace('/', "."));
             let declared = Variable {
@@ -156,9 +167,9 @@ fn declare_fields(class: &Class, request: &Request, symbols: &mut Symbols, repor
             report
                 .statics
                 .push((variable, if may_have_run { Value::Unknown } else { initial_value(class, field) }));
-            Place::Static(variable)
+            FieldStorage::Static(variable)
         };
-        fields.push(Field { name: field.name.clone(), descriptor: field.descriptor.clone(), place });
+        fields.push(Field { name: field.name.clone(), descriptor: field.descriptor.clone(), storage });
     }
     let superclass = class.supertypes.first().cloned();
     let words_its_message =
@@ -166,7 +177,7 @@ fn declare_fields(class: &Class, request: &Request, symbols: &mut Symbols, repor
     symbols.add_class(
         &class.name,
         RewrittenClass {
-            lineage: request.lineage.clone(),
+            loader_chain: request.loader_chain.clone(),
             superclass,
             fields,
             words_its_message,

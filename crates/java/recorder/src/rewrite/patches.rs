@@ -46,8 +46,8 @@ static PATCHES: LazyLock<Vec<Patch>> = LazyLock::new(|| {
         if let Some(names) = line.strip_prefix("class ") {
             classes.retain(|_| after_class);
             classes.extend(names.split(' '));
-        } else if let Some((place, call)) = line.trim().split_once(" : ") {
-            let mut words = place.split(' ');
+        } else if let Some((selector, call)) = line.trim().split_once(" : ") {
+            let mut words = selector.split(' ');
             let when = words.next().unwrap_or_default();
             let subject =
                 if matches!(when, "store" | "call" | "keep") { words.next().unwrap_or_default() } else { "" };
@@ -100,8 +100,8 @@ pub fn apply(class: &mut Class, stepping: bool) -> Result<bool, Error> {
             continue;
         };
         let mut edit = Edit { extra_locals: 3, extra_stack: 6, ..Edit::new(&code) };
-        let scene = Scene { class: &class.name, fields: &class.fields, method, code: &code };
-        fitting.into_iter().try_for_each(|patch| patch.insert(&scene, &mut edit, &mut class.pool))?;
+        let patched = PatchedMethod { class: &class.name, fields: &class.fields, method, code: &code };
+        fitting.into_iter().try_for_each(|patch| patch.insert(&patched, &mut edit, &mut class.pool))?;
         if !edit.is_empty() {
             class.apply(index, &code, &edit)?;
         }
@@ -110,14 +110,14 @@ pub fn apply(class: &mut Class, stepping: bool) -> Result<bool, Error> {
 }
 
 /// The method being patched.
-struct Scene<'a> {
+struct PatchedMethod<'a> {
     class: &'a str,
     fields: &'a [Member],
     method: &'a Member,
     code: &'a Code,
 }
 
-impl Scene<'_> {
+impl PatchedMethod<'_> {
     /// The slot and descriptor of `$N`.
     fn parameter(&self, name: &str) -> Option<(u16, &str)> {
         let position = name.strip_prefix('$')?.parse::<usize>().ok()? - 1;
@@ -140,14 +140,14 @@ impl Patch {
             && self.methods.iter().any(|glob| may_start(glob) && glob_matches(glob, identity))
     }
 
-    fn insert(&self, scene: &Scene, edit: &mut Edit, pool: &mut Pool) -> Result<(), Error> {
-        let kept = scene.code.max_locals;
+    fn insert(&self, patched: &PatchedMethod, edit: &mut Edit, pool: &mut Pool) -> Result<(), Error> {
+        let kept = patched.code.max_locals;
         // An exit hook gets a parameter as it was on entry, and one int can be kept for that.
         let mut reassigned = self
             .arguments
             .iter()
-            .filter_map(|argument| scene.parameter(argument))
-            .filter(|&(slot, _)| self.when == "exit" && scene.assigns(slot));
+            .filter_map(|argument| patched.parameter(argument))
+            .filter(|&(slot, _)| self.when == "exit" && patched.assigns(slot));
         let saved = match (reassigned.next(), reassigned.next()) {
             (None, _) => None,
             (Some((slot, "I")), None) if !edit.keeps_int => Some(slot),
@@ -161,13 +161,14 @@ impl Patch {
             };
             edit.keeps_int = true;
         }
-        let call = |out: &mut Vec<u8>, pool: &mut Pool| self.call(scene, saved, &mut Assembler { out, pool });
+        let call =
+            |out: &mut Vec<u8>, pool: &mut Pool| self.call(patched, saved, &mut Assembler { out, pool });
         match self.when {
             "entry" => call(&mut edit.prologue, pool)?,
             "leave" => call(&mut edit.on_exception, pool)?,
             _ => {}
         }
-        for (index, instruction) in scene.code.instructions.iter().enumerate() {
+        for (index, instruction) in patched.code.instructions.iter().enumerate() {
             match (self.when, &instruction.operation) {
                 ("exit" | "leave" | "keep", Operation::Return(_)) => call(&mut edit.before[index], pool)?,
                 ("store", &Operation::Field(field))
@@ -193,24 +194,24 @@ impl Patch {
         Ok(())
     }
 
-    fn call(&self, scene: &Scene, saved: Option<u16>, out: &mut Assembler) -> Result<(), Error> {
-        let (mut kinds, kept) = (Vec::new(), scene.code.max_locals);
+    fn call(&self, patched: &PatchedMethod, saved: Option<u16>, out: &mut Assembler) -> Result<(), Error> {
+        let (mut kinds, kept) = (Vec::new(), patched.code.max_locals);
         for &argument in &self.arguments {
             let named = wire::ALL.iter().find(|constant| constant.0 == argument).map(|constant| constant.1);
             let kind = if let Some(number) = argument.parse().ok().or(named) {
                 out.int(number)?;
                 Int
-            } else if let Some((slot, descriptor)) = scene.parameter(argument) {
+            } else if let Some((slot, descriptor)) = patched.parameter(argument) {
                 out.load(Kind::of(descriptor), if saved == Some(slot) { kept } else { slot });
                 Kind::of(descriptor)
             } else if let Some(names) = argument.strip_prefix("this.") {
-                let field = scene
+                let field = patched
                     .fields
                     .iter()
                     .find(|field| names.split('|').any(|name| name == field.name))
                     .ok_or(UNFAMILIAR)?;
                 let read = out.pool.add_field(MemberRef {
-                    owner: scene.class,
+                    owner: patched.class,
                     name: &field.name,
                     descriptor: &field.descriptor,
                 })?;
@@ -229,7 +230,7 @@ impl Patch {
             };
             kinds.push(kind);
         }
-        let replaced = self.replaces.and_then(|name| scene.parameter(name));
+        let replaced = self.replaces.and_then(|name| patched.parameter(name));
         call_hook(out, self.hook, &kinds, replaced.map_or("V", |(_, descriptor)| descriptor))?;
         if let Some((slot, descriptor)) = replaced {
             out.store(Kind::of(descriptor), slot);

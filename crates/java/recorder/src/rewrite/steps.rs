@@ -21,7 +21,7 @@ pub fn find(code: &Code) -> Vec<bool> {
 
 /// Where the hooks for this instruction can go. The handler that releases a monitor covers itself, so a hook
 /// inside it that overflowed the stack would be retried for ever. Its hooks wait until it has ended.
-pub fn safe_place(code: &Code, index: usize) -> Option<usize> {
+pub fn safe_index(code: &Code, index: usize) -> Option<usize> {
     let retried = code.handlers.iter().filter(|handler| {
         handler.covers.contains(&handler.target) && (handler.target..handler.covers.end).contains(&index)
     });

@@ -141,9 +141,9 @@ fn a_damaged_class_is_refused_without_a_panic() {
     for name in ["Traps.class", "Traps$Inner.class"] {
         let whole = std::fs::read(folder.path().join(name)).unwrap();
         assert!((0..whole.len()).step_by(7).all(|length| Class::read(&whole[..length]).is_err()));
-        for place in 0..whole.len() {
+        for index in 0..whole.len() {
             let mut damaged = whole.clone();
-            damaged[place] ^= [1, 0x80, 0xff, 4][place % 4];
+            damaged[index] ^= [1, 0x80, 0xff, 4][index % 4];
             let outcome =
                 Class::read(&damaged).and_then(|mut class| rewrite_alone(&mut class, Treatment::Record));
             refused += usize::from(outcome.is_err());

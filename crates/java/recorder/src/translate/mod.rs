@@ -3,7 +3,7 @@
 //! The stream is not trusted to be well nested: a stack overflow can lose a frame's end, and the verifier
 //! lets nothing report an exception from `super(...)`. So every event is checked against the frame it claims.
 
-mod common;
+mod fast_path;
 mod objects;
 mod prelude;
 mod spans;
@@ -19,7 +19,7 @@ use self::spans::Spans;
 use self::threads::Threads;
 use crate::channel::Words;
 use crate::layouts::Layout;
-use crate::symbols::{Assignment, Place, Symbols};
+use crate::symbols::{Assignment, FieldStorage, Symbols};
 use crate::wire::*;
 
 /// Why translation stopped before the end of its batch.
@@ -117,7 +117,7 @@ impl Translator {
         let mut text = String::new();
         loop {
             if let Some(recorder) = &mut recorder {
-                self.run_common(words, recorder);
+                self.run_fast_path(words, recorder);
             }
             let word = words.next()?;
             match self.message(word, words, &mut text, recorder.as_deref_mut()) {
@@ -167,24 +167,24 @@ impl Translator {
     ) -> Option<()> {
         match (action, recorder.as_deref_mut()) {
             (WRITE, _) => {
-                let Assignment { function, variable, riders } =
+                let Assignment { function, variable, merged_steps } =
                     *self.symbols.assignments.get(operand as usize)?;
                 if self.return_to(function, recorder.as_deref_mut()) {
-                    if let Some(site) = riders.before {
+                    if let Some(site) = merged_steps.before {
                         self.step(site, recorder.as_deref_mut());
                     }
                     match recorder.as_deref_mut() {
                         Some(recorder) => recorder.write(variable, value),
                         None => self.prelude.write(variable, value),
                     }
-                    if let Some(site) = riders.after {
+                    if let Some(site) = merged_steps.after {
                         self.step(site, recorder.as_deref_mut());
                     }
                 }
             }
             (RETURN | CATCH | FINALLY | UNWIND, _) => self.frame_event(action, operand, value, recorder),
             (STATIC, _) => {
-                if let Place::Static(variable) = self.symbols.place(operand) {
+                if let FieldStorage::Static(variable) = self.symbols.storage(operand) {
                     self.write_static(variable, value, recorder);
                 }
             }
@@ -203,7 +203,7 @@ impl Translator {
             }
             (_, None) => {}
             (FIELD, Some(recorder)) => {
-                if let Place::Cell(cell) = self.symbols.place(operand) {
+                if let FieldStorage::Cell(cell) = self.symbols.storage(operand) {
                     recorder.set(self.objects.target, cell as usize, value);
                 }
             }

@@ -49,8 +49,8 @@ impl Spans {
                 failed_at: None,
             });
         }
-        let Some(place) = self.tests.iter().rposition(|test| test.name == name) else { return };
-        let test = &mut self.tests[place];
+        let Some(index) = self.tests.iter().rposition(|test| test.name == name) else { return };
+        let test = &mut self.tests[index];
         match (notice, recorder) {
             (TEST_FAILED, _) => {
                 // A failure that the framework made, as for a timeout, is best shown at the last throw, if any.
@@ -64,7 +64,7 @@ impl Spans {
             (TEST_SKIPPED, _) => test.outcome = Outcome::Skipped,
             (TEST_FINISHED, None) if test.outcome == Outcome::Skipped => {}
             (_, recorder) => {
-                let test = self.tests.remove(place);
+                let test = self.tests.remove(index);
                 if let Some(recorder) = recorder {
                     recorder.span_end(name, test.outcome, test.failed_at);
                 }

@@ -41,14 +41,14 @@ struct Thrown {
 impl Threads {
     /// The current thread's frames, unless it has none or an exception is leaving them.
     #[inline]
-    pub fn calm_frames(&mut self) -> Option<CalmFrames<'_>> {
+    pub fn fast_path_frames(&mut self) -> Option<FastPathFrames<'_>> {
         if self.is_unwinding {
             return None;
         }
         let Thread { frames, passing, .. } = &mut self.current;
         let innermost = *frames.last()?;
         let floor = passing.last().map_or(0, |&(depth, _)| depth);
-        Some(CalmFrames { frames, innermost, floor })
+        Some(FastPathFrames { frames, innermost, floor })
     }
 
     /// That of the innermost frame, as the agent counts it.
@@ -59,14 +59,14 @@ impl Threads {
 }
 
 /// A thread's frames, for calls and returns that need nothing else done.
-pub struct CalmFrames<'a> {
+pub struct FastPathFrames<'a> {
     frames: &'a mut Vec<Frame>,
     innermost: Frame,
     /// The depth of the innermost frame that is in a `finally`, or 0.
     floor: u32,
 }
 
-impl CalmFrames<'_> {
+impl FastPathFrames<'_> {
     #[inline(always)]
     pub fn function(&self) -> FunctionId {
         self.innermost.function

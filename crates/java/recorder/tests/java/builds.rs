@@ -22,8 +22,8 @@ fn tests(run: &Run) -> Vec<String> {
     let mut replay = Replay::new(run.trace.clone());
     let describe = |span: wavestep_engine::Span| {
         replay.seek(span.focus).unwrap();
-        let place = if span.outcome == Some(Outcome::Fail) { source_line(&replay) } else { "" };
-        format!("{} {:?} {place}", span.name, span.outcome.unwrap()).trim().into()
+        let point = if span.outcome == Some(Outcome::Fail) { source_line(&replay) } else { "" };
+        format!("{} {:?} {point}", span.name, span.outcome.unwrap()).trim().into()
     };
     let mut all: Vec<String> = spans(&run.trace).unwrap().into_iter().map(describe).collect();
     all.sort();
@@ -185,7 +185,7 @@ fn kotlin_is_recorded() {
     run.each_event(|event, replay| {
         // Even inlined code must be on a line of the file.
         if matches!(event, Event::Step(_))
-            && step_record(replay).place.line.is_some()
+            && step_record(replay).point.line.is_some()
             && source_line(replay) == "println(pair)"
         {
             shown = ["numbers", "total", "pair"].map(|name| print(replay, name)).to_vec();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wavestep_engine::{Input, Language, Launch, Plan, Purpose, Resumed, Temporary, Typed, TypedInput};
+use wavestep_engine::{Input, InputLine, Language, Launch, Plan, Purpose, Resumed, Temporary, TypedInput};
 use wavestep_java_recorder::Java;
 use wavestep_model::{Ending, Event, Stream};
 use wavestep_trace::{Limits, Replay};
@@ -64,7 +64,7 @@ fn typed_input_is_asked_for(launch: Launch) {
     let typed = TypedInput::default();
     let launch = Launch { input: Input::Typed(typed.clone()), purpose: Purpose::Debug, ..launch };
     let mut target = Java.start(&launch, Arc::new(Temporary::default())).unwrap();
-    let mut lines = [Typed::Line("8".into()), Typed::Line("1 2".into()), Typed::End].into_iter();
+    let mut lines = [InputLine::Line("8".into()), InputLine::Line("1 2".into()), InputLine::End].into_iter();
     let mut seen = Vec::new();
     loop {
         match target.resume(&Plan::default()).unwrap() {

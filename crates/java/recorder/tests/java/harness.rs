@@ -189,7 +189,7 @@ pub fn print(replay: &mut Replay, expression: &str) -> String {
     let (names, reads) = (Names::new(replay.catalog()), &mut Reads::default());
     let mut parsed = Expression::parse(expression, &names, replay).unwrap();
     let found = parsed.evaluate(replay, ThreadDepth::innermost(replay), reads).unwrap();
-    Reader::new(replay, reads).spell(&found.value).unwrap()
+    Reader::new(replay, reads).format(&found.value).unwrap()
 }
 
 /// The JDK that a tool of the test kit is, or else the machine's own. Without it, the test returns.

@@ -138,12 +138,12 @@ fn steps(run: &Run) -> Threads {
         if let Event::Step(_) = event {
             let is_first = replay.is_first_step_of_call();
             let step = step_record(replay);
-            let line = step.place.line.unwrap().into();
-            let is_extra = last_lines.insert((step.place.thread.clone(), step.place.depth), line)
+            let line = step.point.line.unwrap().into();
+            let is_extra = last_lines.insert((step.point.thread.clone(), step.point.depth), line)
                 == Some(line)
                 && !is_first;
-            threads.entry(step.place.thread).or_default().push(Stop {
-                function: step.place.function.unwrap(),
+            threads.entry(step.point.thread).or_default().push(Stop {
+                function: step.point.function.unwrap(),
                 line,
                 vars: step.vars,
                 is_extra,
@@ -194,7 +194,7 @@ fn compare(expected: &[Stop], recorded: &[Stop]) {
     assert!(skipping(&positions).contains(&recorded.len()), "we have steps after the oracle's last");
 }
 
-/// The oracle does not escape text or quote the characters of an array, and spells floats as its own JDK does.
+/// The oracle does not escape text or quote the characters of an array, and formats floats as its own JDK does.
 fn is_same(expected: &Value, shown: Option<&Value>) -> bool {
     let (expected, Some(shown)) = (expected.as_str().unwrap(), shown.and_then(Value::as_str)) else {
         return false;

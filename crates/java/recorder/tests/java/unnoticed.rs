@@ -59,8 +59,8 @@ fn a_class_too_large_to_rewrite_shows_no_stale_field() {
     jdk!();
     let mut source =
         String::from("class Huge { int count; static int total; void bump() { count++; total++; }\n");
-    for place in 0..140 {
-        writeln!(source, "static final String S{place} = \"{place}{}\";", "x".repeat(62_000)).unwrap();
+    for index in 0..140 {
+        writeln!(source, "static final String S{index} = \"{index}{}\";", "x".repeat(62_000)).unwrap();
     }
     source += "}\npublic class Main { public static void main(String[] a) {\nHuge huge = new Huge();\nhuge.bump();\nSystem.out.print(huge.count);\n} }";
     let run = record_source("Main.java", &source);

@@ -59,9 +59,9 @@ impl Objects {
             b'[' => Value::List(self.items(&parse::<Vec<_>>(text)?, depth + 1)?),
             b'{' => match parse(text).map_err(|_| UNTAGGED)? {
                 Tagged::Ref(id) => Value::Object(ObjectId(self.0.get(&id).ok_or_else(|| missing(id))?.0.id)),
-                Tagged::Symbol(spelling) => Value::Symbol(spelling),
+                Tagged::Symbol(text) => Value::Symbol(text),
                 Tagged::Decimal(digits) => Value::Decimal(digits),
-                Tagged::Float(spelling) => float(&spelling)?,
+                Tagged::Float(text) => float(&text)?,
                 Tagged::Map(entries) => Value::Map(self.entries(&entries, depth + 1)?),
                 Tagged::Unknown(()) => Value::Unknown,
             },

@@ -48,7 +48,7 @@ impl EventWriter {
             Value::Float(number) => Datum::Double(*number),
             Value::Decimal(digits) => Datum::Decimal(digits),
             Value::Text(text) => Datum::Text(text),
-            Value::Symbol(spelling) => Datum::Symbol(spelling),
+            Value::Symbol(text) => Datum::Symbol(text),
             Value::List(items) => self.copy(NewObject::List(items)),
             Value::Map(entries) => self.copy(NewObject::Map(entries)),
             Value::Object(id) => Datum::Object(ObjectId(id.0)),

@@ -4,7 +4,8 @@ use std::sync::mpsc::channel;
 use wavestep_embedding::{Halt, Probe, Value};
 use wavestep_engine::Direction::{Backward, Forward};
 use wavestep_engine::{
-    Direction, Exit, LaunchError, Location, Motion, Purpose, Reason, Session, Silence, Trigger, Typed,
+    Direction, Exit, InputLine, LaunchError, Location, Motion, NullListener, Purpose, Reason, Session,
+    Trigger,
 };
 use wavestep_model::{Event, MAIN_THREAD};
 use wavestep_trace::{Replay, Trace};
@@ -12,7 +13,7 @@ use wavestep_trace::{Replay, Trace};
 use crate::support::{debug, record, start, state, states};
 
 fn go(session: &mut Session, motion: Motion, direction: Direction) -> (Reason, String) {
-    let reason = session.go(&motion, direction, &mut Silence).unwrap().reason;
+    let reason = session.go(&motion, direction, &mut NullListener).unwrap().reason;
     (reason, session.look(|replay, _| state(replay)).unwrap())
 }
 
@@ -21,7 +22,7 @@ fn line(line: u32) -> Location {
 }
 
 fn print(session: &mut Session, text: &str) -> Result<wavestep_model::Value, String> {
-    session.evaluate(text, session.selected(), &mut Silence).map_err(|error| error.to_string())
+    session.evaluate(text, session.selected(), &mut NullListener).map_err(|error| error.to_string())
 }
 
 /// The events that enter, leave and throw.
@@ -250,8 +251,8 @@ fn the_hook_adds_no_steps_and_its_failures_end_only_the_expression() {
     });
     assert_eq!(print(&mut session, "answer()"), Ok(wavestep_model::Value::Long(42)));
     assert_eq!(print(&mut session, "fails()"), Err("it cannot be".into()));
-    assert!(session.assign("x", "6", session.selected(), &mut Silence).is_err());
-    session.assign("x", "5", session.selected(), &mut Silence).unwrap();
+    assert!(session.assign("x", "6", session.selected(), &mut NullListener).is_err());
+    session.assign("x", "5", session.selected(), &mut NullListener).unwrap();
     assert_eq!(go(&mut session, Motion::Step, Forward), (Reason::Step, "<top>:2 x=5 y=10".into()));
     assert_eq!(session.trace().steps(), 2);
     assert!(print(&mut session, "answer()").unwrap_err().contains("cannot run code here"));
@@ -266,6 +267,6 @@ fn it_waits_for_typed_input() {
         probe.statement(2, 1)
     });
     assert_eq!(go(&mut session, Motion::Step, Forward).0, Reason::Pause);
-    session.give_input(Typed::Line("hi".into())).unwrap();
+    session.give_input(InputLine::Line("hi".into())).unwrap();
     assert_eq!(go(&mut session, Motion::Step, Forward).1, r#"<top>:2 line="hi""#);
 }

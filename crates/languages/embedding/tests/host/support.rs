@@ -4,7 +4,8 @@ use proptest::test_runner::{Config, RngSeed};
 use wavestep_embedding::internal::for_engine;
 use wavestep_embedding::{Halt, Language, Probe};
 use wavestep_engine::{
-    Exit, Input, Launch, LaunchError, Purpose, Session, Silence, Target, Temporary, TypedInput, record_to_end,
+    Exit, Input, Launch, LaunchError, NullListener, Purpose, Session, Target, Temporary, TypedInput,
+    record_to_end,
 };
 use wavestep_expressions::{Reads, StepRecord, ThreadDepth};
 use wavestep_trace::{Replay, Trace};
@@ -34,7 +35,7 @@ pub fn record(interpret: impl Interpret) -> (Trace, Exit) {
 pub fn debug(interpret: impl Interpret) -> Session {
     let (target, launch) = start(interpret, Purpose::Debug);
     let mut session = Session::live(target.unwrap(), &launch).unwrap();
-    session.start(&mut Silence).unwrap();
+    session.start(&mut NullListener).unwrap();
     session
 }
 
@@ -47,8 +48,8 @@ pub fn state(replay: &mut Replay) -> String {
         .map(|(name, value)| format!(" {name}={}", value.as_str().unwrap_or("?")))
         .collect();
     variables.sort();
-    let line = record.place.line.map_or("end".into(), |line| line.to_string());
-    format!("{}:{line}{}", record.place.function.unwrap(), variables.concat())
+    let line = record.point.line.map_or("end".into(), |line| line.to_string());
+    format!("{}:{line}{}", record.point.function.unwrap(), variables.concat())
 }
 
 /// The state at every step, and at the end.

@@ -60,7 +60,7 @@ fn unescape(literal: &str) -> Result<String, usize> {
     Ok(text + rest)
 }
 
-/// The character meant by what follows a backslash, and how many bytes spell it.
+/// The character meant by what follows a backslash, and how many bytes it takes.
 fn escape(text: &str) -> Option<(char, usize)> {
     Some(match text.chars().next()? {
         'n' => ('\n', 1),

@@ -1,7 +1,7 @@
 //! Values as text. Any depth of nesting is written without recursion, and a cycle as `[...]` or `{...}`.
 
 use rustc_hash::FxHashSet;
-use wavestep_model::FloatSpelling;
+use wavestep_model::FloatFormat;
 use wavestep_model::text::{push_float, push_quoted};
 use wavestep_vm::{Fault, Heap, ListRef, MapRef, Value, View};
 
@@ -73,7 +73,7 @@ fn push_flat(out: &mut String, value: Value, heap: &Heap) {
     match value.view() {
         View::Absent => {}
         View::Bool(truth) => out.push_str(if truth { "true" } else { "false" }),
-        View::Number(number) => push_float(out, number, FloatSpelling::Plain),
+        View::Number(number) => push_float(out, number, FloatFormat::Plain),
         View::Text(text) => push_quoted(out, heap.text(&text)),
         View::List(_) => out.push_str("[...]"),
         View::Map(_) => out.push_str("{...}"),

@@ -1,7 +1,7 @@
 //! The VM as a target. Most sessions must go the same way with and without a recording.
 
 use wavestep_engine::Motion::{Continue, Finish, Next, Step};
-use wavestep_engine::{Cause, Direction, Input, Typed};
+use wavestep_engine::{Cause, Direction, Input, InputLine};
 use wavestep_model::Value;
 
 use crate::support::{Debugger, Program, RECORDED, UNRECORDED};
@@ -176,7 +176,7 @@ fn an_endless_expression_runs_out_of_budget() {
 fn typed_input_is_waited_for() {
     both_ways("number n = 1\nprint(input(\"name? \"))", |debugger| {
         assert_eq!([(); 2].map(|()| debugger.go(Continue)), ["Pause <top>:2 n=1.0"; 2]);
-        debugger.session.give_input(Typed::Line("Ada".into())).unwrap();
+        debugger.session.give_input(InputLine::Line("Ada".into())).unwrap();
         debugger.go(Continue);
         assert_eq!(debugger.heard.0, "name? \"Ada\"\n");
     });

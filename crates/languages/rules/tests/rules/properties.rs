@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{RngSeed, TestRunner};
-use wavestep_engine::{Direction, Motion, Reason, Session, Silence};
+use wavestep_engine::{Direction, Motion, NullListener, Reason, Session};
 use wavestep_model::Step;
 
 use crate::generator::{opaque_program, program, tapes};
@@ -87,10 +87,10 @@ proptest! {
         prop_assert_eq!(trace.steps(), truth.len() as u64);
         let mut recorded = Debugger::new(Session::recorded(trace, &program.launch));
         for step in (0..truth.len()).map(|turn| turn * 127 % truth.len()) {
-            recorded.session.goto(Step(step as u64), &mut Silence).unwrap();
+            recorded.session.goto(Step(step as u64), &mut NullListener).unwrap();
             prop_assert_eq!(&truth[step], &stack(&mut recorded), "seeking step {} of\n{}", step, text);
         }
-        recorded.session.goto(Step(u64::MAX), &mut Silence).unwrap();
+        recorded.session.goto(Step(u64::MAX), &mut NullListener).unwrap();
         for (step, state) in truth.iter().enumerate().rev() {
             if recorded.travel(Motion::Step, Direction::Backward).reason == Reason::Exception {
                 recorded.travel(Motion::Step, Direction::Backward);

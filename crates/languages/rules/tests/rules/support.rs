@@ -142,16 +142,16 @@ impl Debugger {
     pub fn state(&mut self, depth: usize) -> String {
         let at = wavestep_engine::ThreadDepth { depth, ..self.session.selected() };
         let record = self.session.look(|replay, reads| StepRecord::at(replay, at, reads)).unwrap().unwrap();
-        let line = record.place.line.map_or(String::new(), |line| format!(":{line}"));
+        let line = record.point.line.map_or(String::new(), |line| format!(":{line}"));
         let variables =
             record.vars.iter().map(|(name, value)| format!(" {name}={}", value.as_str().unwrap_or("?")));
-        format!("{}{line}{}", record.place.function.unwrap_or_default(), variables.collect::<String>())
+        format!("{}{line}{}", record.point.function.unwrap_or_default(), variables.collect::<String>())
     }
 
     pub fn print(&mut self, expression: &str) -> String {
         match self.session.evaluate(expression, self.session.selected(), &mut self.heard) {
             Ok(value) => {
-                self.session.look(|replay, reads| Reader::new(replay, reads).spell(&value)).unwrap().unwrap()
+                self.session.look(|replay, reads| Reader::new(replay, reads).format(&value)).unwrap().unwrap()
             }
             Err(error) => format!("error: {error}"),
         }

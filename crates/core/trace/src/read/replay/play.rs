@@ -11,7 +11,7 @@ use crate::format::control::op;
 
 /// An event that changes what a variable or a path from one holds, without its values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Brief {
+pub enum EventOutline {
     Write(VariableId),
     Call(FunctionId),
     /// A call of this function returned or was unwound.
@@ -22,17 +22,17 @@ pub enum Brief {
     Gap,
 }
 
-pub trait Listener {
+pub trait PlayListener {
     /// Whether to stop at a step that has just begun. The last tick has no site.
     fn stops_at(&mut self, step: Step, site: Option<SiteId>) -> bool;
 
-    /// While this is false it may miss [`Brief::Change`], which can spare reading the heap log.
+    /// While this is false it may miss [`EventOutline::Change`], which can spare reading the heap log.
     fn hears_changes(&self) -> bool {
         false
     }
 
     /// `thread` is the current one after the event.
-    fn hear(&mut self, _brief: Brief, _thread: ThreadId) {}
+    fn hear(&mut self, _outline: EventOutline, _thread: ThreadId) {}
 
     /// Whether to stop after an event that is no step, call, return or plain write.
     fn stops_after(&mut self, _event: Event) -> bool {
@@ -40,9 +40,9 @@ pub trait Listener {
     }
 }
 
-pub(super) struct Deaf;
+pub(super) struct NullPlayListener;
 
-impl Listener for Deaf {
+impl PlayListener for NullPlayListener {
     fn stops_at(&mut self, _: Step, _: Option<SiteId>) -> bool {
         false
     }
@@ -51,7 +51,7 @@ impl Listener for Deaf {
 /// Stops at this step or any later one.
 pub(super) struct AtStep(pub Step);
 
-impl Listener for AtStep {
+impl PlayListener for AtStep {
     fn stops_at(&mut self, step: Step, _: Option<SiteId>) -> bool {
         step >= self.0
     }
@@ -60,7 +60,7 @@ impl Listener for AtStep {
 impl Replay {
     /// Plays until the listener stops it, which returns true, or else to a moment or the end.
     #[inline(always)]
-    pub fn play(&mut self, until: Moment, listener: &mut impl Listener) -> Result<bool> {
+    pub fn play(&mut self, until: Moment, listener: &mut impl PlayListener) -> Result<bool> {
         while self.moment < until {
             if self.moment >= self.chunk_end && !self.enter_next_chunk()? {
                 return Ok(self.last_tick().is_some() && listener.stops_at(Step(self.steps_begun - 1), None));
@@ -81,27 +81,27 @@ impl Replay {
                 let cell = cell_of(variable, &mut self.stacks, catalog)?;
                 self.decoder.value_into(streams, Some(variable), code & op::TAG, &mut cell.value)?;
                 cell.written = self.moment;
-                listener.hear(Brief::Write(variable), thread);
+                listener.hear(EventOutline::Write(variable), thread);
             } else if code == op::CHANGE || code == op::CHANGE_IN {
                 self.decoder.enter_shard(code, streams)?;
                 if self.heap.may_hold(self.decoder.shard) || listener.hears_changes() {
                     let (object, kind) = self.apply_change()?;
-                    listener.hear(Brief::Change(object, kind), thread);
+                    listener.hear(EventOutline::Change(object, kind), thread);
                 } else {
                     self.changes_played[self.decoder.shard.index()] += 1;
                 }
             } else if code == op::CALL {
                 let function = self.decoder.function(streams, catalog)?;
                 self.call(function)?;
-                listener.hear(Brief::Call(function), thread);
+                listener.hear(EventOutline::Call(function), thread);
             } else if code & !op::TAG == op::RETURN {
                 self.decoder.value_into(streams, None, code & op::TAG, &mut Value::Absent)?;
                 self.leave()?;
-                listener.hear(Brief::Leave(self.last_left), thread);
+                listener.hear(EventOutline::Leave(self.last_left), thread);
             } else {
-                let (event, brief) = self.play_rare(code)?;
-                if let Some(brief) = brief {
-                    listener.hear(brief, self.stacks.current.id);
+                let (event, outline) = self.play_rare(code)?;
+                if let Some(outline) = outline {
+                    listener.hear(outline, self.stacks.current.id);
                 }
                 if listener.stops_after(event) {
                     return Ok(true);
@@ -112,17 +112,17 @@ impl Replay {
     }
 
     #[inline(never)]
-    fn play_rare(&mut self, code: u8) -> Result<(Event, Option<Brief>)> {
+    fn play_rare(&mut self, code: u8) -> Result<(Event, Option<EventOutline>)> {
         let event = self.complete(code)?;
-        let brief = match event {
-            Event::WriteAt(_, variable, _) => Some(Brief::Write(variable)),
-            Event::Unwind => Some(Brief::Leave(self.last_left)),
-            Event::Change(object, kind) => Some(Brief::Change(object, kind)),
-            Event::Switch(_) => Some(Brief::Switch),
-            Event::ThreadEnd => Some(Brief::ThreadEnd),
-            Event::Gap => Some(Brief::Gap),
+        let outline = match event {
+            Event::WriteAt(_, variable, _) => Some(EventOutline::Write(variable)),
+            Event::Unwind => Some(EventOutline::Leave(self.last_left)),
+            Event::Change(object, kind) => Some(EventOutline::Change(object, kind)),
+            Event::Switch(_) => Some(EventOutline::Switch),
+            Event::ThreadEnd => Some(EventOutline::ThreadEnd),
+            Event::Gap => Some(EventOutline::Gap),
             _ => None,
         };
-        Ok((event, brief))
+        Ok((event, outline))
     }
 }

@@ -5,10 +5,10 @@ use std::process::{Child, Command, Stdio};
 use crate::process::shield_from_ctrl_c;
 
 /// A shell that waits on a pipe, which closes when wavestep ends. The pause lets an adapter leave in good
-/// order first. Dropping it lets the child go.
-pub struct Tether(Option<Child>);
+/// order first. Dropping it leaves the child running.
+pub struct OrphanGuard(Option<Child>);
 
-impl Tether {
+impl OrphanGuard {
     /// Where there is no such shell, it does nothing.
     pub fn to(child: &Child) -> Self {
         let mut shell = Command::new("/bin/sh");
@@ -19,7 +19,7 @@ impl Tether {
     }
 }
 
-impl Drop for Tether {
+impl Drop for OrphanGuard {
     fn drop(&mut self) {
         if let Some(shell) = &mut self.0 {
             let _ = shell.kill().and_then(|()| shell.wait());

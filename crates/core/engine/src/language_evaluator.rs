@@ -1,5 +1,5 @@
 //! What a language can tell from a recording, beyond the engine's own expressions.
-//! Invariant: an expert reads the recording and nothing else, and runs none of the program.
+//! Invariant: a language evaluator reads the recording and nothing else, and runs none of the program.
 
 use wavestep_expressions::{Expression, Found, Names, Reader, Reads, ThreadDepth};
 use wavestep_model::{ObjectId, Value};
@@ -7,26 +7,27 @@ use wavestep_trace::Replay;
 
 use crate::Result;
 
-pub trait Expert {
+/// Evaluates the parts of an expression that only the program's language understands, such as Apex's queries.
+pub trait LanguageEvaluator {
     /// Whether an expression has parts that only it can work out, such as queries.
     fn has_parts_in(&self, expression: &str) -> bool;
 
-    /// Works out those parts, and gives the expression with a [`Scene::name`] in the place of each.
-    fn rewrite(&mut self, expression: &str, scene: &mut Scene) -> Result<String>;
+    /// Works out those parts, and gives the expression with an [`EvaluationContext::name`] in place of each.
+    fn rewrite(&mut self, expression: &str, context: &mut EvaluationContext) -> Result<String>;
 
     /// The record that this one is taking its fields from, if the latest event is part of such a copy.
     fn original_of(&self, copy: ObjectId, replay: &mut Replay) -> Result<Option<ObjectId>>;
 }
 
-/// A frame at the cursor.
-pub struct Scene<'a> {
+/// What a [`LanguageEvaluator`] works in: a frame at the cursor, and the values that it has named so far.
+pub struct EvaluationContext<'a> {
     pub reader: Reader<'a>,
     names: &'a Names,
     frame: ThreadDepth,
     named: Vec<(String, Value)>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> EvaluationContext<'a> {
     pub(crate) fn new(
         replay: &'a mut Replay,
         reads: &'a mut Reads,

@@ -4,13 +4,14 @@
 use wavestep_model::{Event, Moment, Step};
 use wavestep_trace::Notable;
 
-use crate::breakpoints::Outcome;
+use crate::breakpoints::HitAction;
 use crate::candidates::Candidates;
 use crate::error::Result;
 use crate::goal::Goal;
 use crate::{BreakpointId, Cause, Listener, Plan, Reason, Resumed, Session, Stop, Trigger};
 
-pub(crate) struct Travel<'a> {
+/// One motion's search for the next stop, in either direction.
+pub(crate) struct StopSearch<'a> {
     session: &'a mut Session,
     listener: &'a mut dyn Listener,
     goal: Goal,
@@ -30,16 +31,16 @@ struct Hit {
     moment: Moment,
     reason: Reason,
     breakpoint: Option<BreakpointId>,
-    outcome: Outcome,
+    outcome: HitAction,
 }
 
 impl Hit {
     fn new(moment: Moment, reason: Reason, cause: Option<Cause>) -> Self {
-        Self { moment, reason, breakpoint: None, outcome: Outcome::Stop(cause) }
+        Self { moment, reason, breakpoint: None, outcome: HitAction::Stop(cause) }
     }
 }
 
-impl<'a> Travel<'a> {
+impl<'a> StopSearch<'a> {
     pub fn new(
         session: &'a mut Session,
         listener: &'a mut dyn Listener,
@@ -183,7 +184,8 @@ impl<'a> Travel<'a> {
                 && let Some(event) = self.next_event(&mut candidates, chunk_end)?
             {
                 self.test(&event, &mut hits)?;
-                let is_stop = |hit: &Hit| hit.breakpoint.is_some() && matches!(hit.outcome, Outcome::Stop(_));
+                let is_stop =
+                    |hit: &Hit| hit.breakpoint.is_some() && matches!(hit.outcome, HitAction::Stop(_));
                 if hits.iter().any(is_stop) {
                     return Ok(true);
                 }
@@ -339,8 +341,8 @@ impl<'a> Travel<'a> {
             }
             match hit.outcome {
                 _ if hit.breakpoint.is_some_and(|id| !self.session.count_hit(id)) => {}
-                Outcome::Log(line) => self.listener.log(&line),
-                Outcome::Stop(cause) => {
+                HitAction::Log(line) => self.listener.log(&line),
+                HitAction::Stop(cause) => {
                     _ = chosen.get_or_insert((hit.moment, hit.reason, hit.breakpoint, cause))
                 }
             }

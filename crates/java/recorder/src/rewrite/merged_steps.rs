@@ -1,4 +1,4 @@
-//! Lets a step ride on the hook of a write or a return next to it, which saves a call and a message.
+//! Merges a step into the hook of a write or a return next to it, which saves a call and a message.
 //! Invariant: a step moves only across instructions that cannot throw, wait or touch the heap, so the
 //! recording is the same as if it had a hook of its own.
 
@@ -7,23 +7,24 @@ use wavestep_model::SiteId;
 
 /// The steps that one hook reports, on either side of its own event.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Riders {
+pub struct MergedSteps {
     pub before: Option<SiteId>,
     pub after: Option<SiteId>,
 }
 
 /// What the hook at an instruction reports.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Carrier {
+pub enum HookKind {
     Write,
     Return,
 }
 
-pub struct Route<'a> {
+/// Decides, for one method, which hook reports each step.
+pub struct StepMerger<'a> {
     pub code: &'a Code,
     pub pool: &'a Pool,
     /// For each instruction.
-    pub carriers: Vec<Option<Carrier>>,
+    pub hook_kinds: Vec<Option<HookKind>>,
     /// The instructions that an exception leads to, or is reported at.
     pub landings: Vec<bool>,
     /// Whether the method begins by reporting an argument.
@@ -31,60 +32,63 @@ pub struct Route<'a> {
 }
 
 #[derive(Default)]
-pub struct Seating {
-    /// Those of the last argument.
-    pub opening: Riders,
-    /// Those of each instruction's hook.
-    pub at: Vec<Riders>,
+pub struct StepPlacement {
+    /// The steps merged into the hook that reports the last argument.
+    pub opening: MergedSteps,
+    /// The steps merged into each instruction's hook.
+    pub at: Vec<MergedSteps>,
     /// The steps that need a hook of their own.
     pub alone: Vec<(usize, SiteId)>,
 }
 
 /// For each instruction, how many steps come just before it, and which instructions jump to it.
-struct Stops {
+struct Predecessors {
     steps: Vec<u32>,
     jumpers: Vec<Vec<usize>>,
 }
 
-impl Route<'_> {
+impl StepMerger<'_> {
     /// Each step comes with the instruction that it is before.
-    pub fn seat(&self, steps: Vec<(usize, SiteId)>) -> Seating {
+    pub fn assign_to_hooks(&self, steps: Vec<(usize, SiteId)>) -> StepPlacement {
         let count = self.code.instructions.len();
-        let mut stops = Stops { steps: vec![0; count], jumpers: vec![Vec::new(); count] };
-        steps.iter().for_each(|&(place, _)| stops.steps[place] += 1);
+        let mut predecessors = Predecessors { steps: vec![0; count], jumpers: vec![Vec::new(); count] };
+        steps.iter().for_each(|&(position, _)| predecessors.steps[position] += 1);
         for (index, instruction) in self.code.instructions.iter().enumerate() {
-            instruction.targets().for_each(|target| stops.jumpers[target].push(index));
+            instruction.targets().for_each(|target| predecessors.jumpers[target].push(index));
         }
-        let mut seating = Seating { at: vec![Riders::default(); count], ..Seating::default() };
-        for (place, site) in steps {
-            let is_single = stops.steps[place] == 1;
-            if is_single && let Some(writes) = self.writes_leading_to(place, &stops) {
+        let mut placement =
+            StepPlacement { at: vec![MergedSteps::default(); count], ..StepPlacement::default() };
+        for (position, site) in steps {
+            let is_single = predecessors.steps[position] == 1;
+            if is_single && let Some(writes) = self.writes_leading_to(position, &predecessors) {
                 for write in writes {
-                    write.map_or(&mut seating.opening, |index| &mut seating.at[index]).after = Some(site);
+                    write.map_or(&mut placement.opening, |index| &mut placement.at[index]).after = Some(site);
                 }
-            } else if is_single && let Some(index) = self.carrier_following(place, &stops) {
-                seating.at[index].before = Some(site);
+            } else if is_single && let Some(index) = self.hook_following(position, &predecessors) {
+                placement.at[index].before = Some(site);
             } else {
-                seating.alone.push((place, site));
+                placement.alone.push((position, site));
             }
         }
-        seating
+        placement
     }
 
     /// The write on each way into an instruction, if every way has one. None stands for the last argument's.
-    fn writes_leading_to(&self, place: usize, stops: &Stops) -> Option<Vec<Option<usize>>> {
-        let (mut writes, mut open) = (Vec::new(), vec![place]);
+    fn writes_leading_to(&self, position: usize, predecessors: &Predecessors) -> Option<Vec<Option<usize>>> {
+        let (mut writes, mut open) = (Vec::new(), vec![position]);
         while let Some(index) = open.pop() {
             if self.landings[index] || (index == 0 && !self.has_arguments) {
                 return None;
             }
             writes.extend((index == 0).then_some(None));
             let above = index.checked_sub(1).filter(|&above| self.code.instructions[above].falls_through());
-            for &source in above.iter().chain(&stops.jumpers[index]) {
+            for &source in above.iter().chain(&predecessors.jumpers[index]) {
                 let is_goto = matches!(self.code.instructions[source].opcode, opcode::GOTO | opcode::GOTO_W);
-                match self.carriers[source] {
-                    Some(Carrier::Write) => writes.push(Some(source)),
-                    _ if stops.steps[source] == 0 && (is_goto || self.is_quiet(source)) => open.push(source),
+                match self.hook_kinds[source] {
+                    Some(HookKind::Write) => writes.push(Some(source)),
+                    _ if predecessors.steps[source] == 0 && (is_goto || self.is_quiet(source)) => {
+                        open.push(source)
+                    }
                     _ => return None,
                 }
             }
@@ -93,10 +97,13 @@ impl Route<'_> {
     }
 
     /// The write or return that an instruction always leads to, if nothing else leads there.
-    fn carrier_following(&self, mut index: usize, stops: &Stops) -> Option<usize> {
-        while self.carriers[index].is_none() {
+    fn hook_following(&self, mut index: usize, predecessors: &Predecessors) -> Option<usize> {
+        while self.hook_kinds[index].is_none() {
             index = self.is_quiet(index).then_some(index + 1)?;
-            if *self.landings.get(index)? || stops.steps[index] > 0 || !stops.jumpers[index].is_empty() {
+            if *self.landings.get(index)?
+                || predecessors.steps[index] > 0
+                || !predecessors.jumpers[index].is_empty()
+            {
                 return None;
             }
         }

@@ -33,7 +33,7 @@ pub fn simple_name(name: &str) -> &str {
 }
 
 /// A value as text, without opening an object.
-pub fn spell_plain(value: &Value, dialect: &Dialect) -> String {
+pub fn format_plain(value: &Value, dialect: &Dialect) -> String {
     let mut out = String::new();
     push_plain(&mut out, value, dialect);
     out
@@ -78,32 +78,32 @@ fn push_rest(out: &mut String, count: usize) {
 }
 
 impl Reader<'_> {
-    pub fn spell(&mut self, value: &Value) -> Result<String> {
-        self.spell_within(value, usize::MAX)
+    pub fn format(&mut self, value: &Value) -> Result<String> {
+        self.format_within(value, usize::MAX)
     }
 
-    /// As [`Reader::spell`], but none for a value that is unknown.
-    pub fn spell_known(&mut self, value: &Value) -> Result<Option<String>> {
-        Ok(Some(self.spell(value)?).filter(|text| text != UNKNOWN))
+    /// As [`Reader::format`], but none for a value that is unknown.
+    pub fn format_known(&mut self, value: &Value) -> Result<Option<String>> {
+        Ok(Some(self.format(value)?).filter(|text| text != UNKNOWN))
     }
 
     /// Stops opening objects after about this many bytes, for a place with little room.
-    pub fn spell_within(&mut self, value: &Value, room: usize) -> Result<String> {
-        let mut speller = Speller { out: String::new(), room, open: Vec::new(), objects: 0 };
-        speller.value(self, value, 0)?;
-        Ok(speller.out)
+    pub fn format_within(&mut self, value: &Value, room: usize) -> Result<String> {
+        let mut formatter = ValueFormatter { out: String::new(), room, open: Vec::new(), objects: 0 };
+        formatter.value(self, value, 0)?;
+        Ok(formatter.out)
     }
 }
 
-struct Speller {
+struct ValueFormatter {
     out: String,
     room: usize,
-    /// The objects being spelled, to notice a cycle.
+    /// The objects being formatted, to notice a cycle.
     open: Vec<ObjectId>,
     objects: usize,
 }
 
-impl Speller {
+impl ValueFormatter {
     fn value(&mut self, reader: &mut Reader, value: &Value, nesting: usize) -> Result<()> {
         let &Value::Object(id) = value else {
             push_plain(&mut self.out, value, &reader.replay.catalog().dialect);

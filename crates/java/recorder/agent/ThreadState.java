@@ -1,8 +1,8 @@
 package java.wavestep;
 
 /** What the agent knows of one thread. Only that thread uses it, but for what the {@link Gate} shares. */
-final class Strand extends WeakTable.Note {
-    private static final WeakTable<Strand> ALL = new WeakTable<>();
+final class ThreadState extends WeakTable.Note {
+    private static final WeakTable<ThreadState> ALL = new WeakTable<>();
 
     /** The thread, while it holds the gate. */
     Thread thread;
@@ -18,30 +18,30 @@ final class Strand extends WeakTable.Note {
     /** While positive, the thread works for the JVM or the agent, so library code is not stepped into. */
     int muted;
     /** The newest of the objects that it has handed to unrecorded code. */
-    Loan loans;
+    Exposure exposures;
     /** The identity hash of the last array that rewritten code returned. */
     int returnedArray;
     /** Null unless the program is debugged, and until the thread has made a call. */
     OpenCalls calls;
 
-    Strand(Thread thread) {
+    ThreadState(Thread thread) {
         super(thread);
     }
 
     /** The current thread's, or null if it has none yet. */
-    static Strand existing() {
-        Strand holder = Gate.holder;
+    static ThreadState existing() {
+        ThreadState holder = Gate.holder;
         return holder.thread == Thread.currentThread() ? holder : ALL.find(Thread.currentThread());
     }
 
-    static Strand current() {
-        Strand strand = existing();
-        if (strand == null) {
-            strand = new Strand(Thread.currentThread());
+    static ThreadState current() {
+        ThreadState state = existing();
+        if (state == null) {
+            state = new ThreadState(Thread.currentThread());
             synchronized (ALL) {
-                ALL.add(strand);
+                ALL.add(state);
             }
         }
-        return strand;
+        return state;
     }
 }

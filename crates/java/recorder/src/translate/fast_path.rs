@@ -1,38 +1,38 @@
-//! The quick path for the messages that make up most of a stream. It stops at the first that is of another
+//! The fast path for the messages that make up most of a stream. It stops at the first that is of another
 //! kind or out of order, and leaves that one to the general path.
 
 use wavestep_model::{Datum, FunctionId, ObjectId, SiteId};
 use wavestep_trace::Recorder;
 
-use super::threads::CalmFrames;
+use super::threads::FastPathFrames;
 use super::{Translator, primitive};
 use crate::channel::Words;
-use crate::symbols::{Place, Symbols};
+use crate::symbols::{FieldStorage, Symbols};
 use crate::wire::*;
 
 impl Translator {
     #[inline(never)]
-    pub(super) fn run_common(&mut self, words: &mut Words, recorder: &mut Recorder) {
-        let Some(frames) = self.threads.calm_frames() else { return };
-        let mut common =
-            Common { recorder, symbols: &mut self.symbols, target: &mut self.objects.target, frames };
+    pub(super) fn run_fast_path(&mut self, words: &mut Words, recorder: &mut Recorder) {
+        let Some(frames) = self.threads.fast_path_frames() else { return };
+        let mut fast_path =
+            FastPath { recorder, symbols: &mut self.symbols, target: &mut self.objects.target, frames };
         let mut done = words.clone();
-        while let Some(rest) = common.message(done.clone()) {
+        while let Some(rest) = fast_path.message(done.clone()) {
             done = rest;
         }
         *words = done;
     }
 }
 
-struct Common<'a> {
+struct FastPath<'a> {
     recorder: &'a mut Recorder,
     symbols: &'a mut Symbols,
     target: &'a mut ObjectId,
-    frames: CalmFrames<'a>,
+    frames: FastPathFrames<'a>,
 }
 
 /// Each method translates one message, or else does nothing and returns none.
-impl Common<'_> {
+impl FastPath<'_> {
     /// Returns the words after it.
     #[inline(always)]
     fn message<'w>(&mut self, mut words: Words<'w>) -> Option<Words<'w>> {
@@ -86,11 +86,11 @@ impl Common<'_> {
     fn write(&mut self, assignment: u32, value: Datum) -> Option<()> {
         let assignment = self.symbols.assignments.get(assignment as usize)?;
         require(assignment.function == self.frames.function())?;
-        if let Some(site) = assignment.riders.before {
+        if let Some(site) = assignment.merged_steps.before {
             self.recorder.step(site);
         }
         self.recorder.write(assignment.variable, value);
-        if let Some(site) = assignment.riders.after {
+        if let Some(site) = assignment.merged_steps.after {
             self.recorder.step(site);
         }
         Some(())
@@ -105,7 +105,7 @@ impl Common<'_> {
 
     #[inline(always)]
     fn field(&mut self, reference: u32, value: Datum) -> Option<()> {
-        let Place::Cell(cell) = self.symbols.place(reference) else { return None };
+        let FieldStorage::Cell(cell) = self.symbols.storage(reference) else { return None };
         self.set(cell, value)
     }
 

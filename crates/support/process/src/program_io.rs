@@ -4,12 +4,12 @@ use std::io::Write;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use wavestep_engine::{Echo, Input, Launch, LaunchError, Typed};
+use wavestep_engine::{Echo, Input, InputLine, Launch, LaunchError};
 use wavestep_model::Stream;
 use wavestep_model::charset::{Charset, Decoder};
 use wavestep_trace::Recorder;
 
-use crate::Tether;
+use crate::OrphanGuard;
 use crate::process::{Process, show_last_output};
 
 /// How long a program may take to end once it has closed its debugger's connection.
@@ -20,10 +20,10 @@ pub const REDACTED: &str = "<token>";
 
 const LONGEST_OPENING: usize = 1 << 16;
 
-pub struct Console {
+pub struct ProgramIo {
     launch: Launch,
     process: Option<Process>,
-    tether: Option<Tether>,
+    orphan_guard: Option<OrphanGuard>,
     /// For each stream, the start of a secret that a read cut in two.
     held: [Vec<u8>; 2],
     decoders: [Decoder; 2],
@@ -32,12 +32,12 @@ pub struct Console {
     opening: String,
 }
 
-impl Console {
+impl ProgramIo {
     pub fn new(launch: &Launch) -> Self {
         Self {
             launch: launch.clone(),
             process: None,
-            tether: None,
+            orphan_guard: None,
             held: Default::default(),
             decoders: [Charset::UTF_8; 2].map(Charset::decoder),
             secrets: Vec::new(),
@@ -49,7 +49,7 @@ impl Console {
     pub fn spawn(&mut self, command: Command) -> Result<(), LaunchError> {
         let process =
             Process::spawn(command, &Launch { echo: Echo::Off, ..self.launch.clone() }, Vec::new())?;
-        (self.tether, self.process) = (Some(process.tether()), Some(process));
+        (self.orphan_guard, self.process) = (Some(process.orphan_guard()), Some(process));
         Ok(())
     }
 
@@ -71,14 +71,14 @@ impl Console {
             if self.launch.echo == Echo::Off { show_last_output(&text) } else { self.echo(stream, &text) }
         };
         process.end(show, meanwhile);
-        self.tether = None;
+        self.orphan_guard = None;
     }
 
     pub fn kill(&mut self) {
         if let Some(mut process) = self.process.take() {
             process.kill();
         }
-        self.tether = None;
+        self.orphan_guard = None;
     }
 
     pub fn takes_typed_input(&self) -> bool {
@@ -112,7 +112,7 @@ impl Console {
         let (Input::Typed(queue), Some(process)) = (&self.launch.input, &mut self.process) else {
             return true;
         };
-        queue.take().map(|typed: Typed| process.give(typed)).is_some()
+        queue.take().map(|typed: InputLine| process.give(typed)).is_some()
     }
 
     /// Records what the program has written.
@@ -166,7 +166,7 @@ impl Console {
     /// The exit status, if the program has ended.
     pub fn status(&mut self) -> Option<i32> {
         // Its number may now be given to another process.
-        self.process.as_mut()?.status().ok()?.inspect(|_| self.tether = None)
+        self.process.as_mut()?.status().ok()?.inspect(|_| self.orphan_guard = None)
     }
 
     /// Records the last of the output of a program that is ending, and returns its exit status.
@@ -192,11 +192,11 @@ mod tests {
 
     #[test]
     fn a_secret_is_kept_wherever_a_read_cuts_it() {
-        let (mut console, text) = (Console::new(&Launch::default()), "at /K3y-w0rd=/ now");
-        console.keep_secret("K3y-w0rd=");
+        let (mut program_io, text) = (ProgramIo::new(&Launch::default()), "at /K3y-w0rd=/ now");
+        program_io.keep_secret("K3y-w0rd=");
         for cut in 0..text.len() {
-            let passed = cut - console.unfinished(&text.as_bytes()[..cut]);
-            let shown = console.redacted(&text[..passed]) + &console.redacted(&text[passed..]);
+            let passed = cut - program_io.unfinished(&text.as_bytes()[..cut]);
+            let shown = program_io.redacted(&text[..passed]) + &program_io.redacted(&text[passed..]);
             assert_eq!(shown.replace('K', ""), "at /<token>/ now");
         }
     }

@@ -7,17 +7,17 @@ use wavestep_console::Reply;
 const MOST_REPLIES: usize = 500;
 
 #[derive(Serialize)]
-pub struct Said {
+pub struct ConsoleLine {
     kind: &'static str,
     text: String,
 }
 
 /// The program's output has a panel of its own, and is left out.
-pub fn lines(replies: &[Reply], columns: usize) -> Vec<Said> {
+pub fn lines(replies: &[Reply], columns: usize) -> Vec<ConsoleLine> {
     let shown: Vec<&Reply> = replies.iter().filter(|reply| !matches!(reply, Reply::Output { .. })).collect();
     let dropped = shown.len().saturating_sub(MOST_REPLIES);
-    let omission = Said { kind: "notice", text: format!("… {dropped} earlier lines are left out") };
-    let said = |reply: &&Reply| Said {
+    let omission = ConsoleLine { kind: "notice", text: format!("… {dropped} earlier lines are left out") };
+    let to_line = |reply: &&Reply| ConsoleLine {
         kind: match reply {
             Reply::Error { .. } => "error",
             Reply::Notice { .. } => "notice",
@@ -26,5 +26,5 @@ pub fn lines(replies: &[Reply], columns: usize) -> Vec<Said> {
         },
         text: reply.plain(columns).trim_end().into(),
     };
-    (dropped > 0).then_some(omission).into_iter().chain(shown[dropped..].iter().map(said)).collect()
+    (dropped > 0).then_some(omission).into_iter().chain(shown[dropped..].iter().map(to_line)).collect()
 }

@@ -25,7 +25,7 @@ impl ThreadDepth {
     pub fn acting(replay: &Replay) -> Self {
         let thread = replay.current_thread();
         let begun = thread.frames.iter().rposition(|frame| frame.site.is_some());
-        Self { thread: thread.id, depth: begun.map_or(thread.frames.len(), |place| place + 1) }
+        Self { thread: thread.id, depth: begun.map_or(thread.frames.len(), |index| index + 1) }
     }
 
     /// This frame, or the program's own that called it, if it is in a library that the language hides.
@@ -37,12 +37,13 @@ impl ThreadDepth {
         let thread = replay.thread(self.thread);
         let frames = thread.and_then(|thread| thread.frames.get(..self.depth)).unwrap_or_default();
         let own = frames.iter().rposition(|frame| !catalog[frame.function].library);
-        Self { depth: own.map_or(self.depth, |place| place + 1), ..self }
+        Self { depth: own.map_or(self.depth, |index| index + 1), ..self }
     }
 }
 
+/// Where a frame is, in the run and in the source.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Place {
+pub struct ExecutionPoint {
     /// None in a recording that does not count steps.
     pub step: Option<Step>,
     pub thread: String,
@@ -53,7 +54,7 @@ pub struct Place {
     pub depth: usize,
 }
 
-impl Place {
+impl ExecutionPoint {
     /// A frame at the cursor.
     pub fn at(replay: &Replay, at: ThreadDepth) -> Self {
         let catalog = replay.catalog();
@@ -75,9 +76,9 @@ impl Place {
     /// The statement that caused the latest event, with that statement's own step.
     pub fn of_cause(replay: &Replay) -> Self {
         let at = ThreadDepth::acting(replay).outside_library(replay);
-        let place = Self::at(replay, at);
+        let point = Self::at(replay, at);
         let own = replay.frame(at.thread, at.depth).and_then(|view| view.frame.step());
-        Self { step: place.step.and(own.or(place.step)), ..place }
+        Self { step: point.step.and(own.or(point.step)), ..point }
     }
 
     /// `sorts.rules:12`, or as much of that as is known.
@@ -89,11 +90,11 @@ impl Place {
     }
 }
 
-/// A place with its visible variables: one line of a JSON export, and the body of a stop.
+/// An execution point with its visible variables: one line of a JSON export, and the body of a stop.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct StepRecord {
     #[serde(flatten)]
-    pub place: Place,
+    pub point: ExecutionPoint,
     /// Each value as it is shown, or null if it is unknown.
     pub vars: serde_json::Map<String, serde_json::Value>,
 }
@@ -102,9 +103,9 @@ impl StepRecord {
     pub fn at(replay: &mut Replay, at: ThreadDepth, reads: &mut Reads) -> Result<Self> {
         let mut vars = serde_json::Map::new();
         for (variable, cell) in visible(replay, at) {
-            let text = Reader::new(replay, reads).spell_known(&cell.value)?;
+            let text = Reader::new(replay, reads).format_known(&cell.value)?;
             vars.insert(replay.catalog()[variable].name.clone(), text.into());
         }
-        Ok(Self { place: Place::at(replay, at), vars })
+        Ok(Self { point: ExecutionPoint::at(replay, at), vars })
     }
 }

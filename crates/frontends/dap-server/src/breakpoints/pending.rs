@@ -1,7 +1,7 @@
-//! One breakpoint as a client asks for it, and the engine's breakpoints that it comes to.
+//! One breakpoint as a client asks for it, and the engine's breakpoints that it resolves to.
 
 use serde::Deserialize;
-use wavestep_engine::{BreakpointId, DueHits, Location, Request, Session, Trigger};
+use wavestep_engine::{BreakpointId, BreakpointRequest, DueHits, Location, Session, Trigger};
 use wavestep_expressions::ThreadDepth;
 use wavestep_model::ThreadId;
 
@@ -10,9 +10,9 @@ use crate::debuggee::{Client, select};
 use crate::protocol::{Result, refuse};
 
 #[derive(Clone, PartialEq)]
-pub struct Wish {
+pub struct PendingBreakpoint {
     pub subject: Subject,
-    pub options: Options,
+    pub options: BreakpointOptions,
 }
 
 #[derive(Clone, PartialEq)]
@@ -30,13 +30,13 @@ pub enum Subject {
 
 #[derive(Clone, Default, Deserialize, PartialEq)]
 #[serde(rename_all = "camelCase")]
-pub struct Options {
+pub struct BreakpointOptions {
     condition: Option<String>,
     hit_condition: Option<String>,
     log_message: Option<String>,
 }
 
-impl Wish {
+impl PendingBreakpoint {
     pub fn install(&self, client: &Client, session: &mut Session) -> Result<Vec<BreakpointId>> {
         let due = filled(&self.options.hit_condition).map_or(Ok(DueHits::ALL), |text| due_hits(&text))?;
         let selected = session.selected();
@@ -64,7 +64,8 @@ impl Wish {
         };
         let add = |trigger| {
             let (condition, log) = (filled(&self.options.condition), filled(&self.options.log_message));
-            let id = session.add_breakpoint(Request { trigger, condition, log, temporary: false })?.id;
+            let id =
+                session.add_breakpoint(BreakpointRequest { trigger, condition, log, temporary: false })?.id;
             session.breakpoint_mut(id)?.due = due.clone();
             Ok(id)
         };

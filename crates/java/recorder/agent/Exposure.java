@@ -1,0 +1,132 @@
+package java.wavestep;
+
+import jdk.internal.vm.annotation.DontInline;
+
+/**
+ * An array or a collection that unrecorded code is free to change. It is read again when that code is done,
+ * or throws. If that code calls back first, a small one is read again and a large one is unknown meanwhile.
+ * For the holder of the {@link Gate}.
+ */
+final class Exposure {
+    private static final int LARGEST_SHOWN_MEANWHILE = 128;
+    /** How many elements, in all, of arrays that unrecorded code has kept are read again after calls into it. */
+    private static final int MOST_SHARED_ELEMENTS = 4096;
+
+    /** Arrays that unrecorded code has kept, newest first. */
+    static Exposure shared;
+
+    private final Tracked tracked;
+    /** A hash of the name and descriptor of the method called. */
+    private final int callee;
+    private final int depth;
+    private Exposure older;
+
+    private Exposure(Tracked tracked, int callee, int depth, Exposure older) {
+        this.tracked = tracked;
+        this.callee = callee;
+        this.depth = depth;
+        this.older = older;
+    }
+
+    static void begin(ThreadState state, Tracked tracked, int callee) {
+        state.exposures = new Exposure(tracked, callee, state.depth, state.exposures);
+    }
+
+    /** The method called has turned out to be rewritten, so it reports its own writes. */
+    static void cancel(ThreadState state, int callee) {
+        while (state.exposures != null && state.exposures.callee == callee && state.exposures.depth == state.depth) {
+            state.exposures = state.exposures.older;
+        }
+    }
+
+    /** Ends the newest exposure of an object, and tells whether there was one. */
+    static boolean end(ThreadState state, Tracked tracked) {
+        for (Exposure exposure = state.exposures, newer = null;
+                exposure != null && exposure.depth >= state.depth;
+                exposure = exposure.older) {
+            if (exposure.tracked == tracked) {
+                if (newer == null) state.exposures = exposure.older;
+                else newer.older = exposure.older;
+                return true;
+            }
+            newer = exposure;
+        }
+        return false;
+    }
+
+    static void endAndReread(ThreadState state, Tracked tracked, Object array, boolean kept) {
+        if (!end(state, tracked)) return;
+        reread(array);
+        if (kept) share(tracked);
+    }
+
+    static void rereadUnlessExposed(ThreadState state, Tracked tracked, Object array) {
+        for (Exposure exposure = state.exposures;
+                exposure != null && exposure.depth == state.depth;
+                exposure = exposure.older) {
+            if (exposure.tracked == tracked) return;
+        }
+        reread(array);
+    }
+
+    /** Unrecorded code is calling back. */
+    @DontInline
+    static void interrupt(ThreadState state) {
+        cancel(state, Wire.ANY_CALLEE);
+        for (Exposure exposure = state.exposures;
+                exposure != null && exposure.depth == state.depth;
+                exposure = exposure.older) {
+            Object object = exposure.tracked.get();
+            if (object == null || exposure.tracked.size < 0) continue;
+            if (exposure.tracked.size <= LARGEST_SHOWN_MEANWHILE) Heap.refreshIfChanged(exposure.tracked, object);
+            else Heap.hide(exposure.tracked, Tracked.HIDDEN);
+        }
+    }
+
+    /** Ends the exposures that an exception left open in frames at this depth or deeper. */
+    @DontInline
+    static void settle(ThreadState state, int depth) {
+        for (; state.exposures != null && state.exposures.depth >= depth; state.exposures = state.exposures.older) {
+            reread(state.exposures.tracked.get());
+        }
+    }
+
+    /** Reads an object again, and with an array the arrays inside it. */
+    static void reread(Object object) {
+        reread(object, 3);
+    }
+
+    private static void reread(Object object, int levels) {
+        Tracked tracked = Heap.isPlain(object) ? null : Heap.of(object);
+        if (tracked != null) Heap.refreshIfChanged(tracked, object);
+        if (levels == 0 || !(object instanceof Object[])) return;
+        for (Object element : (Object[]) object) {
+            if (element != null && element.getClass().isArray()) reread(element, levels - 1);
+        }
+    }
+
+    /** Unrecorded code may keep this array. The oldest such arrays are given up, to bound the work. */
+    static void share(Tracked tracked) {
+        Object array = tracked.get();
+        if (tracked.size == Tracked.ABANDONED || array == null) return;
+        if (tracked.layout.reader.size(array) > MOST_SHARED_ELEMENTS) {
+            Heap.hide(tracked, Tracked.ABANDONED);
+            return;
+        }
+        Exposure kept = shared = new Exposure(tracked, 0, 0, shared);
+        int elements = tracked.layout.reader.size(array);
+        for (Exposure exposure = kept.older; exposure != null; exposure = exposure.older) {
+            Object other = exposure.tracked.get();
+            if (other == null || other == array) continue;
+            elements += 16 + exposure.tracked.layout.reader.size(other);
+            if (elements > MOST_SHARED_ELEMENTS) Heap.hide(exposure.tracked, Tracked.ABANDONED);
+            else kept = kept.older = exposure;
+        }
+        kept.older = null;
+    }
+
+    @DontInline
+    static void rereadShared() {
+        for (Exposure exposure = shared; exposure != null; exposure = exposure.older) reread(exposure.tracked.get(), 0);
+    }
+}
