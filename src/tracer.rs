@@ -21,7 +21,8 @@ use crate::{Error, ErrorKind, Language, languages};
 /// let mut writes = Vec::new();
 /// let status = Tracer::new()
 ///     .on(EventKind::Write, |event| {
-///         let (line, value) = (event.line(), event.value().unwrap_or_default());
+///         let line = event.line();
+///         let value = event.value().unwrap_or_default();
 ///         writes.push(format!("{line}: {} = {value}", event.variable().unwrap_or_default()));
 ///     })
 ///     .run("examples/sum.calc")?;

@@ -16,7 +16,10 @@ fn findings(doctor: &mut Command) -> BTreeMap<String, Value> {
 
 #[test]
 fn what_is_installed_is_found_with_its_version() {
-    let (_, _, debugpy, _) = (need!(JDK_8), need!(DART), need!(DEBUGPY), need!(GTKWAVE));
+    need!(JDK_8);
+    need!(DART);
+    let debugpy = need!(DEBUGPY);
+    need!(GTKWAVE);
     // Python would import this, if it looked in the current folder.
     let folder = Folder::with("debugpy.py", "raise SystemExit('the wrong module')");
     let mut doctor = folder.command(&["doctor"]);

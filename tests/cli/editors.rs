@@ -17,7 +17,8 @@ fn pass(node: &mut Command, script: &str) {
 
 #[test]
 fn whole_sessions_follow_the_protocol() {
-    let (mut node, _) = (Command::new(need!(NODE)), need!(NODE_MODULES));
+    let mut node = Command::new(need!(NODE));
+    need!(NODE_MODULES);
     if tools::JDK.find().is_none() && !is_ci() {
         eprintln!("the Java sessions are skipped for want of {}", tools::JDK.name);
         node.env("WAVESTEP_SKIP_JAVA", "");
@@ -31,6 +32,7 @@ fn whole_sessions_follow_the_protocol() {
 
 #[test]
 fn the_packaged_extension_works_in_a_real_editor() {
-    let (mut node, _) = (Command::new(need!(NODE)), need!(NODE_MODULES));
+    let mut node = Command::new(need!(NODE));
+    need!(NODE_MODULES);
     pass(node.env("CHROMIUM", need!(CHROMIUM)).env("CODE_SERVER", need!(CODE_SERVER)), "vscode.test.js");
 }

@@ -75,8 +75,9 @@ impl Find {
             &replay,
             (functions.is_some() || sites.is_some()).then_some(&is_searched),
         )?;
-        let (mut out, mut count, named) =
-            (BufWriter::new(std::io::stdout().lock()), 0, search.variable_names(catalog));
+        let mut out = BufWriter::new(std::io::stdout().lock());
+        let mut count = 0;
+        let named = search.variable_names(catalog);
         search.run(
             &range,
             if self.all || self.at.is_some() { Matches::All } else { Matches::Onsets },

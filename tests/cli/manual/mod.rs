@@ -64,7 +64,9 @@ fn a_live_jvm() {
 
 #[test]
 fn dart_and_other_adapters() {
-    let (_, _, mut shell) = (need!(DART), need!(DEBUGPY), Shell::new());
+    need!(DART);
+    need!(DEBUGPY);
+    let mut shell = Shell::new();
     let (dart, debugpy) = (tools::DART.folder(), tools::DEBUGPY.folder());
     shell.run(&format!("export PATH='{}/bin':\"$PATH\" PYTHONPATH='{}'", dart.display(), debugpy.display()));
     shell.follow("docs/dart.md");
@@ -72,7 +74,9 @@ fn dart_and_other_adapters() {
 
 #[test]
 fn importing() {
-    let (_, _, mut shell) = (need!(JDK), need!(ANTLR), Shell::new());
+    need!(JDK);
+    need!(ANTLR);
+    let mut shell = Shell::new();
     shell.folder.copy_in("hosts");
     shell.folder.write("events.jsonl", blocks("docs/import.md", "jsonl").remove(0));
     shell.follow("docs/import.md");

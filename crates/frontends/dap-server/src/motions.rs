@@ -222,7 +222,8 @@ impl Server<'_> {
     pub fn announce_with_focus(&mut self, stop: Stop, awaits_input: bool, focus: Focus) {
         self.client.handles.expire();
         self.refresh_breakpoints();
-        let (Some(console), connection) = (&mut self.console, &self.client.connection) else { return };
+        let Some(console) = &mut self.console else { return };
+        let connection = &self.client.connection;
         let session = &mut console.session;
         let (top, hit) = (session.selected(), stop.breakpoint.and_then(|id| self.breakpoints.client_id(id)));
         let (reason, why) = match stop.reason {

@@ -106,7 +106,8 @@ impl ValueWriter {
     }
 
     fn type_of(&mut self, object: Value, untagged: TypeId) -> TypeId {
-        let (tag, Some(describer)) = (object.tag(), &self.describer) else { return untagged };
+        let Some(describer) = &self.describer else { return untagged };
+        let tag = object.tag();
         if tag == Tag::default() {
             return untagged;
         }

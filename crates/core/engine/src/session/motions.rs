@@ -97,7 +97,8 @@ impl Session {
 
     /// Whether it is a line of a known file whose statements the live program declares as it reaches them.
     fn may_reach(&self, location: &Location) -> bool {
-        let (Location::Line { file, line }, catalog) = (location, self.names.catalog()) else { return false };
+        let Location::Line { file, line } = location else { return false };
+        let catalog = self.names.catalog();
         let exists = crate::sources_named(file, catalog).iter().any(|&id| catalog[id].line(*line).is_some());
         exists && self.may_grow() && catalog.dialect.sites_only_as_reached
     }

@@ -256,7 +256,8 @@ impl SnapshotWriter {
     /// Gives a thread's frames, outermost first, and makes it the current thread.
     pub fn frames(&mut self, key: u64, name: &str, stack: &[FrameSnapshot], kind: StopKind) {
         let kept = self.leave_calls(key, name, stack, kind);
-        let (recorder, Some(state)) = (&mut self.recorder, self.threads.get_mut(&key)) else { return };
+        let Some(state) = self.threads.get_mut(&key) else { return };
+        let recorder = &mut self.recorder;
         let stepping = if kind == StopKind::Midway { 0 } else { stack.len() };
         for (current, depth) in stack.iter().zip(1..) {
             let function = recorder.catalog()[current.site].function;

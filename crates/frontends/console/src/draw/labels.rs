@@ -25,7 +25,8 @@ pub fn labels(signals: &[Signal], names: &Names, room: usize) -> Vec<Label> {
 
 /// `left/Bank.main` and `account.balance`.
 fn split<'a>(signal: &'a Signal, names: &Names) -> Option<(&'a str, &'a str)> {
-    let ([root], name) = (signal.roots(), signal.name()) else { return None };
+    let [root] = signal.roots() else { return None };
+    let name = signal.name();
     let whole = names.whole(root.variable);
     let start = name.find(&whole).filter(|&start| start == 0 || name[..start].ends_with('/'))?;
     let (owner, own) = name.split_at(start + whole.len() - names.own(root.variable).len());

@@ -196,9 +196,8 @@ fn compare(expected: &[Stop], recorded: &[Stop]) {
 
 /// The oracle does not escape text or quote the characters of an array, and formats floats as its own JDK does.
 fn is_same(expected: &Value, shown: Option<&Value>) -> bool {
-    let (expected, Some(shown)) = (expected.as_str().unwrap(), shown.and_then(Value::as_str)) else {
-        return false;
-    };
+    let expected = expected.as_str().unwrap();
+    let Some(shown) = shown.and_then(Value::as_str) else { return false };
     let unescaped = serde_json::from_str::<String>(shown).map(|text| format!("\"{text}\""));
     let bits = |text: &str| if text.contains('.') { text.parse().ok().map(f64::to_bits) } else { None };
     let is_characters = shown.starts_with("['") && shown.replace('\'', "") == expected;

@@ -66,9 +66,8 @@ impl Replay {
                 return Ok(self.last_tick().is_some() && listener.stops_at(Step(self.steps_begun - 1), None));
             }
             let (thread, code) = (self.stacks.current.id, self.code()?);
-            let (Some(streams), catalog) = (&self.streams, self.trace.catalog()) else {
-                return Err(NO_STREAMS);
-            };
+            let Some(streams) = &self.streams else { return Err(NO_STREAMS) };
+            let catalog = self.trace.catalog();
             // In order of frequency. A jump table is predicted worse.
             if code < op::WRITE || code == op::FAR_STEP {
                 let site = self.decoder.stepped_site(code, streams, catalog)?;
