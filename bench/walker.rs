@@ -54,7 +54,8 @@ impl<const PROBED: bool> Walker<'_, PROBED> {
             Expression::Number(number) => Ok(*number),
             Expression::Variable(name) => self.variable(name).copied(),
             Expression::Operation(left, sign, right) => {
-                let (left, right) = (self.evaluate(left)?, self.evaluate(right)?);
+                let left = self.evaluate(left)?;
+                let right = self.evaluate(right)?;
                 let result = match sign {
                     '+' => left.checked_add(right),
                     '-' => left.checked_sub(right),
@@ -72,7 +73,8 @@ impl<const PROBED: bool> Walker<'_, PROBED> {
     }
 
     fn call(&mut self, function: &Function, arguments: Vec<i64>) -> Result<i64, Halt> {
-        let (call, outer) = (PROBED.then(|| self.probe.call(function.name, 1)), self.variables.len());
+        let call = PROBED.then(|| self.probe.call(function.name, 1));
+        let outer = self.variables.len();
         for (name, value) in function.parameters.iter().zip(arguments) {
             self.define(name, value);
         }
@@ -96,7 +98,8 @@ impl<const PROBED: bool> Walker<'_, PROBED> {
     }
 
     fn block(&mut self, body: &[Statement]) -> Result<Option<i64>, Halt> {
-        let (_scope, outer) = (PROBED.then(|| self.probe.scope()), self.variables.len());
+        let _scope = PROBED.then(|| self.probe.scope());
+        let outer = self.variables.len();
         let returned = self.statements(body);
         self.variables.truncate(outer);
         returned

@@ -134,7 +134,8 @@ impl<'a> Tracer<'a> {
     }
 
     fn start(&mut self, path: &Path) -> Result<Box<dyn Target>, Error> {
-        let (program, input) = (Some(path.into()), Input::Inherit);
+        let program = Some(path.into());
+        let input = Input::Inherit;
         let launch = Launch { program, input, echo: Echo::Through, ..Launch::default() };
         let languages = languages::with(std::mem::take(&mut self.languages));
         let language = languages.iter().find(|language| language.accepts(&launch));
@@ -264,7 +265,8 @@ impl Event<'_> {
     pub fn evaluate(&mut self, expression: &str) -> Result<String, Error> {
         self.names.take_if(|names| !names.is_current(self.replay.catalog()));
         let names = self.names.get_or_insert_with(|| Names::new(self.replay.catalog()));
-        let (frame, reads) = (ThreadDepth::innermost(self.replay), &mut Reads::default());
+        let frame = ThreadDepth::innermost(self.replay);
+        let reads = &mut Reads::default();
         let mut expression = Expression::parse(expression, names, self.replay).map_err(Error::unusable)?;
         let found = expression.evaluate(self.replay, frame, reads).map_err(Error::unusable)?;
         Reader::new(self.replay, reads).format(&found.value).map_err(Error::unusable)

@@ -33,7 +33,8 @@ fn assert_harmless(text: &str) {
 }
 
 pub fn every_event(trace: &Trace) -> Answer {
-    let (mut replay, reads) = (Replay::new(trace.clone()), &mut Reads::default());
+    let mut replay = Replay::new(trace.clone());
+    let reads = &mut Reads::default();
     while let Some(event) = replay.advance()? {
         let frame = ThreadDepth::innermost(&replay);
         match event {
@@ -50,8 +51,8 @@ pub fn every_event(trace: &Trace) -> Answer {
 }
 
 fn debug(trace: &Trace, commands: &str) -> Answer {
-    let (mut console, mut replies) =
-        (Console::new(Session::recorded(trace.clone(), &Launch::default())), Vec::new());
+    let mut console = Console::new(Session::recorded(trace.clone(), &Launch::default()));
+    let mut replies = Vec::new();
     console.start(&mut replies)?;
     for command in commands.split(';') {
         console.execute(command, &mut replies);
@@ -72,7 +73,8 @@ fn motions(trace: &Trace) -> Answer {
 
 /// The names of the first variable and the last.
 fn variables(trace: &Trace) -> [String; 2] {
-    let (names, ids) = (Names::new(trace.catalog()), || trace.catalog().variable_ids());
+    let names = Names::new(trace.catalog());
+    let ids = || trace.catalog().variable_ids();
     [ids().next(), ids().next_back()].map(|id| id.map(|id| names.whole(id)).unwrap_or_default())
 }
 
@@ -95,8 +97,8 @@ const SMALL: Options = Options { signals: Vec::new(), width: 4, depth: 2, strict
 
 fn exports(trace: &Trace) -> Answer {
     let folder = tempfile::tempdir()?;
-    let (path, options) =
-        (folder.path().join("run"), Options { strict: trace.bytes().is_multiple_of(2), ..SMALL });
+    let path = folder.path().join("run");
+    let options = Options { strict: trace.bytes().is_multiple_of(2), ..SMALL };
     for format in [Format::Vcd, Format::Csv, Format::JsonLines] {
         export(&whole(trace), format, &Output::of_wavestep(&path), &options)?;
         assert_harmless(&std::fs::read_to_string(&path)?);
@@ -114,8 +116,8 @@ fn page(trace: &Trace) -> Answer {
 }
 
 fn report(trace: &Trace) -> Answer {
-    let (report, mut out) =
-        (Report::of(trace.clone(), &Interrupt::default())?.ok_or("interrupted")?, Vec::new());
+    let report = Report::of(trace.clone(), &Interrupt::default())?.ok_or("interrupted")?;
+    let mut out = Vec::new();
     report.write_lcov(&mut out)?;
     assert_harmless(str::from_utf8(&out)?);
     out.clear();
@@ -125,7 +127,8 @@ fn report(trace: &Trace) -> Answer {
 }
 
 fn searches(trace: &Trace) -> Answer {
-    let (mut replay, [first, last]) = (Replay::new(trace.clone()), variables(trace));
+    let mut replay = Replay::new(trace.clone());
+    let [first, last] = variables(trace);
     for condition in [format!("changed({first})"), format!("{last} != null")] {
         let Ok(search) = Search::new(&condition, &replay, None) else { continue };
         search.run(&whole(trace), Matches::Onsets, |step| {

@@ -44,7 +44,8 @@ fn unmarked(bytes: &[u8]) -> Option<Block> {
     let parcels =
         pieces.by_ref().take(if kind == CHUNK { SECTIONS } else { usize::MAX }).map(Vec::from).collect();
     let parts = pieces.filter_map(<[u8]>::split_first).map(|(&key, content)| (key, content.into())).collect();
-    let (events, steps) = (u32::from_le_bytes([a, b, c, d]), u32::from_le_bytes([e, f, g, h]));
+    let events = u32::from_le_bytes([a, b, c, d]);
+    let steps = u32::from_le_bytes([e, f, g, h]);
     Some(Block { kind, notable, events, steps, parcels, parts })
 }
 
@@ -66,14 +67,16 @@ pub fn recording(input: &[u8]) -> bool {
 pub fn condition(input: &[u8]) -> bool {
     static TRACE: LazyLock<Trace> = LazyLock::new(|| open(&crate::sample::recording(1000, 3)).unwrap());
     let Ok(text) = str::from_utf8(input) else { return false };
-    let (names, mut replay) = (Names::new(TRACE.catalog()), Replay::new(TRACE.clone()));
+    let names = Names::new(TRACE.catalog());
+    let mut replay = Replay::new(TRACE.clone());
     let _ = Term::parse(text, &TRACE.catalog().dialect);
     let Ok(mut expression) = Expression::parse(text, &names, &replay) else { return false };
     let _ = expression.check(&names, false);
     let mut signal = Signal::named(text, &names, &mut replay, None).ok();
     for step in [0, 3, 6, TRACE.steps()] {
         replay.seek_step(Step(step)).unwrap();
-        let (frame, reads) = (ThreadDepth::innermost(&replay), &mut Reads::default());
+        let frame = ThreadDepth::innermost(&replay);
+        let reads = &mut Reads::default();
         expression.holds(&mut replay, frame, reads).unwrap();
         let _ = expression.evaluate(&mut replay, frame, reads).map_err(|fault| fault.to_string());
         if let Some(signal) = &mut signal {

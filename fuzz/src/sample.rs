@@ -32,7 +32,8 @@ const N: VariableId = VariableId(8);
 
 /// `length` is that of its list, which is paged past 1,024.
 pub fn recording(chunk_events: u64, length: i32) -> Vec<u8> {
-    let (file, dialect) = (tempfile::NamedTempFile::new().unwrap(), wavestep_java_common::dialect());
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let dialect = wavestep_java_common::dialect();
     let header = Header { program: "a".into(), dialect, ..Header::default() };
     let limits = Limits { chunk_events, ..Limits::default() };
     let mut recorder = Recorder::create(file.reopen().unwrap(), &header, limits).unwrap();

@@ -70,8 +70,8 @@ pub struct SourceOptions {
 
 impl ProgramOptions {
     pub fn limits(&self, defaults: DefaultLimits) -> Limits {
-        let (steps, bytes) =
-            (self.max_steps.unwrap_or(defaults.steps), self.max_size.unwrap_or(defaults.bytes));
+        let steps = self.max_steps.unwrap_or(defaults.steps);
+        let bytes = self.max_size.unwrap_or(defaults.bytes);
         // Size is checked once for each chunk, so a small limit needs small chunks.
         Limits { steps, bytes, chunk_events: (bytes / 32).clamp(256, Limits::default().chunk_events) }
     }

@@ -25,8 +25,8 @@ impl ProgressLine {
         let painter = std::thread::spawn(move || {
             let mut shown = 1;
             while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                let (steps, bytes) =
-                    (progress.steps.load(Ordering::Relaxed), progress.bytes.load(Ordering::Relaxed));
+                let steps = progress.steps.load(Ordering::Relaxed);
+                let bytes = progress.bytes.load(Ordering::Relaxed);
                 // A program that is waiting for its input keeps the screen for its prompt.
                 if steps > shown {
                     shown = steps;

@@ -114,7 +114,8 @@ impl Rules {
 
     /// Compiles the program and runs it to its end, on this thread.
     pub fn run(self) -> Result<Results, Error> {
-        let (mut embedding, memory) = (Embedding::default(), self.limits.memory);
+        let mut embedding = Embedding::default();
+        let memory = self.limits.memory;
         // Each input is set by a step of its own.
         let max_steps = self.max_steps.map(|steps| steps.saturating_add(self.inputs.len() as u64));
         for (name, value) in self.inputs {

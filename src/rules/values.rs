@@ -57,7 +57,8 @@ impl<'a> Copier<'a> {
     }
 
     pub fn copy(&mut self, value: wavestep_vm::Value) -> Result<Value, &'static str> {
-        let (heap, text) = (self.heap, self.heap.text_of(&value).unwrap_or_default());
+        let heap = self.heap;
+        let text = self.heap.text_of(&value).unwrap_or_default();
         let bytes_left = self.bytes_left.checked_sub(size_of::<Value>() + text.len());
         self.bytes_left = bytes_left.ok_or("is too large to copy within the memory limit")?;
         if self.depth > DEEPEST_VALUE {

@@ -217,7 +217,8 @@ fn a_live_test_takes_apex_expressions_with_or_without_a_recording() {
 
 #[test]
 fn the_example_passes_its_tests_and_draws() {
-    let (folder, example) = (project(), wavestep_testkit::root().join("examples/apex"));
+    let folder = project();
+    let example = wavestep_testkit::root().join("examples/apex");
     assert!(folder.ok(&["test", &example.to_string_lossy()]).out.contains("4 passed"));
     assert!(folder.ok(&["show", "--test", "passes", "Tally.made"]).out.contains("Tally.made"));
     let shown = folder.ok(&["show", &example.join("shop.apex").to_string_lossy(), "total"]);

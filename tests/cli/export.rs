@@ -40,7 +40,9 @@ fn read_vcd(text: &str) -> Signals {
             }
         }
     }
-    let (mut parser, mut names, mut time) = (vcd::Parser::new(text.as_bytes()), BTreeMap::new(), 0);
+    let mut parser = vcd::Parser::new(text.as_bytes());
+    let mut names = BTreeMap::new();
+    let mut time = 0;
     declare(&parser.parse_header().unwrap().items, "", &mut names);
     let mut signals: BTreeMap<_, _> =
         names.values().map(|(name, kind)| (name.clone(), (kind.clone(), Vec::new()))).collect();

@@ -72,7 +72,9 @@ public class Values {
 
 #[test]
 fn the_java_visitor_is_debugged_from_its_stream() {
-    let (antlr, javac, folder) = (need!(ANTLR), need!(JDK), Folder::with_example("toy/squares.toy"));
+    let antlr = need!(ANTLR);
+    let javac = need!(JDK);
+    let folder = Folder::with_example("toy/squares.toy");
     for file in ["examples/toy/Toy.g4", "examples/toy/java/Toy.java", "hosts/java/Wavestep.java"] {
         folder.write(file.rsplit('/').next().unwrap(), std::fs::read(root().join(file)).unwrap());
     }

@@ -123,16 +123,14 @@ fn killing_wavestep_leaves_a_recording_and_a_program_that_goes_on() {
         record.env("TMPDIR", folder.path("")).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let mut output = BufReader::new(wavestep.stdout.take().unwrap()).lines();
     assert_eq!(output.next().unwrap().unwrap(), "from 0");
-    let (steps, started) = (
-        || {
-            folder
-                .run(&["info", "--json", "Counter.partial.wst"])
-                .json()
-                .first()
-                .and_then(|info| info["steps"].as_u64())
-        },
-        Instant::now(),
-    );
+    let steps = || {
+        folder
+            .run(&["info", "--json", "Counter.partial.wst"])
+            .json()
+            .first()
+            .and_then(|info| info["steps"].as_u64())
+    };
+    let started = Instant::now();
     while steps() < Some(1000) {
         assert!(started.elapsed() < Duration::from_secs(120));
     }
@@ -184,7 +182,8 @@ fn a_local_of_other_threads_is_found_by_its_bare_name() {
 
 #[test]
 fn a_test_bounds_what_is_searched_and_exported() {
-    let (javac, junit) = (need!(JDK), need!(JUNIT_4));
+    let javac = need!(JDK);
+    let junit = need!(JUNIT_4);
     let source = "public class Pair {
         @org.junit.Test public void one() {
             int n = 1;
@@ -194,7 +193,8 @@ fn a_test_bounds_what_is_searched_and_exported() {
             n++;
         }
     }";
-    let (folder, path) = (Folder::with("Pair.java", source), format!("{}:.", junit.display()));
+    let folder = Folder::with("Pair.java", source);
+    let path = format!("{}:.", junit.display());
     assert_eq!(Ran::of(&mut folder.program(javac, &["-g", "-cp", &path, "Pair.java"])).status, 0);
     folder.ok(&["record", "--", "java", "-cp", &path, "org.junit.runner.JUnitCore", "Pair"]);
     for (test, others) in [("one", "Pair.two"), ("two", "Pair.one")] {

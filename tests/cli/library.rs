@@ -27,7 +27,8 @@ fn subscribers_hear_a_program_and_its_recording_alike() {
         let tracer = kinds.into_iter().fold(Tracer::new(), |tracer, kind| {
             tracer.on(kind, |event| {
                 let value = event.value().unwrap_or_default();
-                let (name, line) = (event.variable().unwrap_or(event.function()), event.line());
+                let name = event.variable().unwrap_or(event.function());
+                let line = event.line();
                 heard
                     .borrow_mut()
                     .push(format!("{:?} {line} {name} {value}", event.kind()).trim().to_owned());
@@ -45,7 +46,8 @@ fn subscribers_hear_a_program_and_its_recording_alike() {
 #[test]
 fn subscribers_hear_each_thread_of_a_java_program() {
     need!(JDK);
-    let (folder, mut calls) = (Folder::with_example("java/Threads.java"), BTreeMap::new());
+    let folder = Folder::with_example("java/Threads.java");
+    let mut calls = BTreeMap::new();
     let tracer = Tracer::new().on(EventKind::Call, |event| {
         if event.function().ends_with("increment") {
             *calls.entry(event.thread().to_owned()).or_insert(0) += 1;

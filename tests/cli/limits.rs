@@ -86,7 +86,8 @@ fn the_page_of_limits_agrees_with_the_code() {
             panic!("{row}")
         };
         let line = page.lines().find(|line| line.starts_with(&format!("| {start}"))).expect(start);
-        let (limit, constants) = (stated(line.split('|').nth(2).unwrap()), defined(folder, name));
+        let limit = stated(line.split('|').nth(2).unwrap());
+        let constants = defined(folder, name);
         assert!(constants.contains(&limit), "{line}\nbut in {folder}, {name} is {constants:?}");
     }
 }

@@ -32,8 +32,8 @@ impl Served {
             headers.iter().map(|header| format!("{header}\r\n")).collect::<String>()
         );
         let head = head.replace("TOKEN", &self.token).replace("PORT", &self.port.to_string());
-        let (mut stream, mut response) =
-            (TcpStream::connect(("127.0.0.1", self.port)).unwrap(), String::new());
+        let mut stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
+        let mut response = String::new();
         write!(stream, "{head}Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
         stream.read_to_string(&mut response).unwrap();
         response
@@ -62,11 +62,12 @@ fn status(response: &str) -> u16 {
 #[test]
 fn the_server_refuses_a_wrong_token_host_or_origin() {
     let folder = Folder::with_example("sorts.rules");
-    let (served, other) = (Served::start(&folder, "sorts.rules"), Served::start(&folder, "sorts.rules"));
+    let served = Served::start(&folder, "sorts.rules");
+    let other = Served::start(&folder, "sorts.rules");
     assert_eq!(served.token.len(), 32);
     let save = r#"{"ask":"cursor","command":"save stolen.wst","signals":[]}"#;
-    let (others, shortened) =
-        (format!("POST /{}/api", other.token), format!("POST /{}/api", &served.token[..31]));
+    let others = format!("POST /{}/api", other.token);
+    let shortened = format!("POST /{}/api", &served.token[..31]);
     let refused: &[(&str, &[&str], &str)] = &[
         ("GET /", &[HOST], "token"),
         ("GET /main.js", &[HOST], "token"),
@@ -135,7 +136,8 @@ fn a_long_run_is_sketched_and_then_drawn_in_no_more_than_its_columns() {
         let signals = ["i", "fixed"];
         served.ask(json!({"ask": "picture", "signals": signals, "from": 0, "to": 600_003, "columns": 50, "lanes": true, "effort": effort}))
     };
-    let (sketch, exact) = (picture("quick"), picture("exact"));
+    let sketch = picture("quick");
+    let exact = picture("exact");
     assert_eq!((&sketch["provisional"], &exact["provisional"]), (&json!(true), &json!(false)));
     assert!(sketch["rows"]["i"].as_array().unwrap().len() <= 50);
     assert_eq!(exact["rows"]["i"].as_array().unwrap().len(), 50);
@@ -163,7 +165,8 @@ fn a_change_late_in_a_list_is_drawn_and_gone_to() {
     let picture = |from: u64, effort: &Value| {
         served.ask(json!({"ask": "picture", "signals": ["xs"], "from": from, "to": last, "columns": 8192, "lanes": false, "effort": effort}))
     };
-    let (near, far) = (picture(last - 100, &json!("quick")), picture(2000, &json!("quick")));
+    let near = picture(last - 100, &json!("quick"));
+    let far = picture(2000, &json!("quick"));
     for finest in [near, picture(2000, &far["finer"])] {
         assert_eq!((&finest["rows"]["xs"][1][0], &finest["finer"]), (&next, &Value::Null));
     }
@@ -184,7 +187,10 @@ fn an_export_states_its_limit_and_takes_a_range() {
 
 #[test]
 fn the_page_works_in_chromium() {
-    let (node, chromium, ..) = (need!(NODE), need!(CHROMIUM), need!(NODE_MODULES), need!(JDK));
+    let node = need!(NODE);
+    let chromium = need!(CHROMIUM);
+    need!(NODE_MODULES);
+    need!(JDK);
     let mut command = Command::new(node);
     command.args(["--test", "--test-concurrency=1", "served.test.js", "exported.test.js"]);
     command

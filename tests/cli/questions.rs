@@ -58,13 +58,16 @@ type Naive = Box<dyn Fn(&Vars) -> Option<bool>>;
 /// A random condition, as text and as a function of one exported row. None is a fault.
 fn condition(random: &mut impl FnMut(u64) -> u64, depth: u32) -> (String, Naive) {
     if depth > 0 && random(3) > 0 {
-        let ((left_text, left), (right_text, right), is_and) =
-            (condition(random, depth - 1), condition(random, depth - 1), random(2) == 0);
+        let (left_text, left) = condition(random, depth - 1);
+        let (right_text, right) = condition(random, depth - 1);
+        let is_and = random(2) == 0;
         let text = format!("({left_text} {} {right_text})", if is_and { "&&" } else { "||" });
         return (text, Box::new(move |vars| if left(vars)? == is_and { right(vars) } else { Some(!is_and) }));
     }
-    let (name, bound, is_element, is_equal) =
-        (["a", "b", "seed"][random(3) as usize], random(4) as f64, random(3) == 0, random(2) == 0);
+    let name = ["a", "b", "seed"][random(3) as usize];
+    let bound = random(4) as f64;
+    let is_element = random(3) == 0;
+    let is_equal = random(2) == 0;
     let text = format!(
         "{} {} {bound}",
         if is_element { format!("xs[{name}]") } else { name.into() },
@@ -100,7 +103,8 @@ fn find_agrees_with_a_naive_scan() {
         .map(|row| row["vars"].as_object().unwrap().iter().map(parse).collect())
         .collect();
     let whole_steps = folder.run(&["info", "--json", "small.wst"]).json()[0]["steps"].as_u64().unwrap();
-    let (mut seed, mut matched) = (7u64, 0);
+    let mut seed = 7u64;
+    let mut matched = 0;
     let mut random = |bound: u64| {
         seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (seed >> 33) % bound
@@ -111,7 +115,8 @@ fn find_agrees_with_a_naive_scan() {
         let (file, last) =
             if round % 2 == 0 { ("p.wst", rows.len() as u64 - 1) } else { ("small.wst", whole_steps - 1) };
         let is_match = |&step: &u64| holds(step) && (round % 4 >= 2 || step == 0 || !holds(step - 1));
-        let (expected, to): (Vec<u64>, _) = ((0..=last).filter(is_match).collect(), last.to_string());
+        let expected: Vec<u64> = (0..=last).filter(is_match).collect();
+        let to = last.to_string();
         let arguments = [file, &text, "--to", &to, "--all"];
         assert_eq!(
             steps(&folder, &arguments[..if round % 4 >= 2 { 5 } else { 4 }]),

@@ -75,7 +75,8 @@ fn value(value: &Value) -> String {
 }
 
 fn declarations(trace: &Trace) -> String {
-    let (catalog, mut out) = (trace.catalog(), String::new());
+    let catalog = trace.catalog();
+    let mut out = String::new();
     put!(
         out,
         trace.header().program,
@@ -156,7 +157,9 @@ fn event(event: &Event, out: &mut String) {
 
 /// Every event and every summary, and the objects that the events name.
 fn events(trace: &Trace) -> (String, BTreeSet<ObjectId>) {
-    let (mut replay, mut out, mut objects) = (Replay::new(trace.clone()), String::new(), BTreeSet::new());
+    let mut replay = Replay::new(trace.clone());
+    let mut out = String::new();
+    let mut objects = BTreeSet::new();
     while let Some(next) = replay.advance().unwrap() {
         event(&next, &mut out);
         objects.extend(if let Event::Change(id, _) = next { Some(id) } else { None });
@@ -173,13 +176,14 @@ fn events(trace: &Trace) -> (String, BTreeSet<ObjectId>) {
 }
 
 fn state(replay: &mut Replay, objects: &BTreeSet<ObjectId>) -> String {
-    let (mut out, cell) =
-        (String::new(), |cell: &Cell| format!("{} at {}", value(&cell.value), cell.written.0));
+    let mut out = String::new();
+    let cell = |cell: &Cell| format!("{} at {}", value(&cell.value), cell.written.0);
     replay.catalog().globals().iter().for_each(|&global| put!(out, cell(replay.global(global))));
     for thread in replay.threads() {
         put!(out, thread.id.0, thread.name);
         for view in (1..).map_while(|depth| replay.frame(thread.id, depth)) {
-            let (frame, scope) = (view.frame, view.frame.scope(replay.catalog()));
+            let frame = view.frame;
+            let scope = view.frame.scope(replay.catalog());
             put!(out, frame.function.0, optional(frame.site.map(|id| id.0)), optional(scope.map(|id| id.0)));
             put!(out, frame.called.0, frame.stepped.0);
             view.assigned().for_each(|(variable, local)| put!(out, variable.0, cell(local)));
@@ -197,7 +201,8 @@ fn state(replay: &mut Replay, objects: &BTreeSet<ObjectId>) -> String {
 fn states(trace: &Trace, objects: &BTreeSet<ObjectId>) -> String {
     let mut playing = Replay::new(trace.clone());
     let at = |part| {
-        let (step, mut seeking) = (Step(trace.steps() * part / STATES_COMPARED), Replay::new(trace.clone()));
+        let step = Step(trace.steps() * part / STATES_COMPARED);
+        let mut seeking = Replay::new(trace.clone());
         while playing.step() < Some(step) {
             playing.next_step().unwrap();
         }

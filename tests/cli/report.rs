@@ -61,7 +61,8 @@ fn the_profile_nests_as_the_calls_did() {
 
 #[test]
 fn genhtml_reads_the_coverage() {
-    let (genhtml, folder) = (need!(LCOV), Folder::with("a.rules", PROGRAM));
+    let genhtml = need!(LCOV);
+    let folder = Folder::with("a.rules", PROGRAM);
     folder.ok(&["report", "a.rules", "--lcov", "a.info"]);
     let ran = Ran::of(&mut folder.program(genhtml, &["a.info", "-o", "html"]));
     assert!(

@@ -65,7 +65,8 @@ fn its_text_cannot_drive_a_terminal() {
     let commands = "bt,threads,list,locals,scopes,p x,p y,history x,wave,why x,goto 0,b 1,watch x,catch,c,c,c,c,b nothing";
     let debug =
         ["debug", "--batch"].into_iter().chain(commands.split(',').flat_map(|command| ["-x", command]));
-    let (folder, debug) = (hostile(), debug.collect::<Vec<_>>());
+    let folder = hostile();
+    let debug = debug.collect::<Vec<_>>();
     let questions = [&["info"][..], &["report"], &["diff", "b.rules"], &debug];
     let questions = questions.map(|words| [words, &["a.wst"]].concat()).into_iter().chain([vec![
         "find",
@@ -92,7 +93,9 @@ fn its_text_stays_text_in_every_export() {
         .into_iter()
         .for_each(|name| assert_harmless(&folder.read(name)));
 
-    let (page, dump, table) = (folder.read("a.html"), folder.read("a.vcd"), folder.read("a.csv"));
+    let page = folder.read("a.html");
+    let dump = folder.read("a.vcd");
+    let table = folder.read("a.csv");
     assert!(page.contains("img src=x") && !page.contains("<img src=x"));
     let mut parser = vcd::Parser::new(dump.as_bytes());
     parser.parse_header().unwrap();
@@ -120,8 +123,8 @@ fn an_editor_is_not_sent_to_the_files_that_it_names() {
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
-        let (mut input, mut output) =
-            (server.stdin.take().unwrap(), std::io::BufReader::new(server.stdout.take().unwrap()));
+        let mut input = server.stdin.take().unwrap();
+        let mut output = std::io::BufReader::new(server.stdout.take().unwrap());
         let mut ask = |command: &str, arguments, awaited: &str| {
             let request =
                 json!({"seq": 1, "type": "request", "command": command, "arguments": arguments}).to_string();
@@ -142,7 +145,8 @@ fn an_editor_is_not_sent_to_the_files_that_it_names() {
 
 #[test]
 fn a_very_long_name_breaks_no_table() {
-    let (folder, name) = (Folder::with("b.rules", ""), "n".repeat(70_000));
+    let folder = Folder::with("b.rules", "");
+    let name = "n".repeat(70_000);
     record(&folder, &name, Source::embedded(&name, &name));
     assert!(folder.ok(&["report", "a.wst"]).out.contains("1 of 1 lines ran"));
     assert!(folder.ok(&["show", "a.wst"]).out.len() < 10_000);

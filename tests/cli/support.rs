@@ -201,7 +201,9 @@ pub fn logged<'a>(command: &'a mut Command, folder: &Folder, name: &str) -> &'a 
 /// Runs an `observe` command until it has served its page. If it serves none, the error is how it ended.
 pub fn observe_once(command: &mut Command) -> Result<(), Ran> {
     let mut server = Started::of(command.stdout(Stdio::piped()).stderr(Stdio::piped()));
-    let (mut url, mut page, mut err) = (String::new(), String::new(), String::new());
+    let mut url = String::new();
+    let mut page = String::new();
+    let mut err = String::new();
     BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut url).unwrap();
     let Some((host, path)) = url.trim().strip_prefix("http://").and_then(|rest| rest.split_once('/')) else {
         server.0.stderr.as_mut().unwrap().read_to_string(&mut err).unwrap();

@@ -124,7 +124,8 @@ impl Trial {
     fn session(&self) -> Vec<(&'static str, Outcome)> {
         let Kind { line, call, .. } = self.kind;
         let number = format!("\"line\":{}", line.rsplit(':').next().unwrap());
-        let (stop, call) = (format!("break {line}"), format!("print {call}"));
+        let stop = format!("break {line}");
+        let call = format!("print {call}");
         let rows: [(&str, &[&str], &str); 10] = [
             ("`break`, `continue`", &[&stop, "continue"], &number),
             (
@@ -167,7 +168,8 @@ impl Trial {
     }
 
     fn matches_the_manual(&self) {
-        let (page, mut faults) = (checked_in("docs/targets.md"), Vec::new());
+        let page = checked_in("docs/targets.md");
+        let mut faults = Vec::new();
         let [commands, debugger, notes] = &tables(&page)[..] else {
             panic!("the page should have three tables")
         };
@@ -206,7 +208,8 @@ fn tables(page: &str) -> Vec<Vec<Vec<&str>>> {
 
 #[test]
 fn every_command_that_takes_a_program_has_a_row() {
-    let (help, page) = (Folder::with("empty", "").ok(&["-h"]).out, checked_in("docs/targets.md"));
+    let help = Folder::with("empty", "").ok(&["-h"]).out;
+    let page = checked_in("docs/targets.md");
     let listed = help.split("Commands:").nth(1).unwrap().split("\n\n").next().unwrap();
     let names = listed
         .lines()
@@ -223,7 +226,8 @@ fn rules() {
 
 #[test]
 fn apex() {
-    let (call, tests) = ("Twice.of(4)", Some("TwiceTest.cls"));
+    let call = "Twice.of(4)";
+    let tests = Some("TwiceTest.cls");
     Trial::of(Kind { heading: "Apex", file: "twice.apex", line: "twice.apex:3", call, tests, ..RULES })
         .matches_the_manual();
 }

@@ -12,7 +12,8 @@ const PAGE: &str = "docs/tutorial.md";
 #[test]
 fn every_block_of_code_is_from_the_example() {
     for (language, file) in [("rust", "src/main.rs"), ("antlr", "Toy.g4"), ("toy", "squares.toy")] {
-        let (whole, blocks) = (checked_in(&format!("examples/toy/{file}")), blocks(PAGE, language));
+        let whole = checked_in(&format!("examples/toy/{file}"));
+        let blocks = blocks(PAGE, language);
         assert!(!blocks.is_empty());
         for part in blocks.iter().flat_map(|block| block.split("\n\n")) {
             assert!(has_words(&whole, part), "{file} does not have\n{part}");

@@ -18,9 +18,11 @@ const COMPLETIONS: [(&str, &str); 4] = [
 ];
 
 pub fn run() -> Result<()> {
-    let (binary, dist) = (shell::release_binary()?, shell::target_folder().join("dist"));
+    let binary = shell::release_binary()?;
+    let dist = shell::target_folder().join("dist");
     let name = format!("wavestep-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
-    let (staging, archive) = (tempfile::tempdir()?, dist.join(format!("{name}.tar.gz")));
+    let staging = tempfile::tempdir()?;
+    let archive = dist.join(format!("{name}.tar.gz"));
     let content = staging.path().join(&name);
     for folder in [dist.clone(), content.join("completions"), content.join("man")] {
         fs::create_dir_all(folder)?;

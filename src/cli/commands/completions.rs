@@ -13,7 +13,8 @@ pub struct Completions {
 
 impl Completions {
     pub fn run(self, context: &Context) -> Result {
-        let (mut command, mut script) = (definition(&context.languages), Vec::new());
+        let mut command = definition(&context.languages);
+        let mut script = Vec::new();
         let name = command.get_name().to_owned();
         clap_complete::generate(self.shell, &mut command, name, &mut script);
         std::io::stdout().write_all(&script)?;

@@ -46,7 +46,8 @@ pub fn listen(context: &Context, port: u16, launch: Launch, options: &ProgramOpt
 
 /// Ctrl-C, or the signal by which an editor ends its adapter, ends the session as a `disconnect` does.
 fn serve_until_signal(context: &Context, connection: Connection, launcher: &mut dyn Launcher) -> Result {
-    let (signal, hangup) = (context.interrupt.clone(), connection.hangup());
+    let signal = context.interrupt.clone();
+    let hangup = connection.hangup();
     std::thread::spawn(move || {
         while !signal.is_raised() {
             std::thread::sleep(Duration::from_millis(100));

@@ -47,7 +47,8 @@ impl Diff {
             .other
             .as_deref()
             .map_or(Ok(left.clone()), |other| context.trace(Some(other), &self.options))?;
-        let (scope, against) = (self.scope.as_deref(), self.against.as_deref().or(self.scope.as_deref()));
+        let scope = self.scope.as_deref();
+        let against = self.against.as_deref().or(self.scope.as_deref());
         let comparison =
             diff(&[side(left, scope)?, side(right, against)?], &self.signals, &context.interrupt)?;
         let title = |run: &Path, function: Option<&str>| match (function, &self.other) {

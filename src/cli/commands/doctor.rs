@@ -49,7 +49,8 @@ type Finding = std::result::Result<Installed, String>;
 
 impl Doctor {
     pub fn run(self, context: &Context) -> Result {
-        let (mut out, mut met) = (anstream::stdout(), BTreeSet::new());
+        let mut out = anstream::stdout();
+        let mut met = BTreeSet::new();
         let of_languages = context.languages.iter().rev().flat_map(|language| language.needs());
         for need in of_languages.chain(FOR_COMMANDS).filter(|need| met.insert(need.name)) {
             let finding = (need.find)();

@@ -63,7 +63,8 @@ impl Find {
         let condition = condition
             .ok_or_else(|| "give a run and a condition, such as: find run.wst 'i == 3'".to_owned())?;
         let range = self.steps.range(self.run.as_deref(), &self.options, context)?;
-        let (mut replay, catalog) = (Replay::new(range.trace.clone()), range.trace.catalog());
+        let mut replay = Replay::new(range.trace.clone());
+        let catalog = range.trace.catalog();
         let functions = self.function.as_deref().map(|name| functions_named(name, catalog)).transpose()?;
         let sites = self.at.as_deref().map(|at| sites_at(at, catalog)).transpose()?;
         let is_searched = |site: SiteId| {

@@ -39,7 +39,9 @@ impl Info {
     pub fn run(self, context: &Context) -> Result {
         let trace = context.trace(self.run.as_deref(), &self.options)?;
         trace.verify()?;
-        let (header, catalog, spans) = (trace.header(), trace.catalog(), spans(&trace)?);
+        let header = trace.header();
+        let catalog = trace.catalog();
+        let spans = spans(&trace)?;
         let threads: Vec<String> = thread_labels(&Replay::new(trace.clone()))?.into_values().collect();
         let sources: Vec<String> = catalog.sources().iter().map(|source| source.name.clone()).collect();
         let program = if self.command_line { header.program.clone() } else { trace.title() };

@@ -82,7 +82,8 @@ impl Report {
         if let Some(output) = &profile {
             write_whole(output, |out| Ok(report.write_speedscope(out)?))?;
         }
-        let (catalog, mut out) = (trace.catalog(), BufWriter::new(std::io::stdout().lock()));
+        let catalog = trace.catalog();
+        let mut out = BufWriter::new(std::io::stdout().lock());
         if self.json {
             json(&report, catalog, &mut out)?;
         } else {
@@ -140,7 +141,8 @@ fn functions(
     for &(id, counts) in functions.iter().take(limit) {
         let name =
             format!("{}  {}:{}", catalog[id].name, catalog.source_of(id).file_name(), catalog[id].line);
-        let (own, total) = (share(counts.steps, all), share(counts.total, all));
+        let own = share(counts.steps, all);
+        let total = share(counts.total, all);
         writeln!(out, "{own} {total} {:>11}  {}", grouped(counts.calls), harmless(&name))?;
     }
     rest(functions.len(), limit, out)
@@ -154,7 +156,8 @@ fn lines(
     out: &mut impl Write,
 ) -> std::io::Result<()> {
     writeln!(out, "{:>13} {:6}  line", "steps", "")?;
-    let (lines, mut texts) = (report.lines(), std::collections::HashMap::new());
+    let lines = report.lines();
+    let mut texts = std::collections::HashMap::new();
     let place = |&(source, line, _): &(SourceId, u32, u64)| format!("{}:{line}", catalog[source].file_name());
     let width =
         lines.iter().take(limit).map(|line| place(line).chars().count()).max().unwrap_or(0).min(WIDEST_PLACE);
@@ -174,7 +177,8 @@ fn coverage(
     out: &mut impl Write,
 ) -> std::io::Result<()> {
     for file in report.coverage() {
-        let (name, ran) = (harmless(&catalog[file.source].name), file.ran);
+        let name = harmless(&catalog[file.source].name);
+        let ran = file.ran;
         let missed: Vec<String> = file.missed.iter().take(limit).map(u32::to_string).collect();
         let more = if file.missed.len() > limit { ", …" } else { "" };
         match (catalog.dialect.sites_only_as_reached, file.missed.len()) {

@@ -149,14 +149,16 @@ impl Test {
         // `check` gives them all.
         errors.dedup_by_key(|error| &error.source.name);
         show_diagnostics(errors);
-        let (tests, mut printer) = (self.chosen(&suite.cases(), language)?, Printer::new(self.json));
+        let tests = self.chosen(&suite.cases(), language)?;
+        let mut printer = Printer::new(self.json);
         if self.list {
             tests.iter().try_for_each(|test| printer.name(test))?;
             return Ok(Status::SUCCESS);
         }
         let options =
             Options { jobs: self.jobs.map(usize::from), measures_coverage: self.coverage.is_some() };
-        let (mut results, mut written) = (Vec::new(), Ok(()));
+        let mut results = Vec::new();
+        let mut written = Ok(());
         let files = suite.run(&tests, options, &mut |test, verdict| {
             written = printer.result(test, &verdict);
             results.push((test.clone(), verdict));
@@ -228,8 +230,8 @@ impl Test {
             let paths: Vec<_> = self.paths.iter().map(|path| path.display().to_string()).collect();
             return Err(format!("there is no {language} test in {}", paths.join(" or ")).into());
         } else if matching.is_empty() {
-            let (message, names) =
-                (format!("no test matches {}", self.filter.join(" or ")), all.iter().map(|test| &*test.name));
+            let message = format!("no test matches {}", self.filter.join(" or "));
+            let names = all.iter().map(|test| &*test.name);
             return Err(suggesting(message, &self.filter[0], names).into());
         }
         let (index, count) = self.shard.unwrap_or((1, 1));

@@ -93,8 +93,8 @@ fn lisp(tree: &ParseTree, out: &mut impl Write) -> std::io::Result<()> {
             ParseNodeKind::Rule { name: text, .. } | ParseNodeKind::Token(text) => harmless(text),
             ParseNodeKind::Error(text) => format!("<error:{}>", harmless(text)).into(),
         };
-        let (space, opening) =
-            (if place > 0 { " " } else { "" }, if next_depth > node.depth { "(" } else { "" });
+        let space = if place > 0 { " " } else { "" };
+        let opening = if next_depth > node.depth { "(" } else { "" };
         write!(out, "{space}{opening}{text}{}", ")".repeat(node.depth.saturating_sub(next_depth) as usize))?;
     }
     writeln!(out)

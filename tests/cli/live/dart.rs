@@ -15,7 +15,8 @@ fn wavestep(folder: &Folder, dart: &Path, arguments: &[&str]) -> Command {
 
 #[test]
 fn stepping_follows_awaits_and_isolates_are_threads() {
-    let (dart, folder) = (need!(DART), folder_with("shop.dart"));
+    let dart = need!(DART);
+    let folder = folder_with("shop.dart");
     let script = r#"
                                   -> entry main:44
         break 17 if amount == 1   -> set at 17
@@ -63,7 +64,8 @@ fn stepping_follows_awaits_and_isolates_are_threads() {
 
 #[test]
 fn run_and_record_pass_a_request_for_a_debugger() {
-    let (dart, folder) = (need!(DART), folder_with("shop.dart"));
+    let dart = need!(DART);
+    let folder = folder_with("shop.dart");
     for arguments in [&["run", "shop.dart"][..], &["record", "shop.dart", "-o", "run.jsonl", "-o", "run.wst"]]
     {
         let ran = Ran::of(&mut wavestep(&folder, &dart, arguments));
@@ -90,7 +92,8 @@ fn run_and_record_pass_a_request_for_a_debugger() {
 fn a_collection_is_one_object_from_step_to_step() {
     let source = "var seen = <String, int>{};\nvoid main() {\n  var xs = <int>[], other = <int>[];\n  var same = xs;\n  \
         xs.add(1);\n  xs[0] = 5;\n  seen['a'] = 2;\n  other.add(7);\n  print(same);\n  print(other);\n}\n";
-    let (dart, folder) = (need!(DART), Folder::with("lists.dart", source));
+    let dart = need!(DART);
+    let folder = Folder::with("lists.dart", source);
     let ran = Ran::of(&mut wavestep(&folder, &dart, &["record", "lists.dart"]));
     assert_eq!((ran.status, ran.out.as_str()), (0, "[5]\n[7]\n"), "{}", ran.err);
     for (path, line) in [("xs", 3), ("same[0]", 6), ("seen[\"a\"]", 7), ("other[0]", 8)] {
@@ -110,7 +113,8 @@ fn a_collection_is_one_object_from_step_to_step() {
 
 #[test]
 fn breakpoints_bind_in_the_sdk_and_in_packages() {
-    let (dart, folder) = (need!(DART), folder_with("fetch.dart"));
+    let dart = need!(DART);
+    let folder = folder_with("fetch.dart");
     let units =
         Folder::with("lib/units.dart", "int triple(int n) {\n  var tripled = n * 3;\n  return tripled;\n}\n");
     let package =
@@ -170,14 +174,16 @@ fn a_kernel_is_debugged_with_its_sources_or_says_that_it_has_none() {
             wavestep(&folder, &dart, &["debug", kernel, "--batch", "-x", "break 4", "-x", "continue"]);
         Ran::of(debug.stdin(std::fs::File::open(folder.path("typed")).unwrap()))
     };
-    let (whole, bare) = (debug("whole.dill"), debug("bare.dill"));
+    let whole = debug("whole.dill");
+    let bare = debug("bare.dill");
     assert!(whole.out.contains("4 │   print('$n!');") && whole.out.contains("n = \"hello\""), "{whole:?}");
     assert!(bare.err.contains("there is no source for") && bare.out.contains("n = \"hello\""), "{bare:?}");
 }
 
 #[test]
 fn a_script_with_no_line_table_takes_no_breakpoint() {
-    let (dart, folder) = (need!(DART), Folder::with("app.dart", "import 'empty.dart';\nvoid main() {}\n"));
+    let dart = need!(DART);
+    let folder = Folder::with("app.dart", "import 'empty.dart';\nvoid main() {}\n");
     folder.write("empty.dart", "");
     let script = "
                            -> entry main:2
@@ -190,7 +196,8 @@ fn a_script_with_no_line_table_takes_no_breakpoint() {
 
 #[test]
 fn a_program_that_does_not_compile_or_that_throws_fails() {
-    let (dart, folder) = (need!(DART), Folder::with("bad.dart", "void main() { var a = ; }"));
+    let dart = need!(DART);
+    let folder = Folder::with("bad.dart", "void main() { var a = ; }");
     let ran = Ran::of(&mut wavestep(&folder, &dart, &["record", "bad.dart"]));
     assert!(ran.status == 1 && ran.err.contains("bad.dart:1:23"), "{ran:?}");
     folder.write("throws.dart", "void main() {\n  var a = [1];\n  print(a[3]);\n}\n");
@@ -201,7 +208,8 @@ fn a_program_that_does_not_compile_or_that_throws_fails() {
 
 #[test]
 fn an_attached_vm_keeps_its_token_and_runs_on() {
-    let (dart, folder) = (need!(DART), folder_with("service.dart"));
+    let dart = need!(DART);
+    let folder = folder_with("service.dart");
     let mut observed =
         folder.program(&dart, &["--suppress-analytics", "run", "--observe=0/127.0.0.1", "service.dart"]);
     let mut vm = Started::of(logged(&mut observed, &folder, "vm.log"));
@@ -234,7 +242,8 @@ fn an_attached_vm_keeps_its_token_and_runs_on() {
 #[test]
 fn an_endless_program_pauses_and_does_not_outlive_its_debugger() {
     let source = "void main() {\n  print('spinning');\n  for (var i = 0; ; i++) {}\n}\n";
-    let (dart, folder) = (need!(DART), Folder::with("spin.dart", source));
+    let dart = need!(DART);
+    let folder = Folder::with("spin.dart", source);
     let shown = Ran::of(&mut wavestep(&folder, &dart, &["show", "spin.dart"]));
     assert!(shown.err.contains("an endless loop") && shown.out.contains("steps 0 to"), "{shown:?}");
     for signal in ["INT", "KILL"] {
@@ -252,7 +261,8 @@ fn an_endless_program_pauses_and_does_not_outlive_its_debugger() {
 fn step_into_enters_the_sdk_and_long_text_is_whole() {
     // The VM cuts this text in the middle of a character when it lists variables.
     let source = "void main() {\n  var text = 'é😀' * 50, many = List.filled(30000, 7);\n  Uri.parse('a:b');\n  print(text.length);\n}\n";
-    let (dart, folder) = (need!(DART), Folder::with("text.dart", source));
+    let dart = need!(DART);
+    let folder = Folder::with("text.dart", source);
     let script = format!(
         "-> entry main:*\nuntil 3 -> step main:3\nprint text -> \"{}\"\nprint many[29999] -> 7\nstep -> step Uri.parse:*",
         "é😀".repeat(50)

@@ -185,7 +185,8 @@ fn every_step_has_the_objects_that_the_recorder_saw() {
         steps.retain(|step| step["function"] != "Writes$Cell.<init>" && !step["line"].is_null());
         steps
     };
-    let (live, recorded) = (steps(&["--live"]), steps(&[]));
+    let live = steps(&["--live"]);
+    let recorded = steps(&[]);
     assert!(live.len() > 90 && live.len() == recorded.len(), "{} and {}", live.len(), recorded.len());
     live.iter().zip(&recorded).for_each(|(live, recorded)| assert_eq!(live, recorded));
 }
@@ -260,7 +261,8 @@ impl Service {
 fn a_running_jvm_is_attached_to_and_left_running() {
     for javac in [need!(JDK), need!(JDK_8)] {
         let service = Service::compiled_by(&javac);
-        let (folder, mut jvm) = (&service.folder, service.start(OLD_AND_RUNNING, &[]));
+        let folder = &service.folder;
+        let mut jvm = service.start(OLD_AND_RUNNING, &[]);
         let wavestep = |arguments: &[&str]| folder.command(arguments);
         wait_until(|| folder.read("jvm.log").contains("started"));
         let script = r#"
@@ -312,11 +314,13 @@ fn record_waits_for_the_port_and_passes_on_the_exit_status() {
 #[test]
 fn a_recording_is_kept_after_ctrl_c_a_hang_or_a_death() {
     let service = Service::compiled_by(&need!(JDK));
-    let (folder, jvm) = (&service.folder, service.start(OLD_AND_RUNNING, &[]));
+    let folder = &service.folder;
+    let jvm = service.start(OLD_AND_RUNNING, &[]);
     folder.write("go", "");
     let cases = [("INT", 130, "interrupted"), ("STOP", 1, "has not answered"), ("KILL", 1, "was killed")];
     for (debugger, (signal, status, message)) in cases.into_iter().enumerate() {
-        let (address, name) = (service.address(debugger), format!("{signal}.wst"));
+        let address = service.address(debugger);
+        let name = format!("{signal}.wst");
         let mut record = folder.command(&["record", "--attach", &address, "-o", &name, "-o", "run.jsonl"]);
         let mut record = Started::of(logged(&mut record, folder, "record.log"));
         let partial = format!("{signal}.partial.wst");

@@ -66,7 +66,8 @@ fn a_peer_that_is_no_vm_gets_a_message() {
 
 #[test]
 fn noise_after_the_handshake_never_panics() {
-    let (folder, mut state) = (Folder::with("empty", ""), 0x2545_f491_4f6c_dd1d_u64);
+    let folder = Folder::with("empty", "");
+    let mut state = 0x2545_f491_4f6c_dd1d_u64;
     let mut random = move || {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 33) as u32

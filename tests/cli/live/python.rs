@@ -16,7 +16,8 @@ fn wavestep(folder: &Folder, debugpy: &Path, arguments: &[&str]) -> Command {
 
 #[test]
 fn python_is_debugged_through_its_adapter() {
-    let (debugpy, folder) = (need!(DEBUGPY), folder_with("shop.py"));
+    let debugpy = need!(DEBUGPY);
+    let folder = folder_with("shop.py");
     let script = r#"
                             -> entry <top>:1
         tbreak square       -> set
@@ -59,7 +60,8 @@ makers = [len, 1, Asset]
 whole, long = 'a' * 65536, 'a' * 65537
 pass
 ";
-    let (debugpy, folder) = (need!(DEBUGPY), Folder::with("held.py", source));
+    let debugpy = need!(DEBUGPY);
+    let folder = Folder::with("held.py", source);
     let script = r#"
                       -> entry <top>:1
         until 12      -> step <top>:12
@@ -77,7 +79,8 @@ pass
 
 #[test]
 fn python_is_recorded() {
-    let (debugpy, folder) = (need!(DEBUGPY), folder_with("shop.py"));
+    let debugpy = need!(DEBUGPY);
+    let folder = folder_with("shop.py");
     let ran = Ran::of(&mut wavestep(&folder, &debugpy, &["record", "shop.py", ADAPTER, "-o", "run.jsonl"]));
     assert_eq!((ran.status, ran.out.as_str()), (4, "caught\n5\n"), "{}", ran.err);
     assert_eq!(values_of("total", &folder.read("run.jsonl")), ["0", "1", "5"]);

@@ -39,7 +39,8 @@ fn a_closure_sees_what_it_captured() {
         }
         probe.statement(1, 1).map(|()| drop(call))
     });
-    let (folder, mut seen) = (Folder::with("a.closures", "increment()"), None);
+    let folder = Folder::with("a.closures", "increment()");
+    let mut seen = None;
     let tracer =
         Tracer::new().language(language).on(EventKind::Line, |event| seen = event.evaluate("count").ok());
     assert_eq!(tracer.run(folder.path("a.closures")).unwrap(), 0);

@@ -67,7 +67,8 @@ fn dart_and_other_adapters() {
     need!(DART);
     need!(DEBUGPY);
     let mut shell = Shell::new();
-    let (dart, debugpy) = (tools::DART.folder(), tools::DEBUGPY.folder());
+    let dart = tools::DART.folder();
+    let debugpy = tools::DEBUGPY.folder();
     shell.run(&format!("export PATH='{}/bin':\"$PATH\" PYTHONPATH='{}'", dart.display(), debugpy.display()));
     shell.follow("docs/dart.md");
 }

@@ -30,7 +30,8 @@ impl Shell {
     pub fn new() -> Self {
         let folder = Folder::with("typed", "");
         ["examples", "tests/programs/manual/."].into_iter().for_each(|path| folder.copy_in(path));
-        let (stand_ins, own) = (folder.path("bin"), Path::new(BINARY).parent().unwrap());
+        let stand_ins = folder.path("bin");
+        let own = Path::new(BINARY).parent().unwrap();
         let prelude = format!(
             "set -e -o pipefail; export PATH='{}:{}':\"$PATH\"\n",
             stand_ins.display(),

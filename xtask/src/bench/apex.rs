@@ -20,10 +20,12 @@ pub fn run(bench: &Bench) -> Result<()> {
 }
 
 fn beside_lua(bench: &Bench) -> Result<()> {
-    let (lua, mut ratios) = (bench.tool(tools::LUA)?, Vec::new());
+    let lua = bench.tool(tools::LUA)?;
+    let mut ratios = Vec::new();
     heading(&["Program", "`run`, s", "Lua 5.4, s", "÷ Lua 5.4"]);
     for name in PROGRAMS {
-        let (program, twin) = (format!("bench/{name}.apex"), format!("bench/{name}.lua"));
+        let program = format!("bench/{name}.apex");
+        let twin = format!("bench/{name}.lua");
         let commands = || [bench.wavestep(["run", &program]), command(&lua, [&twin])];
         let [ours, theirs] = commands().map(|mut each| read(&mut each));
         ensure!(ours?.trim() == theirs?.trim().trim_end_matches(".0"), "{name} and its twin disagree");
@@ -37,9 +39,11 @@ fn beside_lua(bench: &Bench) -> Result<()> {
 
 /// The example project, copied under new names until it is long enough.
 fn project(bench: &Bench) -> Result<()> {
-    let (folder, example) = (bench.scratch("apex"), wavestep_testkit::root().join("examples/apex/classes"));
+    let folder = bench.scratch("apex");
+    let example = wavestep_testkit::root().join("examples/apex/classes");
     std::fs::create_dir_all(&folder)?;
-    let (mut lines, mut copies) = (0, 0);
+    let mut lines = 0;
+    let mut copies = 0;
     while lines < PROJECT_LINES {
         copies += 1;
         for name in ["Basket", "BasketTest"] {
@@ -90,8 +94,8 @@ fn database(bench: &Bench) -> Result<()> {
     };
     heading(&["Database test", "ms", &format!("With {UNTOUCHED_ROWS} rows in another table, ms")]);
     for test in ["insertsOneRecord", "insertsTwoHundredThroughATriggerAndQueriesThem"] {
-        let (alone, beside) =
-            (milliseconds(test, &[])?, milliseconds(test, &["--data", &leads.to_string_lossy()])?);
+        let alone = milliseconds(test, &[])?;
+        let beside = milliseconds(test, &["--data", &leads.to_string_lossy()])?;
         row(&[test.into(), format!("{alone:.2}"), format!("{beside:.2}")]);
     }
     Ok(())
@@ -107,7 +111,8 @@ fn lookups(bench: &Bench) -> Result<()> {
             "120000",
         ]))
     };
-    let (few, many) = (among(10_000)?, among(100_000)?);
+    let few = among(10_000)?;
+    let many = among(100_000)?;
     let parts = |line: &str| -> Result<(String, f64)> {
         let (kind, time) = line.split_once(':').with_context(|| format!("the look-ups printed `{line}`"))?;
         Ok((kind.into(), time.parse()?))
@@ -115,7 +120,8 @@ fn lookups(bench: &Bench) -> Result<()> {
     ensure!(few.lines().count() == many.lines().count() && !few.is_empty(), "the look-ups did not finish");
     heading(&["Look-up", "Among 10,000 rows, µs", "Among 100,000, µs", "Ratio"]);
     for (few, many) in few.lines().zip(many.lines()) {
-        let ((kind, few), (_, many)) = (parts(few)?, parts(many)?);
+        let (kind, few) = parts(few)?;
+        let (_, many) = parts(many)?;
         row(&[kind, format!("{few:.1}"), format!("{many:.1}"), format!("{:.1}", many / few)]);
     }
     Ok(())

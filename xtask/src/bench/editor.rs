@@ -55,7 +55,8 @@ pub fn run(bench: &Bench) -> Result<()> {
 
 /// Each motion's times, sorted, at places spread through the run and visited out of order.
 fn step_times(bench: &Bench, recording: &Path) -> Result<[Vec<f64>; 4]> {
-    let (steps, mut editor) = (bench.steps(recording)?, Editor::open(bench, recording)?);
+    let steps = bench.steps(recording)?;
+    let mut editor = Editor::open(bench, recording)?;
     let mut times: [Vec<f64>; 4] = Default::default();
     for place in (0..PLACES).map(|turn| turn * 17 % PLACES + 1) {
         editor.go("wavestep/command", json!({"line": format!("goto {}", steps / PLACES * place - 9)}))?;
@@ -68,7 +69,8 @@ fn step_times(bench: &Bench, recording: &Path) -> Result<[Vec<f64>; 4]> {
 }
 
 fn array_times(bench: &Bench, length: u64) -> Result<[f64; 4]> {
-    let (program, recording) = (bench.scratch("array.rules"), bench.scratch("array.wst"));
+    let program = bench.scratch("array.rules");
+    let recording = bench.scratch("array.wst");
     std::fs::write(&program, format!("list xs = []\nwhile (len(xs) < {length}) {{ push(xs, len(xs)) }}\n"))?;
     shell::read(bench.wavestep(["record"]).arg(program).arg("-o").arg(&recording))?;
     let mut editor = Editor::open(bench, &recording)?;
@@ -78,7 +80,9 @@ fn array_times(bench: &Bench, length: u64) -> Result<[f64; 4]> {
             json!({"variablesReference": rows[0]["variablesReference"], "start": start, "count": count});
         timed(|| editor.request("variables", page))
     };
-    let ((_, first), (page, last), (_, unpaged)) = (open(0, 100)?, open(length - 100, 100)?, open(0, 0)?);
+    let (_, first) = open(0, 100)?;
+    let (page, last) = open(length - 100, 100)?;
+    let (_, unpaged) = open(0, 0)?;
     ensure!(page["variables"][99]["value"] == format!("{}.0", length - 1), "the last page is wrong: {page}");
     editor.close().map(|()| [stop, first, last, unpaged])
 }

@@ -25,7 +25,8 @@ const PROGRAMS: [(&str, &str, Option<f64>); 5] = [
 
 pub fn run(bench: &Bench) -> Result<()> {
     let javac = bench.tool(tools::JDK)?;
-    let (classes, recording) = (bench.scratch("classes"), bench.scratch("java.wst"));
+    let classes = bench.scratch("classes");
+    let recording = bench.scratch("java.wst");
     let sources = PROGRAMS
         .map(|program| program.0)
         .into_iter()
@@ -38,7 +39,8 @@ pub fn run(bench: &Bench) -> Result<()> {
         java
     };
     let recorded = |arguments: &[&str]| {
-        let (java, mut record) = (plain(arguments), bench.wavestep(["record", "-o"]));
+        let java = plain(arguments);
+        let mut record = bench.wavestep(["record", "-o"]);
         record.arg(&recording).arg("--").arg(java.get_program()).args(java.get_args());
         record
     };

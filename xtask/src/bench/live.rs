@@ -33,7 +33,8 @@ fn limited(bench: &Bench, steps: u32, arguments: &[&str]) -> Command {
 }
 
 fn jvm(bench: &Bench) -> Result<()> {
-    let (javac, classes) = (bench.tool(tools::JDK)?, bench.scratch("live-classes"));
+    let javac = bench.tool(tools::JDK)?;
+    let classes = bench.scratch("live-classes");
     let programs = ["BubbleSort", "Fib", "Tree"];
     let sources = programs.iter().chain(&["JdiOracle"]).map(|name| format!("bench/{name}.java"));
     read(command(&javac, ["-g", "-d"]).arg(&classes).args(sources))?;
@@ -68,7 +69,8 @@ fn jvm(bench: &Bench) -> Result<()> {
 }
 
 fn adapters(bench: &Bench) -> Result<()> {
-    let (dart, debugpy) = (bench.tool(tools::DART)?, bench.tool(tools::DEBUGPY)?);
+    let dart = bench.tool(tools::DART)?;
+    let debugpy = bench.tool(tools::DEBUGPY)?;
     let with_tools = |mut command: Command| {
         command.envs(dart.ancestors().nth(2).map(|sdk| ("DART_SDK", sdk)));
         command.envs(debugpy.parent().map(|folder| ("PYTHONPATH", folder)));

@@ -8,7 +8,8 @@ use super::{Bench, heading, row};
 use crate::shell::{command, read};
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let (node, chromium) = (bench.tool(tools::NODE)?, bench.tool(tools::CHROMIUM)?);
+    let node = bench.tool(tools::NODE)?;
+    let chromium = bench.tool(tools::CHROMIUM)?;
     bench.tool(tools::NODE_MODULES)?;
     heading(&[
         "Run",

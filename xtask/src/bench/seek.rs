@@ -13,7 +13,8 @@ pub fn run(bench: &Bench) -> Result<()> {
     let runs = || std::iter::once(SHORT).chain(SCALED);
     heading(&["Run", "Steps", "`record`, s", "÷ `run`", "`run`, MB", "`record`, MB", "File, MB"]);
     for run in runs() {
-        let (plain, Recorded { file, cost }) = (once(&mut bench.start("run", run)?)?, bench.recorded(run)?);
+        let plain = once(&mut bench.start("run", run)?)?;
+        let Recorded { file, cost } = bench.recorded(run)?;
         row(&[
             run.name.into(),
             format!("{:.0}M", bench.steps(file)? as f64 / 1e6),

@@ -11,7 +11,8 @@ const PROGRAMS: [&str; 5] = ["fib", "loop", "sort", "trees", "words"];
 const ROUNDS: usize = 7;
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let (lua, luajit) = (bench.tool(tools::LUA)?, bench.tool(tools::LUAJIT)?);
+    let lua = bench.tool(tools::LUA)?;
+    let luajit = bench.tool(tools::LUAJIT)?;
     heading(&[
         "Program",
         "`run`, s",
@@ -23,8 +24,9 @@ pub fn run(bench: &Bench) -> Result<()> {
     ]);
     let mut all = Vec::new();
     for name in PROGRAMS {
-        let (twin, program, recording) =
-            (format!("bench/{name}.lua"), bench.scratch("program.rules"), bench.scratch("vm.wst"));
+        let twin = format!("bench/{name}.lua");
+        let program = bench.scratch("program.rules");
+        let recording = bench.scratch("vm.wst");
         // The breakpoint needs a statement that is never reached.
         let source = std::fs::read_to_string(root().join(format!("bench/{name}.rules")))?;
         std::fs::write(&program, source + "\nvoid never() { print(0) }\n")?;

@@ -99,7 +99,8 @@ impl Breakpoint {
         };
         let condition = request.condition.as_deref().map(checked).transpose()?;
         let log = request.log.as_deref().map_or(Ok(Vec::new()), |text| template(text, checked))?;
-        let (mut binding, mut watched) = (None, None);
+        let mut binding = None;
+        let mut watched = None;
         match &request.trigger {
             Trigger::At(location) => match location.bind(names.catalog(), may_grow) {
                 Err(why) if !may_grow => return refuse(why),
@@ -147,7 +148,8 @@ impl Breakpoint {
         if let Some(Value::Object(object)) = timeline.look(record)? {
             let path =
                 Expression::of_object(object, String::new(), names).child(&field, signal.name().into());
-            (*signal, self.is_trapped) = (Signal::new(path, names), true);
+            *signal = Signal::new(path, names);
+            self.is_trapped = true;
         }
         Ok(())
     }

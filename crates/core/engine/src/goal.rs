@@ -101,7 +101,8 @@ impl Goal {
 
     /// Whether it could be met in a sealed chunk.
     pub fn may_be_met_in(&self, number: usize, replay: &Replay) -> Result<bool> {
-        let (trace, chunk) = (replay.trace(), replay.trace().chunk(number));
+        let trace = replay.trace();
+        let chunk = replay.trace().chunk(number);
         let comes_up_to = |thread, depth: usize| -> Result<bool> {
             Ok(trace
                 .summary(number)?

@@ -37,7 +37,9 @@ impl Session {
             .then(|| self.evaluate_recorded(path, self.selected).ok())
             .flatten();
         let mut waiting = BTreeSet::from_iter(found.and_then(|found| found.written));
-        let (mut then, mut values, mut is_copied) = (Replay::new(self.trace().clone()), Vec::new(), false);
+        let mut then = Replay::new(self.trace().clone());
+        let mut values = Vec::new();
+        let mut is_copied = false;
         for _ in (0..MOST_WRITES).take_while(|_| !self.interrupt.is_raised()) {
             let Some(written) = waiting.pop_last() else { break };
             let Some(field) = field_written(&mut then, written)? else { continue };

@@ -25,8 +25,8 @@ pub struct Binding {
 impl Location {
     /// Reads `LINE`, `FILE:LINE`, `LINE FILE` or `FUNCTION`. A bare line is in `current_file`.
     pub fn parse(text: &str, current_file: Option<&str>) -> Result<Self, String> {
-        let (text, is_number) =
-            (text.trim(), |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit()));
+        let text = text.trim();
+        let is_number = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit());
         let (line, file) = match (text.split_once(char::is_whitespace), text.rsplit_once(':')) {
             _ if text.is_empty() => return Err("name a line or a function, such as `12` or `main`".into()),
             _ if is_number(text) => {

@@ -19,7 +19,8 @@ pub struct Span {
 
 /// Every span, in order of starting.
 pub fn spans(trace: &Trace) -> wavestep_trace::Result<Vec<Span>> {
-    let (mut spans, mut replay) = (Vec::<Span>::new(), Replay::new(trace.clone()));
+    let mut spans = Vec::<Span>::new();
+    let mut replay = Replay::new(trace.clone());
     // By name, the indices of those that have not ended.
     let mut open = std::collections::HashMap::<ArcStr, Vec<usize>>::new();
     for chunk in
@@ -44,7 +45,9 @@ pub fn spans(trace: &Trace) -> wavestep_trace::Result<Vec<Span>> {
                 Some(Event::SpanEnd(name, outcome, focus)) => {
                     if let Some(span) = open.get_mut(&name).and_then(Vec::pop).map(|index| &mut spans[index])
                     {
-                        (span.outcome, span.focus, span.steps.end) = (Some(outcome), focus, next_step);
+                        span.outcome = Some(outcome);
+                        span.focus = focus;
+                        span.steps.end = next_step;
                     }
                 }
                 _ => {}

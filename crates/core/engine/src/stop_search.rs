@@ -61,7 +61,8 @@ impl<'a> StopSearch<'a> {
     }
 
     pub fn forward(&mut self) -> Result<Stop> {
-        let (start, mut hits) = (self.session.timeline.replay.moment(), Vec::new());
+        let start = self.session.timeline.replay.moment();
+        let mut hits = Vec::new();
         self.settle_watches()?;
         loop {
             if self.session.interrupt.is_raised() && !self.is_pausing {
@@ -210,8 +211,8 @@ impl<'a> StopSearch<'a> {
 
     /// Passes over the chunks in which nothing can stop the cursor and nothing is printed.
     fn skip_forward(&mut self) -> Result<()> {
-        let (next, count) =
-            (self.session.timeline.replay.next_chunk(), self.session.timeline.replay.trace().chunk_count());
+        let next = self.session.timeline.replay.next_chunk();
+        let count = self.session.timeline.replay.trace().chunk_count();
         let mut wanted = next;
         while wanted + 1 < count && !self.is_wanted(wanted, Notable::OUTPUT)? {
             wanted += 1;
@@ -224,13 +225,15 @@ impl<'a> StopSearch<'a> {
     }
 
     pub fn backward(&mut self) -> Result<Stop> {
-        let (before, mut hits) = (self.session.anchor, Vec::new());
+        let before = self.session.anchor;
+        let mut hits = Vec::new();
         let has_watches =
             self.session.breakpoints.iter().any(|breakpoint| breakpoint.enabled && breakpoint.is_watch());
         let last = self.session.timeline.replay.trace().chunk_of_moment(before);
         for chunk in (0..=last).rev() {
             if chunk < last && self.session.interrupt.is_raised() {
-                (self.goal, self.is_pausing) = (Goal::AnyStep, true);
+                self.goal = Goal::AnyStep;
+                self.is_pausing = true;
             }
             // What a watchpoint depends on is known only from the state at the chunk's start.
             if has_watches {

@@ -90,7 +90,8 @@ impl Timeline {
     /// Reads state. Where that meets objects that a live target has not recorded, it asks for them and
     /// reads again.
     pub fn look<T>(&mut self, mut read: impl FnMut(&mut Replay, &mut Reads) -> T) -> Result<T> {
-        let (mut reads, mut asked) = (Reads::default(), Vec::new());
+        let mut reads = Reads::default();
+        let mut asked = Vec::new();
         let mut result = read(&mut self.replay, &mut reads);
         for _ in 0..MOST_REVEALS {
             reads.missing.sort_unstable();

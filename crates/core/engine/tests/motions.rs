@@ -29,7 +29,9 @@ fn record(random: &mut Random) -> (Session, Vec<Taken>) {
     let function = recorder.declare_function(Function::default());
     let sites: Vec<SiteId> =
         (1..=40).map(|line| recorder.declare_site(Site { function, line, column: 1, scope: None })).collect();
-    let (mut stacks, mut steps, mut thread) = ([Vec::new(), Vec::new()], Vec::new(), 0);
+    let mut stacks = [Vec::new(), Vec::new()];
+    let mut steps = Vec::new();
+    let mut thread = 0;
     for call in 0..600 {
         thread ^= usize::from(random.below(15) == 0);
         recorder.switch(ThreadId(thread as u32));
@@ -55,17 +57,16 @@ fn record(random: &mut Random) -> (Session, Vec<Taken>) {
 fn motions_stay_on_their_thread_and_a_breakpoint_on_any_thread_interrupts_them() {
     let mut random = Random(1);
     for round in 0..6 {
-        let ((mut session, steps), has_breakpoint) = (record(&mut random), round % 2 == 1);
+        let (mut session, steps) = record(&mut random);
+        let has_breakpoint = round % 2 == 1;
         if has_breakpoint {
             session
                 .add_breakpoint(Trigger::At(Location::Line { file: "p".into(), line: BREAK_LINE }).into())
                 .unwrap();
         }
         for _ in 0..300 {
-            let (start, motion) = (
-                random.below(steps.len()),
-                [Motion::Step, Motion::Next, Motion::Continue][random.below(3)].clone(),
-            );
+            let start = random.below(steps.len());
+            let motion = [Motion::Step, Motion::Next, Motion::Continue][random.below(3)].clone();
             let direction = [Direction::Forward, Direction::Backward][random.below(2)];
             let reason = |step: &Taken| match motion {
                 _ if has_breakpoint && step.line == BREAK_LINE => Some(Reason::Breakpoint),

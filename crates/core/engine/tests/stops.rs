@@ -21,7 +21,8 @@ fn started(program: impl FnOnce(&mut Recorder, SiteId)) -> Session {
 #[test]
 fn a_watch_on_a_long_sorted_map_gives_the_value_before() {
     let mut session = started(|recorder, site| {
-        let (map, owner) = (ObjectId(1), Owner::Global(String::new()));
+        let map = ObjectId(1);
+        let owner = Owner::Global(String::new());
         let sorted = recorder.declare_type(Type { shape: Shape::Map, sorted: true, ..Type::default() });
         let variable = recorder.declare_variable(Variable {
             name: "m".into(),

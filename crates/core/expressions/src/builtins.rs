@@ -163,13 +163,14 @@ impl Evaluator<'_> {
             _ => return Ok(false),
         }
         let mut reader = self.reader();
-        let (left, right) = (reader.children(left, 0, usize::MAX)?, reader.children(right, 0, usize::MAX)?);
+        let left = reader.children(left, 0, usize::MAX)?;
+        let right = reader.children(right, 0, usize::MAX)?;
         if left.len() != right.len() {
             return Ok(false);
         }
         for (left, right) in left.into_iter().zip(right) {
-            let (left, right) =
-                (self.reader().plain(left.cell.value)?, self.reader().plain(right.cell.value)?);
+            let left = self.reader().plain(left.cell.value)?;
+            let right = self.reader().plain(right.cell.value)?;
             if !self.equals(&left, &right, depth + 1)? {
                 return Ok(false);
             }

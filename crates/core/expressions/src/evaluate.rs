@@ -78,7 +78,8 @@ impl Evaluator<'_> {
                 return self.field(parent, name);
             }
             Node::Index(nodes) => {
-                let (parent, key) = (self.plain(&mut nodes[0])?, self.evaluate(&mut nodes[1])?.value);
+                let parent = self.plain(&mut nodes[0])?;
+                let key = self.evaluate(&mut nodes[1])?.value;
                 return self.index(&parent, key);
             }
             Node::Choice(nodes) => {
@@ -101,7 +102,8 @@ impl Evaluator<'_> {
                 Value::Bool(self.truth(&mut nodes[0], "||")? || self.truth(&mut nodes[1], "||")?)
             }
             Node::Binary(operator, nodes) => {
-                let (left, right) = (self.plain(&mut nodes[0])?, self.plain(&mut nodes[1])?);
+                let left = self.plain(&mut nodes[0])?;
+                let right = self.plain(&mut nodes[1])?;
                 self.require_known(&left, &right)?;
                 operators::apply(*operator, &left, &right, &self.now.catalog().dialect)?
             }

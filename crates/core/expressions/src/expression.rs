@@ -196,7 +196,8 @@ impl Expression {
     /// Its plain value if that is easy to find, and otherwise [`Quick::HARD`] with `reads` as it was.
     #[inline(always)]
     pub(crate) fn quickly(&mut self, replay: &mut Replay, at: ThreadDepth, reads: &mut Reads) -> Quick {
-        let (objects, cells) = (reads.objects.len(), reads.cells.len());
+        let objects = reads.objects.len();
+        let cells = reads.cells.len();
         let quick = QuickEvaluator::new(replay, at, reads).plain(&mut self.node);
         if quick == Quick::HARD {
             reads.objects.truncate(objects);
@@ -209,7 +210,8 @@ impl Expression {
 
     /// Its variable and the fixed steps from that, if it is no more than those.
     pub fn as_path(&self) -> Option<(Root, Vec<Key>)> {
-        let (mut node, mut keys) = (&self.node, Vec::new());
+        let mut node = &self.node;
+        let mut keys = Vec::new();
         loop {
             let (parent, key) = match node {
                 Node::Signal(signal) => return Some((signal.root, keys.into_iter().rev().collect())),
@@ -304,7 +306,8 @@ fn pin(node: &mut Node, names: &Names, replay: &mut Replay, at: Option<ThreadDep
             pin(node, names, replay, at)
         }
         Node::Visible(name) => {
-            let (name, thread) = (name.name.clone(), at.map_or(MAIN_THREAD, |at| at.thread));
+            let name = name.name.clone();
+            let thread = at.map_or(MAIN_THREAD, |at| at.thread);
             *node = match seen(node, names, replay, at)? {
                 Some(pinned) => pinned,
                 None => Node::signal(only(names, &name, &names.matching("", &name, ""), thread)?, names),

@@ -155,7 +155,8 @@ impl ValueFormatter {
         size: usize,
         nesting: usize,
     ) -> Result<usize> {
-        let (mut shown, objects_before) = (0, self.objects);
+        let mut shown = 0;
+        let objects_before = self.objects;
         for child in reader.children(parent, 0, MOST_ELEMENTS.min(self.room))? {
             let is_enough = size > MOST_ELEMENTS && self.objects - objects_before >= MOST_OBJECTS_IN_A_CUT;
             if is_enough || self.out.len() >= self.room || self.objects > 2 * MOST_OBJECTS {

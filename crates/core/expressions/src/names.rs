@@ -89,7 +89,8 @@ impl Names {
             "" => suffix.is_empty() || suffix == format!("@{}", self.catalog[id].line),
             own => own == suffix,
         };
-        let (mut exact, mut partial) = (Vec::new(), Vec::new());
+        let mut exact = Vec::new();
+        let mut partial = Vec::new();
         for id in self.called(name).iter().copied().filter(has_suffix) {
             match self.fold(self.owner(id)).strip_suffix(&*owner) {
                 Some("") => exact.push(id),
@@ -122,7 +123,8 @@ fn owner_name(catalog: &Catalog, variable: VariableId) -> &str {
 
 /// Every thread of the run by its latest name. A name that an earlier thread has gains `#ID`.
 pub fn thread_labels(replay: &Replay) -> wavestep_trace::Result<BTreeMap<ThreadId, String>> {
-    let (trace, mut names) = (replay.trace(), BTreeMap::new());
+    let trace = replay.trace();
+    let mut names = BTreeMap::new();
     for chunk in 0..trace.chunk_count() {
         let summary = trace.summary(chunk)?;
         names.extend(summary.threads.iter().map(|thread| (thread.id, thread.name.to_string())));

@@ -283,7 +283,8 @@ impl<'a> Parser<'a> {
     }
 
     fn visible(&self, name: &str, dotted: String) -> Node {
-        let (catalog, folded) = (self.names.catalog(), self.names.fold(name));
+        let catalog = self.names.catalog();
+        let folded = self.names.fold(name);
         let mut fields = catalog.types().iter().flat_map(|declared| &declared.fields);
         let receivers = match &catalog.dialect.receiver {
             Some(receiver) if fields.any(|field| self.names.fold(field) == folded) => {
@@ -316,7 +317,8 @@ impl<'a> Parser<'a> {
     }
 
     fn number(&mut self) -> Parsed<Value> {
-        let (start, dialect) = (self.rest, &self.names.catalog().dialect);
+        let start = self.rest;
+        let dialect = &self.names.catalog().dialect;
         let is_hex = self.take("0x");
         self.take_while(|c| c.is_digit(if is_hex { 16 } else { 10 }) || c == '_');
         let whole_length = start.len() - self.rest.len();
@@ -327,7 +329,8 @@ impl<'a> Parser<'a> {
             }
         }
         let literal_text = &start[..start.len() - self.rest.len()];
-        let (digits, suffix) = (literal_text.replace('_', ""), self.take_while(is_name_part));
+        let digits = literal_text.replace('_', "");
+        let suffix = self.take_while(is_name_part);
         let is_whole = literal_text.len() == whole_length && !dialect.numbers_are_floats;
         // Languages that took their character literals from C disagree on whether they took its octal too.
         let may_be_octal = is_whole && !is_hex && dialect.has_characters && digits.starts_with('0');
@@ -357,7 +360,8 @@ impl<'a> Parser<'a> {
     }
 
     fn text(&mut self, quote: char) -> Parsed<Value> {
-        let (mut units, mut rest) = (Vec::new(), self.rest[1..].chars());
+        let mut units = Vec::new();
+        let mut rest = self.rest[1..].chars();
         let unclosed = || Fault::Syntax(format!("a string lacks its closing {quote}"));
         loop {
             let character = match rest.next().ok_or_else(unclosed)? {

@@ -43,7 +43,8 @@ pub(crate) fn nearness(namespace: &str, inner: &str) -> Option<usize> {
 
 /// The scopes that a frame sees, innermost first. With no frame there are only a script's globals.
 pub fn blocks(replay: &Replay, at: ThreadDepth) -> Vec<VisibleScope> {
-    let (catalog, view) = (replay.catalog(), replay.frame(at.thread, at.depth));
+    let catalog = replay.catalog();
+    let view = replay.frame(at.thread, at.depth);
     let mut blocks = view.map(|view| local_blocks(replay, &view)).unwrap_or_default();
     let inner = view.map_or("", |view| &catalog[view.frame.function].namespace);
     let mut namespaces = std::collections::BTreeMap::new();
@@ -84,7 +85,8 @@ fn local_blocks(replay: &Replay, view: &FrameView) -> Vec<VisibleScope> {
 
 /// All that a frame sees, outermost first, with inner names hiding outer ones.
 pub fn visible(replay: &Replay, at: ThreadDepth) -> Vec<(VariableId, Cell)> {
-    let (catalog, mut seen) = (replay.catalog(), FxHashSet::default());
+    let catalog = replay.catalog();
+    let mut seen = FxHashSet::default();
     let innermost_first = blocks(replay, at).into_iter().flat_map(|block| block.variables.into_iter().rev());
     let mut variables: Vec<_> = innermost_first.filter(|(id, _)| seen.insert(&catalog[*id].name)).collect();
     variables.reverse();

@@ -63,9 +63,11 @@ impl Run {
     #[track_caller]
     fn check(&mut self, cases: &[(&str, &str)]) {
         let mut replay = self.step();
-        let (names, at) = (Names::new(replay.catalog()), ThreadDepth::innermost(&replay));
+        let names = Names::new(replay.catalog());
+        let at = ThreadDepth::innermost(&replay);
         for (text, expected) in cases {
-            let (parsed, mut reads) = (Expression::parse(text, &names, &replay), Reads::default());
+            let parsed = Expression::parse(text, &names, &replay);
+            let mut reads = Reads::default();
             let shown = match parsed.and_then(|mut parsed| parsed.evaluate(&mut replay, at, &mut reads)) {
                 Ok(found) => Reader::new(&mut replay, &mut reads).format(&found.value).unwrap(),
                 Err(fault) => fault.to_string(),

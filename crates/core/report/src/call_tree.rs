@@ -50,7 +50,8 @@ impl CallTree {
     }
 
     pub fn call(&mut self, stack: &mut Stack, function: FunctionId) {
-        let (caller, new) = (stack.node(), self.nodes.len());
+        let caller = stack.node();
+        let new = self.nodes.len();
         let node = match self.by_caller.get(&(caller, function)) {
             Some(&node) => node,
             None if new >= MOST_NODES => caller,

@@ -26,20 +26,23 @@ pub fn write_lcov_record(
         let called = functions.values().filter(|(_, calls)| *calls > 0).count();
         writeln!(out, "FNF:{}\nFNH:{called}", functions.len())?;
     }
-    let (mut found, mut ran) = (0, 0);
+    let mut found = 0;
+    let mut ran = 0;
     for (line, count) in lines {
         writeln!(out, "DA:{line},{count}")?;
-        (found, ran) = (found + 1, ran + usize::from(count > 0));
+        found += 1;
+        ran += usize::from(count > 0);
     }
     writeln!(out, "LF:{found}\nLH:{ran}\nend_of_record")
 }
 
 impl Report {
     pub fn write_lcov(&self, out: &mut dyn Write) -> Result<()> {
-        let (catalog, mut functions) = (self.trace.catalog(), self.lcov_functions());
+        let catalog = self.trace.catalog();
+        let mut functions = self.lcov_functions();
         for coverage in self.coverage() {
-            let (source, own) =
-                (&catalog[coverage.source], functions.remove(&coverage.source).unwrap_or_default());
+            let source = &catalog[coverage.source];
+            let own = functions.remove(&coverage.source).unwrap_or_default();
             let path = source.path.as_ref().unwrap_or(&source.name);
             write_lcov_record(path, Some(own), self.lines_of(coverage.source), out)?;
         }
@@ -53,8 +56,8 @@ impl Report {
             if function.name == TOP_LEVEL || function.line == 0 {
                 continue;
             }
-            let (own, mut name) =
-                (sources.entry(function.source).or_default(), harmless(&function.name).replace(',', ";"));
+            let own = sources.entry(function.source).or_default();
+            let mut name = harmless(&function.name).replace(',', ";");
             if own.get(&name).is_some_and(|&(line, _)| line != function.line) {
                 name = format!("{name}@{}", function.line);
             }

@@ -44,11 +44,14 @@ pub struct LineCoverage {
 impl Report {
     /// There is none if it was interrupted.
     pub fn of(trace: Trace, interrupt: &Interrupt) -> Result<Option<Self>> {
-        let (catalog, mut replay) = (trace.catalog(), Replay::new(trace.clone()));
-        let (mut hits, mut functions) =
-            (vec![0; catalog.sites().len()], vec![Counts::default(); catalog.functions().len()]);
-        let (mut tree, mut parked) = (CallTree::default(), FxHashMap::<ThreadId, Stack>::default());
-        let (mut thread, mut stack) = (MAIN_THREAD, tree.new_stack());
+        let catalog = trace.catalog();
+        let mut replay = Replay::new(trace.clone());
+        let mut hits = vec![0; catalog.sites().len()];
+        let mut functions = vec![Counts::default(); catalog.functions().len()];
+        let mut tree = CallTree::default();
+        let mut parked = FxHashMap::<ThreadId, Stack>::default();
+        let mut thread = MAIN_THREAD;
+        let mut stack = tree.new_stack();
         while let Some(event) = replay.advance()? {
             match event {
                 Event::Step(site) => {

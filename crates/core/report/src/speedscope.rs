@@ -19,7 +19,8 @@ impl Report {
             r#"{{"$schema":"{SCHEMA}","exporter":"wavestep","name":{name},"shared":{shared},"profiles":["#
         )?;
         for (index, (thread, root)) in self.threads.iter().enumerate() {
-            let (comma, name) = (if index > 0 { "," } else { "" }, json!(thread));
+            let comma = if index > 0 { "," } else { "" };
+            let name = json!(thread);
             write!(
                 out,
                 r#"{comma}{{"type":"evented","name":{name},"unit":"none","startValue":0,"events":["#
@@ -32,7 +33,9 @@ impl Report {
 
     /// Lays the nodes end to end, each with its own steps before its children. Returns the steps of all.
     fn write_events(&self, root: usize, out: &mut dyn Write) -> Result<u64> {
-        let (mut waiting, mut at, mut comma) = (vec![(root, true)], 0, "");
+        let mut waiting = vec![(root, true)];
+        let mut at = 0;
+        let mut comma = "";
         while let Some((index, opens)) = waiting.pop() {
             let node = &self.tree.nodes[index];
             if let Some(function) = node.function {

@@ -205,7 +205,8 @@ impl Pages {
     /// The page that holds an index, loaded, and the offset in it.
     #[inline(always)]
     fn holding(&mut self, index: usize, source: &dyn PageSource) -> Result<Option<(&mut Page, usize)>> {
-        let (guess, origin) = (index / PAGE_CELLS, self.0[0].start);
+        let guess = index / PAGE_CELLS;
+        let origin = self.0[0].start;
         // Right wherever the pages are full, as an array's are.
         let guessed = self.0.get(guess).and_then(|page| {
             let within = index.wrapping_sub((page.start - origin) as usize);
@@ -247,7 +248,8 @@ impl Pages {
         let page = &mut self.0[position];
         if page.length > PAGE_CELLS {
             page.length /= 2;
-            let (start, cells) = (page.start + page.length as isize, page.cells.split_off(page.length));
+            let start = page.start + page.length as isize;
+            let cells = page.cells.split_off(page.length);
             page.cells.shrink_to_fit();
             self.0.insert(position + 1, Page { start, length: cells.len(), stored: None, cells });
         }
@@ -267,7 +269,8 @@ impl Pages {
     /// Notes that a page grew or shrank, and moves the starts on whichever side has fewer.
     fn resize(&mut self, index: usize, growth: isize) {
         let page = &mut self.0[index];
-        (page.length, page.stored) = (page.cells.len(), None);
+        page.length = page.cells.len();
+        page.stored = None;
         if index < self.0.len() / 2 {
             self.0.range_mut(..=index).for_each(|page| page.start -= growth);
         } else {

@@ -140,7 +140,8 @@ impl Object {
         }
         self.vacancies = self.vacancies.saturating_add(1);
         if self.vacancies() > self.entry_count().max(FEWEST_VACANCIES_TO_CLOSE) {
-            let (mut kept, mut keeping) = (Vec::new(), false);
+            let mut kept = Vec::new();
+            let mut keeping = false;
             self.cells.scan(0, source, |position, cell| {
                 if position.is_multiple_of(2) {
                     keeping = !cell.value.is_absent();

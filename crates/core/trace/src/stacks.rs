@@ -36,7 +36,9 @@ pub struct Frame {
 impl Frame {
     #[inline(always)]
     pub(crate) fn begin_step(&mut self, site: SiteId, step: Step, now: Moment) {
-        (self.site, self.step, self.stepped) = (Some(site), step, now);
+        self.site = Some(site);
+        self.step = step;
+        self.stepped = now;
     }
 
     /// The number of its latest step.
@@ -105,14 +107,18 @@ impl<T> ThreadOf<T> {
 
     pub(crate) fn set_scope(&mut self, scope: Option<ScopeId>, now: Moment) {
         if let Some(frame) = self.frames.last_mut() {
-            (frame.set_scope, frame.scope_set) = (scope, now);
+            frame.set_scope = scope;
+            frame.scope_set = now;
         }
     }
 
     #[inline(always)]
     pub(crate) fn push(&mut self, function: FunctionId, called: Moment) {
-        let (never, base) = (Moment(0), self.cells.len());
-        let (site, step, set_scope) = (None, Step(0), None);
+        let never = Moment(0);
+        let base = self.cells.len();
+        let site = None;
+        let step = Step(0);
+        let set_scope = None;
         self.frames.push(Frame {
             function,
             site,
@@ -135,7 +141,8 @@ impl<T> ThreadOf<T> {
 
     /// The frame at this depth must exist.
     pub(crate) fn write_at(&mut self, depth: usize, slot: usize, cell: CellOf<T>) {
-        let (base, length) = (self.frames[depth - 1].base, self.cells_at(depth).len());
+        let base = self.frames[depth - 1].base;
+        let length = self.cells_at(depth).len();
         if slot >= length {
             let missing = slot + 1 - length;
             self.churn += self.cells.len() - base + self.frames.len() - depth + missing;

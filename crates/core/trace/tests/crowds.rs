@@ -34,7 +34,9 @@ proptest! {
         let list = recorder.declare_type(Type { shape: Shape::List, ..Type::default() });
         let mut model: BTreeMap<ObjectId, Vec<Cell>> = BTreeMap::new();
         for (id, choice, bits) in acts {
-            let (id, value, written) = (ObjectId(id), value_of(bits), Moment(recorder.moment().0 + 1));
+            let id = ObjectId(id);
+            let value = value_of(bits);
+            let written = Moment(recorder.moment().0 + 1);
             let Some(cells) = model.get_mut(&id) else {
                 let length = if id.0 == 7 { 2100 } else { 1 + bits % 5 };
                 let values = (0..length).map(|index| value_of(bits.wrapping_add(index * 4)));

@@ -136,7 +136,8 @@ fn a_keyframe_holds_nothing_from_the_future() {
 /// Each write to a new slot of the outermost frame moves the variables of all the others.
 #[test]
 fn a_chunk_moves_only_so_many_variables() {
-    let (calls, writes) = (32, 520);
+    let calls = 32;
+    let writes = 520;
     let write = |slot: u32| [vec![0xc2], number(slot.into()), vec![1]].concat();
     let operations =
         [vec![0xd1, 0], wide_call().repeat(calls as usize), (0..writes).flat_map(write).collect()];

@@ -28,7 +28,8 @@ fn record(seed: u64, events: usize, chunk_events: u64, largest: usize, every: u6
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut recorder = create(file.path(), Limits { chunk_events, ..Limits::default() });
     let mut target = Target::new(seed, &mut recorder);
-    (target.largest, target.has_gaps) = (largest, largest < 100);
+    target.largest = largest;
+    target.has_gaps = largest < 100;
     let mut live = Replay::new(recorder.trace().unwrap());
     let mut states = Vec::new();
     for _ in 0..events {
@@ -113,7 +114,8 @@ fn summaries_list_what_their_chunks_hold() {
 #[test]
 fn a_cut_at_any_byte_leaves_a_true_prefix_or_a_plain_refusal() {
     let run = record(2, 120, 60, 6, 1);
-    let (bytes, cut) = (std::fs::read(&run.file).unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let bytes = std::fs::read(&run.file).unwrap();
+    let cut = tempfile::NamedTempFile::new().unwrap();
     let mut lengths = Vec::new();
     for length in 0..bytes.len() {
         std::fs::write(&cut, &bytes[..length]).unwrap();
@@ -137,7 +139,8 @@ fn a_cut_at_any_byte_leaves_a_true_prefix_or_a_plain_refusal() {
 #[test]
 fn a_flipped_byte_is_reported() {
     let run = record(3, 120, 60, 6, 1);
-    let (mut bytes, damaged) = (std::fs::read(&run.file).unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let mut bytes = std::fs::read(&run.file).unwrap();
+    let damaged = tempfile::NamedTempFile::new().unwrap();
     for index in 0..bytes.len() {
         let flip = [0xff, 1 << (index % 8)][index % 2];
         bytes[index] ^= flip;

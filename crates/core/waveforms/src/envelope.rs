@@ -65,7 +65,8 @@ pub fn envelope(signals: &[Signal], range: &StepRange, count: usize) -> Result<V
     let starts: Vec<Step> = (0..=count).map(|column| range.part_start(column, count)).collect();
     let column_of = |step: Step| starts.partition_point(|&start| start <= step) - 1;
     let reduce = |piece: &StepRange| {
-        let (first, last) = (column_of(piece.from), column_of(piece.to));
+        let first = column_of(piece.from);
+        let last = column_of(piece.to);
         let mut reducer = Reducer { starts: &starts[first..], rows: vec![Vec::new(); signals.len()] };
         Tracker::run(signals.iter().cloned(), piece, &mut reducer)?;
         reducer.rows.iter_mut().for_each(|row| pad(row, last + 1 - first));

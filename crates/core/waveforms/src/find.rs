@@ -34,7 +34,8 @@ pub struct Search {
 impl Search {
     /// `within` narrows it to some sites.
     pub fn new(condition: &str, replay: &Replay, within: Option<&dyn Fn(SiteId) -> bool>) -> Result<Self> {
-        let (names, catalog) = (Names::new(replay.catalog()), replay.catalog());
+        let names = Names::new(replay.catalog());
+        let catalog = replay.catalog();
         let mut condition = Expression::parse(condition, &names, replay)?;
         condition.check(&names, false)?;
         let mut is_read = vec![false; catalog.variables().len()];
@@ -158,7 +159,8 @@ struct Findings<'a> {
 
 impl Scan<'_> {
     fn chunk(&mut self, number: usize, range: &StepRange) -> Result<()> {
-        let (trace, chunk) = (&range.trace, *range.trace.chunk(number));
+        let trace = &range.trace;
+        let chunk = *range.trace.chunk(number);
         let has_last_tick = number + 1 == trace.chunk_count();
         if !has_last_tick && let Some(holds) = self.steady_through(number)? {
             let steps = chunk.first_step.max(range.from).0..chunk.end_step.0.min(range.to.0 + 1);
@@ -186,7 +188,8 @@ impl Scan<'_> {
 
     /// The result at every step of a chunk, if its summary shows that there is only one.
     fn steady_through(&mut self, number: usize) -> Result<Option<bool>> {
-        let (trace, Findings { search, reads, known, .. }) = (self.replay.trace(), &mut self.findings);
+        let trace = self.replay.trace();
+        let Findings { search, reads, known, .. } = &mut self.findings;
         let summary = trace.summary(number)?;
         if !summary.hits.iter().any(|(site, _)| search.views[site.index()].is_some()) {
             *known = None;

@@ -26,7 +26,8 @@ pub struct History {
 }
 
 pub fn history(mut signal: Signal, range: &StepRange, limit: usize) -> Result<History> {
-    let (trace, mut history) = (&range.trace, History::default());
+    let trace = &range.trace;
+    let mut history = History::default();
     let mut replay = Replay::new(trace.clone());
     if range.from > Step(0) {
         replay.seek_step(range.from)?;

@@ -20,7 +20,9 @@ pub fn in_order<T: Send>(
         std::thread::available_parallelism().map_or(1, usize::from).min(MOST_WORKERS).min(pieces.len());
     std::thread::scope(|scope| {
         let spawn = |worker: usize| {
-            let ((sender, results), pieces, work) = (sync_channel(0), &pieces, &work);
+            let (sender, results) = sync_channel(0);
+            let pieces = &pieces;
+            let work = &work;
             scope.spawn(move || {
                 pieces[worker..].iter().step_by(workers).all(|piece| sender.send(work(piece)).is_ok())
             });

@@ -22,7 +22,8 @@ impl StepRange {
 
     /// The part between two steps. An end past the last step is the last step.
     pub fn between(&self, from: Option<u64>, to: Option<u64>) -> Result<Self> {
-        let (from, to) = (from.map_or(self.from, Step), to.map(Step));
+        let from = from.map_or(self.from, Step);
+        let to = to.map(Step);
         match to {
             _ if from > self.to => {
                 Err(Error::Refused(format!("step {from} is past the end; the last step is {}", self.to)))
@@ -54,7 +55,8 @@ impl StepRange {
 
     /// The range in pieces of about this many chunks each, cut where chunks are.
     pub(crate) fn pieces(&self, chunks: usize) -> Vec<Self> {
-        let (first, last) = (self.trace.chunk_of_step(self.from), self.trace.chunk_of_step(self.to));
+        let first = self.trace.chunk_of_step(self.from);
+        let last = self.trace.chunk_of_step(self.to);
         let cuts = (first..=last).step_by(chunks).skip(1).map(|chunk| self.trace.chunk(chunk).first_step);
         let mut starts: Vec<Step> = std::iter::once(self.from).chain(cuts).collect();
         starts.dedup();

@@ -32,14 +32,17 @@ pub fn sketch(
     count: usize,
     time: Duration,
 ) -> Result<Vec<Vec<Column>>> {
-    let (started, chunks) = (Instant::now(), spread_chunks(range, count));
-    let (mut signals, mut samples) = (signals.to_vec(), vec![Samples::new(); signals.len()]);
+    let started = Instant::now();
+    let chunks = spread_chunks(range, count);
+    let mut signals = signals.to_vec();
+    let mut samples = vec![Samples::new(); signals.len()];
     // A keyframe holds no objects. Rebuilding one takes far longer, so the signals that read any go second.
     let mut reads_objects = vec![false; signals.len()];
     for (is_second, allowed) in [(false, time / 2), (true, time)] {
         for &chunk in &chunks {
             range.check_interrupt()?;
-            let (mut replay, step) = (Replay::new(range.trace.clone()), range.trace.chunk(chunk).first_step);
+            let mut replay = Replay::new(range.trace.clone());
+            let step = range.trace.chunk(chunk).first_step;
             replay.enter_chunk(chunk)?;
             for (number, signal) in signals.iter_mut().enumerate() {
                 if reads_objects[number] == is_second && !samples[number].contains_key(&step) {

@@ -65,12 +65,14 @@ impl Tracker {
         range: &StepRange,
         observer: &mut impl Observer,
     ) -> Result<()> {
-        let (mut tracker, mut replay) = (Self::default(), Replay::new(range.trace.clone()));
+        let mut tracker = Self::default();
+        let mut replay = Replay::new(range.trace.clone());
         tracker.by_variable.resize(replay.catalog().variables().len(), Vec::new());
         tracker.by_function.resize(replay.catalog().functions().len(), Vec::new());
         signals.into_iter().for_each(|signal| tracker.follow(signal, &replay));
         tracker.go_to_start(range, &mut replay)?;
-        let (every_step, last_chunk) = (observer.wants_every_step(), range.trace.chunk_of_step(range.to));
+        let every_step = observer.wants_every_step();
+        let last_chunk = range.trace.chunk_of_step(range.to);
         tracker.stop_from = if every_step { range.from } else { range.to };
         tracker.stops_when_awake = true;
         let mut chunk_end = range.trace.chunk(replay.next_chunk()).end;

@@ -13,7 +13,8 @@ const X: VariableId = VariableId(0);
 fn run(statement: impl FnOnce(&mut Recorder)) -> Trace {
     let mut recorder = Recorder::temporary(&Header::default(), Limits::default()).unwrap();
     recorder.declare_source(Source::embedded("p", ""));
-    let (function, owner) = (recorder.declare_function(Function::default()), Owner::Global(String::new()));
+    let function = recorder.declare_function(Function::default());
+    let owner = Owner::Global(String::new());
     recorder.declare_variable(Variable { name: "x".into(), owner, line: 1, type_name: String::new() });
     let site = recorder.declare_site(Site { function, line: 1, column: 1, scope: None });
     recorder.call(function);
@@ -73,7 +74,8 @@ fn json_lines_say_what_a_glob_left_out() {
         recorder.snapshot(ObjectId(1), list, [Datum::Int(0); 3]);
         recorder.write(X, Datum::Object(ObjectId(1)));
     });
-    let (range, folder) = (StepRange::whole(&trace, &Interrupt::default()), tempfile::tempdir().unwrap());
+    let range = StepRange::whole(&trace, &Interrupt::default());
+    let folder = tempfile::tempdir().unwrap();
     let omissions = |signal: &str| {
         let options = Options { signals: vec![signal.into()], width: 2, ..Options::default() };
         export(&range, Format::JsonLines, &Output::of_wavestep(&folder.path().join("run.jsonl")), &options)

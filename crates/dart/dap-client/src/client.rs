@@ -110,7 +110,8 @@ impl Client {
         else {
             return Err(std::io::ErrorKind::BrokenPipe.into());
         };
-        let ((outgoing, unsent), (received, incoming)) = (channel(), sync_channel(256));
+        let (outgoing, unsent) = channel();
+        let (received, incoming) = sync_channel(256);
         std::thread::spawn(move || unsent.iter().try_for_each(|message| frame::write(&mut input, &message)));
         std::thread::spawn(move || {
             let mut output = BufReader::new(output);
@@ -268,8 +269,8 @@ impl Client {
 
     /// Asks the adapter to leave, which clears its breakpoints, and gives it a moment to.
     pub fn disconnect(&mut self, ends_program: bool) {
-        let (request, start) =
-            (self.send("disconnect", json!({"terminateDebuggee": ends_program})), Instant::now());
+        let request = self.send("disconnect", json!({"terminateDebuggee": ends_program}));
+        let start = Instant::now();
         while self.take_reply(request).is_none()
             && start.elapsed() < 2 * LONGEST_GOODBYE
             && self.listen().is_ok()

@@ -62,7 +62,8 @@ impl Plain {
                 literal => literal.unwrap_or_else(|| Value::Symbol(text.into())),
             };
         }
-        let (path, next) = (format!("{parent}\0{name}"), ObjectId(self.ids.len() as u64 + 1));
+        let path = format!("{parent}\0{name}");
+        let next = ObjectId(self.ids.len() as u64 + 1);
         let id = *self.ids.entry(path.clone()).or_insert(next);
         self.rows.insert(id, (path, row.clone()));
         Value::Object(id)
@@ -88,7 +89,9 @@ impl Plain {
             return None;
         }
         let name = row["type"].as_str().filter(|name| !name.is_empty()).unwrap_or("object");
-        let (shape, mut cells, mut fields) = (rows::shape(name, &children), Vec::new(), Vec::new());
+        let shape = rows::shape(name, &children);
+        let mut cells = Vec::new();
+        let mut fields = Vec::new();
         let mut labels = FxHashSet::default();
         for (index, child) in children.into_iter().enumerate() {
             // Keys that are objects may all be shown alike, and their values must still have paths of their own.
@@ -113,7 +116,8 @@ impl Plain {
 
 impl Runtime for Plain {
     fn stack(&mut self, link: &mut Link, thread: u64) -> Result<Vec<Frame>> {
-        let (reply, mut frames) = (link.client.ask("stackTrace", json!({"threadId": thread}))?, Vec::new());
+        let reply = link.client.ask("stackTrace", json!({"threadId": thread}))?;
+        let mut frames = Vec::new();
         for frame in
             reply["stackFrames"].items().iter().rev().filter(|frame| frame["presentationHint"] != "label")
         {
@@ -129,7 +133,8 @@ impl Runtime for Plain {
                     || hints.iter().any(|hint| matches!(hint.text(), "subtle" | "deemphasize")),
             });
             self.frames.insert(frame["id"].number(), format!("{thread} {} {}", frames.len(), function.0));
-            let (line, column) = (frame["line"].number() as u32, frame["column"].number() as u32);
+            let line = frame["line"].number() as u32;
+            let column = frame["column"].number() as u32;
             frames.push(Frame { function, line, column, handle: frame["id"].as_u64() });
         }
         Ok(frames)
@@ -195,7 +200,8 @@ impl Runtime for Plain {
                 self.rows.get(id).filter(|(_, row)| row["indexedVariables"].number() <= most as u64)?;
             Some(client.send("variables", json!({"variablesReference": row["variablesReference"]})))
         };
-        let (requests, mut contents): (Vec<Option<u64>>, _) = (objects.iter().map(ask).collect(), Vec::new());
+        let requests: Vec<Option<u64>> = objects.iter().map(ask).collect();
+        let mut contents = Vec::new();
         for (&id, request) in objects.iter().zip(requests) {
             let reply = request.map_or(Ok(None), |request| optional(client.reply(request)))?;
             contents.push(reply.and_then(|reply| self.content(id, &reply, writer, most)));

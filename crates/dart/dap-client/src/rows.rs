@@ -23,7 +23,8 @@ pub fn literal(text: &str) -> Option<Value> {
 /// None for text with an escape whose meaning differs between languages.
 fn unquoted(text: &str) -> Option<String> {
     let quote = text.chars().next().filter(|quote| matches!(quote, '"' | '\''))?;
-    let (mut rest, mut plain) = (text[1..].strip_suffix(quote)?.chars(), String::new());
+    let mut rest = text[1..].strip_suffix(quote)?.chars();
+    let mut plain = String::new();
     while let Some(character) = rest.next() {
         plain.push(match character {
             '\\' => match rest.next()? {

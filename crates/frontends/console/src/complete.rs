@@ -16,7 +16,8 @@ pub struct Vocabulary {
 
 impl Console {
     pub fn vocabulary(&self) -> Vocabulary {
-        let (names, catalog) = (self.session.names(), self.session.names().catalog());
+        let names = self.session.names();
+        let catalog = self.session.names().catalog();
         let seen = visible(self.session.replay(), self.session.selected());
         let functions = catalog
             .functions()

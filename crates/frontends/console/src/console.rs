@@ -72,7 +72,8 @@ pub struct Console {
 
 impl Console {
     pub fn new(session: Session) -> Self {
-        let (displays, shown) = (Vec::new(), LastShown::default());
+        let displays = Vec::new();
+        let shown = LastShown::default();
         Self { session, displays, displays_made: 0, shown, listed: None, has_quit: false, last_motion: None }
     }
 

@@ -138,7 +138,8 @@ fn entry(values: &[wavestep_waveforms::HistoryEntry]) -> Vec<String> {
     let widest = |text: &dyn Fn(&ExecutionPoint) -> String| {
         values.iter().map(|entry| width(&text(&entry.point))).max().unwrap_or(0)
     };
-    let (steps, positions) = (widest(&step), widest(&position));
+    let steps = widest(&step);
+    let positions = widest(&position);
     let line = |entry: &wavestep_waveforms::HistoryEntry| {
         let note = entry.note.map(|note| paint(FAINT, format!("  ({note})"))).unwrap_or_default();
         let value = entry.value.as_deref().unwrap_or(UNKNOWN);
@@ -201,7 +202,8 @@ fn change(change: &VariableChange, columns: usize) -> String {
 }
 
 fn stopped(stop: &Stopped, columns: usize) -> Vec<String> {
-    let (point, id) = (&stop.record.point, stop.breakpoint.map_or(0, |id| id.0));
+    let point = &stop.record.point;
+    let id = stop.breakpoint.map_or(0, |id| id.0);
     let why = match stop.reason {
         Reason::Entry | Reason::Step => None,
         Reason::Breakpoint => Some(format!("Breakpoint {id}")),

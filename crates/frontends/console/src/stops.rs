@@ -67,7 +67,8 @@ impl Console {
     }
 
     fn changes(&mut self, record: &StepRecord, frame: ThreadDepth) -> Vec<VariableChange> {
-        let (replay, shown) = (self.session.replay(), &mut self.shown.0);
+        let replay = self.session.replay();
+        let shown = &mut self.shown.0;
         let called = replay.frame(frame.thread, frame.depth).map_or(Moment(0), |view| view.frame.called);
         if shown.len() > MOST_REMEMBERED {
             shown.retain(|&(call, _), _| call == called || call == Moment(0));

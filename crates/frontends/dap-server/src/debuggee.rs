@@ -45,7 +45,8 @@ impl Paused<'_> {
 
 /// The running threads, and the cursor's own even if that has ended, since a client needs one to move.
 pub(crate) fn threads(session: &Session) -> Json {
-    let (replay, own) = (session.replay(), session.selected().thread);
+    let replay = session.replay();
+    let own = session.selected().thread;
     let mut threads = replay.threads();
     threads.extend(replay.thread(own).filter(|thread| thread.ended));
     let describe =

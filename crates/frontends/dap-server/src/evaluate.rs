@@ -78,7 +78,8 @@ impl Paused<'_> {
         if asked.context.as_deref().is_some_and(|context| context != "repl") {
             return Ok(None);
         }
-        let (line, replay) = (asked.expression.trim(), self.console.session.replay());
+        let line = asked.expression.trim();
+        let replay = self.console.session.replay();
         let assigns = |(path, rest): (&str, &str)| !rest.starts_with('=') && self.is_expression(path);
         if line.split_once('=').is_some_and(assigns) {
             return Ok(Some(format!("set {line}")));
@@ -91,8 +92,10 @@ impl Paused<'_> {
     }
 
     pub fn evaluate(&mut self, asked: Evaluate) -> Result {
-        let (frame, text) = (self.frame(asked.frame_id)?, asked.expression.trim());
-        let (session, connection) = (&mut self.console.session, &self.client.connection);
+        let frame = self.frame(asked.frame_id)?;
+        let text = asked.expression.trim();
+        let session = &mut self.console.session;
+        let connection = &self.client.connection;
         let (value, is_stored) = match (session.evaluate_recorded(text, frame), asked.context.as_deref()) {
             (Ok(found), _) => (found.value, found.written.is_some()),
             (Err(error), Some("hover" | "watch" | "variables" | "clipboard")) => return Err(error.into()),
@@ -123,7 +126,8 @@ impl Paused<'_> {
     }
 
     fn assign(&mut self, frame: ThreadDepth, path: String, expression: &str) -> Result {
-        let (session, connection) = (&mut self.console.session, &self.client.connection);
+        let session = &mut self.console.session;
+        let connection = &self.client.connection;
         let run = || session.assign(&path, expression, frame, &mut OutputForwarder::new(connection));
         connection.while_busy(Yield::ToPause, run)?;
         // Other rows may show the same object.

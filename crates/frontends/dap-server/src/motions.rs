@@ -65,7 +65,8 @@ impl Server<'_> {
     pub fn go(&mut self, request: &Request, motion: Motion, direction: Direction) -> Result<()> {
         let thread = numbered_thread(request.arguments::<OnThread>()?.thread_id)?;
         let paused = self.paused()?;
-        let (session, connection) = (&mut paused.console.session, &paused.client.connection);
+        let session = &mut paused.console.session;
+        let connection = &paused.client.connection;
         if thread == paused.stop_state.top.thread || motion == Motion::Continue {
             select(session, paused.stop_state.top)?;
         } else {
@@ -173,7 +174,8 @@ impl Server<'_> {
     /// Runs a line as the terminal would, and answers as `evaluate` does.
     pub fn command(&mut self, request: &Request, line: &str, frame: Option<u32>) -> Result<()> {
         let Some(command) = command_of(line) else { return refuse(format!("`{line}` is not a command")) };
-        let (name, connection) = (command.names[0], self.client.connection.clone());
+        let name = command.names[0];
+        let connection = self.client.connection.clone();
         if name == "save" && connection.is_remote() {
             return refuse("a client of `--listen` cannot write files");
         }
@@ -188,7 +190,8 @@ impl Server<'_> {
         }
         let mut output = OutputForwarder::new(&connection);
         let flow = connection.while_busy(Yield::ToPause, || paused.console.execute(line, &mut output));
-        let (answer, awaits_input) = (output.answer.trim_end().to_owned(), output.wants_input);
+        let answer = output.answer.trim_end().to_owned();
+        let awaits_input = output.wants_input;
         drop(output);
         let stop = paused.console.session.take_stop();
         let body = json!({"result": answer, "variablesReference": 0});
@@ -225,7 +228,8 @@ impl Server<'_> {
         let Some(console) = &mut self.console else { return };
         let connection = &self.client.connection;
         let session = &mut console.session;
-        let (top, hit) = (session.selected(), stop.breakpoint.and_then(|id| self.breakpoints.client_id(id)));
+        let top = session.selected();
+        let hit = stop.breakpoint.and_then(|id| self.breakpoints.client_id(id));
         let (reason, why) = match stop.reason {
             Reason::Entry => ("entry", None),
             Reason::Step => ("step", None),

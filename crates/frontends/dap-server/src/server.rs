@@ -298,7 +298,8 @@ impl Server<'_> {
         if connection.is_remote() {
             session.forbid_calls();
         }
-        (self.console, self.configuration) = (Some(Console::new(session)), Some(configuration));
+        self.console = Some(Console::new(session));
+        self.configuration = Some(configuration);
         self.refresh_breakpoints();
         Ok(())
     }
@@ -322,7 +323,9 @@ impl Server<'_> {
 
     /// Drops the session, which ends a launched program and lets an attached one run on.
     fn close(&mut self) {
-        (self.page, self.console, self.cursor) = (None, None, CursorState::Unstarted);
+        self.page = None;
+        self.console = None;
+        self.cursor = CursorState::Unstarted;
         self.breakpoints.uninstall();
         self.client.handles.expire();
         self.client.sources.forget_files();

@@ -44,7 +44,8 @@ impl Paused<'_> {
     fn stack_frame(&mut self, at: ThreadDepth) -> Result {
         let id = self.client.handles.number(at, Container::Frame);
         let replay = self.console.session.replay();
-        let (catalog, frame) = (replay.catalog(), replay.frame(at.thread, at.depth).map(|view| *view.frame));
+        let catalog = replay.catalog();
+        let frame = replay.frame(at.thread, at.depth).map(|view| *view.frame);
         let name = match frame {
             Some(frame) => &catalog[frame.function].name,
             None if replay.is_at_last_tick() => "<end of the run>",

@@ -190,7 +190,8 @@ impl Paused<'_> {
 
     fn object_rows(&mut self, id: ObjectId, path: Option<&str>, page: Range<usize>) -> Result<Vec<Row>> {
         let rows = self.console.session.look(|replay, reads| {
-            let (catalog, object) = (replay.catalog().clone(), Value::Object(id));
+            let catalog = replay.catalog().clone();
+            let object = Value::Object(id);
             let mut reader = Reader::new(replay, reads);
             let Some((type_id, shape, _)) = reader.outline(&object)? else { return Ok(Vec::new()) };
             // A set cannot be indexed.

@@ -99,7 +99,8 @@ impl Screen {
         if self.json {
             return writeln!(std::io::stdout(), "{}", reply.json());
         }
-        let (text, is_output) = (reply.text(columns()), matches!(reply, Reply::Output { .. }));
+        let text = reply.text(columns());
+        let is_output = matches!(reply, Reply::Output { .. });
         if std::mem::replace(&mut self.is_mid_line, !text.ends_with('\n')) && !is_output {
             writeln!(std::io::stdout())?;
         }

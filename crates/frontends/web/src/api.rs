@@ -226,8 +226,9 @@ fn look(
         shared.moved(&console.session, has_stopped.then_some(&replies[..]));
     }
     let session = &mut console.session;
-    let (frame, names, mut resolved) =
-        (session.selected(), session.names().clone(), shared.own.signals(signals, ROOM));
+    let frame = session.selected();
+    let names = session.names().clone();
+    let mut resolved = shared.own.signals(signals, ROOM);
     let (cursor, values) = session
         .look(|replay, reads| -> Result<_> {
             Ok((cursor::describe(replay, reads, frame, &names)?, cursor::values(&mut resolved, replay)?))

@@ -53,7 +53,8 @@ pub fn single_file(data: &str) -> std::io::Result<String> {
     };
     let imports = serde_json::Value::Object(SCRIPTS.iter().map(inlined).collect());
     // In JSON a `<` is always inside a string, and without one nothing can end the element.
-    let (nonce, data) = (random_token()?, data.replace('<', "\\u003c"));
+    let nonce = random_token()?;
+    let data = data.replace('<', "\\u003c");
     let head = format!(
         r#"<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'">
 <style nonce="{nonce}">{STYLE}</style>

@@ -45,7 +45,8 @@ impl Recording {
 
     pub fn list_signals(&self, interrupt: &Interrupt) -> Result<Vec<SignalInfo>> {
         // Whoever asks meanwhile waits for this list, and does not make another.
-        let (mut listing, whole) = (lock(&self.listing), self.whole(interrupt));
+        let mut listing = lock(&self.listing);
+        let whole = self.whole(interrupt);
         if let Some((_, signals)) = listing.as_ref().filter(|(end, _)| *end == whole.trace.end()) {
             return Ok(signals.clone());
         }
@@ -60,7 +61,8 @@ impl Recording {
     /// A listed signal, an element of one, or any expression. Ask for the range after the signals, so that
     /// it declares all that they name.
     pub fn signal(&self, name: &str) -> Result<Signal> {
-        let (mut replay, mut names) = (Replay::new(lock(&self.trace).clone()), lock(&self.names));
+        let mut replay = Replay::new(lock(&self.trace).clone());
+        let mut names = lock(&self.names);
         if !names.is_current(replay.catalog()) {
             *names = Names::new(replay.catalog());
         }

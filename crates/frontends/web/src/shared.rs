@@ -117,7 +117,8 @@ impl Shared {
                 status.moves += 1;
             }
             (_, Err(error)) => {
-                (status.program, status.note) = (Program::Paused, Some(error.to_string()));
+                status.program = Program::Paused;
+                status.note = Some(error.to_string());
                 status.moves += 1;
             }
         });

@@ -81,7 +81,8 @@ impl Class {
         if input.u32()? != MAGIC {
             return Err(Error::Malformed("it does not start as a class file does"));
         }
-        let (minor_version, major_version) = (input.u16()?, input.u16()?);
+        let minor_version = input.u16()?;
+        let major_version = input.u16()?;
         let pool = Pool::read(input)?;
         let access = input.u16()?;
         let start = input.position;
@@ -181,7 +182,8 @@ impl Class {
 
 impl Member {
     fn read(input: &mut Cursor, pool: &Pool, names: &mut Names) -> Result<Self> {
-        let (access, identity) = (input.u16()?, input.u32()?);
+        let access = input.u16()?;
+        let identity = input.u32()?;
         Ok(Self {
             access,
             name: names.copy(pool.text((identity >> 16) as u16)?)?,
@@ -199,7 +201,8 @@ impl Member {
 
 impl Attribute {
     pub(crate) fn read(input: &mut Cursor) -> Result<Self> {
-        let (name, length) = (input.u16()?, input.u32()?);
+        let name = input.u16()?;
+        let length = input.u32()?;
         Ok(Self { name, content: input.take(length as usize)?.to_vec() })
     }
 

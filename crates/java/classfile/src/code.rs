@@ -55,7 +55,9 @@ impl Class {
         let member = &self.methods[method];
         let Some(content) = self.attribute(&member.attributes, "Code") else { return Ok(None) };
         let input = &mut Cursor::new(content);
-        let (max_stack, max_locals, length) = (input.u16()?, input.u16()?, input.u32()? as usize);
+        let max_stack = input.u16()?;
+        let max_locals = input.u16()?;
+        let length = input.u32()? as usize;
         if !(1..=0xffff).contains(&length) {
             return Err(Error::Malformed("a method's code has an impossible length"));
         }
@@ -131,7 +133,8 @@ impl Code {
     }
 
     fn read_variable(&self, input: &mut Cursor) -> Result<LocalVariable> {
-        let (start, length) = (usize::from(input.u16()?), usize::from(input.u16()?));
+        let start = usize::from(input.u16()?);
+        let length = usize::from(input.u16()?);
         let scope = self.index_from(start)..self.index_from(start + length);
         Ok(LocalVariable { scope, name: input.u16()?, descriptor: input.u16()?, slot: input.u16()? })
     }

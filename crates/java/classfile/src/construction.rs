@@ -108,8 +108,8 @@ impl Aliases {
                 }
             }
             _ if (DUP..=DUP2_X2).contains(&opcode) => {
-                let (copied, skipped) =
-                    (usize::from((opcode - DUP) / 3 + 1), usize::from((opcode - DUP) % 3));
+                let copied = usize::from((opcode - DUP) / 3 + 1);
+                let skipped = usize::from((opcode - DUP) % 3);
                 let at = self.stack.len().checked_sub(copied + skipped).ok_or(UNDERFLOW)?;
                 let copy = self.stack[at + skipped..].to_vec();
                 self.stack.splice(at..at, copy);

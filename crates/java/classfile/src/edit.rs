@@ -75,7 +75,8 @@ struct Body<'a> {
 
 impl<'a> Body<'a> {
     fn lay_out(code: &'a Code, edit: &'a Edit) -> Result<Self> {
-        let (mut labels, mut offsets) = (Vec::new(), Vec::new());
+        let mut labels = Vec::new();
+        let mut offsets = Vec::new();
         let mut end = edit.prologue.len() + edit.opening.len();
         for (index, instruction) in code.instructions.iter().enumerate() {
             labels.push(end);
@@ -97,7 +98,8 @@ impl<'a> Body<'a> {
             )
         });
         let frames = code.frames.iter().map(|frame| Frame { at: labels[frame.at], ..frame.clone() });
-        let (handlers, frames) = (handlers.collect(), frames.collect());
+        let handlers = handlers.collect();
+        let frames = frames.collect();
         let bytes = [&edit.prologue[..], &edit.opening].concat();
         let mut body = Self { code, edit, bytes, labels, offsets, handlers, frames };
         (0..code.instructions.len()).try_for_each(|index| body.emit(index))?;
@@ -105,7 +107,8 @@ impl<'a> Body<'a> {
     }
 
     fn emit(&mut self, index: usize) -> Result<()> {
-        let (instruction, out) = (&self.code.instructions[index], &mut self.bytes);
+        let instruction = &self.code.instructions[index];
+        let out = &mut self.bytes;
         let distance = |target: usize| self.labels[target] as i32 - self.offsets[index] as i32;
         out.extend(&self.edit.before[index]);
         out.push(instruction.opcode);
@@ -144,7 +147,8 @@ impl<'a> Body<'a> {
             let mut ranges: Vec<Range<usize>> = Vec::new();
             for (index, standing) in construction.iter().enumerate() {
                 let start = if index == 0 { self.edit.prologue.len() } else { self.labels[index] };
-                let (own, end) = (self.offsets[index], self.labels[index + 1]);
+                let own = self.offsets[index];
+                let end = self.labels[index + 1];
                 let range = match (standing, constructed) {
                     (Construction::Before | Construction::UsesThis, false) | (Construction::After, true) => {
                         start..end
@@ -174,7 +178,8 @@ impl<'a> Body<'a> {
     /// The arguments whose types hold throughout the method. The verifier would accept none at all, but
     /// agents that rewrite the class after this one (Byte Buddy's advice) insist on finding them.
     fn lasting_arguments(&self, constructed: bool) -> Vec<Slot> {
-        let (mut locals, mut slot) = (Vec::new(), 0);
+        let mut locals = Vec::new();
+        let mut slot = 0;
         for (position, argument) in self.code.arguments.iter().enumerate() {
             let lasts = match argument {
                 Slot::UninitializedThis => !constructed,
@@ -191,7 +196,8 @@ impl<'a> Body<'a> {
     }
 
     fn keeps_type(&self, position: usize, slot: u16) -> bool {
-        let (code, argument) = (self.code, &self.code.arguments[position]);
+        let code = self.code;
+        let argument = &self.code.arguments[position];
         // A reference keeps its type if one variable has the slot from before its first store to the end.
         let first_store = code
             .instructions
@@ -222,7 +228,8 @@ impl<'a> Body<'a> {
     }
 
     fn encode(mut self, pool: &mut Pool, with_frames: bool) -> Result<Vec<u8>> {
-        let (code, edit) = (self.code, self.edit);
+        let code = self.code;
+        let edit = self.edit;
         let mut out = Vec::new();
         out.put16(narrow(
             usize::from(code.max_stack) + usize::from(edit.extra_stack),
@@ -284,8 +291,8 @@ impl<'a> Body<'a> {
         let mut out = Vec::new();
         out.put16(narrow(variables.len(), "the locals of a method")?);
         for variable in variables {
-            let (start, end) =
-                (self.table_offset(variable.scope.start), self.table_offset(variable.scope.end));
+            let start = self.table_offset(variable.scope.start);
+            let end = self.table_offset(variable.scope.end);
             [start, end - start, variable.name, variable.descriptor, variable.slot]
                 .into_iter()
                 .for_each(|part| out.put16(part));

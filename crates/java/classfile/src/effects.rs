@@ -73,7 +73,8 @@ impl Bytecode {
         starts_line: impl Fn(usize) -> bool,
         mut is_plain: impl FnMut(MemberRef, bool) -> bool,
     ) -> Result<LineExits> {
-        let (mut exits, mut followed) = (LineExits::default(), FxHashSet::default());
+        let mut exits = LineExits::default();
+        let mut followed = FxHashSet::default();
         let mut paths = vec![Path { at: index_at(&self.0, offset)?, ..Path::default() }];
         let mut leave = |exit, path: &Path| exits.entry(exit).or_default().extend(&path.writes);
         while let Some(mut path) = paths.pop() {

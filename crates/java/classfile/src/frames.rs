@@ -71,7 +71,9 @@ pub fn read(
             _ => return Err(Error::Malformed("a stack map frame has an unknown type")),
         })
     };
-    let (mut locals, mut next_offset, mut types) = (arguments.to_vec(), 0, 0);
+    let mut locals = arguments.to_vec();
+    let mut next_offset = 0;
+    let mut types = 0;
     input.list(|input| {
         let form = input.u8()?;
         let offset =
@@ -84,7 +86,8 @@ pub fn read(
             248..=250 => locals.truncate(locals.len().saturating_sub(usize::from(251 - form))),
             252..=254 => locals.extend((251..form).map(|_| slot(input)).collect::<Result<Vec<_>>>()?),
             255 => {
-                (locals, stack) = (input.list(slot)?, input.list(slot)?);
+                locals = input.list(slot)?;
+                stack = input.list(slot)?;
                 recognise_arguments(&mut locals, arguments, pool);
             }
             _ => return Err(Error::Malformed("a stack map frame has an unknown form")),

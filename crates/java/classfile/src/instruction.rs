@@ -57,7 +57,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Vec<Instruction>> {
     let input = &mut Cursor::new(bytes);
     let mut instructions = Vec::new();
     while !input.is_done() {
-        let (offset, opcode) = (input.position, input.u8()?);
+        let offset = input.position;
+        let opcode = input.u8()?;
         instructions.push(Instruction { offset, opcode, operation: operation(input, opcode, offset)? });
     }
     for index in 0..instructions.len() {

@@ -186,7 +186,8 @@ impl Pool {
             }
         };
         let class = self.add_class(member.owner)?;
-        let (name, descriptor) = (self.add_text(member.name)?, self.add_text(member.descriptor)?);
+        let name = self.add_text(member.name)?;
+        let descriptor = self.add_text(member.descriptor)?;
         let name_and_type = self.add(Constant::NameAndType(name, descriptor), pair(12, name, descriptor))?;
         self.add(Constant::Member { class, name_and_type }, pair(tag, class, name_and_type))
     }

@@ -31,7 +31,8 @@ pub struct Inputs<'a> {
 pub fn compile(program: &Path, inputs: Inputs, scratch: &Path) -> Result<Compiled, LaunchError> {
     let source = Source::read(program, inputs.encoding)?;
     if program.extension() != Some("java".as_ref()) {
-        let (given, wanted) = (program.display(), program.with_extension("java"));
+        let given = program.display();
+        let wanted = program.with_extension("java");
         let why = format!(
             "javac takes only names that end in .java, in lower case; rename {given} to {}",
             wanted.display()

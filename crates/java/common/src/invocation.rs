@@ -24,7 +24,8 @@ impl Invocation {
     /// Compiles the program, if it is source.
     pub fn prepare(launch: &Launch) -> Result<Self, LaunchError> {
         let scratch = scratch::folder()?;
-        let (class_path, mut source_roots) = (paths(launch, "class-path"), paths(launch, "source-path"));
+        let class_path = paths(launch, "class-path");
+        let mut source_roots = paths(launch, "source-path");
         let (program, mut arguments) = match &launch.program {
             None => return Self::of_command(launch, source_roots, scratch),
             Some(jar) if has_extension(jar, &["jar"]) => {

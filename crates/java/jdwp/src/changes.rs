@@ -102,8 +102,10 @@ impl Jvm {
         let is_same =
             |(old, new): &(&Frame, &Frame)| (old.location, old.is_in_glue) == (new.location, new.is_in_glue);
         let unmoved = last.frames.iter().zip(now).take_while(is_same).count();
-        let (mut changes, mut is_explained) = (Changes::default(), false);
-        let (mut from, mut slots) = (last.frames.last()?.location, &last.slots[..]);
+        let mut changes = Changes::default();
+        let mut is_explained = false;
+        let mut from = last.frames.last()?.location;
+        let mut slots = &last.slots[..];
         for (depth, frame) in last.frames.iter().enumerate().rev() {
             let arrival = if depth <= unmoved { self.arrival(from, &now[depth..]) } else { None };
             // A call can return to the very start of a line.
@@ -118,7 +120,8 @@ impl Jvm {
             }
             let Some(writes) = exits.get(&LineExit::Return) else { break };
             changes.add(writes, slots)?;
-            (from, slots) = (self.after_call(last.frames[..depth].last()?, frame)?, &[]);
+            from = self.after_call(last.frames[..depth].last()?, frame)?;
+            slots = &[];
         }
         is_explained.then_some(changes)
     }
@@ -143,7 +146,8 @@ impl Jvm {
         if !caller.code.is_own || caller.is_in_glue {
             return None;
         }
-        let (calling, called) = (self.method(caller.location)?, self.method(callee.location)?);
+        let calling = self.method(caller.location)?;
+        let called = self.method(callee.location)?;
         let next = calling.bytecode.after_call(
             caller.location.index as usize,
             &called.member.name,
@@ -166,7 +170,8 @@ impl Jvm {
     }
 
     fn is_plain(&mut self, user: ReferenceTypeId, field: MemberRef, is_static: bool) -> Option<bool> {
-        let (class, key) = (self.class(user).ok()?, (user, field.owner.replace('/', ".")));
+        let class = self.class(user).ok()?;
+        let key = (user, field.owner.replace('/', "."));
         let owner = match self.cache.bytecodes.owners.get(&key) {
             _ if class.name == key.1 => class,
             // Another class may have yet to be initialised.

@@ -187,7 +187,8 @@ impl Jvm {
         let room = room.checked_sub(1).ok_or_else(|| malformed("a class is its own superclass"))?;
         let subject = [Part::Class(id)];
         let signature = self.wire.read(SIGNATURE, &subject)?.text()?;
-        let (mut fields, mut superclass) = (Vec::new(), None);
+        let mut fields = Vec::new();
+        let mut superclass = None;
         if signature.starts_with('L') {
             self.wire.prefetch(SUPERCLASS, &subject);
             fields = members(id, self.wire.read(FIELDS, &subject)?, Body::field)?;
@@ -317,9 +318,11 @@ impl Jvm {
         let subject = [Part::Class(location.class), Part::Method(location.method)];
         [LINE_TABLE, VARIABLE_TABLE].into_iter().for_each(|command| self.wire.prefetch(command, &subject));
         self.prefetch_file(location.class);
-        let (class, methods) = (self.class(location.class)?, self.methods(location.class)?);
+        let class = self.class(location.class)?;
+        let methods = self.methods(location.class)?;
         let method = methods.iter().find(|method| method.id == location.method);
-        let (lines, file) = (self.lines(location.class, location.method)?, self.file(class.id, &class.name)?);
+        let lines = self.lines(location.class, location.method)?;
+        let file = self.file(class.id, &class.name)?;
         let is_made = class.name.contains("$$Lambda")
             || class.name.contains("LambdaForm$")
             || class.name.contains("$Proxy");
@@ -383,7 +386,8 @@ impl Jvm {
         let shown = class.fields.iter().filter(|field| field.is(STATIC) && !field.is(SYNTHETIC));
         if shown.clone().next().is_some() && self.cache.statics.iter().all(|(known, _)| *known != class.id) {
             let declare = |field: &FieldInfo| {
-                let (owner, type_name) = (Owner::Global(class.name.clone()), type_name(&field.signature));
+                let owner = Owner::Global(class.name.clone());
+                let type_name = type_name(&field.signature);
                 (field.id, writer.variable(Variable { name: field.name.clone(), owner, line: 0, type_name }))
             };
             self.cache.statics.push((class.id, shown.map(declare).collect()));

@@ -44,7 +44,8 @@ impl Jvm {
             ReaderKind::ArrayDeque => {
                 let [array, head, tail] = self.named(object, class, ["elements", "head", "tail"])?;
                 let ring = self.elements(&array, None, 2 * most)?;
-                let (head, tail) = (count(&head, ring.len())?, count(&tail, ring.len())?);
+                let head = count(&head, ring.len())?;
+                let tail = count(&tail, ring.len())?;
                 Ok(if head <= tail {
                     ring[head..tail].into()
                 } else {
@@ -62,7 +63,8 @@ impl Jvm {
             }
             ReaderKind::HashMap => {
                 let [table, size] = self.named(object, class, ["table", "size"])?;
-                let (size, bins) = (count(&size, most)?, self.elements(&table, None, 4 * most)?);
+                let size = count(&size, most)?;
+                let bins = self.elements(&table, None, 4 * most)?;
                 self.chains(bins, &["key", "value", "next"], Some(size), most)
             }
             ReaderKind::ConcurrentHashMap => {
@@ -126,7 +128,8 @@ impl Jvm {
 
     /// Reads every node that the roots lead to, a level at a time. The last `links` of the names are links.
     fn nodes(&mut self, roots: &[Value], names: &[&str], links: usize, most: usize) -> Result<Nodes> {
-        let (mut nodes, mut level): (Nodes, Vec<ObjectId>) = (Nodes::default(), ids_in(roots).collect());
+        let mut nodes: Nodes = Nodes::default();
+        let mut level: Vec<ObjectId> = ids_in(roots).collect();
         let Some(&first) = level.first() else { return Ok(nodes) };
         let fields = field_ids(&*self.class_of(first)?, names)?;
         while !level.is_empty() {
@@ -151,7 +154,8 @@ impl Jvm {
         size: Option<usize>,
         most: usize,
     ) -> Result<Vec<Value>> {
-        let (mut nodes, mut cells) = (self.nodes(&heads, names, 1, most)?, Vec::new());
+        let mut nodes = self.nodes(&heads, names, 1, most)?;
+        let mut cells = Vec::new();
         if size.is_some_and(|size| size != nodes.len()) {
             return Err(IN_FLUX);
         }
@@ -168,7 +172,9 @@ impl Jvm {
         let [root, size] = self.named(object, class, ["root", "size"])?;
         let size = count(&size, most)?;
         let nodes = self.nodes(std::slice::from_ref(&root), &["key", "value", "left", "right"], 2, most)?;
-        let (mut cells, mut above, mut next) = (Vec::new(), Vec::new(), &root);
+        let mut cells = Vec::new();
+        let mut above = Vec::new();
+        let mut next = &root;
         loop {
             while let Some(node) = id_of(next).and_then(|id| nodes.get(&id)) {
                 above.push(node);

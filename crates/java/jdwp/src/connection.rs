@@ -74,8 +74,8 @@ impl Connection {
     }
 
     fn shake_hands(&mut self) -> Result<()> {
-        let (start, stranger) =
-            (Instant::now(), |why: String| Error::Lost(format!("it does not speak JDWP: {why}")));
+        let start = Instant::now();
+        let stranger = |why: String| Error::Lost(format!("it does not speak JDWP: {why}"));
         while self.incoming.len() < HANDSHAKE.len() && HANDSHAKE.starts_with(&self.incoming) {
             self.flush()
                 .and_then(|()| self.fill())
@@ -141,7 +141,8 @@ impl Connection {
 
     fn wait_for(&mut self, id: u32) -> Result<()> {
         // A long batch is no hang while its answers keep coming.
-        let (mut since, mut answered) = (Instant::now(), self.replies.len());
+        let mut since = Instant::now();
+        let mut answered = self.replies.len();
         while !self.has_reply(id)? {
             if std::mem::replace(&mut answered, self.replies.len()) != answered {
                 since = Instant::now();

@@ -112,7 +112,8 @@ impl Evaluation<'_> {
         let values = match resolved {
             Resolved::Value(value) => return Ok(value),
             Resolved::Local { slot, signature } => {
-                let (thread, frame) = (Part::Thread(self.thread), Part::Frame(self.frame()?.id));
+                let thread = Part::Thread(self.thread);
+                let frame = Part::Frame(self.frame()?.id);
                 let question = [thread, frame, Part::Int(1), Part::Int(slot), Part::Byte(tag_of(&signature))];
                 self.debuggee.jvm.wire.read(LOCALS, &question)?.exactly(1)?
             }
@@ -145,7 +146,8 @@ impl Evaluation<'_> {
             let wanted = wavestep_classfile::type_name(&signature);
             return refuse(format!("`{path}` has the type {wanted}, and cannot hold that value"));
         }
-        let (tag, value) = (tag_of(&signature), self.convert(value, &signature)?);
+        let tag = tag_of(&signature);
+        let value = self.convert(value, &signature)?;
         let (command, mut parts) = match resolved {
             Resolved::Local { slot, .. } => {
                 let frame = Part::Frame(self.frame()?.id);
@@ -184,7 +186,8 @@ impl Evaluation<'_> {
                 _ => return refuse("a condition must be a boolean"),
             },
             Term::Binary(operator, terms) => {
-                let (left, right) = (self.plain(&terms[0])?, self.plain(&terms[1])?);
+                let left = self.plain(&terms[0])?;
+                let right = self.plain(&terms[1])?;
                 if *operator == Operator::Add
                     && [&left, &right].iter().any(|side| matches!(side, Value::Object(_)))
                 {
@@ -230,7 +233,8 @@ impl Evaluation<'_> {
     /// The classes whose members the frame can name bare, innermost first, each with its instance.
     fn scopes(&mut self) -> Result<Vec<(Rc<Class>, Option<ObjectId>)>> {
         let mut instance = self.local("this")?.map_or(Ok(Value::Null), |this| self.load(this))?;
-        let (own, mut scopes) = (self.frame()?.location.class, Vec::new());
+        let own = self.frame()?.location.class;
+        let mut scopes = Vec::new();
         let jvm = &mut self.debuggee.jvm;
         let mut class = Some(jvm.class(own)?);
         while let Some(inner) = class {
@@ -250,7 +254,8 @@ impl Evaluation<'_> {
         if let Some(local) = self.local(name)? {
             return Ok(local);
         }
-        let (scopes, mut prefixes) = (self.scopes()?, Vec::new());
+        let scopes = self.scopes()?;
+        let mut prefixes = Vec::new();
         for (class, object) in scopes {
             // An inner class keeps a copy of each local that it uses.
             match class.field(name).or_else(|| class.field(&format!("val${name}"))) {

@@ -167,10 +167,11 @@ pub struct EventSet {
 impl EventSet {
     pub fn read(mut body: Body) -> Result<Self> {
         let suspended = [Suspend::Nothing, Suspend::Thread, Suspend::All].get(usize::from(body.byte()?));
-        let (suspended, mut thread) =
-            (*suspended.ok_or_else(|| malformed("it suspends nothing known"))?, JvmThreadId::NULL);
+        let suspended = *suspended.ok_or_else(|| malformed("it suspends nothing known"))?;
+        let mut thread = JvmThreadId::NULL;
         let events = body.list(|body| {
-            let (kind, request) = (body.byte()?, body.int()?);
+            let kind = body.byte()?;
+            let request = body.int()?;
             if kind != VM_DEATH {
                 thread = body.thread()?;
             }
@@ -199,7 +200,9 @@ fn read_event(kind: u8, body: &mut Body) -> Result<Event> {
             Event::FieldWrite
         }
         CLASS_PREPARE => {
-            let (id, signature, _status) = (body.tagged_class()?, body.text()?, body.int()?);
+            let id = body.tagged_class()?;
+            let signature = body.text()?;
+            let _status = body.int()?;
             Event::Class { id, signature }
         }
         _ => return Err(malformed("it holds an event that was not asked for")),

@@ -106,7 +106,8 @@ impl Evaluation<'_> {
 
     /// How far a value is from the type with this signature, if that can hold it.
     pub fn distance(&mut self, value: &Value, signature: &str, narrows: bool) -> Result<Option<usize>> {
-        let (tag, is_primitive) = (tag_of(signature), primitive_tag(value).is_some());
+        let tag = tag_of(signature);
+        let is_primitive = primitive_tag(value).is_some();
         if primitive_width(tag).is_some() {
             let steps = widening(&self.debuggee.jvm.unwrapped(value.clone())?, tag, narrows);
             return Ok(steps.map(|steps| steps + if is_primitive { 0 } else { BOXING }));
@@ -170,7 +171,8 @@ impl Evaluation<'_> {
         name: &str,
         arguments: Vec<Value>,
     ) -> Result<Value> {
-        let (overloads, mut fitting) = (self.overloads(class, name)?, Vec::new());
+        let overloads = self.overloads(class, name)?;
+        let mut fitting = Vec::new();
         for method in overloads.iter().filter(|method| object.is_some() || method.is(STATIC)) {
             let mut total = if parameters(method).len() == arguments.len() { Some(0) } else { None };
             for (argument, parameter) in arguments.iter().zip(parameters(method)) {
@@ -187,7 +189,8 @@ impl Evaluation<'_> {
         for (argument, parameter) in arguments.into_iter().zip(parameters(method)) {
             converted.push((tag_of(parameter), self.convert(argument, parameter)?));
         }
-        let (thread, owner) = (Part::Thread(self.thread), Part::Class(method.class));
+        let thread = Part::Thread(self.thread);
+        let owner = Part::Class(method.class);
         let is_interface = self.debuggee.jvm.wire.read(MODIFIERS, &[owner])?.int()? & INTERFACE != 0;
         let (command, mut parts) = match object {
             Some(object) if !method.is(STATIC) => (INVOKE, vec![Part::Object(object), thread, owner]),
@@ -238,7 +241,8 @@ impl Evaluation<'_> {
     fn run(&mut self, command: Command, parts: &[Part], mut stopper: Option<ObjectId>) -> Result<Body> {
         let debuggee = &mut *self.debuggee;
         debuggee.jvm.wire.forget_reads();
-        let (request, start) = (debuggee.jvm.wire.send(command, parts), Instant::now());
+        let request = debuggee.jvm.wire.send(command, parts);
+        let start = Instant::now();
         let mut nudges = Vec::new();
         while !debuggee.jvm.wire.has_reply(request)? {
             debuggee.take_in_events(Some(self.thread))?;

@@ -60,7 +60,8 @@ impl Locations {
         writer: &mut SnapshotWriter,
     ) -> Result<std::result::Result<(Vec<CodeLocation>, Binding), String>> {
         if !self.0.contains_key(location) {
-            let (mut matched, mut candidates) = (Matched::default(), jvm.loaded()?);
+            let mut matched = Matched::default();
+            let mut candidates = jvm.loaded()?;
             candidates.retain(|(_, name)| may_hold(location, name, jvm));
             candidates.iter().for_each(|&(class, _)| jvm.prefetch_file(class));
             for (class, name) in candidates {
@@ -89,10 +90,8 @@ impl Locations {
         let mut binding: Option<Binding> = None;
         for CodeLine { number, code_location } in &chosen {
             let code = jvm.code(*code_location, writer)?;
-            let (site, source) = (
-                code.site(code_location.index, true, writer),
-                writer.recorder.catalog()[code.function].source,
-            );
+            let site = code.site(code_location.index, true, writer);
+            let source = writer.recorder.catalog()[code.function].source;
             let new = Binding { source, line: *number, sites: Vec::new(), functions: Vec::new() };
             let sites = &mut binding.get_or_insert(new).sites;
             sites.insert(sites.partition_point(|known| *known < site), site);
@@ -181,7 +180,8 @@ fn may_hold(location: &Location, class: &str, jvm: &Jvm) -> bool {
 
 /// Whether one path ends with the other. A class's folder need not be its package, if the file is there.
 fn is_same_file(given: &str, compiled: &str) -> bool {
-    let (given, compiled) = (given.replace('\\', "/"), std::path::Path::new(compiled));
+    let given = given.replace('\\', "/");
+    let compiled = std::path::Path::new(compiled);
     let given = std::path::Path::new(given.trim_start_matches("./"));
     given.ends_with(compiled)
         || compiled.ends_with(given)

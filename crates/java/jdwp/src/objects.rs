@@ -136,7 +136,8 @@ impl Jvm {
             (self.cache.types, self.cache.lengths, self.cache.constants) = Default::default();
         }
         self.prefetch_types(values);
-        let (mut asked, mut met) = (Vec::new(), FxHashSet::default());
+        let mut asked = Vec::new();
+        let mut met = FxHashSet::default();
         for id in ids_in(values) {
             if self.cache.constants.contains_key(&id) || !met.insert(id) {
                 continue;

@@ -85,7 +85,8 @@ pub fn split(bytes: &[u8]) -> Result<Option<(Packet<'_>, &[u8])>> {
     let Some(&[a, b, c, d, e, f, g, h, flags, high, low]) = bytes.first_chunk::<HEADER>() else {
         return Ok(None);
     };
-    let (length, id) = (u32::from_be_bytes([a, b, c, d]) as usize, u32::from_be_bytes([e, f, g, h]));
+    let length = u32::from_be_bytes([a, b, c, d]) as usize;
+    let id = u32::from_be_bytes([e, f, g, h]);
     if length > LARGEST_PACKET {
         let limit = LARGEST_PACKET >> 20;
         return Err(Error::Lost(format!(

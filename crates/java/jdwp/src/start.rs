@@ -116,7 +116,10 @@ fn find_sources(jvm: &mut Jvm) -> Result<()> {
         jvm.class_path = reply.list(Body::text)?.iter().map(|entry| folder.join(entry)).collect();
     }
     let mut reply = jvm.wire.ask(VERSION, &[])?;
-    let (_description, _major, _minor, version) = (reply.text()?, reply.int()?, reply.int()?, reply.text()?);
+    let _description = reply.text()?;
+    let _major = reply.int()?;
+    let _minor = reply.int()?;
+    let version = reply.text()?;
     let told = jvm.static_named("jdk.internal.util.StaticProperty", "JAVA_HOME")?.unwrap_or_default();
     let told = if let Value::Text(home) = jvm.unwrapped(told)? { Some(PathBuf::from(&*home)) } else { None };
     let java = jdk::tool("java").ok().and_then(|java| java.canonicalize().ok());

@@ -74,7 +74,8 @@ impl Loading {
         symbols: &mut Symbols,
     ) -> Result<Loaded, Error> {
         let is_patched = patches::apply(class, !self.selection.filters.step_into.is_empty())?;
-        let (name, origin) = (class.name.replace('/', "."), self.selection.path_of(url));
+        let name = class.name.replace('/', ".");
+        let origin = self.selection.path_of(url);
         let has_source = || matches!(self.sources.find(&source_path(class), None), Ok(Some(_)));
         let mut treatment = self.selection.treatment(&name, url, has_source);
         // Mocks and proxies borrow the location of the class that they stand for.

@@ -32,7 +32,8 @@ impl Calculator<'_> {
         if let Some(error) = error {
             return Err(self.probe.fail(error.line, error.column, error.message));
         }
-        let (probe, mut last) = (self.probe, 0);
+        let probe = self.probe;
+        let mut last = 0;
         let program = file.iter().filter_map(|file| file.tree().as_rule());
         for statement in program.flat_map(|program| program.children()).filter_map(|child| child.as_rule()) {
             let (line, column) = start(statement);
@@ -62,7 +63,9 @@ impl Calculator<'_> {
     }
 
     fn operate(&mut self, left: ExpressionContext, sign: TerminalNode, right: ExpressionContext) -> Number {
-        let (left, right, place) = (self.visit(left)?, self.visit(right)?, place(sign.symbol()));
+        let left = self.visit(left)?;
+        let right = self.visit(right)?;
+        let place = place(sign.symbol());
         let result = match sign.to_string().as_str() {
             "+" => left.checked_add(right),
             "-" => left.checked_sub(right),
@@ -86,7 +89,8 @@ impl CalcVisitor for Calculator<'_> {
     }
 
     fn visit_assign_label(&mut self, context: &AssignLabelContext) -> Number {
-        let (name, value) = (part(context.name_token()).to_string(), self.visit(part(context.expression()))?);
+        let name = part(context.name_token()).to_string();
+        let value = self.visit(part(context.expression()))?;
         self.probe.set(&name, || value);
         self.variables.insert(name, value);
         Ok(value)

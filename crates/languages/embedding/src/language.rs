@@ -121,7 +121,8 @@ impl Adapter {
                 "this needs a parse tree, and {name} gives none; its author can add one with `Language::with_parser`"
             ))
         };
-        let (parse, source) = (self.language.parse.clone().ok_or_else(no_parser)?, Arc::clone(source));
+        let parse = self.language.parse.clone().ok_or_else(no_parser)?;
+        let source = Arc::clone(source);
         let parser = spawn(move || {
             let mut tree = Tree::new(Arc::clone(&source));
             parse(source.text(), &mut tree);
@@ -142,8 +143,10 @@ impl wavestep_engine::Language for Adapter {
 
     /// The interpreter looks at nothing as it runs, so it is this thread that notices Ctrl-C.
     fn run(&self, launch: &Launch) -> Result<Exit, LaunchError> {
-        let (source, interpret) = (read(launch.program.as_deref(), launch)?, self.language.interpret.clone());
-        let ((report, ended), own) = (channel(), launch.clone());
+        let source = read(launch.program.as_deref(), launch)?;
+        let interpret = self.language.interpret.clone();
+        let (report, ended) = channel();
+        let own = launch.clone();
         spawn(move || report.send(Run::new(source, &own).map(|run| run.alone(&*interpret))).is_ok())?;
         loop {
             match ended.recv_timeout(SLICE) {

@@ -35,7 +35,9 @@ impl EmbeddedTarget {
         writer: EventWriter,
         launch: &Launch,
     ) -> Result<Self, LaunchError> {
-        let ((orders, heard), (said, replies), (refuse, refusal)) = (channel(), channel(), channel());
+        let (orders, heard) = channel();
+        let (said, replies) = channel();
+        let (refuse, refusal) = channel();
         let launch = launch.clone();
         spawn(move || match Run::new(source, &launch) {
             Ok(run) => run.driven(&*interpret, Box::new(writer), Channels { orders: heard, replies: said }),

@@ -109,7 +109,8 @@ fn explain(error: &mut Diagnostic, expected: &[String], file: &ParsedFile) {
             "a string ends on the line where it starts; write `\\n` for a line break"
         }
         _ if kind(0) == grammar::OPEN_COMMENT => {
-            (error.message, error.span.end) = ("this comment is never closed".into(), error.span.start + 2);
+            error.message = "this comment is never closed".into();
+            error.span.end = error.span.start + 2;
             "end it with `*/`"
         }
         (_, "'" | "“" | "”" | "‘", _) => "a string goes in plain double quotes",

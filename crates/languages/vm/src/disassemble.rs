@@ -19,10 +19,12 @@ impl Program {
             self.sources.iter().map(|source| source.text().lines().collect()).collect();
         let mut functions: Vec<_> =
             self.catalog.function_ids().filter(|&id| !self.catalog[id].library).collect();
-        let (mut out, mut next) = (String::new(), 0);
+        let mut out = String::new();
+        let mut next = 0;
         while let Some(&id) = functions.get(next) {
             next += 1;
-            let (function, routine) = (&self.catalog[id], self.routines[id.index()]);
+            let function = &self.catalog[id];
+            let routine = self.routines[id.index()];
             let file = harmless(&self.source_of(id).name);
             let _ = writeln!(
                 out,

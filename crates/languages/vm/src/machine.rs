@@ -121,14 +121,15 @@ impl Machine {
         limits: Limits,
         launch: &Launch,
     ) -> Result<Self, LaunchError> {
-        let (streams, observer) = (StandardStreams::open(launch)?, Observer::default());
+        let streams = StandardStreams::open(launch)?;
+        let observer = Observer::default();
         let context = Context { heap: Heap::new(limits), streams, observer };
         let (callers, constants, arguments, fault, returned, thrown) = Default::default();
         let state = State { callers, context, runtime, constants, arguments, fault, returned, thrown };
         let at = Position { address: 0, base: 0, next: Next::Step };
         let threaded = Threaded::new(&program.code, &[]);
-        let (stack, (followed_ops, spent, floor, held_up, test)) =
-            (vec![Cell::default(); WINDOW], Default::default());
+        let stack = vec![Cell::default(); WINDOW];
+        let (followed_ops, spent, floor, held_up, test) = Default::default();
         let mut machine =
             Self { program, threaded, followed_ops, stack, state, at, limits, spent, floor, held_up, test };
         machine.load_constants();
@@ -283,8 +284,8 @@ impl Machine {
         // A fault inside the library is nearly always in how it was called.
         let own = addresses.iter().find(|&&address| !program.catalog[program.function_at(address)].library);
         let address = own.copied().unwrap_or(self.at.address);
-        let (source, span) =
-            (program.source_of(program.function_at(address)), &program.origins[address].span);
+        let source = program.source_of(program.function_at(address));
+        let span = &program.origins[address].span;
         let mut diagnostic = Diagnostic::error(source, span.clone(), message).with_help(help);
 
         let describe = |&address: &usize| {

@@ -71,7 +71,8 @@ pub fn remainder_by_whole(dividend: f64, divisor: f64) -> Option<f64> {
 /// The same bits as `dividend % divisor`, and quicker for whole numbers.
 pub fn remainder(dividend: f64, divisor: f64) -> f64 {
     const EXACT: f64 = i64::MAX as f64;
-    let (whole, by) = (dividend as i64, divisor as i64);
+    let whole = dividend as i64;
+    let by = divisor as i64;
     if dividend.abs() < EXACT && divisor.abs() < EXACT && whole as f64 == dividend && by as f64 == divisor {
         return whole.checked_rem(by).map_or(f64::NAN, |rest| (rest as f64).copysign(dividend));
     }
@@ -98,7 +99,8 @@ mod tests {
         fn remainders_match_fmod(dividend in numbers(), divisor in numbers(), multiple in any::<bool>()) {
             let dividend = if multiple { dividend * divisor } else { dividend };
             let quick = is_whole_divisor(divisor).then(|| remainder_by_whole(dividend, divisor)).flatten();
-            let (found, wanted) = (quick.unwrap_or(remainder(dividend, divisor)), dividend % divisor);
+            let found = quick.unwrap_or(remainder(dividend, divisor));
+            let wanted = dividend % divisor;
             prop_assert!(found.to_bits() == wanted.to_bits() || found.is_nan() && wanted.is_nan());
         }
 
@@ -110,7 +112,8 @@ mod tests {
         #[test]
         fn only_whole_numbers_reach_an_element(number in numbers(), offset in -3..4i32) {
             const LENGTH: usize = 1 << 31;
-            let (sum, offset) = (number + f64::from(offset), Offset::new(offset.into()).unwrap());
+            let sum = number + f64::from(offset);
+            let offset = Offset::new(offset.into()).unwrap();
             let whole = number.fract() == 0.0 && (0.0..LENGTH as f64).contains(&sum);
             prop_assert_eq!(offset.index(number).filter(|&index| index < LENGTH), whole.then_some(sum as usize));
         }

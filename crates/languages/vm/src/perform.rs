@@ -30,7 +30,8 @@ impl Machine {
         self.state.callers.clear();
         let address = self.program.routines[function.index()].entry as usize;
         self.at = Position { address, base, next: Next::Step };
-        (self.spent, self.test) = (Duration::ZERO, test);
+        self.spent = Duration::ZERO;
+        self.test = test;
     }
 
     /// From now on, counts how often each step begins.

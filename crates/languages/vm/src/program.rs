@@ -86,7 +86,8 @@ impl Frame {
 
 impl Program {
     pub(crate) fn frame_at(&self, address: usize) -> Frame {
-        let (function, site) = (self.function_at(address), self.origins[address].site);
+        let function = self.function_at(address);
+        let site = self.origins[address].site;
         Frame { function, line: site.map_or(self.catalog[function].line, |site| self.catalog[site].line) }
     }
 

@@ -41,7 +41,8 @@ impl Machine {
 
     /// Records the throw, the frames that it ends, and the catch.
     fn record_flight(&mut self, exception: Value, ended: usize, handler: &ExceptionHandler) {
-        let (earlier, in_library) = (self.first_thrown(exception), self.library_frames().min(ended));
+        let earlier = self.first_thrown(exception);
+        let in_library = self.library_frames().min(ended);
         let context = &mut self.state.context;
         let Some(writer) = &mut context.observer.writer else { return };
         let shown = writer.datum(&exception, &mut context.heap);

@@ -143,7 +143,8 @@ impl ValueWriter {
     /// Reveals the objects named at this stop and what they hold, nearest first. It is for the last stop,
     /// after which the engine cannot ask.
     pub fn reveal_all(&mut self, heap: &mut Heap) {
-        let (mut done, mut cells) = (HashSet::new(), 0);
+        let mut done = HashSet::new();
+        let mut cells = 0;
         while let Some(level) = self.named.as_mut().map(std::mem::take).filter(|level| !level.is_empty()) {
             for (id, object) in level.into_iter().filter(|(id, _)| done.insert(*id)) {
                 cells += match object.view() {
@@ -177,7 +178,8 @@ impl ValueWriter {
                 give!(shown, heap[list].iter().map(|item| datum(item, heap)));
             }
             View::Map(map) => {
-                let (shown, is_view) = (self.type_of(object, MAP), self.is_key_view(object));
+                let shown = self.type_of(object, MAP);
+                let is_view = self.is_key_view(object);
                 let entries =
                     heap[map].entries().map(|(key, value)| (key, if is_view { Value::NULL } else { value }));
                 let entries: Vec<_> = entries.collect();
@@ -214,7 +216,8 @@ impl ValueWriter {
                 self.recorder.set(id, index, value);
             }
             Change::Pushed(list, value) => {
-                let (index, value) = (heap[list].len() - 1, self.datum(&value, heap));
+                let index = heap[list].len() - 1;
+                let value = self.datum(&value, heap);
                 self.recorder.insert(id, index, value);
             }
             Change::Inserted(_, index, value) => {

@@ -37,7 +37,8 @@ pub fn connect(address: &str, launch: &Launch, remedy: &str) -> Result<std::net:
     let places: Vec<_> = std::net::ToSocketAddrs::to_socket_addrs(address)
         .map_err(|cause| LaunchError::Unusable(format!("cannot find {address}: {cause}; write HOST:PORT")))?
         .collect();
-    let (start, mut cause) = (Instant::now(), String::from("it has no address"));
+    let start = Instant::now();
+    let mut cause = String::from("it has no address");
     loop {
         for place in &places {
             match std::net::TcpStream::connect_timeout(place, LONGEST_CONNECT) {

@@ -169,7 +169,8 @@ fn pump(
     noise: Vec<String>,
 ) -> JoinHandle<()> {
     std::thread::spawn(move || {
-        let (mut buffer, mut held) = ([0; 8192], Vec::new());
+        let mut buffer = [0; 8192];
+        let mut held = Vec::new();
         loop {
             let count = pipe.read(&mut buffer).unwrap_or(0);
             held.extend(&buffer[..count]);
@@ -288,7 +289,8 @@ mod tests {
             Launch { purpose: Purpose::Debug, echo: Echo::Off, input: Input::Empty, ..Launch::default() };
         let mut process = Process::spawn(command, &launch, Vec::new()).unwrap();
         process.captured.recv().unwrap();
-        let (pumps, start) = (std::mem::take(&mut process.pumps), Instant::now());
+        let pumps = std::mem::take(&mut process.pumps);
+        let start = Instant::now();
         drop(process);
         // The pipes close when `sleep` ends.
         pumps.into_iter().for_each(|pump| pump.join().unwrap());

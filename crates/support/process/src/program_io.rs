@@ -49,7 +49,8 @@ impl ProgramIo {
     pub fn spawn(&mut self, command: Command) -> Result<(), LaunchError> {
         let process =
             Process::spawn(command, &Launch { echo: Echo::Off, ..self.launch.clone() }, Vec::new())?;
-        (self.orphan_guard, self.process) = (Some(process.orphan_guard()), Some(process));
+        self.orphan_guard = Some(process.orphan_guard());
+        self.process = Some(process);
         Ok(())
     }
 
@@ -192,7 +193,8 @@ mod tests {
 
     #[test]
     fn a_secret_is_kept_wherever_a_read_cuts_it() {
-        let (mut program_io, text) = (ProgramIo::new(&Launch::default()), "at /K3y-w0rd=/ now");
+        let mut program_io = ProgramIo::new(&Launch::default());
+        let text = "at /K3y-w0rd=/ now";
         program_io.keep_secret("K3y-w0rd=");
         for cut in 0..text.len() {
             let passed = cut - program_io.unfinished(&text.as_bytes()[..cut]);

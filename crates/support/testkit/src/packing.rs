@@ -48,7 +48,8 @@ pub fn pack(blocks: &[Block]) -> Vec<u8> {
     for block in blocks {
         let mut rest: Vec<u8> = block.parcels.iter().flat_map(|content| parcel(content)).collect();
         if block.kind == CHUNK {
-            let (mut directory, mut listed) = (Vec::new(), Vec::new());
+            let mut directory = Vec::new();
+            let mut listed = Vec::new();
             for (key, content) in &block.parts {
                 directory.extend([number((*key).into()), number(listed.len() as u64)].concat());
                 listed.extend(parcel(content));
@@ -67,9 +68,11 @@ pub fn pack(blocks: &[Block]) -> Vec<u8> {
 /// The file must be whole and sound.
 pub fn unpack(file: &[u8]) -> Vec<Block> {
     let word = |bytes: &[u8], at: usize| u32::from_le_bytes(*bytes[at..].first_chunk().unwrap());
-    let (mut rest, mut blocks) = (file.strip_prefix(START).unwrap(), Vec::new());
+    let mut rest = file.strip_prefix(START).unwrap();
+    let mut blocks = Vec::new();
     while let Some((header, after)) = rest.split_at_checked(22) {
-        let (mut body, mut parcels) = (&after[..word(header, 10) as usize], Vec::new());
+        let mut body = &after[..word(header, 10) as usize];
+        let mut parcels = Vec::new();
         rest = &after[body.len()..];
         while !body.is_empty() {
             let frame;
@@ -80,7 +83,9 @@ pub fn unpack(file: &[u8]) -> Vec<Block> {
             parcels.split_off(if header[0] == CHUNK { SECTIONS } else { parcels.len() }).into_iter();
         let directory = listed.next().unwrap_or_default();
         let keys = directory.split_inclusive(|&byte| byte < 0x80).step_by(2).map(|key| key[0]);
-        let (events, steps, parts) = (word(header, 2), word(header, 6), keys.zip(listed).collect());
+        let events = word(header, 2);
+        let steps = word(header, 6);
+        let parts = keys.zip(listed).collect();
         blocks.push(Block { kind: header[0], notable: header[1], events, steps, parcels, parts });
     }
     blocks

@@ -52,7 +52,8 @@ fn group(
 }
 
 fn case(writer: &mut Writer<Vec<u8>>, (test, verdict): &Row) -> Result<()> {
-    let ((class, method), time) = (names(test), format!("{:.6}", verdict.time.as_secs_f64()));
+    let (class, method) = names(test);
+    let time = format!("{:.6}", verdict.time.as_secs_f64());
     let attributes =
         [("classname", clean(class)), ("name", clean(method)), ("file", clean(&test.file)), ("time", time)];
     let element = writer
@@ -61,8 +62,8 @@ fn case(writer: &mut Writer<Vec<u8>>, (test, verdict): &Row) -> Result<()> {
     if verdict.outcome == Outcome::Pass {
         return element.write_empty().map(drop);
     }
-    let (kind, message) =
-        (if verdict.outcome == Outcome::Fail { "failure" } else { "error" }, clean(&verdict.message));
+    let kind = if verdict.outcome == Outcome::Fail { "failure" } else { "error" };
+    let message = clean(&verdict.message);
     let content = |writer: &mut Writer<Vec<u8>>| {
         let details = format!("{message}\n{}", clean(&verdict.stack));
         writer

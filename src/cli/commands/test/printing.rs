@@ -39,7 +39,8 @@ impl Printer {
     }
 
     pub fn result(&mut self, test: &Case, verdict: &Verdict) -> Result<()> {
-        let ((word, style), ms) = (word(verdict.outcome), verdict.time.as_micros() as f64 / 1000.0);
+        let (word, style) = word(verdict.outcome);
+        let ms = verdict.time.as_micros() as f64 / 1000.0;
         let has_passed = verdict.outcome == Outcome::Pass;
         if self.is_json {
             let mut object = json!({"test": test.name, "outcome": word, "ms": ms});

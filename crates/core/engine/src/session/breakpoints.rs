@@ -11,7 +11,8 @@ impl Session {
     }
 
     pub fn add_breakpoint(&mut self, request: BreakpointRequest) -> Result<&Breakpoint> {
-        let (id, context) = (BreakpointId(self.breakpoints_made + 1), (self.selected, self.may_grow()));
+        let id = BreakpointId(self.breakpoints_made + 1);
+        let context = (self.selected, self.may_grow());
         let located = match &request.trigger {
             Trigger::At(location) => self.timeline.locate(location)?,
             _ => None,
@@ -19,7 +20,8 @@ impl Session {
         self.take_in_declarations();
         let mut breakpoint = Breakpoint::new(id, request, &self.names, &mut self.timeline.replay, context)?;
         if located.is_some() {
-            (breakpoint.binding, breakpoint.is_located) = (located, true);
+            breakpoint.binding = located;
+            breakpoint.is_located = true;
         }
         if self.timeline.target.as_ref().is_some_and(|target| target.watches_fields()) {
             breakpoint.trap(&self.names, &mut self.timeline)?;

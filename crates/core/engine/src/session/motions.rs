@@ -104,8 +104,8 @@ impl Session {
     }
 
     fn library_rule(&self) -> LibraryRule {
-        let (catalog, frame) =
-            (self.names.catalog(), self.replay().frame(self.selected.thread, self.selected.depth));
+        let catalog = self.names.catalog();
+        let frame = self.replay().frame(self.selected.thread, self.selected.depth);
         if frame.is_some_and(|view| catalog[view.frame.function].library) {
             return LibraryRule::All;
         }
@@ -125,7 +125,8 @@ impl Session {
         is_interruptible: bool,
         listener: &mut dyn Listener,
     ) -> Result<Stop> {
-        let (origin, from) = (self.replay().step(), self.replay().moment());
+        let origin = self.replay().step();
+        let from = self.replay().moment();
         let mut search = StopSearch::new(self, listener, goal, is_interruptible);
         let stop = if direction == Direction::Forward { search.forward() } else { search.backward() };
         self.interrupt.clear();
@@ -158,7 +159,8 @@ impl Session {
 
     /// Goes to a step, passing every breakpoint. Past the last step is the end.
     pub fn goto(&mut self, step: Step, listener: &mut dyn Listener) -> Result<Stop> {
-        let (trace, from) = (self.trace(), self.replay().moment());
+        let trace = self.trace();
+        let from = self.replay().moment();
         if self.replay().step().is_some_and(|now| step <= now) {
             self.timeline.replay.seek_step(step)?;
             self.previous_stop = from;

@@ -33,7 +33,8 @@ fn state() -> Replay {
     let mut recorder =
         Recorder::temporary(&Header { dialect, ..Header::default() }, Limits::default()).unwrap();
     recorder.declare_source(Source::embedded("p", ""));
-    let (function, mut scope) = (recorder.declare_function(Function::default()), None);
+    let function = recorder.declare_function(Function::default());
+    let mut scope = None;
     recorder.call(function);
     for (name, value) in VARIABLES {
         let variable = recorder.declare_variable(Variable {
@@ -78,12 +79,15 @@ fn expressions() -> impl Strategy<Value = String> {
 
 #[test]
 fn a_quick_result_is_the_evaluators() {
-    let (replay, answered) = (state(), std::cell::Cell::new(0));
-    let (names, at) = (Names::new(replay.catalog()), ThreadDepth::innermost(&replay));
+    let replay = state();
+    let answered = std::cell::Cell::new(0);
+    let names = Names::new(replay.catalog());
+    let at = ThreadDepth::innermost(&replay);
     let config = Config { cases: 20_000, failure_persistence: None, ..Config::default() };
     let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let check = |text: String| {
-        let (replay, reads) = (&mut replay.clone(), &mut Reads::default());
+        let replay = &mut replay.clone();
+        let reads = &mut Reads::default();
         let mut expression = Expression::parse(&text, &names, replay).unwrap();
         let quick = QuickEvaluator::new(replay, at, reads).plain(&mut expression.node);
         if quick != Quick::HARD {

@@ -282,7 +282,8 @@ impl SnapshotWriter {
                     recorder.write_at(depth, variable, value.datum())
                 });
             }
-            (frame.position, frame.line) = (current.position, recorder.catalog()[current.site].line);
+            frame.position = current.position;
+            frame.line = recorder.catalog()[current.site].line;
             if depth >= kept && depth != stepping {
                 recorder.at(current.site);
             }

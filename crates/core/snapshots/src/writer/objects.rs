@@ -43,7 +43,8 @@ impl SnapshotWriter {
     /// Reveals up to `most` of the objects that variables lead to. The rest can still be asked for, so it
     /// passes over failures and limits in silence.
     pub fn survey<E>(&mut self, most: usize, mut read: impl FnMut(&mut Self, &[ObjectId]) -> Contents<E>) {
-        let (mut met, mut room) = (FxHashSet::default(), most);
+        let mut met = FxHashSet::default();
+        let mut room = most;
         let told = (std::mem::take(&mut self.notices), self.told.clone());
         let mut level: Vec<_> = self.held_objects(None).into_iter().filter(|id| met.insert(*id)).collect();
         while !level.is_empty() && room > 0 {
@@ -72,8 +73,11 @@ impl SnapshotWriter {
     ) -> Result<Vec<ObjectId>, E> {
         let mut before = std::mem::take(&mut self.objects);
         let assigned: Vec<_> = cells.into_iter().filter(|cell| assign(&mut before, cell)).collect();
-        let (mut met, mut level, mut room) = (FxHashSet::default(), roots, most);
-        let (mut fresh, mut changed) = (Vec::new(), Vec::new());
+        let mut met = FxHashSet::default();
+        let mut level = roots;
+        let mut room = most;
+        let mut fresh = Vec::new();
+        let mut changed = Vec::new();
         while !level.is_empty() {
             level.retain(|id| met.insert(*id));
             if level.len() > room {

@@ -152,7 +152,8 @@ mod tests {
     #[test]
     fn numbers_of_every_length_are_leb128() {
         for value in (0..64).flat_map(|bit| [(1u64 << bit) - 1, 1 << bit, u64::MAX >> bit]) {
-            let (mut expected, mut rest) = (Vec::new(), value);
+            let mut expected = Vec::new();
+            let mut rest = value;
             while rest >= 0x80 {
                 expected.push(rest as u8 | 0x80);
                 rest >>= 7;

@@ -187,7 +187,8 @@ impl SharedFile {
         }
         let mut input = ByteReader::new(&bytes);
         let [kind, notable] = input.array()?;
-        let (events, steps) = (u32::from_le_bytes(input.array()?), u32::from_le_bytes(input.array()?));
+        let events = u32::from_le_bytes(input.array()?);
+        let steps = u32::from_le_bytes(input.array()?);
         let size = u64::from_le_bytes(input.array()?);
         if crc32fast::hash(&bytes[..input.offset]) != u32::from_le_bytes(input.array()?) {
             return Err(Error::Damaged(offset));

@@ -237,8 +237,8 @@ impl ControlDecoder {
             op::THROW..op::CATCH => Event::Throw(self.value(streams, None, tag)?),
             op::CATCH..op::WRITE_AT => Event::Catch(self.value(streams, None, tag)?),
             op::WRITE_AT..op::FAR_STEP => {
-                let (variable, depth) =
-                    (self.variable(streams, catalog)?, self.operand(streams, ByteReader::small)?);
+                let variable = self.variable(streams, catalog)?;
+                let depth = self.operand(streams, ByteReader::small)?;
                 Event::WriteAt(depth, variable, self.value(streams, Some(variable), tag)?)
             }
             op::CALL => Event::Call(self.function(streams, catalog)?),

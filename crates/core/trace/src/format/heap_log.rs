@@ -83,12 +83,14 @@ impl Encoder {
 
     #[inline(always)]
     pub fn set(&mut self, moment: Moment, object: ObjectId, index: usize, value: Datum) {
-        let (elapsed, moved) =
-            (moment.0 - self.bases.moment, zigzag((index as u64).wrapping_sub(self.index)));
+        let elapsed = moment.0 - self.bases.moment;
+        let moved = zigzag((index as u64).wrapping_sub(self.index));
         // A loop over an array, or a constructor, takes one byte for each number.
         if object.0 == self.subject && elapsed | moved < 0x80 {
             self.bytes.extend_from_slice(&[SET, elapsed as u8, 0, moved as u8]);
-            (self.bases.moment, self.bases.object, self.index) = (moment.0, object.0, index as u64);
+            self.bases.moment = moment.0;
+            self.bases.object = object.0;
+            self.index = index as u64;
         } else {
             self.begin(SET, moment, object);
             self.bytes.delta(index as u64, &mut self.index);
@@ -170,7 +172,8 @@ impl HeapLog {
         while !input.is_empty() {
             let kind = input.byte()?;
             self.bases.moment = self.bases.moment.wrapping_add(input.number()?);
-            let (moment, object) = (Moment(self.bases.moment), ObjectId(input.delta(&mut self.subject)?));
+            let moment = Moment(self.bases.moment);
+            let object = ObjectId(input.delta(&mut self.subject)?);
             self.bases.object = object.0;
             let position = self.changes.len() as u32;
             // Changes to one object come in runs, and only a run's last goes in the table.
@@ -234,7 +237,8 @@ impl HeapLog {
         let cells = if page_count == 0 {
             Cells::Few(self.bases.cells(input, PAGE_CELLS)?)
         } else {
-            let (mut offset, mut pages) = (0, Vec::with_capacity(page_count));
+            let mut offset = 0;
+            let mut pages = Vec::with_capacity(page_count);
             for _ in 0..page_count {
                 let page = StoredPage { offset: input.delta(&mut offset)?, length: input.small()? as usize };
                 require((1..=PAGE_CELLS).contains(&page.length), "a page has a wrong length")?;

@@ -8,7 +8,8 @@ use crate::error::{Result, require};
 use crate::stacks::{Frame, MOST_STACK_ITEMS, Stacks, ThreadOf};
 
 pub fn encode<'a, T>(stacks: &'a Stacks<T>, text: impl Fn(&'a T) -> &'a str + Copy) -> Vec<u8> {
-    let (mut out, mut bases) = (Vec::new(), Bases::default());
+    let mut out = Vec::new();
+    let mut bases = Bases::default();
     out.number(stacks.last_gap.0);
     out.push(stacks.editing.into());
     bases.put_cells(&mut out, stacks.globals.iter().map(|cell| borrowed(cell, text)));
@@ -38,10 +39,12 @@ const MOST_ITEMS: usize = MOST_STACK_ITEMS + 4 * MOST_SLOTS as usize;
 
 /// `now` is the moment at which the chunk starts.
 pub fn decode(bytes: &[u8], now: Moment, catalog: &Catalog) -> Result<Stacks<ArcStr>> {
-    let (mut input, mut bases, mut stacks) = (ByteReader::new(bytes), Bases::default(), Stacks::default());
-    stacks.last_gap = Moment(input.number()?);
-    stacks.editing = input.byte()? != 0;
-    stacks.globals = bases.cells(&mut input, catalog.globals().len())?;
+    let mut input = ByteReader::new(bytes);
+    let mut bases = Bases::default();
+    let last_gap = Moment(input.number()?);
+    let editing = input.byte()? != 0;
+    let globals = bases.cells(&mut input, catalog.globals().len())?;
+    let mut stacks = Stacks { last_gap, editing, globals, ..Stacks::default() };
     for index in 0..input.count()? {
         let mut thread = ThreadOf::new(ThreadId(input.small()?));
         thread.name = input.text()?.into();
@@ -74,7 +77,8 @@ fn frame(
     catalog: &Catalog,
 ) -> Result<Frame> {
     let function = FunctionId(input.small()?);
-    let (site, set_scope) = (input.optional_small()?.map(SiteId), input.optional_small()?.map(ScopeId));
+    let site = input.optional_small()?.map(SiteId);
+    let set_scope = input.optional_small()?.map(ScopeId);
     let is_own =
         |site: SiteId| catalog.sites().get(site.index()).is_some_and(|site| site.function == function);
     let sound = function.index() < catalog.functions().len()

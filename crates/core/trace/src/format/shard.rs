@@ -97,7 +97,8 @@ pub struct Directory(Vec<(u64, u64)>);
 impl Directory {
     /// `end` is where the directory's own parcel ends.
     pub fn decode(bytes: &[u8], end: u64) -> Result<Self> {
-        let (mut input, mut entries) = (ByteReader::new(bytes), Vec::new());
+        let mut input = ByteReader::new(bytes);
+        let mut entries = Vec::new();
         while !input.is_empty() {
             entries.push((input.number()?, end.saturating_add(input.number()?)));
             crate::error::require(entries.len() <= SHARDS * 32, "a directory is too long")?;

@@ -37,7 +37,8 @@ impl Summary {
     }
 
     pub(crate) fn encode(&self) -> Vec<u8> {
-        let (mut out, mut site_base) = (Vec::new(), 0);
+        let mut out = Vec::new();
+        let mut site_base = 0;
         out.number(self.hits.len() as u64);
         for &(site, hits) in &self.hits {
             out.delta(site.0.into(), &mut site_base);
@@ -55,13 +56,17 @@ impl Summary {
     }
 
     pub(crate) fn decode(bytes: &[u8], catalog: &Catalog) -> Result<Self> {
-        let (mut input, mut summary, mut site_base) = (ByteReader::new(bytes), Self::default(), 0);
+        let mut input = ByteReader::new(bytes);
+        let mut summary = Self::default();
+        let mut site_base = 0;
         for _ in 0..count(&mut input, catalog.sites().len())? {
             let site = SiteId(declared(input.delta(&mut site_base)?, catalog.sites().len())?);
             summary.hits.push((site, input.small()?));
         }
         for _ in 0..count(&mut input, MOST_ITEMS)? {
-            let (id, name, shallowest) = (ThreadId(input.small()?), input.text()?.into(), input.small()?);
+            let id = ThreadId(input.small()?);
+            let name = input.text()?.into();
+            let shallowest = input.small()?;
             let written = ids(&mut input, catalog.variables().len(), VariableId)?;
             let called = ids(&mut input, catalog.functions().len(), FunctionId)?;
             summary.threads.push(ThreadSummary { id, name, shallowest, written, called });

@@ -55,7 +55,8 @@ impl Heap {
             (Effect::Snapshot { content, .. }, object) => *object = Some(Object::clone(content)),
             (Effect::Edit(Edit::Set(index, value)), Some(object)) => {
                 let cell = object.cells_mut().get_mut(*index, trace)?;
-                (cell.value, cell.written) = (value.clone(), change.moment);
+                cell.value = value.clone();
+                cell.written = change.moment;
             }
             (Effect::Edit(edit), Some(object)) => object.apply(edit.clone(), change.moment, trace)?,
             (_, object) => *object = None,
@@ -104,7 +105,9 @@ impl Heap {
 /// chunk's log is held at a time.
 #[cold]
 fn rebuild(id: ObjectId, trace: &Trace, at: ReplayPosition) -> Result<Option<Object>> {
-    let (mut chunk, mut to_apply, shard) = (at.chunk, Vec::new(), Shard::of(id));
+    let mut chunk = at.chunk;
+    let mut to_apply = Vec::new();
+    let shard = Shard::of(id);
     let (mut object, copied) = loop {
         if chunk < at.chunk {
             if trace.chunk(chunk).end < at.last_gap {
@@ -206,7 +209,8 @@ impl ObjectView<'_> {
         // Only with no vacancies does an entry's number give its index.
         let (first, mut skip) =
             if self.object.vacancies() == 0 { (start.saturating_mul(2), 0) } else { (0, start) };
-        let (mut entries, mut key) = (Vec::new(), None);
+        let mut entries = Vec::new();
+        let mut key = None;
         self.object.cells_mut().scan(first, self.trace, |index, cell| {
             if entries.len() == count {
                 return false;

@@ -221,11 +221,14 @@ impl Replay {
         if self.moment != chunk.start {
             self.stacks = keyframe::decode(&self.trace.keyframe(number)?, chunk.start, self.trace.catalog())?;
             self.heap = Heap::default();
-            (self.moment, self.steps_begun, self.step_began) = (chunk.start, chunk.first_step.0, Moment(0));
+            self.moment = chunk.start;
+            self.steps_begun = chunk.first_step.0;
+            self.step_began = Moment(0);
         }
         self.heap.sweep();
         self.stacks.current.churn = 0;
-        (self.chunk, self.chunk_end) = (number, chunk.end);
+        self.chunk = number;
+        self.chunk_end = chunk.end;
         (self.streams, self.heap_logs, self.decoder, self.changes_played) = Default::default();
         Ok(())
     }
@@ -423,7 +426,9 @@ impl Replay {
     }
 
     fn apply_rare(&mut self, event: &Event) -> Result<()> {
-        let (catalog, now, depth) = (&**self.trace.catalog(), self.moment, self.stacks.current.frames.len());
+        let catalog = &**self.trace.catalog();
+        let now = self.moment;
+        let depth = self.stacks.current.frames.len();
         if matches!(event, Event::WriteAt(..) | Event::Gap | Event::Switch(_)) {
             require(!self.stacks.are_full(), FULL).and(require(!self.stacks.are_worn(), WORN))?;
         }
@@ -471,7 +476,8 @@ fn cell_of<'a>(
     stacks: &'a mut Stacks<ArcStr>,
     catalog: &Catalog,
 ) -> Result<&'a mut Cell> {
-    let (slot, thread) = (catalog.slot(variable), &mut stacks.current);
+    let slot = catalog.slot(variable);
+    let thread = &mut stacks.current;
     match (&catalog[variable].owner, thread.frames.last()) {
         (Owner::Global(_), _) => Ok(cell_in(&mut stacks.globals, slot)),
         (&Owner::Local(function), Some(frame)) if frame.function == function => {

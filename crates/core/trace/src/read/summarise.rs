@@ -9,7 +9,9 @@ use crate::format::summary::Summary;
 use crate::write::tally::{ListedFor, Tally};
 
 pub fn play(trace: &Trace, chunk: usize) -> Result<Summary> {
-    let (catalog, mut tally, mut replay) = (trace.catalog(), Tally::default(), Replay::new(trace.clone()));
+    let catalog = trace.catalog();
+    let mut tally = Tally::default();
+    let mut replay = Replay::new(trace.clone());
     tally.hits.resize(catalog.sites().len(), 0);
     tally.functions.resize(catalog.functions().len(), ListedFor::NOBODY);
     catalog.variables().iter().for_each(|variable| tally.add_variable(&variable.owner, 0));

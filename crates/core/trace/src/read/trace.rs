@@ -373,7 +373,8 @@ impl Trace {
 
     fn changes(&self, chunk: usize, key: u64) -> Result<Arc<HeapLog>> {
         self.caches.heap_logs.get((chunk, key as usize), || {
-            let (mut log, bytes) = (HeapLog::default(), self.part(chunk, key)?);
+            let mut log = HeapLog::default();
+            let bytes = self.part(chunk, key)?;
             log.extend(&bytes, &self.catalog)?;
             // Its text is at most as long as its bytes.
             let weight = log.weight() + bytes.len();

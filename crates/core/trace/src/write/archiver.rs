@@ -51,7 +51,8 @@ impl Archiver {
         self.attempt(|this| {
             this.mirror.close_chunk(batch.counts.events, &mut this.file, &mut this.parts)?;
             this.file.finish(BlockKind::Pages, EventCounts::default())?;
-            let (summary, (directory, parts)) = (batch.summary.encode(), this.parts.finish());
+            let summary = batch.summary.encode();
+            let (directory, parts) = this.parts.finish();
             for section in [&summary, &batch.keyframe, &batch.operations, &batch.values, &directory] {
                 this.file.add(section)?;
             }
@@ -88,10 +89,12 @@ pub struct ArchiverHandle {
 
 impl ArchiverHandle {
     pub fn spawn(file: Appender, chunk_events: u64, progress: Arc<Progress>) -> Result<Self> {
-        let (mirror, parts) = (Mirror::new(chunk_events), DirectoryWriter::new()?);
+        let mirror = Mirror::new(chunk_events);
+        let parts = DirectoryWriter::new()?;
         let archiver =
             Arc::new(Mutex::new(Archiver { file, mirror, parts, progress, closed: false, failure: None }));
-        let ((work, batches), (finished, done)) = (channel::<Batch>(), channel());
+        let (work, batches) = channel::<Batch>();
+        let (finished, done) = channel();
         let shared = Arc::clone(&archiver);
         std::thread::Builder::new().name("archiver".into()).spawn(move || {
             for mut batch in batches {

@@ -50,7 +50,8 @@ impl CheckpointBudget {
             let Some(known) = copies.open.get_mut(&id).filter(|known| known.edited_in_chunk) else {
                 continue;
             };
-            (known.edited_in_chunk, known.used_since_sweep) = (false, true);
+            known.edited_in_chunk = false;
+            known.used_since_sweep = true;
             known.debt = known.debt.saturating_add(CHUNK_DEBT + self.earlier_changes[Shard::of(id).index()]);
             if known.debt >= DEBT_LIMIT {
                 let (size, inline) = known.object.cells().checkpoint_size();
@@ -61,7 +62,8 @@ impl CheckpointBudget {
             }
         }
         due.sort_unstable();
-        let (mut chosen, mut room) = (Vec::new(), MOST_ITEMS / 4);
+        let mut chosen = Vec::new();
+        let mut room = MOST_ITEMS / 4;
         for (_, size, inline, id) in due {
             let Some(left) = self.credit.checked_sub(size).zip(room.checked_sub(inline)) else { break };
             (self.credit, room) = left;

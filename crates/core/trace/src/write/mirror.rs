@@ -45,7 +45,8 @@ impl Mirror {
 
     pub fn apply(&mut self, heap: &HeapRequests, file: &mut Appender) -> Result<()> {
         let mut operands = Operands { heap, next: 0 };
-        let (mut rest, mut unfetched) = (&heap.requests[..], usize::MAX);
+        let mut rest = &heap.requests[..];
+        let mut unfetched = usize::MAX;
         while let Some((request, after)) = rest.split_first() {
             if rest.len() <= unfetched {
                 unfetched = rest.len().saturating_sub(FETCHED_TOGETHER);
@@ -83,7 +84,8 @@ impl Mirror {
         file: &mut Appender,
     ) -> Result<()> {
         self.touched.push(id.0);
-        let (log, count) = (&mut self.logs[Shard::of(id).index()], whole.operands as usize);
+        let log = &mut self.logs[Shard::of(id).index()];
+        let count = whole.operands as usize;
         if count <= PAGE_CELLS && !self.copies.packed.holds(id) && !self.copies.open.contains_key(&id) {
             let content =
                 Content { type_id: whole.type_id, vacancies: 0, cells: operands.peek(count, moment) };
@@ -108,7 +110,8 @@ impl Mirror {
     /// Applies some of the edits to one object with which `requests` starts, and returns how many.
     #[inline]
     fn edits(&mut self, requests: &[HeapRequest], operands: &mut Operands, file: &Appender) -> Result<usize> {
-        let (id, mut done) = (requests[0].object, 0);
+        let id = requests[0].object;
+        let mut done = 0;
         let Some(known) = self.copies.open.get_mut(&id) else {
             return self.edit_unopened(requests, operands, file);
         };
@@ -122,9 +125,11 @@ impl Mirror {
                 HeapAction::Snapshot(_) | HeapAction::Forget | HeapAction::ForgetAll => break,
                 // Most edits are these, and they are worth a path with no further decisions.
                 HeapAction::Set(index) if index < length => {
-                    let (value, cell) = (operands.datum(), known.object.cells_mut().get_mut(index, file)?);
+                    let value = operands.datum();
+                    let cell = known.object.cells_mut().get_mut(index, file)?;
                     log.set(request.moment, id, index, value);
-                    (cell.value, cell.written) = (value.to_value(), request.moment);
+                    cell.value = value.to_value();
+                    cell.written = request.moment;
                     done += 1;
                     continue;
                 }
@@ -152,7 +157,8 @@ impl Mirror {
         file: &Appender,
     ) -> Result<usize> {
         let HeapRequest { object: id, moment, action } = requests[0];
-        let (log, charge) = (&mut self.logs[Shard::of(id).index()], self.budget.packed_charge(Shard::of(id)));
+        let log = &mut self.logs[Shard::of(id).index()];
+        let charge = self.budget.packed_charge(Shard::of(id));
         if let HeapAction::Set(index) = action
             && let Some(cell) = operands.peek(1, moment).next()
             && let assigned @ (Assigned::FirstInChunk | Assigned::Again) =
@@ -245,7 +251,8 @@ fn resolve(
         }
         HeapAction::Remove(index) => (index < length).then_some(Edit::Remove(index)),
         HeapAction::Put => {
-            let (key, value) = (operands.next(), operands.next());
+            let key = operands.next();
+            let value = operands.next();
             Some(match object.find(&key, file)? {
                 Some(position) => Edit::Set(position + 1, value),
                 None => Edit::AddEntry(key, value),

@@ -127,8 +127,8 @@ impl Packed {
         if std::mem::replace(&mut bucket.touched_in, self.chunk) != self.chunk {
             bucket.touched = 0;
         }
-        let (is_first, label) =
-            (bucket.touched >> position & 1 == 0, &mut bucket.labels[usize::from(position)]);
+        let is_first = bucket.touched >> position & 1 == 0;
+        let label = &mut bucket.labels[usize::from(position)];
         let Some(debt) = label.debt.checked_add(if is_first { charge } else { 0 }) else {
             return Assigned::Refused;
         };
@@ -140,7 +140,8 @@ impl Packed {
         if index >= label.cells.into() || is_busy || self.note.len() > LARGEST_NOTE / usize::from(BUSY) {
             return Assigned::Refused;
         }
-        (label.debt, label.assignments) = (debt, label.assignments + 1);
+        label.debt = debt;
+        label.assignments += 1;
         bucket.touched |= 1 << position;
         self.bytes_in_memory += append(&mut bucket.notes, position + ASSIGNS, &self.note);
         if is_first { Assigned::FirstInChunk } else { Assigned::Again }
@@ -202,7 +203,8 @@ impl Packed {
 
 impl Bucket {
     fn empty() -> Box<Self> {
-        let (notes, labels) = (Vec::with_capacity(SMALLEST_SPILL), [PackedHeader::default(); _]);
+        let notes = Vec::with_capacity(SMALLEST_SPILL);
+        let labels = [PackedHeader::default(); _];
         Box::new(Self { live: 0, touched: 0, touched_in: 0, newest: None, notes, spilled: None, labels })
     }
 
@@ -222,7 +224,8 @@ impl Bucket {
         let all = self.all_notes(spill)?;
         let mut histories: [ObjectNotes; SHELF as usize] = std::array::from_fn(|_| ObjectNotes::default());
         each_note(&all, |first, note| histories[usize::from(first % ASSIGNS)].add(first, note))?;
-        let (mut kept, mut merged) = (Vec::with_capacity(all.len()), Vec::new());
+        let mut kept = Vec::with_capacity(all.len());
+        let mut merged = Vec::new();
         for (index, history) in (0..).zip(histories).filter(|&(index, _)| self.holds(index)) {
             if let (Some(whole), []) = (history.whole, &history.assignments[..]) {
                 append(&mut kept, index, whole);
@@ -240,7 +243,8 @@ impl Bucket {
             self.spilled = Some(spill.write(&kept)?);
             kept.clear();
         }
-        (self.notes, self.newest) = (kept.as_slice().into(), None);
+        self.notes = kept.as_slice().into();
+        self.newest = None;
         Ok(())
     }
 }
@@ -274,7 +278,8 @@ fn append(notes: &mut Vec<u8>, first: u8, note: &[u8]) -> usize {
 fn each_note<'a>(notes: &'a [u8], mut visit: impl FnMut(u8, &'a [u8])) -> Result<()> {
     let mut input = ByteReader::new(notes);
     while !input.is_empty() {
-        let (first, length) = (input.byte()?, input.count()?);
+        let first = input.byte()?;
+        let length = input.count()?;
         visit(first, &notes[input.offset..][..length]);
         input.offset += length;
     }
@@ -310,7 +315,8 @@ impl<'a> ObjectNotes<'a> {
 
     fn unpack(&self, id: ObjectId) -> Result<Object> {
         let mut input = ByteReader::new(self.whole.ok_or(LOST)?);
-        let (type_id, vacancies) = (TypeId(input.small()?), input.small()? as usize);
+        let type_id = TypeId(input.small()?);
+        let vacancies = input.small()? as usize;
         let mut cells = bases(id).cells(&mut input, PAGE_CELLS)?;
         for note in &self.assignments {
             let mut input = ByteReader::new(note);

@@ -287,7 +287,8 @@ impl Recorder {
             Owner::Global(_) => true,
         });
         let (slot, is_global, cell) = self.log_write(op::WRITE, variable, value);
-        let (locals, index) = (&mut self.stacks.current.cells, self.locals_base + slot);
+        let locals = &mut self.stacks.current.cells;
+        let index = self.locals_base + slot;
         if is_global {
             *cell_in(&mut self.stacks.globals, slot) = cell;
         } else if index == locals.len() {
@@ -312,10 +313,12 @@ impl Recorder {
 
     #[inline(always)]
     fn log_write(&mut self, op: u8, variable: VariableId, value: Datum) -> (usize, bool, CellOf<TextSpan>) {
-        let (written, thread) = (self.tick(), self.thread());
+        let written = self.tick();
+        let thread = self.thread();
         let state = &mut self.tally.variables[variable.index()];
         self.events.write(op, variable, value, &mut state.base);
-        let (slot, is_global) = (state.slot as usize, state.is_global);
+        let slot = state.slot as usize;
+        let is_global = state.is_global;
         if !state.listed_for.is(thread) {
             self.tally.list_write(thread, variable);
         }
@@ -413,7 +416,8 @@ impl Recorder {
     pub fn end_thread(&mut self) {
         self.tick();
         self.stacks.current.end();
-        (self.unsettled_step, self.locals_base) = (0, 0);
+        self.unsettled_step = 0;
+        self.locals_base = 0;
         self.tally.shallowest = 0;
         self.events.operations.push(op::THREAD_END);
     }

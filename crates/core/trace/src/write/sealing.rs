@@ -28,7 +28,8 @@ impl Recorder {
     /// Starts a recording in an empty file that is open for reading and writing.
     pub fn create(file: File, header: &Header, limits: Limits) -> Result<Self> {
         let limits = Limits { chunk_events: limits.chunk_events.min(LONGEST_CHUNK / 2), ..limits };
-        let (file, progress) = (SharedFile::new(file), Arc::new(Progress::default()));
+        let file = SharedFile::new(file);
+        let progress = Arc::new(Progress::default());
         let appender = Appender::start(file.clone(), header)?;
         let archiver = ArchiverHandle::spawn(appender, limits.chunk_events, Arc::clone(&progress))?;
         let stacks = Stacks::default();
@@ -154,7 +155,8 @@ impl Recorder {
         self.settle();
         let spare = self.archiver.spare();
         let events = std::mem::replace(&mut self.events, Encoder::reusing(spare.operations, spare.values));
-        let (counts, next) = (self.counts(), self.next_chunk());
+        let counts = self.counts();
+        let next = self.next_chunk();
         let batch = Batch {
             declarations: std::mem::take(&mut self.undelivered),
             counts,

@@ -88,7 +88,8 @@ impl Tally {
         let threads: Vec<ThreadSummary> = std::mem::take(&mut self.threads).into_values().collect();
         for variable in threads.iter().flat_map(|thread| &thread.written) {
             let state = &mut self.variables[variable.index()];
-            (state.base, state.listed_for) = (0, ListedFor::NOBODY);
+            state.base = 0;
+            state.listed_for = ListedFor::NOBODY;
         }
         for function in threads.iter().flat_map(|thread| &thread.called) {
             self.functions[function.index()] = ListedFor::NOBODY;

@@ -128,7 +128,9 @@ impl Target {
 
     fn declare_function(&mut self, recorder: &mut Recorder) {
         let function = recorder.declare_function(Function::default());
-        let (mut variables, mut scopes, mut sites) = (Vec::new(), Vec::new(), Vec::new());
+        let mut variables = Vec::new();
+        let mut scopes = Vec::new();
+        let mut sites = Vec::new();
         for block in 0..LOCALS {
             let owner = Owner::Local(function);
             let variable = recorder.declare_variable(Variable {
@@ -192,7 +194,9 @@ impl Target {
     }
 
     fn control(&mut self, recorder: &mut Recorder) -> Option<Event> {
-        let (value, depth, pick) = (self.value(), self.frames().len(), self.below(1000));
+        let value = self.value();
+        let depth = self.frames().len();
+        let pick = self.below(1000);
         let cell = Cell { value: value.clone(), written: Moment(recorder.moment().0 + 1) };
         let choice = if depth == 0 { 0 } else { self.below(16) };
         if choice <= 1 && depth < 6 {
@@ -210,7 +214,9 @@ impl Target {
         let at = if choice == 4 { pick % depth } else { depth - 1 };
         let function = self.frames()[at].function;
         let (variables, scopes, sites) = &self.functions[function.index()];
-        let (variable, scope, site) = (variables[pick % 3], scopes.get(pick % 4).copied(), sites[pick % 45]);
+        let variable = variables[pick % 3];
+        let scope = scopes.get(pick % 4).copied();
+        let site = sites[pick % 45];
         let frame = &mut self.frames()[at];
         Some(match choice {
             0..=2 => {
@@ -245,12 +251,14 @@ impl Target {
                 Event::Scope(scope)
             }
             10 => {
-                (frame.site, frame.scope) = (Some(site), recorder.catalog()[site].scope);
+                frame.site = Some(site);
+                frame.scope = recorder.catalog()[site].scope;
                 recorder.at(site);
                 Event::At(site)
             }
             _ => {
-                (frame.site, frame.scope) = (Some(site), recorder.catalog()[site].scope);
+                frame.site = Some(site);
+                frame.scope = recorder.catalog()[site].scope;
                 frame.step = Some(Step(recorder.steps()));
                 recorder.step(site);
                 Event::Step(site)
@@ -288,9 +296,12 @@ impl Target {
             self.objects_made += 1;
             return Some(self.snapshot(ObjectId(self.objects_made * ID_STRIDE), recorder));
         }
-        let (position, pick, choice) = (self.below(5), self.below(1 << 30), self.below(300));
+        let position = self.below(5);
+        let pick = self.below(1 << 30);
+        let choice = self.below(300);
         let id = *self.state.objects.keys().nth(position).unwrap();
-        let (value, written) = (self.value(), Moment(recorder.moment().0 + 1));
+        let value = self.value();
+        let written = Moment(recorder.moment().0 + 1);
         let cell = Cell { value: value.clone(), written };
         let key = Value::Int((pick % self.largest.max(40)) as i32 / 2 * 2);
         let Some((type_id, cells)) = self.state.objects.get_mut(&id).unwrap() else {
@@ -366,7 +377,8 @@ impl Target {
     }
 
     fn rare(&mut self, recorder: &mut Recorder) -> Option<Event> {
-        let (value, now) = (self.value(), recorder.moment());
+        let value = self.value();
+        let now = recorder.moment();
         let name = ArcStr::from(format!("名{}", now.0));
         Some(match self.below(20) {
             0 => {

@@ -44,12 +44,14 @@ pub fn describe(divergence: &Divergence, sides: &[Side; 2], pairing: &Pairing) -
 }
 
 fn evidence(side: &Side, moment: Moment, value: Option<&Value>) -> Result<Evidence> {
-    let (mut replay, catalog) = (Replay::new(side.trace.clone()), side.trace.catalog());
+    let mut replay = Replay::new(side.trace.clone());
+    let catalog = side.trace.catalog();
     // A result belongs to the statement that returns it, which is over once the return has happened.
     if let Some(wavestep_model::Event::Return(_)) = replay.seek(moment)? {
         replay.seek(Moment(moment.0 - 1))?;
     }
-    let (at, mut point) = (ThreadDepth::acting(&replay), ExecutionPoint::of_cause(&replay));
+    let at = ThreadDepth::acting(&replay);
+    let mut point = ExecutionPoint::of_cause(&replay);
     if replay.is_at_last_tick() {
         point = ExecutionPoint::at(&replay, at);
     }

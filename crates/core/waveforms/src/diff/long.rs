@@ -20,7 +20,8 @@ pub fn is_long(replay: &mut Replay, object: ObjectId) -> Result<bool> {
 
 /// None if any of it is unknown, since that is no evidence of a difference.
 pub fn digest(replay: &mut Replay, object: ObjectId) -> Result<Option<Digest>> {
-    let (mut hasher, mut is_known) = (DefaultHasher::new(), true);
+    let mut hasher = DefaultHasher::new();
+    let mut is_known = true;
     each_element(replay, object, |key, text| {
         is_known &= !text.contains(UNKNOWN);
         (key, text).hash(&mut hasher);

@@ -60,7 +60,9 @@ pub struct Evidence {
 /// `signals` are globs that narrow what is compared.
 pub fn diff(sides: &[Side; 2], signals: &[String], interrupt: &Interrupt) -> Result<Comparison> {
     let pairing = Pairing::new(sides, signals)?;
-    let (threads, mut agreed, mut difference) = (thread_pairs(sides)?, 0, None::<Difference>);
+    let threads = thread_pairs(sides)?;
+    let mut agreed = 0;
+    let mut difference = None::<Difference>;
     // Results and output are a last resort: an added `print` should not hide where the values part.
     let kinds = if signals.is_empty() {
         &[WriteKind::Assignments, WriteKind::Effects][..]

@@ -27,7 +27,8 @@ pub struct Pairing {
 
 /// A side's variables: each with its owner, which is empty in a scope, and its own name.
 fn variables(side: &Side) -> Vec<(VariableId, String, String)> {
-    let (catalog, names) = (side.trace.catalog(), Names::new(side.trace.catalog()));
+    let catalog = side.trace.catalog();
+    let names = Names::new(side.trace.catalog());
     let describe = |id: VariableId| {
         let owner = match (&side.scope, &catalog[id].owner) {
             (Some(scope), Owner::Local(function)) if scope.contains(function) => "",

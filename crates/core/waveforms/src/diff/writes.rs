@@ -101,7 +101,8 @@ impl<'a> Writes<'a> {
         kind: WriteKind,
         interrupt: &'a Interrupt,
     ) -> Self {
-        let (shared, replay) = (&pairing.shared[index], Replay::new(side.trace.clone()));
+        let shared = &pairing.shared[index];
+        let replay = Replay::new(side.trace.clone());
         Self {
             side,
             shared,
@@ -164,7 +165,8 @@ impl<'a> Writes<'a> {
         if self.interrupt.is_raised() {
             return Err(Error::Interrupted);
         }
-        let (trace, next) = (&self.side.trace, self.replay.next_chunk());
+        let trace = &self.side.trace;
+        let next = self.replay.next_chunk();
         let mut chunk = next;
         while chunk + 1 < trace.chunk_count() && !self.may_hold_writes(chunk)? {
             chunk += 1;
@@ -177,7 +179,8 @@ impl<'a> Writes<'a> {
     }
 
     fn may_hold_writes(&self, chunk: usize) -> Result<bool> {
-        let (trace, summary) = (&self.side.trace, self.side.trace.summary(chunk)?);
+        let trace = &self.side.trace;
+        let summary = self.side.trace.summary(chunk)?;
         Ok(match (&self.side.scope, self.kind) {
             (Some(scope), _) => {
                 let mut frames = self.replay.threads().into_iter().flat_map(|thread| &thread.frames);
@@ -265,7 +268,8 @@ impl<'a> Writes<'a> {
 
     /// The variables near the running statement that hold an object: innermost first, then the globals.
     fn objects_held(&self) -> impl Iterator<Item = (VariableId, ObjectId)> {
-        let (replay, thread) = (&self.replay, self.replay.current_thread());
+        let replay = &self.replay;
+        let thread = self.replay.current_thread();
         let frames = (1..=thread.frames.len())
             .rev()
             .take(FRAMES_SEARCHED)
@@ -341,7 +345,8 @@ impl<'a> Writes<'a> {
 
     /// The cell that an assignment or an append has just written. Any other change is to the whole object.
     fn cell_written(&mut self, object: ObjectId, kind: ChangeKind) -> Result<Option<(Key, Value)>> {
-        let (now, catalog) = (self.replay.moment(), self.side.trace.catalog());
+        let now = self.replay.moment();
+        let catalog = self.side.trace.catalog();
         let Some(mut view) = self.replay.object(object)? else { return Ok(None) };
         let index = match kind {
             ChangeKind::Write(index) => index,

@@ -17,7 +17,8 @@ pub fn write(output: &Output, write_vcd: impl FnOnce(&mut dyn Write) -> Result<(
     }
     write_whole(output, |out| {
         let folder = private_folder()?;
-        let (vcd, fst) = (folder.path().join("run.vcd"), folder.path().join("run.fst"));
+        let vcd = folder.path().join("run.vcd");
+        let fst = folder.path().join("run.fst");
         write_whole(&Output::of_wavestep(&vcd), write_vcd)?;
         let ran = converter().arg(&vcd).arg(&fst).stdin(Stdio::null()).output()?;
         if !ran.status.success() {

@@ -209,8 +209,8 @@ impl Observer for Body<'_> {
     fn step(&mut self, step: Step, replay: &mut Replay) -> Result<Vec<Signal>> {
         self.advance_to(self.time.unwrap_or(step));
         let [line, function] = self.line_and_function else { return Ok(Vec::new()) };
-        let (catalog, site) =
-            (replay.catalog(), replay.current_thread().frames.last().and_then(|frame| frame.site));
+        let catalog = replay.catalog();
+        let site = replay.current_thread().frames.last().and_then(|frame| frame.site);
         let before = std::mem::replace(&mut self.site, site)
             .zip(site)
             .map(|(before, now)| (catalog[before], catalog[now]));

@@ -23,7 +23,8 @@ impl Namer {
     pub fn name(&mut self, path: &[PathSegment]) -> VcdName {
         let mut scopes: Vec<String> = Vec::new();
         for parts in path.chunk_by(|_, next| matches!(next, PathSegment::Subscript(_))) {
-            let (scope, original) = (scopes.join("."), format!("{parts:?}"));
+            let scope = scopes.join(".");
+            let original = format!("{parts:?}");
             let safe = self.given.entry((scope.clone(), original)).or_insert_with(|| {
                 let mut attempts = (1..).map(|attempt| format_name(parts, attempt));
                 attempts.find(|safe| self.taken.insert((scope.clone(), safe.clone()))).unwrap_or_default()

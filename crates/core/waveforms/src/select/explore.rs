@@ -47,7 +47,8 @@ impl<'a> Explorer<'a> {
 
     /// Whether a signal is one of the language's counters, and has stayed at zero.
     pub fn is_idle_counter(&self, node: usize) -> bool {
-        let (node, counters) = (&self.nodes[node], &self.names.catalog().dialect.counters);
+        let node = &self.nodes[node];
+        let counters = &self.names.catalog().dialect.counters;
         !node.has_counted && counters.iter().any(|name| name == node.selected.signal.name())
     }
 
@@ -74,10 +75,8 @@ impl<'a> Explorer<'a> {
             self.is_full = true;
             return;
         }
-        let (number, selected) = (
-            self.nodes.len(),
-            Selected { signal, path, kinds: Kinds::default(), has_parts: false, largest: 0 },
-        );
+        let number = self.nodes.len();
+        let selected = Selected { signal, path, kinds: Kinds::default(), has_parts: false, largest: 0 };
         let depth = parent.map_or(0, |parent| self.nodes[parent].depth + 1);
         if let Some(parent) = parent {
             self.nodes[parent].children.push(number);
@@ -117,7 +116,8 @@ impl<'a> Explorer<'a> {
     fn open(&mut self, number: usize, object: &Value, replay: &mut Replay) -> Result<()> {
         let mut reads = Reads::default();
         let mut reader = Reader::new(replay, &mut reads);
-        let (node, size) = (&mut self.nodes[number], reader.outline(object)?.map_or(0, |(.., size)| size));
+        let node = &mut self.nodes[number];
+        let size = reader.outline(object)?.map_or(0, |(.., size)| size);
         let width = if node.depth < self.bounds.depth { self.bounds.width } else { 0 };
         node.selected.largest = node.selected.largest.max(size);
         node.has_more |= size > width;
@@ -150,7 +150,8 @@ impl<'a> Explorer<'a> {
     pub fn finish(mut self, mut kept: Vec<bool>) -> Selection {
         let mut pending: Vec<usize> =
             (0..self.nodes.len()).rev().filter(|&node| self.nodes[node].parent.is_none()).collect();
-        let (mut signals, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut signals = Vec::new();
+        let mut seen = FxHashSet::default();
         while let Some(number) = pending.pop() {
             let node = &self.nodes[number];
             kept[number] |= node.parent.is_some_and(|parent| kept[parent]);

@@ -66,7 +66,8 @@ pub fn select(
     let (replay, frame) = seen_from.map_or((&mut start, None), |(replay, frame)| (replay, Some(frame)));
     let names = Names::new(replay.catalog());
     let mut explorer = Explorer::new(&names, bounds);
-    let (threads, mut globs) = (thread_labels(replay)?, Vec::new());
+    let threads = thread_labels(replay)?;
+    let mut globs = Vec::new();
     for pattern in patterns {
         match Signal::named(pattern, &names, replay, frame) {
             // A name with no thread stands for the threads that have it, if its own has not.
@@ -126,8 +127,8 @@ pub fn elsewhere(signal: &Signal, range: &StepRange) -> Result<Vec<String>> {
             return Ok(Vec::new());
         }
     }
-    let (names, threads) =
-        (Names::new(range.trace.catalog()), thread_labels(&Replay::new(range.trace.clone()))?);
+    let names = Names::new(range.trace.catalog());
+    let threads = thread_labels(&Replay::new(range.trace.clone()))?;
     Ok(writers.into_iter().map(|thread| root_name(Root { thread, ..root }, &names, &threads).0).collect())
 }
 
@@ -153,7 +154,8 @@ fn could_match_below(glob: &str, root: &str) -> bool {
 
 /// The variables written by the end of the range: globals first, then each thread's by function.
 fn written_roots(range: &StepRange, with_library: bool) -> Result<Vec<Root>> {
-    let (catalog, mut roots) = (range.trace.catalog(), BTreeSet::new());
+    let catalog = range.trace.catalog();
+    let mut roots = BTreeSet::new();
     let hides_globals = catalog.dialect.hides_library && !with_library;
     let library = catalog.functions().iter().filter(|function| hides_globals && function.library);
     let hidden: FxHashSet<&str> =

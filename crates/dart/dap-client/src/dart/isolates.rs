@@ -47,7 +47,9 @@ struct PendingStep {
 
 /// A function's name, as in `Account.deposit` or `main.<closure>`, its class's, and its library.
 fn name_and_owners(function: &Json) -> (String, &str, &Json) {
-    let (mut names, mut class, mut part) = (Vec::new(), "", function);
+    let mut names = Vec::new();
+    let mut class = "";
+    let mut part = function;
     while part.is_object() && part["type"] != "@Library" {
         names.push(part["name"].text().replace("<anonymous closure>", "<closure>"));
         (class, part) = match part["type"].text() {
@@ -114,7 +116,9 @@ impl Vm {
     }
 
     fn frame(&mut self, link: &mut Link, thread: u64, frame: &Json) -> Result<Frame> {
-        let (function, location, isolate) = (&frame["function"], &frame["location"], &self.isolates[&thread]);
+        let function = &frame["function"];
+        let location = &frame["location"];
+        let isolate = &self.isolates[&thread];
         let (name, class, library) = name_and_owners(function);
         let script = self.scripts.script(link, isolate, &location["script"])?;
         let namespace = self.scripts.namespace(link, isolate, library)?;
@@ -128,7 +132,8 @@ impl Vm {
             source: script.source,
             line: function["location"]["line"].number() as u32,
         });
-        let (line, column) = (location["line"].number() as u32, location["column"].number() as u32);
+        let line = location["line"].number() as u32;
+        let column = location["column"].number() as u32;
         Ok(Frame { function, line, column, handle: None })
     }
 
@@ -153,7 +158,8 @@ impl Runtime for Vm {
         self.objects.zones.open(&mut link.client, &isolate)?;
         let asked = self.objects.zones.within(request("getStack", json!({"isolateId": isolate})));
         let stack = link.client.ask("callService", asked)?;
-        let (mut frames, mut is_running) = (Vec::new(), true);
+        let mut frames = Vec::new();
+        let mut is_running = true;
         // After an `await`, the callers are those that await in their turn.
         for (frame, index) in
             stack.get("asyncCausalFrames").unwrap_or(&stack["frames"]).items().iter().zip(0..)
@@ -177,7 +183,8 @@ impl Runtime for Vm {
 
     fn variables(&mut self, link: &mut Link, thread: u64, frames: &[Frame], _: &Frame) -> Result<Variables> {
         let isolate = self.isolate(&mut link.client, thread)?;
-        let (mut objects, mut locals) = (std::mem::take(&mut self.objects), Vec::new());
+        let mut objects = std::mem::take(&mut self.objects);
+        let mut locals = Vec::new();
         for frame in frames {
             let is_written = |variable: &&Json| {
                 !variable["name"].text().starts_with([':', '#'])
@@ -274,7 +281,8 @@ impl Runtime for Vm {
         let exception = &paused["pauseEvent"]["exception"];
         let value = self.objects.value(&isolate, exception);
         let Value::Object(id) = value else { return Ok(value) };
-        let (mut supertypes, mut classes) = (Vec::new(), vec![exception["class"].clone()]);
+        let mut supertypes = Vec::new();
+        let mut classes = vec![exception["class"].clone()];
         while supertypes.len() < MOST_SUPERTYPES
             && let Some(class) = classes.pop()
         {

@@ -111,7 +111,8 @@ fn setup(launch: &Launch) -> Result<Setup, LaunchError> {
         "cwd": here.to_string_lossy(), "debugSdkLibraries": false, "evaluateGettersInDebugViews": false,
         "showGettersInDebugViews": false, "evaluateToStringInDebugViews": false,
     });
-    let (mut title, mut projects) = (launch.title(), Vec::new());
+    let mut title = launch.title();
+    let mut projects = Vec::new();
     match (launch.flag(ATTACH.name).last(), &launch.program) {
         (Some(url), None) => {
             let (scheme, rest) = url.split_once("://").unwrap_or_default();

@@ -147,7 +147,8 @@ impl Scripts {
         let listed = call(&mut link.client, "getScripts", json!({"isolateId": isolate}))?;
         let scripts = listed["scripts"].items();
         let uris: Vec<&str> = scripts.iter().map(|script| script["uri"].text()).collect();
-        let (real, mut fitting) = (dunce::canonicalize(file).ok(), Vec::new());
+        let real = dunce::canonicalize(file).ok();
+        let mut fitting = Vec::new();
         for ((script, uri), resolved) in scripts.iter().zip(&uris).zip(resolved(link, isolate, &uris)?) {
             let path = self.path(&resolved);
             let is_exact = [*uri, &resolved].contains(&file) || (real.is_some() && real == path);

@@ -84,7 +84,8 @@ impl Objects {
             let sent = self.ahead.remove(id).unwrap_or_else(|| client.send("callService", request.clone()));
             Some((sent, request["params"]["isolateId"].text().to_owned()))
         };
-        let (requests, mut contents): (Vec<_>, _) = (objects.iter().map(ask).collect(), Vec::new());
+        let requests: Vec<_> = objects.iter().map(ask).collect();
+        let mut contents = Vec::new();
         for (&id, request) in objects.iter().zip(requests) {
             let Some((request, isolate)) = request else {
                 contents.push(None);
@@ -105,9 +106,11 @@ impl Objects {
         instance: &Json,
         writer: &mut SnapshotWriter,
     ) -> Option<ObjectSnapshot> {
-        let (kind, class) = (instance["kind"].text(), instance["class"]["name"].text());
+        let kind = instance["kind"].text();
+        let class = instance["class"]["name"].text();
         let mut value = |reference: &Json| self.value(isolate, reference);
-        let (elements, mut names) = (instance["elements"].items().iter(), Vec::new());
+        let elements = instance["elements"].items().iter();
+        let mut names = Vec::new();
         let (shape, cells) = match kind {
             "String" => (Shape::Scalar, vec![Value::Text(instance["valueAsString"].text().into())]),
             "List" => (Shape::List, elements.map(value).collect()),

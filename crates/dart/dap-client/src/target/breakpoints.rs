@@ -73,8 +73,8 @@ impl Debuggee {
         }
         let entry =
             if let Location::Function(name) = location { self.breakpoints.entries.get(name) } else { None };
-        let (mut binding, mut why_not): (Option<Binding>, _) =
-            (None, "the adapter finds it when it is first called");
+        let mut binding: Option<Binding> = None;
+        let mut why_not = "the adapter finds it when it is first called";
         for source_line in self.breakpoints.wanted[location].iter().chain(entry) {
             let verdict = self.breakpoints.verdict(source_line);
             if verdict["reason"] == "failed" {

@@ -109,7 +109,8 @@ impl Debuggee {
             } else if self.pause_asked.is_some_and(|asked| asked.elapsed() > LONGEST_PAUSE)
                 && self.interrupt.is_raised()
             {
-                (self.pause_asked, self.is_blocked) = (None, true);
+                self.pause_asked = None;
+                self.is_blocked = true;
                 self.link.writer.notice(
                     "the program is in a native call, such as a wait for input, and pauses once that returns"
                         .into(),

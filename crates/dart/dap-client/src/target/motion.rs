@@ -22,7 +22,8 @@ impl Debuggee {
     pub(super) fn resume_threads(&mut self) -> Result<()> {
         let goal = self.plan.step.or(self.plan.leave);
         self.motion = goal.and_then(|goal| {
-            let (thread, is_leaving) = (self.link.writer.key_of(goal.thread)?, self.plan.step.is_none());
+            let thread = self.link.writer.key_of(goal.thread)?;
+            let is_leaving = self.plan.step.is_none();
             let frames = self.held.get(&thread).map_or(&[][..], Vec::as_slice);
             let start = frames.get(goal.depth.min(frames.len()).wrapping_sub(1));
             let enters_library = start
@@ -32,7 +33,8 @@ impl Debuggee {
         });
         self.follow_plan()?;
         self.link.writer.gap();
-        let (mut held, (current, is_all)) = (std::mem::take(&mut self.held), self.current);
+        let mut held = std::mem::take(&mut self.held);
+        let (current, is_all) = self.current;
         if is_all {
             let mover =
                 self.motion.as_ref().map(|motion| motion.thread).filter(|thread| held.contains_key(thread));

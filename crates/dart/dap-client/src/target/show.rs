@@ -104,7 +104,8 @@ impl Debuggee {
         self.link.program_io.settle(&mut self.link.writer.recorder);
         self.take_in_events();
         self.link.writer.invalidate_objects();
-        let (frames, current) = (self.stack(thread)?, self.current.0);
+        let frames = self.stack(thread)?;
+        let current = self.current.0;
         self.show_thread(thread, frames, StopKind::Midway, false)?;
         self.link.writer.enter(current, &self.name_of(current));
         Ok(())
@@ -130,7 +131,8 @@ impl Debuggee {
             Some(home) => self.runtime.variables(&mut self.link, thread, &read, home)?,
             None => Default::default(),
         };
-        let (mut locals, mut seen) = (locals.into_iter(), Vec::new());
+        let mut locals = locals.into_iter();
+        let mut seen = Vec::new();
         for (index, frame) in frames.iter().enumerate() {
             let named = if index >= first && frame.handle.is_some() { locals.next().flatten() } else { None };
             let values = named.map(|named| self.declared(named, &Owner::Local(frame.function)));
@@ -154,7 +156,8 @@ impl Debuggee {
             }
             _ => None,
         };
-        let (name, Link { client, writer, .. }) = (self.name_of(thread), &mut self.link);
+        let name = self.name_of(thread);
+        let Link { client, writer, .. } = &mut self.link;
         if self.mode == Mode::Record {
             let snapshot = ThreadSnapshot { key: thread, name: &name, frames: &seen, kind, globals };
             writer.record(snapshot, UnchangedObjects::default(), MOST_OBJECTS, |writer, objects| {

@@ -115,8 +115,8 @@ impl Debuggee {
                 if this.has_ended {
                     this.link.program_io.finish(&mut this.link.writer.recorder);
                 }
-                let (said, why) =
-                    (this.link.program_io.last_words(), this.link.program_io.redacted(&error.to_string()));
+                let said = this.link.program_io.last_words();
+                let why = this.link.program_io.redacted(&error.to_string());
                 Err(match this.link.program_io.status().or(this.exit_code) {
                     _ if launch.interrupt.is_raised() => LaunchError::Interrupted,
                     Some(1..) if !this.is_attached => {

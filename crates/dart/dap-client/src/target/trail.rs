@@ -48,7 +48,8 @@ impl Trail {
 
     /// Moves on to the thread's next stop, which has these frames.
     pub fn follow(&mut self, frames: &[Frame], repeat: Repeat) -> Arrival {
-        let (before, now) = (outline(&self.frames), outline(frames));
+        let before = outline(&self.frames);
+        let now = outline(frames);
         let column = frames.last().map_or(0, |top| top.column);
         let arrival = if before == now {
             if self.is_again(column, repeat) { Arrival::Again } else { Arrival::SameLine }

@@ -18,10 +18,8 @@ impl Console {
         count: &str,
         sink: &mut dyn Sink,
     ) -> Result {
-        let (count, expected) = (
-            number_or(count, NonZeroU64::MIN)?.get(),
-            if motion == Motion::Continue { Reason::Breakpoint } else { Reason::Step },
-        );
+        let count = number_or(count, NonZeroU64::MIN)?.get();
+        let expected = if motion == Motion::Continue { Reason::Breakpoint } else { Reason::Step };
         let mut stop = self.session.go(&motion, direction, &mut ReplyListener(sink))?;
         for _ in 1..count {
             if stop.reason != expected {

@@ -17,7 +17,8 @@ impl Console {
     }
 
     fn frame_info(&self, depth: usize) -> FrameInfo {
-        let (replay, selected) = (self.session.replay(), self.session.selected());
+        let replay = self.session.replay();
+        let selected = self.session.selected();
         let mut point = ExecutionPoint::at(replay, ThreadDepth { depth, ..selected });
         // Each frame is at its own statement, which `goto` can then reach.
         point.step = point.step.and(replay.frame(selected.thread, depth).and_then(|view| view.frame.step()));
@@ -40,12 +41,14 @@ impl Console {
     }
 
     pub(crate) fn frame(&mut self, number: &str, sink: &mut dyn Sink) -> Result {
-        let (ThreadDepth { thread, depth }, count) = (self.session.selected(), self.frame_count());
+        let ThreadDepth { thread, depth } = self.session.selected();
+        let count = self.frame_count();
         self.select(thread, Some(count.saturating_sub(number_or(number, count - depth)?)), sink)
     }
 
     pub(crate) fn climb(&mut self, count: &str, is_up: bool, sink: &mut dyn Sink) -> Result {
-        let (ThreadDepth { thread, depth }, count) = (self.session.selected(), number_or(count, 1)?);
+        let ThreadDepth { thread, depth } = self.session.selected();
+        let count = number_or(count, 1)?;
         let wanted = if is_up {
             if depth <= 1 {
                 return Err(Error::Refused("this is the outermost frame".into()));
@@ -107,8 +110,8 @@ impl Console {
                     .map_err(Error::Refused)?,
             },
         };
-        let (file, lines) =
-            (catalog[source].name.clone(), self.lines(source, first, first.saturating_add(LINES_LISTED - 1)));
+        let file = catalog[source].name.clone();
+        let lines = self.lines(source, first, first.saturating_add(LINES_LISTED - 1));
         match (&catalog[source].text, lines.last()) {
             (None, _) => return Err(Error::Refused(format!("the recording has no source for {file}"))),
             (Some(text), None) => {

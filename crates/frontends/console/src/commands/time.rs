@@ -26,7 +26,8 @@ impl Console {
         // A query has a `from` of its own, and is no signal.
         let is_query = self.session.needs_language_evaluator(arguments);
         let (path, from) = if is_query { (arguments, None) } else { split_keyword(arguments, "from") };
-        let (mut replay, frame) = (self.session.replay().clone(), self.session.selected());
+        let mut replay = self.session.replay().clone();
+        let frame = self.session.selected();
         let mut history = if is_query {
             self.session.evaluate_recorded(path, frame)?.written.ok_or_else(|| {
                 Error::Refused("a query has no history; name a field of one of its rows".into())
@@ -79,7 +80,8 @@ impl Console {
             patterns.push(pattern.to_owned());
             rest = after.trim_start();
         }
-        let (mut replay, frame) = (self.session.replay().clone(), self.session.selected());
+        let mut replay = self.session.replay().clone();
+        let frame = self.session.selected();
         let text = draw(&patterns, Some((&mut replay, frame)), &self.range(from, to)?, sink.columns())?;
         sink.reply(Reply::Waves { text });
         Ok(())
@@ -87,7 +89,8 @@ impl Console {
 
     /// The first steps from `from` on at which a condition turns true.
     fn onsets(&self, condition: &str, from: Step, most: usize) -> Result<Vec<Step>> {
-        let (whole, mut steps) = (self.range(None, None)?, Vec::new());
+        let whole = self.range(None, None)?;
+        let mut steps = Vec::new();
         let search = Search::new(condition, self.session.replay(), None)?;
         if from <= whole.to {
             search.run(&whole.between(Some(from.0), None)?, Matches::Onsets, |step| {
@@ -123,7 +126,8 @@ impl Console {
             self.session.hold()?;
         }
         let mut steps = self.onsets(condition, Step(0), MATCHES_LISTED + 1)?;
-        let (target, more) = (next.or(steps.first().copied()), steps.len() > MATCHES_LISTED);
+        let target = next.or(steps.first().copied());
+        let more = steps.len() > MATCHES_LISTED;
         steps.truncate(MATCHES_LISTED);
         sink.reply(Reply::Matches { condition: condition.into(), steps, more });
         let Some(target) = target else { return Ok(()) };

@@ -34,7 +34,8 @@ impl Console {
     }
 
     pub(crate) fn add_display(&mut self, expression: &str, sink: &mut dyn Sink) -> Result {
-        let (names, replay) = (self.session.names(), self.session.replay());
+        let names = self.session.names();
+        let replay = self.session.replay();
         if !self.session.needs_language_evaluator(required(expression)?) {
             wavestep_expressions::Expression::parse(expression, names, replay)?
                 .check(names, self.session.may_grow())?;
@@ -63,7 +64,8 @@ impl Console {
     }
 
     pub(crate) fn scopes(&mut self, _: &str, sink: &mut dyn Sink) -> Result {
-        let (frame, catalog) = (self.session.selected(), self.session.names().catalog().clone());
+        let frame = self.session.selected();
+        let catalog = self.session.names().catalog().clone();
         let function = wavestep_expressions::ExecutionPoint::at(self.session.replay(), frame)
             .function
             .unwrap_or_default();

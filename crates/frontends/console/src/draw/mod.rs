@@ -40,7 +40,8 @@ pub fn draw(
         selection.signals.iter().filter(|selected| !(selected.has_parts && selected.kinds.is_only_object()));
     let signals: Vec<Signal> = shown.map(|selected| selected.signal.clone().with_room(OBJECT_ROOM)).collect();
 
-    let (columns, mut replay) = (columns.max(NARROWEST), Replay::new(range.trace.clone()));
+    let columns = columns.max(NARROWEST);
+    let mut replay = Replay::new(range.trace.clone());
     let labels = labels(&signals, &Names::new(range.trace.catalog()), columns / 4);
     let name_width = labels.iter().map(|label| width(&label.name)).fold("step".len(), usize::max);
     let finals = final_values(&signals, range, &mut replay)?;

@@ -181,7 +181,8 @@ impl Canvas {
 
     /// Bars between the two ends of `extent`, or with none the two levels of a bit.
     fn plot(&mut self, row: &[Column], out_of_scope: &[bool], extent: Option<(f64, f64)>) -> String {
-        let (mut out, mut missing_before) = (Painted::default(), None);
+        let mut out = Painted::default();
+        let mut missing_before = None;
         for (index, column) in row.iter().enumerate() {
             let Some((least, greatest)) = column.extent else {
                 let (first, rest) = self.missing(&column.last);

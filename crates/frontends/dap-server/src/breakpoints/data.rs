@@ -29,7 +29,8 @@ impl Paused<'_> {
                 json!({"dataId": null, "description": "no expression reaches this value from this frame"}),
             );
         };
-        let (names, mut replay) = (self.console.session.names(), self.console.session.replay().clone());
+        let names = self.console.session.names();
+        let mut replay = self.console.session.replay().clone();
         let signal = match Signal::named(&path, names, &mut replay, Some(frame)) {
             Ok(signal) => signal,
             Err(fault) => return Ok(json!({"dataId": null, "description": fault.to_string()})),

@@ -63,7 +63,8 @@ impl PendingBreakpoint {
             }
         };
         let add = |trigger| {
-            let (condition, log) = (filled(&self.options.condition), filled(&self.options.log_message));
+            let condition = filled(&self.options.condition);
+            let log = filled(&self.options.log_message);
             let id =
                 session.add_breakpoint(BreakpointRequest { trigger, condition, log, temporary: false })?.id;
             session.breakpoint_mut(id)?.due = due.clone();

@@ -19,7 +19,8 @@ pub struct StepPosition {
 
 impl StepPosition {
     pub fn at(replay: &Replay) -> Self {
-        let (thread, moment) = (replay.current_thread(), replay.moment());
+        let thread = replay.current_thread();
+        let moment = replay.moment();
         let frame = if replay.is_at_last_tick() { None } else { thread.frames.last() };
         Self {
             thread: thread.id,
@@ -43,8 +44,8 @@ impl StepPosition {
 
 /// By command, the index in `steps` that it leads to from each, or none for the range's end.
 pub fn targets(steps: &[StepPosition]) -> BTreeMap<&'static str, Vec<Option<usize>>> {
-    let (forward, backward): (Vec<_>, Vec<_>) =
-        ((0..steps.len()).collect(), (0..steps.len()).rev().collect());
+    let forward: Vec<_> = (0..steps.len()).collect();
+    let backward: Vec<_> = (0..steps.len()).rev().collect();
     let anywhere = |_: &StepPosition, _: &StepPosition| true;
     let over = |from: &StepPosition, to: &StepPosition| to.encloses(from);
     let out = |from: &StepPosition, to: &StepPosition| to.depth < from.depth && to.encloses(from);
@@ -64,7 +65,8 @@ fn nearest(
     order: &[usize],
     is_target: fn(&StepPosition, &StepPosition) -> bool,
 ) -> Vec<Option<usize>> {
-    let (mut targets, mut waiting) = (vec![None; steps.len()], FxHashMap::<ThreadId, Vec<usize>>::default());
+    let mut targets = vec![None; steps.len()];
+    let mut waiting = FxHashMap::<ThreadId, Vec<usize>>::default();
     for &to in order {
         let stack = waiting.entry(steps[to].thread).or_default();
         // Library code is entered only from library code.

@@ -41,8 +41,10 @@ pub struct Steps {
 
 /// With `chosen`, the file holds no variable but those, which are named as signals.
 pub fn play(range: &StepRange, chosen: Option<&BTreeSet<String>>) -> Result<Steps> {
-    let (mut steps, mut replay) = (Steps::default(), Replay::new(range.trace.clone()));
-    let (names, mut positions) = (Names::new(replay.catalog()), Vec::new());
+    let mut steps = Steps::default();
+    let mut replay = Replay::new(range.trace.clone());
+    let names = Names::new(replay.catalog());
+    let mut positions = Vec::new();
     replay.seek_step(range.from)?;
     for step in range.from.0..=range.to.0 {
         range.check_interrupt()?;
@@ -100,7 +102,8 @@ impl Steps {
             cursor.keep_only(chosen);
         }
         self.sources.extend(cursor.frames.iter().map(|frame| frame.source));
-        let (threads, frames) = (self.pooled(&cursor.threads)?, self.all_pooled(&cursor.frames)?);
+        let threads = self.pooled(&cursor.threads)?;
+        let frames = self.all_pooled(&cursor.frames)?;
         let variables = self.all_pooled(&cursor.variables).and_then(|indices| self.pooled(indices))?;
         self.cursors.push((cursor.moment, cursor.thread.0, cursor.depth, threads, frames, variables));
         let roots = cursor.variables.iter().filter_map(|variable| variable.node.id);

@@ -44,7 +44,10 @@ pub fn each_while(
 /// The changes at up to this many steps, in about this many bytes.
 pub fn list(resolved: Resolved, range: &StepRange, most_steps: usize, most_bytes: usize) -> Result<Changes> {
     let mut rows = vec![Vec::new(); resolved.signals.len()];
-    let (mut steps, mut bytes, mut latest, mut more) = (0, 0, None, None);
+    let mut steps = 0;
+    let mut bytes = 0;
+    let mut latest = None;
+    let mut more = None;
     each_while(resolved.signals, range, |step, signal, level, replay| {
         if latest.replace(step) != Some(step) {
             steps += 1;
@@ -73,13 +76,15 @@ pub fn nearest(signal: &Signal, whole: &StepRange, step: u64, is_backward: bool)
         return within(step, u64::MAX);
     }
     // A recording only plays forward, so each look starts four times as far back.
-    let (mut to, mut length) = (step.saturating_sub(1), 1024u64);
+    let mut to = step.saturating_sub(1);
+    let mut length = 1024u64;
     while to > 0 {
         let from = to.saturating_sub(length);
         if let Some(found) = within(from, to)? {
             return Ok(Some(found));
         }
-        (to, length) = (from, length.saturating_mul(4));
+        to = from;
+        length = length.saturating_mul(4);
     }
     Ok(None)
 }

@@ -80,7 +80,8 @@ pub fn describe(replay: &mut Replay, reads: &mut Reads, at: ThreadDepth, names: 
     }
     let frame = |depth| {
         let view = replay.frame(at.thread, depth)?;
-        let (frame, catalog) = (view.frame, replay.catalog());
+        let frame = view.frame;
+        let catalog = replay.catalog();
         let plain = view
             .assigned()
             .filter(|&(id, cell)| !matches!(cell.value, Value::Object(_)) && is_in_scope(replay, &view, id));
@@ -92,7 +93,8 @@ pub fn describe(replay: &mut Replay, reads: &mut Reads, at: ThreadDepth, names: 
         let values = shortened(values.join(", "), ROOM);
         let function = &replay.catalog()[frame.function];
         let line = ExecutionPoint::at(replay, ThreadDepth { depth, ..at }).line;
-        let (name, source) = (function.name.clone(), function.source);
+        let name = function.name.clone();
+        let source = function.source;
         Some(Frame { name, depth, source, line, called: frame.called, step: frame.step(), values })
     };
     Ok(Cursor {

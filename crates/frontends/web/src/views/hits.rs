@@ -16,7 +16,8 @@ pub struct Hits {
 }
 
 pub fn find(condition: &str, range: &StepRange) -> Result<Hits> {
-    let (mut hits, mut spread) = (Hits::default(), Vec::<u64>::new());
+    let mut hits = Hits::default();
+    let mut spread = Vec::<u64>::new();
     let gap = range.step_count() / MOST_LISTED as u64;
     Search::new(condition, &Replay::new(range.trace.clone()), None)?.run(range, Matches::Onsets, |step| {
         hits.total += 1;

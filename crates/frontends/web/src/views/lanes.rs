@@ -64,12 +64,14 @@ impl Lanes {
             for (calls, frame) in lane.calls.iter_mut().zip(frames) {
                 match calls.last_mut() {
                     Some(Call(_, end, _, called, samples)) if *end == from && *called == frame.called => {
-                        (*end, *samples) = (to, *samples + 1);
+                        *end = to;
+                        *samples += 1;
                     }
                     Some(Call(_, end, function, called, 1))
                         if *end == from && *function == frame.function && to - from > 1 =>
                     {
-                        (*end, *called) = (to, frame.called);
+                        *end = to;
+                        *called = frame.called;
                     }
                     _ => calls.push(Call(from, to, frame.function, frame.called, 1)),
                 }
@@ -90,12 +92,14 @@ impl Lanes {
 
 /// Plays the chunks that throw, print or switch threads. Calls are those at each column's first step.
 pub fn scan(range: &StepRange, count: usize) -> Result<Lanes> {
-    let (mut lanes, mut replay) = (Lanes::default(), Replay::new(range.trace.clone()));
+    let mut lanes = Lanes::default();
+    let mut replay = Replay::new(range.trace.clone());
     replay.seek_step(range.from)?;
     let mut eventful = None;
     for column in 0..count {
         let stretch = (range.part_start(column, count).0, range.part_start(column + 1, count).0);
-        let (mut step, mut thread) = (stretch.0, replay.current_thread().id);
+        let mut step = stretch.0;
+        let mut thread = replay.current_thread().id;
         lanes.add_stacks(&replay, stretch);
         lanes.add_turn(thread, stretch);
         while step < stretch.1 {
@@ -156,7 +160,9 @@ fn mark_text(event: &Event, replay: &mut Replay) -> Result<String> {
 
 /// A guess from as many keyframes as can be read in about this time.
 pub fn sketch(range: &StepRange, count: usize, time: Duration) -> Result<Lanes> {
-    let (started, trace, mut lanes) = (Instant::now(), &range.trace, Lanes::default());
+    let started = Instant::now();
+    let trace = &range.trace;
+    let mut lanes = Lanes::default();
     let start_of = |chunk: usize| trace.chunk(chunk).first_step.max(range.from).0;
     let mut samples = BTreeMap::new();
     for chunk in spread_chunks(range, count) {
@@ -187,7 +193,8 @@ pub fn sketch(range: &StepRange, count: usize, time: Duration) -> Result<Lanes> 
 
 /// For each signal, the steps at which its variable's block has ended.
 pub fn out_of_scope(signals: &[Signal], range: &StepRange) -> Result<Vec<Vec<Stretch>>> {
-    let (mut replay, mut rows) = (Replay::new(range.trace.clone()), vec![Vec::new(); signals.len()]);
+    let mut replay = Replay::new(range.trace.clone());
+    let mut rows = vec![Vec::new(); signals.len()];
     for step in range.from.0..=range.to.0 {
         replay.seek_step(Step(step))?;
         for (_, row) in signals.iter().zip(&mut rows).filter(|(signal, _)| signal.is_out_of_scope(&replay)) {

@@ -82,7 +82,8 @@ pub fn reach(
     most: usize,
     start: usize,
 ) -> Result<BTreeMap<u64, Object>> {
-    let (mut pending, mut seen): (VecDeque<_>, _) = (roots.iter().copied().collect(), FxHashSet::default());
+    let mut pending: VecDeque<_> = roots.iter().copied().collect();
+    let mut seen = FxHashSet::default();
     let mut reached = BTreeMap::new();
     while reached.len() < most.min(MOST_REACHED)
         && let Some(id) = pending.pop_front()

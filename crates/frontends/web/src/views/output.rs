@@ -32,7 +32,9 @@ pub struct Piece {
 }
 
 pub fn around(whole: &StepRange, step: Step) -> Result<Output> {
-    let (middle, mut before, mut after) = (whole.trace.chunk_of_step(step), Vec::new(), Vec::new());
+    let middle = whole.trace.chunk_of_step(step);
+    let mut before = Vec::new();
+    let mut after = Vec::new();
     for chunk in (0..=middle).rev() {
         let (past, future): (Vec<_>, Vec<_>) =
             in_chunk(whole, chunk)?.into_iter().partition(|piece| piece.during < step);
@@ -48,7 +50,8 @@ pub fn around(whole: &StepRange, step: Step) -> Result<Output> {
         }
         after.extend(in_chunk(whole, chunk)?);
     }
-    let (earlier, later) = (before.len() > PIECES_EACH_WAY, after.len() > PIECES_EACH_WAY);
+    let earlier = before.len() > PIECES_EACH_WAY;
+    let later = after.len() > PIECES_EACH_WAY;
     before.truncate(PIECES_EACH_WAY);
     after.truncate(PIECES_EACH_WAY);
     Ok(Output { pieces: before.into_iter().rev().chain(after).collect(), earlier, later })
@@ -68,7 +71,8 @@ pub fn within(range: &StepRange) -> Result<Output> {
 }
 
 fn in_chunk(range: &StepRange, number: usize) -> Result<Vec<Piece>> {
-    let (chunk, mut pieces) = (range.trace.chunk(number), Vec::new());
+    let chunk = range.trace.chunk(number);
+    let mut pieces = Vec::new();
     if !chunk.notable.intersects(Notable::OUTPUT) {
         return Ok(pieces);
     }

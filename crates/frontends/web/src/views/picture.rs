@@ -60,7 +60,8 @@ pub fn draw(resolved: Resolved, range: &StepRange, detail: Detail) -> Result<Pic
     let Resolved { names, signals, faults } = resolved;
     let count = range.step_count().min(detail.columns.clamp(1, MOST_COLUMNS) as u64) as usize;
     let chunks = range.trace.chunk_of_step(range.to) - range.trace.chunk_of_step(range.from) + 1;
-    let (is_quick, is_exact) = (detail.effort == Effort::Quick, detail.effort == Effort::Exact);
+    let is_quick = detail.effort == Effort::Quick;
+    let is_exact = detail.effort == Effort::Exact;
     let provisional = !is_exact && chunks > MOST_CHUNKS_PLAYED_AT_ONCE;
     let time = if is_quick { QUICK_SKETCH_TIME } else { PATIENT_SKETCH_TIME };
     let is_wide = range.step_count() <= if is_exact { MOST_STEPS_WITH_WIDE_ROOM } else { FEW_STEPS };
@@ -85,7 +86,8 @@ pub fn draw(resolved: Resolved, range: &StepRange, detail: Detail) -> Result<Pic
         };
         (rows, lanes.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
-    let (rows, (lanes, dimmed)) = (rows?, lanes?);
+    let rows = rows?;
+    let (lanes, dimmed) = lanes?;
     let is_cut = |column: &Column| matches!(&column.last, Level::Object(_, text) if text.len() >= ROOM);
     let finer = if provisional && is_quick && chunks > MOST_CHUNKS_SKETCHED_ONCE {
         Some(Effort::Patient)
@@ -106,7 +108,8 @@ pub fn draw(resolved: Resolved, range: &StepRange, detail: Detail) -> Result<Pic
 }
 
 fn segments(columns: &[Column], range: &StepRange, pixels: usize) -> Vec<Segment> {
-    let (replay, mut segments) = (Replay::new(range.trace.clone()), Vec::<Segment>::new());
+    let replay = Replay::new(range.trace.clone());
+    let mut segments = Vec::<Segment>::new();
     let mut before: Option<&Level> = None;
     for (number, column) in columns.iter().enumerate() {
         let step = range.part_start(number, columns.len());
@@ -126,7 +129,8 @@ fn segments(columns: &[Column], range: &StepRange, pixels: usize) -> Vec<Segment
     let mut end = range.to.0 + 1;
     for Segment(start, _, text, _) in segments.iter_mut().rev() {
         let width = (end - start.0) as f64 / range.step_count() as f64 * pixels as f64;
-        (*text, end) = (shortened(std::mem::take(text), ROOM.max(width as usize / 5)), start.0);
+        *text = shortened(std::mem::take(text), ROOM.max(width as usize / 5));
+        end = start.0;
     }
     segments
 }

@@ -51,7 +51,9 @@ struct Test {
 }
 
 pub fn describe(range: &StepRange, signals: Vec<SignalInfo>) -> Result<Run> {
-    let (trace, catalog, mut ran) = (&range.trace, range.trace.catalog(), BTreeSet::new());
+    let trace = &range.trace;
+    let catalog = range.trace.catalog();
+    let mut ran = BTreeSet::new();
     for chunk in 0..trace.chunk_count() {
         ran.extend(trace.summary(chunk)?.hits.iter().map(|&(site, _)| catalog[site].function));
     }
@@ -146,7 +148,8 @@ pub struct SourceText {
 pub fn source(trace: &Trace, id: SourceId) -> Result<SourceText> {
     let catalog = trace.catalog();
     let source = catalog.sources().get(id.index()).ok_or(Error::Refused("there is no such source".into()))?;
-    let (mut by_site, mut hits) = (vec![0; catalog.sites().len()], BTreeMap::new());
+    let mut by_site = vec![0; catalog.sites().len()];
+    let mut hits = BTreeMap::new();
     for chunk in 0..trace.chunk_count() {
         trace
             .summary(chunk)?

@@ -21,7 +21,8 @@ pub struct SignalInfo {
 }
 
 pub fn describe(selection: &Selection) -> Vec<SignalInfo> {
-    let (mut described, mut ancestors) = (Vec::new(), Vec::<&Selected>::new());
+    let mut described = Vec::new();
+    let mut ancestors = Vec::<&Selected>::new();
     for selected in &selection.signals {
         while ancestors
             .last()
@@ -29,8 +30,9 @@ pub fn describe(selection: &Selection) -> Vec<SignalInfo> {
         {
             ancestors.pop();
         }
-        let (root, name, kinds) =
-            (ancestors.first().unwrap_or(&selected), selected.signal.name(), selected.kinds);
+        let root = ancestors.first().unwrap_or(&selected);
+        let name = selected.signal.name();
+        let kinds = selected.kinds;
         let group = match root.path.last() {
             Some(PathSegment::Name(own)) => root.signal.name().strip_suffix(own.as_str()).unwrap_or_default(),
             _ => "",

@@ -59,7 +59,8 @@ pub fn big_integer(fields: &mut Fields) -> Option<String> {
 }
 
 pub fn big_decimal(fields: &mut Fields) -> Option<String> {
-    let (scale, compact) = (fields.number()?, fields.number()?);
+    let scale = fields.number()?;
+    let compact = fields.number()?;
     let unscaled = if compact == i64::MIN { big_integer(fields)? } else { compact.to_string() };
     let digits = unscaled.trim_start_matches('-');
     let exponent = digits.len() as i64 - 1 - scale;
@@ -99,8 +100,10 @@ pub fn date(fields: &mut Fields) -> Option<String> {
 }
 
 pub fn time(fields: &mut Fields) -> Option<String> {
-    let (hour, minute, second, nanos) =
-        (fields.number()?, fields.number()?, fields.number()?, fields.number()?);
+    let hour = fields.number()?;
+    let minute = fields.number()?;
+    let second = fields.number()?;
+    let nanos = fields.number()?;
     let seconds =
         if second > 0 || nanos > 0 { format!(":{second:02}{}", fraction(nanos)) } else { String::new() };
     Some(format!("{hour:02}:{minute:02}{seconds}"))
@@ -116,16 +119,20 @@ pub fn offset_time(fields: &mut Fields) -> Option<String> {
 
 /// With an offset, and with a zone if it has one that is more than that offset.
 pub fn zoned_date_time(fields: &mut Fields) -> Option<String> {
-    let (local, offset) = (date_time(fields)?, fields.text()?);
+    let local = date_time(fields)?;
+    let offset = fields.text()?;
     let zone = fields.text().filter(|zone| *zone != offset).map(|zone| format!("[{zone}]"));
     Some(local + &offset + &zone.unwrap_or_default())
 }
 
 pub fn instant(fields: &mut Fields) -> Option<String> {
-    let (seconds, nanos) = (fields.number()?, fields.number()?);
-    let (days, clock) = (seconds.div_euclid(86_400), seconds.rem_euclid(86_400));
+    let seconds = fields.number()?;
+    let nanos = fields.number()?;
+    let days = seconds.div_euclid(86_400);
+    let clock = seconds.rem_euclid(86_400);
     // Counted from 1 March of year 0, so that a leap day ends its year. Java's years go far past a date library's.
-    let (era, in_era) = ((days + 719_468).div_euclid(146_097), (days + 719_468).rem_euclid(146_097));
+    let era = (days + 719_468).div_euclid(146_097);
+    let in_era = (days + 719_468).rem_euclid(146_097);
     let year = (in_era - in_era / 1460 + in_era / 36_524 - in_era / 146_096) / 365;
     let in_year = in_era - (365 * year + year / 4 - year / 100);
     let from_march = (5 * in_year + 2) / 153;
@@ -139,7 +146,8 @@ pub fn instant(fields: &mut Fields) -> Option<String> {
 
 pub fn duration(fields: &mut Fields) -> Option<String> {
     let total = i128::from(fields.number()?) * 1_000_000_000 + i128::from(fields.number()?);
-    let (minutes, nanos) = (total / 60_000_000_000, total % 60_000_000_000);
+    let minutes = total / 60_000_000_000;
+    let nanos = total % 60_000_000_000;
     let mut text =
         String::from("PT") + &amounts(&[((minutes / 60) as i64, 'H'), ((minutes % 60) as i64, 'M')]);
     if nanos != 0 || minutes == 0 {

@@ -42,7 +42,8 @@ impl Debuggee {
 
     /// Takes out of a set the events that tell only of the exit status.
     pub(super) fn note_status(&mut self, set: &mut EventSet) -> Result<()> {
-        let (ours, thread) = ([self.ending.uncaught, self.ending.halt], Part::Thread(set.thread));
+        let ours = [self.ending.uncaught, self.ending.halt];
+        let thread = Part::Thread(set.thread);
         for (_, event) in set.events.extract_if(.., |(request, _)| ours.contains(&Some(*request))) {
             let wire = &mut self.jvm.wire;
             if let Event::Exception { .. } = event {

@@ -159,7 +159,9 @@ impl Debuggee {
                 if self.awaits_input && !self.program_io.give_input() {
                     return Ok(Some(Resumed::NeedsInput));
                 }
-                (self.plan, self.phase, self.awaits_input) = (plan.clone(), Phase::Running, false);
+                self.plan = plan.clone();
+                self.phase = Phase::Running;
+                self.awaits_input = false;
                 self.follow_plan()?;
                 self.begin_motion()?;
                 self.writer.gap();

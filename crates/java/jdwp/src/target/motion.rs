@@ -46,21 +46,20 @@ impl Debuggee {
         let start = frames.get(frame.depth.min(frames.len()).wrapping_sub(1));
         let enters_library = start.is_some_and(|frame| !frame.code.is_own)
             && (self.plan.enters_library || self.plan.step.is_none());
-        let (mut depth, mut kind) = (frame.depth, MotionKind::Line);
+        let mut depth = frame.depth;
+        let mut kind = MotionKind::Line;
         if let (None, Some([caller, leaving])) =
             (self.plan.step, frames.get(frame.depth.wrapping_sub(2)..frame.depth))
         {
             let spec = RequestSpec::Returns { thread, class: leaving.location.class };
             let returns = self.jvm.wire.request(&[(spec, Suspend::Nothing)])?[0];
-            (depth, kind) = (
-                depth - 1,
-                MotionKind::Leave {
-                    method: leaving.location,
-                    caller: caller.location,
-                    returns,
-                    result: None,
-                },
-            );
+            depth -= 1;
+            kind = MotionKind::Leave {
+                method: leaving.location,
+                caller: caller.location,
+                returns,
+                result: None,
+            };
         }
         let origin = self.writer.stack(thread.0);
         self.motion = Some(Motion { thread, depth, enters_library, origin, kind, step: None });
@@ -100,7 +99,10 @@ impl Debuggee {
 
     /// Shows the JVM if these events are a stop.
     pub(super) fn handle_events(&mut self, set: &EventSet) -> Result<Option<Resumed>> {
-        let (thread, mut has_stepped, mut has_hit, mut is_written) = (set.thread, false, false, false);
+        let thread = set.thread;
+        let mut has_stepped = false;
+        let mut has_hit = false;
+        let mut is_written = false;
         for (request, event) in &set.events {
             match (event, &mut self.motion) {
                 (

@@ -92,7 +92,8 @@ impl Debuggee {
             self.describe(thread)?;
         }
         self.drain_output();
-        let (globals, unchanged_objects) = (Some(self.statics()?), self.unchanged_objects(asked)?);
+        let globals = Some(self.statics()?);
+        let unchanged_objects = self.unchanged_objects(asked)?;
         let snapshot =
             ThreadSnapshot { key: thread.0, name: &self.threads[&thread].0, frames: &seen, kind, globals };
         self.writer.record(snapshot, unchanged_objects, MOST_OBJECTS, |writer, objects| {

@@ -114,7 +114,8 @@ impl Debuggee {
         if !is_wanted || name.contains("$$Lambda") || !self.requests.covered.insert(class) {
             return Ok(());
         }
-        let (mut specs, filters) = (Vec::new(), self.jvm.filters.clone());
+        let mut specs = Vec::new();
+        let filters = self.jvm.filters.clone();
         let tables = optional(self.jvm.line_tables(class))?.unwrap_or_default();
         if tables.iter().all(|(_, lines)| lines.is_empty())
             && tables.iter().any(|(method, _)| method.name == "<init>")

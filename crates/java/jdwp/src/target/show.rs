@@ -75,7 +75,8 @@ impl Debuggee {
 
     /// The name of a thread, and whether it is one of the JVM's own.
     pub(super) fn describe(&mut self, thread: JvmThreadId) -> Result<&(String, bool)> {
-        let (subject, wire) = ([Part::Thread(thread)], &mut self.jvm.wire);
+        let subject = [Part::Thread(thread)];
+        let wire = &mut self.jvm.wire;
         let name = optional(wire.read(THREAD_NAME, &subject).and_then(|mut reply| reply.text()))?
             .unwrap_or_default();
         let is_system = match self.threads.get(&thread) {
@@ -138,7 +139,8 @@ impl Debuggee {
     fn show_step(&mut self, thread: JvmThreadId, kind: StopKind, meets_breakpoints: bool) -> Result<()> {
         self.end_motion();
         self.enter()?;
-        (self.thread, self.phase) = (thread, Phase::Stopped);
+        self.thread = thread;
+        self.phase = Phase::Stopped;
         self.program_io.settle(&mut self.writer.recorder);
         let seen = self.show_threads(kind, meets_breakpoints)?;
         if kind != StopKind::Midway
@@ -224,7 +226,8 @@ impl Debuggee {
     }
 
     pub(super) fn statics(&mut self) -> Result<Vec<(VariableId, Value)>> {
-        let (mut variables, mut values): (Vec<_>, Vec<Value>) = (Vec::new(), Vec::new());
+        let mut variables: Vec<_> = Vec::new();
+        let mut values: Vec<Value> = Vec::new();
         for (class, fields) in self.jvm.cache.statics.clone() {
             let (ids, declared): (Vec<FieldId>, Vec<_>) = fields.into_iter().unzip();
             if let Some(read) = optional(self.jvm.statics(class, &ids))? {

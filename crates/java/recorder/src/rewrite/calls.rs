@@ -98,7 +98,8 @@ fn may_be_callback(class: &Class, method: &Member) -> bool {
 /// The prologue of a rewritten method that can be given arrays.
 pub fn receive(class: &mut Class, method: &Member, code: &Code, edit: &mut Edit) -> Result<(), Error> {
     let signature = Signature::parse(&method.descriptor)?;
-    let (is_callback, borrows) = (may_be_callback(class, method), may_borrow_buffer(class, method, code));
+    let is_callback = may_be_callback(class, method);
+    let borrows = may_borrow_buffer(class, method, code);
     let out = &mut Assembler { out: &mut edit.prologue, pool: &mut class.pool };
     if borrows {
         call_hook(out.load(Reference, 1), "Calls.borrowed", &[Reference], "V")?;
@@ -232,7 +233,8 @@ fn effects(
     context: &Context,
 ) -> CallEffects {
     let MemberRef { owner, name, descriptor } = callee;
-    let (parameters, is_static) = (&signature.parameters, site.opcode == opcode::INVOKESTATIC);
+    let parameters = &signature.parameters;
+    let is_static = site.opcode == opcode::INVOKESTATIC;
     let is_in = |classes: &[&str]| classes.iter().any(|prefix| owner.starts_with(prefix));
     let own = class
         .methods

@@ -13,7 +13,8 @@ use crate::wire::{self, head};
 
 impl Rewriter<'_, '_> {
     pub fn report_frame(&mut self, with_locals: bool) -> Result<(), Error> {
-        let (name, depth) = (function_name(self.class, &self.method), self.depth);
+        let name = function_name(self.class, &self.method);
+        let depth = self.depth;
         if self.context.request.filters.starts_at(&name) {
             call_hook(&mut self.at(Piece::Prologue), "Hooks.start", &[], "V")?;
         }
@@ -32,7 +33,8 @@ impl Rewriter<'_, '_> {
             self.locals = Locals::declare(self.class, &self.method, self.code, function, self.context)?;
         }
         self.report_handlers()?;
-        let (arguments, stores) = (self.arguments()?, self.stores());
+        let arguments = self.arguments()?;
+        let stores = self.stores();
         let steps = self.declare_steps(function);
         let last_argument = arguments.iter().rposition(|(piece, ..)| matches!(piece, Piece::Opening));
         let placement = self.step_merger(&stores, last_argument.is_some()).assign_to_hooks(steps);
@@ -200,7 +202,8 @@ impl Rewriter<'_, '_> {
 
     /// Calls a hook with a head that concerns this frame, after the value on the stack if there is one.
     fn tell(&mut self, piece: Piece, value: Option<Kind>, head: i32) -> Result<(), Error> {
-        let (is_library, depth) = (self.is_library, self.depth);
+        let is_library = self.is_library;
+        let depth = self.depth;
         let code = &mut self.at(piece);
         code.int(head)?;
         if is_library {

@@ -66,7 +66,8 @@ impl Locals {
         let end = code.instructions.len();
         let mut named = Vec::new();
         for variable in &code.variables {
-            let (name, descriptor) = (class.pool.text(variable.name)?, class.pool.text(variable.descriptor)?);
+            let name = class.pool.text(variable.name)?;
+            let descriptor = class.pool.text(variable.descriptor)?;
             // Kotlin marks inlined functions with variables, and these are the inlined code's own.
             if !name.starts_with("$i$") && !name.ends_with("$iv") {
                 named.push((variable.scope.clone(), variable.slot, name.to_string(), descriptor.to_string()));
@@ -81,7 +82,8 @@ impl Locals {
             }
         }
         named.sort_by_key(|(scope, slot, ..)| (*slot, scope.start));
-        let (mut locals, mut variables) = (Self { end, ..Self::default() }, FxHashMap::default());
+        let mut locals = Self { end, ..Self::default() };
+        let mut variables = FxHashMap::default();
         for (scope, slot, name, descriptor) in named {
             // The table does not tell one variable with two stretches from two that are alike, so they are one.
             let variable = *variables.entry((slot, name.clone(), descriptor.clone())).or_insert_with(|| {
@@ -154,10 +156,13 @@ impl Locals {
     }
 
     pub fn scope_at(&mut self, index: usize, symbols: &mut Symbols) -> Option<ScopeId> {
-        let (mut outer, mut block, mut block_end) = (None, 0, self.end);
+        let mut outer = None;
+        let mut block = 0;
+        let mut block_end = self.end;
         for stretch in self.stretches.iter().filter(|stretch| stretch.scope.contains(&index)) {
             if stretch.scope.end < block_end {
-                (block, block_end) = (block + 1, stretch.scope.end);
+                block += 1;
+                block_end = stretch.scope.end;
             }
             let link = Scope { variable: stretch.variable, block, outer };
             outer = Some(

@@ -75,7 +75,8 @@ impl StepMerger<'_> {
 
     /// The write on each way into an instruction, if every way has one. None stands for the last argument's.
     fn writes_leading_to(&self, position: usize, predecessors: &Predecessors) -> Option<Vec<Option<usize>>> {
-        let (mut writes, mut open) = (Vec::new(), vec![position]);
+        let mut writes = Vec::new();
+        let mut open = vec![position];
         while let Some(index) = open.pop() {
             if self.landings[index] || (index == 0 && !self.has_arguments) {
                 return None;

@@ -120,7 +120,8 @@ impl Rewriter<'_, '_> {
 
     /// Reports writes to fields, statics and elements, and what calls do to arrays.
     fn report_writes(&mut self) -> Result<(), Error> {
-        let (code, scratch) = (self.code, self.depth + 1);
+        let code = self.code;
+        let scratch = self.depth + 1;
         let returns_array = self.method.descriptor.contains(")[");
         let mut filled_until = None;
         for (index, instruction) in code.instructions.iter().enumerate() {
@@ -212,7 +213,9 @@ impl Rewriter<'_, '_> {
     }
 
     fn report_end(&mut self) -> Result<(), Error> {
-        let (code, mut statics, mut pieces) = (self.code, Vec::new(), vec![Piece::OnException]);
+        let code = self.code;
+        let mut statics = Vec::new();
+        let mut pieces = vec![Piece::OnException];
         for (index, instruction) in code.instructions.iter().enumerate() {
             match instruction.operation {
                 Operation::Field(field) if instruction.opcode == opcode::PUTSTATIC => {

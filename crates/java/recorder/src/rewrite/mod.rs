@@ -115,7 +115,8 @@ pub fn rewrite(
 /// Gives a class all its hooks with no run around it, so that the result can be checked. Returns the warnings.
 pub fn rewrite_alone(class: &mut Class, treatment: Treatment) -> Result<Vec<String>, Error> {
     patches::apply(class, true)?;
-    let (source, filters) = (SourceId::default(), &Filters::default());
+    let source = SourceId::default();
+    let filters = &Filters::default();
     let request = RewriteRequest {
         treatment,
         loader_chain: "0".into(),

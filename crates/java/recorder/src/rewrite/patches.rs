@@ -39,8 +39,10 @@ struct Patch {
 }
 
 static PATCHES: LazyLock<Vec<Patch>> = LazyLock::new(|| {
-    let (mut patches, mut classes, mut for_stepping, mut after_class) =
-        (Vec::new(), Vec::new(), false, false);
+    let mut patches = Vec::new();
+    let mut classes = Vec::new();
+    let mut for_stepping = false;
+    let mut after_class = false;
     for line in include_str!("patches.txt").lines().filter(|line| !line.starts_with('#')) {
         for_stepping |= line == "stepping";
         if let Some(names) = line.strip_prefix("class ") {
@@ -195,7 +197,8 @@ impl Patch {
     }
 
     fn call(&self, patched: &PatchedMethod, saved: Option<u16>, out: &mut Assembler) -> Result<(), Error> {
-        let (mut kinds, kept) = (Vec::new(), patched.code.max_locals);
+        let mut kinds = Vec::new();
+        let kept = patched.code.max_locals;
         for &argument in &self.arguments {
             let named = wire::ALL.iter().find(|constant| constant.0 == argument).map(|constant| constant.1);
             let kind = if let Some(number) = argument.parse().ok().or(named) {

@@ -46,7 +46,8 @@ fn verify(originals: Vec<Vec<u8>>, class_path: &[PathBuf]) -> (usize, usize) {
         javac.arg("-d").arg(folder.path()).arg(source)
     })
     .unwrap();
-    let (agent, classes) = (folder.path().join("agent.jar"), folder.path().join("classes.zip"));
+    let agent = folder.path().join("agent.jar");
+    let classes = folder.path().join("classes.zip");
     let verifier = std::fs::read(folder.path().join("Verify.class")).unwrap();
     let manifest = b"Premain-Class: Verify\nCan-Redefine-Classes: true\n".to_vec();
     write_zip(&agent, [("META-INF/MANIFEST.MF".into(), manifest), ("Verify.class".into(), verifier.clone())]);

@@ -37,7 +37,8 @@ impl FastPath<'_> {
     #[inline(always)]
     fn message<'w>(&mut self, mut words: Words<'w>) -> Option<Words<'w>> {
         let word = words.next()?;
-        let (operand, payload) = (word as u32 >> 8, word >> 32);
+        let operand = word as u32 >> 8;
+        let payload = word >> 32;
         // Each pair of an action and a tag gets code of its own, so that one jump decides all.
         macro_rules! translate {
             ($($action:ident => $method:ident: $($tag:ident)*;)*) => {

@@ -137,7 +137,9 @@ impl Translator {
         text: &mut String,
         recorder: Option<&mut Recorder>,
     ) -> Option<Option<Interruption>> {
-        let (operation, operand, payload) = (word as u8, word as u32 >> 8, (word >> 32) as u32);
+        let operation = word as u8;
+        let operand = word as u32 >> 8;
+        let payload = (word >> 32) as u32;
         if operation < PUSH {
             return self.plain(word, words, recorder);
         }
@@ -221,7 +223,8 @@ impl Translator {
         words: &mut Words,
         mut recorder: Option<&mut Recorder>,
     ) -> Option<Option<Interruption>> {
-        let (operand, payload) = (word as u32 >> 8, (word >> 32) as u32);
+        let operand = word as u32 >> 8;
+        let payload = (word >> 32) as u32;
         match word as u8 {
             CALL => self.call(FunctionId(operand), payload, recorder),
             STEP => {
@@ -259,7 +262,8 @@ impl Translator {
             START => return Some(Some(Interruption::Start)),
             ASK => {
                 let (subject, attachment) = self.bytes.split_at_checked(payload as usize)?;
-                let (subject, attachment) = (String::from_utf8_lossy(subject).into(), attachment.into());
+                let subject = String::from_utf8_lossy(subject).into();
+                let attachment = attachment.into();
                 return Some(Some(Interruption::Question {
                     kind: operand,
                     number: words.next()?,

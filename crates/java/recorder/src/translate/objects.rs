@@ -77,7 +77,8 @@ impl Objects {
 
     fn snapshot(&mut self, layout: usize, is_sorted: bool, recorder: &mut Recorder) -> Option<()> {
         let layout = self.layouts.get(layout)?;
-        let (id, type_id) = (self.target, if is_sorted { layout.sorted_type_id } else { layout.type_id });
+        let id = self.target;
+        let type_id = if is_sorted { layout.sorted_type_id } else { layout.type_id };
         let cells = self.pushed.iter().map(Value::datum);
         match layout.form {
             Form::Cells if layout.has_hashes => {

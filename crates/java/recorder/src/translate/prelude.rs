@@ -67,7 +67,8 @@ impl Prelude {
         if left.name.is_some() {
             self.others.insert(self.current_id, left);
         }
-        (self.current_id, self.current) = (id, self.others.remove(&id).unwrap_or_default());
+        self.current_id = id;
+        self.current = self.others.remove(&id).unwrap_or_default();
     }
 
     pub fn end_thread(&mut self) {

@@ -58,8 +58,8 @@ impl Spans {
                 let is_it = |&&(id, _): &&(ObjectId, Moment)| id == exception;
                 let throw =
                     during.clone().find(is_it).or(self.throws.iter().find(is_it)).or(during.next_back());
-                (test.outcome, test.failed_at) =
-                    (Outcome::Fail, test.failed_at.or(throw.map(|throw| throw.1)));
+                test.outcome = Outcome::Fail;
+                test.failed_at = test.failed_at.or(throw.map(|throw| throw.1));
             }
             (TEST_SKIPPED, _) => test.outcome = Outcome::Skipped,
             (TEST_FINISHED, None) if test.outcome == Outcome::Skipped => {}

@@ -154,7 +154,8 @@ impl Translator {
             }
             (_, recorder) => {
                 self.unwind_above(depth.saturating_sub(1), recorder);
-                (self.threads.current.escaped, self.threads.is_unwinding) = (Some(thrown), true);
+                self.threads.current.escaped = Some(thrown);
+                self.threads.is_unwinding = true;
             }
         }
     }
@@ -204,7 +205,8 @@ impl Translator {
             if !left.frames.is_empty() || left.escaped.is_some() {
                 threads.others.insert(threads.current_id, (left, threads.is_unwinding));
             }
-            (threads.current_id, threads.is_unwinding) = (id, is_unwinding);
+            threads.current_id = id;
+            threads.is_unwinding = is_unwinding;
         }
         match recorder {
             Some(recorder) => recorder.switch(id),

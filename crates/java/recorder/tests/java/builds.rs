@@ -42,17 +42,17 @@ fn maven_tests_are_spans_beside_mockito_and_jacoco() {
         need!(JUNIT_5),
         need!(MOCKITO),
     ];
-    let (jacoco, junit_4) = (need!(JACOCO), need!(JUNIT_4));
+    let jacoco = need!(JACOCO);
+    let junit_4 = need!(JUNIT_4);
     let folder = tempfile::tempdir().unwrap();
-    let (project, repository) = (folder.path().join("my ledger"), folder.path().join("repository"));
+    let project = folder.path().join("my ledger");
+    let repository = folder.path().join("repository");
     succeed(Command::new("cp").arg("-r").arg(program("ledger")).arg(&project));
     succeed(Command::new("cp").args(["-rs", "/usr/share/maven-repo"]).arg(&repository));
     succeed(jdk!().tool("jar").arg("xf").arg(jacoco).arg("jacocoagent.jar").current_dir(&project));
     let repository = format!("-Dmaven.repo.local={}", repository.display());
-    let (quick, coverage) = (
-        "MAVEN_OPTS=-XX:TieredStopAtLevel=1",
-        "-DargLine=-XX:TieredStopAtLevel=1 -javaagent:jacocoagent.jar",
-    );
+    let quick = "MAVEN_OPTS=-XX:TieredStopAtLevel=1";
+    let coverage = "-DargLine=-XX:TieredStopAtLevel=1 -javaagent:jacocoagent.jar";
     let run = record(command(&[
         &"env",
         &quick,

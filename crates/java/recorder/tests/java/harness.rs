@@ -186,7 +186,8 @@ pub fn source_line(replay: &Replay) -> &str {
 
 /// An expression's value in the innermost frame, as a debugger shows it.
 pub fn print(replay: &mut Replay, expression: &str) -> String {
-    let (names, reads) = (Names::new(replay.catalog()), &mut Reads::default());
+    let names = Names::new(replay.catalog());
+    let reads = &mut Reads::default();
     let mut parsed = Expression::parse(expression, &names, replay).unwrap();
     let found = parsed.evaluate(replay, ThreadDepth::innermost(replay), reads).unwrap();
     Reader::new(replay, reads).format(&found.value).unwrap()

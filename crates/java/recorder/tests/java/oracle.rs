@@ -133,7 +133,8 @@ fn parse(lines: &str) -> Threads {
 }
 
 fn steps(run: &Run) -> Threads {
-    let (mut threads, mut last_lines) = (Threads::new(), BTreeMap::new());
+    let mut threads = Threads::new();
+    let mut last_lines = BTreeMap::new();
     run.each_event(|event, replay| {
         if let Event::Step(_) = event {
             let is_first = replay.is_first_step_of_call();

@@ -95,8 +95,8 @@ fn flags_choose_the_classes_and_the_start() {
         succeed(jdk.tool("jar").args(["cfe", name, "com.acme.Main"]).args(parts).current_dir(classes.path()));
         classes.path().join(name)
     };
-    let (app, library) =
-        (jar("app.jar", &["com/acme/Main.class"]), jar("library.jar", &["com/acme/model", "com/acme/util"]));
+    let app = jar("app.jar", &["com/acme/Main.class"]);
+    let library = jar("library.jar", &["com/acme/model", "com/acme/util"]);
     let packed = || with_flag(of_file(app.clone()), "class-path", &library);
     let own = record(packed());
     assert_eq!(own.functions(), [MAIN]);

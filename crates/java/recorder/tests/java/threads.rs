@@ -13,7 +13,9 @@ fn a_shared_count_only_goes_up(jdk: &Jdk, release: u32) {
     let run = record(jdk.launch(classes.path(), &["Handover", "virtual"][..1 + usize::from(is_virtual)]));
     run.assert_succeeded();
     assert_eq!(run.output(Stream::Stdout).trim(), "12050");
-    let (mut count, mut named, mut ended) = (0, 0, 0);
+    let mut count = 0;
+    let mut named = 0;
+    let mut ended = 0;
     run.each_event(|event, replay| match event {
         Event::Write(variable, Value::Int(value)) => match &*replay.catalog()[variable].name {
             "seen" => assert_eq!(value, count),

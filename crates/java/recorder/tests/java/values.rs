@@ -39,8 +39,8 @@ fn values_are_what_java_says(jdk: &Jdk, release: u32) {
             assert_eq!(print(&mut run.last_step_in("Values.main"), "Values$Cell.total"), "-8");
         }
         if main == "Everyday" {
-            let (mut subclass, mut inner) =
-                (run.last_step_in("Everyday.subclass"), run.last_step_in("Everyday$2.getAsInt"));
+            let mut subclass = run.last_step_in("Everyday.subclass");
+            let mut inner = run.last_step_in("Everyday$2.getAsInt");
             assert_eq!(
                 ["cache.capacity", "cache.evicted", "cache.get(3)"].map(|path| print(&mut subclass, path)),
                 ["9", "\"v2\"", "\"v3\""]
@@ -64,7 +64,8 @@ fn move_to_jar(class: &Path) -> PathBuf {
 /// Returns how many values it compared.
 fn compare(run: &Run) -> usize {
     let output = run.output(Stream::Stdout);
-    let (mut expected, mut count) = (output.lines(), 0);
+    let mut expected = output.lines();
+    let mut count = 0;
     run.each_event(|event, replay| {
         if matches!(event, Event::Step(_))
             && replay.is_first_step_of_call()

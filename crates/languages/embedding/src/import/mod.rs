@@ -35,7 +35,9 @@ pub fn import(
     interrupt: &Interrupt,
 ) -> Result<Ending, BadStream> {
     let mut input = BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input));
-    let (mut importer, mut number, mut bytes) = (None::<Importer>, 0, Vec::new());
+    let mut importer = None::<Importer>;
+    let mut number = 0;
+    let mut bytes = Vec::new();
     let ending = loop {
         bytes.clear();
         let read = (&mut input).take(LONGEST_LINE + 1).read_until(b'\n', &mut bytes);
@@ -107,7 +109,8 @@ impl Importer {
                 "it is in format {format}, and this wavestep reads {FORMAT}; upgrade wavestep"
             ));
         }
-        let (source, language) = (source(line)?, line.language()?.into());
+        let source = source(line)?;
+        let language = line.language()?.into();
         let statements = line.statements.as_deref().unwrap_or_default();
         let dialect =
             Dialect { language, sites_only_as_reached: statements.is_empty(), ..Dialect::default() };
@@ -171,7 +174,8 @@ impl Importer {
     }
 
     fn define(&mut self, line: &Line) -> Result<(), String> {
-        let (name, value) = (line.name()?, self.objects.value(line.value()?)?);
+        let name = line.name()?;
+        let value = self.objects.value(line.value()?)?;
         match line.variable {
             Some(number) => self.writer.capture(name, VariableKey::numbered(number), &value),
             None => _ = self.writer.define(name, &value),
@@ -190,7 +194,8 @@ impl Importer {
     }
 
     fn close(&mut self, line: &Line) -> Result<(), String> {
-        let (event, ends_call) = (&line.event, line.event != "close");
+        let event = &line.event;
+        let ends_call = line.event != "close";
         let what = if ends_call { "call" } else { "scope" };
         let open = self.open.pop().ok_or_else(|| format!("`{event}` has no {what} to end"))?;
         if open.is_call != ends_call {

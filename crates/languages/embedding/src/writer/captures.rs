@@ -33,7 +33,8 @@ impl Captures {
         let Sharers { positions, unknown, latest } = self.0.get_mut(&binding)?;
         let first_told = positions.len().saturating_sub(MOST_TOLD);
         let lost = positions[first_told.min(*unknown)..first_told].to_vec();
-        (*unknown, *latest) = (first_told, (first_told > 0).then(|| value.clone()));
+        *unknown = first_told;
+        *latest = (first_told > 0).then(|| value.clone());
         Some((lost, positions[first_told..].to_vec()))
     }
 

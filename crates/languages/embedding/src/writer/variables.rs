@@ -59,11 +59,13 @@ impl Variables {
     }
 
     fn open(&mut self, name: Name, variable: VariableId, level: usize) -> usize {
-        let (index, position) = (name.0 as usize, self.open.len());
+        let index = name.0 as usize;
+        let position = self.open.len();
         if self.innermost.len() <= index {
             self.innermost.resize(index + 1, None);
         }
-        let (hides, binding) = (self.innermost[index].replace(position), VariableKey { position, serial: 0 });
+        let hides = self.innermost[index].replace(position);
+        let binding = VariableKey { position, serial: 0 };
         self.open.push(Definition { name, variable, level, hides, binding, is_captured: false });
         position
     }
@@ -83,13 +85,15 @@ impl EventWriter {
     pub fn capture(&mut self, text: &str, binding: VariableKey, value: &Value) {
         let Some(position) = self.introduce(text, value) else { return };
         let definition = &mut self.variables.open[position];
-        (definition.binding, definition.is_captured) = (binding, true);
+        definition.binding = binding;
+        definition.is_captured = true;
         self.variables.captures.add(binding, position);
     }
 
     /// Assigns the variable of this name that the innermost call sees, or else defines it.
     pub fn set(&mut self, text: &str, value: &Value) {
-        let (name, depth) = (self.name(text), self.depth());
+        let name = self.name(text);
+        let depth = self.depth();
         let Variables { open, globals, .. } = &self.variables;
         let local =
             self.variables.newest(name).filter(|&position| self.levels[open[position].level].depth == depth);
@@ -140,7 +144,8 @@ impl EventWriter {
     #[inline]
     fn write(&mut self, position: usize, value: &Value) {
         let Definition { variable, level, .. } = self.variables.open[position];
-        let (depth, value) = (self.levels[level].depth, self.datum(value));
+        let depth = self.levels[level].depth;
+        let value = self.datum(value);
         if level == 0 || depth == self.depth() {
             self.recorder.write(variable, value);
         } else {
@@ -153,7 +158,8 @@ impl EventWriter {
     /// Gives a name a value in the innermost scope, and returns the position of its definition.
     #[inline]
     fn introduce(&mut self, text: &str, value: &Value) -> Option<usize> {
-        let (name, known) = (self.name(text), self.recorder.catalog().variables().len());
+        let name = self.name(text);
+        let known = self.recorder.catalog().variables().len();
         let is_own = |&position: &usize| self.variables.open[position].level == self.levels.len() - 1;
         let position = match self.variables.newest(name).filter(is_own) {
             None if self.levels.len() == 1 => self.new_global(name, text),

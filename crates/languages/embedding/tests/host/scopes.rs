@@ -46,12 +46,16 @@ struct Level {
 /// The state at each step, and the value that each act reports.
 fn naive(acts: &[Act]) -> (Vec<String>, Vec<usize>) {
     let mut levels = vec![Level { function: "<top>".into(), call: 0, variables: BTreeMap::new() }];
-    let (mut states, mut defined) = (Vec::new(), Vec::new());
+    let mut states = Vec::new();
+    let mut defined = Vec::new();
     let mut cells: Vec<usize> = (0..acts.len()).collect();
     let mut reported = cells.clone();
     for (value, &act) in acts.iter().enumerate() {
-        let (count, last) = (levels.len(), levels.last().unwrap());
-        let (function, call, variables) = (last.function.clone(), last.call, BTreeMap::new());
+        let count = levels.len();
+        let last = levels.last().unwrap();
+        let function = last.function.clone();
+        let call = last.call;
+        let variables = BTreeMap::new();
         let mut seen = [0].into_iter().chain(call..count);
         match act {
             Act::Statement(line) => {

@@ -226,7 +226,8 @@ fn a_deep_recursion_shares_its_captured_variable_at_a_bounded_cost() {
     replay.next_step().unwrap();
     assert!(replay.moment().0 < 40 * DEPTH as u64);
     let held = |depth| replay.frame(MAIN_THREAD, depth).unwrap().assigned().next().unwrap().1.value.clone();
-    let (latest, unknown) = (wavestep_model::Value::Long(DEPTH as i64), wavestep_model::Value::Unknown);
+    let latest = wavestep_model::Value::Long(DEPTH as i64);
+    let unknown = wavestep_model::Value::Unknown;
     assert_eq!((held(DEPTH), held(2)), (latest, unknown));
 }
 

@@ -13,7 +13,9 @@ use crate::types::{Type, either};
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, node: Node) -> Typed {
-        let (token, span, names) = (syntax::name(node), rule_span(node), self.names);
+        let token = syntax::name(node);
+        let span = rule_span(node);
+        let names = self.names;
         let name = token.text_or_empty();
         let arguments: Vec<Typed> =
             node.child_rules(grammar::RULE_EXPRESSION).map(|argument| self.value(argument)).collect();

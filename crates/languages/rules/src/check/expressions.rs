@@ -35,7 +35,8 @@ impl Checker<'_> {
     pub(super) fn expression(&mut self, node: Node) -> Typed {
         let checked = self.deeper(node, |this| {
             // A chain of operators leans left, so it is walked with a loop.
-            let (mut first, mut operations) = (node, Vec::new());
+            let mut first = node;
+            let mut operations = Vec::new();
             while let Some(left) = first.children().next().and_then(|left| left.as_rule())
                 && left.rule_index() == grammar::RULE_EXPRESSION
             {
@@ -69,7 +70,8 @@ impl Checker<'_> {
     }
 
     fn unary(&mut self, node: Node) -> Typed {
-        let (span, value) = (rule_span(node), self.value(child(node, grammar::RULE_EXPRESSION)));
+        let span = rule_span(node);
+        let value = self.value(child(node, grammar::RULE_EXPRESSION));
         if syntax::own_token(node).text_or_empty() == "!" {
             let test = self.convert(value, Type::Boolean, "the operand of `!`");
             return (Expression { span, form: Form::Not(Box::new(test)) }, Type::Boolean);
@@ -88,7 +90,8 @@ impl Checker<'_> {
             return self.index(left, subscript);
         }
         let right = self.value(syntax::last_child(node, grammar::RULE_EXPRESSION));
-        let (sign, span) = (syntax::own_token(node).text_or_empty(), left.0.span.start..right.0.span.end);
+        let sign = syntax::own_token(node).text_or_empty();
+        let span = left.0.span.start..right.0.span.end;
         match SIGNS.iter().find(|(known, _)| *known == sign) {
             Some(&(_, operator)) => self.binary(left, operator, right, span),
             None => self.logical(left, sign, right, span),

@@ -10,7 +10,8 @@ use crate::types::{KEYS, Type};
 
 impl Checker<'_> {
     pub(super) fn literal(&mut self, node: Node, label: Option<Label>) -> Typed {
-        let (span, text) = (rule_span(node), syntax::first_token(node).text_or_empty());
+        let span = rule_span(node);
+        let text = syntax::first_token(node).text_or_empty();
         let (form, found) = match label {
             Some(Label::NumberLiteral) => {
                 let number = text.parse().unwrap_or(f64::INFINITY);
@@ -21,8 +22,8 @@ impl Checker<'_> {
             }
             Some(Label::StringLiteral) => {
                 let content = unescape(&text[1..text.len() - 1]).unwrap_or_else(|offset| {
-                    let (at, known) =
-                        (span.start + 1 + offset, r#"the escapes are \n, \r, \t, \", \\ and \u00e9"#);
+                    let at = span.start + 1 + offset;
+                    let known = r#"the escapes are \n, \r, \t, \", \\ and \u00e9"#;
                     self.report.error_with(at..at + 2, "this is not an escape", || Some(known.into()));
                     String::new()
                 });
@@ -50,7 +51,8 @@ impl Checker<'_> {
 
 /// The text that a literal stands for, or else the byte at which a bad escape starts.
 fn unescape(literal: &str) -> Result<String, usize> {
-    let (mut text, mut rest) = (String::new(), literal);
+    let mut text = String::new();
+    let mut rest = literal;
     while let Some((plain, escaped)) = rest.split_once('\\') {
         let (meant, length) = escape(escaped).ok_or(literal.len() - escaped.len() - 1)?;
         text.push_str(plain);

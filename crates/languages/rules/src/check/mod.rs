@@ -40,7 +40,8 @@ pub fn program(source: &Arc<Source>, mut names: Names) -> Result<(Unit, Names), 
         sources.iter().map(|source| syntax::parse(source, Start::Program)).collect();
     let files = files.map_err(|error| vec![*error])?;
 
-    let (inputs, mut errors) = (names.globals.len(), Vec::new());
+    let inputs = names.globals.len();
+    let mut errors = Vec::new();
     let mut definitions = Vec::new();
     for ((file, source), id) in files.iter().zip(&sources).zip((0..).map(SourceId)) {
         let declared =
@@ -287,7 +288,8 @@ impl<'a> Checker<'a> {
 
     /// The variable of this name, or else none and an error.
     fn look_up(&mut self, token: TokenView) -> Option<(Slot, Type)> {
-        let (name, span) = (token.text_or_empty(), token_span(token));
+        let name = token.text_or_empty();
+        let span = token_span(token);
         if let Some(&index) = self.by_name.get(name).and_then(|indexes| indexes.last()) {
             let local = self.in_scope[index];
             return Some((Slot::Local(local), type_of(&self.locals[local])));

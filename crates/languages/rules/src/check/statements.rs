@@ -17,7 +17,8 @@ impl Checker<'_> {
 
     /// The statements of a program or a block, with a stop for each `// #debugger` between them.
     pub(super) fn statements(&mut self, parent: Node, extent: Span) -> Block {
-        let (mut block, mut done) = (Block::new(), extent.start);
+        let mut block = Block::new();
+        let mut done = extent.start;
         for node in parent.children().filter_map(|node| node.as_rule()) {
             let span = rule_span(node);
             block.extend(self.stops_within(done..span.start));
@@ -131,7 +132,8 @@ impl Checker<'_> {
     }
 
     fn choice(&mut self, node: Node) -> Statement {
-        let (mut branches, mut keyword) = (Vec::new(), syntax::first_token(node));
+        let mut branches = Vec::new();
+        let mut keyword = syntax::first_token(node);
         for part in node.children() {
             if let Some(token) = part.as_terminal() {
                 keyword = token.symbol();
@@ -181,7 +183,8 @@ impl Checker<'_> {
             self.report.error(keyword.clone(), "`return` is outside any function");
             return Action::Evaluate(placeholder(keyword).0);
         };
-        let (name, wanted) = (&function.name, function.result);
+        let name = &function.name;
+        let wanted = function.result;
         match (node.child_rule(grammar::RULE_EXPRESSION), wanted) {
             (None, Type::Void) => {}
             (Some(value), Type::Void) => {

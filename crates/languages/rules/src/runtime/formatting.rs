@@ -34,7 +34,8 @@ pub fn push_plain(out: &mut String, value: Value, heap: &Heap) -> Result<(), Fau
 
 /// As `print` writes it, and as it would be written in a program.
 pub fn push_written(out: &mut String, value: Value, heap: &Heap) -> Result<(), Fault> {
-    let (mut open, mut inside) = (Vec::new(), FxHashSet::default());
+    let mut open = Vec::new();
+    let mut inside = FxHashSet::default();
     let mut next = Some(value);
     loop {
         match next.take().map(|value| (value, value.view())) {

@@ -52,7 +52,8 @@ impl Runtime for RulesRuntime {
 
     fn operate(&self, operator: Operator, operands: &[Value], context: &mut Context) -> Result<Value, Fault> {
         let heap = &mut context.heap;
-        let (first, second) = (operands[0], operands.get(1).copied().unwrap_or_default());
+        let first = operands[0];
+        let second = operands.get(1).copied().unwrap_or_default();
         Err(match (operator, first.view(), second.view()) {
             (Operator::Add, View::Text(_), _) | (Operator::Add, _, View::Text(_)) => {
                 let mut joined = String::new();

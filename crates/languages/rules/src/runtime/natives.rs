@@ -106,7 +106,9 @@ impl Native {
 
     pub fn call(self, arguments: &[Value], context: &mut Context) -> Result<Value, Fault> {
         let argument = |index: usize| arguments.get(index).copied().unwrap_or_default();
-        let (first, second, heap) = (argument(0), argument(1), &mut context.heap);
+        let first = argument(0);
+        let second = argument(1);
+        let heap = &mut context.heap;
         Ok(match (self, first.view()) {
             (Self::Print, _) => print(arguments, context)?,
             (Self::Pop, View::List(list)) => {

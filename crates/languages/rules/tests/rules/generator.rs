@@ -78,7 +78,9 @@ impl<'a> Generator<'a> {
     }
 
     fn function(&mut self) {
-        let (result, parameter, name) = (self.one_of(&TYPES), self.one_of(&TYPES), self.fresh_name());
+        let result = self.one_of(&TYPES);
+        let parameter = self.one_of(&TYPES);
+        let name = self.fresh_name();
         self.line(format!("{result} f{}({parameter} {name}) {{", self.functions.len()));
         let outer = self.variables.len();
         self.variables.push((name, parameter));
@@ -109,18 +111,22 @@ impl<'a> Generator<'a> {
         match self.choose(if depth == 0 { 10 } else { 14 }) {
             0 => self.fill("print(?)", 2),
             1 | 2 => {
-                let (name, value) = (self.fresh_name(), self.expression(kind, 3));
+                let name = self.fresh_name();
+                let value = self.expression(kind, 3);
                 self.line(format!("{kind} {name} = {value}"));
                 self.variables.push((name, kind));
             }
             3 | 4 => {
-                let (name, value) = (self.variable(kind), self.expression(kind, 3));
+                let name = self.variable(kind);
+                let value = self.expression(kind, 3);
                 self.line(format!("{name} = {value}"));
             }
             5 => self.fill("push(L, ?)", 1),
             6 => {
-                let (map, key) = (self.variable("map"), self.one_of(&["S", "N"]));
-                let (key, value) = (self.expand(key, 1), self.expand("?", 1));
+                let map = self.variable("map");
+                let key = self.one_of(&["S", "N"]);
+                let key = self.expand(key, 1);
+                let value = self.expand("?", 1);
                 self.line(format!("{map}[{key}] = {value}"));
             }
             7 => {
@@ -157,7 +163,8 @@ impl<'a> Generator<'a> {
 
     /// A loop with a counter that nothing else can name.
     fn repeat(&mut self, depth: usize) {
-        let (counter, passes) = (self.fresh_name(), self.choose(4));
+        let counter = self.fresh_name();
+        let passes = self.choose(4);
         self.line(format!("number {counter} = 0"));
         match self.one_of(&[None, Some("L"), Some("M"), Some("S")]) {
             None => self.line(format!("while ({counter} < {passes}) {{")),

@@ -85,7 +85,8 @@ fn deep_recursion_works_and_runaway_recursion_shows_its_stack() {
 #[test]
 fn an_endless_loop_ends_at_the_step_limit() {
     let mut program = Program::new("number i = 0\nwhile (true) {\n  i = i + 1\n  print(i)\n}");
-    (program.launch.max_steps, program.recording.steps) = (Some(9), 9);
+    program.launch.max_steps = Some(9);
+    program.recording.steps = 9;
     assert!(matches!(program.exit(), Exit::Stopped(reason) if reason.contains("9 steps")));
     let run = program.run(RECORDED);
     assert_eq!((run.trace.steps(), run.output.as_str()), (9, "1.0\n2.0\n"));

@@ -10,7 +10,8 @@ use crate::support::{Program, RECORDED, UNRECORDED, line_of, words_of};
 #[test]
 fn programs_do_what_their_comments_say() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs");
-    let (mut faults, mut count) = (Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut count = 0;
     for entry in std::fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
         let mut line = 1;

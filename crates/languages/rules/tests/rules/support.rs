@@ -70,7 +70,8 @@ impl Program {
             Exit::Stopped(_) | Exit::Unrecorded { .. } => None,
         };
         let trace = target.recorder().trace().unwrap();
-        let (mut replay, mut output) = (Replay::new(trace.clone()), String::new());
+        let mut replay = Replay::new(trace.clone());
+        let mut output = String::new();
         while let Some(event) = replay.advance().unwrap() {
             if let Event::Output(_, text) = event {
                 output.push_str(&text);

@@ -12,7 +12,9 @@ const MOST_ITEMS_AT_ONCE: usize = 64;
 
 impl Compiler<'_> {
     pub(super) fn value(&mut self, expression: &Expression, home: Home) {
-        let (into, span, used) = (home.register, &expression.span, self.used);
+        let into = home.register;
+        let span = &expression.span;
+        let used = self.used;
         let op = match &expression.form {
             Form::Bool(truth) => Op::LoadBool { into, truth: *truth },
             Form::Number(number) => Op::LoadNumber { into, number: *number },
@@ -31,7 +33,8 @@ impl Compiler<'_> {
                 Op::Call { into, first: self.in_a_row(arguments), function: *function, entry: 0 }
             }
             Form::Native(native, arguments) => {
-                let (first, count) = (self.in_a_row(arguments), arguments.len() as u16);
+                let first = self.in_a_row(arguments);
+                let count = arguments.len() as u16;
                 Op::Native { into, first, count, native: *native }
             }
             Form::Plus(value, number) => Op::AddNumber { into, left: self.operand(value), number: *number },
@@ -68,7 +71,8 @@ impl Compiler<'_> {
             }
             Form::SetField(index, parts) => Op::Move { into, from: self.set_field(*index, parts, span) },
             Form::CallMethod(method, arguments) => {
-                let (first, count) = (self.in_a_row(arguments), arguments.len() as u16);
+                let first = self.in_a_row(arguments);
+                let count = arguments.len() as u16;
                 Op::CallMethod { into, first, count, method: *method }
             }
             Form::CallNumbered(parts) => {
@@ -235,7 +239,8 @@ impl Compiler<'_> {
 
     /// Emits a branch, if the link is a comparison.
     fn compare(&mut self, left: Register, link: &Link, when: bool) -> Option<usize> {
-        let (when, to) = (when != (link.operator == Operator::NotEqual), 0);
+        let when = when != (link.operator == Operator::NotEqual);
+        let to = 0;
         macro_rules! branch {
             ($registers:ident, $immediate:ident) => {
                 match link.right.form {

@@ -22,7 +22,9 @@ struct TooLarge;
 impl Program {
     pub fn compile(unit: Unit) -> Result<Self, Box<Diagnostic>> {
         let (code, debug_info, origins, routines, exception_table, texts, registers) = Default::default();
-        let (sources, mut classes, catalog) = (unit.sources, unit.classes, Catalog::new(unit.dialect));
+        let sources = unit.sources;
+        let mut classes = unit.classes;
+        let catalog = Catalog::new(unit.dialect);
         classes.iter_mut().for_each(|class| class.methods.sort_unstable());
         let globals = unit.globals.len() + unit.hidden_globals;
         let mut program = Self {
@@ -96,7 +98,8 @@ impl Program {
     /// Adds a routine with no steps that does one thing and halts. Its frame starts with this many locals,
     /// and the value of an evaluated expression goes just after them. It is added even if it is too large.
     pub(crate) fn add_snippet(&mut self, locals: usize, action: &Action) -> Option<Routine> {
-        let (id, entry) = (FunctionId(self.routines.len() as u32), self.code.len());
+        let id = FunctionId(self.routines.len() as u32);
+        let entry = self.code.len();
         let homes = (0..locals).map(|local| Home::temporary(local as Register)).collect();
         let mut compiler = Compiler::new(self, id, homes, locals);
         compiler.action(action, &(0..0));
@@ -257,7 +260,8 @@ impl<'a> Compiler<'a> {
 
     /// Makes the work's instructions one step.
     fn step<T>(&mut self, site: SiteId, position: &SourcePosition, work: impl FnOnce(&mut Self) -> T) -> T {
-        (self.site, self.step) = (Some(site), Some(site));
+        self.site = Some(site);
+        self.step = Some(site);
         let result = work(self);
         if self.step.is_some() {
             self.emit(Op::Pass, &position.span);

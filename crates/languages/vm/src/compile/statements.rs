@@ -154,7 +154,8 @@ impl Compiler<'_> {
 
     fn for_each(&mut self, position: &SourcePosition, local: usize, items: &Expression, body: &Block) {
         let site = self.declare_site(position);
-        let (cursor, _count) = (self.take_register(), self.take_register());
+        let cursor = self.take_register();
+        let _count = self.take_register();
         let home = self.give_register(local);
         let next = Op::Next { into: home.register, cursor, to: 0 };
         let first = self.step(site, position, |this| {

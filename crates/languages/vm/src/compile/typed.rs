@@ -58,7 +58,8 @@ impl Compiler<'_> {
         if let (Operator::Less, Some(number)) = (operator, small_constant(&operands[1])) {
             return Op::IfLessInt { when, left: self.operand(&operands[0]), number, to: 0 };
         }
-        let ([left, right], to) = (self.operands(operands), 0);
+        let [left, right] = self.operands(operands);
+        let to = 0;
         match operator {
             Operator::Less => Op::IfLessWhole { when, left, right, to },
             Operator::AtMost => Op::IfAtMostWhole { when, left, right, to },
@@ -117,7 +118,8 @@ impl Compiler<'_> {
     pub(super) fn attempt(&mut self, body: &Block, catches: &[Catch]) {
         let start = self.here();
         self.block(body, None);
-        let (covers, first) = (start..self.here(), self.program.exception_table.len());
+        let covers = start..self.here();
+        let first = self.program.exception_table.len();
         // They are listed before any that their own blocks have, to keep the list in order.
         let unfinished = ExceptionHandler { covers, to: 0, into: 0, clause: None };
         self.program.exception_table.extend(catches.iter().map(|_| unfinished.clone()));
@@ -125,7 +127,8 @@ impl Compiler<'_> {
         for (index, Catch { class, local, body }) in (first..).zip(catches) {
             done.push(self.emit_jump(&(0..0)));
             self.borrowing(|this| {
-                let (to, home) = (this.here(), this.give_register(*local));
+                let to = this.here();
+                let home = this.give_register(*local);
                 let clause = Some((*class, home.variable));
                 this.program.exception_table[index] =
                     ExceptionHandler { to, into: home.register, clause, ..unfinished.clone() };
@@ -136,8 +139,11 @@ impl Compiler<'_> {
     }
 
     pub(super) fn finally(&mut self, body: &Block, cleanup: &Block) {
-        let (link, pending, start) = (self.take_register(), self.take_register(), self.here());
-        let (outer, span) = (self.cleanups.len(), &(0..0));
+        let link = self.take_register();
+        let pending = self.take_register();
+        let start = self.here();
+        let outer = self.cleanups.len();
+        let span = &(0..0);
         self.cleanups.push(Cleanup { link, pending, detours: Vec::new() });
         self.block(body, None);
         let covers = start..self.here();

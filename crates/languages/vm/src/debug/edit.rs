@@ -96,8 +96,10 @@ impl Debuggee {
 
     fn perform(&mut self, locals: &[Local], action: &Action) -> Result<Value, TargetError> {
         let machine = &mut self.machine;
-        let (at, base, depth, texts) =
-            (machine.at, machine.top(), machine.state.callers.len(), machine.program.texts.len());
+        let at = machine.at;
+        let base = machine.top();
+        let depth = machine.state.callers.len();
+        let texts = machine.program.texts.len();
         machine.floor = depth;
         let routine = machine.program.add_snippet(locals.len(), action);
         machine.load_constants();
@@ -111,7 +113,8 @@ impl Debuggee {
         };
 
         let observer = self.observer();
-        (observer.keeps_changes, observer.hit) = (kept_changes, None);
+        observer.keeps_changes = kept_changes;
+        observer.hit = None;
         self.machine.at = at;
         self.machine.floor = 0;
         self.machine.state.thrown = None;

@@ -46,7 +46,8 @@ impl Machine {
         }
         writer.recorder.call(self.program.function_at(self.at.address));
         let observer = &mut self.state.context.observer;
-        (observer.writer, observer.keeps_changes) = (Some(writer), !stops_only);
+        observer.writer = Some(writer);
+        observer.keeps_changes = !stops_only;
         let interrupt = launch.interrupt.clone();
         Ok(Box::new(Debuggee {
             machine: self,
@@ -173,7 +174,8 @@ impl Debuggee {
     }
 
     fn proceed(&mut self, plan: &Plan, interrupted: bool) -> Pause {
-        let (at, program) = (self.machine.at, &self.machine.program);
+        let at = self.machine.at;
+        let program = &self.machine.program;
         if at.next == Next::Instruction && program.code[at.address] == Op::Debugger {
             return Pause::Debugger;
         }

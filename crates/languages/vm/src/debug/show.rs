@@ -34,7 +34,8 @@ impl Debuggee {
     /// The frame that has returned is still in the recording, and those outside it have not moved.
     pub(super) fn show_return(&mut self) {
         if self.is_unseen() {
-            let (depth, result) = (self.machine.state.callers.len() + 1, self.machine.state.returned);
+            let depth = self.machine.state.callers.len() + 1;
+            let result = self.machine.state.returned;
             self.unwind_to(depth + 1);
             self.show_variables();
             let (writer, heap) = self.writer();
@@ -51,7 +52,8 @@ impl Debuggee {
         self.unwind_to(kept + 1);
         for (&call, &inside) in addresses.iter().zip(&addresses[1..]) {
             let program = &self.machine.program;
-            let (site, function) = (program.origins[call].site, program.function_at(inside));
+            let site = program.origins[call].site;
+            let function = program.function_at(inside);
             if let Some(site) = site {
                 self.recorder().at(site);
             }
@@ -72,7 +74,8 @@ impl Debuggee {
 
     fn show_variables(&mut self) {
         self.shown = true;
-        let (program, stack) = (&self.machine.program, &self.machine.stack);
+        let program = &self.machine.program;
+        let stack = &self.machine.stack;
         let value = |variable: VariableId, base: usize| {
             stack[base + usize::from(program.registers[variable.index()])].get()
         };

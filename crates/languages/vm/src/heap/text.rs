@@ -81,7 +81,8 @@ impl Heap {
         let mut content = std::mem::take(&mut self.texts[slot].content);
         write(self, &mut content);
         let text = &mut self.texts[slot];
-        (text.content, text.length) = (content, length as u32);
+        text.content = content;
+        text.length = length as u32;
         self.spend(self.texts[slot].size());
         TextRef::long(slot)
     }

@@ -117,7 +117,8 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
     #[inline(always)]
     pub fn report_write(&mut self, write: Option<(VariableId, Register)>) {
         if let Some((variable, register)) = write {
-            let (value, context) = (self.get(register), &mut self.processor.state.context);
+            let value = self.get(register);
+            let context = &mut self.processor.state.context;
             context.observer.wrote::<M>(variable, value, &mut context.heap);
         }
     }
@@ -171,7 +172,8 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
         (into, left, right): (Register, Register, impl Into<Value>),
         usual: impl FnOnce(f64, f64) -> Option<f64>,
     ) -> Done<'a> {
-        let (left, right) = (self.get(left), right.into());
+        let left = self.get(left);
+        let right = right.into();
         if let (Some(a), Some(b)) = (left.as_number(), right.as_number())
             && let Some(result) = usual(a, b)
         {
@@ -196,7 +198,8 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
 
     #[inline(always)]
     pub fn if_equal(&mut self, left: Register, right: Register, when: bool, to: Address) -> Done<'a> {
-        let (left, right) = (self.get(left), self.get(right));
+        let left = self.get(left);
+        let right = self.get(right);
         let is_long = |value: Value| value.as_text().is_some_and(|text| text.slot().is_some());
         let outcome = match (left.as_number(), right.as_number()) {
             (Some(a), Some(b)) => a == b,
@@ -213,7 +216,8 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
         (left, right, when, to): (Register, impl Into<Value>, bool, Address),
         usual: impl FnOnce(&f64, &f64) -> bool,
     ) -> Done<'a> {
-        let (left, right) = (self.get(left), right.into());
+        let left = self.get(left);
+        let right = right.into();
         let outcome = match (left.as_number(), right.as_number()) {
             (Some(a), Some(b)) => usual(&a, &b),
             _ => self.uncommon(|state| state.operate(operator, left, right))?.is_true(),
@@ -233,7 +237,8 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
 
     #[inline(always)]
     pub fn next(&mut self, into: Register, cursor: Register, to: Address) -> Done<'a> {
-        let (items, taken) = (self.get(cursor), self.get(cursor.wrapping_add(1)).count());
+        let items = self.get(cursor);
+        let taken = self.get(cursor.wrapping_add(1)).count();
         // Going onward would report a write.
         let Some(&mut item) = self.heap().element(items, taken) else {
             return Ok(Flow::Jump(*self.address + 1));
@@ -265,7 +270,8 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
 
     #[inline(always)]
     pub fn index(&mut self, into: Register, container: Register, key: Register, offset: Offset) -> Done<'a> {
-        let (container, key) = (self.get(container), self.get(key));
+        let container = self.get(container);
+        let key = self.get(key);
         if let Some(index) = key.as_number().and_then(|number| offset.index(number))
             && let Some(&mut item) = self.heap().element(container, index)
         {
@@ -289,7 +295,9 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
 
     #[inline(always)]
     pub fn store(&mut self, container: Register, key: Register, offset: Offset, from: Register) -> Done<'a> {
-        let (container, key, value) = (self.get(container), self.get(key), self.get(from));
+        let container = self.get(container);
+        let key = self.get(key);
+        let value = self.get(from);
         if let Some(list) = container.as_list()
             && let Some(index) = key.as_number().and_then(|number| offset.index(number))
             && let Some(item) = self.heap().element(container, index)
@@ -319,7 +327,8 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
 
     #[inline(always)]
     pub fn push(&mut self, container: Register, from: Register) -> Done<'a> {
-        let (container, value) = (self.get(container), self.get(from));
+        let container = self.get(container);
+        let value = self.get(from);
         let Some(list) = container.as_list() else {
             return self
                 .uncommon(|state| state.operate(Operator::Push, container, value))
@@ -332,7 +341,8 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
 
     #[inline(always)]
     pub fn has(&mut self, into: Register, container: Register, key: Register) -> Done<'a> {
-        let (container, key) = (self.get(container), self.get(key));
+        let container = self.get(container);
+        let key = self.get(key);
         self.set_uncommon(into, |state| state.has(container, key))
     }
 
@@ -346,7 +356,8 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
     ) -> Done<'a> {
         let base = self.processor.at.base;
         let callee = base + usize::from(first);
-        let (window, callers) = (self.processor.window(callee), &mut self.processor.state.callers);
+        let window = self.processor.window(callee);
+        let callers = &mut self.processor.state.callers;
         let window = match window {
             Some(window) if callers.len() < callers.capacity() => window,
             _ => return Err(self.break_off(|_| Break::Grow(callee))),
@@ -354,7 +365,8 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
         callers.push(Caller { address: *self.address, base: base as u32, into, callee_shown: false });
         self.processor.at.base = callee;
         if M::FOLLOWS {
-            let (program, context) = (self.processor.program, &mut self.processor.state.context);
+            let program = self.processor.program;
+            let context = &mut self.processor.state.context;
             context.observer.called::<M>(function);
             for (&parameter, argument) in program.parameters(function).iter().zip(window) {
                 context.observer.wrote::<M>(parameter, argument.get(), &mut context.heap);

@@ -24,8 +24,8 @@ pub(crate) struct FollowedOp {
 
 impl FollowedOp {
     fn new(op: Op, info: DebugInfo, address: Address) -> Self {
-        let (site, (variable, register)) =
-            (info.step.unwrap_or(SiteId(0)), info.write.unwrap_or((VariableId(0), 0)));
+        let site = info.step.unwrap_or(SiteId(0));
+        let (variable, register) = info.write.unwrap_or((VariableId(0), 0));
         Self {
             op,
             address,
@@ -91,7 +91,8 @@ impl Processor<'_> {
     /// Returns once it has an outcome.
     #[inline(never)]
     fn follow<M: Mode>(&mut self, code: &[FollowedOp]) -> Option<()> {
-        let (mut ahead, mut registers) = (code[self.at.address..].iter(), self.registers());
+        let mut ahead = code[self.at.address..].iter();
+        let mut registers = self.registers();
         let mut followed = next(&mut ahead);
         if let Next::Store(into) = self.at.next {
             registers[usize::from(into)].set(self.state.returned);
@@ -105,7 +106,8 @@ impl Processor<'_> {
             let execution = Execution::<M>::new(self, registers, &followed.address);
             let continuation = Continuation { code, ahead, finished: Some(followed), registers };
             let continuation = instructions::run(execution, &followed.op, continuation)?;
-            (ahead, registers) = (continuation.ahead, continuation.registers);
+            ahead = continuation.ahead;
+            registers = continuation.registers;
             if let Some(finished) = continuation.finished {
                 Execution::<M>::new(self, registers, &finished.address).report_write(finished.write());
             }
@@ -117,7 +119,8 @@ impl Processor<'_> {
     /// Reports the step that begins here, if one does. Gives nothing if it breaks off.
     #[inline(always)]
     fn arrive<M: Mode>(&mut self, followed: &FollowedOp) -> Option<()> {
-        let (observer, callers) = (&mut self.state.context.observer, &self.state.callers);
+        let observer = &mut self.state.context.observer;
+        let callers = &self.state.callers;
         let (next, why) = if M::STOPS && observer.hit.is_some() {
             (Next::Step, Pause::Hit)
         } else {

@@ -51,8 +51,8 @@ impl Machine {
         }
         while processor.outcome.is_none() && processor.fuel > 0 {
             processor.fuel -= STRETCH as isize;
-            let (ahead, registers) =
-                (&self.threaded.0[processor.at.address..][..STRETCH], processor.registers());
+            let ahead = &self.threaded.0[processor.at.address..][..STRETCH];
+            let registers = processor.registers();
             (ahead[0].handler)(&mut processor, ahead, registers);
         }
         let outcome;
@@ -126,7 +126,8 @@ fn rest(processor: &mut Processor, ahead: &[Slot]) {
 #[inline(always)]
 fn rest_at(processor: &mut Processor, address: usize) {
     std::hint::cold_path();
-    (processor.at.address, processor.at.next) = (address, Next::Step);
+    processor.at.address = address;
+    processor.at.next = Next::Step;
 }
 
 fn trap<'a>(processor: &mut Processor<'a>, ahead: &'a [Slot], _: &'a Window) {

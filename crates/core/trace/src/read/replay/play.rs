@@ -65,7 +65,8 @@ impl Replay {
             if self.moment >= self.chunk_end && !self.enter_next_chunk()? {
                 return Ok(self.last_tick().is_some() && listener.stops_at(Step(self.steps_begun - 1), None));
             }
-            let (thread, code) = (self.stacks.current.id, self.code()?);
+            let thread = self.stacks.current.id;
+            let code = self.code()?;
             let Some(streams) = &self.streams else { return Err(NO_STREAMS) };
             let catalog = self.trace.catalog();
             // In order of frequency. A jump table is predicted worse.

@@ -45,7 +45,8 @@ impl<'a, M: Mode> Execution<'_, 'a, M> {
 
     #[inline(always)]
     pub fn join(&mut self, into: Register, left: Register, right: Register) -> Done<'a> {
-        let (left, right) = (self.get(left), self.get(right));
+        let left = self.get(left);
+        let right = self.get(right);
         self.set_uncommon(into, |state| {
             let texts = left.as_text().zip(right.as_text());
             let joined = texts.and_then(|(left, right)| state.context.heap.join(left, right));
@@ -55,7 +56,8 @@ impl<'a, M: Mode> Execution<'_, 'a, M> {
 
     #[inline(always)]
     pub fn element(&mut self, into: Register, list: Register, index: Register) -> Done<'a> {
-        let (list, index) = (self.get(list), self.get(index));
+        let list = self.get(list);
+        let index = self.get(index);
         match index.as_int().and_then(|index| self.heap().element(list, index as usize).copied()) {
             Some(item) => self.set(into, item),
             None => self.set_uncommon(into, |state| state.ask_language(Operator::Index, &[list, index])),
@@ -64,7 +66,9 @@ impl<'a, M: Mode> Execution<'_, 'a, M> {
 
     #[inline(always)]
     pub fn set_element(&mut self, list: Register, index: Register, from: Register) -> Done<'a> {
-        let (container, index, value) = (self.get(list), self.get(index), self.get(from));
+        let container = self.get(list);
+        let index = self.get(index);
+        let value = self.get(from);
         if let (Some(list), Some(index)) = (container.as_list(), index.as_int())
             && let Some(item) = self.heap().element(container, index as usize)
         {
@@ -91,7 +95,8 @@ impl<'a, M: Mode> Execution<'_, 'a, M> {
 
     #[inline(always)]
     pub fn set_field(&mut self, instance: Register, index: u16, from: Register) -> Done<'a> {
-        let (instance, value) = (self.get(instance), self.get(from));
+        let instance = self.get(instance);
+        let value = self.get(from);
         let Some((fields, field)) = instance.fields().zip(self.heap().field(instance, index)) else {
             return self.lacks_member(instance);
         };
@@ -122,7 +127,8 @@ impl<'a, M: Mode> Execution<'_, 'a, M> {
         };
         // Once the arguments are packed it cannot run again, so all that could break off comes first.
         self.make_room()?;
-        let (callee, callers) = (self.processor.at.base + usize::from(first), &self.processor.state.callers);
+        let callee = self.processor.at.base + usize::from(first);
+        let callers = &self.processor.state.callers;
         if self.processor.window(callee).is_none() || callers.len() == callers.capacity() {
             return Err(self.break_off(|_| Break::Grow(callee)));
         }
@@ -165,7 +171,8 @@ impl<'a, M: Mode> Execution<'_, 'a, M> {
 
     #[inline(always)]
     pub fn backtrace(&mut self, into: Register) -> Done<'a> {
-        let (program, address) = (self.processor.program, *self.address as usize);
+        let program = self.processor.program;
+        let address = *self.address as usize;
         self.set_uncommon(into, |state| {
             Some(backtrace(program, &state.callers, address, &mut state.context.heap))
         })
@@ -176,7 +183,8 @@ impl<'a, M: Mode> Execution<'_, 'a, M> {
 fn wrapping(operator: Operator, left: Value, right: Value) -> Option<Value> {
     macro_rules! at_width {
         ($signed:ty, $unsigned:ty) => {{
-            let (a, b) = (left.bits as $signed, right.as_whole()? as $signed);
+            let a = left.bits as $signed;
+            let b = right.as_whole()? as $signed;
             Value::from(match operator {
                 Operator::ShiftLeft => a.wrapping_shl(b as u32),
                 Operator::ShiftRight => a.wrapping_shr(b as u32),
