@@ -25,7 +25,7 @@ fn run(statement: impl FnOnce(&mut Recorder)) -> Trace {
 }
 
 /// Each side's value where they part.
-fn parting(traces: [Trace; 2]) -> Option<[String; 2]> {
+fn divergence(traces: [Trace; 2]) -> Option<[String; 2]> {
     let sides = traces.map(|trace| Side { trace, scope: None });
     let difference = diff(&sides, &[], &Interrupt::default()).unwrap().difference?;
     Some([difference.left.value.unwrap(), difference.right.value.unwrap()])
@@ -34,8 +34,8 @@ fn parting(traces: [Trace; 2]) -> Option<[String; 2]> {
 #[test]
 fn numbers_agree_by_value_and_a_boolean_is_not_one() {
     let writing = |value| run(|recorder| recorder.write(X, value));
-    assert_eq!(parting([Datum::Int(1), Datum::Double(1.0)].map(writing)), None);
-    assert_eq!(parting([Datum::Bool(true), Datum::Int(1)].map(writing)).unwrap(), ["true", "1"]);
+    assert_eq!(divergence([Datum::Int(1), Datum::Double(1.0)].map(writing)), None);
+    assert_eq!(divergence([Datum::Bool(true), Datum::Int(1)].map(writing)).unwrap(), ["true", "1"]);
 }
 
 #[test]
@@ -50,9 +50,9 @@ fn a_long_list_is_compared_past_what_is_shown() {
         })
     };
     let [one, two, three] = [1, 2, 3].map(Datum::Int);
-    assert_eq!(parting([(one, two), (one, two)].map(storing)), None);
-    assert_eq!(parting([(one, two), (Datum::Unknown, two)].map(storing)), None);
-    assert_eq!(parting([(one, two), (three, two)].map(storing)).unwrap(), ["1", "3"]);
+    assert_eq!(divergence([(one, two), (one, two)].map(storing)), None);
+    assert_eq!(divergence([(one, two), (Datum::Unknown, two)].map(storing)), None);
+    assert_eq!(divergence([(one, two), (three, two)].map(storing)).unwrap(), ["1", "3"]);
     let sides = [(one, two), (one, three)].map(|values| Side { trace: storing(values), scope: None });
     let replaced = diff(&sides, &[], &Interrupt::default()).unwrap().difference.unwrap();
     assert_eq!((replaced.signal.as_str(), replaced.right.value.as_deref()), ("x[250]", Some("3")));
@@ -63,8 +63,8 @@ fn output_is_compared_by_line_however_it_was_printed() {
     let printing = |pieces: &[&str]| {
         run(|recorder| pieces.iter().for_each(|piece| recorder.output(Stream::Stdout, piece)))
     };
-    assert_eq!(parting([printing(&["ab\n\nc"]), printing(&["a", "b\n", "\nc"])]), None);
-    assert_eq!(parting([printing(&["a\nb"]), printing(&["a\n", "c"])]).unwrap(), ["\"b\"", "\"c\""]);
+    assert_eq!(divergence([printing(&["ab\n\nc"]), printing(&["a", "b\n", "\nc"])]), None);
+    assert_eq!(divergence([printing(&["a\nb"]), printing(&["a\n", "c"])]).unwrap(), ["\"b\"", "\"c\""]);
 }
 
 #[test]

@@ -21,13 +21,13 @@ let compared = "";
 
 /** Both sides get the same scale, with their differences at the same place. @param {ComparedSide[]} sides @returns {View[]} */
 function viewsOf(sides) {
-  const steps = sides.map(({ parting }) => parting?.step ?? 0);
+  const steps = sides.map(({ divergence }) => divergence?.step ?? 0);
   const before = Math.min(REACH, ...steps);
-  return sides.map(({ parting, last }) => (parting ? { from: parting.step - before, to: parting.step + REACH } : { from: 0, to: last + 1 }));
+  return sides.map(({ divergence, last }) => (divergence ? { from: divergence.step - before, to: divergence.step + REACH } : { from: 0, to: last + 1 }));
 }
 
 /** @param {ComparedSide} side @param {Side} run @param {View} view */
-function waveforms({ signals: all, parting }, run, view) {
+function waveforms({ signals: all, divergence }, run, view) {
   const signals = all.slice(0, MOST_ROWS);
   const canvas = html("canvas", { "aria-hidden": "true" });
   if (run === "own") canvas.addEventListener("click", (event) => goTo(stepUnder(event, canvas, view)));
@@ -37,23 +37,23 @@ function waveforms({ signals: all, parting }, run, view) {
     const surface = prepare(canvas, view);
     if (surface.width === 0) return;
     pictures.want(view, { side: run, signals: signals.map(({ name }) => name), columns: surface.width, lanes: false });
-    drawScale({ ...surface, height: RULER_HEIGHT - 8 }, parting ? [parting.step] : []);
+    drawScale({ ...surface, height: RULER_HEIGHT - 8 }, divergence ? [divergence.step] : []);
     signals.forEach(({ name, kind }, place) => {
       const strip = { ...surface, top: RULER_HEIGHT + place * ROW_HEIGHT, height: ROW_HEIGHT };
       if (pictures.latest) drawSignal(strip, pictures.latest, { signal: name }, kind);
     });
     if (run === "own") drawStep(surface, model.cursor.step, color("cursor"));
-    if (!parting) return;
-    drawStep(surface, parting.step, color("bad"));
-    drawFlag(surface, parting.step, `≠ ${grouped(parting.step)}`, color("bad"));
+    if (!divergence) return;
+    drawStep(surface, divergence.step, color("bad"));
+    drawFlag(surface, divergence.step, `≠ ${grouped(divergence.step)}`, color("bad"));
   }
   drawings.push(draw);
   onResize(canvas, draw);
-  const names = signals.map(({ name, label }) => html("div", { class: "name", title: name }, parting ? label : name));
+  const names = signals.map(({ name, label }) => html("div", { class: "name", title: name }, divergence ? label : name));
   return html("div", { class: "side-waves" }, html("div", {}, ...names), canvas);
 }
 
-/** @param {DivergencePoint} parting @param {Side} run */
+/** @param {DivergencePoint} divergence @param {Side} run */
 async function statement({ source, line, reads }, run) {
   if (source === null || line === null) return undefined;
   const tokens = tokenize((await ask("source", { id: source, side: run })).text ?? "")[line - 1] ?? [];
@@ -64,16 +64,16 @@ async function statement({ source, line, reads }, run) {
 
 /** @param {ComparedSide} side @param {Side} run @param {View} view */
 async function sideOf(side, run, view) {
-  const { title, parting } = side;
-  const where = parting && `step ${grouped(parting.step)}${parting.line === null ? "" : `, line ${parting.line}`}`;
+  const { title, divergence } = side;
+  const where = divergence && `step ${grouped(divergence.step)}${divergence.line === null ? "" : `, line ${divergence.line}`}`;
   const heading = html(
     "h3",
     {},
     title,
-    parting && html("code", { class: "error" }, parting.value === null ? "makes no such write" : `writes ${parting.value}`),
-    parting && (run === "own" ? html("button", { class: "link", click: () => goTo(parting.step) }, where) : html("span", { class: "hint" }, where)),
+    divergence && html("code", { class: "error" }, divergence.value === null ? "makes no such write" : `writes ${divergence.value}`),
+    divergence && (run === "own" ? html("button", { class: "link", click: () => goTo(divergence.step) }, where) : html("span", { class: "hint" }, where)),
   );
-  return html("div", { class: "side" }, heading, parting && (await statement(parting, run)), waveforms(side, run, view));
+  return html("div", { class: "side" }, heading, divergence && (await statement(divergence, run)), waveforms(side, run, view));
 }
 
 const show = oneAtATime(async () => {
@@ -99,7 +99,7 @@ const show = oneAtATime(async () => {
     fill(body, ...(await Promise.all([sideOf(sides[0], "own", views[0]), sideOf(sides[1], against ? "against" : "own", views[1])])));
     sentence.textContent = text;
     sentence.className = classes({ error: !same });
-    model.difference = sides[against ? 0 : 1].parting?.step;
+    model.difference = sides[against ? 0 : 1].divergence?.step;
     changed("markers");
     if (model.difference !== undefined && model.cursor.step === model.run.first) goTo(model.difference);
   } catch (error) {

@@ -38,7 +38,7 @@ export function askExported({ run, picture, machines, sources, output, steps }) 
   }
 
   /** Goes toward a place, and stops early at any of some lines. @param {number} target @param {Parameters<isAt>[1][]} stops */
-  function travel(target, stops) {
+  function moveTo(target, stops) {
     while (here !== target) {
       here += Math.sign(target - here);
       if (stops.some((stop) => isAt(here, stop))) break;
@@ -62,7 +62,7 @@ export function askExported({ run, picture, machines, sources, output, steps }) 
     } else if (word === "delete") {
       breakpoints = breakpoints.filter(({ id }) => !rest.includes(String(id)));
     } else {
-      travel(steps.motions[word]?.[here] ?? edge, word === "until" ? [...breakpoints, location(rest)] : breakpoints);
+      moveTo(steps.motions[word]?.[here] ?? edge, word === "until" ? [...breakpoints, location(rest)] : breakpoints);
     }
   }
 

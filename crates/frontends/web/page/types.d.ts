@@ -75,7 +75,7 @@ interface Hits { total: number; steps: number[] }
 
 /** What one side does where it parts from the other. It has no value if it makes no such write. */
 interface DivergencePoint { step: number; source: number | null; line: number | null; value: string | null; reads: Record<string, string> }
-interface ComparedSide { title: string; last: number; signals: SignalInfo[]; parting: DivergencePoint | null }
+interface ComparedSide { title: string; last: number; signals: SignalInfo[]; divergence: DivergencePoint | null }
 interface Comparison { same: boolean; sentence: string; sides: [ComparedSide, ComparedSide] }
 
 /** Each question's arguments, and its answer. */

@@ -16,9 +16,9 @@ use crate::format::bytes::{ByteReader, ByteWriter};
 use crate::format::values::Bases;
 use crate::object::{BorrowedCells, Content, Object};
 
-const SHELF: u64 = u64::BITS as u64;
+const BUCKET_SIZE: u64 = u64::BITS as u64;
 /// Added to the index in the bucket, in the first byte of a note that assigns a cell.
-const ASSIGNS: u8 = SHELF as u8;
+const ASSIGNS: u8 = BUCKET_SIZE as u8;
 /// Unpacking one object reads its whole bucket, so a larger one is not taken.
 const LARGEST_NOTE: usize = 16 << 10;
 /// Fewer bytes than this are not worth a trip to the disk.
@@ -54,7 +54,7 @@ struct Bucket {
     /// These follow the spilled ones.
     notes: Vec<u8>,
     spilled: Option<Extent>,
-    labels: [PackedHeader; SHELF as usize],
+    headers: [PackedHeader; BUCKET_SIZE as usize],
 }
 
 /// What can be known of an object without unpacking it. Each count stops at its largest value.
@@ -73,7 +73,7 @@ pub enum Assigned {
 }
 
 fn locate(id: ObjectId) -> (u64, u8) {
-    (id.0 / SHELF, (id.0 % SHELF) as u8)
+    (id.0 / BUCKET_SIZE, (id.0 % BUCKET_SIZE) as u8)
 }
 
 impl Packed {
@@ -93,7 +93,7 @@ impl Packed {
             }
             let found = || found.iter().flatten();
             found().for_each(|(bucket, index)| {
-                _ = black_box((bucket.live, bucket.touched_in, bucket.labels[*index].debt))
+                _ = black_box((bucket.live, bucket.touched_in, bucket.headers[*index].debt))
             });
             found().for_each(|(bucket, _)| _ = black_box(bucket.notes.last().copied()));
         }
@@ -111,7 +111,7 @@ impl Packed {
         let (number, index) = locate(id);
         let bucket = self.buckets.entry(number).or_insert_with(Bucket::empty);
         bucket.live |= 1 << index;
-        bucket.labels[usize::from(index)] = PackedHeader { cells, assignments: 0, debt };
+        bucket.headers[usize::from(index)] = PackedHeader { cells, assignments: 0, debt };
         bucket.newest = Some((index, bucket.notes.len() as u32));
         self.bytes_in_memory += append(&mut bucket.notes, index, &self.note);
         true
@@ -128,20 +128,20 @@ impl Packed {
             bucket.touched = 0;
         }
         let is_first = bucket.touched >> position & 1 == 0;
-        let label = &mut bucket.labels[usize::from(position)];
-        let Some(debt) = label.debt.checked_add(if is_first { charge } else { 0 }) else {
+        let header = &mut bucket.headers[usize::from(position)];
+        let Some(debt) = header.debt.checked_add(if is_first { charge } else { 0 }) else {
             return Assigned::Refused;
         };
         self.note.clear();
         self.note.number(index as u64);
         self.note.number(cell.written.0);
         bases(id).put_value(&mut self.note, cell.value);
-        let is_busy = label.assignments >= label.cells.saturating_add(BUSY);
-        if index >= label.cells.into() || is_busy || self.note.len() > LARGEST_NOTE / usize::from(BUSY) {
+        let is_busy = header.assignments >= header.cells.saturating_add(BUSY);
+        if index >= header.cells.into() || is_busy || self.note.len() > LARGEST_NOTE / usize::from(BUSY) {
             return Assigned::Refused;
         }
-        label.debt = debt;
-        label.assignments += 1;
+        header.debt = debt;
+        header.assignments += 1;
         bucket.touched |= 1 << position;
         self.bytes_in_memory += append(&mut bucket.notes, position + ASSIGNS, &self.note);
         if is_first { Assigned::FirstInChunk } else { Assigned::Again }
@@ -159,7 +159,7 @@ impl Packed {
             recent @ ObjectNotes { whole: Some(_), .. } => recent.unpack(id)?,
             _ => ObjectNotes::of(index, &bucket.all_notes(&mut self.spill)?)?.unpack(id)?,
         };
-        Ok(Some((object, bucket.labels[usize::from(index)].debt)))
+        Ok(Some((object, bucket.headers[usize::from(index)].debt)))
     }
 
     /// Says whether the object was here.
@@ -204,8 +204,8 @@ impl Packed {
 impl Bucket {
     fn empty() -> Box<Self> {
         let notes = Vec::with_capacity(SMALLEST_SPILL);
-        let labels = [PackedHeader::default(); _];
-        Box::new(Self { live: 0, touched: 0, touched_in: 0, newest: None, notes, spilled: None, labels })
+        let headers = [PackedHeader::default(); _];
+        Box::new(Self { live: 0, touched: 0, touched_in: 0, newest: None, notes, spilled: None, headers })
     }
 
     #[inline]
@@ -222,7 +222,8 @@ impl Bucket {
     /// Leaves one note for each live object, on disk unless they are few.
     fn tidy(&mut self, number: u64, spill: &mut Spill) -> Result<()> {
         let all = self.all_notes(spill)?;
-        let mut histories: [ObjectNotes; SHELF as usize] = std::array::from_fn(|_| ObjectNotes::default());
+        let mut histories: [ObjectNotes; BUCKET_SIZE as usize] =
+            std::array::from_fn(|_| ObjectNotes::default());
         each_note(&all, |first, note| histories[usize::from(first % ASSIGNS)].add(first, note))?;
         let mut kept = Vec::with_capacity(all.len());
         let mut merged = Vec::new();
@@ -231,11 +232,11 @@ impl Bucket {
                 append(&mut kept, index, whole);
                 continue;
             }
-            let id = ObjectId(number * SHELF + u64::from(index));
+            let id = ObjectId(number * BUCKET_SIZE + u64::from(index));
             write_whole(&mut merged, id, history.unpack(id)?.content().ok_or(LOST)?);
             append(&mut kept, index, &merged);
         }
-        self.labels.iter_mut().for_each(|label| label.assignments = 0);
+        self.headers.iter_mut().for_each(|header| header.assignments = 0);
         if let Some(extent) = self.spilled.take() {
             spill.release(extent);
         }

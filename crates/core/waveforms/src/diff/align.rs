@@ -43,7 +43,7 @@ fn values_agree(left: &Value, right: &Value) -> bool {
 }
 
 /// Returns how many pairs agreed before the sides parted, and where they did.
-pub fn first_parting(mut streams: [Writes; 2]) -> Result<(u64, Option<Divergence>)> {
+pub fn first_divergence(mut streams: [Writes; 2]) -> Result<(u64, Option<Divergence>)> {
     let mut window = Window::default();
     for turn in 0.. {
         let writes = [streams[0].next()?, streams[1].next()?];

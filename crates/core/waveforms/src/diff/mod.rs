@@ -73,7 +73,7 @@ pub fn diff(sides: &[Side; 2], signals: &[String], interrupt: &Interrupt) -> Res
         for pair in &threads {
             let streams =
                 [0, 1].map(|side| Writes::new(&sides[side], side, &pairing, pair[side], kind, interrupt));
-            let (count, divergence) = align::first_parting(streams)?;
+            let (count, divergence) = align::first_divergence(streams)?;
             agreed += count;
             let found =
                 divergence.map(|divergence| evidence::describe(&divergence, sides, &pairing)).transpose()?;

@@ -25,7 +25,7 @@ struct ComparedSide {
     last: Step,
     /// The variables of the function that it parts in, starting with the one that differs.
     signals: Vec<SignalInfo>,
-    parting: Option<DivergencePoint>,
+    divergence: Option<DivergencePoint>,
 }
 
 #[derive(Serialize)]
@@ -67,7 +67,7 @@ pub fn compare(
             title: scope.unwrap_or_else(|| trace.title()),
             last: trace.last_step(),
             signals,
-            parting: evidence.map(|evidence| divergence_point(evidence, trace)).transpose()?,
+            divergence: evidence.map(|evidence| divergence_point(evidence, trace)).transpose()?,
         })
     };
     let agreed = grouped(found.agreed);
