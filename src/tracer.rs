@@ -21,7 +21,8 @@ use crate::{Error, ErrorKind, Language, languages};
 /// let mut writes = Vec::new();
 /// let status = Tracer::new()
 ///     .on(EventKind::Write, |event| {
-///         let (line, value) = (event.line(), event.value().unwrap_or_default());
+///         let line = event.line();
+///         let value = event.value().unwrap_or_default();
 ///         writes.push(format!("{line}: {} = {value}", event.variable().unwrap_or_default()));
 ///     })
 ///     .run("examples/sum.calc")?;
@@ -106,7 +107,10 @@ impl<'a> Tracer<'a> {
             if self.play(&mut replay).map_err(damaged)? {
                 return Err(Error::new(ErrorKind::Stopped, "a subscriber stopped the run"));
             }
-            let Some(running) = target.as_mut().filter(|_| replay.trace().is_growing()) else { break };
+            let Some(running) = target.as_mut() else { break };
+            if !replay.trace().is_growing() {
+                break;
+            }
             let exit = match running.resume(&Plan::default()) {
                 Ok(Resumed::Ended(exit)) => Some(exit),
                 Ok(_) => running.recorder().full().map(|full| Exit::Stopped(full.to_string())),
@@ -130,7 +134,8 @@ impl<'a> Tracer<'a> {
     }
 
     fn start(&mut self, path: &Path) -> Result<Box<dyn Target>, Error> {
-        let (program, input) = (Some(path.into()), Input::Inherit);
+        let program = Some(path.into());
+        let input = Input::Inherit;
         let launch = Launch { program, input, echo: Echo::Through, ..Launch::default() };
         let languages = languages::with(std::mem::take(&mut self.languages));
         let language = languages.iter().find(|language| language.accepts(&launch));
@@ -252,7 +257,7 @@ impl Event<'_> {
     /// none if the event has no value, or the value is unknown.
     pub fn value(&mut self) -> Option<String> {
         let value = Some(&self.value).filter(|value| !value.is_absent())?;
-        Reader::new(self.replay, &mut Reads::default()).spell_known(value).ok()?
+        Reader::new(self.replay, &mut Reads::default()).format_known(value).ok()?
     }
 
     /// The value of an expression over the variables that are visible here, in the language of breakpoint
@@ -260,10 +265,11 @@ impl Event<'_> {
     pub fn evaluate(&mut self, expression: &str) -> Result<String, Error> {
         self.names.take_if(|names| !names.is_current(self.replay.catalog()));
         let names = self.names.get_or_insert_with(|| Names::new(self.replay.catalog()));
-        let (frame, reads) = (ThreadDepth::innermost(self.replay), &mut Reads::default());
+        let frame = ThreadDepth::innermost(self.replay);
+        let reads = &mut Reads::default();
         let mut expression = Expression::parse(expression, names, self.replay).map_err(Error::unusable)?;
         let found = expression.evaluate(self.replay, frame, reads).map_err(Error::unusable)?;
-        Reader::new(self.replay, reads).spell(&found.value).map_err(Error::unusable)
+        Reader::new(self.replay, reads).format(&found.value).map_err(Error::unusable)
     }
 
     /// Ends the program after this event. [`Tracer::run`] then gives [`ErrorKind::Stopped`].

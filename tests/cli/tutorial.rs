@@ -12,7 +12,8 @@ const PAGE: &str = "docs/tutorial.md";
 #[test]
 fn every_block_of_code_is_from_the_example() {
     for (language, file) in [("rust", "src/main.rs"), ("antlr", "Toy.g4"), ("toy", "squares.toy")] {
-        let (whole, blocks) = (checked_in(&format!("examples/toy/{file}")), blocks(PAGE, language));
+        let whole = checked_in(&format!("examples/toy/{file}"));
+        let blocks = blocks(PAGE, language);
         assert!(!blocks.is_empty());
         for part in blocks.iter().flat_map(|block| block.split("\n\n")) {
             assert!(has_words(&whole, part), "{file} does not have\n{part}");
@@ -43,7 +44,7 @@ pub fn check_session(mut binary: Command, run: &str) {
         .args(script.iter().flat_map(|(command, _)| ["-x", command]));
     let ran = Ran::of(&mut binary);
     assert_eq!(ran.status, 0, "{ran:?}");
-    let spell = |stop: &serde_json::Value| {
+    let summarise = |stop: &serde_json::Value| {
         let variables = stop["vars"].as_object().unwrap().iter();
         let variables: String =
             variables.map(|(name, value)| format!(" {name}={}", value.as_str().unwrap())).collect();
@@ -51,7 +52,7 @@ pub fn check_session(mut binary: Command, run: &str) {
         format!("{}:{}{variables}{returned}", stop["function"].as_str().unwrap(), stop["line"])
     };
     let stops: Vec<String> =
-        ran.json().iter().filter(|event| event["event"] == "stopped").map(spell).collect();
+        ran.json().iter().filter(|event| event["event"] == "stopped").map(summarise).collect();
     assert_eq!(stops[1..], script.map(|(_, stop)| stop)[1..]);
 }
 

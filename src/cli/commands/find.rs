@@ -63,7 +63,8 @@ impl Find {
         let condition = condition
             .ok_or_else(|| "give a run and a condition, such as: find run.wst 'i == 3'".to_owned())?;
         let range = self.steps.range(self.run.as_deref(), &self.options, context)?;
-        let (mut replay, catalog) = (Replay::new(range.trace.clone()), range.trace.catalog());
+        let mut replay = Replay::new(range.trace.clone());
+        let catalog = range.trace.catalog();
         let functions = self.function.as_deref().map(|name| functions_named(name, catalog)).transpose()?;
         let sites = self.at.as_deref().map(|at| sites_at(at, catalog)).transpose()?;
         let is_searched = |site: SiteId| {
@@ -75,8 +76,9 @@ impl Find {
             &replay,
             (functions.is_some() || sites.is_some()).then_some(&is_searched),
         )?;
-        let (mut out, mut count, named) =
-            (BufWriter::new(std::io::stdout().lock()), 0, search.variable_names(catalog));
+        let mut out = BufWriter::new(std::io::stdout().lock());
+        let mut count = 0;
+        let named = search.variable_names(catalog);
         search.run(
             &range,
             if self.all || self.at.is_some() { Matches::All } else { Matches::Onsets },
@@ -113,11 +115,11 @@ fn sites_at(at: &str, catalog: &Catalog) -> Result<Vec<SiteId>> {
 
 /// The place, and the variables that the condition names.
 fn describe(record: &StepRecord, named: &[String]) -> String {
-    let place = &record.place;
+    let point = &record.point;
     let values = record.vars.iter().filter(|(name, _)| named.contains(name));
     let values: Vec<String> =
         values.map(|(name, value)| format!("{name} = {}", value.as_str().unwrap_or(UNKNOWN))).collect();
-    let step = place.step.map(|step| format!("step {step}"));
-    let parts = [step, Some(place.position()), place.function.clone(), Some(values.join(", "))];
+    let step = point.step.map(|step| format!("step {step}"));
+    let parts = [step, Some(point.position()), point.function.clone(), Some(values.join(", "))];
     harmless(parts.into_iter().flatten().collect::<Vec<_>>().join("  ").trim_end()).into()
 }

@@ -9,7 +9,7 @@ use wavestep_model::Ending;
 use crate::cli::context::{Context, is_recording};
 use crate::cli::failure::{Result, Status, note};
 use crate::cli::program::{DefaultLimits, ProgramOptions, amount};
-use crate::cli::recordings::{Kept, default_output};
+use crate::cli::recordings::{RecordingFiles, default_output};
 
 /// Turn the JSON Lines that an interpreter wrote into a recording
 #[derive(clap::Args)]
@@ -34,7 +34,8 @@ pub struct Import {
 impl Import {
     pub fn run(self, context: &Context) -> Result {
         let is_piped = self.stream == Path::new("-");
-        let named = self.stream.file_name().filter(|_| !is_piped).map_or(Path::new("run"), Path::new);
+        let file_name = if is_piped { None } else { self.stream.file_name() };
+        let named = file_name.map_or(Path::new("run"), Path::new);
         let mut inputs = Inputs::default();
         inputs.extend([&self.stream]);
         let output = match &self.output {
@@ -49,31 +50,31 @@ impl Import {
             return Err(format!("cannot write {}: it is not a plain file", output.path().display()).into());
         }
         let name = if is_piped { "standard input".into() } else { self.stream.display().to_string() };
-        let input: Box<dyn Read> = match is_piped {
-            true => Box::new(std::io::stdin().lock()),
-            false => {
-                Box::new(File::open(&self.stream).map_err(|cause| format!("cannot read {name}: {cause}"))?)
-            }
+        let input: Box<dyn Read> = if is_piped {
+            Box::new(std::io::stdin().lock())
+        } else {
+            Box::new(File::open(&self.stream).map_err(|cause| format!("cannot read {name}: {cause}"))?)
         };
         let options = ProgramOptions {
             max_steps: self.max_steps,
             max_size: self.max_size,
             ..ProgramOptions::default()
         };
-        let kept = Kept::new(output, options.limits(DefaultLimits::KEPT));
-        let status = match import(input, &kept, &context.interrupt) {
+        let files = RecordingFiles::new(output, options.limits(DefaultLimits::KEPT));
+        let status = match import(input, &files, &context.interrupt) {
             Ok(Ending::Exited { .. }) => Status::SUCCESS,
             Ok(Ending::Stopped { reason }) => {
                 context.conclude(&wavestep_engine::Exit::Stopped(reason), "the recording was closed early")
             }
             Err(bad) => {
-                kept.salvage()
+                files
+                    .salvage()
                     .iter()
                     .for_each(|path| note(format!("what came before is in {}", path.display())));
                 return Err(format!("{name}, line {}: {}", bad.line, bad.cause).into());
             }
         };
-        kept.commit()?;
+        files.commit()?;
         Ok(status)
     }
 }

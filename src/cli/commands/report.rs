@@ -82,7 +82,8 @@ impl Report {
         if let Some(output) = &profile {
             write_whole(output, |out| Ok(report.write_speedscope(out)?))?;
         }
-        let (catalog, mut out) = (trace.catalog(), BufWriter::new(std::io::stdout().lock()));
+        let catalog = trace.catalog();
+        let mut out = BufWriter::new(std::io::stdout().lock());
         if self.json {
             json(&report, catalog, &mut out)?;
         } else {
@@ -98,9 +99,9 @@ impl Report {
     }
 }
 
-type Counted = wavestep_report::Report;
+type RunReport = wavestep_report::Report;
 
-fn json(report: &Counted, catalog: &Catalog, out: &mut impl Write) -> std::io::Result<()> {
+fn json(report: &RunReport, catalog: &Catalog, out: &mut impl Write) -> std::io::Result<()> {
     let functions = report.functions().into_iter().map(|(id, counts)| {
         json!({
             "kind": "function", "function": catalog[id].name, "file": catalog.source_of(id).name,
@@ -111,7 +112,7 @@ fn json(report: &Counted, catalog: &Catalog, out: &mut impl Write) -> std::io::R
         |(id, line, steps)| json!({"kind": "line", "file": catalog[id].name, "line": line, "steps": steps}),
     );
     let files = report.coverage().into_iter().map(|file| {
-        let missed = Some(file.missed).filter(|_| !catalog.dialect.sites_only_as_reached);
+        let missed = if catalog.dialect.sites_only_as_reached { None } else { Some(file.missed) };
         json!({"kind": "file", "file": catalog[file.source].name, "ran": file.ran, "missed": missed})
     });
     functions.chain(lines).chain(files).try_for_each(|object| writeln!(out, "{}", json_line(&object)))
@@ -129,7 +130,7 @@ fn rest(count: usize, limit: usize, out: &mut impl Write) -> std::io::Result<()>
 }
 
 fn functions(
-    report: &Counted,
+    report: &RunReport,
     catalog: &Catalog,
     all: u64,
     limit: usize,
@@ -140,21 +141,23 @@ fn functions(
     for &(id, counts) in functions.iter().take(limit) {
         let name =
             format!("{}  {}:{}", catalog[id].name, catalog.source_of(id).file_name(), catalog[id].line);
-        let (own, total) = (share(counts.steps, all), share(counts.total, all));
+        let own = share(counts.steps, all);
+        let total = share(counts.total, all);
         writeln!(out, "{own} {total} {:>11}  {}", grouped(counts.calls), harmless(&name))?;
     }
     rest(functions.len(), limit, out)
 }
 
 fn lines(
-    report: &Counted,
+    report: &RunReport,
     catalog: &Catalog,
     all: u64,
     limit: usize,
     out: &mut impl Write,
 ) -> std::io::Result<()> {
     writeln!(out, "{:>13} {:6}  line", "steps", "")?;
-    let (lines, mut texts) = (report.lines(), std::collections::HashMap::new());
+    let lines = report.lines();
+    let mut texts = std::collections::HashMap::new();
     let place = |&(source, line, _): &(SourceId, u32, u64)| format!("{}:{line}", catalog[source].file_name());
     let width =
         lines.iter().take(limit).map(|line| place(line).chars().count()).max().unwrap_or(0).min(WIDEST_PLACE);
@@ -167,9 +170,15 @@ fn lines(
     rest(lines.len(), limit, out)
 }
 
-fn coverage(report: &Counted, catalog: &Catalog, limit: usize, out: &mut impl Write) -> std::io::Result<()> {
+fn coverage(
+    report: &RunReport,
+    catalog: &Catalog,
+    limit: usize,
+    out: &mut impl Write,
+) -> std::io::Result<()> {
     for file in report.coverage() {
-        let (name, ran) = (harmless(&catalog[file.source].name), file.ran);
+        let name = harmless(&catalog[file.source].name);
+        let ran = file.ran;
         let missed: Vec<String> = file.missed.iter().take(limit).map(u32::to_string).collect();
         let more = if file.missed.len() > limit { ", …" } else { "" };
         match (catalog.dialect.sites_only_as_reached, file.missed.len()) {

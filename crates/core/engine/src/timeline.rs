@@ -2,7 +2,7 @@
 
 use wavestep_expressions::Reads;
 use wavestep_model::Ending;
-use wavestep_trace::{Full, Replay, Trace};
+use wavestep_trace::{LimitReached, Replay, Trace};
 
 use crate::error::Result;
 use crate::{Binding, Exit, Interrupt, Location, Plan, Resumed, Target, TargetError};
@@ -34,8 +34,10 @@ impl Timeline {
 
     /// The program, if the cursor is where the program is.
     pub fn at_live_end(&mut self) -> Option<&mut dyn Target> {
-        let is_there = self.replay.moment() == self.replay.trace().end();
-        self.target.as_mut().filter(|_| is_there).map(|target| &mut **target as _)
+        if self.replay.moment() != self.replay.trace().end() {
+            return None;
+        }
+        self.target.as_mut().map(|target| &mut **target as _)
     }
 
     /// Where a live target says that a location stops, if it is one that has a say.
@@ -88,14 +90,16 @@ impl Timeline {
     /// Reads state. Where that meets objects that a live target has not recorded, it asks for them and
     /// reads again.
     pub fn look<T>(&mut self, mut read: impl FnMut(&mut Replay, &mut Reads) -> T) -> Result<T> {
-        let (mut reads, mut asked) = (Reads::default(), Vec::new());
+        let mut reads = Reads::default();
+        let mut asked = Vec::new();
         let mut result = read(&mut self.replay, &mut reads);
         for _ in 0..MOST_REVEALS {
             reads.missing.sort_unstable();
             reads.missing.dedup();
-            let is_new = !reads.missing.is_empty() && reads.missing != asked;
-            let Some(revealer) = self.at_live_end().and_then(|target| target.revealer()).filter(|_| is_new)
-            else {
+            if reads.missing.is_empty() || reads.missing == asked {
+                break;
+            }
+            let Some(revealer) = self.at_live_end().and_then(|target| target.revealer()) else {
                 break;
             };
             revealer.reveal(&reads.missing)?;
@@ -114,7 +118,7 @@ fn resume(target: &mut dyn Target, plan: &Plan) -> std::result::Result<Resumed, 
     Ok(target.recorder().full().map_or(resumed, |full| Resumed::Ended(Exit::Stopped(full.to_string()))))
 }
 
-fn close(target: &mut dyn Target, exit: Exit) -> std::result::Result<Exit, Full> {
+fn close(target: &mut dyn Target, exit: Exit) -> std::result::Result<Exit, LimitReached> {
     Ok(match target.recorder().close(exit.ending())? {
         Ending::Stopped { reason } => Exit::Stopped(reason),
         Ending::Exited { .. } => exit,

@@ -1,6 +1,6 @@
 //! Every motion, both ways, on two interleaved threads, against a scan of a plain list of steps.
 
-use wavestep_engine::{Direction, Launch, Location, Motion, Reason, Session, Silence, Trigger};
+use wavestep_engine::{Direction, Launch, Location, Motion, NullListener, Reason, Session, Trigger};
 use wavestep_model::*;
 use wavestep_trace::{Header, Limits, Recorder};
 
@@ -29,7 +29,9 @@ fn record(random: &mut Random) -> (Session, Vec<Taken>) {
     let function = recorder.declare_function(Function::default());
     let sites: Vec<SiteId> =
         (1..=40).map(|line| recorder.declare_site(Site { function, line, column: 1, scope: None })).collect();
-    let (mut stacks, mut steps, mut thread) = ([Vec::new(), Vec::new()], Vec::new(), 0);
+    let mut stacks = [Vec::new(), Vec::new()];
+    let mut steps = Vec::new();
+    let mut thread = 0;
     for call in 0..600 {
         thread ^= usize::from(random.below(15) == 0);
         recorder.switch(ThreadId(thread as u32));
@@ -55,17 +57,16 @@ fn record(random: &mut Random) -> (Session, Vec<Taken>) {
 fn motions_stay_on_their_thread_and_a_breakpoint_on_any_thread_interrupts_them() {
     let mut random = Random(1);
     for round in 0..6 {
-        let ((mut session, steps), has_breakpoint) = (record(&mut random), round % 2 == 1);
+        let (mut session, steps) = record(&mut random);
+        let has_breakpoint = round % 2 == 1;
         if has_breakpoint {
             session
                 .add_breakpoint(Trigger::At(Location::Line { file: "p".into(), line: BREAK_LINE }).into())
                 .unwrap();
         }
         for _ in 0..300 {
-            let (start, motion) = (
-                random.below(steps.len()),
-                [Motion::Step, Motion::Next, Motion::Continue][random.below(3)].clone(),
-            );
+            let start = random.below(steps.len());
+            let motion = [Motion::Step, Motion::Next, Motion::Continue][random.below(3)].clone();
             let direction = [Direction::Forward, Direction::Backward][random.below(2)];
             let reason = |step: &Taken| match motion {
                 _ if has_breakpoint && step.line == BREAK_LINE => Some(Reason::Breakpoint),
@@ -81,8 +82,8 @@ fn motions_stay_on_their_thread_and_a_breakpoint_on_any_thread_interrupts_them()
                 }
                 Direction::Backward => (0..start).rev().find_map(stop_at).unwrap_or((0, Reason::Start)),
             };
-            session.goto(Step(start as u64), &mut Silence).unwrap();
-            let stop = session.go(&motion, direction, &mut Silence).unwrap();
+            session.goto(Step(start as u64), &mut NullListener).unwrap();
+            let stop = session.go(&motion, direction, &mut NullListener).unwrap();
             let found = (session.replay().step().unwrap().0 as usize, stop.reason);
             assert_eq!(found, expected, "{motion:?} {direction:?} from {start} in round {round}");
         }
@@ -95,12 +96,12 @@ fn finishing_either_way_lands_in_the_caller() {
     let (mut session, steps) = record(&mut random);
     for (start, step) in steps.iter().enumerate().filter(|(_, step)| step.calls.len() > 1) {
         for direction in [Direction::Forward, Direction::Backward] {
-            session.goto(Step(start as u64), &mut Silence).unwrap();
+            session.goto(Step(start as u64), &mut NullListener).unwrap();
             let frame = |session: &Session, depth| {
                 session.replay().frame(ThreadId(step.thread as u32), depth).unwrap().frame.called
             };
             let caller = frame(&session, step.calls.len() - 1);
-            if session.go(&Motion::Finish, direction, &mut Silence).unwrap().reason == Reason::End {
+            if session.go(&Motion::Finish, direction, &mut NullListener).unwrap().reason == Reason::End {
                 assert!(
                     steps[start..]
                         .iter()

@@ -52,7 +52,7 @@ impl Builtin {
         })
     }
 
-    fn spelling(self) -> &'static str {
+    fn display_name(self) -> &'static str {
         match self {
             Self::Length => "size",
             Self::IsEmpty => "isEmpty",
@@ -81,7 +81,9 @@ impl Evaluator<'_> {
             (_, Value::Unknown, _) | (_, _, Value::Unknown) => return Err(Fault::Unknown),
             (Builtin::Equals, ..) if subject != Value::Null => self.equals(&subject, &argument, 0)?,
             // A class of the program's own may mean anything by `size` or `get`.
-            _ if shape == Some(Shape::Record) => return Err(Fault::NeedsProgram(builtin.spelling().into())),
+            _ if shape == Some(Shape::Record) => {
+                return Err(Fault::NeedsProgram(builtin.display_name().into()));
+            }
             (Builtin::Length, ..) => return self.length(&subject).map(Found::from),
             (Builtin::IsEmpty, ..) => is_same(&self.length(&subject)?, &Value::Int(0), false),
             (Builtin::Get, ..) => match self.index(&subject, given) {
@@ -102,7 +104,7 @@ impl Evaluator<'_> {
             (Builtin::Name, Value::Symbol(name), _) => return Ok(Value::Text(name.clone()).into()),
             (Builtin::Floor, ..) if let Some(result) = floor(&subject) => return Ok(result.into()),
             (Builtin::Abs, ..) if let Some(result) = absolute(&subject) => return Ok(result.into()),
-            _ => return Err(Fault::Operand(builtin.spelling(), kind_of(&subject))),
+            _ => return Err(Fault::Operand(builtin.display_name(), kind_of(&subject))),
         };
         Ok(Value::Bool(truth).into())
     }
@@ -161,13 +163,14 @@ impl Evaluator<'_> {
             _ => return Ok(false),
         }
         let mut reader = self.reader();
-        let (left, right) = (reader.children(left, 0, usize::MAX)?, reader.children(right, 0, usize::MAX)?);
+        let left = reader.children(left, 0, usize::MAX)?;
+        let right = reader.children(right, 0, usize::MAX)?;
         if left.len() != right.len() {
             return Ok(false);
         }
         for (left, right) in left.into_iter().zip(right) {
-            let (left, right) =
-                (self.reader().plain(left.cell.value)?, self.reader().plain(right.cell.value)?);
+            let left = self.reader().plain(left.cell.value)?;
+            let right = self.reader().plain(right.cell.value)?;
             if !self.equals(&left, &right, depth + 1)? {
                 return Ok(false);
             }

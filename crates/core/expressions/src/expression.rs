@@ -54,18 +54,18 @@ pub(crate) struct VisibleName {
     pub candidates: Vec<VariableId>,
     /// Every variable such as `this`, if some type has a field of this name.
     pub receivers: Vec<VariableId>,
-    /// What it has meant, where in that list each context's meaning is, and the latest few of those.
-    pub meanings: Vec<Meaning>,
-    pub meaning_places: rustc_hash::FxHashMap<Context, usize>,
-    pub recent: [Option<(Context, usize)>; 8],
+    /// What the name is bound to in each context seen so far, each context's index in that list, and a cache of the latest few.
+    pub bindings: Vec<NameBinding>,
+    pub binding_indices: rustc_hash::FxHashMap<LexicalContext, usize>,
+    pub recent: [Option<(LexicalContext, usize)>; 8],
     /// The slot of the local that it means as a step begins, for the latest few sites.
     pub recent_slots: [Option<(SiteId, u32)>; 16],
 }
 
-pub(crate) type Context = (FunctionId, Option<ScopeId>);
+pub(crate) type LexicalContext = (FunctionId, Option<ScopeId>);
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Meaning {
+pub(crate) struct NameBinding {
     pub in_scope: Option<VariableId>,
     /// The function's other variables of this name, which count once the statement declares them.
     pub others: Vec<VariableId>,
@@ -129,7 +129,7 @@ impl Expression {
         let index = |value| Node::Index(Box::new([self.node.clone(), Node::Literal(value)]));
         let node = match key {
             Key::Field(name) => Node::Field(Box::new(self.node.clone()), name.clone()),
-            Key::Index(place) => index(Value::Long(*place as i64)),
+            Key::Index(position) => index(Value::Long(*position as i64)),
             Key::Entry(key) => index(key.clone()),
         };
         Self { text, node, catalog: Arc::clone(&self.catalog), past: None }
@@ -196,7 +196,8 @@ impl Expression {
     /// Its plain value if that is easy to find, and otherwise [`Quick::HARD`] with `reads` as it was.
     #[inline(always)]
     pub(crate) fn quickly(&mut self, replay: &mut Replay, at: ThreadDepth, reads: &mut Reads) -> Quick {
-        let (objects, cells) = (reads.objects.len(), reads.cells.len());
+        let objects = reads.objects.len();
+        let cells = reads.cells.len();
         let quick = QuickEvaluator::new(replay, at, reads).plain(&mut self.node);
         if quick == Quick::HARD {
             reads.objects.truncate(objects);
@@ -209,7 +210,8 @@ impl Expression {
 
     /// Its variable and the fixed steps from that, if it is no more than those.
     pub fn as_path(&self) -> Option<(Root, Vec<Key>)> {
-        let (mut node, mut keys) = (&self.node, Vec::new());
+        let mut node = &self.node;
+        let mut keys = Vec::new();
         loop {
             let (parent, key) = match node {
                 Node::Signal(signal) => return Some((signal.root, keys.into_iter().rev().collect())),
@@ -304,7 +306,8 @@ fn pin(node: &mut Node, names: &Names, replay: &mut Replay, at: Option<ThreadDep
             pin(node, names, replay, at)
         }
         Node::Visible(name) => {
-            let (name, thread) = (name.name.clone(), at.map_or(MAIN_THREAD, |at| at.thread));
+            let name = name.name.clone();
+            let thread = at.map_or(MAIN_THREAD, |at| at.thread);
             *node = match seen(node, names, replay, at)? {
                 Some(pinned) => pinned,
                 None => Node::signal(only(names, &name, &names.matching("", &name, ""), thread)?, names),

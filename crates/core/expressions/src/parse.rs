@@ -102,11 +102,11 @@ impl<'a> Parser<'a> {
 
     fn binary(&mut self, loosest: u8) -> Parsed {
         let mut left = self.unary()?;
-        while let Some(&(spelling, operator, tightness)) =
-            OPERATORS.iter().find(|(spelling, ..)| self.rest.trim_start().starts_with(spelling))
+        while let Some(&(symbol, operator, tightness)) =
+            OPERATORS.iter().find(|(symbol, ..)| self.rest.trim_start().starts_with(symbol))
             && tightness > loosest
         {
-            self.take(spelling);
+            self.take(symbol);
             self.count_part()?;
             let mut operands = [left, self.binary(tightness)?];
             if matches!(operator, Operator::Equal | Operator::NotEqual) {
@@ -140,7 +140,8 @@ impl<'a> Parser<'a> {
                 let name = self.word().ok_or_else(|| self.expected("a field's name"))?;
                 node = match self.arguments()? {
                     Some(arguments) => {
-                        let builtin = Builtin::method(name, arguments.len()).filter(|_| self.has_builtins);
+                        let builtin =
+                            if self.has_builtins { Builtin::method(name, arguments.len()) } else { None };
                         call(name, builtin, [vec![node], arguments].concat())
                     }
                     None => Node::Field(Box::new(node), name.into()),
@@ -217,10 +218,13 @@ impl<'a> Parser<'a> {
         loop {
             let before = self.rest;
             let word = if words.is_empty() || self.take(".") { self.word() } else { None };
-            let Some(word) = word.filter(|_| words.is_empty() || !self.rest.trim_start().starts_with('('))
-            else {
-                self.rest = before;
-                return Ok(words);
+            let is_method = !words.is_empty() && self.rest.trim_start().starts_with('(');
+            let word = match word {
+                Some(word) if !is_method => word,
+                _ => {
+                    self.rest = before;
+                    return Ok(words);
+                }
             };
             self.count_part()?;
             let has_suffix = self.rest.starts_with('@');
@@ -279,18 +283,20 @@ impl<'a> Parser<'a> {
     }
 
     fn visible(&self, name: &str, dotted: String) -> Node {
-        let (catalog, folded) = (self.names.catalog(), self.names.fold(name));
+        let catalog = self.names.catalog();
+        let folded = self.names.fold(name);
         let mut fields = catalog.types().iter().flat_map(|declared| &declared.fields);
-        let receiver = catalog
-            .dialect
-            .receiver
-            .as_ref()
-            .filter(|_| fields.any(|field| self.names.fold(field) == folded));
+        let receivers = match &catalog.dialect.receiver {
+            Some(receiver) if fields.any(|field| self.names.fold(field) == folded) => {
+                self.names.called(receiver).to_vec()
+            }
+            _ => Vec::new(),
+        };
         Node::Visible(Box::new(VisibleName {
             name: name.into(),
             dotted,
             candidates: self.names.called(name).to_vec(),
-            receivers: receiver.map(|receiver| self.names.called(receiver).to_vec()).unwrap_or_default(),
+            receivers,
             ..Default::default()
         }))
     }
@@ -311,7 +317,8 @@ impl<'a> Parser<'a> {
     }
 
     fn number(&mut self) -> Parsed<Value> {
-        let (start, dialect) = (self.rest, &self.names.catalog().dialect);
+        let start = self.rest;
+        let dialect = &self.names.catalog().dialect;
         let is_hex = self.take("0x");
         self.take_while(|c| c.is_digit(if is_hex { 16 } else { 10 }) || c == '_');
         let whole_length = start.len() - self.rest.len();
@@ -321,14 +328,15 @@ impl<'a> Parser<'a> {
                 self.rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
             }
         }
-        let spelled = &start[..start.len() - self.rest.len()];
-        let (digits, suffix) = (spelled.replace('_', ""), self.take_while(is_name_part));
-        let is_whole = spelled.len() == whole_length && !dialect.numbers_are_floats;
+        let literal_text = &start[..start.len() - self.rest.len()];
+        let digits = literal_text.replace('_', "");
+        let suffix = self.take_while(is_name_part);
+        let is_whole = literal_text.len() == whole_length && !dialect.numbers_are_floats;
         // Languages that took their character literals from C disagree on whether they took its octal too.
         let may_be_octal = is_whole && !is_hex && dialect.has_characters && digits.starts_with('0');
         if may_be_octal && digits.trim_start_matches('0').len() > 1 {
             return Err(Fault::Syntax(format!(
-                "`{spelled}` may be octal; write it in decimal or hexadecimal"
+                "`{literal_text}` may be octal; write it in decimal or hexadecimal"
             )));
         }
         let whole = if is_hex {
@@ -348,11 +356,12 @@ impl<'a> Parser<'a> {
             "f" | "F" => digits.parse().ok().map(Value::Float),
             _ => None,
         };
-        value.ok_or_else(|| Fault::Syntax(format!("`{spelled}{suffix}` is not a number that fits")))
+        value.ok_or_else(|| Fault::Syntax(format!("`{literal_text}{suffix}` is not a number that fits")))
     }
 
     fn text(&mut self, quote: char) -> Parsed<Value> {
-        let (mut units, mut rest) = (Vec::new(), self.rest[1..].chars());
+        let mut units = Vec::new();
+        let mut rest = self.rest[1..].chars();
         let unclosed = || Fault::Syntax(format!("a string lacks its closing {quote}"));
         loop {
             let character = match rest.next().ok_or_else(unclosed)? {
@@ -391,7 +400,10 @@ impl<'a> Parser<'a> {
 fn octal(first: char, rest: &mut std::str::Chars) -> char {
     let mut code = first as u8 - b'0';
     for _ in 0..2 {
-        let Some(digit) = rest.clone().next().and_then(|c| c.to_digit(8)).filter(|_| code < 0o40) else {
+        if code >= 0o40 {
+            break;
+        }
+        let Some(digit) = rest.clone().next().and_then(|c| c.to_digit(8)) else {
             break;
         };
         code = code * 8 + digit as u8;

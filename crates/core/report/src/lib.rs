@@ -35,7 +35,7 @@ pub struct Counts {
 }
 
 /// How many of a source's lines with a statement ran.
-pub struct Coverage {
+pub struct LineCoverage {
     pub source: SourceId,
     pub ran: usize,
     pub missed: Vec<u32>,
@@ -44,11 +44,14 @@ pub struct Coverage {
 impl Report {
     /// There is none if it was interrupted.
     pub fn of(trace: Trace, interrupt: &Interrupt) -> Result<Option<Self>> {
-        let (catalog, mut replay) = (trace.catalog(), Replay::new(trace.clone()));
-        let (mut hits, mut functions) =
-            (vec![0; catalog.sites().len()], vec![Counts::default(); catalog.functions().len()]);
-        let (mut tree, mut parked) = (CallTree::default(), FxHashMap::<ThreadId, Stack>::default());
-        let (mut thread, mut stack) = (MAIN_THREAD, tree.new_stack());
+        let catalog = trace.catalog();
+        let mut replay = Replay::new(trace.clone());
+        let mut hits = vec![0; catalog.sites().len()];
+        let mut functions = vec![Counts::default(); catalog.functions().len()];
+        let mut tree = CallTree::default();
+        let mut parked = FxHashMap::<ThreadId, Stack>::default();
+        let mut thread = MAIN_THREAD;
+        let mut stack = tree.new_stack();
         while let Some(event) = replay.advance()? {
             match event {
                 Event::Step(site) => {
@@ -103,13 +106,13 @@ impl Report {
     }
 
     /// For each source that is the program's own, and not a library's.
-    pub fn coverage(&self) -> Vec<Coverage> {
+    pub fn coverage(&self) -> Vec<LineCoverage> {
         let own = self.trace.catalog().functions().iter().filter(|function| !function.library);
         let sources: std::collections::BTreeSet<SourceId> = own.map(|function| function.source).collect();
         let cover = |source| {
             let missed: Vec<u32> =
                 self.lines_of(source).filter(|&(_, steps)| steps == 0).map(|(line, _)| line).collect();
-            Coverage { source, ran: self.lines_of(source).count() - missed.len(), missed }
+            LineCoverage { source, ran: self.lines_of(source).count() - missed.len(), missed }
         };
         sources.into_iter().map(cover).filter(|coverage| coverage.ran + coverage.missed.len() > 0).collect()
     }

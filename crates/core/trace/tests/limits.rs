@@ -2,7 +2,7 @@
 
 use wavestep_model::*;
 use wavestep_testkit::packing::{Block, CHUNK, DECLARATIONS, HEADER, PAGES, number, pack};
-use wavestep_trace::{Full, Header, Limits, Recorder, Replay, Result, Trace};
+use wavestep_trace::{Header, LimitReached, Limits, Recorder, Replay, Result, Trace};
 
 const EXITED: Ending = Ending::Exited { code: 0, message: None };
 const SLOTS: u32 = 1 << 14;
@@ -68,7 +68,7 @@ fn declarations_unpack_in_proportion_to_the_file() {
     let mut recorder = recorder();
     recorder.declare_source(Source { name: "a".repeat(80 << 20), ..Source::default() });
     recorder.step(SiteId(0));
-    assert!(matches!(recorder.close(EXITED), Err(Full::Failed(why)) if why.contains("the limit")));
+    assert!(matches!(recorder.close(EXITED), Err(LimitReached::Failed(why)) if why.contains("the limit")));
     assert_eq!(recorder.trace().unwrap().steps(), 1);
 }
 
@@ -136,7 +136,8 @@ fn a_keyframe_holds_nothing_from_the_future() {
 /// Each write to a new slot of the outermost frame moves the variables of all the others.
 #[test]
 fn a_chunk_moves_only_so_many_variables() {
-    let (calls, writes) = (32, 520);
+    let calls = 32;
+    let writes = 520;
     let write = |slot: u32| [vec![0xc2], number(slot.into()), vec![1]].concat();
     let operations =
         [vec![0xd1, 0], wide_call().repeat(calls as usize), (0..writes).flat_map(write).collect()];

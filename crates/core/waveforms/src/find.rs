@@ -6,7 +6,7 @@ use std::ops::{ControlFlow, Range};
 use rustc_hash::FxHashMap;
 use wavestep_expressions::{Expression, Names, Reads, ThreadDepth};
 use wavestep_model::{Catalog, ChangeKind, Owner, SiteId, Step, ThreadId, VariableId};
-use wavestep_trace::{Brief, Listener, Notable, Replay};
+use wavestep_trace::{EventOutline, Notable, PlayListener, Replay};
 
 use crate::{Result, StepRange, parallel};
 
@@ -34,7 +34,8 @@ pub struct Search {
 impl Search {
     /// `within` narrows it to some sites.
     pub fn new(condition: &str, replay: &Replay, within: Option<&dyn Fn(SiteId) -> bool>) -> Result<Self> {
-        let (names, catalog) = (Names::new(replay.catalog()), replay.catalog());
+        let names = Names::new(replay.catalog());
+        let catalog = replay.catalog();
         let mut condition = Expression::parse(condition, &names, replay)?;
         condition.check(&names, false)?;
         let mut is_read = vec![false; catalog.variables().len()];
@@ -158,7 +159,8 @@ struct Findings<'a> {
 
 impl Scan<'_> {
     fn chunk(&mut self, number: usize, range: &StepRange) -> Result<()> {
-        let (trace, chunk) = (&range.trace, *range.trace.chunk(number));
+        let trace = &range.trace;
+        let chunk = *range.trace.chunk(number);
         let has_last_tick = number + 1 == trace.chunk_count();
         if !has_last_tick && let Some(holds) = self.steady_through(number)? {
             let steps = chunk.first_step.max(range.from).0..chunk.end_step.0.min(range.to.0 + 1);
@@ -186,7 +188,8 @@ impl Scan<'_> {
 
     /// The result at every step of a chunk, if its summary shows that there is only one.
     fn steady_through(&mut self, number: usize) -> Result<Option<bool>> {
-        let (trace, Findings { search, reads, known, .. }) = (self.replay.trace(), &mut self.findings);
+        let trace = self.replay.trace();
+        let Findings { search, reads, known, .. } = &mut self.findings;
         let summary = trace.summary(number)?;
         if !summary.hits.iter().any(|(site, _)| search.views[site.index()].is_some()) {
             *known = None;
@@ -197,7 +200,10 @@ impl Scan<'_> {
             && search.is_everywhere
             && !trace.chunk(number).notable.intersects(Notable::GAP)
             && !written.any(|variable| search.is_read[variable.index()]);
-        let Some((_, holds)) = known.filter(|_| is_steady) else { return Ok(None) };
+        if !is_steady {
+            return Ok(None);
+        }
+        let Some((_, holds)) = *known else { return Ok(None) };
         for &object in &reads.objects {
             if trace.touches(number, object)? {
                 return Ok(None);
@@ -218,7 +224,7 @@ impl Findings<'_> {
     }
 }
 
-impl Listener for Findings<'_> {
+impl PlayListener for Findings<'_> {
     #[inline(always)]
     fn stops_at(&mut self, Step(step): Step, site: Option<SiteId>) -> bool {
         let view = match site {
@@ -228,7 +234,10 @@ impl Listener for Findings<'_> {
                 self.search.is_everywhere.then_some(0)
             }
         };
-        let Some(view) = view.filter(|_| self.steps.contains(&step)) else { return step >= self.steps.end };
+        if !self.steps.contains(&step) {
+            return step >= self.steps.end;
+        }
+        let Some(view) = view else { return false };
         self.view = if self.search.is_global { 0 } else { view };
         let Some((_, holds)) = self.known.filter(|&(known, _)| known == self.view) else { return true };
         self.note(step..step + 1, holds);
@@ -241,17 +250,20 @@ impl Listener for Findings<'_> {
     }
 
     #[inline(always)]
-    fn hear(&mut self, brief: Brief, _: ThreadId) {
-        let is_disturbed = match brief {
-            Brief::Write(variable) => self.search.is_read[variable.index()],
-            Brief::Change(id, ChangeKind::Write(place)) => self
+    fn hear(&mut self, outline: EventOutline, _: ThreadId) {
+        let is_disturbed = match outline {
+            EventOutline::Write(variable) => self.search.is_read[variable.index()],
+            EventOutline::Change(id, ChangeKind::Write(index)) => self
                 .reads
                 .cells
                 .iter()
-                .any(|&(read, cell)| read == id && cell.is_none_or(|cell| cell == place)),
-            Brief::Change(id, _) => self.reads.objects.contains(&id),
-            Brief::Gap => true,
-            Brief::Call(_) | Brief::Leave(_) | Brief::Switch | Brief::ThreadEnd => !self.search.is_global,
+                .any(|&(read, cell)| read == id && cell.is_none_or(|cell| cell == index)),
+            EventOutline::Change(id, _) => self.reads.objects.contains(&id),
+            EventOutline::Gap => true,
+            EventOutline::Call(_)
+            | EventOutline::Leave(_)
+            | EventOutline::Switch
+            | EventOutline::ThreadEnd => !self.search.is_global,
         };
         if is_disturbed {
             self.known = None;

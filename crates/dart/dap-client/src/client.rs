@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
 use wavestep_dap_framing as frame;
 use wavestep_engine::TargetError;
-use wavestep_process::Tether;
+use wavestep_process::OrphanGuard;
 use wavestep_process::process::shield_from_ctrl_c;
 
 pub type Result<T> = std::result::Result<T, TargetError>;
@@ -84,7 +84,7 @@ fn redact(message: &mut Json, secret: &str) {
 
 /// Dropping it ends the adapter.
 pub struct Client {
-    _tether: Tether,
+    _orphan_guard: OrphanGuard,
     child: Child,
     outgoing: Option<Sender<Json>>,
     incoming: Receiver<std::result::Result<Json, String>>,
@@ -110,7 +110,8 @@ impl Client {
         else {
             return Err(std::io::ErrorKind::BrokenPipe.into());
         };
-        let ((outgoing, unsent), (received, incoming)) = (channel(), sync_channel(256));
+        let (outgoing, unsent) = channel();
+        let (received, incoming) = sync_channel(256);
         std::thread::spawn(move || unsent.iter().try_for_each(|message| frame::write(&mut input, &message)));
         std::thread::spawn(move || {
             let mut output = BufReader::new(output);
@@ -128,7 +129,7 @@ impl Client {
             first
         });
         Ok(Self {
-            _tether: Tether::to(&child),
+            _orphan_guard: OrphanGuard::to(&child),
             child,
             outgoing: Some(outgoing),
             incoming,
@@ -199,7 +200,9 @@ impl Client {
 
     pub fn take_reply(&mut self, request: u64) -> Option<Result<Json>> {
         let mut reply = self.replies.remove(&request)?;
-        self.secret.iter().for_each(|secret| redact(&mut reply, secret));
+        if let Some(secret) = &self.secret {
+            redact(&mut reply, secret);
+        }
         Some(if reply["success"] == true {
             Ok(reply["body"].take())
         } else {
@@ -266,8 +269,8 @@ impl Client {
 
     /// Asks the adapter to leave, which clears its breakpoints, and gives it a moment to.
     pub fn disconnect(&mut self, ends_program: bool) {
-        let (request, start) =
-            (self.send("disconnect", json!({"terminateDebuggee": ends_program})), Instant::now());
+        let request = self.send("disconnect", json!({"terminateDebuggee": ends_program}));
+        let start = Instant::now();
         while self.take_reply(request).is_none()
             && start.elapsed() < 2 * LONGEST_GOODBYE
             && self.listen().is_ok()

@@ -9,7 +9,7 @@ use wavestep_model::Value;
 
 use crate::connection::Yield;
 use crate::debuggee::Paused;
-use crate::output::Output;
+use crate::output::OutputForwarder;
 use crate::protocol::{Result, refuse};
 use crate::variables::{ROW, Row};
 
@@ -78,7 +78,8 @@ impl Paused<'_> {
         if asked.context.as_deref().is_some_and(|context| context != "repl") {
             return Ok(None);
         }
-        let (line, replay) = (asked.expression.trim(), self.console.session.replay());
+        let line = asked.expression.trim();
+        let replay = self.console.session.replay();
         let assigns = |(path, rest): (&str, &str)| !rest.starts_with('=') && self.is_expression(path);
         if line.split_once('=').is_some_and(assigns) {
             return Ok(Some(format!("set {line}")));
@@ -86,17 +87,20 @@ impl Paused<'_> {
         let word = line.split_whitespace().next();
         let variables = visible(replay, self.frame(asked.frame_id)?);
         let is_variable = variables.iter().any(|(id, _)| Some(replay.catalog()[*id].name.as_str()) == word);
-        Ok(command_of(line).filter(|_| !is_variable || !self.is_expression(line)).map(|_| line.into()))
+        let is_command = command_of(line).is_some() && !(is_variable && self.is_expression(line));
+        Ok(is_command.then(|| line.into()))
     }
 
     pub fn evaluate(&mut self, asked: Evaluate) -> Result {
-        let (frame, text) = (self.frame(asked.frame_id)?, asked.expression.trim());
-        let (session, connection) = (&mut self.console.session, &self.client.connection);
+        let frame = self.frame(asked.frame_id)?;
+        let text = asked.expression.trim();
+        let session = &mut self.console.session;
+        let connection = &self.client.connection;
         let (value, is_stored) = match (session.evaluate_recorded(text, frame), asked.context.as_deref()) {
             (Ok(found), _) => (found.value, found.written.is_some()),
             (Err(error), Some("hover" | "watch" | "variables" | "clipboard")) => return Err(error.into()),
             (Err(_), _) => {
-                let run = || session.evaluate(text, frame, &mut Output::new(connection));
+                let run = || session.evaluate(text, frame, &mut OutputForwarder::new(connection));
                 let value = connection.while_busy(Yield::ToPause, run);
                 connection.values_changed();
                 (value?, false)
@@ -122,8 +126,9 @@ impl Paused<'_> {
     }
 
     fn assign(&mut self, frame: ThreadDepth, path: String, expression: &str) -> Result {
-        let (session, connection) = (&mut self.console.session, &self.client.connection);
-        let run = || session.assign(&path, expression, frame, &mut Output::new(connection));
+        let session = &mut self.console.session;
+        let connection = &self.client.connection;
+        let run = || session.assign(&path, expression, frame, &mut OutputForwarder::new(connection));
         connection.while_busy(Yield::ToPause, run)?;
         // Other rows may show the same object.
         connection.values_changed();
@@ -132,10 +137,10 @@ impl Paused<'_> {
     }
 
     pub fn completions(&mut self, asked: Completions) -> Result {
-        let counting = self.client.counting;
-        let number = asked.line.map_or(0, |line| counting.line_in(line).saturating_sub(1));
+        let numbering = self.client.numbering;
+        let number = asked.line.map_or(0, |line| numbering.line_in(line).saturating_sub(1));
         let line = asked.text.lines().nth(number as usize).unwrap_or_default();
-        let units: Vec<u16> = line.encode_utf16().take(counting.units_before(asked.column)).collect();
+        let units: Vec<u16> = line.encode_utf16().take(numbering.units_before(asked.column)).collect();
         let typed = String::from_utf16_lossy(&units);
         let frame = self.frame(asked.frame_id)?;
         self.select_for_console(frame)?;
@@ -177,7 +182,7 @@ impl Paused<'_> {
 
     /// Makes the client's frame the one that console commands refer to, if the client has changed it.
     pub fn select_for_console(&mut self, frame: ThreadDepth) -> Result<()> {
-        if self.rest.console_frame.replace(frame) == Some(frame) {
+        if self.stop_state.console_frame.replace(frame) == Some(frame) {
             return Ok(());
         }
         crate::debuggee::select(&mut self.console.session, frame)

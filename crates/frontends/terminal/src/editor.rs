@@ -6,7 +6,7 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Context};
 use wavestep_console::Vocabulary;
-use wavestep_engine::Typed;
+use wavestep_engine::InputLine;
 
 const MOST_REMEMBERED: usize = 1000;
 
@@ -54,7 +54,9 @@ impl Editor {
         let file = folder
             .filter(|folder| std::fs::create_dir_all(folder).is_ok())
             .map(|folder| folder.join("history"));
-        file.iter().for_each(|path| _ = lines.load_history(path));
+        if let Some(path) = &file {
+            let _ = lines.load_history(path);
+        }
         Ok(Self { history: lines.history().iter().cloned().collect(), file })
     }
 
@@ -67,17 +69,19 @@ impl Editor {
         let line = attempts.find(|attempt| !matches!(attempt, Err(ReadlineError::Interrupted)))?.ok()?;
         if lines.add_history_entry(&line).is_ok_and(|is_new| is_new) {
             self.history.push(line.clone());
-            self.file.iter().for_each(|path| _ = lines.save_history(path));
+            if let Some(path) = &self.file {
+                let _ = lines.save_history(path);
+            }
         }
         Some(line)
     }
 
     /// A line for the program. Ctrl-D ends its input, and Ctrl-C gives none, which pauses it.
-    pub fn input(&self) -> Option<Typed> {
+    pub fn input(&self) -> Option<InputLine> {
         match lines().and_then(|mut lines| lines.readline("input> ")) {
-            Ok(line) => Some(Typed::Line(line)),
+            Ok(line) => Some(InputLine::Line(line)),
             Err(ReadlineError::Interrupted) => None,
-            Err(_) => Some(Typed::End),
+            Err(_) => Some(InputLine::End),
         }
     }
 }

@@ -102,7 +102,10 @@ fn refused(error: impl ToString) -> Error {
 pub fn answer(question: Question, shared: &Arc<Shared>, interrupt: &Interrupt) -> Result<String> {
     let own = &shared.own;
     let of = |side| -> &Recording {
-        shared.against.as_ref().filter(|_| matches!(side, Side::Against)).unwrap_or(own)
+        match side {
+            Side::Own => own,
+            Side::Against => shared.against.as_ref().unwrap_or(own),
+        }
     };
     let steps =
         |side, from, to| -> Result<StepRange> { of(side).whole(interrupt).between(Some(from), Some(to)) };
@@ -172,12 +175,12 @@ pub fn answer(question: Question, shared: &Arc<Shared>, interrupt: &Interrupt) -
 }
 
 /// Keeps replies, and lets the page see a program grow during a long motion.
-struct Follower<'a> {
+struct ReplyCollector<'a> {
     replies: &'a mut Vec<Reply>,
     shared: &'a Shared,
 }
 
-impl Sink for Follower<'_> {
+impl Sink for ReplyCollector<'_> {
     fn reply(&mut self, reply: Reply) {
         match (self.replies.last_mut(), reply) {
             (Some(Reply::Output { text, stream }), Reply::Output { text: more, stream: next })
@@ -206,7 +209,8 @@ fn look(
     replies: &mut Vec<Reply>,
 ) -> Result<String> {
     if let Some(line) = command {
-        if console.execute(&line, &mut Follower { replies, shared }) == Flow::Quit && replies.is_empty() {
+        if console.execute(&line, &mut ReplyCollector { replies, shared }) == Flow::Quit && replies.is_empty()
+        {
             replies.push(Reply::Notice { text: "to quit, press Ctrl-C where wavestep was started".into() });
         }
         let is_held = |reply: &Reply| match reply {
@@ -222,8 +226,9 @@ fn look(
         shared.moved(&console.session, has_stopped.then_some(&replies[..]));
     }
     let session = &mut console.session;
-    let (frame, names, mut resolved) =
-        (session.selected(), session.names().clone(), shared.own.signals(signals, ROOM));
+    let frame = session.selected();
+    let names = session.names().clone();
+    let mut resolved = shared.own.signals(signals, ROOM);
     let (cursor, values) = session
         .look(|replay, reads| -> Result<_> {
             Ok((cursor::describe(replay, reads, frame, &names)?, cursor::values(&mut resolved, replay)?))
@@ -235,7 +240,7 @@ fn look(
         "cursor": cursor,
         "values": values,
         "breakpoints": breakpoints,
-        "said": views::said::lines(replies, CONSOLE_COLUMNS),
+        "said": views::console_lines::lines(replies, CONSOLE_COLUMNS),
         "status": shared.status(),
     }))
 }

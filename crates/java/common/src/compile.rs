@@ -31,7 +31,8 @@ pub struct Inputs<'a> {
 pub fn compile(program: &Path, inputs: Inputs, scratch: &Path) -> Result<Compiled, LaunchError> {
     let source = Source::read(program, inputs.encoding)?;
     if program.extension() != Some("java".as_ref()) {
-        let (given, wanted) = (program.display(), program.with_extension("java"));
+        let given = program.display();
+        let wanted = program.with_extension("java");
         let why = format!(
             "javac takes only names that end in .java, in lower case; rename {given} to {}",
             wanted.display()
@@ -63,7 +64,7 @@ pub fn compile(program: &Path, inputs: Inputs, scratch: &Path) -> Result<Compile
     let direct = inputs.encoding.is_none().then(|| compile_from(program, &roots));
     match direct {
         Some(Err(LaunchError::Rejected(_))) | None => {
-            let copies = Copies::make(program, &roots, inputs.encoding, scratch)?;
+            let copies = Utf8Sources::make(program, &roots, inputs.encoding, scratch)?;
             match direct {
                 Some(rejected) if !copies.any_differs => rejected?,
                 _ => compile_from(&copies.program, &copies.roots)
@@ -104,7 +105,7 @@ fn files_with_missing_classes(complaint: &str, given: &[PathBuf]) -> Vec<PathBuf
 fn declared_class(line: &str) -> Option<&str> {
     let mut words = line.split([' ', '\t', '<', '(', '{']);
     let kind = words.find(|word| !["final", "abstract", "sealed", "non-sealed"].contains(word))?;
-    words.next().filter(|_| ["class", "interface", "enum", "record"].contains(&kind))
+    if ["class", "interface", "enum", "record"].contains(&kind) { words.next() } else { None }
 }
 
 pub fn join_paths(paths: &[PathBuf]) -> Result<std::ffi::OsString, LaunchError> {
@@ -118,17 +119,17 @@ fn source_root(program: &Path, package: &str) -> PathBuf {
     let folder = whole.parent().unwrap_or(&whole);
     let package: PathBuf = package.split('.').filter(|part| !part.is_empty()).collect();
     let climbed = folder.ancestors().nth(package.components().count());
-    climbed.filter(|_| folder.ends_with(&package)).unwrap_or(folder).into()
+    if folder.ends_with(&package) { climbed.unwrap_or(folder).into() } else { folder.into() }
 }
 
 /// The sources again, as plain UTF-8.
-struct Copies {
+struct Utf8Sources {
     program: PathBuf,
     roots: Vec<PathBuf>,
     any_differs: bool,
 }
 
-impl Copies {
+impl Utf8Sources {
     fn make(
         program: &Path,
         roots: &[PathBuf],

@@ -24,7 +24,8 @@ impl Invocation {
     /// Compiles the program, if it is source.
     pub fn prepare(launch: &Launch) -> Result<Self, LaunchError> {
         let scratch = scratch::folder()?;
-        let (class_path, mut source_roots) = (paths(launch, "class-path"), paths(launch, "source-path"));
+        let class_path = paths(launch, "class-path");
+        let mut source_roots = paths(launch, "source-path");
         let (program, mut arguments) = match &launch.program {
             None => return Self::of_command(launch, source_roots, scratch),
             Some(jar) if has_extension(jar, &["jar"]) => {
@@ -113,12 +114,9 @@ fn jar_arguments(jar: &Path, class_path: Vec<PathBuf>) -> Result<Vec<OsString>, 
         unusable("names no Main-Class; give a command instead, as in `-- java -cp app.jar com.acme.Main`")
     })?;
     // `java -jar` ignores a class path.
-    Ok(match class_path.is_empty() {
-        true => vec!["-jar".into(), jar.into()],
-        false => vec![
-            "-cp".into(),
-            join_paths(&[vec![jar.into()], class_path].concat())?,
-            main_class.trim().into(),
-        ],
+    Ok(if class_path.is_empty() {
+        vec!["-jar".into(), jar.into()]
+    } else {
+        vec!["-cp".into(), join_paths(&[vec![jar.into()], class_path].concat())?, main_class.trim().into()]
     })
 }

@@ -2,7 +2,7 @@
 //! so disagrees with its own size, is unknown.
 
 use rustc_hash::FxHashMap;
-use wavestep_java_common::layouts::Reader;
+use wavestep_java_common::layouts::ReaderKind;
 use wavestep_model::{ObjectId, Value};
 
 use crate::classes::{Class, Jvm};
@@ -31,41 +31,43 @@ impl Jvm {
     /// Elements, or keys and values in turn, in the order in which Java iterates over them.
     pub fn collection(
         &mut self,
-        reader: Reader,
+        reader: ReaderKind,
         object: ObjectId,
         class: &Class,
         most: usize,
     ) -> Result<Vec<Value>> {
         match reader {
-            Reader::Array | Reader::Fields => self.elements(&Value::Object(object), None, most),
-            Reader::ArrayList => self.counted(object, class, ["elementData", "size"], most),
-            Reader::Vector => self.counted(object, class, ["elementData", "elementCount"], most),
-            Reader::PriorityQueue => self.counted(object, class, ["queue", "size"], most),
-            Reader::ArrayDeque => {
+            ReaderKind::Array | ReaderKind::Fields => self.elements(&Value::Object(object), None, most),
+            ReaderKind::ArrayList => self.counted(object, class, ["elementData", "size"], most),
+            ReaderKind::Vector => self.counted(object, class, ["elementData", "elementCount"], most),
+            ReaderKind::PriorityQueue => self.counted(object, class, ["queue", "size"], most),
+            ReaderKind::ArrayDeque => {
                 let [array, head, tail] = self.named(object, class, ["elements", "head", "tail"])?;
                 let ring = self.elements(&array, None, 2 * most)?;
-                let (head, tail) = (count(&head, ring.len())?, count(&tail, ring.len())?);
+                let head = count(&head, ring.len())?;
+                let tail = count(&tail, ring.len())?;
                 Ok(if head <= tail {
                     ring[head..tail].into()
                 } else {
                     [&ring[head..], &ring[..tail]].concat()
                 })
             }
-            Reader::StringBuilder => self.characters(object, class, most),
-            Reader::LinkedList => {
+            ReaderKind::StringBuilder => self.characters(object, class, most),
+            ReaderKind::LinkedList => {
                 let [first, size] = self.named(object, class, ["first", "size"])?;
                 self.chains(vec![first], &["item", "next"], Some(count(&size, most)?), most)
             }
-            Reader::LinkedHashMap => {
+            ReaderKind::LinkedHashMap => {
                 let [head, size] = self.named(object, class, ["head", "size"])?;
                 self.chains(vec![head], &["key", "value", "after"], Some(count(&size, most)?), most)
             }
-            Reader::HashMap => {
+            ReaderKind::HashMap => {
                 let [table, size] = self.named(object, class, ["table", "size"])?;
-                let (size, bins) = (count(&size, most)?, self.elements(&table, None, 4 * most)?);
+                let size = count(&size, most)?;
+                let bins = self.elements(&table, None, 4 * most)?;
                 self.chains(bins, &["key", "value", "next"], Some(size), most)
             }
-            Reader::ConcurrentHashMap => {
+            ReaderKind::ConcurrentHashMap => {
                 let [table, growing] = self.named(object, class, ["table", "nextTable"])?;
                 let mut bins = self.elements(&table, None, 4 * most)?;
                 self.prefetch_types(&bins);
@@ -80,9 +82,9 @@ impl Jvm {
                 }
                 self.chains(bins, &["key", "val", "next"], None, most)
             }
-            Reader::TreeMap => self.tree(object, class, most),
-            Reader::EnumMap => self.enum_map(object, class, most),
-            Reader::EnumSet => self.enum_set(object, class, most),
+            ReaderKind::TreeMap => self.tree(object, class, most),
+            ReaderKind::EnumMap => self.enum_map(object, class, most),
+            ReaderKind::EnumSet => self.enum_set(object, class, most),
         }
     }
 
@@ -126,7 +128,8 @@ impl Jvm {
 
     /// Reads every node that the roots lead to, a level at a time. The last `links` of the names are links.
     fn nodes(&mut self, roots: &[Value], names: &[&str], links: usize, most: usize) -> Result<Nodes> {
-        let (mut nodes, mut level): (Nodes, Vec<ObjectId>) = (Nodes::default(), ids_in(roots).collect());
+        let mut nodes: Nodes = Nodes::default();
+        let mut level: Vec<ObjectId> = ids_in(roots).collect();
         let Some(&first) = level.first() else { return Ok(nodes) };
         let fields = field_ids(&*self.class_of(first)?, names)?;
         while !level.is_empty() {
@@ -151,7 +154,8 @@ impl Jvm {
         size: Option<usize>,
         most: usize,
     ) -> Result<Vec<Value>> {
-        let (mut nodes, mut cells) = (self.nodes(&heads, names, 1, most)?, Vec::new());
+        let mut nodes = self.nodes(&heads, names, 1, most)?;
+        let mut cells = Vec::new();
         if size.is_some_and(|size| size != nodes.len()) {
             return Err(IN_FLUX);
         }
@@ -168,7 +172,9 @@ impl Jvm {
         let [root, size] = self.named(object, class, ["root", "size"])?;
         let size = count(&size, most)?;
         let nodes = self.nodes(std::slice::from_ref(&root), &["key", "value", "left", "right"], 2, most)?;
-        let (mut cells, mut above, mut next) = (Vec::new(), Vec::new(), &root);
+        let mut cells = Vec::new();
+        let mut above = Vec::new();
+        let mut next = &root;
         loop {
             while let Some(node) = id_of(next).and_then(|id| nodes.get(&id)) {
                 above.push(node);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 use wavestep_java_common::layouts::{
-    self, FieldKind, Form, GIVEN_MESSAGE, Reader, constant_name, decimal, jdk_layout, name_field,
+    self, FieldKind, Form, GIVEN_MESSAGE, ReaderKind, constant_name, decimal, jdk_layout, name_field,
     opaque_label, stable_name, symbol,
 };
 use wavestep_java_common::selection::is_jdk;
@@ -49,7 +49,7 @@ impl ClassLayout {
 
     /// Whether its cells are its own fields and nothing else.
     pub fn is_record(&self) -> bool {
-        !is_jdk(&self.base.name) && self.base_layout.reader == Reader::Fields
+        !is_jdk(&self.base.name) && self.base_layout.reader == ReaderKind::Fields
     }
 }
 
@@ -136,7 +136,8 @@ impl Jvm {
             (self.cache.types, self.cache.lengths, self.cache.constants) = Default::default();
         }
         self.prefetch_types(values);
-        let (mut asked, mut met) = (Vec::new(), FxHashSet::default());
+        let mut asked = Vec::new();
+        let mut met = FxHashSet::default();
         for id in ids_in(values) {
             if self.cache.constants.contains_key(&id) || !met.insert(id) {
                 continue;
@@ -290,7 +291,7 @@ impl Jvm {
         most: usize,
         room: usize,
     ) -> Result<Vec<Value>> {
-        if layout.reader != Reader::Fields {
+        if layout.reader != ReaderKind::Fields {
             return self.collection(layout.reader, object, base, most);
         }
         let itself = Value::Object(object);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use wavestep_engine::{Notices, TargetError};
-use wavestep_java_common::selection::{Filters, Selection};
+use wavestep_java_common::selection::{ClassSelection, Filters};
 use wavestep_java_common::sources::Sources;
 use wavestep_java_common::{jdk, output_charset};
 use wavestep_trace::Recorder;
@@ -88,7 +88,9 @@ impl Connection {
             Some(Interruption::Question { kind, number, subject, attachment }) => {
                 let subject: Vec<&str> = subject.split('\0').collect();
                 let answer = match (kind, &subject[..]) {
-                    (wire::REWRITE, [url, lineage]) => self.load(&attachment, url, lineage, recorder),
+                    (wire::REWRITE, [url, loader_chain]) => {
+                        self.load(&attachment, url, loader_chain, recorder)
+                    }
                     _ => self
                         .answer(kind, &subject, settings, recorder)
                         .unwrap_or_default()
@@ -113,12 +115,14 @@ impl Connection {
         &mut self,
         class: &[u8],
         url: &str,
-        lineage: &str,
+        loader_chain: &str,
         mut recorder: Option<&mut Recorder>,
     ) -> Vec<u8> {
         let Some(loading) = &mut self.loading else { return Vec::new() };
-        let loaded = loading.load(class, url, lineage, &mut self.translator.symbols);
-        recorder.iter_mut().for_each(|recorder| self.translator.symbols.deliver(recorder));
+        let loaded = loading.load(class, url, loader_chain, &mut self.translator.symbols);
+        if let Some(recorder) = &mut recorder {
+            self.translator.symbols.deliver(recorder);
+        }
         for (variable, value) in loaded.statics {
             self.translator.write_static(variable, value.datum(), recorder.as_deref_mut());
         }
@@ -139,12 +143,13 @@ impl Connection {
                     .set_charsets([output, errors].map(|name| output_charset(name, &settings.notices)));
                 let mut sources =
                     Sources::new(settings.source_roots.clone(), folder.into(), settings.encoding.clone());
-                jdk::source_archive(java_home.as_ref())
-                    .filter(|_| !settings.filters.step_into.is_empty())
-                    .into_iter()
-                    .for_each(|archive| sources.add_root(archive));
+                if !settings.filters.step_into.is_empty()
+                    && let Some(archive) = jdk::source_archive(java_home.as_ref())
+                {
+                    sources.add_root(archive);
+                }
                 let mut selection =
-                    Selection::new(settings.filters.clone(), command, folder.into(), self.is_launched);
+                    ClassSelection::new(settings.filters.clone(), command, folder.into(), self.is_launched);
                 std::env::split_paths(class_path)
                     .filter(|entry| entry.is_dir())
                     .for_each(|entry| selection.add_folder(entry));
@@ -155,14 +160,16 @@ impl Connection {
             (wire::ABOUT_LOCATION, [url]) => vec![self.loading.as_mut()?.selection.wants(url).to_string()],
             (wire::ABOUT_TYPE, _) => {
                 let (layout, fields) = layouts::describe(subject, symbols)?;
-                recorder.into_iter().for_each(|recorder| symbols.deliver(recorder));
+                if let Some(recorder) = recorder {
+                    symbols.deliver(recorder);
+                }
                 [vec![self.translator.add_layout(layout).to_string()], fields].concat()
             }
-            (wire::ABOUT_STATIC, &[class, lineage, field]) => {
-                vec![symbols.reference(&lineage.into(), &class.replace('.', "/"), field).to_string()]
+            (wire::ABOUT_STATIC, &[class, loader_chain, field]) => {
+                vec![symbols.reference(&loader_chain.into(), &class.replace('.', "/"), field).to_string()]
             }
-            (wire::ABOUT_CALL, &[callee, class, lineage]) => {
-                let receiver = (!class.is_empty()).then_some((class, lineage));
+            (wire::ABOUT_CALL, &[callee, class, loader_chain]) => {
+                let receiver = (!class.is_empty()).then_some((class, loader_chain));
                 vec![hold::verdict(callee.parse().ok()?, receiver, symbols)?.to_string()]
             }
             (wire::ABOUT_COMMAND, command) => settings.options.child_command(command)?,

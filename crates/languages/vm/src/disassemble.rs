@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use wavestep_model::FloatSpelling;
+use wavestep_model::FloatFormat;
 use wavestep_model::text::{harmless, push_float, push_quoted};
 
 use crate::bytecode::{Op, Register};
@@ -19,10 +19,12 @@ impl Program {
             self.sources.iter().map(|source| source.text().lines().collect()).collect();
         let mut functions: Vec<_> =
             self.catalog.function_ids().filter(|&id| !self.catalog[id].library).collect();
-        let (mut out, mut next) = (String::new(), 0);
+        let mut out = String::new();
+        let mut next = 0;
         while let Some(&id) = functions.get(next) {
             next += 1;
-            let (function, routine) = (&self.catalog[id], self.routines[id.index()]);
+            let function = &self.catalog[id];
+            let routine = self.routines[id.index()];
             let file = harmless(&self.source_of(id).name);
             let _ = writeln!(
                 out,
@@ -67,7 +69,7 @@ impl Program {
         let r = |register: Register| format!("r{register}");
         let n = |number: f64| {
             let mut out = String::new();
-            push_float(&mut out, number, FloatSpelling::Plain);
+            push_float(&mut out, number, FloatFormat::Plain);
             out
         };
         let row = |first: Register, count: usize| match count {

@@ -1,16 +1,16 @@
 //! A program in another process: starting it or connecting to it, its standard streams, and ending it.
 
-mod console;
 mod ending;
+mod orphan_guard;
 pub mod process;
+mod program_io;
 pub mod signals;
-mod tether;
 
 use std::time::{Duration, Instant};
 
-pub use console::{Console, REDACTED};
 pub use ending::GRACE;
-pub use tether::Tether;
+pub use orphan_guard::OrphanGuard;
+pub use program_io::{ProgramIo, REDACTED};
 use wavestep_engine::{Flag, Launch, LaunchError};
 
 pub const ATTACH: Flag = Flag {
@@ -37,7 +37,8 @@ pub fn connect(address: &str, launch: &Launch, remedy: &str) -> Result<std::net:
     let places: Vec<_> = std::net::ToSocketAddrs::to_socket_addrs(address)
         .map_err(|cause| LaunchError::Unusable(format!("cannot find {address}: {cause}; write HOST:PORT")))?
         .collect();
-    let (start, mut cause) = (Instant::now(), String::from("it has no address"));
+    let start = Instant::now();
+    let mut cause = String::from("it has no address");
     loop {
         for place in &places {
             match std::net::TcpStream::connect_timeout(place, LONGEST_CONNECT) {

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use wavestep_engine::{Echo, Input, Launch, LaunchError, Purpose, Typed};
+use wavestep_engine::{Echo, Input, InputLine, Launch, LaunchError, Purpose};
 use wavestep_model::text::harmless_lines;
 use wavestep_model::{Interrupt, Stream};
 
@@ -69,8 +69,8 @@ impl Process {
         })
     }
 
-    pub fn tether(&self) -> crate::Tether {
-        crate::Tether::to(&self.child)
+    pub fn orphan_guard(&self) -> crate::OrphanGuard {
+        crate::OrphanGuard::to(&self.child)
     }
 
     /// The next piece of what it wrote, if that is not being echoed. No piece ends inside a character.
@@ -78,10 +78,10 @@ impl Process {
         self.captured.try_recv().ok()
     }
 
-    pub fn give(&mut self, typed: Typed) {
+    pub fn give(&mut self, typed: InputLine) {
         match (typed, &mut self.child.stdin) {
             // A program that has closed its input does not want the line.
-            (Typed::Line(line), Some(input)) => drop(input.write_all((line + "\n").as_bytes())),
+            (InputLine::Line(line), Some(input)) => drop(input.write_all((line + "\n").as_bytes())),
             _ => self.child.stdin = None,
         }
     }
@@ -141,7 +141,9 @@ impl Process {
     /// For a program that cannot shut down, since a debugger holds it.
     pub fn kill(&mut self) {
         if matches!(self.child.try_wait(), Ok(None)) {
-            Family::of(self.child.id()).into_iter().for_each(Family::kill);
+            if let Some(family) = Family::of(self.child.id()) {
+                family.kill();
+            }
             kill_group(&mut self.child);
         }
     }
@@ -167,7 +169,8 @@ fn pump(
     noise: Vec<String>,
 ) -> JoinHandle<()> {
     std::thread::spawn(move || {
-        let (mut buffer, mut held) = ([0; 8192], Vec::new());
+        let mut buffer = [0; 8192];
+        let mut held = Vec::new();
         loop {
             let count = pipe.read(&mut buffer).unwrap_or(0);
             held.extend(&buffer[..count]);
@@ -286,7 +289,8 @@ mod tests {
             Launch { purpose: Purpose::Debug, echo: Echo::Off, input: Input::Empty, ..Launch::default() };
         let mut process = Process::spawn(command, &launch, Vec::new()).unwrap();
         process.captured.recv().unwrap();
-        let (pumps, start) = (std::mem::take(&mut process.pumps), Instant::now());
+        let pumps = std::mem::take(&mut process.pumps);
+        let start = Instant::now();
         drop(process);
         // The pipes close when `sleep` ends.
         pumps.into_iter().for_each(|pump| pump.join().unwrap());

@@ -39,7 +39,8 @@ impl Printer {
     }
 
     pub fn result(&mut self, test: &Case, verdict: &Verdict) -> Result<()> {
-        let ((word, style), ms) = (word(verdict.outcome), verdict.time.as_micros() as f64 / 1000.0);
+        let (word, style) = word(verdict.outcome);
+        let ms = verdict.time.as_micros() as f64 / 1000.0;
         let has_passed = verdict.outcome == Outcome::Pass;
         if self.is_json {
             let mut object = json!({"test": test.name, "outcome": word, "ms": ms});
@@ -57,12 +58,14 @@ impl Printer {
         if stack.len() > MOST_FRAMES_SHOWN {
             stack.splice(MOST_FRAMES_SHOWN / 2..stack.len() - MOST_FRAMES_SHOWN / 2, [&*left_out]);
         }
-        for (start, part) in [("", &verdict.message), ("  ", &stack.join("\n")), ("debug| ", &verdict.output)]
-        {
-            harmless_lines(part)
-                .lines()
-                .filter(|_| !has_passed)
-                .for_each(|line| text += &format!("      {start}{line}\n"));
+        if !has_passed {
+            for (start, part) in
+                [("", &verdict.message), ("  ", &stack.join("\n")), ("debug| ", &verdict.output)]
+            {
+                for line in harmless_lines(part).lines() {
+                    text += &format!("      {start}{line}\n");
+                }
+            }
         }
         stdout().write_all(text.as_bytes())
     }

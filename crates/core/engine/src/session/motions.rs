@@ -6,7 +6,7 @@ use wavestep_trace::{Notable, Replay};
 
 use crate::error::{Result, refuse};
 use crate::goal::{Goal, LibraryRule, Stepping};
-use crate::travel::Travel;
+use crate::stop_search::StopSearch;
 use crate::{Breakpoint, Listener, Location, Motion, Reason, Session, Stop, spans};
 
 /// A `goto` shows the output that it passes, unless that means playing more chunks than this.
@@ -22,7 +22,7 @@ impl Session {
     /// Goes to where a session opens: the test asked for, else the first failed test, else step 0.
     pub fn start(&mut self, listener: &mut dyn Listener) -> Result<Stop> {
         let spans = if self.is_live() { Vec::new() } else { spans(self.trace())? };
-        let wanted = self.test.as_deref().filter(|_| !self.is_live());
+        let wanted = if self.is_live() { None } else { self.test.as_deref() };
         let span = match wanted {
             Some(test) => Some(crate::span_named(&spans, test)?),
             None => spans.iter().find(|span| span.outcome == Some(Outcome::Fail)),
@@ -39,7 +39,7 @@ impl Session {
             }
             Some(span) => {
                 self.timeline.replay.seek(span.start)?;
-                self.travel(Goal::AnyStep, Direction::Forward, false, listener)?
+                self.move_to_goal(Goal::AnyStep, Direction::Forward, false, listener)?
             }
             None => self.goto(Step(0), listener)?,
         };
@@ -52,7 +52,12 @@ impl Session {
             && let Some(located) = self.timeline.locate(location)?
         {
             let sites = located.map(|binding| binding.sites).unwrap_or_default();
-            return self.travel(Goal::Sites(thread, sites, location.clone()), direction, true, listener);
+            return self.move_to_goal(
+                Goal::Sites(thread, sites, location.clone()),
+                direction,
+                true,
+                listener,
+            );
         }
         let frames = self
             .replay()
@@ -87,19 +92,20 @@ impl Session {
             // The outermost frame has no caller to land in.
             (Motion::Finish, ..) => Goal::None,
         };
-        self.travel(goal, direction, true, listener)
+        self.move_to_goal(goal, direction, true, listener)
     }
 
     /// Whether it is a line of a known file whose statements the live program declares as it reaches them.
     fn may_reach(&self, location: &Location) -> bool {
-        let (Location::Line { file, line }, catalog) = (location, self.names.catalog()) else { return false };
+        let Location::Line { file, line } = location else { return false };
+        let catalog = self.names.catalog();
         let exists = crate::sources_named(file, catalog).iter().any(|&id| catalog[id].line(*line).is_some());
         exists && self.may_grow() && catalog.dialect.sites_only_as_reached
     }
 
     fn library_rule(&self) -> LibraryRule {
-        let (catalog, frame) =
-            (self.names.catalog(), self.replay().frame(self.selected.thread, self.selected.depth));
+        let catalog = self.names.catalog();
+        let frame = self.replay().frame(self.selected.thread, self.selected.depth);
         if frame.is_some_and(|view| catalog[view.frame.function].library) {
             return LibraryRule::All;
         }
@@ -112,16 +118,17 @@ impl Session {
         LibraryRule::Only { globs: self.step_into.clone(), functions, decided: Vec::new() }
     }
 
-    fn travel(
+    fn move_to_goal(
         &mut self,
         goal: Goal,
         direction: Direction,
         is_interruptible: bool,
         listener: &mut dyn Listener,
     ) -> Result<Stop> {
-        let (origin, from) = (self.replay().step(), self.replay().moment());
-        let mut travel = Travel::new(self, listener, goal, is_interruptible);
-        let stop = if direction == Direction::Forward { travel.forward() } else { travel.backward() };
+        let origin = self.replay().step();
+        let from = self.replay().moment();
+        let mut search = StopSearch::new(self, listener, goal, is_interruptible);
+        let stop = if direction == Direction::Forward { search.forward() } else { search.backward() };
         self.interrupt.clear();
         self.previous_stop = from;
         if stop.is_err() {
@@ -143,14 +150,17 @@ impl Session {
         let replay = self.replay();
         let frames = replay.thread(self.selected.thread).map_or(&[][..], |thread| &thread.frames);
         let own = frames.iter().rposition(|frame| !replay.catalog()[frame.function].library);
-        if let Some(place) = own.filter(|_| self.trace().header().stops_only) {
-            self.selected.depth = place + 1;
+        if self.trace().header().stops_only
+            && let Some(index) = own
+        {
+            self.selected.depth = index + 1;
         }
     }
 
     /// Goes to a step, passing every breakpoint. Past the last step is the end.
     pub fn goto(&mut self, step: Step, listener: &mut dyn Listener) -> Result<Stop> {
-        let (trace, from) = (self.trace(), self.replay().moment());
+        let trace = self.trace();
+        let from = self.replay().moment();
         if self.replay().step().is_some_and(|now| step <= now) {
             self.timeline.replay.seek_step(step)?;
             self.previous_stop = from;
@@ -168,7 +178,7 @@ impl Session {
             listener.notice("most of the output on the way is not shown");
             self.timeline.replay.enter_chunk(last)?;
         }
-        let stop = self.travel(Goal::StepNumber(step), Direction::Forward, false, listener);
+        let stop = self.move_to_goal(Goal::StepNumber(step), Direction::Forward, false, listener);
         self.previous_stop = from;
         stop
     }

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_model::{ArcStr, Catalog, Cell, ChangeKind, Datum, Moment, ObjectId, TypeId, Value};
 
-use super::bytes::{Input, Output, zigzag};
+use super::bytes::{ByteReader, ByteWriter, zigzag};
 use super::values::{Bases, borrowed};
 use crate::cells::{Cells, PAGE_CELLS, StoredPage};
 use crate::error::{Error, Result, require};
@@ -83,12 +83,14 @@ impl Encoder {
 
     #[inline(always)]
     pub fn set(&mut self, moment: Moment, object: ObjectId, index: usize, value: Datum) {
-        let (elapsed, moved) =
-            (moment.0 - self.bases.moment, zigzag((index as u64).wrapping_sub(self.index)));
+        let elapsed = moment.0 - self.bases.moment;
+        let moved = zigzag((index as u64).wrapping_sub(self.index));
         // A loop over an array, or a constructor, takes one byte for each number.
         if object.0 == self.subject && elapsed | moved < 0x80 {
             self.bytes.extend_from_slice(&[SET, elapsed as u8, 0, moved as u8]);
-            (self.bases.moment, self.bases.object, self.index) = (moment.0, object.0, index as u64);
+            self.bases.moment = moment.0;
+            self.bases.object = object.0;
+            self.index = index as u64;
         } else {
             self.begin(SET, moment, object);
             self.bytes.delta(index as u64, &mut self.index);
@@ -125,7 +127,7 @@ pub struct Change {
     pub moment: Moment,
     pub object: ObjectId,
     pub effect: Effect,
-    /// The place in the log of the change before this one to the same object.
+    /// The index in the log of the change before this one to the same object.
     previous: Option<u32>,
 }
 
@@ -165,19 +167,20 @@ pub struct HeapLog {
 impl HeapLog {
     /// Decodes further whole changes.
     pub fn extend(&mut self, bytes: &[u8], catalog: &Catalog) -> Result<()> {
-        let mut input = Input::new(bytes);
+        let mut input = ByteReader::new(bytes);
         self.changes.reserve((bytes.len() / TYPICAL_CHANGE_BYTES).min(MOST_ITEMS));
         while !input.is_empty() {
             let kind = input.byte()?;
             self.bases.moment = self.bases.moment.wrapping_add(input.number()?);
-            let (moment, object) = (Moment(self.bases.moment), ObjectId(input.delta(&mut self.subject)?));
+            let moment = Moment(self.bases.moment);
+            let object = ObjectId(input.delta(&mut self.subject)?);
             self.bases.object = object.0;
-            let place = self.changes.len() as u32;
+            let position = self.changes.len() as u32;
             // Changes to one object come in runs, and only a run's last goes in the table.
             let previous = match self.changes.last() {
-                Some(last) if last.object == object => Some(place - 1),
+                Some(last) if last.object == object => Some(position - 1),
                 last => {
-                    self.latest.extend(last.map(|last| (last.object, place - 1)));
+                    self.latest.extend(last.map(|last| (last.object, position - 1)));
                     self.latest.get(&object).copied()
                 }
             };
@@ -208,8 +211,8 @@ impl HeapLog {
     }
 
     #[inline]
-    fn effect(&mut self, kind: u8, input: &mut Input, catalog: &Catalog) -> Result<Effect> {
-        let mut index = |input: &mut Input| input.delta(&mut self.index).map(|index| index as usize);
+    fn effect(&mut self, kind: u8, input: &mut ByteReader, catalog: &Catalog) -> Result<Effect> {
+        let mut index = |input: &mut ByteReader| input.delta(&mut self.index).map(|index| index as usize);
         Ok(Effect::Edit(match kind {
             SNAPSHOT | REVEAL => {
                 let content = Box::new(self.object(input, catalog)?);
@@ -226,7 +229,7 @@ impl HeapLog {
         }))
     }
 
-    fn object(&mut self, input: &mut Input, catalog: &Catalog) -> Result<Object> {
+    fn object(&mut self, input: &mut ByteReader, catalog: &Catalog) -> Result<Object> {
         let type_id = TypeId(input.small()?);
         require(type_id.index() < catalog.types().len(), "an object's type was not declared")?;
         let page_count = input.count()?;
@@ -234,7 +237,8 @@ impl HeapLog {
         let cells = if page_count == 0 {
             Cells::Few(self.bases.cells(input, PAGE_CELLS)?)
         } else {
-            let (mut offset, mut pages) = (0, Vec::with_capacity(page_count));
+            let mut offset = 0;
+            let mut pages = Vec::with_capacity(page_count);
             for _ in 0..page_count {
                 let page = StoredPage { offset: input.delta(&mut offset)?, length: input.small()? as usize };
                 require((1..=PAGE_CELLS).contains(&page.length), "a page has a wrong length")?;
@@ -251,7 +255,7 @@ impl HeapLog {
 
     /// The changes to one object, newest first.
     pub fn history(&self, object: ObjectId) -> impl Iterator<Item = &Change> {
-        let at = |place: u32| &self.changes[place as usize];
+        let at = |index: u32| &self.changes[index as usize];
         std::iter::successors(self.latest.get(&object).copied().map(at), move |change| {
             change.previous.map(at)
         })
@@ -270,5 +274,5 @@ pub fn encode_page<'a>(cells: impl ExactSizeIterator<Item = &'a Cell> + Clone) -
 }
 
 pub fn decode_page(bytes: &[u8]) -> Result<Vec<Cell>> {
-    Bases::default().cells(&mut Input::new(bytes), PAGE_CELLS)
+    Bases::default().cells(&mut ByteReader::new(bytes), PAGE_CELLS)
 }

@@ -2,13 +2,14 @@
 
 use wavestep_model::{ArcStr, Catalog, FunctionId, MOST_SLOTS, Moment, ScopeId, SiteId, Step, ThreadId};
 
-use super::bytes::{Input, Output};
+use super::bytes::{ByteReader, ByteWriter};
 use super::values::{Bases, borrowed};
 use crate::error::{Result, require};
 use crate::stacks::{Frame, MOST_STACK_ITEMS, Stacks, ThreadOf};
 
 pub fn encode<'a, T>(stacks: &'a Stacks<T>, text: impl Fn(&'a T) -> &'a str + Copy) -> Vec<u8> {
-    let (mut out, mut bases) = (Vec::new(), Bases::default());
+    let mut out = Vec::new();
+    let mut bases = Bases::default();
     out.number(stacks.last_gap.0);
     out.push(stacks.editing.into());
     bases.put_cells(&mut out, stacks.globals.iter().map(|cell| borrowed(cell, text)));
@@ -38,16 +39,18 @@ const MOST_ITEMS: usize = MOST_STACK_ITEMS + 4 * MOST_SLOTS as usize;
 
 /// `now` is the moment at which the chunk starts.
 pub fn decode(bytes: &[u8], now: Moment, catalog: &Catalog) -> Result<Stacks<ArcStr>> {
-    let (mut input, mut bases, mut stacks) = (Input::new(bytes), Bases::default(), Stacks::default());
-    stacks.last_gap = Moment(input.number()?);
-    stacks.editing = input.byte()? != 0;
-    stacks.globals = bases.cells(&mut input, catalog.globals().len())?;
-    for place in 0..input.count()? {
+    let mut input = ByteReader::new(bytes);
+    let mut bases = Bases::default();
+    let last_gap = Moment(input.number()?);
+    let editing = input.byte()? != 0;
+    let globals = bases.cells(&mut input, catalog.globals().len())?;
+    let mut stacks = Stacks { last_gap, editing, globals, ..Stacks::default() };
+    for index in 0..input.count()? {
         let mut thread = ThreadOf::new(ThreadId(input.small()?));
         thread.name = input.text()?.into();
         thread.ended = input.byte()? != 0;
         let mut steps = 0;
-        let others = stacks.parked_items + if place == 0 { 0 } else { stacks.current.items() };
+        let others = stacks.parked_items + if index == 0 { 0 } else { stacks.current.items() };
         for _ in 0..input.count()? {
             let frame = frame(&mut input, &mut steps, &mut bases.moment, thread.cells.len(), catalog)?;
             let latest = frame.called.max(frame.scope_since()).0.max(frame.step.0);
@@ -57,7 +60,7 @@ pub fn decode(bytes: &[u8], now: Moment, catalog: &Catalog) -> Result<Stacks<Arc
             require(others + thread.items() <= MOST_ITEMS, "the stacks are too large")?;
         }
         require(others + thread.items() <= MOST_ITEMS, "there are too many threads")?;
-        if place == 0 {
+        if index == 0 {
             stacks.current = thread;
         } else {
             stacks.park(thread);
@@ -67,14 +70,15 @@ pub fn decode(bytes: &[u8], now: Moment, catalog: &Catalog) -> Result<Stacks<Arc
 }
 
 fn frame(
-    input: &mut Input,
+    input: &mut ByteReader,
     steps: &mut u64,
     moment: &mut u64,
     base: usize,
     catalog: &Catalog,
 ) -> Result<Frame> {
     let function = FunctionId(input.small()?);
-    let (site, set_scope) = (input.optional_small()?.map(SiteId), input.optional_small()?.map(ScopeId));
+    let site = input.optional_small()?.map(SiteId);
+    let set_scope = input.optional_small()?.map(ScopeId);
     let is_own =
         |site: SiteId| catalog.sites().get(site.index()).is_some_and(|site| site.function == function);
     let sound = function.index() < catalog.functions().len()

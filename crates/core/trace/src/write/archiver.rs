@@ -11,7 +11,7 @@ use super::batch::{Batch, HeapRequests};
 use super::mirror::Mirror;
 use super::recorder::Progress;
 use crate::error::Result;
-use crate::format::container::{Appender, BlockKind, Counts};
+use crate::format::container::{Appender, BlockKind, EventCounts};
 use crate::format::shard::{DirectoryWriter, SHARDS};
 
 /// How many batches may wait. The program is held back when it gets further ahead of the disk.
@@ -41,7 +41,7 @@ impl Archiver {
                 this.file.json(BlockKind::Declarations, &declarations)?;
             }
             this.mirror.apply(heap, &mut this.file)?;
-            this.file.finish(BlockKind::Pages, Counts::default())
+            this.file.finish(BlockKind::Pages, EventCounts::default())
         });
         heap.clear();
     }
@@ -50,8 +50,9 @@ impl Archiver {
         self.absorb(std::mem::take(&mut batch.declarations), &mut batch.heap);
         self.attempt(|this| {
             this.mirror.close_chunk(batch.counts.events, &mut this.file, &mut this.parts)?;
-            this.file.finish(BlockKind::Pages, Counts::default())?;
-            let (summary, (directory, parts)) = (batch.summary.encode(), this.parts.finish());
+            this.file.finish(BlockKind::Pages, EventCounts::default())?;
+            let summary = batch.summary.encode();
+            let (directory, parts) = this.parts.finish();
             for section in [&summary, &batch.keyframe, &batch.operations, &batch.values, &directory] {
                 this.file.add(section)?;
             }
@@ -88,10 +89,12 @@ pub struct ArchiverHandle {
 
 impl ArchiverHandle {
     pub fn spawn(file: Appender, chunk_events: u64, progress: Arc<Progress>) -> Result<Self> {
-        let (mirror, parts) = (Mirror::new(chunk_events), DirectoryWriter::new()?);
+        let mirror = Mirror::new(chunk_events);
+        let parts = DirectoryWriter::new()?;
         let archiver =
             Arc::new(Mutex::new(Archiver { file, mirror, parts, progress, closed: false, failure: None }));
-        let ((work, batches), (finished, done)) = (channel::<Batch>(), channel());
+        let (work, batches) = channel::<Batch>();
+        let (finished, done) = channel();
         let shared = Arc::clone(&archiver);
         std::thread::Builder::new().name("archiver".into()).spawn(move || {
             for mut batch in batches {

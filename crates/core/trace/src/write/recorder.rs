@@ -14,9 +14,9 @@ use wavestep_model::{
 };
 
 use super::archiver::ArchiverHandle;
-use super::batch::{Action, HeapRequests, TextSpan, Texts};
+use super::batch::{HeapAction, HeapRequests, TextSpan, Texts};
 use super::tally::{ListedFor, Tally};
-use crate::format::bytes::Output;
+use crate::format::bytes::ByteWriter;
 use crate::format::container::{Notable, SharedFile};
 use crate::format::control::{Encoder, op};
 use crate::stacks::{Frame, Stacks, cell_in};
@@ -43,7 +43,7 @@ impl Default for Limits {
 
 /// Why a recording takes no more events.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Full {
+pub enum LimitReached {
     #[error("the limit of {0} steps was reached; raise it with --max-steps")]
     Steps(u64),
     #[error("the recording reached its limit of {0} bytes; raise it with --max-size")]
@@ -79,7 +79,7 @@ pub struct Recorder {
     pub(super) undelivered: Vec<Declaration>,
     pub(super) chunk: OpenChunk,
     pub(super) limits: Limits,
-    pub(super) full: Option<Full>,
+    pub(super) full: Option<LimitReached>,
     pub(super) file: SharedFile,
     pub(super) archiver: ArchiverHandle,
     pub(super) progress: Arc<Progress>,
@@ -287,14 +287,15 @@ impl Recorder {
             Owner::Global(_) => true,
         });
         let (slot, is_global, cell) = self.log_write(op::WRITE, variable, value);
-        let (locals, place) = (&mut self.stacks.current.cells, self.locals_base + slot);
+        let locals = &mut self.stacks.current.cells;
+        let index = self.locals_base + slot;
         if is_global {
             *cell_in(&mut self.stacks.globals, slot) = cell;
-        } else if place == locals.len() {
+        } else if index == locals.len() {
             // A call's arguments come in this order.
             locals.push(cell);
         } else {
-            *cell_in(locals, place) = cell;
+            *cell_in(locals, index) = cell;
         }
     }
 
@@ -312,10 +313,12 @@ impl Recorder {
 
     #[inline(always)]
     fn log_write(&mut self, op: u8, variable: VariableId, value: Datum) -> (usize, bool, CellOf<TextSpan>) {
-        let (written, thread) = (self.tick(), self.thread());
+        let written = self.tick();
+        let thread = self.thread();
         let state = &mut self.tally.variables[variable.index()];
         self.events.write(op, variable, value, &mut state.base);
-        let (slot, is_global) = (state.slot as usize, state.is_global);
+        let slot = state.slot as usize;
+        let is_global = state.is_global;
         if !state.listed_for.is(thread) {
             self.tally.list_write(thread, variable);
         }
@@ -356,7 +359,7 @@ impl Recorder {
         self.events.operations.push(op::GAP);
         let now = self.note(Notable::GAP);
         self.stacks.gap(now);
-        self.request_silently(wavestep_model::ObjectId(0), Action::ForgetAll);
+        self.request_silently(wavestep_model::ObjectId(0), HeapAction::ForgetAll);
     }
 
     pub fn output(&mut self, stream: Stream, mut text: &str) {
@@ -413,7 +416,8 @@ impl Recorder {
     pub fn end_thread(&mut self) {
         self.tick();
         self.stacks.current.end();
-        (self.unsettled_step, self.locals_base) = (0, 0);
+        self.unsettled_step = 0;
+        self.locals_base = 0;
         self.tally.shallowest = 0;
         self.events.operations.push(op::THREAD_END);
     }

@@ -88,7 +88,8 @@ impl Tally {
         let threads: Vec<ThreadSummary> = std::mem::take(&mut self.threads).into_values().collect();
         for variable in threads.iter().flat_map(|thread| &thread.written) {
             let state = &mut self.variables[variable.index()];
-            (state.base, state.listed_for) = (0, ListedFor::NOBODY);
+            state.base = 0;
+            state.listed_for = ListedFor::NOBODY;
         }
         for function in threads.iter().flat_map(|thread| &thread.called) {
             self.functions[function.index()] = ListedFor::NOBODY;
@@ -99,7 +100,7 @@ impl Tally {
 }
 
 fn add<T: Ord>(sorted: &mut Vec<T>, item: T) {
-    if let Err(place) = sorted.binary_search(&item) {
-        sorted.insert(place, item);
+    if let Err(index) = sorted.binary_search(&item) {
+        sorted.insert(index, item);
     }
 }

@@ -20,7 +20,8 @@ pub fn is_long(replay: &mut Replay, object: ObjectId) -> Result<bool> {
 
 /// None if any of it is unknown, since that is no evidence of a difference.
 pub fn digest(replay: &mut Replay, object: ObjectId) -> Result<Option<Digest>> {
-    let (mut hasher, mut is_known) = (DefaultHasher::new(), true);
+    let mut hasher = DefaultHasher::new();
+    let mut is_known = true;
     each_element(replay, object, |key, text| {
         is_known &= !text.contains(UNKNOWN);
         (key, text).hash(&mut hasher);
@@ -44,10 +45,10 @@ fn each_element(replay: &mut Replay, object: ObjectId, mut visit: impl FnMut(Key
         reads.clear();
         let mut reader = Reader::new(replay, &mut reads);
         let key = match child.key {
-            Key::Entry(key) => Key::Entry(Value::Symbol(reader.spell(&key)?.into())),
+            Key::Entry(key) => Key::Entry(Value::Symbol(reader.format(&key)?.into())),
             key => key,
         };
-        visit(key, reader.spell(&child.cell.value)?);
+        visit(key, reader.format(&child.cell.value)?);
     }
     Ok(())
 }

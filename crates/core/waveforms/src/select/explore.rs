@@ -7,7 +7,7 @@ use wavestep_expressions::{Expression, Key, Level, Names, Reader, Reads, Signal}
 use wavestep_model::{ObjectId, Step, ThreadId, Value};
 use wavestep_trace::Replay;
 
-use super::{Bounds, Kinds, Part, Selected, Selection, root_name};
+use super::{Bounds, Kinds, PathSegment, Selected, Selection, root_name};
 use crate::{Observer, Result, StepRange, Tracker};
 
 /// A sampled pass plays up to this many short bursts, spread over the range.
@@ -47,39 +47,40 @@ impl<'a> Explorer<'a> {
 
     /// Whether a signal is one of the language's counters, and has stayed at zero.
     pub fn is_idle_counter(&self, node: usize) -> bool {
-        let (node, counters) = (&self.nodes[node], &self.names.catalog().dialect.counters);
+        let node = &self.nodes[node];
+        let counters = &self.names.catalog().dialect.counters;
         !node.has_counted && counters.iter().any(|name| name == node.selected.signal.name())
     }
 
     /// A plain path gets its whole name. Anything else keeps the text that it was typed as.
     pub fn add_named(&mut self, mut signal: Signal, threads: &BTreeMap<ThreadId, String>) {
         let Some((root, keys)) = signal.expression().as_path() else {
-            let path = vec![Part::Name(signal.name().into())];
+            let path = vec![PathSegment::Name(signal.name().into())];
             return self.add(signal, path, None);
         };
         let (name, mut path) = root_name(root, self.names, threads);
         let mut expression = Expression::of_root(root, name, self.names);
         for key in keys {
-            let spelled =
-                |value: &Value| Ok(wavestep_expressions::spell_plain(value, &self.names.catalog().dialect));
-            expression = child(&expression, &key, &mut path, spelled).unwrap_or(expression);
+            let format_key =
+                |value: &Value| Ok(wavestep_expressions::format_plain(value, &self.names.catalog().dialect));
+            expression = child(&expression, &key, &mut path, format_key).unwrap_or(expression);
         }
         if !self.nodes.iter().any(|node| node.selected.signal.name() == expression.text()) {
             self.add(Signal::new(expression, self.names), path, None);
         }
     }
 
-    pub fn add(&mut self, signal: Signal, path: Vec<Part>, parent: Option<usize>) {
+    pub fn add(&mut self, signal: Signal, path: Vec<PathSegment>, parent: Option<usize>) {
         if self.nodes.len() >= self.bounds.signals {
             self.is_full = true;
             return;
         }
-        let (number, selected) = (
-            self.nodes.len(),
-            Selected { signal, path, kinds: Kinds::default(), has_parts: false, largest: 0 },
-        );
+        let number = self.nodes.len();
+        let selected = Selected { signal, path, kinds: Kinds::default(), has_parts: false, largest: 0 };
         let depth = parent.map_or(0, |parent| self.nodes[parent].depth + 1);
-        parent.into_iter().for_each(|parent| self.nodes[parent].children.push(number));
+        if let Some(parent) = parent {
+            self.nodes[parent].children.push(number);
+        }
         self.nodes.push(Node {
             selected,
             parent,
@@ -115,7 +116,8 @@ impl<'a> Explorer<'a> {
     fn open(&mut self, number: usize, object: &Value, replay: &mut Replay) -> Result<()> {
         let mut reads = Reads::default();
         let mut reader = Reader::new(replay, &mut reads);
-        let (node, size) = (&mut self.nodes[number], reader.outline(object)?.map_or(0, |(.., size)| size));
+        let node = &mut self.nodes[number];
+        let size = reader.outline(object)?.map_or(0, |(.., size)| size);
         let width = if node.depth < self.bounds.depth { self.bounds.width } else { 0 };
         node.selected.largest = node.selected.largest.max(size);
         node.has_more |= size > width;
@@ -133,7 +135,12 @@ impl<'a> Explorer<'a> {
             }
             let mut path = node.selected.path.clone();
             let expression =
-                child(node.selected.signal.expression(), &part.key, &mut path, |key| Ok(reader.spell(key)?))?;
+                child(
+                    node.selected.signal.expression(),
+                    &part.key,
+                    &mut path,
+                    |key| Ok(reader.format(key)?),
+                )?;
             node.keys.insert(part.key);
             self.add(Signal::new(expression, self.names), path, Some(number));
         }
@@ -143,7 +150,8 @@ impl<'a> Explorer<'a> {
     pub fn finish(mut self, mut kept: Vec<bool>) -> Selection {
         let mut pending: Vec<usize> =
             (0..self.nodes.len()).rev().filter(|&node| self.nodes[node].parent.is_none()).collect();
-        let (mut signals, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut signals = Vec::new();
+        let mut seen = FxHashSet::default();
         while let Some(number) = pending.pop() {
             let node = &self.nodes[number];
             kept[number] |= node.parent.is_some_and(|parent| kept[parent]);
@@ -174,20 +182,20 @@ impl<'a> Explorer<'a> {
 fn child(
     parent: &Expression,
     key: &Key,
-    path: &mut Vec<Part>,
-    spell: impl FnOnce(&Value) -> Result<String>,
+    path: &mut Vec<PathSegment>,
+    format_key: impl FnOnce(&Value) -> Result<String>,
 ) -> Result<Expression> {
     let part = match key {
-        Key::Field(name) => Part::Name(wavestep_model::text::harmless(name).into()),
-        Key::Index(index) => Part::Subscript(index.to_string()),
+        Key::Field(name) => PathSegment::Name(wavestep_model::text::harmless(name).into()),
+        Key::Index(index) => PathSegment::Subscript(index.to_string()),
         // A whole number is typed without its `.0`.
-        Key::Entry(key) => {
-            Part::Subscript(spell(key).map(|text| text.strip_suffix(".0").unwrap_or(&text).into())?)
-        }
+        Key::Entry(key) => PathSegment::Subscript(
+            format_key(key).map(|text| text.strip_suffix(".0").unwrap_or(&text).into())?,
+        ),
     };
     let text = match &part {
-        Part::Name(name) => format!("{}.{name}", parent.text()),
-        Part::Subscript(subscript) => format!("{}[{subscript}]", parent.text()),
+        PathSegment::Name(name) => format!("{}.{name}", parent.text()),
+        PathSegment::Subscript(subscript) => format!("{}[{subscript}]", parent.text()),
     };
     path.push(part);
     Ok(parent.child(key, text))

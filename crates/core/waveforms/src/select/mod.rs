@@ -39,7 +39,7 @@ pub struct Selection {
 pub struct Selected {
     pub signal: Signal,
     /// Its name in pieces, for a viewer that has a tree.
-    pub path: Vec<Part>,
+    pub path: Vec<PathSegment>,
     pub kinds: Kinds,
     pub has_parts: bool,
     /// The most fields, elements or entries that it was seen to have.
@@ -47,10 +47,10 @@ pub struct Selected {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum PathSegment {
     /// A thread, a package, a class, a function, a variable or a field.
     Name(String),
-    /// An index or a key, as it is spelled between brackets.
+    /// An index or a key, as it is written between brackets.
     Subscript(String),
 }
 
@@ -66,7 +66,8 @@ pub fn select(
     let (replay, frame) = seen_from.map_or((&mut start, None), |(replay, frame)| (replay, Some(frame)));
     let names = Names::new(replay.catalog());
     let mut explorer = Explorer::new(&names, bounds);
-    let (threads, mut globs) = (thread_labels(replay)?, Vec::new());
+    let threads = thread_labels(replay)?;
+    let mut globs = Vec::new();
     for pattern in patterns {
         match Signal::named(pattern, &names, replay, frame) {
             // A name with no thread stands for the threads that have it, if its own has not.
@@ -112,7 +113,10 @@ pub fn select(
 
 /// If a path's local variable is written only on other threads, its name on each of those.
 pub fn elsewhere(signal: &Signal, range: &StepRange) -> Result<Vec<String>> {
-    let local = signal.clone().expression().as_path().filter(|_| !signal.calls().is_empty());
+    if signal.calls().is_empty() {
+        return Ok(Vec::new());
+    }
+    let local = signal.clone().expression().as_path();
     let Some((root, _)) = local else { return Ok(Vec::new()) };
     let mut writers = BTreeSet::new();
     for chunk in 0..=range.trace.chunk_of_step(range.to) {
@@ -123,8 +127,8 @@ pub fn elsewhere(signal: &Signal, range: &StepRange) -> Result<Vec<String>> {
             return Ok(Vec::new());
         }
     }
-    let (names, threads) =
-        (Names::new(range.trace.catalog()), thread_labels(&Replay::new(range.trace.clone()))?);
+    let names = Names::new(range.trace.catalog());
+    let threads = thread_labels(&Replay::new(range.trace.clone()))?;
     Ok(writers.into_iter().map(|thread| root_name(Root { thread, ..root }, &names, &threads).0).collect())
 }
 
@@ -150,7 +154,8 @@ fn could_match_below(glob: &str, root: &str) -> bool {
 
 /// The variables written by the end of the range: globals first, then each thread's by function.
 fn written_roots(range: &StepRange, with_library: bool) -> Result<Vec<Root>> {
-    let (catalog, mut roots) = (range.trace.catalog(), BTreeSet::new());
+    let catalog = range.trace.catalog();
+    let mut roots = BTreeSet::new();
     let hides_globals = catalog.dialect.hides_library && !with_library;
     let library = catalog.functions().iter().filter(|function| hides_globals && function.library);
     let hidden: FxHashSet<&str> =
@@ -175,11 +180,16 @@ fn written_roots(range: &StepRange, with_library: bool) -> Result<Vec<Root>> {
     Ok(roots.into_iter().map(|(thread, _, variable)| Root { thread, variable }).collect())
 }
 
-fn root_name(root: Root, names: &Names, threads: &BTreeMap<ThreadId, String>) -> (String, Vec<Part>) {
-    let thread = threads.get(&root.thread).filter(|_| root.thread != MAIN_THREAD);
+fn root_name(root: Root, names: &Names, threads: &BTreeMap<ThreadId, String>) -> (String, Vec<PathSegment>) {
+    let thread = if root.thread == MAIN_THREAD { None } else { threads.get(&root.thread) };
     let owner = names.owner(root.variable).split('.').filter(|piece| !piece.is_empty()).map(str::to_owned);
-    let path =
-        thread.cloned().into_iter().chain(owner).chain([names.own(root.variable)]).map(Part::Name).collect();
+    let path = thread
+        .cloned()
+        .into_iter()
+        .chain(owner)
+        .chain([names.own(root.variable)])
+        .map(PathSegment::Name)
+        .collect();
     (
         format!(
             "{}{}",

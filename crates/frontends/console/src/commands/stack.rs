@@ -1,7 +1,7 @@
 //! The commands about frames, threads and source.
 
 use wavestep_engine::{Location, sources_named};
-use wavestep_expressions::{Place, ThreadDepth};
+use wavestep_expressions::{ExecutionPoint, ThreadDepth};
 use wavestep_model::ThreadId;
 
 use super::{number_or, required};
@@ -17,11 +17,12 @@ impl Console {
     }
 
     fn frame_info(&self, depth: usize) -> FrameInfo {
-        let (replay, selected) = (self.session.replay(), self.session.selected());
-        let mut place = Place::at(replay, ThreadDepth { depth, ..selected });
+        let replay = self.session.replay();
+        let selected = self.session.selected();
+        let mut point = ExecutionPoint::at(replay, ThreadDepth { depth, ..selected });
         // Each frame is at its own statement, which `goto` can then reach.
-        place.step = place.step.and(replay.frame(selected.thread, depth).and_then(|view| view.frame.step()));
-        FrameInfo { frame: self.frame_count() - depth, place, selected: depth == selected.depth }
+        point.step = point.step.and(replay.frame(selected.thread, depth).and_then(|view| view.frame.step()));
+        FrameInfo { frame: self.frame_count() - depth, point, selected: depth == selected.depth }
     }
 
     pub(crate) fn backtrace(&mut self, count: &str, sink: &mut dyn Sink) -> Result {
@@ -40,25 +41,33 @@ impl Console {
     }
 
     pub(crate) fn frame(&mut self, number: &str, sink: &mut dyn Sink) -> Result {
-        let (ThreadDepth { thread, depth }, count) = (self.session.selected(), self.frame_count());
+        let ThreadDepth { thread, depth } = self.session.selected();
+        let count = self.frame_count();
         self.select(thread, Some(count.saturating_sub(number_or(number, count - depth)?)), sink)
     }
 
     pub(crate) fn climb(&mut self, count: &str, is_up: bool, sink: &mut dyn Sink) -> Result {
-        let (ThreadDepth { thread, depth }, count) = (self.session.selected(), number_or(count, 1)?);
-        match is_up {
-            true if depth <= 1 => Err(Error::Refused("this is the outermost frame".into())),
-            true => self.select(thread, Some(depth.saturating_sub(count).max(1)), sink),
-            false if depth >= self.frame_count() => Err(Error::Refused("this is the innermost frame".into())),
-            false => self.select(thread, Some(depth.saturating_add(count).min(self.frame_count())), sink),
-        }
+        let ThreadDepth { thread, depth } = self.session.selected();
+        let count = number_or(count, 1)?;
+        let wanted = if is_up {
+            if depth <= 1 {
+                return Err(Error::Refused("this is the outermost frame".into()));
+            }
+            depth.saturating_sub(count).max(1)
+        } else {
+            if depth >= self.frame_count() {
+                return Err(Error::Refused("this is the innermost frame".into()));
+            }
+            depth.saturating_add(count).min(self.frame_count())
+        };
+        self.select(thread, Some(wanted), sink)
     }
 
     pub(crate) fn threads(&mut self, _: &str, sink: &mut dyn Sink) -> Result {
         let replay = self.session.replay();
         let describe = |thread: &wavestep_trace::Thread| ThreadInfo {
             id: thread.id.0.saturating_add(1),
-            place: Place::at(replay, ThreadDepth { thread: thread.id, depth: thread.frames.len() }),
+            point: ExecutionPoint::at(replay, ThreadDepth { thread: thread.id, depth: thread.frames.len() }),
             selected: thread.id == self.session.selected().thread,
         };
         sink.reply(Reply::Threads { threads: replay.threads().into_iter().map(describe).collect() });
@@ -101,8 +110,8 @@ impl Console {
                     .map_err(Error::Refused)?,
             },
         };
-        let (file, lines) =
-            (catalog[source].name.clone(), self.lines(source, first, first.saturating_add(LINES_LISTED - 1)));
+        let file = catalog[source].name.clone();
+        let lines = self.lines(source, first, first.saturating_add(LINES_LISTED - 1));
         match (&catalog[source].text, lines.last()) {
             (None, _) => return Err(Error::Refused(format!("the recording has no source for {file}"))),
             (Some(text), None) => {

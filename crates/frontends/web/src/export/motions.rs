@@ -8,7 +8,7 @@ use wavestep_model::{Moment, ThreadId};
 use wavestep_trace::Replay;
 
 /// What motions need to know of a step.
-pub struct Standing {
+pub struct StepPosition {
     thread: ThreadId,
     depth: usize,
     moment: Moment,
@@ -17,10 +17,11 @@ pub struct Standing {
     is_library: bool,
 }
 
-impl Standing {
+impl StepPosition {
     pub fn at(replay: &Replay) -> Self {
-        let (thread, moment) = (replay.current_thread(), replay.moment());
-        let frame = thread.frames.last().filter(|_| !replay.is_at_last_tick());
+        let thread = replay.current_thread();
+        let moment = replay.moment();
+        let frame = if replay.is_at_last_tick() { None } else { thread.frames.last() };
         Self {
             thread: thread.id,
             depth: frame.map_or(0, |_| thread.frames.len()),
@@ -41,13 +42,13 @@ impl Standing {
     }
 }
 
-/// By command, the place in `steps` that it leads to from each, or none for the range's end.
-pub fn targets(steps: &[Standing]) -> BTreeMap<&'static str, Vec<Option<usize>>> {
-    let (forward, backward): (Vec<_>, Vec<_>) =
-        ((0..steps.len()).collect(), (0..steps.len()).rev().collect());
-    let anywhere = |_: &Standing, _: &Standing| true;
-    let over = |from: &Standing, to: &Standing| to.encloses(from);
-    let out = |from: &Standing, to: &Standing| to.depth < from.depth && to.encloses(from);
+/// By command, the index in `steps` that it leads to from each, or none for the range's end.
+pub fn targets(steps: &[StepPosition]) -> BTreeMap<&'static str, Vec<Option<usize>>> {
+    let forward: Vec<_> = (0..steps.len()).collect();
+    let backward: Vec<_> = (0..steps.len()).rev().collect();
+    let anywhere = |_: &StepPosition, _: &StepPosition| true;
+    let over = |from: &StepPosition, to: &StepPosition| to.encloses(from);
+    let out = |from: &StepPosition, to: &StepPosition| to.depth < from.depth && to.encloses(from);
     BTreeMap::from([
         ("step", nearest(steps, &forward, anywhere)),
         ("next", nearest(steps, &forward, over)),
@@ -60,11 +61,12 @@ pub fn targets(steps: &[Standing]) -> BTreeMap<&'static str, Vec<Option<usize>>>
 
 /// Steps that wait for a target are stacked by thread, deepest on top, so each is settled once.
 fn nearest(
-    steps: &[Standing],
+    steps: &[StepPosition],
     order: &[usize],
-    is_target: fn(&Standing, &Standing) -> bool,
+    is_target: fn(&StepPosition, &StepPosition) -> bool,
 ) -> Vec<Option<usize>> {
-    let (mut targets, mut waiting) = (vec![None; steps.len()], FxHashMap::<ThreadId, Vec<usize>>::default());
+    let mut targets = vec![None; steps.len()];
+    let mut waiting = FxHashMap::<ThreadId, Vec<usize>>::default();
     for &to in order {
         let stack = waiting.entry(steps[to].thread).or_default();
         // Library code is entered only from library code.
@@ -76,9 +78,13 @@ fn nearest(
         stack.push(to);
     }
     // Where a thread ends, a step forward goes on in another.
-    for stack in waiting.values().filter(|_| order.first() == Some(&0)) {
-        let after = stack.last().map(|last| last + 1).filter(|&after| after < steps.len());
-        stack.iter().for_each(|&from| targets[from] = after);
+    if order.first() == Some(&0) {
+        for stack in waiting.values() {
+            let after = stack.last().map(|last| last + 1).filter(|&after| after < steps.len());
+            for &from in stack {
+                targets[from] = after;
+            }
+        }
     }
     targets
 }

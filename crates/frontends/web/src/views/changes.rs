@@ -23,9 +23,9 @@ pub struct Changes {
 }
 
 /// Calls a function for each change, until that returns false.
-struct While<F>(F, bool);
+struct CallbackObserver<F>(F, bool);
 
-impl<F: FnMut(Step, usize, &Level, &Replay) -> bool> Observer for While<F> {
+impl<F: FnMut(Step, usize, &Level, &Replay) -> bool> Observer for CallbackObserver<F> {
     fn change(&mut self, step: Step, signal: usize, level: &Level, replay: &mut Replay) -> Result<()> {
         self.1 = self.0(step, signal, level, replay);
         if self.1 { Ok(()) } else { Err(Error::Interrupted) }
@@ -37,14 +37,17 @@ pub fn each_while(
     range: &StepRange,
     take: impl FnMut(Step, usize, &Level, &Replay) -> bool,
 ) -> Result<()> {
-    let mut observer = While(take, true);
+    let mut observer = CallbackObserver(take, true);
     Tracker::run(signals, range, &mut observer).or_else(|error| if observer.1 { Err(error) } else { Ok(()) })
 }
 
 /// The changes at up to this many steps, in about this many bytes.
 pub fn list(resolved: Resolved, range: &StepRange, most_steps: usize, most_bytes: usize) -> Result<Changes> {
     let mut rows = vec![Vec::new(); resolved.signals.len()];
-    let (mut steps, mut bytes, mut latest, mut more) = (0, 0, None, None);
+    let mut steps = 0;
+    let mut bytes = 0;
+    let mut latest = None;
+    let mut more = None;
     each_while(resolved.signals, range, |step, signal, level, replay| {
         if latest.replace(step) != Some(step) {
             steps += 1;
@@ -73,13 +76,15 @@ pub fn nearest(signal: &Signal, whole: &StepRange, step: u64, is_backward: bool)
         return within(step, u64::MAX);
     }
     // A recording only plays forward, so each look starts four times as far back.
-    let (mut to, mut length) = (step.saturating_sub(1), 1024u64);
+    let mut to = step.saturating_sub(1);
+    let mut length = 1024u64;
     while to > 0 {
         let from = to.saturating_sub(length);
         if let Some(found) = within(from, to)? {
             return Ok(Some(found));
         }
-        (to, length) = (from, length.saturating_mul(4));
+        to = from;
+        length = length.saturating_mul(4);
     }
     Ok(None)
 }

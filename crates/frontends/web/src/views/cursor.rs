@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use wavestep_expressions::{
-    Level, Names, Place, Reader, Reads, ThreadDepth, is_in_scope, spell_plain, visible,
+    ExecutionPoint, Level, Names, Reader, Reads, ThreadDepth, format_plain, is_in_scope, visible,
 };
 use wavestep_model::{Moment, Owner, SourceId, Step, ThreadId, Value};
 use wavestep_trace::Replay;
@@ -80,19 +80,21 @@ pub fn describe(replay: &mut Replay, reads: &mut Reads, at: ThreadDepth, names: 
     }
     let frame = |depth| {
         let view = replay.frame(at.thread, depth)?;
-        let (frame, catalog) = (view.frame, replay.catalog());
+        let frame = view.frame;
+        let catalog = replay.catalog();
         let plain = view
             .assigned()
             .filter(|&(id, cell)| !matches!(cell.value, Value::Object(_)) && is_in_scope(replay, &view, id));
         let values: Vec<String> = (plain.take(VALUES_PER_FRAME))
             .map(|(id, cell)| {
-                format!("{} = {}", catalog[id].name, spell_plain(&cell.value, &catalog.dialect))
+                format!("{} = {}", catalog[id].name, format_plain(&cell.value, &catalog.dialect))
             })
             .collect();
         let values = shortened(values.join(", "), ROOM);
         let function = &replay.catalog()[frame.function];
-        let line = Place::at(replay, ThreadDepth { depth, ..at }).line;
-        let (name, source) = (function.name.clone(), function.source);
+        let line = ExecutionPoint::at(replay, ThreadDepth { depth, ..at }).line;
+        let name = function.name.clone();
+        let source = function.source;
         Some(Frame { name, depth, source, line, called: frame.called, step: frame.step(), values })
     };
     Ok(Cursor {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use wavestep_engine::{Span, spans};
-use wavestep_expressions::{Place, Reader, Reads, thread_labels};
+use wavestep_expressions::{ExecutionPoint, Reader, Reads, thread_labels};
 use wavestep_model::{Ending, Event, Moment, Outcome, SourceId, Step, ThreadId};
 use wavestep_trace::{Notable, Replay, Trace};
 use wavestep_waveforms::{Error, Result, StepRange};
@@ -51,7 +51,9 @@ struct Test {
 }
 
 pub fn describe(range: &StepRange, signals: Vec<SignalInfo>) -> Result<Run> {
-    let (trace, catalog, mut ran) = (&range.trace, range.trace.catalog(), BTreeSet::new());
+    let trace = &range.trace;
+    let catalog = range.trace.catalog();
+    let mut ran = BTreeSet::new();
     for chunk in 0..trace.chunk_count() {
         ran.extend(trace.summary(chunk)?.hits.iter().map(|&(site, _)| catalog[site].function));
     }
@@ -69,7 +71,7 @@ pub fn describe(range: &StepRange, signals: Vec<SignalInfo>) -> Result<Run> {
         first: range.from,
         last: range.to,
         counted: !trace.header().stops_only,
-        ending: ending(trace).filter(|_| range.to == trace.last_step()),
+        ending: if range.to == trace.last_step() { ending(trace) } else { None },
         failed: range.to == trace.last_step()
             && matches!(trace.ending(), Some(Ending::Exited { code, .. }) if *code != 0),
         failure: failure(trace, &spans)?.filter(|(step, _)| (range.from..=range.to).contains(step)),
@@ -103,11 +105,11 @@ fn failure(trace: &Trace, spans: &[Span]) -> Result<Option<(Step, String)>> {
     let mut replay = Replay::new(trace.clone());
     let text = match replay.seek(moment)? {
         Some(Event::Throw(thrown)) => {
-            Reader::new(&mut replay, &mut Reads::default()).spell_within(&thrown, LONGEST_FAILURE)?
+            Reader::new(&mut replay, &mut Reads::default()).format_within(&thrown, LONGEST_FAILURE)?
         }
         _ => failed.map(|span| span.name.to_string()).unwrap_or_default(),
     };
-    Ok(Place::of_cause(&replay).step.zip(Some(shortened(text, LONGEST_FAILURE))))
+    Ok(ExecutionPoint::of_cause(&replay).step.zip(Some(shortened(text, LONGEST_FAILURE))))
 }
 
 /// When it was thrown.
@@ -146,7 +148,8 @@ pub struct SourceText {
 pub fn source(trace: &Trace, id: SourceId) -> Result<SourceText> {
     let catalog = trace.catalog();
     let source = catalog.sources().get(id.index()).ok_or(Error::Refused("there is no such source".into()))?;
-    let (mut by_site, mut hits) = (vec![0; catalog.sites().len()], BTreeMap::new());
+    let mut by_site = vec![0; catalog.sites().len()];
+    let mut hits = BTreeMap::new();
     for chunk in 0..trace.chunk_count() {
         trace
             .summary(chunk)?

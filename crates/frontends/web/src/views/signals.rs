@@ -1,7 +1,7 @@
 //! The tree of signals that a user picks from.
 
 use serde::Serialize;
-use wavestep_waveforms::{Part, Selected, Selection};
+use wavestep_waveforms::{PathSegment, Selected, Selection};
 
 use super::segment::Kind;
 
@@ -21,7 +21,8 @@ pub struct SignalInfo {
 }
 
 pub fn describe(selection: &Selection) -> Vec<SignalInfo> {
-    let (mut described, mut ancestors) = (Vec::new(), Vec::<&Selected>::new());
+    let mut described = Vec::new();
+    let mut ancestors = Vec::<&Selected>::new();
     for selected in &selection.signals {
         while ancestors
             .last()
@@ -29,10 +30,11 @@ pub fn describe(selection: &Selection) -> Vec<SignalInfo> {
         {
             ancestors.pop();
         }
-        let (root, name, kinds) =
-            (ancestors.first().unwrap_or(&selected), selected.signal.name(), selected.kinds);
+        let root = ancestors.first().unwrap_or(&selected);
+        let name = selected.signal.name();
+        let kinds = selected.kinds;
         let group = match root.path.last() {
-            Some(Part::Name(own)) => root.signal.name().strip_suffix(own.as_str()).unwrap_or_default(),
+            Some(PathSegment::Name(own)) => root.signal.name().strip_suffix(own.as_str()).unwrap_or_default(),
             _ => "",
         };
         described.push(SignalInfo {
@@ -47,7 +49,7 @@ pub fn describe(selection: &Selection) -> Vec<SignalInfo> {
                 () if kinds.other => Kind::Text,
                 () => Kind::Unassigned,
             },
-            indexed: matches!(selected.path.last(), Some(Part::Subscript(index)) if index.parse::<usize>().is_ok()),
+            indexed: matches!(selected.path.last(), Some(PathSegment::Subscript(index)) if index.parse::<usize>().is_ok()),
             size: selected.largest,
         });
         ancestors.push(selected);

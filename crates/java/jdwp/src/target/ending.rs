@@ -42,7 +42,8 @@ impl Debuggee {
 
     /// Takes out of a set the events that tell only of the exit status.
     pub(super) fn note_status(&mut self, set: &mut EventSet) -> Result<()> {
-        let (ours, thread) = ([self.ending.uncaught, self.ending.halt], Part::Thread(set.thread));
+        let ours = [self.ending.uncaught, self.ending.halt];
+        let thread = Part::Thread(set.thread);
         for (_, event) in set.events.extract_if(.., |(request, _)| ours.contains(&Some(*request))) {
             let wire = &mut self.jvm.wire;
             if let Event::Exception { .. } = event {
@@ -68,7 +69,7 @@ impl Debuggee {
             self.jvm.wire.hang_up();
         }
         let has_died = self.ending.has_died || matches!(error, Error::Code(VM_DEAD));
-        let status = is_over.then(|| self.console.finish(&mut self.writer.recorder)).flatten();
+        let status = is_over.then(|| self.program_io.finish(&mut self.writer.recorder)).flatten();
         let Some(code) = status.or(has_died.then_some(self.ending.status)) else {
             self.writer.gap();
             return Err(TargetError::Lost(error.to_string()));

@@ -3,7 +3,7 @@
 //! The stream is not trusted to be well nested: a stack overflow can lose a frame's end, and the verifier
 //! lets nothing report an exception from `super(...)`. So every event is checked against the frame it claims.
 
-mod common;
+mod fast_path;
 mod objects;
 mod prelude;
 mod spans;
@@ -19,7 +19,7 @@ use self::spans::Spans;
 use self::threads::Threads;
 use crate::channel::Words;
 use crate::layouts::Layout;
-use crate::symbols::{Assignment, Place, Symbols};
+use crate::symbols::{Assignment, FieldStorage, Symbols};
 use crate::wire::*;
 
 /// Why translation stopped before the end of its batch.
@@ -117,7 +117,7 @@ impl Translator {
         let mut text = String::new();
         loop {
             if let Some(recorder) = &mut recorder {
-                self.run_common(words, recorder);
+                self.run_fast_path(words, recorder);
             }
             let word = words.next()?;
             match self.message(word, words, &mut text, recorder.as_deref_mut()) {
@@ -137,7 +137,9 @@ impl Translator {
         text: &mut String,
         recorder: Option<&mut Recorder>,
     ) -> Option<Option<Interruption>> {
-        let (operation, operand, payload) = (word as u8, word as u32 >> 8, (word >> 32) as u32);
+        let operation = word as u8;
+        let operand = word as u32 >> 8;
+        let payload = (word >> 32) as u32;
         if operation < PUSH {
             return self.plain(word, words, recorder);
         }
@@ -167,20 +169,24 @@ impl Translator {
     ) -> Option<()> {
         match (action, recorder.as_deref_mut()) {
             (WRITE, _) => {
-                let Assignment { function, variable, riders } =
+                let Assignment { function, variable, merged_steps } =
                     *self.symbols.assignments.get(operand as usize)?;
                 if self.return_to(function, recorder.as_deref_mut()) {
-                    riders.before.into_iter().for_each(|site| self.step(site, recorder.as_deref_mut()));
+                    if let Some(site) = merged_steps.before {
+                        self.step(site, recorder.as_deref_mut());
+                    }
                     match recorder.as_deref_mut() {
                         Some(recorder) => recorder.write(variable, value),
                         None => self.prelude.write(variable, value),
                     }
-                    riders.after.into_iter().for_each(|site| self.step(site, recorder.as_deref_mut()));
+                    if let Some(site) = merged_steps.after {
+                        self.step(site, recorder.as_deref_mut());
+                    }
                 }
             }
             (RETURN | CATCH | FINALLY | UNWIND, _) => self.frame_event(action, operand, value, recorder),
             (STATIC, _) => {
-                if let Place::Static(variable) = self.symbols.place(operand) {
+                if let FieldStorage::Static(variable) = self.symbols.storage(operand) {
                     self.write_static(variable, value, recorder);
                 }
             }
@@ -199,7 +205,7 @@ impl Translator {
             }
             (_, None) => {}
             (FIELD, Some(recorder)) => {
-                if let Place::Cell(cell) = self.symbols.place(operand) {
+                if let FieldStorage::Cell(cell) = self.symbols.storage(operand) {
                     recorder.set(self.objects.target, cell as usize, value);
                 }
             }
@@ -217,7 +223,8 @@ impl Translator {
         words: &mut Words,
         mut recorder: Option<&mut Recorder>,
     ) -> Option<Option<Interruption>> {
-        let (operand, payload) = (word as u32 >> 8, (word >> 32) as u32);
+        let operand = word as u32 >> 8;
+        let payload = (word >> 32) as u32;
         match word as u8 {
             CALL => self.call(FunctionId(operand), payload, recorder),
             STEP => {
@@ -255,7 +262,8 @@ impl Translator {
             START => return Some(Some(Interruption::Start)),
             ASK => {
                 let (subject, attachment) = self.bytes.split_at_checked(payload as usize)?;
-                let (subject, attachment) = (String::from_utf8_lossy(subject).into(), attachment.into());
+                let subject = String::from_utf8_lossy(subject).into();
+                let attachment = attachment.into();
                 return Some(Some(Interruption::Question {
                     kind: operand,
                     number: words.next()?,

@@ -49,8 +49,8 @@ impl Spans {
                 failed_at: None,
             });
         }
-        let Some(place) = self.tests.iter().rposition(|test| test.name == name) else { return };
-        let test = &mut self.tests[place];
+        let Some(index) = self.tests.iter().rposition(|test| test.name == name) else { return };
+        let test = &mut self.tests[index];
         match (notice, recorder) {
             (TEST_FAILED, _) => {
                 // A failure that the framework made, as for a timeout, is best shown at the last throw, if any.
@@ -58,16 +58,16 @@ impl Spans {
                 let is_it = |&&(id, _): &&(ObjectId, Moment)| id == exception;
                 let throw =
                     during.clone().find(is_it).or(self.throws.iter().find(is_it)).or(during.next_back());
-                (test.outcome, test.failed_at) =
-                    (Outcome::Fail, test.failed_at.or(throw.map(|throw| throw.1)));
+                test.outcome = Outcome::Fail;
+                test.failed_at = test.failed_at.or(throw.map(|throw| throw.1));
             }
             (TEST_SKIPPED, _) => test.outcome = Outcome::Skipped,
             (TEST_FINISHED, None) if test.outcome == Outcome::Skipped => {}
             (_, recorder) => {
-                let test = self.tests.remove(place);
-                recorder
-                    .into_iter()
-                    .for_each(|recorder| recorder.span_end(name, test.outcome, test.failed_at));
+                let test = self.tests.remove(index);
+                if let Some(recorder) = recorder {
+                    recorder.span_end(name, test.outcome, test.failed_at);
+                }
             }
         }
     }

@@ -41,11 +41,14 @@ struct Thrown {
 impl Threads {
     /// The current thread's frames, unless it has none or an exception is leaving them.
     #[inline]
-    pub fn calm_frames(&mut self) -> Option<CalmFrames<'_>> {
+    pub fn fast_path_frames(&mut self) -> Option<FastPathFrames<'_>> {
+        if self.is_unwinding {
+            return None;
+        }
         let Thread { frames, passing, .. } = &mut self.current;
-        let innermost = *frames.last().filter(|_| !self.is_unwinding)?;
+        let innermost = *frames.last()?;
         let floor = passing.last().map_or(0, |&(depth, _)| depth);
-        Some(CalmFrames { frames, innermost, floor })
+        Some(FastPathFrames { frames, innermost, floor })
     }
 
     /// That of the innermost frame, as the agent counts it.
@@ -56,14 +59,14 @@ impl Threads {
 }
 
 /// A thread's frames, for calls and returns that need nothing else done.
-pub struct CalmFrames<'a> {
+pub struct FastPathFrames<'a> {
     frames: &'a mut Vec<Frame>,
     innermost: Frame,
     /// The depth of the innermost frame that is in a `finally`, or 0.
     floor: u32,
 }
 
-impl CalmFrames<'_> {
+impl FastPathFrames<'_> {
     #[inline(always)]
     pub fn function(&self) -> FunctionId {
         self.innermost.function
@@ -128,7 +131,8 @@ impl Translator {
         let thread = &mut self.threads.current;
         let passed_on =
             thread.passing.iter().filter(|&&(frame, _)| frame == depth).map(|&(_, thrown)| thrown);
-        let mut known = thread.escaped.filter(|_| self.threads.is_unwinding).into_iter().chain(passed_on);
+        let escaped = if self.threads.is_unwinding { thread.escaped } else { None };
+        let mut known = escaped.into_iter().chain(passed_on);
         let moment = known.find(|thrown| thrown.exception == exception).map(|thrown| thrown.moment);
         // No hook sees a throw itself, but nothing is recorded between it and the first handler.
         let moment = moment.or_else(|| {
@@ -150,7 +154,8 @@ impl Translator {
             }
             (_, recorder) => {
                 self.unwind_above(depth.saturating_sub(1), recorder);
-                (self.threads.current.escaped, self.threads.is_unwinding) = (Some(thrown), true);
+                self.threads.current.escaped = Some(thrown);
+                self.threads.is_unwinding = true;
             }
         }
     }
@@ -200,7 +205,8 @@ impl Translator {
             if !left.frames.is_empty() || left.escaped.is_some() {
                 threads.others.insert(threads.current_id, (left, threads.is_unwinding));
             }
-            (threads.current_id, threads.is_unwinding) = (id, is_unwinding);
+            threads.current_id = id;
+            threads.is_unwinding = is_unwinding;
         }
         match recorder {
             Some(recorder) => recorder.switch(id),

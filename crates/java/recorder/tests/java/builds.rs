@@ -22,8 +22,8 @@ fn tests(run: &Run) -> Vec<String> {
     let mut replay = Replay::new(run.trace.clone());
     let describe = |span: wavestep_engine::Span| {
         replay.seek(span.focus).unwrap();
-        let place = if span.outcome == Some(Outcome::Fail) { source_line(&replay) } else { "" };
-        format!("{} {:?} {place}", span.name, span.outcome.unwrap()).trim().into()
+        let point = if span.outcome == Some(Outcome::Fail) { source_line(&replay) } else { "" };
+        format!("{} {:?} {point}", span.name, span.outcome.unwrap()).trim().into()
     };
     let mut all: Vec<String> = spans(&run.trace).unwrap().into_iter().map(describe).collect();
     all.sort();
@@ -42,17 +42,17 @@ fn maven_tests_are_spans_beside_mockito_and_jacoco() {
         need!(JUNIT_5),
         need!(MOCKITO),
     ];
-    let (jacoco, junit_4) = (need!(JACOCO), need!(JUNIT_4));
+    let jacoco = need!(JACOCO);
+    let junit_4 = need!(JUNIT_4);
     let folder = tempfile::tempdir().unwrap();
-    let (project, repository) = (folder.path().join("my ledger"), folder.path().join("repository"));
+    let project = folder.path().join("my ledger");
+    let repository = folder.path().join("repository");
     succeed(Command::new("cp").arg("-r").arg(program("ledger")).arg(&project));
     succeed(Command::new("cp").args(["-rs", "/usr/share/maven-repo"]).arg(&repository));
     succeed(jdk!().tool("jar").arg("xf").arg(jacoco).arg("jacocoagent.jar").current_dir(&project));
     let repository = format!("-Dmaven.repo.local={}", repository.display());
-    let (quick, coverage) = (
-        "MAVEN_OPTS=-XX:TieredStopAtLevel=1",
-        "-DargLine=-XX:TieredStopAtLevel=1 -javaagent:jacocoagent.jar",
-    );
+    let quick = "MAVEN_OPTS=-XX:TieredStopAtLevel=1";
+    let coverage = "-DargLine=-XX:TieredStopAtLevel=1 -javaagent:jacocoagent.jar";
     let run = record(command(&[
         &"env",
         &quick,
@@ -185,7 +185,7 @@ fn kotlin_is_recorded() {
     run.each_event(|event, replay| {
         // Even inlined code must be on a line of the file.
         if matches!(event, Event::Step(_))
-            && step_record(replay).place.line.is_some()
+            && step_record(replay).point.line.is_some()
             && source_line(replay) == "println(pair)"
         {
             shown = ["numbers", "total", "pair"].map(|name| print(replay, name)).to_vec();

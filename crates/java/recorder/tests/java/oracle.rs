@@ -133,17 +133,18 @@ fn parse(lines: &str) -> Threads {
 }
 
 fn steps(run: &Run) -> Threads {
-    let (mut threads, mut last_lines) = (Threads::new(), BTreeMap::new());
+    let mut threads = Threads::new();
+    let mut last_lines = BTreeMap::new();
     run.each_event(|event, replay| {
         if let Event::Step(_) = event {
             let is_first = replay.is_first_step_of_call();
             let step = step_record(replay);
-            let line = step.place.line.unwrap().into();
-            let is_extra = last_lines.insert((step.place.thread.clone(), step.place.depth), line)
+            let line = step.point.line.unwrap().into();
+            let is_extra = last_lines.insert((step.point.thread.clone(), step.point.depth), line)
                 == Some(line)
                 && !is_first;
-            threads.entry(step.place.thread).or_default().push(Stop {
-                function: step.place.function.unwrap(),
+            threads.entry(step.point.thread).or_default().push(Stop {
+                function: step.point.function.unwrap(),
                 line,
                 vars: step.vars,
                 is_extra,
@@ -176,7 +177,9 @@ fn compare(expected: &[Stop], recorded: &[Stop]) {
             .filter(|&at| recorded.get(at).is_some_and(fits))
             .map(|at| at + 1)
             .collect();
-        next.extend(positions.iter().filter(|_| stop.is_extra));
+        if stop.is_extra {
+            next.extend(&positions);
+        }
         let ours = recorded
             .get(*skipping(&positions).last().unwrap())
             .map(|step| (&step.function, step.line, &step.vars));
@@ -192,13 +195,12 @@ fn compare(expected: &[Stop], recorded: &[Stop]) {
     assert!(skipping(&positions).contains(&recorded.len()), "we have steps after the oracle's last");
 }
 
-/// The oracle does not escape text or quote the characters of an array, and spells floats as its own JDK does.
+/// The oracle does not escape text or quote the characters of an array, and formats floats as its own JDK does.
 fn is_same(expected: &Value, shown: Option<&Value>) -> bool {
-    let (expected, Some(shown)) = (expected.as_str().unwrap(), shown.and_then(Value::as_str)) else {
-        return false;
-    };
+    let expected = expected.as_str().unwrap();
+    let Some(shown) = shown.and_then(Value::as_str) else { return false };
     let unescaped = serde_json::from_str::<String>(shown).map(|text| format!("\"{text}\""));
-    let bits = |text: &str| text.parse::<f64>().ok().filter(|_| text.contains('.')).map(f64::to_bits);
+    let bits = |text: &str| if text.contains('.') { text.parse().ok().map(f64::to_bits) } else { None };
     let is_characters = shown.starts_with("['") && shown.replace('\'', "") == expected;
     expected == shown
         || is_characters

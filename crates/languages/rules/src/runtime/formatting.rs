@@ -1,7 +1,7 @@
 //! Values as text. Any depth of nesting is written without recursion, and a cycle as `[...]` or `{...}`.
 
 use rustc_hash::FxHashSet;
-use wavestep_model::FloatSpelling;
+use wavestep_model::FloatFormat;
 use wavestep_model::text::{push_float, push_quoted};
 use wavestep_vm::{Fault, Heap, ListRef, MapRef, Value, View};
 
@@ -34,7 +34,8 @@ pub fn push_plain(out: &mut String, value: Value, heap: &Heap) -> Result<(), Fau
 
 /// As `print` writes it, and as it would be written in a program.
 pub fn push_written(out: &mut String, value: Value, heap: &Heap) -> Result<(), Fault> {
-    let (mut open, mut inside) = (Vec::new(), FxHashSet::default());
+    let mut open = Vec::new();
+    let mut inside = FxHashSet::default();
     let mut next = Some(value);
     loop {
         match next.take().map(|value| (value, value.view())) {
@@ -73,7 +74,7 @@ fn push_flat(out: &mut String, value: Value, heap: &Heap) {
     match value.view() {
         View::Absent => {}
         View::Bool(truth) => out.push_str(if truth { "true" } else { "false" }),
-        View::Number(number) => push_float(out, number, FloatSpelling::Plain),
+        View::Number(number) => push_float(out, number, FloatFormat::Plain),
         View::Text(text) => push_quoted(out, heap.text(&text)),
         View::List(_) => out.push_str("[...]"),
         View::Map(_) => out.push_str("{...}"),

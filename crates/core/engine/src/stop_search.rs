@@ -4,13 +4,14 @@
 use wavestep_model::{Event, Moment, Step};
 use wavestep_trace::Notable;
 
-use crate::breakpoints::Outcome;
+use crate::breakpoints::HitAction;
 use crate::candidates::Candidates;
 use crate::error::Result;
 use crate::goal::Goal;
 use crate::{BreakpointId, Cause, Listener, Plan, Reason, Resumed, Session, Stop, Trigger};
 
-pub(crate) struct Travel<'a> {
+/// One motion's search for the next stop, in either direction.
+pub(crate) struct StopSearch<'a> {
     session: &'a mut Session,
     listener: &'a mut dyn Listener,
     goal: Goal,
@@ -30,16 +31,16 @@ struct Hit {
     moment: Moment,
     reason: Reason,
     breakpoint: Option<BreakpointId>,
-    outcome: Outcome,
+    outcome: HitAction,
 }
 
 impl Hit {
     fn new(moment: Moment, reason: Reason, cause: Option<Cause>) -> Self {
-        Self { moment, reason, breakpoint: None, outcome: Outcome::Stop(cause) }
+        Self { moment, reason, breakpoint: None, outcome: HitAction::Stop(cause) }
     }
 }
 
-impl<'a> Travel<'a> {
+impl<'a> StopSearch<'a> {
     pub fn new(
         session: &'a mut Session,
         listener: &'a mut dyn Listener,
@@ -60,7 +61,8 @@ impl<'a> Travel<'a> {
     }
 
     pub fn forward(&mut self) -> Result<Stop> {
-        let (start, mut hits) = (self.session.timeline.replay.moment(), Vec::new());
+        let start = self.session.timeline.replay.moment();
+        let mut hits = Vec::new();
         self.settle_watches()?;
         loop {
             if self.session.interrupt.is_raised() && !self.is_pausing {
@@ -183,7 +185,8 @@ impl<'a> Travel<'a> {
                 && let Some(event) = self.next_event(&mut candidates, chunk_end)?
             {
                 self.test(&event, &mut hits)?;
-                let is_stop = |hit: &Hit| hit.breakpoint.is_some() && matches!(hit.outcome, Outcome::Stop(_));
+                let is_stop =
+                    |hit: &Hit| hit.breakpoint.is_some() && matches!(hit.outcome, HitAction::Stop(_));
                 if hits.iter().any(is_stop) {
                     return Ok(true);
                 }
@@ -208,8 +211,8 @@ impl<'a> Travel<'a> {
 
     /// Passes over the chunks in which nothing can stop the cursor and nothing is printed.
     fn skip_forward(&mut self) -> Result<()> {
-        let (next, count) =
-            (self.session.timeline.replay.next_chunk(), self.session.timeline.replay.trace().chunk_count());
+        let next = self.session.timeline.replay.next_chunk();
+        let count = self.session.timeline.replay.trace().chunk_count();
         let mut wanted = next;
         while wanted + 1 < count && !self.is_wanted(wanted, Notable::OUTPUT)? {
             wanted += 1;
@@ -222,13 +225,15 @@ impl<'a> Travel<'a> {
     }
 
     pub fn backward(&mut self) -> Result<Stop> {
-        let (before, mut hits) = (self.session.anchor, Vec::new());
+        let before = self.session.anchor;
+        let mut hits = Vec::new();
         let has_watches =
             self.session.breakpoints.iter().any(|breakpoint| breakpoint.enabled && breakpoint.is_watch());
         let last = self.session.timeline.replay.trace().chunk_of_moment(before);
         for chunk in (0..=last).rev() {
             if chunk < last && self.session.interrupt.is_raised() {
-                (self.goal, self.is_pausing) = (Goal::AnyStep, true);
+                self.goal = Goal::AnyStep;
+                self.is_pausing = true;
             }
             // What a watchpoint depends on is known only from the state at the chunk's start.
             if has_watches {
@@ -339,8 +344,8 @@ impl<'a> Travel<'a> {
             }
             match hit.outcome {
                 _ if hit.breakpoint.is_some_and(|id| !self.session.count_hit(id)) => {}
-                Outcome::Log(line) => self.listener.log(&line),
-                Outcome::Stop(cause) => {
+                HitAction::Log(line) => self.listener.log(&line),
+                HitAction::Stop(cause) => {
                     _ = chosen.get_or_insert((hit.moment, hit.reason, hit.breakpoint, cause))
                 }
             }
