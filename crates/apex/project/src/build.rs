@@ -44,22 +44,36 @@ pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-fn parse(sources: &[(Source, Origin)]) -> Vec<Parsed> {
-    let (parsed, next): (Vec<OnceLock<Parsed>>, _) =
-        (sources.iter().map(|_| OnceLock::new()).collect(), AtomicUsize::new(0));
-    let work = || {
-        let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        for ((source, origin), slot) in places.map_while(|place| sources.get(place).zip(parsed.get(place))) {
-            slot.get_or_init(|| Parsed::new(source.clone(), origin.clone()));
+/// Parses a project's sources and loads the library, on every core. The library's files come first.
+fn parse_with_library(sources: &[(Source, Origin)]) -> Vec<Parsed> {
+    let library = wavestep_apex_library::files();
+    let parse = |index: usize| match library.get(index) {
+        Some(file) => file.load(),
+        None => {
+            let (source, origin) = &sources[index - library.len()];
+            Parsed::new(source.clone(), origin.clone())
         }
     };
-    std::thread::scope(|scope| (0..cores().min(sources.len())).for_each(|_| _ = spawn(scope, work)));
+    let parsed: Vec<OnceLock<Parsed>> = (0..library.len() + sources.len()).map(|_| OnceLock::new()).collect();
+    let next = AtomicUsize::new(0);
+    let work = || {
+        while let index = next.fetch_add(1, Ordering::Relaxed)
+            && let Some(slot) = parsed.get(index)
+        {
+            slot.get_or_init(|| parse(index));
+        }
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..cores() {
+            spawn(scope, work);
+        }
+    });
     parsed.into_iter().filter_map(OnceLock::into_inner).collect()
 }
 
-/// The library's classes that a query needs, with a schema, and no code.
+/// The library's classes with a schema, and no code.
 pub(crate) fn library_model(schema: Schema, namespace: &str) -> Result<Model, String> {
-    let files = parse(&wavestep_apex_library::sources_for(["select"].into_iter()));
+    let files = parse_with_library(&[]);
     wavestep_apex_compiler::declare(&Vec::from_iter(&files), schema, namespace)
 }
 
@@ -79,13 +93,8 @@ impl Build {
         built.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
-    fn compile(project: &Project, own: Vec<(Source, Origin)>) -> Result<Self, LaunchError> {
-        let mut sources = match project.is_debugged {
-            true => wavestep_apex_library::sources(),
-            false => wavestep_apex_library::sources_for(own.iter().map(|(source, _)| source.text())),
-        };
-        sources.extend(own);
-        let parsed = parse(&sources);
+    fn compile(project: &Project, sources: Vec<(Source, Origin)>) -> Result<Self, LaunchError> {
+        let parsed = parse_with_library(&sources);
         let files = Vec::from_iter(&parsed);
         let Compiled { model, unit, diagnostics } =
             wavestep_apex_compiler::compile(&files, crate::schema::load(project)?, &project.namespace)

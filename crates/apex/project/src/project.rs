@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::gitignore::Gitignore;
 use serde::Deserialize;
-use wavestep_engine::{Launch, LaunchError, Purpose, has_extension};
+use wavestep_engine::{Launch, LaunchError, has_extension};
 use wavestep_model::Source;
 
 use crate::schema::{METADATA_KINDS, name_and_kind};
@@ -28,8 +28,6 @@ pub struct Project {
     pub(crate) descriptions: Vec<PathBuf>,
     pub(crate) data: Vec<PathBuf>,
     pub(crate) encoding: Option<String>,
-    /// A user may type any Apex at a stop, and so needs all of the library.
-    pub(crate) is_debugged: bool,
     /// Folders of stubs, and what the user named, in full.
     stubs: Vec<PathBuf>,
     named: Vec<PathBuf>,
@@ -109,7 +107,6 @@ impl Project {
             descriptions: paths("schema"),
             data: paths("data"),
             encoding: launch.encoding.clone(),
-            is_debugged: launch.purpose != Purpose::Record,
             ..self
         })
     }

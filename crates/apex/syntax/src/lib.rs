@@ -10,11 +10,11 @@ pub mod tree;
 
 use std::sync::Arc;
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::{Node, Parser, Point, Range};
 use wavestep_model::{Diagnostic, ParseTree, Source};
 
 use crate::lower::{Lowering, Refusal};
-use crate::tree::File;
+use crate::tree::{File, Span};
 
 /// How deeply statements, types and expressions may nest. Each operator of a chain is a level.
 pub const DEEPEST: usize = 2000;
@@ -24,7 +24,12 @@ pub const STACK_BYTES: usize = 256 << 20;
 
 /// Parses a class, a trigger or an anonymous script. It gives up at the first error, as the platform does.
 pub fn parse(source: &Arc<Source>) -> Result<File, Box<Diagnostic>> {
-    parse_text(source.text())
+    parse_lines(source, 0..source.text().len())
+}
+
+/// Parses some whole lines of a source as if they were all of it. The tree's positions are those of the source.
+pub fn parse_lines(source: &Arc<Source>, lines: Span) -> Result<File, Box<Diagnostic>> {
+    parse_range(source.text(), lines)
         .map_err(|Refusal { span, message }| Box::new(Diagnostic::error(source, span, message)))
 }
 
@@ -50,8 +55,19 @@ fn parser() -> Parser {
     parser
 }
 
-fn parse_text(text: &str) -> Result<File, Refusal> {
-    let (mut parser, mut input) = (parser(), input_for(text));
+fn parse_range(text: &str, lines: Span) -> Result<File, Refusal> {
+    let mut parser = parser();
+    let mut input = input_for(text);
+    if lines.len() < text.len() {
+        let point = |offset: usize| Point::new(text[..offset].matches('\n').count(), 0);
+        let range = Range {
+            start_byte: lines.start,
+            end_byte: lines.end,
+            start_point: point(lines.start),
+            end_point: point(lines.end),
+        };
+        parser.set_included_ranges(&[range]).expect("one range is always in order");
+    }
     loop {
         let parsed = parser.parse(&input, None).expect("nothing cancels a parse");
         if parsed.root_node().has_error() {

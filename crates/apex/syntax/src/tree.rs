@@ -5,18 +5,20 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 /// Bytes of the source.
 pub type Span = Range<usize>;
 
 /// Where a declaration or a statement is. Lines and columns count from 1, and columns are in characters.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Place {
     pub span: Span,
     pub line: u32,
     pub column: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Name {
     pub text: String,
     /// In lower case, for looking it up.
@@ -31,7 +33,7 @@ impl Name {
 }
 
 /// A class file has one type, and a trigger file one trigger. A script may have all but triggers.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct File {
     pub types: Vec<TypeDeclaration>,
     pub triggers: Vec<Trigger>,
@@ -41,8 +43,20 @@ pub struct File {
     pub objects: Vec<String>,
 }
 
+impl File {
+    /// A compact form that is much quicker to read back than the source is to parse.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).expect("every part of a tree can be encoded")
+    }
+
+    /// Reads what [`File::to_bytes`] wrote in the same version of this crate.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        postcard::from_bytes(bytes).ok()
+    }
+}
+
 /// `T[]` is given as `System.List<T>`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TypeName {
     /// Never empty.
     pub path: Vec<Name>,
@@ -50,7 +64,7 @@ pub struct TypeName {
     pub span: Span,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Modifiers {
     pub words: Vec<Modifier>,
     pub annotations: Vec<Annotation>,
@@ -67,7 +81,7 @@ impl Modifiers {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Modifier {
     Global,
     Public,
@@ -86,14 +100,14 @@ pub enum Modifier {
     InheritedSharing,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Annotation {
     pub name: Name,
     /// Keys in lower case, and values without their quotes. A lone value has the key `value`.
     pub arguments: Vec<(String, String)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct TypeDeclaration {
     pub kind: TypeKind,
     pub name: Name,
@@ -109,14 +123,14 @@ pub struct TypeDeclaration {
     pub members: Vec<Member>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TypeKind {
     Class,
     Interface,
     Enum,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Member {
     Field(Field),
     Method(Method),
@@ -125,7 +139,7 @@ pub enum Member {
 }
 
 /// A property is a field with an accessor.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Field {
     pub modifiers: Modifiers,
     pub variable: Variable,
@@ -133,14 +147,14 @@ pub struct Field {
     pub setter: Option<Accessor>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Accessor {
     pub place: Place,
     pub modifiers: Modifiers,
     pub body: Option<Block>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Method {
     pub name: Name,
     pub place: Place,
@@ -151,7 +165,7 @@ pub struct Method {
     pub body: Option<Block>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Variable {
     pub type_name: TypeName,
     pub name: Name,
@@ -160,7 +174,7 @@ pub struct Variable {
     pub value: Option<Expression>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Trigger {
     pub name: Name,
     pub object: Name,
@@ -170,13 +184,13 @@ pub struct Trigger {
     pub body: Block,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Timing {
     Before,
     After,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Dml {
     Insert,
     Update,
@@ -186,7 +200,7 @@ pub enum Dml {
     Merge,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum AccessMode {
     User,
     System,
@@ -194,13 +208,13 @@ pub enum AccessMode {
 
 pub type Block = Vec<Statement>;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Statement {
     pub place: Place,
     pub kind: StatementKind,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum StatementKind {
     Block(Block),
     Declare(Vec<Variable>),
@@ -257,34 +271,34 @@ impl Statement {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Branch {
     pub place: Place,
     pub condition: Expression,
     pub body: Block,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct When {
     pub place: Place,
     pub pattern: Pattern,
     pub body: Block,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Pattern {
     Values(Vec<Expression>),
     Type(Box<Variable>),
     Else,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Expression {
     pub span: Span,
     pub kind: ExpressionKind,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum ExpressionKind {
     Null,
     Boolean(bool),
@@ -341,7 +355,7 @@ pub enum ExpressionKind {
 }
 
 /// Inline SOQL or SOSL. It stays text, because the same parser must read queries built at run time.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Query {
     /// Without its square brackets or comments, and with `:_0`, `:_1` and so on for its binds.
     pub text: String,
@@ -355,7 +369,7 @@ pub struct Query {
     pub binds: Vec<Expression>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unary {
     Plus,
     Minus,
@@ -363,7 +377,7 @@ pub enum Unary {
     Complement,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Binary {
     Add,
     Subtract,

@@ -193,9 +193,6 @@ impl Checker<'_> {
         let flags = ["System.Jobs", "System.EventBus"]
             .into_iter()
             .filter_map(|name| self.has_begun(self.model.library_class(name)?));
-        if self.model.methods_named(known::INTERNAL, "runJobs").next().is_none() {
-            return null(span);
-        }
         let is_unused =
             at(Form::All(flags.map(|flag| is_null(at(Form::Variable(flag), span))).collect()), span);
         choose(is_unused, null(span), self.internal("runJobs", Vec::new(), span))

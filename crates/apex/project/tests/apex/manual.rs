@@ -2,15 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use wavestep_apex_compiler::{ClassKind, Model, Origin, Parsed, Visibility, compile};
+use wavestep_apex_compiler::{ClassKind, Model, Visibility};
 
 const MARK: &str = "<!-- members -->\n";
 
 #[test]
 fn the_manual_lists_the_library_as_it_is() {
-    let parse = |(source, origin): (_, Origin)| Parsed::new(source, origin);
-    let files: Vec<_> = wavestep_apex_library::sources().into_iter().map(parse).collect();
-    let model = compile(&files.iter().collect::<Vec<_>>(), Default::default(), "").unwrap().model;
+    let model = crate::library::compiled().model;
     let path = "../../../docs/apex-library.md";
     let page = std::fs::read_to_string(path).unwrap();
     let fresh = format!("{}{MARK}{}", page.split_once(MARK).unwrap().0, tables(&model));

@@ -1,0 +1,27 @@
+//! The library is parsed when wavestep is built, and every command gets all of it.
+
+use wavestep_apex_compiler::{Compiled, Parsed, compile};
+use wavestep_apex_library::LibraryFile;
+use wavestep_model::Severity;
+
+fn loaded() -> Vec<Parsed> {
+    wavestep_apex_library::files().iter().map(LibraryFile::load).collect()
+}
+
+pub fn compiled() -> Compiled {
+    compile(&Vec::from_iter(&loaded()), Default::default(), "").unwrap()
+}
+
+#[test]
+fn the_library_compiles() {
+    let errors = compiled().diagnostics.into_iter().filter(|found| found.severity == Severity::Error);
+    assert_eq!(Vec::from_iter(errors.map(|error| error.render(false))), [""; 0]);
+}
+
+#[test]
+fn a_prepared_tree_is_what_its_source_parses_to() {
+    for file in loaded() {
+        let parsed = wavestep_apex_syntax::parse(&file.source).unwrap();
+        assert!(file.tree.unwrap().to_bytes() == parsed.to_bytes(), "{}", file.source.name);
+    }
+}
