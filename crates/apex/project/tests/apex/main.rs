@@ -1,5 +1,4 @@
 mod checker;
-mod classes;
 mod data;
 mod failures;
 mod java;
