@@ -6,11 +6,7 @@ use wavestep_apex_compiler::schema::{Child, Column, Object, Objects, Sharing};
 
 use super::{Builder, KINDS, security};
 
-/// Each section's first line, and the rest.
-static SECTIONS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
-    let sections = include_str!("standard.txt").split("\n\n").skip(1);
-    sections.filter_map(|section| section.split_once('\n')).collect()
-});
+static SECTIONS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| sections(include_str!("standard.txt")));
 
 /// The words of each reference whose targets list its records, after the name of its object.
 static REFERENCES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
@@ -24,6 +20,14 @@ static REFERENCES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
 
 /// Stands for all of the project's own objects among a reference's targets.
 const CUSTOM: &str = "*";
+
+/// Each section's first line and its other lines. Blank lines part the sections, and the first is the file's own
+/// description. A checkout may end lines with `\n` or with `\r\n`.
+fn sections(text: &str) -> Vec<(&str, &str)> {
+    let blank_line = if text.contains("\r\n") { "\r\n\r\n" } else { "\n\n" };
+    let sections = text.split(blank_line).skip(1).filter_map(|section| section.split_once('\n'));
+    sections.map(|(head, body)| (head.trim_end(), body)).collect()
+}
 
 pub fn objects() -> Objects {
     let mut objects = Objects::default();
@@ -96,7 +100,7 @@ impl Builder {
     }
 }
 
-fn columns(body: &'static str) -> impl Iterator<Item = Column> {
+fn columns(body: &str) -> impl Iterator<Item = Column> {
     let lines = body.lines().filter_map(|line| line.split_once(": "));
     lines.filter(|(kind, _)| !["ROW", "GRANT"].contains(kind)).flat_map(|(kind, fields)| {
         let kind = KINDS.into_iter().find(|known| *known == kind).expect("the table names kinds that exist");
@@ -183,6 +187,20 @@ mod tests {
         let objects = super::super::load(&crate::Project::default()).unwrap().objects;
         objects.names().position(|name| name == "Quote").and_then(|place| objects.get(place));
         assert_eq!(Vec::from_iter(objects.already_read().map(|object| &object.name)), ["Quote"]);
+    }
+
+    #[test]
+    fn the_table_reads_the_same_with_either_line_end() {
+        let lines: Vec<&str> = include_str!("standard.txt").lines().collect();
+        let read = |line_end: &str| {
+            let text = lines.join(line_end) + line_end;
+            let describe = |(head, body): (&str, &str)| {
+                format!("{head:?} {:?} {:?}", Vec::from_iter(body.lines()), Vec::from_iter(columns(body)))
+            };
+            Vec::from_iter(sections(&text).into_iter().map(describe))
+        };
+        assert_eq!(read("\n").len(), SECTIONS.len());
+        assert!(SECTIONS.len() > 50 && read("\r\n") == read("\n"));
     }
 
     #[test]

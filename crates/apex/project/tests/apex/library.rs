@@ -2,7 +2,7 @@
 
 use wavestep_apex_compiler::{Compiled, Parsed, compile};
 use wavestep_apex_library::LibraryFile;
-use wavestep_model::Severity;
+use wavestep_model::{Severity, Source};
 
 fn loaded() -> Vec<Parsed> {
     wavestep_apex_library::files().iter().map(LibraryFile::load).collect()
@@ -23,5 +23,18 @@ fn a_prepared_tree_is_what_its_source_parses_to() {
     for file in loaded() {
         let parsed = wavestep_apex_syntax::parse(&file.source).unwrap();
         assert!(file.tree.unwrap().to_bytes() == parsed.to_bytes(), "{}", file.source.name);
+    }
+}
+
+/// The build script reads each class as this test does.
+#[test]
+fn a_class_with_crlf_line_ends_gives_the_same_text_and_tree() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("Class.cls");
+    for file in loaded() {
+        std::fs::write(&path, file.source.text().replace('\n', "\r\n")).unwrap();
+        let read = Parsed::new(Source::read(&path, None).unwrap(), file.origin);
+        assert_eq!(read.source.text(), file.source.text());
+        assert!(read.tree.unwrap().to_bytes() == file.tree.unwrap().to_bytes(), "{}", file.source.name);
     }
 }

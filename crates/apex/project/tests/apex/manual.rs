@@ -10,7 +10,7 @@ const MARK: &str = "<!-- members -->\n";
 fn the_manual_lists_the_library_as_it_is() {
     let model = crate::library::compiled().model;
     let path = "../../../docs/apex-library.md";
-    let page = std::fs::read_to_string(path).unwrap();
+    let page = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
     let fresh = format!("{}{MARK}{}", page.split_once(MARK).unwrap().0, tables(&model));
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(path, &fresh).unwrap();

@@ -46,13 +46,13 @@ type Entities = [(&'static str, char)];
 const XML: &Entities = &[("quot", '"'), ("amp", '&'), ("lt", '<'), ("gt", '>'), ("apos", '\'')];
 
 /// In the order of their characters.
-static HTML4: LazyLock<Vec<(&str, char)>> = LazyLock::new(|| {
-    let entity = |row: &'static str| {
-        let (name, code) = row.split_once('=')?;
-        Some((name, char::from_u32(code.parse().ok()?)?))
-    };
-    include_str!("entities.txt").split_whitespace().filter_map(entity).collect()
-});
+static HTML4: LazyLock<Vec<(&str, char)>> = LazyLock::new(|| entities(include_str!("entities.txt")));
+
+/// Reads pairs such as `amp=38`, with any white space between them.
+fn entities(text: &str) -> Vec<(&str, char)> {
+    let pairs = text.split_whitespace().filter_map(|pair| pair.split_once('='));
+    pairs.filter_map(|(name, code)| Some((name, char::from_u32(code.parse().ok()?)?))).collect()
+}
 
 fn html3() -> &'static Entities {
     &HTML4[..HTML4.partition_point(|&(_, character)| character <= 'ÿ')]
@@ -130,4 +130,15 @@ fn without_entities(text: &str, entities: &Entities) -> String {
         out += rest;
     }
     out
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_entities_read_the_same_with_either_line_end() {
+        let with_crlf = Vec::from_iter(include_str!("entities.txt").lines()).join("\r\n");
+        assert!(HTML4.len() > 200 && entities(&with_crlf) == *HTML4);
+    }
 }
