@@ -3,7 +3,7 @@
 use wavestep_vm::{ClassId, Kind, Tag, Value};
 
 use crate::known::{self, NUMBERS};
-use crate::schema::{Object, Part};
+use crate::schema::{ColumnKind, Object, Part};
 use crate::{ClassKind, Lack, Model, Type, TypeId};
 
 impl Model {
@@ -164,21 +164,21 @@ impl Model {
                 _ => record("Name"),
             },
             Part::Column(place) => match object.columns[place].kind {
-                "ID" | "REFERENCE" => known::ID,
-                "BOOLEAN" => known::BOOLEAN,
-                "INTEGER" => known::INTEGER,
-                "LONG" => known::LONG,
-                "DOUBLE" | "CURRENCY" | "PERCENT" => known::DECIMAL,
-                "DATE" => known::DATE,
-                "DATETIME" => known::DATETIME,
-                "TIME" => known::TIME,
-                "BASE64" => known::BLOB,
-                "COMPLEXVALUE" if object.columns[place].name == "ChangeEventHeader" => {
+                ColumnKind::Id | ColumnKind::Reference => known::ID,
+                ColumnKind::Boolean => known::BOOLEAN,
+                ColumnKind::Integer => known::INTEGER,
+                ColumnKind::Long => known::LONG,
+                ColumnKind::Double | ColumnKind::Currency | ColumnKind::Percent => known::DECIMAL,
+                ColumnKind::Date => known::DATE,
+                ColumnKind::Datetime => known::DATETIME,
+                ColumnKind::Time => known::TIME,
+                ColumnKind::Base64 => known::BLOB,
+                ColumnKind::ComplexValue if object.columns[place].name == "ChangeEventHeader" => {
                     self.library_class("EventBus.ChangeEventHeader").unwrap_or(known::OBJECT)
                 }
-                "ADDRESS" => self.library_class("System.Address").unwrap_or(known::OBJECT),
-                "LOCATION" => self.library_class("System.Location").unwrap_or(known::OBJECT),
-                "ANYTYPE" => known::OBJECT,
+                ColumnKind::Address => self.library_class("System.Address").unwrap_or(known::OBJECT),
+                ColumnKind::Location => self.library_class("System.Location").unwrap_or(known::OBJECT),
+                ColumnKind::AnyType => known::OBJECT,
                 _ => known::STRING,
             }
             .into(),

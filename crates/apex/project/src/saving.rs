@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
-use wavestep_apex_compiler::schema::{Column, Object};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object};
 use wavestep_apex_library::{ADMINISTRATOR, INSERTED_MARK, stored_rows};
 use wavestep_engine::{LaunchError, has_extension};
 use wavestep_files::{Inputs, Output};
@@ -93,7 +93,7 @@ impl Build {
             is_saved(column, true) && rows.iter().any(|row| !field(row, &column.name).is_empty())
         };
         let columns: Vec<&Column> =
-            object.columns.iter().filter(|column| column.kind == "ID" || is_used(column)).collect();
+            object.columns.iter().filter(|column| column.kind == ColumnKind::Id || is_used(column)).collect();
         let mut sheet = csv::Writer::from_writer(Vec::new());
         sheet
             .write_record(columns.iter().map(|column| &column.name))
@@ -140,7 +140,8 @@ fn is_saved(column: &Column, with_numbers: bool) -> bool {
 }
 
 fn is_literal(column: &Column) -> bool {
-    ["BOOLEAN", "INTEGER", "LONG", "DOUBLE", "CURRENCY", "PERCENT"].contains(&column.kind)
+    column.kind.is_decimal()
+        || matches!(column.kind, ColumnKind::Boolean | ColumnKind::Integer | ColumnKind::Long)
 }
 
 fn record(object: &Object, row: &Row, ids: &HashSet<&str>, with_numbers: bool) -> Value {
@@ -151,9 +152,9 @@ fn record(object: &Object, row: &Row, ids: &HashSet<&str>, with_numbers: bool) -
             continue;
         };
         let value = match column.kind {
-            "REFERENCE" if ids.contains(short(text)) => json!(format!("@Ref{}", short(text))),
+            ColumnKind::Reference if ids.contains(short(text)) => json!(format!("@Ref{}", short(text))),
             // The running user is the default in any org.
-            "REFERENCE" if name == "OwnerId" && short(text) == short(ADMINISTRATOR) => continue,
+            ColumnKind::Reference if name == "OwnerId" && short(text) == short(ADMINISTRATOR) => continue,
             // A number that JSON would round stays text.
             _ if is_literal(column) && text.len() <= 15 => text.to_lowercase().parse().unwrap_or(json!(text)),
             _ => json!(text),

@@ -207,7 +207,7 @@ pub fn symbol(scalar: Value, model: &Model) -> String {
         }
         known::DESCRIBE_FIELD if let Some(object) = model.object(ClassId((number >> 16) as u16)) => {
             let column = &object.columns[usize::from(number as u16)];
-            let (label, name, kind) = (&column.label, &column.name, column.kind);
+            let (label, name, kind) = (&column.label, &column.name, column.kind.name());
             format!(
                 "Schema.DescribeFieldResult[getLabel={label};getName={name};getSobjectType={};getType={kind};]",
                 object.name

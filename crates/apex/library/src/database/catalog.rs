@@ -5,7 +5,7 @@ use std::path::Path;
 
 use bigdecimal::BigDecimal;
 use wavestep_apex_compiler::Model;
-use wavestep_apex_compiler::schema::{Column, Object};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object};
 use wavestep_model::{FunctionId, Source};
 use wavestep_vm::{Fault, Value};
 
@@ -115,7 +115,8 @@ fn entity(object: &Object) -> Row {
 }
 
 fn field(object: &Object, column: &Column, table: &str) -> Row {
-    let data_type = if table == "EntityParticle" { column.kind.to_lowercase() } else { data_type(column) };
+    let data_type =
+        if table == "EntityParticle" { column.kind.name().to_lowercase() } else { data_type(column) };
     let facts = [
         ("EntityDefinitionId", object.name.clone()),
         ("DataType", data_type),
@@ -144,25 +145,25 @@ fn data_type(column: &Column) -> String {
     let (name, size) = match column.kind {
         _ if column.is_summary => ("Roll-Up Summary", String::new()),
         _ if column.numbering.is_some() => ("Auto Number", String::new()),
-        "ID" | "REFERENCE" => {
+        ColumnKind::Id | ColumnKind::Reference => {
             let is_detail = column.is_master && column.name.contains("__");
             (if is_detail { "Master-Detail" } else { "Lookup" }, format!("({})", column.targets.join(",")))
         }
-        "STRING" => ("Text", format!("({})", column.length)),
-        "TEXTAREA" if column.is_html => ("Rich Text Area", format!("({})", column.length)),
-        "TEXTAREA" => {
+        ColumnKind::String => ("Text", format!("({})", column.length)),
+        ColumnKind::TextArea if column.is_html => ("Rich Text Area", format!("({})", column.length)),
+        ColumnKind::TextArea => {
             (if column.length > 255 { "Long Text Area" } else { "Text Area" }, format!("({})", column.length))
         }
-        "URL" => ("URL", "(255)".into()),
-        "DOUBLE" => ("Number", digits),
-        "INTEGER" => ("Number", "(9, 0)".into()),
-        "CURRENCY" => ("Currency", digits),
-        "PERCENT" => ("Percent", digits),
-        "BOOLEAN" => ("Checkbox", String::new()),
-        "DATETIME" => ("Date/Time", String::new()),
-        "LOCATION" => ("Geolocation", String::new()),
-        "MULTIPICKLIST" => ("Picklist (Multi-Select)", String::new()),
-        other => return other[..1].to_owned() + &other[1..].to_lowercase(),
+        ColumnKind::Url => ("URL", "(255)".into()),
+        ColumnKind::Double => ("Number", digits),
+        ColumnKind::Integer => ("Number", "(9, 0)".into()),
+        ColumnKind::Currency => ("Currency", digits),
+        ColumnKind::Percent => ("Percent", digits),
+        ColumnKind::Boolean => ("Checkbox", String::new()),
+        ColumnKind::Datetime => ("Date/Time", String::new()),
+        ColumnKind::Location => ("Geolocation", String::new()),
+        ColumnKind::MultiPicklist => ("Picklist (Multi-Select)", String::new()),
+        other => return other.name()[..1].to_owned() + &other.name()[1..].to_lowercase(),
     };
     if column.formula.is_some() && !column.is_summary {
         format!("Formula ({name})")
@@ -194,7 +195,7 @@ pub fn from_file(tables: &mut Tables, row: Value, column: &Column) -> Result {
     let unread = |cause: &dyn std::fmt::Display| Fault::new(format!("cannot read {path}: {cause}"));
     let source = || Source::read(Path::new(&path), None).map_err(|cause| unread(&cause));
     match &*column.name {
-        _ if column.kind == "BASE64" => {
+        _ if column.kind == ColumnKind::Base64 => {
             std::fs::read(&path).map_err(|cause| unread(&cause)).give(tables.call)
         }
         "Body" => source()?.text().trim_end().give(tables.call),

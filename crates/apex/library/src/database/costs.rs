@@ -1,6 +1,7 @@
 //! What a query costs in governor limits, beyond itself and its own rows.
 
 use wavestep_apex_compiler::Model;
+use wavestep_apex_compiler::schema::ColumnKind;
 use wavestep_apex_syntax::soql::{self, Query, Selected};
 use wavestep_vm::{Heap, Value};
 
@@ -20,7 +21,7 @@ fn selects_long_text(query: &Query, model: &Model) -> bool {
     query.selected.iter().any(|each| {
         let Selected::Term(term, _) = each else { return false };
         let column = object.and_then(|object| object.column(model.without_namespace(&term.path)));
-        column.is_some_and(|column| column.kind == "TEXTAREA" && column.length > 255)
+        column.is_some_and(|column| column.kind == ColumnKind::TextArea && column.length > 255)
     })
 }
 

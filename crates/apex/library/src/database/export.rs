@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bigdecimal::BigDecimal;
 use jiff::Timestamp;
+use wavestep_apex_compiler::schema::ColumnKind;
 use wavestep_apex_compiler::{Model, Storage, known};
 use wavestep_vm::{ClassId, Kind, Machine, Value};
 
@@ -38,7 +39,7 @@ pub fn stored_rows(machine: &Machine, model: &Model, class: ClassId) -> Option<V
 }
 
 /// What a field of this kind must be given, if the text is not that.
-pub fn misfit(kind: &str, text: &str) -> Option<&'static str> {
+pub fn misfit(kind: ColumnKind, text: &str) -> Option<&'static str> {
     /// A field has at most 18 digits, and the Bulk API writes a large one with an exponent.
     const LONGEST_NUMBER: usize = 40;
     let is_instant = |text: &str| text.parse::<Timestamp>().is_ok();
@@ -49,14 +50,18 @@ pub fn misfit(kind: &str, text: &str) -> Option<&'static str> {
     };
     let is_whole = |most: i64| number().is_some_and(|number| number.is_integer() && number.abs() <= most);
     let (fits, wanted) = match kind {
-        "BOOLEAN" => (["true", "false", "1", "0"].contains(&&*text.to_lowercase()), "true or false"),
-        "INTEGER" => (is_whole(i32::MAX.into()), "a whole number such as 1200"),
-        "LONG" => (is_whole(i64::MAX), "a whole number such as 1200"),
-        "DOUBLE" | "CURRENCY" | "PERCENT" => (number().is_some(), "a number such as 1200.5"),
-        "DATE" => (is_instant(&format!("{text}T00:00Z")), "a date such as 2024-12-31"),
-        "DATETIME" => (is_instant(text), "a time with its zone, such as 2024-12-31T23:59:00Z"),
-        "TIME" => (is_instant(&format!("1970-01-01T{text}")), "a time such as 23:59:00.000Z"),
-        "BASE64" => (from_base64(text).is_ok(), "in Base64"),
+        ColumnKind::Boolean => {
+            (["true", "false", "1", "0"].contains(&&*text.to_lowercase()), "true or false")
+        }
+        ColumnKind::Integer => (is_whole(i32::MAX.into()), "a whole number such as 1200"),
+        ColumnKind::Long => (is_whole(i64::MAX), "a whole number such as 1200"),
+        ColumnKind::Double | ColumnKind::Currency | ColumnKind::Percent => {
+            (number().is_some(), "a number such as 1200.5")
+        }
+        ColumnKind::Date => (is_instant(&format!("{text}T00:00Z")), "a date such as 2024-12-31"),
+        ColumnKind::Datetime => (is_instant(text), "a time with its zone, such as 2024-12-31T23:59:00Z"),
+        ColumnKind::Time => (is_instant(&format!("1970-01-01T{text}")), "a time such as 23:59:00.000Z"),
+        ColumnKind::Base64 => (from_base64(text).is_ok(), "in Base64"),
         _ => return None,
     };
     (!fits).then_some(wanted)

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use wavestep_apex_compiler::schema::Column;
+use wavestep_apex_compiler::schema::{Column, ColumnKind};
 use wavestep_apex_compiler::{known, number_rank};
 use wavestep_apex_syntax::soql::{Comparison, Condition, Operand};
 use wavestep_vm::{ClassId, Value};
@@ -148,9 +148,9 @@ impl<'a> Filter<'a> {
             }
             Self::OneOf(term, ids, keys) if term.function.is_none() => {
                 let reference = match (&term.parents[..], term.column.kind) {
-                    ([], "ID") => None,
+                    ([], ColumnKind::Id) => None,
                     ([], _) => Some(term.column),
-                    (&[reference], "ID") => Some(reference),
+                    (&[reference], ColumnKind::Id) => Some(reference),
                     _ => return Ok(None),
                 };
                 if reference.is_some_and(|reference| !is_indexed(reference) || keys.contains(&None)) {

@@ -2,6 +2,7 @@
 
 use bigdecimal::{BigDecimal, RoundingMode, Signed};
 use wavestep_apex_compiler::known;
+use wavestep_apex_compiler::schema::ColumnKind;
 use wavestep_vm::Value;
 
 use super::tables::Tables;
@@ -22,8 +23,8 @@ pub fn formatted(tables: &mut Tables, term: &Term, value: Value) -> Result {
         (known::TIME, Some(at), _) => layout::write(at, "h:mm:ss a", &gmt())?,
         (.., Some(number)) if term.of == known::INTEGER => grouped(&number, 0, ""),
         (.., Some(number)) => match term.column.kind {
-            "CURRENCY" => grouped(&number, term.column.scale, "$"),
-            "PERCENT" => grouped(&number, term.column.scale, "") + "%",
+            ColumnKind::Currency => grouped(&number, term.column.scale, "$"),
+            ColumnKind::Percent => grouped(&number, term.column.scale, "") + "%",
             _ => grouped(&number, term.column.scale, ""),
         },
         _ => return Err(malformed(tables, format!("Field {} cannot be formatted", term.column.name))),

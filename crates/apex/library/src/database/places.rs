@@ -1,6 +1,6 @@
 //! Addresses and locations, which are put together from other fields when they are read, and `DISTANCE`.
 
-use wavestep_apex_compiler::schema::Column;
+use wavestep_apex_compiler::schema::{Column, ColumnKind};
 use wavestep_apex_syntax::soql::Operand;
 use wavestep_vm::Value;
 
@@ -15,7 +15,7 @@ const RADII: [(&str, f64); 2] = [("mi", 3958.761), ("km", 6371.009)];
 
 /// An `Address` or a `Location`, or null if it has no parts.
 pub fn place_value(tables: &mut Tables, row: Value, place: &Column) -> Result {
-    let class = tables.call.class(if place.kind == "ADDRESS" { "Address" } else { "Location" });
+    let class = tables.call.class(if place.kind == ColumnKind::Address { "Address" } else { "Location" });
     let (model, mut made) = (tables.call.model, Value::NULL);
     for (slot, field) in model[class].slots.iter().enumerate() {
         let (initial, rest) = field.name.split_at(1);

@@ -2,7 +2,7 @@
 
 use bigdecimal::{BigDecimal, RoundingMode};
 use wavestep_apex_compiler::known;
-use wavestep_apex_compiler::schema::{Column, Part};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Part};
 use wavestep_vm::{Fault, Tag, Value};
 
 use super::tables::Tables;
@@ -53,7 +53,8 @@ pub fn stage(tables: &mut Tables) -> Result {
     for (place, column) in object.columns.iter().enumerate().filter(|_| old.is_null()) {
         if column.name == "OwnerId" {
             tables.set(row, "OwnerId", tables.user)?;
-        } else if column.formula.is_none() && (column.default.is_some() || column.kind == "BOOLEAN") {
+        } else if column.formula.is_none() && (column.default.is_some() || column.kind == ColumnKind::Boolean)
+        {
             let value = match column.default_formula.as_deref().filter(|text| !is_literal(text, column)) {
                 Some(text) => Some(formula::value(tables, text, row, column)?),
                 None => default_of(tables.call, object, place)?,
@@ -85,7 +86,8 @@ fn is_literal(default: &str, column: &Column) -> bool {
             .and_then(|rest| rest.strip_suffix(quote))
             .is_some_and(|text| !text.contains(quote))
     };
-    ['"', '\''].into_iter().any(is_quoted) || (default.parse::<f64>().is_ok() && column.kind != "PERCENT")
+    ['"', '\''].into_iter().any(is_quoted)
+        || (default.parse::<f64>().is_ok() && column.kind != ColumnKind::Percent)
 }
 
 /// The Id of the row that a parent record names by an external Id.
@@ -114,7 +116,7 @@ pub fn truncate(tables: &mut Tables, row: Value) -> Result<()> {
 /// As the platform stores it.
 fn tidy(tables: &mut Tables, column: &Column, value: Value) -> Result {
     match tables.call.heap().text_of(&value) {
-        Some(text) if column.kind == "EMAIL" || column.name == "Username" => {
+        Some(text) if column.kind == ColumnKind::Email || column.name == "Username" => {
             Some(text.trim().to_lowercase()).filter(|text| !text.is_empty()).give(tables.call)
         }
         Some(text) if text.trim().len() != text.len() || text.is_empty() => {
@@ -126,8 +128,8 @@ fn tidy(tables: &mut Tables, column: &Column, value: Value) -> Result {
         {
             choice.as_str().give(tables.call)
         }
-        None if value.is_null() && column.kind == "BOOLEAN" => Ok(false.into()),
-        None if column.kind == "CURRENCY" => {
+        None if value.is_null() && column.kind == ColumnKind::Boolean => Ok(false.into()),
+        None if column.kind == ColumnKind::Currency => {
             let amount = numbers::decimal_of(value, tables.call.heap());
             let scale = |amount: &BigDecimal| amount.fractional_digit_count().max(column.scale.into());
             amount
@@ -170,7 +172,7 @@ pub fn save(tables: &mut Tables) -> Result {
         let part = tables.call.heap().text_of(&key).and_then(|name| object.part(name));
         if let Some(Part::Column(place)) = part
             && (object.columns[place].formula.is_none() || object.columns[place].is_summary)
-            && !(old.is_null() && object.columns[place].kind == "ID")
+            && !(old.is_null() && object.columns[place].kind == ColumnKind::Id)
         {
             take(tables, row, given, &object.columns[place], (key, value))?;
         }

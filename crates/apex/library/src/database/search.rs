@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 
 use wavestep_apex_compiler::known;
-use wavestep_apex_compiler::schema::Column;
+use wavestep_apex_compiler::schema::{Column, ColumnKind};
 use wavestep_apex_syntax::soql::{self, Operand, Search, SearchGroup};
 use wavestep_vm::{ClassId, Value};
 
@@ -88,11 +88,17 @@ fn is_searched(column: &Column, group: SearchGroup) -> bool {
     let is_name = NAMES.contains(&&*column.name);
     column.formula.is_none()
         && match (group, column.kind) {
-            (SearchGroup::All, kind) => {
-                ["STRING", "TEXTAREA", "EMAIL", "PHONE", "URL", "COMBOBOX"].contains(&kind)
-            }
-            (SearchGroup::Email | SearchGroup::Sidebar, "EMAIL")
-            | (SearchGroup::Phone | SearchGroup::Sidebar, "PHONE") => true,
+            (SearchGroup::All, kind) => matches!(
+                kind,
+                ColumnKind::String
+                    | ColumnKind::TextArea
+                    | ColumnKind::Email
+                    | ColumnKind::Phone
+                    | ColumnKind::Url
+                    | ColumnKind::Combobox
+            ),
+            (SearchGroup::Email | SearchGroup::Sidebar, ColumnKind::Email)
+            | (SearchGroup::Phone | SearchGroup::Sidebar, ColumnKind::Phone) => true,
             (SearchGroup::Sidebar, _) => is_name || column.is_external_id,
             (group, _) => group == SearchGroup::Name && is_name,
         }
@@ -113,7 +119,7 @@ fn matching(
             let Some(text) = tables.text(row, &column.name)? else { continue };
             let words = words(&text, "");
             // A number is found with or without its punctuation.
-            fields.extend((column.kind == "PHONE").then(|| vec![words.concat()]));
+            fields.extend((column.kind == ColumnKind::Phone).then(|| vec![words.concat()]));
             fields.push(words);
         }
         rows.extend(pattern.is_in(&fields).then_some(row));

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use bigdecimal::{BigDecimal, Zero};
-use wavestep_apex_compiler::schema::{Column, Object, Part};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Part};
 use wavestep_apex_compiler::{Model, known};
 use wavestep_vm::{ClassId, Value};
 
@@ -98,7 +98,7 @@ fn current<'a>(tables: &mut Tables, object: &'a Object, row: Value) -> Result<Ve
         (Vec::new(), tables.get(row, "HasOpportunityLineItem")?.as_bool() == Some(true));
     for (place, query) in summaries(object) {
         let (column, value) = (&object.columns[place], query::summary(tables, &query, row)?);
-        if column.kind == "BOOLEAN" {
+        if column.kind == ColumnKind::Boolean {
             let has_any = key_of(tables, value, column).is_some_and(|count| count != "0");
             has_products |= has_any;
             values.push((column, has_any.into()));
@@ -118,7 +118,7 @@ pub fn start(tables: &mut Tables, row: Value) -> Result<()> {
     let object = tables.object(row.class())?;
     for (place, query) in summaries(object) {
         let (column, is_total) = (&object.columns[place], !query.starts_with("SELECT m"));
-        if is_total && column.is_read_only && column.kind != "BOOLEAN" {
+        if is_total && column.is_read_only && column.kind != ColumnKind::Boolean {
             let zero = BigDecimal::zero().give(tables.call)?;
             let zero = typed(tables, object, place, zero)?;
             tables.set(row, &column.name, zero)?;

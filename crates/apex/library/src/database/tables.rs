@@ -5,7 +5,7 @@
 
 use bigdecimal::BigDecimal;
 use jiff::Timestamp;
-use wavestep_apex_compiler::schema::{Column, Object, Part};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Part};
 use wavestep_apex_compiler::{TypeId, known};
 use wavestep_vm::{ClassId, ListRef, MapRef, Value};
 
@@ -41,7 +41,8 @@ pub struct Tables<'c, 'a> {
 }
 
 pub fn is_indexed(column: &Column) -> bool {
-    column.kind == "REFERENCE" && !column.targets.iter().any(|target| UNINDEXED.contains(&target.as_str()))
+    column.kind == ColumnKind::Reference
+        && !column.targets.iter().any(|target| UNINDEXED.contains(&target.as_str()))
 }
 
 fn is_key(column: &Column) -> bool {
@@ -144,8 +145,8 @@ impl<'c, 'a> Tables<'c, 'a> {
                 Some((_, path)) if column.is_in_file => Some(self.call.new_text(path)?),
                 Some((_, text)) => {
                     match self.parse(text, self.call.model.part_type(object, Part::Column(place)))? {
-                        None if !text.is_empty() && column.kind != "REFERENCE" => {
-                            let kind = column.kind.to_lowercase();
+                        None if !text.is_empty() && column.kind != ColumnKind::Reference => {
+                            let kind = column.kind.name().to_lowercase();
                             return Err(wavestep_vm::Fault::new(format!(
                                 "{}.{} is given `{text}`, which is no {kind}",
                                 object.name, column.name
@@ -204,8 +205,11 @@ impl<'c, 'a> Tables<'c, 'a> {
         for class in
             column.targets.iter().filter(|_| !id.is_null()).filter_map(|target| model.record_class(target))
         {
-            let row =
-                if column.kind == "REFERENCE" { self.row(class, id)? } else { self.definition(class, id)? };
+            let row = if column.kind == ColumnKind::Reference {
+                self.row(class, id)?
+            } else {
+                self.definition(class, id)?
+            };
             if !row.is_null() {
                 return Ok(row);
             }

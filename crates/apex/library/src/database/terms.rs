@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use bigdecimal::BigDecimal;
-use wavestep_apex_compiler::schema::{Column, Object, Part};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Part};
 use wavestep_apex_compiler::{TypeId, known, number_rank};
 use wavestep_apex_syntax::soql;
 use wavestep_vm::{ClassId, Fault, Heap, Value};
@@ -52,7 +52,7 @@ pub fn key_of(tables: &Tables, value: Value, column: &Column) -> Option<String> 
     Some(match heap.text_of(&value) {
         _ if value.is_null() => return None,
         Some("") => return None,
-        Some(id) if ["ID", "REFERENCE"].contains(&column.kind) => id.into(),
+        Some(id) if column.kind.holds_id() => id.into(),
         Some(text) => text.to_lowercase(),
         None if let Some(number) = numbers::decimal_of(value, heap) => number.normalized().to_string(),
         None if let Some(number) = value.as_scalar() => number.to_string(),
@@ -266,7 +266,7 @@ impl<'a> Term<'a> {
             _ if values.is_empty() => Ok(Value::NULL),
             "min" => values.iter().min_by(by_order).copied().give(tables.call),
             "max" => values.iter().max_by(by_order).copied().give(tables.call),
-            "sum" if self.column.kind == "INTEGER" => {
+            "sum" if self.column.kind == ColumnKind::Integer => {
                 values.iter().filter_map(|each| each.as_whole()).sum::<i64>().give(tables.call)
             }
             "sum" => sum().give(tables.call),

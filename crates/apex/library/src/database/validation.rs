@@ -1,6 +1,6 @@
 //! Why the platform would refuse a row.
 
-use wavestep_apex_compiler::schema::{Column, Object, Part};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Part};
 use wavestep_vm::Value;
 
 use super::formula;
@@ -85,17 +85,17 @@ fn fault_in_value(
             refusal("NUMBER_OUTSIDE_VALID_RANGE", message, &name)
         }
         _ if shown.is_empty() && !column.is_unique => None,
-        "ID" => None,
-        "REFERENCE" if ids::lengthened(shown).is_none() => {
+        ColumnKind::Id => None,
+        ColumnKind::Reference if ids::lengthened(shown).is_none() => {
             refusal("MALFORMED_ID", format!("{label}: id value of incorrect type: {shown}"), &name)
         }
-        "REFERENCE" => return fault_in_reference(tables, column, value, shown),
+        ColumnKind::Reference => return fault_in_reference(tables, column, value, shown),
         _ if column.length > 0 && shown.chars().count() > column.length as usize => refusal(
             "STRING_TOO_LONG",
             format!("{label}: data value too large: {shown} (max length={})", column.length),
             &name,
         ),
-        "EMAIL" if !is_address() => {
+        ColumnKind::Email if !is_address() => {
             refusal("INVALID_EMAIL_ADDRESS", format!("{label}: invalid email address: {shown}"), &name)
         }
         _ if column.is_restricted && !shown.split(';').all(is_choice) => {

@@ -2,7 +2,7 @@
 //! What depends on the running user is in the classes' Apex.
 
 use wavestep_apex_compiler::known;
-use wavestep_apex_compiler::schema::{Column, Object};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object};
 use wavestep_vm::{ClassId, Tag, Value};
 
 use super::{column_at, field_token, new_record, object_at, object_token, put};
@@ -83,24 +83,15 @@ natives! {
         "String getName()" => |c| column(c)?.name.as_str(),
         "String getLocalName()" => |c| column(c)?.name.as_str(),
         "String getLabel()" => |c| column(c)?.label.as_str(),
-        "DisplayType getType()" => |c| constant(c, "Schema.DisplayType", column(c)?.kind),
-        "SoapType getSoapType()" => |c| {
-            let name = match column(c)?.kind {
-                "CURRENCY" | "PERCENT" => "DOUBLE",
-                "REFERENCE" => "ID",
-                "BASE64" => "BASE64BINARY",
-                own @ ("ID" | "BOOLEAN" | "INTEGER" | "LONG" | "DOUBLE" | "DATE" | "DATETIME" | "TIME" | "ADDRESS" | "ANYTYPE") => own,
-                _ => "STRING",
-            };
-            constant(c, "Schema.SoapType", name)
-        },
+        "DisplayType getType()" => |c| constant(c, "Schema.DisplayType", column(c)?.kind.name()),
+        "SoapType getSoapType()" => |c| constant(c, "Schema.SoapType", soap_type(column(c)?.kind)),
         "SObjectField getSObjectField()" => |c| scalar(known::SOBJECT_FIELD, c.scalar(0)?),
         "SObjectType getSObjectType()" => |c| scalar(known::SOBJECT_TYPE, c.scalar(0)? >> 16),
         "Integer getLength()" => |c| column(c)?.length as i32,
         "Integer getScale()" => |c| column(c)?.scale as i32,
         "Integer getPrecision()" => |c| column(c)?.precision as i32,
-        "Integer getDigits()" => |c| if column(c)?.kind == "INTEGER" { 9 } else { 0 },
-        "Integer getByteLength()" => |c| column(c)?.length as i32 * if ["ID", "REFERENCE"].contains(&column(c)?.kind) { 1 } else { 3 },
+        "Integer getDigits()" => |c| if column(c)?.kind == ColumnKind::Integer { 9 } else { 0 },
+        "Integer getByteLength()" => |c| column(c)?.length as i32 * if column(c)?.kind.holds_id() { 1 } else { 3 },
         "String getDefaultValueFormula()" => |c| column(c)?.default_formula.as_deref(),
         "String getInlineHelpText()" => |c| column(c)?.help.as_deref(),
         "String getCompoundFieldName()" => |c| object(c)?.compound_of(column(c)?).map(|whole| whole.name.as_str()),
@@ -147,13 +138,11 @@ natives! {
         "Boolean isNameField()" => |c| is_name_field(object(c)?, column(c)?),
         "Boolean isNamePointing()" => |c| column(c)?.targets.len() > 1,
         "Boolean isCascadeDelete()" => |c| column(c)?.cascades,
-        "Boolean isEncrypted()" => |c| column(c)?.kind == "ENCRYPTEDSTRING",
+        "Boolean isEncrypted()" => |c| column(c)?.kind == ColumnKind::EncryptedString,
         "Boolean isDeprecatedAndHidden()" => |_| false,
         "Boolean isFilterable()" => |c| is_filterable(column(c)?),
-        "Boolean isGroupable()" => |c| {
-            is_filterable(column(c)?) && !["DOUBLE", "CURRENCY", "PERCENT", "DATETIME", "TIME", "MULTIPICKLIST"].contains(&column(c)?.kind)
-        },
-        "Boolean isSortable()" => |c| is_filterable(column(c)?) && column(c)?.kind != "MULTIPICKLIST",
+        "Boolean isGroupable()" => |c| is_groupable(column(c)?),
+        "Boolean isSortable()" => |c| is_filterable(column(c)?) && column(c)?.kind != ColumnKind::MultiPicklist,
         "Boolean isNillable()" => |c| is_nillable(column(c)?),
         "Boolean isDefaultedOnCreate()" => |c| column(c)?.default.is_some() || is_automatic(column(c)?),
         "public List<String> choices()" => |c| c.new_list(known::STRING, column(c)?.choices.iter().map(String::as_str)),
@@ -199,7 +188,25 @@ pub fn is_name_field(object: &Object, column: &Column) -> bool {
 }
 
 fn is_filterable(column: &Column) -> bool {
-    column.kind != "BASE64" && (column.kind != "TEXTAREA" || column.length <= 255)
+    column.kind != ColumnKind::Base64 && (column.kind != ColumnKind::TextArea || column.length <= 255)
+}
+
+fn is_groupable(column: &Column) -> bool {
+    let is_excluded = column.kind.is_decimal()
+        || matches!(column.kind, ColumnKind::Datetime | ColumnKind::Time | ColumnKind::MultiPicklist);
+    is_filterable(column) && !is_excluded
+}
+
+/// A constant of `Schema.SoapType`.
+fn soap_type(kind: ColumnKind) -> &'static str {
+    use ColumnKind::*;
+    match kind {
+        Currency | Percent => "DOUBLE",
+        Reference => "ID",
+        Base64 => "BASE64BINARY",
+        Id | Boolean | Integer | Long | Double | Date | Datetime | Time | Address | AnyType => kind.name(),
+        _ => "STRING",
+    }
 }
 
 pub fn is_nillable(column: &Column) -> bool {
@@ -217,7 +224,7 @@ fn is_automatic(column: &Column) -> bool {
         "LastModifiedById",
         "SystemModstamp",
     ];
-    column.kind == "BOOLEAN" || names.contains(&&*column.name)
+    column.kind == ColumnKind::Boolean || names.contains(&&*column.name)
 }
 
 fn constant(call: &Call, class: &str, name: &str) -> Option<Result> {

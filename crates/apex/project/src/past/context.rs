@@ -77,7 +77,7 @@ const SHARING: [(&str, Sharing); 3] = [
 
 impl KeptObject {
     fn of(object: &Object) -> Self {
-        let columns = object.columns.iter().map(|column| KeptColumn::new(column, column.kind.into()));
+        let columns = object.columns.iter().map(|column| KeptColumn::new(column, column.kind.name().into()));
         let child = |child: &Child| [&child.relationship, &child.object, &child.column].map(String::clone);
         let sharing = SHARING.iter().find(|pair| pair.1 == object.sharing).map_or("", |pair| pair.0);
         Self::new(object, columns.collect(), object.children.iter().map(child).collect(), sharing.into())

@@ -7,7 +7,7 @@ mod parts;
 
 use std::collections::HashMap;
 
-use wavestep_apex_compiler::schema::Part;
+use wavestep_apex_compiler::schema::{ColumnKind, Part};
 use wavestep_apex_compiler::{Model, known};
 use wavestep_apex_library::{Data, Fields, NOT_RECORDED, Replica};
 use wavestep_engine::{Error, Expert, Result, Scene};
@@ -201,7 +201,7 @@ impl<'a> Asker<'a, '_> {
     fn is_blob(&self, object: &str, field: &str) -> bool {
         let object = self.model.record_class(object).and_then(|class| self.model.object(class));
         object.is_some_and(|object| {
-            matches!(object.part(field), Some(Part::Column(place)) if object.columns[place].kind == "BASE64")
+            matches!(object.part(field), Some(Part::Column(place)) if object.columns[place].kind == ColumnKind::Base64)
         })
     }
 

@@ -1,6 +1,6 @@
 //! The objects that change data capture publishes.
 
-use wavestep_apex_compiler::schema::{Column, Object};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object};
 use wavestep_model::Source;
 
 use super::Builder;
@@ -29,7 +29,7 @@ impl Builder {
             return;
         }
         let Some(changed) = self.find(&changed) else { return };
-        let own = [("ChangeEventHeader", "COMPLEXVALUE"), ("ReplayId", "STRING")];
+        let own = [("ChangeEventHeader", ColumnKind::ComplexValue), ("ReplayId", ColumnKind::String)];
         let own = own.map(|(name, kind)| Column {
             name: name.into(),
             label: name.into(),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
-use wavestep_apex_compiler::schema::{Column, Object, Part};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Part};
 use wavestep_apex_library::misfit;
 use wavestep_engine::{LaunchError, has_extension};
 
@@ -185,13 +185,13 @@ impl Reader<'_> {
                 .ok_or_else(|| format!("{} has no field {field}; {REMEDY}", object.name))?
             {
                 Part::Column(column) => match (&object.columns[column], as_text(value)) {
-                    (Column { kind: "ID", .. }, text) => {
+                    (Column { kind: ColumnKind::Id, .. }, text) => {
                         self.links.name(&text.unwrap_or_default(), self.export, &id)
                     }
-                    (Column { kind: "REFERENCE", .. }, text) => {
+                    (Column { kind: ColumnKind::Reference, .. }, text) => {
                         links.entry(column).or_insert_with(Link::default).given = text
                     }
-                    (place @ Column { kind: "ADDRESS" | "LOCATION", .. }, _) => {
+                    (place @ Column { kind: ColumnKind::Address | ColumnKind::Location, .. }, _) => {
                         row.extend(parts(object, place, value)?)
                     }
                     (column, _) => row.extend(field_of(column, value)?),

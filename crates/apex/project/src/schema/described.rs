@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use serde_json::Value;
-use wavestep_apex_compiler::schema::{Child, Column, Object};
+use wavestep_apex_compiler::schema::{Child, Column, ColumnKind, Object};
 use wavestep_engine::{LaunchError, has_extension};
 
-use super::{Builder, KINDS, read_json};
+use super::{Builder, read_json};
 use crate::project::unusable;
 
 fn text(node: &Value, key: &str) -> Option<String> {
@@ -106,7 +106,10 @@ fn column(field: &Value) -> Column {
         kind,
         targets: items(field, "referenceTo").filter_map(Value::as_str).map(String::from).collect(),
         relationship: text(field, "relationshipName"),
-        is_required: is("createable") && !is("nillable") && !is("defaultedOnCreate") && kind != "BOOLEAN",
+        is_required: is("createable")
+            && !is("nillable")
+            && !is("defaultedOnCreate")
+            && kind != ColumnKind::Boolean,
         is_read_only: !is("createable") && !is("updateable"),
         is_unique: is("unique"),
         is_external_id: is("externalId"),
@@ -137,8 +140,10 @@ fn column(field: &Value) -> Column {
     }
 }
 
-/// A constant of `Schema.DisplayType`, from its name in any case.
-pub fn kind_named(name: &str) -> &'static str {
-    let name = if name.eq_ignore_ascii_case("int") { "INTEGER" } else { name };
-    KINDS.into_iter().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or("ANYTYPE")
+/// The kind that a describe or a recording names. One that wavestep does not know holds any value.
+pub fn kind_named(name: &str) -> ColumnKind {
+    if name.eq_ignore_ascii_case("int") {
+        return ColumnKind::Integer;
+    }
+    ColumnKind::named(name).unwrap_or(ColumnKind::AnyType)
 }

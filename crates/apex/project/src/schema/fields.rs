@@ -1,7 +1,7 @@
 //! Custom fields, and the values of picklists.
 
 use roxmltree::Node;
-use wavestep_apex_compiler::schema::{Column, Sharing};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Sharing};
 
 use super::Builder;
 use super::metadata::{children, is_set, text};
@@ -105,7 +105,7 @@ impl Builder {
                     Column {
                         name,
                         label,
-                        kind: "DOUBLE",
+                        kind: ColumnKind::Double,
                         is_read_only: false,
                         is_required: is_set(field, "required"),
                         ..whole
@@ -169,9 +169,10 @@ impl Builder {
             let summed = summed.and_then(|(object, field)| {
                 self.find(object)?.column(field).map(|found| (found.kind, found.scale))
             });
-            if let Some((kind, scale)) =
-                summed.filter(|(kind, _)| ["CURRENCY", "DATE", "DATETIME", "PERCENT"].contains(kind))
-                && let Some(parent) = self.find(&parent)
+            if let Some((kind, scale)) = summed.filter(|(kind, _)| {
+                [ColumnKind::Currency, ColumnKind::Date, ColumnKind::Datetime, ColumnKind::Percent]
+                    .contains(kind)
+            }) && let Some(parent) = self.find(&parent)
             {
                 (parent.columns[place].kind, parent.columns[place].scale) = (kind, scale);
             }
@@ -200,26 +201,26 @@ impl Builder {
 pub(super) fn column(name: &str, field: Node) -> Column {
     let written = text(field, "type").unwrap_or_default();
     let kind = match written.as_str() {
-        "Checkbox" => "BOOLEAN",
-        "Currency" => "CURRENCY",
-        "Date" => "DATE",
-        "DateTime" => "DATETIME",
-        "Email" => "EMAIL",
-        "EncryptedText" => "ENCRYPTEDSTRING",
-        "Html" | "LongTextArea" | "TextArea" => "TEXTAREA",
-        "Location" => "LOCATION",
+        "Checkbox" => ColumnKind::Boolean,
+        "Currency" => ColumnKind::Currency,
+        "Date" => ColumnKind::Date,
+        "DateTime" => ColumnKind::Datetime,
+        "Email" => ColumnKind::Email,
+        "EncryptedText" => ColumnKind::EncryptedString,
+        "Html" | "LongTextArea" | "TextArea" => ColumnKind::TextArea,
+        "Location" => ColumnKind::Location,
         "MetadataRelationship" if text(field, "referenceTo").is_some_and(|target| !target.contains("__")) => {
-            "STRING"
+            ColumnKind::String
         }
-        "Lookup" | "MasterDetail" | "Hierarchy" | "MetadataRelationship" => "REFERENCE",
-        "MultiselectPicklist" => "MULTIPICKLIST",
-        "Number" | "Summary" => "DOUBLE",
-        "Percent" => "PERCENT",
-        "Phone" => "PHONE",
-        "Picklist" => "PICKLIST",
-        "Time" => "TIME",
-        "Url" => "URL",
-        _ => "STRING",
+        "Lookup" | "MasterDetail" | "Hierarchy" | "MetadataRelationship" => ColumnKind::Reference,
+        "MultiselectPicklist" => ColumnKind::MultiPicklist,
+        "Number" | "Summary" => ColumnKind::Double,
+        "Percent" => ColumnKind::Percent,
+        "Phone" => ColumnKind::Phone,
+        "Picklist" => ColumnKind::Picklist,
+        "Time" => ColumnKind::Time,
+        "Url" => ColumnKind::Url,
+        _ => ColumnKind::String,
     };
     let number = |name| text(field, name).and_then(|text| text.trim().parse().ok());
     let values = Values::of(field);
@@ -235,18 +236,18 @@ pub(super) fn column(name: &str, field: Node) -> Column {
             .filter(|_| !targets.is_empty())
             .map(|stem| format!("{stem}__r")),
         targets,
-        is_required: (is_set(field, "required") && kind != "LOCATION") || written == "MasterDetail",
-        is_read_only: formula.is_some() || written == "AutoNumber" || kind == "LOCATION",
+        is_required: (is_set(field, "required") && kind != ColumnKind::Location) || written == "MasterDetail",
+        is_read_only: formula.is_some() || written == "AutoNumber" || kind == ColumnKind::Location,
         is_unique: is_set(field, "unique"),
         is_external_id: is_set(field, "externalId"),
         cascades: written == "MasterDetail" || text(field, "deleteConstraint").as_deref() == Some("Cascade"),
         restricts: text(field, "deleteConstraint").as_deref() == Some("Restrict"),
         length: number("length").unwrap_or(match kind {
-            "MULTIPICKLIST" => 4099,
-            "STRING" | "TEXTAREA" | "PICKLIST" | "URL" => 255,
-            "EMAIL" => 80,
-            "PHONE" => 40,
-            "REFERENCE" => 18,
+            ColumnKind::MultiPicklist => 4099,
+            ColumnKind::String | ColumnKind::TextArea | ColumnKind::Picklist | ColumnKind::Url => 255,
+            ColumnKind::Email => 80,
+            ColumnKind::Phone => 40,
+            ColumnKind::Reference => 18,
             _ => 0,
         }),
         scale: number("scale").unwrap_or(0),
@@ -262,7 +263,7 @@ pub(super) fn column(name: &str, field: Node) -> Column {
         choices: values.choices,
         choice_labels: values.labels,
         controller: children(field, "valueSet").find_map(|set| text(set, "controllingField")),
-        default_formula: text(field, "defaultValue").filter(|_| kind != "BOOLEAN"),
+        default_formula: text(field, "defaultValue").filter(|_| kind != ColumnKind::Boolean),
         help: text(field, "inlineHelpText"),
         precision: number("precision").unwrap_or(0),
         is_html: written == "Html",

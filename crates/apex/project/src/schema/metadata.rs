@@ -1,7 +1,7 @@
 //! Custom objects, from metadata files in the source format or the older one.
 
 use roxmltree::Node;
-use wavestep_apex_compiler::schema::{Column, Object, Sharing};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Sharing};
 
 use super::{Builder, fields, security, standard};
 
@@ -96,7 +96,7 @@ impl Builder {
         let reference = Column {
             name: "ParentId".into(),
             label: "Parent ID".into(),
-            kind: "REFERENCE",
+            kind: ColumnKind::Reference,
             targets: vec![parent.into()],
             relationship: Some("Parent".into()),
             length: 18,

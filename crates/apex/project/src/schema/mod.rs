@@ -28,34 +28,6 @@ pub use self::standard::objects as standard_objects;
 use crate::Project;
 use crate::project::unusable;
 
-const KINDS: [&str; 25] = [
-    "ADDRESS",
-    "ANYTYPE",
-    "BASE64",
-    "BOOLEAN",
-    "COMBOBOX",
-    "CURRENCY",
-    "DATE",
-    "DATETIME",
-    "DOUBLE",
-    "EMAIL",
-    "ENCRYPTEDSTRING",
-    "ID",
-    "INTEGER",
-    "LOCATION",
-    "LONG",
-    "MULTIPICKLIST",
-    "PERCENT",
-    "PHONE",
-    "PICKLIST",
-    "REFERENCE",
-    "STRING",
-    "TEXTAREA",
-    "TIME",
-    "URL",
-    "COMPLEXVALUE",
-];
-
 #[derive(Default)]
 struct Builder {
     schema: Schema,

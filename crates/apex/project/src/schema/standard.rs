@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use wavestep_apex_compiler::schema::{Child, Column, Object, Objects, Sharing};
+use wavestep_apex_compiler::schema::{Child, Column, ColumnKind, Object, Objects, Sharing};
 
-use super::{Builder, KINDS, security};
+use super::{Builder, security};
 
 static SECTIONS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| sections(include_str!("standard.txt")));
 
@@ -103,18 +103,22 @@ impl Builder {
 fn columns(body: &str) -> impl Iterator<Item = Column> {
     let lines = body.lines().filter_map(|line| line.split_once(": "));
     lines.filter(|(kind, _)| !["ROW", "GRANT"].contains(kind)).flat_map(|(kind, fields)| {
-        let kind = KINDS.into_iter().find(|known| *known == kind).expect("the table names kinds that exist");
+        let kind = ColumnKind::named(kind).expect("the table names kinds that exist");
         fields.split(", ").map(move |words| column(kind, words))
     })
 }
 
-fn column(kind: &'static str, words: &str) -> Column {
+fn column(kind: ColumnKind, words: &str) -> Column {
     let list = |key| option(words, key).iter().flat_map(|all| all.split('|')).map(String::from).collect();
     let usual_length = match kind {
-        "ID" | "REFERENCE" => 18,
-        "PHONE" => 40,
-        "EMAIL" => 80,
-        "STRING" | "PICKLIST" | "TEXTAREA" | "URL" | "COMBOBOX" => 255,
+        ColumnKind::Id | ColumnKind::Reference => 18,
+        ColumnKind::Phone => 40,
+        ColumnKind::Email => 80,
+        ColumnKind::String
+        | ColumnKind::Picklist
+        | ColumnKind::TextArea
+        | ColumnKind::Url
+        | ColumnKind::Combobox => 255,
         _ => 0,
     };
     let name = first_word(words);
@@ -130,7 +134,7 @@ fn column(kind: &'static str, words: &str) -> Column {
         kind,
         targets: list("to"),
         relationship: option(words, "as")
-            .or_else(|| name.strip_suffix("Id").filter(|_| kind == "REFERENCE").map(String::from)),
+            .or_else(|| name.strip_suffix("Id").filter(|_| kind == ColumnKind::Reference).map(String::from)),
         is_required: has(words, "required"),
         is_read_only: has(words, "fixed") || formula.is_some(),
         is_final: has(words, "final"),
@@ -142,8 +146,8 @@ fn column(kind: &'static str, words: &str) -> Column {
         is_hidden: has(words, "hidden"),
         is_in_file: has(words, "filed"),
         length: value(words, "length").and_then(|length| length.parse().ok()).unwrap_or(usual_length),
-        precision: if ["CURRENCY", "DOUBLE", "PERCENT"].contains(&kind) { 18 } else { 0 },
-        scale: if kind == "CURRENCY" { 2 } else { 0 },
+        precision: if kind.is_decimal() { 18 } else { 0 },
+        scale: if kind == ColumnKind::Currency { 2 } else { 0 },
         default: option(words, "default"),
         choices: list("of"),
         numbering: has(words, "numbered").then(|| "{00000000}".into()),

@@ -1,5 +1,6 @@
 //! The library is parsed when wavestep is built, and every command gets all of it.
 
+use wavestep_apex_compiler::schema::ColumnKind;
 use wavestep_apex_compiler::{Compiled, Parsed, compile};
 use wavestep_apex_library::LibraryFile;
 use wavestep_model::{Severity, Source};
@@ -36,5 +37,14 @@ fn a_class_with_crlf_line_ends_gives_the_same_text_and_tree() {
         let read = Parsed::new(Source::read(&path, None).unwrap(), file.origin);
         assert_eq!(read.source.text(), file.source.text());
         assert!(read.tree.unwrap().to_bytes() == file.tree.unwrap().to_bytes(), "{}", file.source.name);
+    }
+}
+
+#[test]
+fn each_kind_of_column_is_a_display_type() {
+    let model = compiled().model;
+    let constants = &model[model.library_class("Schema.DisplayType").unwrap()].constants;
+    for kind in ColumnKind::ALL {
+        assert!(constants.iter().any(|constant| constant == kind.name()), "{kind:?}");
     }
 }

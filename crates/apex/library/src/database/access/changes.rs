@@ -1,6 +1,6 @@
 //! Why DML that respects sharing, or is in user mode, would be refused a record.
 
-use wavestep_apex_compiler::schema::{Column, Object, Sharing};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Sharing};
 use wavestep_vm::Value;
 
 use super::rights::Rights;
@@ -56,7 +56,7 @@ pub fn refusal(tables: &mut Tables) -> Result<Refusal> {
         ]));
     }
     for (column, id, _) in
-        written.into_iter().filter(|&(column, _, is_new)| is_new && column.kind == "REFERENCE")
+        written.into_iter().filter(|&(column, _, is_new)| is_new && column.kind == ColumnKind::Reference)
     {
         if !may_lead_to(tables, &rights, object, column, id)? {
             let id = tables.call.heap().text_of(&id).and_then(|id| id.get(..15)).unwrap_or_default();

@@ -10,7 +10,7 @@ mod text;
 
 use bigdecimal::{BigDecimal, RoundingMode};
 use wavestep_apex_compiler::known;
-use wavestep_apex_compiler::schema::Column;
+use wavestep_apex_compiler::schema::{Column, ColumnKind};
 use wavestep_vm::Value;
 
 use self::syntax::Formula;
@@ -35,10 +35,10 @@ pub fn value(tables: &mut Tables, text: &str, row: Value, column: &Column) -> Re
     let value = Worker { tables, row, old: row, blanks_are_zero, given: Value::NULL }.work_out(text)?;
     match decimal_of(value, tables.call.heap()) {
         Some(number) => {
-            let number = if column.kind == "PERCENT" { number * 100 } else { number };
+            let number = if column.kind == ColumnKind::Percent { number * 100 } else { number };
             number.with_scale_round(column.scale.into(), RoundingMode::HalfUp).give(tables.call)
         }
-        None if column.kind == "BOOLEAN" => Ok((value.as_bool() == Some(true)).into()),
+        None if column.kind == ColumnKind::Boolean => Ok((value.as_bool() == Some(true)).into()),
         None => Ok(value),
     }
 }

@@ -2,7 +2,7 @@
 
 use bigdecimal::{BigDecimal, Zero};
 use wavestep_apex_compiler::known;
-use wavestep_apex_compiler::schema::Part;
+use wavestep_apex_compiler::schema::{ColumnKind, Part};
 use wavestep_apex_syntax::soql;
 use wavestep_vm::{ClassId, Value};
 
@@ -43,7 +43,9 @@ impl Worker<'_, '_, '_> {
         let term = Term::new(self.tables, class, None, &soql::Term::field(path))?;
         let value = term.on_row(self.tables, row)?;
         match (self.number(value), self.tables.call.heap().text_of(&value)) {
-            (Some(number), _) => self.give(if term.column.kind == "PERCENT" { number / 100 } else { number }),
+            (Some(number), _) => {
+                self.give(if term.column.kind == ColumnKind::Percent { number / 100 } else { number })
+            }
             (_, Some(id)) if term.of == known::ID => self.give(id.get(..15).map(String::from)),
             _ if value.is_null()
                 && self.blanks_are_zero

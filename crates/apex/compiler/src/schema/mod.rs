@@ -1,8 +1,12 @@
 //! The objects that records belong to, and a project's labels.
 
+mod kind;
+
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
+
+pub use self::kind::ColumnKind;
 
 #[derive(Clone, Debug, Default)]
 pub struct Schema {
@@ -137,8 +141,7 @@ pub struct Rule {
 pub struct Column {
     pub name: String,
     pub label: String,
-    /// A constant of `Schema.DisplayType`.
-    pub kind: &'static str,
+    pub kind: ColumnKind,
     /// The objects that a reference may lead to.
     pub targets: Vec<String>,
     /// What the record that it leads to is called.
@@ -188,7 +191,7 @@ pub struct Column {
 impl Column {
     /// Whether it is an address or a location, which other fields make up.
     pub fn is_compound(&self) -> bool {
-        ["ADDRESS", "LOCATION"].contains(&self.kind)
+        matches!(self.kind, ColumnKind::Address | ColumnKind::Location)
     }
 
     /// The field that holds a part of this address or location, such as its `Latitude`.
@@ -258,7 +261,7 @@ impl Object {
             self.is_custom_setting || self.name.ends_with("__mdt") || self.name.ends_with("__e")
         } else {
             (self.secured_as.is_none() && !column.is_hidden)
-                || (column.is_read_only && column.kind != "ADDRESS")
+                || (column.is_read_only && column.kind != ColumnKind::Address)
         };
         !(is_exempt || column.is_open || column.is_required || column.is_master && column.name.contains("__"))
     }
