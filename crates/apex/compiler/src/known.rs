@@ -58,6 +58,8 @@ known! {
     STRING_EXCEPTION "System.StringException"
     TYPE_EXCEPTION "System.TypeException"
     SOBJECT_EXCEPTION "System.SObjectException"
+    DML_ACTION "Database.DmlAction"
+    NOT_RECORDED "Database.NotRecordedException"
 }
 
 const _: () = assert!(DECIMAL.0 == ClassId::of(Kind::Digits).0 && NULL.0 == ClassId::of(Kind::Null).0);

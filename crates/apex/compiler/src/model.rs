@@ -230,6 +230,16 @@ impl Model {
             .find(|field| field.name.eq_ignore_ascii_case(name))
     }
 
+    /// Where an instance holds the field with exactly this name. An inherited field comes before one that hides it.
+    pub fn slot(&self, class: ClassId, name: &str) -> Option<usize> {
+        self[class].slots.iter().position(|slot| slot.name == name)
+    }
+
+    /// The number of the enum's constant with exactly this name.
+    pub fn ordinal(&self, class: ClassId, name: &str) -> Option<usize> {
+        self[class].constants.iter().position(|constant| constant == name)
+    }
+
     /// Its own.
     pub fn methods_named<'a>(&'a self, class: ClassId, name: &'a str) -> impl Iterator<Item = FunctionId> {
         self[class].methods.iter().copied().filter(move |&id| self[id].name.eq_ignore_ascii_case(name))

@@ -125,6 +125,15 @@ impl Call<'_> {
         found.unwrap_or(known::EXCEPTION)
     }
 
+    /// A constant of one of the library's enums.
+    pub fn new_constant(&self, class: &str, name: &str) -> Result {
+        let id = self.class(class);
+        match self.model.ordinal(id, name) {
+            Some(ordinal) => scalar(id, ordinal as i64),
+            None => Err(Fault::new(format!("the library's {class} has no constant {name}"))),
+        }
+    }
+
     /// An exception of the library that a program can catch.
     pub fn throw(&self, class: &str, message: impl Into<String>) -> Fault {
         Fault::of_class(self.class(class), message)

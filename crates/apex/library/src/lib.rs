@@ -9,6 +9,7 @@ mod call;
 mod classes;
 mod core;
 mod database;
+mod instances;
 mod records;
 mod runtime;
 mod system;
@@ -18,7 +19,7 @@ use std::sync::LazyLock;
 pub use crate::classes::{LibraryFile, files};
 pub use crate::core::exceptions::{stack_of, stack_trace};
 pub use crate::database::{
-    ADMINISTRATOR, Data, Fields, INSERTED_MARK, NOT_RECORDED, Replica, misfit, parse_formula, stored_rows,
+    ADMINISTRATOR, Data, Fields, INSERTED_MARK, Replica, misfit, parse_formula, stored_rows,
 };
 use crate::native::Native;
 pub use crate::runtime::ApexRuntime;

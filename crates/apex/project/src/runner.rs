@@ -155,7 +155,7 @@ impl Build {
                     outcome = if is_unsupported { Outcome::Unsupported } else { Outcome::Fail };
                     stack = thrown.map_or_else(
                         || stack_trace(&machine.backtrace(), model),
-                        |thrown| stack_of(thrown, machine.heap()),
+                        |thrown| stack_of(thrown, model, machine.heap()),
                     );
                     if let Fault::Error { message: said, .. } = fault {
                         message = said;

@@ -5,7 +5,7 @@ use wavestep_vm::ClassId;
 use wavestep_vm::tree::{Expression, Form, Slot};
 
 use super::members::Subject;
-use super::{Checker, Typed, at, choose, is_null, null, text};
+use super::{Checker, Typed, at, choose, is_null, null, scalar, text};
 use crate::{Checked, TypeId, known, refuse};
 
 impl Checker<'_> {
@@ -181,7 +181,21 @@ impl Checker<'_> {
         }
         let key =
             key.and_then(|key| key.path.last()).map_or_else(|| null(span), |name| text(&name.text, span));
-        Ok(self.internal("change", vec![text(&format!("{action:?}"), span), rows.code, key, level], span))
+        Ok(self.internal("change", vec![self.dml_action(action, span), rows.code, key, level], span))
+    }
+
+    /// The constant of the library's `Database.DmlAction`.
+    fn dml_action(&self, action: Dml, span: &Span) -> Expression {
+        let name = match action {
+            Dml::Insert => "Insert",
+            Dml::Update => "Update",
+            Dml::Upsert => "Upsert",
+            Dml::Delete => "Delete",
+            Dml::Undelete => "Undelete",
+            Dml::Merge => "Merge",
+        };
+        let ordinal = self.model.ordinal(known::DML_ACTION, name).expect("the library has each DML action");
+        scalar(known::DML_ACTION, ordinal as i64, span).code
     }
 
     fn has_begun(&self, class: ClassId) -> Option<Slot> {

@@ -8,20 +8,20 @@ public class Files {
     static final Set<String> SELF_NAMED_TYPES = new Set<String>('csv gif html jpeg jpg js json m4a mov mp3 mp4 pdf png rtf svg wav xml zip'.split(' '));
 
     // The versions have been written, and their after triggers have yet to run.
-    public static void publish(List<Saving.Row> versions) {
-        List<Saving.Row> documents = new List<Saving.Row>(), links = new List<Saving.Row>(), sources = new List<Saving.Row>();
-        for (Saving.Row each : versions) {
+    public static void publish(List<DmlRow> versions) {
+        List<DmlRow> documents = new List<DmlRow>(), links = new List<DmlRow>(), sources = new List<DmlRow>();
+        for (DmlRow each : versions) {
             ContentVersion version = (ContentVersion) each.staged;
-            if (each.action == 'Insert') {
+            if (each.action == DmlAction.Insert) {
                 version = (ContentVersion) Store.force(completed(version));
             }
-            if (version.IsLatest && each.action != 'Delete') {
-                documents.add(new Saving.Row(version.ContentDocumentId == null ? 'Insert' : 'Update', documentOf(version)));
+            if (version.IsLatest && each.action != DmlAction.Delete) {
+                documents.add(new DmlRow(version.ContentDocumentId == null ? DmlAction.Insert : DmlAction.Update, documentOf(version)));
                 sources.add(each);
             }
         }
-        Saving.follow(documents);
-        List<Saving.Row> linked = new List<Saving.Row>();
+        DmlStatement.follow(documents);
+        List<DmlRow> linked = new List<DmlRow>();
         for (Integer i = 0; i < sources.size(); i++) {
             ContentVersion version = (ContentVersion) sources[i].staged;
             sources[i].errors.addAll(documents[i].errors);
@@ -33,12 +33,12 @@ public class Files {
             for (Id entity : new Set<Id>{ version.OwnerId, version.FirstPublishLocationId }) {
                 if (entity != null && version.ContentDocumentId == null) {
                     String share = entity == version.OwnerId ? 'I' : 'V';
-                    links.add(new Saving.Row('Insert', new ContentDocumentLink(ContentDocumentId = document, LinkedEntityId = entity, ShareType = share, Visibility = 'AllUsers')));
+                    links.add(new DmlRow(DmlAction.Insert, new ContentDocumentLink(ContentDocumentId = document, LinkedEntityId = entity, ShareType = share, Visibility = 'AllUsers')));
                     linked.add(sources[i]);
                 }
             }
         }
-        Saving.follow(links);
+        DmlStatement.follow(links);
         for (Integer i = 0; i < links.size(); i++) {
             linked[i].errors.addAll(links[i].errors);
         }

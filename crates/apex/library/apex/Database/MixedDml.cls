@@ -16,18 +16,18 @@ public class MixedDml {
     SObjectType firstSetup;
     SObjectType firstData;
 
-    public static void check(SObjectType kind, List<Saving.Row> batch) {
+    public static void check(SObjectType kind, List<DmlRow> batch) {
         if (batch.isEmpty() || !RunAs.users.isEmpty()) {
             return;
         }
         Boolean isSetup = SETUP_OBJECTS.contains(String.valueOf(kind));
         SObjectType other = isSetup ? changed.firstData : changed.firstSetup;
-        for (Saving.Row each : batch) {
+        for (DmlRow each : batch) {
             if (isSetup && isExempt(each)) {
                 continue;
             } else if (other != null) {
                 String rule = 'DML operation on setup object is not permitted after you have updated a non-setup object (or vice versa): ';
-                Saving.refuse(each, StatusCode.MIXED_DML_OPERATION, rule + kind + ', original object: ' + other);
+                each.refuse(StatusCode.MIXED_DML_OPERATION, rule + kind + ', original object: ' + other);
             } else if (isSetup) {
                 changed.firstSetup = changed.firstSetup ?? kind;
             } else {
@@ -37,9 +37,9 @@ public class MixedDml {
         }
     }
 
-    static Boolean isExempt(Saving.Row each) {
+    static Boolean isExempt(DmlRow each) {
         if (each.given instanceof Group) {
-            return each.action != 'Delete';
+            return each.action != DmlAction.Delete;
         } else if (!(each.given instanceof User)) {
             return false;
         }

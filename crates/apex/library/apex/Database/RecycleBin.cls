@@ -6,14 +6,14 @@ public class RecycleBin {
         }
         Store.spend(records.size());
         Store org = Store.open();
-        List<Saving.Row> rows = new List<Saving.Row>();
+        List<DmlRow> rows = new List<DmlRow>();
         for (SObject record : records) {
-            Saving.Row each = new Saving.Row('Delete', record);
+            DmlRow each = new DmlRow(DmlAction.Delete, record);
             SObject stored = org.find(record.getSObjectType(), record.Id);
             if (org.isInBin(stored)) {
                 org.purge(stored);
             } else {
-                Saving.refuse(each, StatusCode.INVALID_ID_FIELD, 'invalid record id; no recycle bin entry found');
+                each.refuse(StatusCode.INVALID_ID_FIELD, 'invalid record id; no recycle bin entry found');
             }
             rows.add(each);
         }

@@ -4,9 +4,9 @@ public abstract class Result {
     List<Error> errors = new List<Error>();
 
     // One result for one record, and a list of them for a list.
-    public static Object of(List<Saving.Row> rows, Object records, Type kind) {
+    public static Object of(List<DmlRow> rows, Object records, Type kind) {
         List<Object> results = (List<Object>) Type.forName('List<' + kind.getName() + '>').newInstance();
-        for (Saving.Row saved : rows) {
+        for (DmlRow saved : rows) {
             Result made = (Result) kind.blank();
             made.take(saved);
             results.add(made);
@@ -14,7 +14,7 @@ public abstract class Result {
         return records instanceof List<Object> ? (Object) results : results[0];
     }
 
-    public virtual void take(Saving.Row saved) {
+    public virtual void take(DmlRow saved) {
         success = saved.errors.isEmpty();
         id = saved.key;
         errors = saved.errors;
@@ -57,9 +57,9 @@ global class MergeResult extends Result {
 global class UpsertResult extends Result {
     Boolean created;
 
-    public override void take(Saving.Row saved) {
+    public override void take(DmlRow saved) {
         super.take(saved);
-        created = success && saved.action == 'Insert';
+        created = success && saved.action == DmlAction.Insert;
     }
 
     global Boolean isCreated() {

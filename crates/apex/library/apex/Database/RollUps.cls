@@ -1,16 +1,16 @@
 public class RollUps {
     // Saves each parent whose roll-ups have changed. If one is refused, so are its children.
-    public static void refresh(List<SObject> parents, List<Saving.Row> children) {
-        List<Saving.Row> rows = new List<Saving.Row>();
+    public static void refresh(List<SObject> parents, List<DmlRow> children) {
+        List<DmlRow> rows = new List<DmlRow>();
         for (SObject parent : parents) {
             SObject changes = Store.shared.changedSummaries(parent);
             if (changes != null) {
-                rows.add(new Saving.Row('Update', changes));
+                rows.add(new DmlRow(DmlAction.Update, changes));
             }
         }
-        Saving.follow(rows);
+        DmlStatement.follow(rows);
         Map<String, List<Error>> refusals = new Map<String, List<Error>>();
-        for (Saving.Row parent : rows) {
+        for (DmlRow parent : rows) {
             if (!parent.errors.isEmpty()) {
                 refusals.put(parent.key, parent.errors);
             }
@@ -20,9 +20,9 @@ public class RollUps {
         }
     }
 
-    static void blame(List<Saving.Row> children, Map<String, List<Error>> refusals) {
+    static void blame(List<DmlRow> children, Map<String, List<Error>> refusals) {
         Boolean isPlaced = false;
-        for (Saving.Row child : children) {
+        for (DmlRow child : children) {
             for (SObject version : new List<SObject>{ child.staged, child.old }) {
                 for (Object value : version?.getPopulatedFieldsAsMap().values() ?? new List<Object>()) {
                     if (value instanceof String && refusals.containsKey((String) value) && child.errors.isEmpty()) {
@@ -33,7 +33,7 @@ public class RollUps {
             }
         }
         // Otherwise the parent is that of a row which a deletion took along.
-        for (Saving.Row child : isPlaced ? new List<Saving.Row>() : children) {
+        for (DmlRow child : isPlaced ? new List<DmlRow>() : children) {
             child.errors.addAll(refusals.values()[0]);
         }
     }

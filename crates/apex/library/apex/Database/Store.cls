@@ -1,9 +1,12 @@
-// The org's data. Its statics alone outlast a @TestSetup method. The natives know its fields by their places.
+// The org's data. Its statics alone outlast a @TestSetup method. Native methods and recordings know its
+// fields by name, so renaming one changes the recording format.
 public class Store {
     static Store shared = new Store();
 
     Map<SObjectType, Map<Id, SObject>> tables = new Map<SObjectType, Map<Id, SObject>>();
+    // The index: for a parent's Id or a key field's value, the rows that have it.
     Map<String, Map<Id, SObjectType>> links = new Map<String, Map<Id, SObjectType>>();
+    // Three items for each write, so that it can be undone: the table's token, the Id and the old row.
     List<Object> log = new List<Object>();
     Id user;
     Date today = Date.today();

@@ -3,21 +3,21 @@ public class ChangeCapture {
     public static Boolean isEnabled = false;
     static Integer sequence = 0;
 
-    public static void publish(SObjectType kind, List<Database.Saving.Row> saved) {
+    public static void publish(SObjectType kind, List<Database.DmlRow> saved) {
         String name = String.valueOf(kind);
         SObjectType eventKind = Schema.typeNamed((name.endsWith('__c') ? name.removeEnd('c') : name) + 'ChangeEvent');
-        for (Database.Saving.Row each : eventKind == null ? new List<Database.Saving.Row>() : saved) {
+        for (Database.DmlRow each : eventKind == null ? new List<Database.DmlRow>() : saved) {
             ChangeEventHeader header = new ChangeEventHeader();
             header.entityName = name;
-            header.changeType = each.action == 'Insert' ? 'CREATE' : each.action.toUpperCase();
+            header.changeType = each.action == Database.DmlAction.Insert ? 'CREATE' : each.action.name().toUpperCase();
             header.recordIds = new List<String>{ each.staged.Id };
             header.commitUser = UserInfo.getUserId();
             header.commitTimestamp = System.currentTimeMillis();
             header.transactionKey = Request.getCurrent().getRequestId();
             header.sequenceNumber = ++sequence;
             SObject event = eventKind.newSObject();
-            if (each.action != 'Delete') {
-                fill(event, header, each.staged, each.action == 'Update' ? each.old : null);
+            if (each.action != Database.DmlAction.Delete) {
+                fill(event, header, each.staged, each.action == Database.DmlAction.Update ? each.old : null);
             }
             Internal.setAnyField(event, 'ChangeEventHeader', header);
             Database.Store.shared.uncommitted.add(System.EventBus.stamped(event));

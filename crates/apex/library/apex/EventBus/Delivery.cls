@@ -14,7 +14,7 @@ public class Delivery {
             byObject.get(kind).add(event);
         }
         for (SObjectType kind : byObject.keySet()) {
-            Database.Saving.warnOfAutomations(kind);
+            Database.SavePipeline.warnOfAutomations(kind);
             for (Integer subscriber : Database.Store.triggers(kind, TriggerOperation.AFTER_INSERT)) {
                 for (Object some : Internal.split(byObject.get(kind), MOST_EVENTS)) {
                     Delivery made = new Delivery();
@@ -29,16 +29,16 @@ public class Delivery {
     // As on the platform, a subscriber's failure does not reach the publisher, and only a retry undoes its work.
     public void run() {
         Transaction own = new Transaction(Test.isRunningTest() ? Request.quiddity : Quiddity.SYNCHRONOUS, UserInfo.getUserId());
-        Database.Firing firing = new Database.Firing(TriggerOperation.AFTER_INSERT, events.clone(), null);
+        Database.TriggerRun triggerRun = new Database.TriggerRun(TriggerOperation.AFTER_INSERT, events.clone(), null);
         TriggerContext.current = context;
         context.checkpoint = null;
-        String refusal = firing.run(new List<Integer>{ subscriber });
+        String refusal = triggerRun.run(new List<Integer>{ subscriber });
         TriggerContext.current = new TriggerContext();
         own.close();
-        if (firing.failure instanceof RetryableException && context.retries < MOST_RETRIES) {
+        if (triggerRun.failure instanceof RetryableException && context.retries < MOST_RETRIES) {
             own.start.rollBack();
             context.retries++;
-            context.lastError = firing.failure.getMessage();
+            context.lastError = triggerRun.failure.getMessage();
             System.EventBus.retries.add(this);
             return;
         } else if (refusal != null) {

@@ -1,14 +1,14 @@
 global class DescribeFieldResult {
     global Boolean isAccessible() {
-        return Guard.allows(this, 'R');
+        return Guard.allows(this, Database.Permission.READ);
     }
 
     global Boolean isCreateable() {
-        return isWritable() && Guard.allows(this, 'C');
+        return isWritable() && Guard.allows(this, Database.Permission.CREATE);
     }
 
     global Boolean isUpdateable() {
-        return isWritable() && !isFinal() && Guard.allows(this, 'E');
+        return isWritable() && !isFinal() && Guard.allows(this, Database.Permission.EDIT);
     }
 
     global List<PicklistEntry> getPicklistValues() {

@@ -1,18 +1,18 @@
 global class DescribeSObjectResult {
     global Boolean isAccessible() {
-        return Guard.allows(this, 'R');
+        return Guard.allows(this, Database.Permission.READ);
     }
 
     global Boolean isCreateable() {
-        return isStored() && Guard.allows(this, 'C');
+        return isStored() && Guard.allows(this, Database.Permission.CREATE);
     }
 
     global Boolean isUpdateable() {
-        return isStored() && isQueryable() && Guard.allows(this, 'E');
+        return isStored() && isQueryable() && Guard.allows(this, Database.Permission.EDIT);
     }
 
     global Boolean isDeletable() {
-        return isStored() && isQueryable() && getName() != 'User' && Guard.allows(this, 'D');
+        return isStored() && isQueryable() && getName() != 'User' && Guard.allows(this, Database.Permission.DELETE);
     }
 
     global Boolean isUndeletable() {

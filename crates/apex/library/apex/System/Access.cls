@@ -28,7 +28,9 @@ global class Security {
     }
 
     global static SObjectAccessDecision stripInaccessible(AccessType access, List<SObject> records, Boolean checksObject, Id extraSet) {
-        String letters = new List<String>{ 'C', 'R', 'E', 'CE' }[access.ordinal()];
+        if (access == null) {
+            Internal.nullPointer();
+        }
         Database.Store org = access == AccessType.READABLE && RunAs.users.isEmpty() ? null : Database.Store.open();
         SObjectAccessDecision decision = new SObjectAccessDecision();
         decision.records = records.clone();
@@ -37,10 +39,10 @@ global class Security {
                 throw new SObjectException('AggregateResult SObject types are not supported');
             }
             decision.records[i] = records[i].copy(true, true, true);
-            List<String> removed = org?.strip(decision.records[i], letters, checksObject, extraSet);
+            List<String> removed = org?.strip(decision.records[i], access, checksObject, extraSet);
             if (removed?.isEmpty() == false) {
                 decision.modifiedIndexes.add(i);
-                Guard.file(removed, decision.removedFields);
+                Guard.groupByObject(removed, decision.removedFields);
             }
         }
         return decision;

@@ -1,10 +1,10 @@
 global class Database {
-    static Object save(String action, Object records, Boolean allOrNone, SObjectField matching, AccessLevel level, Type kind) {
-        return Database.Result.of(Database.Saving.run(action, records, allOrNone, matching, level), records, kind);
+    static Object save(Database.DmlAction action, Object records, Boolean allOrNone, SObjectField matching, AccessLevel level, Type kind) {
+        return Database.Result.of(Database.DmlStatement.run(action, records, allOrNone, matching, level), records, kind);
     }
 
-    static Object saveWith(String action, Object records, Database.DMLOptions options, AccessLevel level, Type kind) {
-        Database.Saving work = new Database.Saving(level);
+    static Object saveWith(Database.DmlAction action, Object records, Database.DMLOptions options, AccessLevel level, Type kind) {
+        Database.DmlStatement work = new Database.DmlStatement(level);
         work.truncates = options.allowFieldTruncation == true;
         return Database.Result.of(work.save(action, records, options.optAllOrNone == true, null), records, kind);
     }
@@ -18,387 +18,387 @@ global class Database {
     }
 
     global static Database.SaveResult insert(SObject record) {
-        return (Database.SaveResult) save('Insert', record, true, null, null, Database.SaveResult.class);
+        return (Database.SaveResult) save(Database.DmlAction.Insert, record, true, null, null, Database.SaveResult.class);
     }
 
     global static Database.SaveResult insert(SObject record, Boolean allOrNone) {
-        return (Database.SaveResult) save('Insert', record, allOrNone, null, null, Database.SaveResult.class);
+        return (Database.SaveResult) save(Database.DmlAction.Insert, record, allOrNone, null, null, Database.SaveResult.class);
     }
 
     global static Database.SaveResult insert(SObject record, AccessLevel level) {
-        return (Database.SaveResult) save('Insert', record, true, null, level, Database.SaveResult.class);
+        return (Database.SaveResult) save(Database.DmlAction.Insert, record, true, null, level, Database.SaveResult.class);
     }
 
     global static Database.SaveResult insert(SObject record, Boolean allOrNone, AccessLevel level) {
-        return (Database.SaveResult) save('Insert', record, allOrNone, null, level, Database.SaveResult.class);
+        return (Database.SaveResult) save(Database.DmlAction.Insert, record, allOrNone, null, level, Database.SaveResult.class);
     }
 
     global static Database.SaveResult insert(SObject record, Database.DMLOptions options) {
-        return (Database.SaveResult) saveWith('Insert', record, options, null, Database.SaveResult.class);
+        return (Database.SaveResult) saveWith(Database.DmlAction.Insert, record, options, null, Database.SaveResult.class);
     }
 
     global static Database.SaveResult insert(SObject record, Database.DMLOptions options, AccessLevel level) {
-        return (Database.SaveResult) saveWith('Insert', record, options, level, Database.SaveResult.class);
+        return (Database.SaveResult) saveWith(Database.DmlAction.Insert, record, options, level, Database.SaveResult.class);
     }
 
     global static List<Database.SaveResult> insert(List<SObject> records) {
-        return (List<Database.SaveResult>) save('Insert', records, true, null, null, Database.SaveResult.class);
+        return (List<Database.SaveResult>) save(Database.DmlAction.Insert, records, true, null, null, Database.SaveResult.class);
     }
 
     global static List<Database.SaveResult> insert(List<SObject> records, Boolean allOrNone) {
-        return (List<Database.SaveResult>) save('Insert', records, allOrNone, null, null, Database.SaveResult.class);
+        return (List<Database.SaveResult>) save(Database.DmlAction.Insert, records, allOrNone, null, null, Database.SaveResult.class);
     }
 
     global static List<Database.SaveResult> insert(List<SObject> records, AccessLevel level) {
-        return (List<Database.SaveResult>) save('Insert', records, true, null, level, Database.SaveResult.class);
+        return (List<Database.SaveResult>) save(Database.DmlAction.Insert, records, true, null, level, Database.SaveResult.class);
     }
 
     global static List<Database.SaveResult> insert(List<SObject> records, Boolean allOrNone, AccessLevel level) {
-        return (List<Database.SaveResult>) save('Insert', records, allOrNone, null, level, Database.SaveResult.class);
+        return (List<Database.SaveResult>) save(Database.DmlAction.Insert, records, allOrNone, null, level, Database.SaveResult.class);
     }
 
     global static List<Database.SaveResult> insert(List<SObject> records, Database.DMLOptions options) {
-        return (List<Database.SaveResult>) saveWith('Insert', records, options, null, Database.SaveResult.class);
+        return (List<Database.SaveResult>) saveWith(Database.DmlAction.Insert, records, options, null, Database.SaveResult.class);
     }
 
     global static List<Database.SaveResult> insert(List<SObject> records, Database.DMLOptions options, AccessLevel level) {
-        return (List<Database.SaveResult>) saveWith('Insert', records, options, level, Database.SaveResult.class);
+        return (List<Database.SaveResult>) saveWith(Database.DmlAction.Insert, records, options, level, Database.SaveResult.class);
     }
 
     global static Database.SaveResult update(SObject record) {
-        return (Database.SaveResult) save('Update', record, true, null, null, Database.SaveResult.class);
+        return (Database.SaveResult) save(Database.DmlAction.Update, record, true, null, null, Database.SaveResult.class);
     }
 
     global static Database.SaveResult update(SObject record, Boolean allOrNone) {
-        return (Database.SaveResult) save('Update', record, allOrNone, null, null, Database.SaveResult.class);
+        return (Database.SaveResult) save(Database.DmlAction.Update, record, allOrNone, null, null, Database.SaveResult.class);
     }
 
     global static Database.SaveResult update(SObject record, AccessLevel level) {
-        return (Database.SaveResult) save('Update', record, true, null, level, Database.SaveResult.class);
+        return (Database.SaveResult) save(Database.DmlAction.Update, record, true, null, level, Database.SaveResult.class);
     }
 
     global static Database.SaveResult update(SObject record, Boolean allOrNone, AccessLevel level) {
-        return (Database.SaveResult) save('Update', record, allOrNone, null, level, Database.SaveResult.class);
+        return (Database.SaveResult) save(Database.DmlAction.Update, record, allOrNone, null, level, Database.SaveResult.class);
     }
 
     global static Database.SaveResult update(SObject record, Database.DMLOptions options) {
-        return (Database.SaveResult) saveWith('Update', record, options, null, Database.SaveResult.class);
+        return (Database.SaveResult) saveWith(Database.DmlAction.Update, record, options, null, Database.SaveResult.class);
     }
 
     global static Database.SaveResult update(SObject record, Database.DMLOptions options, AccessLevel level) {
-        return (Database.SaveResult) saveWith('Update', record, options, level, Database.SaveResult.class);
+        return (Database.SaveResult) saveWith(Database.DmlAction.Update, record, options, level, Database.SaveResult.class);
     }
 
     global static List<Database.SaveResult> update(List<SObject> records) {
-        return (List<Database.SaveResult>) save('Update', records, true, null, null, Database.SaveResult.class);
+        return (List<Database.SaveResult>) save(Database.DmlAction.Update, records, true, null, null, Database.SaveResult.class);
     }
 
     global static List<Database.SaveResult> update(List<SObject> records, Boolean allOrNone) {
-        return (List<Database.SaveResult>) save('Update', records, allOrNone, null, null, Database.SaveResult.class);
+        return (List<Database.SaveResult>) save(Database.DmlAction.Update, records, allOrNone, null, null, Database.SaveResult.class);
     }
 
     global static List<Database.SaveResult> update(List<SObject> records, AccessLevel level) {
-        return (List<Database.SaveResult>) save('Update', records, true, null, level, Database.SaveResult.class);
+        return (List<Database.SaveResult>) save(Database.DmlAction.Update, records, true, null, level, Database.SaveResult.class);
     }
 
     global static List<Database.SaveResult> update(List<SObject> records, Boolean allOrNone, AccessLevel level) {
-        return (List<Database.SaveResult>) save('Update', records, allOrNone, null, level, Database.SaveResult.class);
+        return (List<Database.SaveResult>) save(Database.DmlAction.Update, records, allOrNone, null, level, Database.SaveResult.class);
     }
 
     global static List<Database.SaveResult> update(List<SObject> records, Database.DMLOptions options) {
-        return (List<Database.SaveResult>) saveWith('Update', records, options, null, Database.SaveResult.class);
+        return (List<Database.SaveResult>) saveWith(Database.DmlAction.Update, records, options, null, Database.SaveResult.class);
     }
 
     global static List<Database.SaveResult> update(List<SObject> records, Database.DMLOptions options, AccessLevel level) {
-        return (List<Database.SaveResult>) saveWith('Update', records, options, level, Database.SaveResult.class);
+        return (List<Database.SaveResult>) saveWith(Database.DmlAction.Update, records, options, level, Database.SaveResult.class);
     }
 
     global static Database.UpsertResult upsert(SObject record) {
-        return (Database.UpsertResult) save('Upsert', record, true, null, null, Database.UpsertResult.class);
+        return (Database.UpsertResult) save(Database.DmlAction.Upsert, record, true, null, null, Database.UpsertResult.class);
     }
 
     global static Database.UpsertResult upsert(SObject record, Boolean allOrNone) {
-        return (Database.UpsertResult) save('Upsert', record, allOrNone, null, null, Database.UpsertResult.class);
+        return (Database.UpsertResult) save(Database.DmlAction.Upsert, record, allOrNone, null, null, Database.UpsertResult.class);
     }
 
     global static Database.UpsertResult upsert(SObject record, AccessLevel level) {
-        return (Database.UpsertResult) save('Upsert', record, true, null, level, Database.UpsertResult.class);
+        return (Database.UpsertResult) save(Database.DmlAction.Upsert, record, true, null, level, Database.UpsertResult.class);
     }
 
     global static Database.UpsertResult upsert(SObject record, Boolean allOrNone, AccessLevel level) {
-        return (Database.UpsertResult) save('Upsert', record, allOrNone, null, level, Database.UpsertResult.class);
+        return (Database.UpsertResult) save(Database.DmlAction.Upsert, record, allOrNone, null, level, Database.UpsertResult.class);
     }
 
     global static Database.UpsertResult upsert(SObject record, SObjectField matching) {
-        return (Database.UpsertResult) save('Upsert', record, true, matching, null, Database.UpsertResult.class);
+        return (Database.UpsertResult) save(Database.DmlAction.Upsert, record, true, matching, null, Database.UpsertResult.class);
     }
 
     global static Database.UpsertResult upsert(SObject record, SObjectField matching, Boolean allOrNone) {
-        return (Database.UpsertResult) save('Upsert', record, allOrNone, matching, null, Database.UpsertResult.class);
+        return (Database.UpsertResult) save(Database.DmlAction.Upsert, record, allOrNone, matching, null, Database.UpsertResult.class);
     }
 
     global static Database.UpsertResult upsert(SObject record, SObjectField matching, AccessLevel level) {
-        return (Database.UpsertResult) save('Upsert', record, true, matching, level, Database.UpsertResult.class);
+        return (Database.UpsertResult) save(Database.DmlAction.Upsert, record, true, matching, level, Database.UpsertResult.class);
     }
 
     global static Database.UpsertResult upsert(SObject record, SObjectField matching, Boolean allOrNone, AccessLevel level) {
-        return (Database.UpsertResult) save('Upsert', record, allOrNone, matching, level, Database.UpsertResult.class);
+        return (Database.UpsertResult) save(Database.DmlAction.Upsert, record, allOrNone, matching, level, Database.UpsertResult.class);
     }
 
     global static List<Database.UpsertResult> upsert(List<SObject> records) {
-        return (List<Database.UpsertResult>) save('Upsert', records, true, null, null, Database.UpsertResult.class);
+        return (List<Database.UpsertResult>) save(Database.DmlAction.Upsert, records, true, null, null, Database.UpsertResult.class);
     }
 
     global static List<Database.UpsertResult> upsert(List<SObject> records, Boolean allOrNone) {
-        return (List<Database.UpsertResult>) save('Upsert', records, allOrNone, null, null, Database.UpsertResult.class);
+        return (List<Database.UpsertResult>) save(Database.DmlAction.Upsert, records, allOrNone, null, null, Database.UpsertResult.class);
     }
 
     global static List<Database.UpsertResult> upsert(List<SObject> records, AccessLevel level) {
-        return (List<Database.UpsertResult>) save('Upsert', records, true, null, level, Database.UpsertResult.class);
+        return (List<Database.UpsertResult>) save(Database.DmlAction.Upsert, records, true, null, level, Database.UpsertResult.class);
     }
 
     global static List<Database.UpsertResult> upsert(List<SObject> records, Boolean allOrNone, AccessLevel level) {
-        return (List<Database.UpsertResult>) save('Upsert', records, allOrNone, null, level, Database.UpsertResult.class);
+        return (List<Database.UpsertResult>) save(Database.DmlAction.Upsert, records, allOrNone, null, level, Database.UpsertResult.class);
     }
 
     global static List<Database.UpsertResult> upsert(List<SObject> records, SObjectField matching) {
-        return (List<Database.UpsertResult>) save('Upsert', records, true, matching, null, Database.UpsertResult.class);
+        return (List<Database.UpsertResult>) save(Database.DmlAction.Upsert, records, true, matching, null, Database.UpsertResult.class);
     }
 
     global static List<Database.UpsertResult> upsert(List<SObject> records, SObjectField matching, Boolean allOrNone) {
-        return (List<Database.UpsertResult>) save('Upsert', records, allOrNone, matching, null, Database.UpsertResult.class);
+        return (List<Database.UpsertResult>) save(Database.DmlAction.Upsert, records, allOrNone, matching, null, Database.UpsertResult.class);
     }
 
     global static List<Database.UpsertResult> upsert(List<SObject> records, SObjectField matching, AccessLevel level) {
-        return (List<Database.UpsertResult>) save('Upsert', records, true, matching, level, Database.UpsertResult.class);
+        return (List<Database.UpsertResult>) save(Database.DmlAction.Upsert, records, true, matching, level, Database.UpsertResult.class);
     }
 
     global static List<Database.UpsertResult> upsert(List<SObject> records, SObjectField matching, Boolean allOrNone, AccessLevel level) {
-        return (List<Database.UpsertResult>) save('Upsert', records, allOrNone, matching, level, Database.UpsertResult.class);
+        return (List<Database.UpsertResult>) save(Database.DmlAction.Upsert, records, allOrNone, matching, level, Database.UpsertResult.class);
     }
 
     global static Database.DeleteResult delete(SObject record) {
-        return (Database.DeleteResult) save('Delete', record, true, null, null, Database.DeleteResult.class);
+        return (Database.DeleteResult) save(Database.DmlAction.Delete, record, true, null, null, Database.DeleteResult.class);
     }
 
     global static Database.DeleteResult delete(SObject record, Boolean allOrNone) {
-        return (Database.DeleteResult) save('Delete', record, allOrNone, null, null, Database.DeleteResult.class);
+        return (Database.DeleteResult) save(Database.DmlAction.Delete, record, allOrNone, null, null, Database.DeleteResult.class);
     }
 
     global static Database.DeleteResult delete(SObject record, AccessLevel level) {
-        return (Database.DeleteResult) save('Delete', record, true, null, level, Database.DeleteResult.class);
+        return (Database.DeleteResult) save(Database.DmlAction.Delete, record, true, null, level, Database.DeleteResult.class);
     }
 
     global static Database.DeleteResult delete(SObject record, Boolean allOrNone, AccessLevel level) {
-        return (Database.DeleteResult) save('Delete', record, allOrNone, null, level, Database.DeleteResult.class);
+        return (Database.DeleteResult) save(Database.DmlAction.Delete, record, allOrNone, null, level, Database.DeleteResult.class);
     }
 
     global static List<Database.DeleteResult> delete(List<SObject> records) {
-        return (List<Database.DeleteResult>) save('Delete', records, true, null, null, Database.DeleteResult.class);
+        return (List<Database.DeleteResult>) save(Database.DmlAction.Delete, records, true, null, null, Database.DeleteResult.class);
     }
 
     global static List<Database.DeleteResult> delete(List<SObject> records, Boolean allOrNone) {
-        return (List<Database.DeleteResult>) save('Delete', records, allOrNone, null, null, Database.DeleteResult.class);
+        return (List<Database.DeleteResult>) save(Database.DmlAction.Delete, records, allOrNone, null, null, Database.DeleteResult.class);
     }
 
     global static List<Database.DeleteResult> delete(List<SObject> records, AccessLevel level) {
-        return (List<Database.DeleteResult>) save('Delete', records, true, null, level, Database.DeleteResult.class);
+        return (List<Database.DeleteResult>) save(Database.DmlAction.Delete, records, true, null, level, Database.DeleteResult.class);
     }
 
     global static List<Database.DeleteResult> delete(List<SObject> records, Boolean allOrNone, AccessLevel level) {
-        return (List<Database.DeleteResult>) save('Delete', records, allOrNone, null, level, Database.DeleteResult.class);
+        return (List<Database.DeleteResult>) save(Database.DmlAction.Delete, records, allOrNone, null, level, Database.DeleteResult.class);
     }
 
     global static Database.DeleteResult delete(Id key) {
-        return (Database.DeleteResult) save('Delete', named(new List<Id>{ key })[0], true, null, null, Database.DeleteResult.class);
+        return (Database.DeleteResult) save(Database.DmlAction.Delete, named(new List<Id>{ key })[0], true, null, null, Database.DeleteResult.class);
     }
 
     global static Database.DeleteResult delete(Id key, Boolean allOrNone) {
-        return (Database.DeleteResult) save('Delete', named(new List<Id>{ key })[0], allOrNone, null, null, Database.DeleteResult.class);
+        return (Database.DeleteResult) save(Database.DmlAction.Delete, named(new List<Id>{ key })[0], allOrNone, null, null, Database.DeleteResult.class);
     }
 
     global static Database.DeleteResult delete(Id key, AccessLevel level) {
-        return (Database.DeleteResult) save('Delete', named(new List<Id>{ key })[0], true, null, level, Database.DeleteResult.class);
+        return (Database.DeleteResult) save(Database.DmlAction.Delete, named(new List<Id>{ key })[0], true, null, level, Database.DeleteResult.class);
     }
 
     global static Database.DeleteResult delete(Id key, Boolean allOrNone, AccessLevel level) {
-        return (Database.DeleteResult) save('Delete', named(new List<Id>{ key })[0], allOrNone, null, level, Database.DeleteResult.class);
+        return (Database.DeleteResult) save(Database.DmlAction.Delete, named(new List<Id>{ key })[0], allOrNone, null, level, Database.DeleteResult.class);
     }
 
     global static List<Database.DeleteResult> delete(List<Id> ids) {
-        return (List<Database.DeleteResult>) save('Delete', named(ids), true, null, null, Database.DeleteResult.class);
+        return (List<Database.DeleteResult>) save(Database.DmlAction.Delete, named(ids), true, null, null, Database.DeleteResult.class);
     }
 
     global static List<Database.DeleteResult> delete(List<Id> ids, Boolean allOrNone) {
-        return (List<Database.DeleteResult>) save('Delete', named(ids), allOrNone, null, null, Database.DeleteResult.class);
+        return (List<Database.DeleteResult>) save(Database.DmlAction.Delete, named(ids), allOrNone, null, null, Database.DeleteResult.class);
     }
 
     global static List<Database.DeleteResult> delete(List<Id> ids, AccessLevel level) {
-        return (List<Database.DeleteResult>) save('Delete', named(ids), true, null, level, Database.DeleteResult.class);
+        return (List<Database.DeleteResult>) save(Database.DmlAction.Delete, named(ids), true, null, level, Database.DeleteResult.class);
     }
 
     global static List<Database.DeleteResult> delete(List<Id> ids, Boolean allOrNone, AccessLevel level) {
-        return (List<Database.DeleteResult>) save('Delete', named(ids), allOrNone, null, level, Database.DeleteResult.class);
+        return (List<Database.DeleteResult>) save(Database.DmlAction.Delete, named(ids), allOrNone, null, level, Database.DeleteResult.class);
     }
 
     global static Database.UndeleteResult undelete(SObject record) {
-        return (Database.UndeleteResult) save('Undelete', record, true, null, null, Database.UndeleteResult.class);
+        return (Database.UndeleteResult) save(Database.DmlAction.Undelete, record, true, null, null, Database.UndeleteResult.class);
     }
 
     global static Database.UndeleteResult undelete(SObject record, Boolean allOrNone) {
-        return (Database.UndeleteResult) save('Undelete', record, allOrNone, null, null, Database.UndeleteResult.class);
+        return (Database.UndeleteResult) save(Database.DmlAction.Undelete, record, allOrNone, null, null, Database.UndeleteResult.class);
     }
 
     global static Database.UndeleteResult undelete(SObject record, AccessLevel level) {
-        return (Database.UndeleteResult) save('Undelete', record, true, null, level, Database.UndeleteResult.class);
+        return (Database.UndeleteResult) save(Database.DmlAction.Undelete, record, true, null, level, Database.UndeleteResult.class);
     }
 
     global static Database.UndeleteResult undelete(SObject record, Boolean allOrNone, AccessLevel level) {
-        return (Database.UndeleteResult) save('Undelete', record, allOrNone, null, level, Database.UndeleteResult.class);
+        return (Database.UndeleteResult) save(Database.DmlAction.Undelete, record, allOrNone, null, level, Database.UndeleteResult.class);
     }
 
     global static List<Database.UndeleteResult> undelete(List<SObject> records) {
-        return (List<Database.UndeleteResult>) save('Undelete', records, true, null, null, Database.UndeleteResult.class);
+        return (List<Database.UndeleteResult>) save(Database.DmlAction.Undelete, records, true, null, null, Database.UndeleteResult.class);
     }
 
     global static List<Database.UndeleteResult> undelete(List<SObject> records, Boolean allOrNone) {
-        return (List<Database.UndeleteResult>) save('Undelete', records, allOrNone, null, null, Database.UndeleteResult.class);
+        return (List<Database.UndeleteResult>) save(Database.DmlAction.Undelete, records, allOrNone, null, null, Database.UndeleteResult.class);
     }
 
     global static List<Database.UndeleteResult> undelete(List<SObject> records, AccessLevel level) {
-        return (List<Database.UndeleteResult>) save('Undelete', records, true, null, level, Database.UndeleteResult.class);
+        return (List<Database.UndeleteResult>) save(Database.DmlAction.Undelete, records, true, null, level, Database.UndeleteResult.class);
     }
 
     global static List<Database.UndeleteResult> undelete(List<SObject> records, Boolean allOrNone, AccessLevel level) {
-        return (List<Database.UndeleteResult>) save('Undelete', records, allOrNone, null, level, Database.UndeleteResult.class);
+        return (List<Database.UndeleteResult>) save(Database.DmlAction.Undelete, records, allOrNone, null, level, Database.UndeleteResult.class);
     }
 
     global static Database.UndeleteResult undelete(Id key) {
-        return (Database.UndeleteResult) save('Undelete', named(new List<Id>{ key })[0], true, null, null, Database.UndeleteResult.class);
+        return (Database.UndeleteResult) save(Database.DmlAction.Undelete, named(new List<Id>{ key })[0], true, null, null, Database.UndeleteResult.class);
     }
 
     global static Database.UndeleteResult undelete(Id key, Boolean allOrNone) {
-        return (Database.UndeleteResult) save('Undelete', named(new List<Id>{ key })[0], allOrNone, null, null, Database.UndeleteResult.class);
+        return (Database.UndeleteResult) save(Database.DmlAction.Undelete, named(new List<Id>{ key })[0], allOrNone, null, null, Database.UndeleteResult.class);
     }
 
     global static Database.UndeleteResult undelete(Id key, AccessLevel level) {
-        return (Database.UndeleteResult) save('Undelete', named(new List<Id>{ key })[0], true, null, level, Database.UndeleteResult.class);
+        return (Database.UndeleteResult) save(Database.DmlAction.Undelete, named(new List<Id>{ key })[0], true, null, level, Database.UndeleteResult.class);
     }
 
     global static Database.UndeleteResult undelete(Id key, Boolean allOrNone, AccessLevel level) {
-        return (Database.UndeleteResult) save('Undelete', named(new List<Id>{ key })[0], allOrNone, null, level, Database.UndeleteResult.class);
+        return (Database.UndeleteResult) save(Database.DmlAction.Undelete, named(new List<Id>{ key })[0], allOrNone, null, level, Database.UndeleteResult.class);
     }
 
     global static List<Database.UndeleteResult> undelete(List<Id> ids) {
-        return (List<Database.UndeleteResult>) save('Undelete', named(ids), true, null, null, Database.UndeleteResult.class);
+        return (List<Database.UndeleteResult>) save(Database.DmlAction.Undelete, named(ids), true, null, null, Database.UndeleteResult.class);
     }
 
     global static List<Database.UndeleteResult> undelete(List<Id> ids, Boolean allOrNone) {
-        return (List<Database.UndeleteResult>) save('Undelete', named(ids), allOrNone, null, null, Database.UndeleteResult.class);
+        return (List<Database.UndeleteResult>) save(Database.DmlAction.Undelete, named(ids), allOrNone, null, null, Database.UndeleteResult.class);
     }
 
     global static List<Database.UndeleteResult> undelete(List<Id> ids, AccessLevel level) {
-        return (List<Database.UndeleteResult>) save('Undelete', named(ids), true, null, level, Database.UndeleteResult.class);
+        return (List<Database.UndeleteResult>) save(Database.DmlAction.Undelete, named(ids), true, null, level, Database.UndeleteResult.class);
     }
 
     global static List<Database.UndeleteResult> undelete(List<Id> ids, Boolean allOrNone, AccessLevel level) {
-        return (List<Database.UndeleteResult>) save('Undelete', named(ids), allOrNone, null, level, Database.UndeleteResult.class);
+        return (List<Database.UndeleteResult>) save(Database.DmlAction.Undelete, named(ids), allOrNone, null, level, Database.UndeleteResult.class);
     }
 
     global static Database.MergeResult merge(SObject master, SObject duplicate) {
-        return Database.Merging.run(master, duplicate, true, null)[0];
+        return Database.MergeStatement.run(master, duplicate, true, null)[0];
     }
 
     global static Database.MergeResult merge(SObject master, SObject duplicate, Boolean allOrNone) {
-        return Database.Merging.run(master, duplicate, allOrNone, null)[0];
+        return Database.MergeStatement.run(master, duplicate, allOrNone, null)[0];
     }
 
     global static Database.MergeResult merge(SObject master, SObject duplicate, AccessLevel level) {
-        return Database.Merging.run(master, duplicate, true, level)[0];
+        return Database.MergeStatement.run(master, duplicate, true, level)[0];
     }
 
     global static Database.MergeResult merge(SObject master, SObject duplicate, Boolean allOrNone, AccessLevel level) {
-        return Database.Merging.run(master, duplicate, allOrNone, level)[0];
+        return Database.MergeStatement.run(master, duplicate, allOrNone, level)[0];
     }
 
     global static Database.MergeResult merge(SObject master, Id duplicate) {
-        return Database.Merging.run(master, duplicate, true, null)[0];
+        return Database.MergeStatement.run(master, duplicate, true, null)[0];
     }
 
     global static Database.MergeResult merge(SObject master, Id duplicate, Boolean allOrNone) {
-        return Database.Merging.run(master, duplicate, allOrNone, null)[0];
+        return Database.MergeStatement.run(master, duplicate, allOrNone, null)[0];
     }
 
     global static Database.MergeResult merge(SObject master, Id duplicate, AccessLevel level) {
-        return Database.Merging.run(master, duplicate, true, level)[0];
+        return Database.MergeStatement.run(master, duplicate, true, level)[0];
     }
 
     global static Database.MergeResult merge(SObject master, Id duplicate, Boolean allOrNone, AccessLevel level) {
-        return Database.Merging.run(master, duplicate, allOrNone, level)[0];
+        return Database.MergeStatement.run(master, duplicate, allOrNone, level)[0];
     }
 
     global static List<Database.MergeResult> merge(SObject master, List<SObject> duplicates) {
-        return Database.Merging.run(master, duplicates, true, null);
+        return Database.MergeStatement.run(master, duplicates, true, null);
     }
 
     global static List<Database.MergeResult> merge(SObject master, List<SObject> duplicates, Boolean allOrNone) {
-        return Database.Merging.run(master, duplicates, allOrNone, null);
+        return Database.MergeStatement.run(master, duplicates, allOrNone, null);
     }
 
     global static List<Database.MergeResult> merge(SObject master, List<SObject> duplicates, AccessLevel level) {
-        return Database.Merging.run(master, duplicates, true, level);
+        return Database.MergeStatement.run(master, duplicates, true, level);
     }
 
     global static List<Database.MergeResult> merge(SObject master, List<SObject> duplicates, Boolean allOrNone, AccessLevel level) {
-        return Database.Merging.run(master, duplicates, allOrNone, level);
+        return Database.MergeStatement.run(master, duplicates, allOrNone, level);
     }
 
     global static List<Database.MergeResult> merge(SObject master, List<Id> duplicates) {
-        return Database.Merging.run(master, duplicates, true, null);
+        return Database.MergeStatement.run(master, duplicates, true, null);
     }
 
     global static List<Database.MergeResult> merge(SObject master, List<Id> duplicates, Boolean allOrNone) {
-        return Database.Merging.run(master, duplicates, allOrNone, null);
+        return Database.MergeStatement.run(master, duplicates, allOrNone, null);
     }
 
     global static List<Database.MergeResult> merge(SObject master, List<Id> duplicates, AccessLevel level) {
-        return Database.Merging.run(master, duplicates, true, level);
+        return Database.MergeStatement.run(master, duplicates, true, level);
     }
 
     global static List<Database.MergeResult> merge(SObject master, List<Id> duplicates, Boolean allOrNone, AccessLevel level) {
-        return Database.Merging.run(master, duplicates, allOrNone, level);
+        return Database.MergeStatement.run(master, duplicates, allOrNone, level);
     }
 
     global static Database.LeadConvertResult convertLead(Database.LeadConvert wanted) {
-        return Database.Converting.run(new List<Database.LeadConvert>{ wanted }, true, null)[0];
+        return Database.ConvertLeadStatement.run(new List<Database.LeadConvert>{ wanted }, true, null)[0];
     }
 
     global static Database.LeadConvertResult convertLead(Database.LeadConvert wanted, Boolean allOrNone) {
-        return Database.Converting.run(new List<Database.LeadConvert>{ wanted }, allOrNone, null)[0];
+        return Database.ConvertLeadStatement.run(new List<Database.LeadConvert>{ wanted }, allOrNone, null)[0];
     }
 
     global static Database.LeadConvertResult convertLead(Database.LeadConvert wanted, AccessLevel level) {
-        return Database.Converting.run(new List<Database.LeadConvert>{ wanted }, true, level)[0];
+        return Database.ConvertLeadStatement.run(new List<Database.LeadConvert>{ wanted }, true, level)[0];
     }
 
     global static Database.LeadConvertResult convertLead(Database.LeadConvert wanted, Boolean allOrNone, AccessLevel level) {
-        return Database.Converting.run(new List<Database.LeadConvert>{ wanted }, allOrNone, level)[0];
+        return Database.ConvertLeadStatement.run(new List<Database.LeadConvert>{ wanted }, allOrNone, level)[0];
     }
 
     global static List<Database.LeadConvertResult> convertLead(List<Database.LeadConvert> wanted) {
-        return Database.Converting.run(wanted, true, null);
+        return Database.ConvertLeadStatement.run(wanted, true, null);
     }
 
     global static List<Database.LeadConvertResult> convertLead(List<Database.LeadConvert> wanted, Boolean allOrNone) {
-        return Database.Converting.run(wanted, allOrNone, null);
+        return Database.ConvertLeadStatement.run(wanted, allOrNone, null);
     }
 
     global static List<Database.LeadConvertResult> convertLead(List<Database.LeadConvert> wanted, AccessLevel level) {
-        return Database.Converting.run(wanted, true, level);
+        return Database.ConvertLeadStatement.run(wanted, true, level);
     }
 
     global static List<Database.LeadConvertResult> convertLead(List<Database.LeadConvert> wanted, Boolean allOrNone, AccessLevel level) {
-        return Database.Converting.run(wanted, allOrNone, level);
+        return Database.ConvertLeadStatement.run(wanted, allOrNone, level);
     }
 
     global static Database.LeadConvertResult convertLead(Database.LeadConvert wanted, Database.DMLOptions options) {
@@ -423,7 +423,7 @@ global class Database {
     }
 
     global static List<Database.SaveResult> insertImmediate(List<SObject> records) {
-        return (List<Database.SaveResult>) save('Insert', records, false, null, null, Database.SaveResult.class);
+        return (List<Database.SaveResult>) save(Database.DmlAction.Insert, records, false, null, null, Database.SaveResult.class);
     }
 
     global static Database.DeleteResult deleteImmediate(SObject record) {
@@ -431,7 +431,7 @@ global class Database {
     }
 
     global static List<Database.DeleteResult> deleteImmediate(List<SObject> records) {
-        return (List<Database.DeleteResult>) save('Delete', records, false, null, null, Database.DeleteResult.class);
+        return (List<Database.DeleteResult>) save(Database.DmlAction.Delete, records, false, null, null, Database.DeleteResult.class);
     }
 
     global static Database.EmptyRecycleBinResult emptyRecycleBin(SObject record) {

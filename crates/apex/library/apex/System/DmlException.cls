@@ -1,9 +1,9 @@
 global class DmlException extends Exception {
-    List<Database.Saving.Row> rows;
+    List<Database.DmlRow> rows;
     List<Integer> failed = new List<Integer>();
 
-    public static DmlException of(String action, List<Database.Saving.Row> rows, List<Integer> failed) {
-        Database.Saving.Row first = rows[failed[0]];
+    public static DmlException of(Database.DmlAction action, List<Database.DmlRow> rows, List<Integer> failed) {
+        Database.DmlRow first = rows[failed[0]];
         Database.Error cause = first.errors[0];
         DmlException made = new DmlException(
             action + ' failed. First exception on row ' + failed[0] + (first.key == null ? '' : ' with id ' + first.key) +

@@ -35,8 +35,8 @@ global class EventBus {
         for (SObject event : events) {
             Database.SaveResult result = new Database.SaveResult();
             SObject staged = org.stageAll(event, null);
-            List<String> fault = org.faultIn(staged);
-            result.success = fault == null;
+            Database.Error failure = org.validate(staged);
+            result.success = failure == null;
             if (result.success) {
                 staged = stamped(staged);
                 result.id = staged.Id;
@@ -44,7 +44,7 @@ global class EventBus {
                 result.errors.add(new Database.Error(StatusCode.OPERATION_ENQUEUED, sent.uuids[sent.uuids.size() - 1], new List<String>()));
                 (Database.Store.waitsForCommit(event.getSObjectType()) ? org.uncommitted : waiting).add(staged);
             } else {
-                result.errors.add(new Database.Error(StatusCode.valueOf(fault.remove(0)), fault.remove(0), fault));
+                result.errors.add(failure);
             }
             results.add(result);
         }

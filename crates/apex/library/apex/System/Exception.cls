@@ -1,4 +1,4 @@
-// The natives know these fields by their places.
+// Native methods set and read these fields by name.
 global abstract class Exception {
     String message;
     Exception cause;

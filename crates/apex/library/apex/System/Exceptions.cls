@@ -42,7 +42,7 @@ global class XmlException extends Exception {}
 global class QueryException extends Exception {
     global override Map<String, Set<String>> getInaccessibleFields() {
         Map<String, Set<String>> byObject = new Map<String, Set<String>>();
-        Guard.file(Guard.refusedFields(getMessage()), byObject);
+        Guard.groupByObject(Guard.refusedFields(getMessage()), byObject);
         return byObject;
     }
 }

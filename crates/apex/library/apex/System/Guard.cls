@@ -1,8 +1,8 @@
 // Applies the running user's permissions and sharing. Outside System.runAs that is an administrator, who passes at once.
 public class Guard {
-    // The letters are some of Create, Read, Edit and Delete.
-    public static Boolean allows(Object described, String letters) {
-        return RunAs.users.isEmpty() || Database.Store.open().allows(described, letters);
+    // `described` is the describe result of an object or of a field.
+    public static Boolean allows(Object described, Database.Permission needed) {
+        return RunAs.users.isEmpty() || Database.Store.open().allows(described, needed);
     }
 
     // The query must be the next thing that the store does.
@@ -13,7 +13,7 @@ public class Guard {
     }
 
     // Gives an error to each row that the user may not change.
-    public static void beforeChange(List<Database.Saving.Row> rows, Boolean allOrNone, AccessLevel level) {
+    public static void beforeChange(List<Database.DmlRow> rows, Boolean allOrNone, AccessLevel level) {
         Boolean isUserMode = level?.isUser == true;
         if (RunAs.users.isEmpty() || !(isUserMode || shares(Internal.backtrace()))) {
             return;
@@ -21,16 +21,16 @@ public class Guard {
         Database.Store org = Database.Store.open();
         List<Integer> unwritable = new List<Integer>();
         for (Integer i = 0; i < rows.size(); i++) {
-            List<String> refusal = org.refusal(rows[i].given, rows[i].action, rows[i].key, isUserMode, level?.extraSet);
+            Database.Error refusal = org.checkAccess(rows[i].given, rows[i].action, rows[i].key, isUserMode, level?.extraSet);
             if (refusal != null) {
-                rows[i].errors.add(new Database.Error(StatusCode.valueOf(refusal.remove(0)), refusal.remove(0), refusal));
-                if (!refusal.isEmpty()) {
+                rows[i].errors.add(refusal);
+                if (!refusal.fields.isEmpty()) {
                     unwritable.add(i);
                 }
             }
         }
         if (allOrNone && !unwritable.isEmpty()) {
-            DmlException failure = DmlException.of('', rows, unwritable);
+            DmlException failure = DmlException.of(rows[0].action, rows, unwritable);
             failure.setMessage(failure.getDmlMessage(0));
             throw failure;
         }
@@ -45,7 +45,7 @@ public class Guard {
     }
 
     // Each name is `Object.Field`.
-    public static void file(List<String> names, Map<String, Set<String>> byObject) {
+    public static void groupByObject(List<String> names, Map<String, Set<String>> byObject) {
         for (String name : names) {
             String owner = name.substringBefore('.');
             if (!byObject.containsKey(owner)) {

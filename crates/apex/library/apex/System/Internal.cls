@@ -177,17 +177,17 @@ public class Internal {
     }
 
     // A DML statement.
-    static void change(String action, Object records, String key, AccessLevel level) {
+    static void change(Database.DmlAction action, Object records, String key, AccessLevel level) {
         List<SObject> all = records instanceof List<Object> ? (List<SObject>) records : new List<SObject>{ (SObject) records };
         SObjectField matching = key == null || all.isEmpty() ? null : all[0].getSObjectType().getDescribe().fields.getMap().get(key);
         if (key != null && matching == null && !all.isEmpty()) {
             unsupported('the field ' + all[0].getSObjectType() + '.' + key);
         }
-        Database.Saving.run(action, records, true, matching, level);
+        Database.DmlStatement.run(action, records, true, matching, level);
     }
 
     static void mergeInto(SObject master, Object duplicates, AccessLevel level) {
-        Database.Merging.run(master, duplicates, true, level);
+        Database.MergeStatement.run(master, duplicates, true, level);
     }
 
     // For `as user` and `as system`.

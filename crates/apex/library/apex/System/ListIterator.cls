@@ -1,4 +1,4 @@
-// Internal.iteratorOver makes one, and knows its fields by their places.
+// Internal.iteratorOver makes one, and sets its fields by name.
 public class ListIterator<T> implements Iterator<T> {
     List<T> items;
     Integer taken;

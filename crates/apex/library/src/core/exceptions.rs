@@ -3,12 +3,8 @@
 use wavestep_apex_compiler::{ClassKind, Lack, Model, Role, known};
 use wavestep_vm::{ClassId, Context, Exceeded, Fault, Frame, Heap, Value};
 
+use crate::instances::{field, set_field};
 use crate::native::Result;
-
-/// The slots of `Exception`.
-const MESSAGE: usize = 0;
-const STACK_TRACE: usize = 2;
-const LINE_NUMBER: usize = 3;
 
 const FATAL: [ClassId; 4] =
     [known::ASSERT_EXCEPTION, known::LIMIT_EXCEPTION, known::UNSUPPORTED, known::BROKEN];
@@ -70,17 +66,17 @@ pub fn make(
     }
     let exception = context.new_instance(model.tag(class.into()), model[class].slots.len());
     let message = context.heap.new_text(message).ok()?;
-    context.set(exception.fields()?, MESSAGE, message.into());
+    set_field(exception, "message", message.into(), model, context).ok()?;
     locate(exception, backtrace, model, context).ok()
 }
 
 fn locate(exception: Value, backtrace: Value, model: &Model, context: &mut Context) -> Result {
-    let (fields, backtrace) = exception.fields().zip(backtrace.as_list()).ok_or_else(null_pointer)?;
+    let backtrace = backtrace.as_list().ok_or_else(null_pointer)?;
     let frames: Vec<Frame> = context.heap[backtrace].iter().copied().map(Frame::of).collect();
     let line = frames.iter().find(|frame| is_shown(frame, model)).map_or(-1, |frame| frame.line as i32);
     let trace = context.heap.new_text(&stack_trace(&frames, model))?;
-    context.set(fields, STACK_TRACE, trace.into());
-    context.set(fields, LINE_NUMBER, line.into());
+    set_field(exception, "stackTrace", trace.into(), model, context)?;
+    set_field(exception, "lineNumber", line.into(), model, context)?;
     Ok(exception)
 }
 
@@ -111,19 +107,19 @@ pub fn stack_trace(frames: &[Frame], model: &Model) -> String {
     frames.iter().filter(|frame| is_shown(frame, model)).map(line).collect::<Vec<_>>().join("\n")
 }
 
-fn slot_text(exception: Value, slot: usize, heap: &Heap) -> Option<&str> {
-    heap.text_of(heap[exception.fields()?].get(slot)?)
+fn text_field<'h>(exception: Value, name: &str, model: &Model, heap: &'h Heap) -> Option<&'h str> {
+    heap.text_of(field(exception, name, model, heap)?)
 }
 
 /// Where it was made.
-pub fn stack_of(exception: Value, heap: &Heap) -> String {
-    slot_text(exception, STACK_TRACE, heap).unwrap_or_default().into()
+pub fn stack_of(exception: Value, model: &Model, heap: &Heap) -> String {
+    text_field(exception, "stackTrace", model, heap).unwrap_or_default().into()
 }
 
 pub fn headline(exception: Value, model: &Model, heap: &Heap) -> String {
     format!(
         "{}: {}",
         model[exception.class()].full_name,
-        slot_text(exception, MESSAGE, heap).unwrap_or("null")
+        text_field(exception, "message", model, heap).unwrap_or("null")
     )
 }

@@ -86,12 +86,11 @@ fn index(call: &Call, place: usize) -> Result<usize> {
 /// It has the collection's type of item, which no `new` in the library could give it.
 fn iterator_over(call: &mut Call) -> Result {
     let item = call.model.argument(call.model.type_of(call.value(1)), 0);
-    let made =
-        call.context.new_instance(call.model.tag(call.model.generic(call.class("ListIterator"), &[item])), 2);
-    if let Some(fields) = made.fields() {
-        call.context.set(fields, 0, call.value(0));
-        call.context.set(fields, 1, 0.into());
-    }
+    let class = call.class("ListIterator");
+    let tag = call.model.tag(call.model.generic(class, &[item]));
+    let made = call.context.new_instance(tag, call.model[class].slots.len());
+    call.set_field(made, "items", call.value(0))?;
+    call.set_field(made, "taken", 0.into())?;
     Ok(made)
 }
 

@@ -82,7 +82,7 @@ impl Speller<'_> {
         let class = &model[value.class()];
         match value.kind() {
             Kind::Instance if value.class() == known::BLOB => {
-                out = format!("Blob[{}]", bytes_of(value, heap).unwrap_or_default().len())
+                out = format!("Blob[{}]", bytes_of(value, model, heap).unwrap_or_default().len())
             }
             Kind::Instance if asks_it && class.has_to_string => {
                 push_plain(&mut out, self.replies.ask(value), model, heap)

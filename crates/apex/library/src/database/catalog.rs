@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use bigdecimal::BigDecimal;
-use wavestep_apex_compiler::Model;
 use wavestep_apex_compiler::schema::{Column, ColumnKind, Object};
+use wavestep_apex_compiler::{Model, known};
 use wavestep_model::{FunctionId, Source};
 use wavestep_vm::{Fault, Value};
 
@@ -172,9 +172,6 @@ fn data_type(column: &Column) -> String {
     }
 }
 
-/// How the message ends when a replica is asked for a field that is in a file.
-pub const NOT_RECORDED: &str = "comes from the project's files, which a recording does not hold";
-
 /// In the order of `TriggerOperation`.
 const TRIGGER_EVENTS: [&str; 7] = [
     "BeforeInsert",
@@ -190,7 +187,9 @@ const TRIGGER_EVENTS: [&str; 7] = [
 pub fn from_file(tables: &mut Tables, row: Value, column: &Column) -> Result {
     let Some(path) = tables.text(row, "Body")? else { return tables.get(row, &column.name) };
     if tables.call.transaction.is_replica {
-        return Err(Fault::new(format!("{} {NOT_RECORDED}", column.name)));
+        let message =
+            format!("{} comes from the project's files, which a recording does not hold", column.name);
+        return Err(Fault::of_class(known::NOT_RECORDED, message));
     }
     let unread = |cause: &dyn std::fmt::Display| Fault::new(format!("cannot read {path}: {cause}"));
     let source = || Source::read(Path::new(&path), None).map_err(|cause| unread(&cause));

@@ -250,5 +250,6 @@ fn event(tables: &mut Tables, row: Value, old: Value) -> Result<()> {
 
 fn size(tables: &mut Tables, row: Value, content: &str, field: &str) -> Result<()> {
     let content = tables.get(row, content)?;
-    bytes_of(content, tables.call.heap()).map_or(Ok(()), |bytes| fill(tables, row, field, bytes.len()))
+    bytes_of(content, tables.call.model, tables.call.heap())
+        .map_or(Ok(()), |bytes| fill(tables, row, field, bytes.len()))
 }

@@ -8,6 +8,7 @@ use wavestep_apex_compiler::{Model, Storage, known};
 use wavestep_vm::{ClassId, Kind, Machine, Value};
 
 use crate::core::spelling::{push_plain, symbol};
+use crate::instances;
 use crate::records::populated;
 use crate::system::blobs::{bytes_of, from_base64};
 
@@ -21,14 +22,14 @@ pub fn stored_rows(machine: &Machine, model: &Model, class: ClassId) -> Option<V
         else {
             return None;
         };
-        let tables = heap[machine.globals().nth(global)?.1.fields()?].first()?.as_map()?;
+        let tables = instances::field(machine.globals().nth(global)?.1, "tables", model, heap)?.as_map()?;
         heap.found(heap.look_up_any(tables, Value::scalar(known::SOBJECT_TYPE, class.0.into())?, None))?
             .as_map()
     };
     let field = |(key, value): (Value, Value)| {
         let (name, mut text) = (heap.text_of(&key).unwrap_or_default().to_owned(), String::new());
         match value.kind() {
-            Kind::Instance => text = BASE64_STANDARD.encode(bytes_of(value, heap).unwrap_or_default()),
+            Kind::Instance => text = BASE64_STANDARD.encode(bytes_of(value, model, heap).unwrap_or_default()),
             Kind::Scalar => text = symbol(value, model),
             _ => push_plain(&mut text, value, model, heap),
         }

@@ -7,6 +7,7 @@ mod copies;
 mod costs;
 mod deletion;
 mod derived;
+mod dml;
 mod export;
 mod filter;
 mod formats;
@@ -28,7 +29,6 @@ use wavestep_apex_compiler::known;
 use wavestep_vm::{Fault, Value};
 
 pub use self::access::Memory as AccessMemory;
-pub use self::catalog::NOT_RECORDED;
 pub use self::export::{misfit, stored_rows};
 pub use self::formula::parse as parse_formula;
 pub use self::replica::{Data, Fields, Replica};
@@ -71,10 +71,7 @@ natives! {
         },
         "public SObject stage(SObject given, SObject old)" => |c| rows::stage(&mut Tables::of(c)?),
         "public SObject forTrigger(SObject row, Boolean isWritable)" => |c| rows::for_trigger(&mut Tables::of(c)?),
-        "public List<String> faultIn(SObject row)" => |c| {
-            let fault = validation::fault_in(&mut Tables::of(c)?)?;
-            fault.map(|parts| c.new_list(known::STRING, parts))
-        },
+        "public Error validate(SObject row)" => |c| on_row(c, validation::validate),
         "public SObject save(SObject row, Datetime now)" => |c| rows::save(&mut Tables::of(c)?),
         "public void setDeleted(SObject row, Boolean isDeleted)" => |c| {
             let (row, is_deleted) = (c.value(1), c.boolean(2)?);
@@ -94,7 +91,7 @@ natives! {
             let rows = on_row(c, |tables, id| tables.linked(id, None))?;
             c.new_list(known::SOBJECT, rows)
         },
-        "public List<SObject> summarized(Integer mark)" => |c| {
+        "public List<SObject> rollUpParents(Integer mark)" => |c| {
             let mark = c.integer(1)? as usize;
             let parents = summaries::parents_since(&mut Tables::of(c)?, mark)?;
             c.new_list(known::SOBJECT, parents)

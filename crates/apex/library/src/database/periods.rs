@@ -17,8 +17,7 @@ use crate::system::dates::{MILLISECONDS_PER_DAY, civil};
 impl Tables<'_, '_> {
     /// When the `Store` was last opened, which a recording knows too.
     pub fn now(&self) -> Result<i64> {
-        let (fields, place) = self.slot("now")?;
-        self.call.heap()[fields][place].as_scalar().ok_or_else(null_pointer)
+        self.store_field("now")?.as_scalar().ok_or_else(null_pointer)
     }
 
     fn user_text(&mut self, field: &str) -> Result<Option<String>> {

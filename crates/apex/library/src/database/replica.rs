@@ -44,8 +44,8 @@ impl<'a> Replica<'a> {
         replica.store = replica.call(|call| new_store(call, began))?;
         replica.work(|tables| {
             for (name, data) in given {
-                let (value, (fields, place)) = (import(tables, data)?, tables.slot(name)?);
-                tables.call.context.set(fields, place, value);
+                let value = import(tables, data)?;
+                tables.set_store_field(name, value)?;
             }
             Ok(())
         })?;
@@ -64,7 +64,7 @@ impl<'a> Replica<'a> {
     /// The objects whose tables have been read or given.
     pub fn tables(&mut self) -> Result<Vec<String>> {
         self.work(|tables| {
-            let all = entries(tables, all_tables(tables)?);
+            let all = entries(tables, tables.store_field("tables")?);
             Ok(all.into_iter().map(|(token, _)| symbol(token, tables.call.model)).collect())
         })
     }
@@ -74,7 +74,7 @@ impl<'a> Replica<'a> {
         self.work(|tables| {
             let class = tables.call.model.record_class(object).ok_or_else(null_pointer)?;
             let empty = new_map(tables.call, known::MAP);
-            tables.put_at(all_tables(tables)?, scalar(known::SOBJECT_TYPE, class.0.into())?, empty);
+            tables.put_at(tables.store_field("tables")?, scalar(known::SOBJECT_TYPE, class.0.into())?, empty);
             for fields in rows {
                 let row = import_fields(tables, class, &fields)?;
                 tables.write(row)?;
@@ -107,10 +107,6 @@ impl<'a> Replica<'a> {
     }
 }
 
-fn all_tables(tables: &Tables) -> Result {
-    tables.slot("tables").map(|(fields, place)| tables.call.heap()[fields][place])
-}
-
 fn new_map(call: &mut Call, class: ClassId) -> Value {
     call.context.new_tagged_map(call.model.tag(class.into()))
 }
@@ -120,7 +116,7 @@ fn new_store(call: &mut Call, now: i64) -> Result {
     let (model, class, zone) =
         (call.model, call.class("Database.Store"), zones::named("America/Los_Angeles"));
     let (store, today) = (call.new_instance(class), zone.clock(now).div_euclid(MILLISECONDS_PER_DAY));
-    for (place, slot) in model[class].slots.iter().enumerate() {
+    for slot in &model[class].slots {
         let value = match (slot.name.as_str(), model.class_of(slot.declared)) {
             ("now", _) => scalar(known::DATETIME, now)?,
             ("today", _) => scalar(known::DATE, today)?,
@@ -129,7 +125,7 @@ fn new_store(call: &mut Call, now: i64) -> Result {
             (_, known::LIST) => call.new_list(known::OBJECT, [(); 0])?,
             _ => continue,
         };
-        call.context.set(store.fields().ok_or_else(null_pointer)?, place, value);
+        call.set_field(store, &slot.name, value)?;
     }
     Ok(store)
 }

@@ -53,15 +53,27 @@ impl<'c, 'a> Tables<'c, 'a> {
     /// Those of the `Store` that is the call's receiver.
     pub fn of(call: &'c mut Call<'a>) -> Result<Self> {
         let id_key = call.new_text("Id")?;
-        let read = |call: &Call| {
-            let &[tables, links, log, user, _today, midnight, ..] = &call.heap()[call.value(0).fields()?]
-            else {
-                return None;
-            };
-            Some((tables.as_map()?, links.as_map()?, log.as_list()?, user, midnight.as_scalar()?))
-        };
-        let (tables, links, log, user, midnight) = read(call).ok_or_else(null_pointer)?;
-        Ok(Self { call, tables, links, log, user, midnight, id_key, depth: 0, guard: None })
+        let field = |name| call.field(call.value(0), name);
+        Ok(Self {
+            tables: field("tables")?.as_map().ok_or_else(null_pointer)?,
+            links: field("links")?.as_map().ok_or_else(null_pointer)?,
+            log: field("log")?.as_list().ok_or_else(null_pointer)?,
+            user: field("user")?,
+            midnight: field("midnight")?.as_scalar().ok_or_else(null_pointer)?,
+            id_key,
+            depth: 0,
+            guard: None,
+            call,
+        })
+    }
+
+    /// One of the fields that `Store.cls` declares.
+    pub fn store_field(&self, name: &str) -> Result {
+        self.call.field(self.call.value(0), name)
+    }
+
+    pub fn set_store_field(&mut self, name: &str, value: Value) -> Result<()> {
+        self.call.set_field(self.call.value(0), name, value)
     }
 
     pub fn object(&self, class: ClassId) -> Result<&'a Object> {
@@ -340,10 +352,8 @@ impl<'c, 'a> Tables<'c, 'a> {
 
     /// A number that no earlier call has given, whatever was rolled back.
     pub fn serial(&mut self) -> Result<i32> {
-        const SLOT: usize = 6;
-        let fields = self.call.value(0).fields().ok_or_else(null_pointer)?;
-        let next = self.call.heap()[fields][SLOT].as_int().unwrap_or_default() + 1;
-        self.call.context.set(fields, SLOT, next.into());
+        let next = self.store_field("serial")?.as_int().unwrap_or_default() + 1;
+        self.set_store_field("serial", next.into())?;
         Ok(next)
     }
 }

@@ -83,8 +83,8 @@ natives! {
         "String getName()" => |c| column(c)?.name.as_str(),
         "String getLocalName()" => |c| column(c)?.name.as_str(),
         "String getLabel()" => |c| column(c)?.label.as_str(),
-        "DisplayType getType()" => |c| constant(c, "Schema.DisplayType", column(c)?.kind.name()),
-        "SoapType getSoapType()" => |c| constant(c, "Schema.SoapType", soap_type(column(c)?.kind)),
+        "DisplayType getType()" => |c| c.new_constant("Schema.DisplayType", column(c)?.kind.name()),
+        "SoapType getSoapType()" => |c| c.new_constant("Schema.SoapType", soap_type(column(c)?.kind)),
         "SObjectField getSObjectField()" => |c| scalar(known::SOBJECT_FIELD, c.scalar(0)?),
         "SObjectType getSObjectType()" => |c| scalar(known::SOBJECT_TYPE, c.scalar(0)? >> 16),
         "Integer getLength()" => |c| column(c)?.length as i32,
@@ -225,15 +225,6 @@ fn is_automatic(column: &Column) -> bool {
         "SystemModstamp",
     ];
     column.kind == ColumnKind::Boolean || names.contains(&&*column.name)
-}
-
-fn constant(call: &Call, class: &str, name: &str) -> Option<Result> {
-    let class = call.class(class);
-    call.model[class]
-        .constants
-        .iter()
-        .position(|known| known == name)
-        .map(|ordinal| scalar(class, ordinal as i64))
 }
 
 /// A map whose keys are in lower case, and which finds them in any case.

@@ -1,15 +1,16 @@
-//! `Blob` and `EncodingUtil`. A Blob's one field is a text with a character, up to U+00FF, for each byte.
+//! `Blob` and `EncodingUtil`. A Blob's `bytes` is a text with a character, up to U+00FF, for each byte.
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use encoding_rs::{EncoderResult, Encoding, mem};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
-use wavestep_apex_compiler::known;
+use wavestep_apex_compiler::{Model, known};
 use wavestep_vm::{Heap, Value};
 
 use super::text::refusal;
 use crate::call::{Call, null_argument};
-use crate::core::exceptions::{null_pointer, unsupported};
+use crate::core::exceptions::unsupported;
+use crate::instances::field;
 use crate::native::{Give, Result};
 
 natives! {
@@ -51,17 +52,17 @@ const ESCAPED_IN_FORMS: &AsciiSet =
 impl Give for Vec<u8> {
     fn give(self, call: &mut Call) -> Result {
         let (blob, content) = (call.new_instance(known::BLOB), call.new_text(&mem::decode_latin1(&self))?);
-        call.context.set(blob.fields().ok_or_else(null_pointer)?, 0, content);
+        call.set_field(blob, "bytes", content)?;
         Ok(blob)
     }
 }
 
-pub fn bytes_of(blob: Value, heap: &Heap) -> Option<Vec<u8>> {
-    Some(mem::encode_latin1_lossy(heap.text_of(heap[blob.fields()?].first()?)?).into_owned())
+pub fn bytes_of(blob: Value, model: &Model, heap: &Heap) -> Option<Vec<u8>> {
+    Some(mem::encode_latin1_lossy(heap.text_of(field(blob, "bytes", model, heap)?)?).into_owned())
 }
 
 pub fn bytes(call: &Call, place: usize) -> Result<Vec<u8>> {
-    bytes_of(call.value(place), call.heap()).ok_or_else(null_argument)
+    bytes_of(call.value(place), call.model, call.heap()).ok_or_else(null_argument)
 }
 
 pub fn from_base64(text: &str) -> Result<Vec<u8>> {

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use wavestep_apex_compiler::schema::{ColumnKind, Part};
 use wavestep_apex_compiler::{Model, known};
-use wavestep_apex_library::{Data, Fields, NOT_RECORDED, Replica};
+use wavestep_apex_library::{Data, Fields, Replica};
 use wavestep_engine::{Error, Expert, Result, Scene};
 use wavestep_expressions::{Fault, Reader, Reads};
 use wavestep_model::{Cell, Moment, ObjectId, Shape, TypeId, Value};
@@ -231,7 +231,7 @@ fn only_row(answer: Data) -> Result<Data> {
 fn refusal(fault: wavestep_vm::Fault, model: &Model) -> Error {
     Error::Refused(match fault {
         // After this fault the engine asks the live program, if the cursor is there.
-        wavestep_vm::Fault::Error { message, .. } if message.ends_with(NOT_RECORDED) => {
+        wavestep_vm::Fault::Error { class: Some(known::NOT_RECORDED), message, .. } => {
             return Fault::Name(message).into();
         }
         wavestep_vm::Fault::Error { class: Some(class), message, .. } if class != known::UNSUPPORTED => {

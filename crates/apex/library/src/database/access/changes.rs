@@ -3,65 +3,70 @@
 use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Sharing};
 use wavestep_vm::Value;
 
-use super::rights::Rights;
+use super::rights::{Permissions, Rights};
 use super::running;
 use super::sharing::{Level, reaches};
+use crate::database::dml::{DmlAction, DmlError, StatusCode};
 use crate::database::rows::entries;
 use crate::database::tables::Tables;
 use crate::database::terms::key_of;
 use crate::native::Result;
 use crate::records::{Origin, origin};
 
-/// A status code, a message, and the fields that it is about.
-type Refusal = Option<Vec<String>>;
+/// One row of a DML statement.
+pub struct Change {
+    pub given: Value,
+    pub action: DmlAction,
+    pub id: Value,
+    pub is_user_mode: bool,
+    /// A permission set that the statement adds to the user's own, or null.
+    pub extra_set: Value,
+}
 
-pub fn refusal(tables: &mut Tables) -> Result<Refusal> {
-    let call = &tables.call;
-    let (given, key, is_user_mode, extra_set) =
-        (call.value(1), call.value(3), call.boolean(4)?, call.value(5));
-    let (letter, level) = match call.text(2)? {
-        "Insert" => ("C", Level::Edit),
-        "Update" => ("E", Level::Edit),
-        _ => ("D", Level::All),
+pub fn check(tables: &mut Tables, change: &Change) -> Result<Option<DmlError>> {
+    let &Change { given, action, id, is_user_mode, extra_set } = change;
+    let (needed, level) = match action {
+        DmlAction::Insert => (Permissions::CREATE, Level::Edit),
+        DmlAction::Update => (Permissions::EDIT, Level::Edit),
+        DmlAction::Delete | DmlAction::Undelete => (Permissions::DELETE, Level::All),
     };
-    let (object, rights) = (tables.object(given.class())?, running(tables, extra_set)?);
+    let object = tables.object(given.class())?;
+    let rights = running(tables, extra_set)?;
     if rights.is_administrator {
         return Ok(None);
     }
-    if is_user_mode && !rights.on_object(object).has(letter) {
-        return Err(tables
-            .call
-            .throw("SecurityException", format!("Access to entity '{}' denied", object.name)));
+    if is_user_mode && !rights.on_object(object).contains(needed) {
+        let message = format!("Access to entity '{}' denied", object.name);
+        return Err(tables.call.throw("SecurityException", message));
     }
-    let old = if letter == "C" { Value::NULL } else { tables.row(given.class(), key)? };
-    let written = if letter == "D" { Vec::new() } else { written(tables, object, given, old)? };
-    let is_refused = |column: &&Column| is_user_mode && !rights.on_field(object, column).has(letter);
-    let fields: Vec<_> = written
-        .iter()
-        .map(|&(column, ..)| column)
-        .filter(is_refused)
-        .map(|column| column.name.clone())
-        .collect();
-    if !fields.is_empty() {
+    let old = if action == DmlAction::Insert { Value::NULL } else { tables.row(given.class(), id)? };
+    let written =
+        if needed == Permissions::DELETE { Vec::new() } else { written(tables, object, given, old)? };
+    let mut refused = Vec::new();
+    for &(column, ..) in &written {
+        if is_user_mode && !rights.on_field(object, column).contains(needed) {
+            refused.push(&column.name);
+        }
+    }
+    if !refused.is_empty() {
         let message = format!(
             "Operation failed due to fields being inaccessible on Sobject {}, check errors on Exception or Result!",
             object.name
         );
-        return Ok(Some([vec!["CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY".into(), message], fields].concat()));
+        return Ok(Some(DmlError::new(StatusCode::CannotInsertUpdateActivateEntity, message).on(refused)));
     }
     if !old.is_null() && !reaches(tables, &rights, old, level)? {
-        return Ok(Some(vec![
-            "INSUFFICIENT_ACCESS_OR_READONLY".into(),
-            "insufficient access rights on object id".into(),
-        ]));
+        let message = "insufficient access rights on object id";
+        return Ok(Some(DmlError::new(StatusCode::InsufficientAccessOrReadonly, message)));
     }
-    for (column, id, _) in
-        written.into_iter().filter(|&(column, _, is_new)| is_new && column.kind == ColumnKind::Reference)
-    {
-        if !may_lead_to(tables, &rights, object, column, id)? {
+    for (column, id, is_new) in written {
+        if is_new
+            && column.kind == ColumnKind::Reference
+            && !may_lead_to(tables, &rights, object, column, id)?
+        {
             let id = tables.call.heap().text_of(&id).and_then(|id| id.get(..15)).unwrap_or_default();
             let message = format!("insufficient access rights on cross-reference id: {id}");
-            return Ok(Some(vec!["INSUFFICIENT_ACCESS_ON_CROSS_REFERENCE_ENTITY".into(), message]));
+            return Ok(Some(DmlError::new(StatusCode::InsufficientAccessOnCrossReferenceEntity, message)));
         }
     }
     Ok(None)

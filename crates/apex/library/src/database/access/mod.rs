@@ -19,6 +19,7 @@ use wavestep_vm::{Frame, Value};
 
 pub use self::queries::{Guard, begin, check, hides, note, note_object, record_access, sees, selects};
 use self::rights::{Permissions, Rights};
+use super::dml::DmlAction;
 use super::tables::Tables;
 use crate::call::Call;
 use crate::native::Result;
@@ -36,8 +37,8 @@ pub struct Memory {
 
 natives! {
     "Database.Store" {
-        "public Boolean allows(Object described, String letters)" => |c| {
-            let (object, needed) = (object_at(c, 1)?.1, Permissions::of(c.text(2)?));
+        "public Boolean allows(Object described, Permission needed)" => |c| {
+            let (object, needed) = (object_at(c, 1)?.1, Permissions::from_argument(c, 2)?);
             let column = (c.value(1).class() == known::DESCRIBE_FIELD).then(|| column_at(c, 1)).transpose()?;
             let rights = running(&mut Tables::of(c)?, Value::NULL)?;
             column.map_or_else(|| rights.on_object(object), |column| rights.on_field(object, column)).contains(needed)
@@ -51,11 +52,17 @@ natives! {
             let rights = running(&mut Tables::of(c)?, extra)?;
             c.transaction.access.next_query = Guard::new(rights, is_user_mode, shares);
         },
-        "public List<String> refusal(SObject given, String action, Id key, Boolean isUserMode, Id extraSet)" => |c| {
-            let refusal = changes::refusal(&mut Tables::of(c)?)?;
-            refusal.map(|parts| c.new_list(known::STRING, parts))
+        "public Error checkAccess(SObject given, DmlAction action, Id key, Boolean isUserMode, Id extraSet)" => |c| {
+            let change = changes::Change {
+                given: c.value(1),
+                action: DmlAction::from_argument(c, 2)?,
+                id: c.value(3),
+                is_user_mode: c.boolean(4)?,
+                extra_set: c.value(5),
+            };
+            changes::check(&mut Tables::of(c)?, &change)
         },
-        "public List<String> strip(SObject record, String letters, Boolean checksObject, Id extraSet)" => |c| {
+        "public List<String> strip(SObject record, AccessType access, Boolean checksObject, Id extraSet)" => |c| {
             let removed = stripping::strip(&mut Tables::of(c)?)?;
             c.new_list(known::STRING, removed)
         },

@@ -7,7 +7,7 @@ use wavestep_apex_compiler::schema::{Column, Object};
 use wavestep_apex_syntax::soql::{Mode, Query};
 use wavestep_vm::Value;
 
-use super::rights::Rights;
+use super::rights::{Permissions, Rights};
 use super::running;
 use super::sharing::{Level, reaches};
 use crate::database::ADMINISTRATOR;
@@ -74,7 +74,7 @@ pub fn hides(tables: &mut Tables, object: &Object, column: &Column) -> bool {
     active(tables).is_some_and(|guard| {
         let is_checked =
             guard.mode == Mode::User || (guard.mode == Mode::SecurityEnforced && guard.is_selecting);
-        is_checked && !guard.rights.on_field(object, column).has("R")
+        is_checked && !guard.rights.on_field(object, column).contains(Permissions::READ)
     })
 }
 
@@ -82,7 +82,7 @@ pub fn note(tables: &mut Tables, object: &Object, column: &Column) {
     if hides(tables, object, column)
         && let Some(guard) = &mut tables.guard
     {
-        let is_whole_object = !guard.rights.on_object(object).has("R");
+        let is_whole_object = !guard.rights.on_object(object).contains(Permissions::READ);
         guard.refused.push(Refused {
             object: object.name.clone(),
             field: column.name.clone(),
@@ -140,15 +140,16 @@ pub fn record_access(tables: &mut Tables, filter: Option<&Filter>) -> Result<Vec
         }
         let (row, _) = new_record(tables.call, tables.call.class("Schema.UserRecordAccess"))?;
         let (on_object, mut most) = (rights.on_object(tables.object(record.class())?), "None");
-        for (name, letter, level) in [
-            ("Read", "R", Level::Read),
-            ("Edit", "E", Level::Edit),
-            ("Delete", "D", Level::All),
-            ("Transfer", "E", Level::All),
-            ("All", "R", Level::All),
+        for (name, needed, level) in [
+            ("Read", Permissions::READ, Level::Read),
+            ("Edit", Permissions::EDIT, Level::Edit),
+            ("Delete", Permissions::DELETE, Level::All),
+            ("Transfer", Permissions::EDIT, Level::All),
+            ("All", Permissions::READ, Level::All),
         ] {
             let is_possible = tables.object(record.class())?.name != "User" || level < Level::All;
-            let has_it = is_possible && on_object.has(letter) && reaches(tables, &rights, record, level)?;
+            let has_it =
+                is_possible && on_object.contains(needed) && reaches(tables, &rights, record, level)?;
             tables.set(row, &format!("Has{name}Access"), has_it)?;
             most = if has_it { name } else { most };
         }

@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use wavestep_apex_compiler::schema::{Column, Object};
-use wavestep_vm::Value;
+use wavestep_vm::{Fault, Value};
 
 use super::{is_true, live_rows, row_of};
+use crate::call::Call;
 use crate::database::tables::Tables;
 use crate::native::Result;
 
@@ -26,39 +27,50 @@ const SEEN_IN_SETUP: [&str; 7] = [
     "Setup",
 ];
 
-/// Each permission's letter, and its field in `ObjectPermissions` or `FieldPermissions`.
-const LETTERS: [(char, &str); 7] = [
-    ('C', "PermissionsCreate"),
-    ('R', "PermissionsRead"),
-    ('E', "PermissionsEdit"),
-    ('D', "PermissionsDelete"),
-    ('V', "PermissionsViewAllRecords"),
-    ('M', "PermissionsModifyAllRecords"),
-    ('F', "PermissionsViewAllFields"),
+bitflags::bitflags! {
+    /// What a user may do with an object or a field.
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    pub struct Permissions: u8 {
+        const CREATE = 1;
+        const READ = 1 << 1;
+        const EDIT = 1 << 2;
+        const DELETE = 1 << 3;
+        const VIEW_ALL_RECORDS = 1 << 4;
+        const MODIFY_ALL_RECORDS = 1 << 5;
+        const VIEW_ALL_FIELDS = 1 << 6;
+    }
+}
+
+/// Each permission's field in `ObjectPermissions` or `FieldPermissions`.
+const PERMISSION_FIELDS: [(Permissions, &str); 7] = [
+    (Permissions::CREATE, "PermissionsCreate"),
+    (Permissions::READ, "PermissionsRead"),
+    (Permissions::EDIT, "PermissionsEdit"),
+    (Permissions::DELETE, "PermissionsDelete"),
+    (Permissions::VIEW_ALL_RECORDS, "PermissionsViewAllRecords"),
+    (Permissions::MODIFY_ALL_RECORDS, "PermissionsModifyAllRecords"),
+    (Permissions::VIEW_ALL_FIELDS, "PermissionsViewAllFields"),
 ];
 
-/// A bit for each of [`LETTERS`].
-#[derive(Clone, Copy, Default)]
-pub struct Permissions(u8);
-
 impl Permissions {
-    const ALL: Self = Self(u8::MAX);
-
-    pub fn of(letters: &str) -> Self {
-        Self(LETTERS.iter().rfold(0, |bits, (letter, _)| bits << 1 | u8::from(letters.contains(*letter))))
+    /// What a constant of `Database.Permission` or of `System.AccessType` asks for.
+    pub fn from_argument(call: &Call, index: usize) -> Result<Self> {
+        match call.constant(index)? {
+            "CREATE" | "CREATABLE" => Ok(Self::CREATE),
+            "READ" | "READABLE" => Ok(Self::READ),
+            "EDIT" | "UPDATABLE" => Ok(Self::EDIT),
+            "UPSERTABLE" => Ok(Self::CREATE | Self::EDIT),
+            "DELETE" => Ok(Self::DELETE),
+            other => Err(Fault::new(format!("{other} is not a permission"))),
+        }
     }
 
     fn in_row(tables: &mut Tables, row: Value) -> Result<Self> {
-        let add = |bits: u8, (_, field): &(_, &str)| Ok(bits << 1 | u8::from(is_true(tables, row, field)?));
-        LETTERS.iter().rev().try_fold(0, add).map(Self)
-    }
-
-    pub fn contains(self, other: Self) -> bool {
-        self.0 & other.0 == other.0
-    }
-
-    pub fn has(self, letters: &str) -> bool {
-        self.contains(Self::of(letters))
+        let mut granted = Self::empty();
+        for (permission, field) in PERMISSION_FIELDS {
+            granted.set(permission, is_true(tables, row, field)?);
+        }
+        Ok(granted)
     }
 }
 
@@ -85,10 +97,11 @@ impl Grants {
             return Ok(grants);
         }
         grants.views_setup = is_true(tables, set, "PermissionsViewSetup")?;
-        for (field, letters) in [("PermissionsViewAllData", "RV"), ("PermissionsModifyAllData", "CREDVM")] {
-            if is_true(tables, set, field)? {
-                grants.everywhere = Permissions::of(letters);
-            }
+        if is_true(tables, set, "PermissionsViewAllData")? {
+            grants.everywhere = Permissions::READ | Permissions::VIEW_ALL_RECORDS;
+        }
+        if is_true(tables, set, "PermissionsModifyAllData")? {
+            grants.everywhere = Permissions::all() - Permissions::VIEW_ALL_FIELDS;
         }
         for (table, key) in sources {
             for row in live_rows(tables, table, Some(id))? {
@@ -117,15 +130,18 @@ impl Grants {
         }
         for (name, taken) in muted.named {
             // Nothing can be done with what cannot be read.
-            grants.named.entry(name).and_modify(|kept| kept.0 &= if taken.has("R") { 0 } else { !taken.0 });
+            let taken = if taken.contains(Permissions::READ) { Permissions::all() } else { taken };
+            grants.named.entry(name).and_modify(|kept| kept.remove(taken));
         }
         grants.entities.retain(|entity| !muted.entities.contains(entity));
         Ok(grants)
     }
 
     fn add(&mut self, other: Self) {
-        other.named.into_iter().for_each(|(name, more)| self.named.entry(name).or_default().0 |= more.0);
-        self.everywhere.0 |= other.everywhere.0;
+        for (name, more) in other.named {
+            *self.named.entry(name).or_default() |= more;
+        }
+        self.everywhere |= other.everywhere;
         self.views_setup |= other.views_setup;
         self.entities.extend(other.entities);
     }
@@ -189,28 +205,29 @@ impl Rights {
     }
 
     pub fn on_object(&self, object: &Object) -> Permissions {
-        let everywhere = Permissions(self.profile.everywhere.0 | self.assigned.everywhere.0);
+        let everywhere = self.profile.everywhere | self.assigned.everywhere;
         let own = match &object.secured_as {
-            _ if self.is_administrator => Permissions::ALL,
+            _ if self.is_administrator => Permissions::all(),
             Some(name) => {
                 let [first, second] =
                     [&self.profile, &self.assigned].map(|grants| grants.on(name).unwrap_or_default());
                 // Whoever may edit a parent may add and remove its lines.
-                let granted = Permissions(first.0 | second.0);
-                if *name != object.name && granted.has("E") {
-                    Permissions(granted.0 | Permissions::of("CD").0)
+                let granted = first | second;
+                if *name != object.name && granted.contains(Permissions::EDIT) {
+                    granted | Permissions::CREATE | Permissions::DELETE
                 } else {
                     granted
                 }
             }
             None if SEEN_IN_SETUP.iter().any(|start| object.name.starts_with(start)) => {
-                Permissions::of(if self.profile.views_setup || self.assigned.views_setup { "R" } else { "" })
+                let views_setup = self.profile.views_setup || self.assigned.views_setup;
+                if views_setup { Permissions::READ } else { Permissions::empty() }
             }
-            None if object.is_setup || object.is_custom_setting => Permissions::of("R"),
-            None if object.name == "User" => Permissions::of("RE"),
-            None => Permissions::of("CRED"),
+            None if object.is_setup || object.is_custom_setting => Permissions::READ,
+            None if object.name == "User" => Permissions::READ | Permissions::EDIT,
+            None => Permissions::CREATE | Permissions::READ | Permissions::EDIT | Permissions::DELETE,
         };
-        Permissions(own.0 | everywhere.0)
+        own | everywhere
     }
 
     /// Some of Create, Read and Edit, as far as the object's permissions go too.
@@ -224,13 +241,14 @@ impl Rights {
             || [&*object.name].into_iter().chain(shared).map(|owner| format!("{owner}.{}", column.name));
         let find = |grants: &Grants| names().find_map(|name| grants.on(&name));
         let is_usual = self.has_standard_fields && !column.is_hidden && !column.name.contains("__");
-        let of_profile = find(&self.profile).unwrap_or(Permissions::of(if is_usual { "RE" } else { "" }));
-        let own = Permissions(of_profile.0 | find(&self.assigned).unwrap_or_default().0);
-        let letters = match () {
-            _ if own.has("E") => "CRE",
-            _ if own.has("R") || on_object.has("F") => "R",
-            _ => "",
-        };
-        Permissions(on_object.0 & Permissions::of(letters).0)
+        let usual = if is_usual { Permissions::READ | Permissions::EDIT } else { Permissions::empty() };
+        let granted = find(&self.profile).unwrap_or(usual) | find(&self.assigned).unwrap_or_default();
+        if granted.contains(Permissions::EDIT) {
+            on_object & (Permissions::CREATE | Permissions::READ | Permissions::EDIT)
+        } else if granted.contains(Permissions::READ) || on_object.contains(Permissions::VIEW_ALL_FIELDS) {
+            on_object & Permissions::READ
+        } else {
+            Permissions::empty()
+        }
     }
 }

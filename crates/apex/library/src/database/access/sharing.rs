@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use wavestep_apex_compiler::schema::{Object, Sharing};
 use wavestep_vm::Value;
 
-use super::rights::Rights;
+use super::rights::{Permissions, Rights};
 use super::{is_true, live_rows, row_of};
 use crate::core::exceptions::unsupported;
 use crate::database::tables::Tables;
@@ -43,7 +43,9 @@ fn reaches_within(
         Sharing::ControlledByParent if object.columns.iter().any(|column| column.is_master) => false,
         _ => needed < Level::All || object.secured_as.is_none() || object.column("OwnerId").is_none(),
     };
-    if by_default || rights.on_object(object).has(if needed == Level::Read { "V" } else { "M" }) {
+    let overriding =
+        if needed == Level::Read { Permissions::VIEW_ALL_RECORDS } else { Permissions::MODIFY_ALL_RECORDS };
+    if by_default || rights.on_object(object).contains(overriding) {
         return Ok(true);
     }
     let principals = principals(tables, rights)?;

@@ -22,7 +22,7 @@ struct Stripper<'r> {
 /// It changes the record and those inside it, and gives what it took out.
 pub fn strip(tables: &mut Tables) -> Result<Vec<String>> {
     let (record, needed, extra_set) =
-        (tables.call.value(1), Permissions::of(tables.call.text(2)?), tables.call.value(4));
+        (tables.call.value(1), Permissions::from_argument(tables.call, 2)?, tables.call.value(4));
     let (object, rights) = (tables.object(record.class())?, running(tables, extra_set)?);
     if tables.call.boolean(3)? && !rights.on_object(object).contains(needed) {
         return Err(tables.call.throw("NoAccessException", format!("No access to entity: {}", object.name)));
@@ -41,19 +41,19 @@ impl Stripper<'_> {
             };
             let is_readable = |name: &str| {
                 let other = model.record_class(name).and_then(|class| model.object(class));
-                other.is_none_or(|other| self.rights.on_object(other).has("R"))
+                other.is_none_or(|other| self.rights.on_object(other).contains(Permissions::READ))
             };
             let is_kept = match part {
                 Part::Column(place) => {
                     let column = &object.columns[place];
-                    let is_fixed = (column.is_read_only && !self.needed.has("R"))
-                        || (column.is_final && self.needed.has("E"));
+                    let is_fixed = (column.is_read_only && !self.needed.contains(Permissions::READ))
+                        || (column.is_final && self.needed.contains(Permissions::EDIT));
                     column.name == "Id"
                         || (!is_fixed && self.rights.on_field(object, column).contains(self.needed))
                 }
                 Part::Parent(place) => {
                     let column = &object.columns[place];
-                    self.rights.on_field(object, column).has("R")
+                    self.rights.on_field(object, column).contains(Permissions::READ)
                         && column.targets.iter().any(|target| is_readable(target))
                 }
                 Part::Children(place) => is_readable(&object.children[place].object),

@@ -63,12 +63,10 @@ impl Writer<'_> {
                 _ => return Err(unsupported(&format!("{} as JSON", model[class].full_name))),
             },
             Kind::Instance if class == known::BLOB => {
-                self.text(&BASE64.encode(bytes_of(value, heap).unwrap_or_default()))
+                self.text(&BASE64.encode(bytes_of(value, model, heap).unwrap_or_default()))
             }
-            Kind::Instance
-                if let Some(fields) = value.fields().filter(|_| model[class].full_name == "System.UUID") =>
-            {
-                self.value(heap[fields][0])?
+            Kind::Instance if model[class].full_name == "System.UUID" => {
+                self.value(self.call.field(value, "text")?)?
             }
             Kind::List | Kind::Map | Kind::Instance => {
                 if self.open.len() == DEEPEST || self.open.iter().any(|open| open.is_same_object(value)) {

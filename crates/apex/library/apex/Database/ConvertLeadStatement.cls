@@ -1,5 +1,5 @@
 // Converts leads. It saves their accounts, then their contacts, then their opportunities, and last the leads.
-public class Converting extends Saving {
+public class ConvertLeadStatement extends DmlStatement {
     // A field of the lead, and its name on the other record if that differs.
     static final List<String> TO_ACCOUNT = (
         'Company:Name Phone Fax Website Industry Rating AnnualRevenue NumberOfEmployees LeadSource:AccountSource Street:BillingStreet ' +
@@ -11,33 +11,33 @@ public class Converting extends Saving {
     ).split(' ');
 
     // Its record is the change to the lead.
-    class Conversion extends Saving.Row {
+    class Conversion extends DmlRow {
         LeadConvert wanted;
         Lead source;
         Lead change;
 
         Conversion(LeadConvert wanted) {
-            super('Update', new Lead(Id = wanted.leadId));
+            super(DmlAction.Update, new Lead(Id = wanted.leadId));
             this.wanted = wanted;
         }
     }
 
-    Converting(AccessLevel level) {
+    ConvertLeadStatement(AccessLevel level) {
         super(level);
     }
 
     public static List<LeadConvertResult> run(List<LeadConvert> wanted, Boolean allOrNone, AccessLevel level) {
-        Converting work = new Converting(level);
+        ConvertLeadStatement work = new ConvertLeadStatement(level);
         for (LeadConvert each : wanted) {
             work.rows.add(work.checked(new Conversion(each)));
         }
         if (!wanted.isEmpty()) {
             Store.spend(wanted.size());
             Guard.beforeChange(work.rows, allOrNone, level);
-            work.saveAll('ConvertLead', allOrNone);
+            work.saveAll(DmlAction.ConvertLead, allOrNone);
         }
         List<LeadConvertResult> results = new List<LeadConvertResult>();
-        for (Saving.Row each : work.rows) {
+        for (DmlRow each : work.rows) {
             LeadConvertResult result = new LeadConvertResult();
             result.leadId = each.key;
             result.errors = each.errors;
@@ -56,31 +56,31 @@ public class Converting extends Saving {
         each.source = (Lead) org.find(Lead.SObjectType, each.key);
         String query = 'SELECT COUNT() FROM LeadStatus WHERE IsConverted = true AND MasterLabel = :status';
         if (each.source == null || each.source.IsDeleted) {
-            refuse(each, StatusCode.INVALID_CROSS_REFERENCE_KEY, 'valid leadId is required');
+            each.refuse(StatusCode.INVALID_CROSS_REFERENCE_KEY, 'valid leadId is required');
         } else if (each.source.IsConverted) {
-            refuse(each, StatusCode.CANNOT_UPDATE_CONVERTED_LEAD, 'cannot reference converted lead');
+            each.refuse(StatusCode.CANNOT_UPDATE_CONVERTED_LEAD, 'cannot reference converted lead');
         } else if (wanted.convertedStatus == null) {
-            refuse(each, StatusCode.REQUIRED_FIELD_MISSING, 'convertedStatus is required.');
+            each.refuse(StatusCode.REQUIRED_FIELD_MISSING, 'convertedStatus is required.');
         } else if (org.run(query, new Map<String, Object>{ 'status' => wanted.convertedStatus }) == 0) {
             each.errors.add(new Error(StatusCode.INVALID_STATUS, 'invalid convertedStatus: ' + wanted.convertedStatus, new List<String>{ 'Status' }));
         } else if (wanted.contactId != null && wanted.accountId == null) {
-            refuse(each, StatusCode.INVALID_FIELD_FOR_INSERT_UPDATE, 'Specified Contact must be parented by specified Account');
+            each.refuse(StatusCode.INVALID_FIELD_FOR_INSERT_UPDATE, 'Specified Contact must be parented by specified Account');
         }
         return each;
     }
 
     public override void attempt() {
-        for (Saving.Row each : rows) {
+        for (DmlRow each : rows) {
             ((Conversion) each).change = new Lead(Id = each.key, IsConverted = true, ConvertedDate = org.today, Status = ((Conversion) each).wanted.convertedStatus);
         }
         for (String field : new List<String>{ 'ConvertedAccountId', 'ConvertedContactId', 'ConvertedOpportunityId', 'Id' }) {
             List<Conversion> owners = new List<Conversion>();
-            List<Saving.Row> steps = new List<Saving.Row>();
-            for (Saving.Row each : sound(rows, 'Update')) {
+            List<DmlRow> steps = new List<DmlRow>();
+            for (DmlRow each : DmlRow.pending(rows, DmlAction.Update)) {
                 SObject record = recordFor((Conversion) each, field);
                 if (record != null) {
                     owners.add((Conversion) each);
-                    steps.add(new Saving.Row(record.Id == null ? 'Insert' : 'Update', record));
+                    steps.add(new DmlRow(record.Id == null ? DmlAction.Insert : DmlAction.Update, record));
                 }
             }
             follow(steps);
@@ -146,10 +146,10 @@ public class Converting extends Saving {
     void moveRelated(Lead converted) {
         Id person = converted.ConvertedContactId, deal = converted.ConvertedOpportunityId;
         Set<SObjectType> activities = new Set<SObjectType>{ Task.SObjectType, Event.SObjectType };
-        for (Id activity : Merging.moveChildren(converted.Id, person, activities)) {
+        for (Id activity : MergeStatement.moveChildren(converted.Id, person, activities)) {
             Store.force(activity, 'WhatId', deal ?? converted.ConvertedAccountId);
         }
-        Merging.moveChildren(converted.Id, person, new Set<SObjectType>{ Note.SObjectType, Attachment.SObjectType, ContentDocumentLink.SObjectType });
+        MergeStatement.moveChildren(converted.Id, person, new Set<SObjectType>{ Note.SObjectType, Attachment.SObjectType, ContentDocumentLink.SObjectType });
         for (SObject member : org.having(CampaignMember.SObjectType, 'LeadId', converted.Id)) {
             Store.force(member.Id, 'ContactId', person);
         }

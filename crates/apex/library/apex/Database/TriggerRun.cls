@@ -1,9 +1,9 @@
 // One run of an event's triggers.
-public class Firing {
+public class TriggerRun {
     // The innermost that is under way.
-    static Firing current;
+    static TriggerRun current;
 
-    Firing caller = current;
+    TriggerRun caller = current;
     Integer depth = (current?.depth ?? 0) + 1;
     TriggerOperation event;
     List<SObject> news;
@@ -13,33 +13,34 @@ public class Firing {
     String name;
     Exception failure;
 
-    public Firing(TriggerOperation event, List<SObject> news, List<SObject> olds) {
+    public TriggerRun(TriggerOperation event, List<SObject> news, List<SObject> olds) {
         this.event = event;
         this.news = news;
         this.olds = olds;
     }
 
-    public static void fire(SObjectType kind, String timing, List<Saving.Row> batch) {
-        String action = batch.isEmpty() ? null : batch[0].action;
-        TriggerOperation event = action == null ? null : TriggerOperation.valueOf(timing + '_' + action);
-        if (event == null || Store.triggers(kind, event).isEmpty()) {
+    // Runs the object's triggers for the event, and gives each row the errors that they add or throw.
+    public static void fire(SObjectType kind, TriggerOperation event, List<DmlRow> batch) {
+        if (batch.isEmpty() || Store.triggers(kind, event).isEmpty()) {
             return;
         }
+        DmlAction action = batch[0].action;
+        Boolean isWritable = event == TriggerOperation.BEFORE_INSERT || event == TriggerOperation.BEFORE_UPDATE;
         Store org = Store.open();
-        List<SObject> news = action == 'Delete' ? null : Internal.newRecords(kind);
-        List<SObject> olds = action == 'Delete' || action == 'Update' ? Internal.newRecords(kind) : null;
-        for (Saving.Row each : batch) {
-            news?.add(org.forTrigger(each.staged, timing === 'Before'));
+        List<SObject> news = action == DmlAction.Delete ? null : Internal.newRecords(kind);
+        List<SObject> olds = action == DmlAction.Delete || action == DmlAction.Update ? Internal.newRecords(kind) : null;
+        for (DmlRow each : batch) {
+            news?.add(org.forTrigger(each.staged, isWritable));
             olds?.add(org.forTrigger(each.old, false));
         }
         // A trigger may sort its lists.
         List<SObject> records = (news ?? olds).clone();
-        String refusal = new Firing(event, news, olds).run(Store.triggers(kind, event));
+        String refusal = new TriggerRun(event, news, olds).run(Store.triggers(kind, event));
         for (Integer i = 0; i < batch.size(); i++) {
             batch[i].errors.addAll(records[i].getErrors());
             if (refusal != null) {
-                Saving.refuse(batch[i], StatusCode.CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY, refusal);
-            } else if (timing === 'Before' && news != null) {
+                batch[i].refuse(StatusCode.CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY, refusal);
+            } else if (isWritable) {
                 batch[i].staged = records[i];
             }
         }
@@ -47,7 +48,7 @@ public class Firing {
 
     // The before trigger that has this record, which nothing else may change meanwhile. Null if there is none.
     public static String holder(Id key) {
-        for (Firing each = current; each != null; each = each.caller) {
+        for (TriggerRun each = current; each != null; each = each.caller) {
             Boolean isBefore = each.event == TriggerOperation.BEFORE_UPDATE || each.event == TriggerOperation.BEFORE_DELETE;
             if (isBefore && each.oldsById.containsKey(key)) {
                 return each.name;

@@ -1,11 +1,11 @@
 // A merge deletes the duplicates, moves their children to the master with no triggers, and then updates the master.
-public class Merging extends Saving {
-    class Duplicate extends Saving.Row {
+public class MergeStatement extends DmlStatement {
+    class Duplicate extends DmlRow {
         Id master;
         List<Id> moved;
 
         Duplicate(SObject given, Id master) {
-            super('Delete', given);
+            super(DmlAction.Delete, given);
             this.master = master;
         }
 
@@ -17,9 +17,9 @@ public class Merging extends Saving {
         }
     }
 
-    List<Saving.Row> duplicates = new List<Saving.Row>();
+    List<DmlRow> duplicates = new List<DmlRow>();
 
-    Merging(AccessLevel level) {
+    MergeStatement(AccessLevel level) {
         super(level);
     }
 
@@ -28,21 +28,21 @@ public class Merging extends Saving {
         if (!master.getSObjectType().getDescribe().isMergeable()) {
             throw new TypeException('Specified type ' + master.getSObjectType() + ' cannot be merged');
         }
-        Merging work = new Merging(level);
-        Saving.Row winner = new Saving.Row('Update', master);
+        MergeStatement work = new MergeStatement(level);
+        DmlRow winner = new DmlRow(DmlAction.Update, master);
         work.rows.add(winner);
         for (Object each : duplicates instanceof List<Object> ? (List<Object>) duplicates : new List<Object>{ duplicates }) {
             work.addDuplicate(winner, each instanceof SObject ? ((SObject) each).Id : (Id) each);
         }
         if (work.duplicates.isEmpty() || work.duplicates.size() > 2) {
-            refuse(winner, StatusCode.INVALID_FIELD, 'A merge takes one or two records besides the master');
+            winner.refuse(StatusCode.INVALID_FIELD, 'A merge takes one or two records besides the master');
         }
         Store.spend(1 + work.duplicates.size());
         Guard.beforeChange(work.rows, allOrNone, level);
         Guard.beforeChange(work.duplicates, allOrNone, level);
-        work.saveAll('Merge', allOrNone);
+        work.saveAll(DmlAction.Merge, allOrNone);
         List<MergeResult> results = new List<MergeResult>();
-        for (Saving.Row each : work.duplicates) {
+        for (DmlRow each : work.duplicates) {
             MergeResult result = new MergeResult();
             result.take(winner);
             if (result.success) {
@@ -55,12 +55,12 @@ public class Merging extends Saving {
         return results;
     }
 
-    void addDuplicate(Saving.Row winner, Id key) {
+    void addDuplicate(DmlRow winner, Id key) {
         SObjectType kind = winner.given.getSObjectType();
         if (key == null || winner.key == null) {
-            refuse(winner, StatusCode.MISSING_ARGUMENT, 'Id not specified in a merge call');
+            winner.refuse(StatusCode.MISSING_ARGUMENT, 'Id not specified in a merge call');
         } else if (key == winner.key || key.getSObjectType() != kind) {
-            refuse(winner, StatusCode.INVALID_ID_FIELD, 'invalid record to merge: ' + key);
+            winner.refuse(StatusCode.INVALID_ID_FIELD, 'invalid record to merge: ' + key);
         }
         duplicates.add(new Duplicate(kind.newSObject(winner.errors.isEmpty() ? key : null), winner.key));
     }
@@ -69,8 +69,8 @@ public class Merging extends Saving {
         if (!rows[0].errors.isEmpty()) {
             return;
         }
-        saveBatch(duplicates);
-        for (Saving.Row each : duplicates) {
+        saveChunk(duplicates);
+        for (DmlRow each : duplicates) {
             rows[0].errors.addAll(each.errors);
         }
         super.attempt();
