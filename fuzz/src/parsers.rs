@@ -87,5 +87,5 @@ pub fn query(input: &[u8]) -> bool {
 }
 
 pub fn formula(input: &[u8]) -> bool {
-    str::from_utf8(input).is_ok_and(|text| wavestep_apex_library::parse_formula(text).is_some())
+    str::from_utf8(input).is_ok_and(|text| wavestep_apex_formula::parse(text).is_some())
 }

@@ -33,16 +33,16 @@ const ROWS: &str = "
     Nesting of a value passed           | src | DEEPEST_VALUE
     Nested calls                        | crates/apex/project | MOST_FRAMES
     Live objects                        | crates/apex/project | MOST_MEMORY
-    Elements of `new                    | crates/apex/library | LONGEST_SIZED
-    Digits in a Decimal                 | crates/apex/library | MOST_DIGITS
-    Nesting of a value that is printed  | crates/apex/library/src/core | DEEPEST
+    Elements of `new                    | crates/apex/runtime | LONGEST_SIZED
+    Digits in a Decimal                 | crates/apex/runtime | MOST_DIGITS
+    Nesting of a value that is printed  | crates/apex/runtime | DEEPEST
     Nesting of JSON |                   | crates/apex/library/src/system/json | DEEPEST
     Output of one test                  | crates/apex/project | MOST_OUTPUT
     Nesting in source                   | crates/apex/syntax | DEEPEST
     Brackets inside one another         | crates/apex/syntax/src/soql | DEEPEST
-    Nesting in a formula                | crates/apex/library/src/database | DEEPEST
-    Operators in a formula              | crates/apex/library | MOST_OPERATORS
-    Formula fields that lead            | crates/apex/library/src/database | DEEPEST
+    Nesting in a formula                | crates/apex/formula | DEEPEST
+    Operators in a formula              | crates/apex/formula | MOST_OPERATORS
+    Formula fields that lead            | crates/apex/database/src/fields | DEEPEST
     The names of a class                | crates/java/classfile | MOST_NAME_BYTES
     Types in a method                   | crates/java/classfile | MOST_TYPES
     A JDWP packet                       | crates/java/jdwp | LARGEST_PACKET

@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use wavestep_model::Source;
 
-/// Each holds a folder of classes for each namespace.
-const ROOTS: &[&str] = &["apex"];
+/// Each holds a folder of classes for each namespace. The database's classes and the others use each other, so they
+/// are compiled as one library.
+const ROOTS: &[&str] = &["apex", "../database/apex"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);

@@ -1,36 +1,26 @@
-//! Apex's system library. A member is declared once: in a class under `apex/`, whose folder is its namespace,
-//! or in a table of natives, whose signatures are added to that class's source.
-//!
-//! A native never runs Apex. Whatever may call the program's own code, such as an `equals`, is written in Apex.
+//! Apex's system library, put together from this crate, the runtime and the database. A member is declared once: in
+//! a class under `apex/`, whose folder is its namespace, or in a table of natives, whose signatures are added to that
+//! class's source.
 
-#[macro_use]
-mod native;
-mod call;
 mod classes;
-mod core;
-mod database;
-mod instances;
-mod records;
-mod runtime;
 mod system;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
+
+use wavestep_apex_compiler::Model;
+use wavestep_apex_runtime::ApexRuntime;
+use wavestep_apex_runtime::native::Native;
 
 pub use crate::classes::{LibraryFile, files};
-pub use crate::core::exceptions::{stack_of, stack_trace};
-pub use crate::database::{
-    ADMINISTRATOR, Data, Fields, INSERTED_MARK, Replica, misfit, parse_formula, stored_rows,
-};
-use crate::native::Native;
-pub use crate::runtime::ApexRuntime;
 
-/// By number.
+/// Every native method, by number.
 static NATIVES: LazyLock<Vec<&Native>> = LazyLock::new(|| {
-    core::TABLES
-        .iter()
-        .chain(records::TABLES)
-        .chain(database::TABLES)
-        .chain(system::TABLES)
-        .flat_map(|table| table.iter())
-        .collect()
+    let crates =
+        [wavestep_apex_runtime::NATIVE_TABLES, wavestep_apex_database::NATIVE_TABLES, system::NATIVE_TABLES];
+    crates.into_iter().flatten().copied().flatten().collect()
 });
+
+/// What the VM needs to run a program that was compiled with [`files`].
+pub fn runtime(model: Arc<Model>) -> ApexRuntime {
+    ApexRuntime::new(model, &NATIVES)
+}

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use wavestep_apex_library::ApexRuntime;
 use wavestep_engine::{Exit, Expert, Flag, Language, Launch, LaunchError, Recordings, Target, has_extension};
 use wavestep_files::Inputs;
 use wavestep_model::text::suggesting;
@@ -142,7 +141,7 @@ impl Language for Apex {
 
     fn disassemble(&self, launch: &Launch) -> Result<String, LaunchError> {
         let build = build(launch)?;
-        Ok(build.program.disassemble(&ApexRuntime::new(build.model.clone())))
+        Ok(build.program.disassemble(&wavestep_apex_library::runtime(build.model.clone())))
     }
 }
 

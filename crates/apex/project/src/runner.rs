@@ -10,7 +10,8 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use wavestep_apex_compiler::known;
-use wavestep_apex_library::{ApexRuntime, stack_of, stack_trace};
+use wavestep_apex_runtime::ApexRuntime;
+use wavestep_apex_runtime::exceptions::{stack_of, stack_trace};
 use wavestep_engine::suite::{Outcome, Verdict};
 use wavestep_engine::{Interrupt, Launch, LaunchError};
 use wavestep_model::FunctionId;
@@ -71,7 +72,12 @@ impl Build {
             time,
             collect_always: options.collects_always,
         };
-        Machine::new(self.program.clone(), Box::new(ApexRuntime::new(self.model.clone())), limits, launch)
+        Machine::new(
+            self.program.clone(),
+            Box::new(wavestep_apex_library::runtime(self.model.clone())),
+            limits,
+            launch,
+        )
     }
 
     /// Reports each test in order, until it is interrupted or `report` says not to go on.

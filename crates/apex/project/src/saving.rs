@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use wavestep_apex_compiler::schema::{Column, ColumnKind, Object};
-use wavestep_apex_library::{ADMINISTRATOR, INSERTED_MARK, stored_rows};
+use wavestep_apex_database::{ADMINISTRATOR, INSERTED_MARK, stored_rows};
 use wavestep_engine::{LaunchError, has_extension};
 use wavestep_files::{Inputs, Output};
 use wavestep_vm::{ClassId, Machine};

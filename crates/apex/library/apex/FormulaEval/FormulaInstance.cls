@@ -15,7 +15,7 @@ global class FormulaInstance {
         for (String name : names) {
             given.put(name, follow(context, name));
         }
-        Object value = Database.Store.open().workOut(formula, given, settings.blanksAreZero);
+        Object value = Database.Store.open().evaluateFormula(formula, given, settings.blanksAreZero);
         try {
             return typed(value);
         } catch (TypeException e) {

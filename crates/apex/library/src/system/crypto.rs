@@ -10,11 +10,11 @@ use aes_gcm::aead::{Aead, Payload};
 use hmac::digest::Digest;
 use hmac::digest::block_api::BlockSizeUser;
 use hmac::{Mac, SimpleHmac};
+use wavestep_apex_runtime::blobs::bytes;
+use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_runtime::natives;
 use wavestep_vm::Fault;
-
-use super::blobs::bytes;
-use crate::call::Call;
-use crate::native::Result;
 
 natives! {
     "Crypto" {
@@ -130,7 +130,7 @@ fn chained(call: &Call, vector: &[u8], input: &[u8], encrypts: bool) -> Result<V
     let key = key(call)?;
     let made = match key.len() {
         _ if is_galois(call)? => {
-            return Err(crate::core::exceptions::unsupported("AES256-GCM without a managed IV"));
+            return Err(wavestep_apex_runtime::exceptions::unsupported("AES256-GCM without a managed IV"));
         }
         _ if vector.len() != BLOCK => {
             return Err(invalid(call, "Invalid initialization vector. Must be 16 bytes."));

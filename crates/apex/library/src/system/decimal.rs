@@ -3,13 +3,13 @@
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, RoundingMode, Signed, Zero};
 use wavestep_apex_compiler::known;
+use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::conversions::convert;
+use wavestep_apex_runtime::exceptions::invalid;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_runtime::natives;
+use wavestep_apex_runtime::numbers::{MOST_DIGITS, divide_by_zero, narrowed};
 use wavestep_vm::Fault;
-
-use super::numbers::invalid;
-use crate::call::Call;
-use crate::core::conversions::convert;
-use crate::core::numbers::{MOST_DIGITS, divide_by_zero, narrowed};
-use crate::native::Result;
 
 natives! {
     "Decimal" {

@@ -2,14 +2,14 @@
 
 use bigdecimal::{BigDecimal, RoundingMode, Signed, ToPrimitive};
 use wavestep_apex_compiler::known;
+use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::conversions::convert;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_runtime::{natives, operators};
 use wavestep_vm::{Fault, Operator};
 
 use super::crypto::random_bits;
 use super::numbers::nearest;
-use crate::call::Call;
-use crate::core::conversions::convert;
-use crate::core::operators;
-use crate::native::Result;
 
 natives! {
     "Math" {

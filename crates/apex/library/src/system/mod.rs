@@ -1,13 +1,10 @@
 //! The library's classes that the language does not itself need.
 
-pub mod blobs;
 mod crypto;
-pub mod dates;
 mod decimal;
 mod json;
 mod math;
 mod numbers;
-pub mod patterns;
 mod resources;
 mod signatures;
 mod text;
@@ -15,19 +12,14 @@ mod transactions;
 mod usage;
 mod xml;
 
-use crate::native::Native;
+use wavestep_apex_runtime::native::Native;
 
-pub const TABLES: &[&[Native]] = &[
-    blobs::NATIVES,
+pub const NATIVE_TABLES: &[&[Native]] = &[
     crypto::NATIVES,
-    dates::NATIVES,
-    dates::reading::NATIVES,
-    dates::zones::NATIVES,
     decimal::NATIVES,
     json::NATIVES,
     math::NATIVES,
     numbers::NATIVES,
-    patterns::NATIVES,
     resources::NATIVES,
     signatures::NATIVES,
     text::classes::NATIVES,

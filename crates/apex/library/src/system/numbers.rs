@@ -2,12 +2,13 @@
 
 use bigdecimal::{BigDecimal, RoundingMode};
 use wavestep_apex_compiler::{known, number_rank};
+use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::conversions::convert;
+use wavestep_apex_runtime::exceptions::invalid;
+use wavestep_apex_runtime::formatting::push_plain;
+use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::natives;
 use wavestep_vm::{ClassId, Fault};
-
-use crate::call::Call;
-use crate::core::conversions::convert;
-use crate::core::spelling::push_plain;
-use crate::native::{Give, Result};
 
 natives! {
     "Boolean" {
@@ -37,10 +38,6 @@ natives! {
     "Internal" {
         "public static String groupDigits(Decimal number)" => |c| grouped(&c.decimal(0)?),
     }
-}
-
-pub fn invalid(kind: &str, text: &str) -> Fault {
-    Fault::of_class(known::TYPE_EXCEPTION, format!("Invalid {kind}: {text}"))
 }
 
 pub fn invalid_argument(call: &Call, kind: &str) -> Fault {

@@ -1,10 +1,10 @@
 //! Reads the CSV files of `Test.loadData`.
 
 use wavestep_apex_compiler::known;
-
-use super::text::refusal;
-use crate::call::Call;
-use crate::native::Result;
+use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::exceptions::string_exception;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_runtime::natives;
 
 natives! {
     "StaticResources" {
@@ -16,7 +16,7 @@ fn read_csv(call: &mut Call) -> Result {
     let text = call.text(0)?.to_owned();
     let mut rows = Vec::new();
     for row in csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).records() {
-        rows.push(call.new_list(known::STRING, &row.map_err(|cause| refusal(cause.to_string()))?)?);
+        rows.push(call.new_list(known::STRING, &row.map_err(|cause| string_exception(cause.to_string()))?)?);
     }
     call.new_list(call.model.list_of(known::STRING), rows)
 }

@@ -4,12 +4,12 @@ use rsa::pkcs8::{DecodePrivateKey, DecodePublicKey};
 use rsa::{PrivateKey, PublicKey};
 use sha1::Sha1;
 use sha2::{Sha256, Sha384, Sha512};
+use wavestep_apex_runtime::blobs::bytes;
+use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::exceptions::unsupported;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_runtime::natives;
 use wavestep_vm::Fault;
-
-use super::blobs::bytes;
-use crate::call::Call;
-use crate::core::exceptions::unsupported;
-use crate::native::Result;
 
 natives! {
     "Crypto" {

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use wavestep_apex_compiler::known;
+use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::maps::copy_as;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_runtime::natives;
 use wavestep_vm::{Kind, Value};
-
-use crate::call::Call;
-use crate::core::maps::copy_as;
-use crate::native::Result;
 
 natives! {
     "Internal" {
@@ -72,9 +72,9 @@ impl Copier {
                 let items = call.heap()[list].to_vec();
                 call.context.new_tagged_list(original.tag(), items.into_iter())
             }
-            (_, Some(_)) => crate::core::reflection::clone_of(call, original)?,
+            (_, Some(_)) => wavestep_apex_runtime::reflection::clone_of(call, original)?,
             // A trigger's record becomes an ordinary one.
-            _ if crate::records::is_of_trigger(original, call.model) => {
+            _ if wavestep_apex_runtime::records::is_of_trigger(original, call.model) => {
                 copy_as(call, original, call.model.tag(class.into()))?
             }
             _ => copy_as(call, original, original.tag())?,

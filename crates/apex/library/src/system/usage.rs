@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use wavestep_apex_runtime::natives;
+
 natives! {
     "Limits" {
         "static Integer getHeapSize()" => |c| c.heap().size(),

@@ -2,9 +2,9 @@
 
 use roxmltree::{Document, Node, NodeType};
 use wavestep_apex_compiler::known;
-
-use crate::call::Call;
-use crate::native::Result;
+use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_runtime::natives;
 
 natives! {
     "XmlEvent" {

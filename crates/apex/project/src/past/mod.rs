@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use wavestep_apex_compiler::schema::{ColumnKind, Part};
 use wavestep_apex_compiler::{Model, known};
-use wavestep_apex_library::{Data, Fields, Replica};
+use wavestep_apex_database::{Data, Fields, Replica};
 use wavestep_engine::{Error, Expert, Result, Scene};
 use wavestep_expressions::{Fault, Reader, Reads};
 use wavestep_model::{Cell, Moment, ObjectId, Shape, TypeId, Value};

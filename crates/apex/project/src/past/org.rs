@@ -1,7 +1,7 @@
 //! Reads the library's state from a recording. It goes by the names that `docs/format.md` gives, so that it
 //! does not depend on the library that made the recording.
 
-use wavestep_apex_library::{ADMINISTRATOR, Data, Fields};
+use wavestep_apex_database::{ADMINISTRATOR, Data, Fields};
 use wavestep_engine::Result;
 use wavestep_expressions::{Child, Fault, Key, Reader};
 use wavestep_model::{Cell, ObjectId, Owner, Shape, Value};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Part};
-use wavestep_apex_library::misfit;
+use wavestep_apex_database::misfit;
 use wavestep_engine::{LaunchError, has_extension};
 
 use super::links::{Link, Links};

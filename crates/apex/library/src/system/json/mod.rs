@@ -5,11 +5,12 @@ mod tokens;
 mod writing;
 
 use wavestep_apex_compiler::{TypeId, known};
+use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::natives;
 use wavestep_vm::{Fault, Value};
 
 use self::tokens::{Kind, Tokens};
-use crate::call::Call;
-use crate::native::{Give, Result};
 
 natives! {
     "JSON" {

@@ -3,17 +3,17 @@
 use bigdecimal::ToPrimitive;
 use wavestep_apex_compiler::schema::Part;
 use wavestep_apex_compiler::{ClassKind, TypeId, known};
+use wavestep_apex_runtime::call::{Call, scalar};
+use wavestep_apex_runtime::dates::reading::{iso_clock, iso_day, iso_moment};
+use wavestep_apex_runtime::dates::{new_date, new_datetime, new_time};
+use wavestep_apex_runtime::exceptions::{lacking, null_pointer, unsupported};
+use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::{blobs, ids};
 use wavestep_vm::{ClassId, Fault, Value};
 
 use super::tokens::{Kind, Mistake, Token, Tokens};
 use super::{DEEPEST, has_open_fields, input, no_such_json, refusal};
-use crate::call::{Call, scalar};
-use crate::core::exceptions::{lacking, null_pointer, unsupported};
-use crate::core::ids;
-use crate::native::{Give, Result};
-use crate::system::dates::reading::{iso_clock, iso_day, iso_moment};
-use crate::system::dates::{new_date, new_datetime, new_time};
-use crate::system::{blobs, decimal};
+use crate::system::decimal;
 
 /// A value. The children of an object are the names of its fields, each with its value as its one child.
 struct Node {

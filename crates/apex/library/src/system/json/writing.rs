@@ -9,15 +9,15 @@ use std::fmt::Write;
 use base64::Engine;
 use wavestep_apex_compiler::schema::Object;
 use wavestep_apex_compiler::{ClassKind, known};
+use wavestep_apex_runtime::blobs::{BASE64, bytes_of};
+use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::exceptions::unsupported;
+use wavestep_apex_runtime::formatting::{push_plain, symbol};
+use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::records::populated;
 use wavestep_vm::{Fault, Kind, Value};
 
 use super::{DEEPEST, has_open_fields, no_such_json, refusal};
-use crate::call::Call;
-use crate::core::exceptions::unsupported;
-use crate::core::spelling::{push_plain, symbol};
-use crate::native::{Give, Result};
-use crate::records::populated;
-use crate::system::blobs::{BASE64, bytes_of};
 
 const RECORDS_PATH: &str = "/services/data/v65.0/sobjects";
 

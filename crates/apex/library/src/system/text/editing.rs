@@ -1,13 +1,15 @@
 //! The members of `String` that make one text from another.
 
+use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::exceptions::string_exception;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_runtime::natives;
+use wavestep_apex_runtime::utf16::{Units, half_a_pair};
 use wavestep_vm::Fault;
 
 use super::classes::is_space;
+use super::message;
 use super::searching::folded;
-use super::units::half_a_pair;
-use super::{Units, message, refusal};
-use crate::call::Call;
-use crate::native::Result;
 
 natives! {
     "String" {
@@ -89,10 +91,10 @@ pub fn substring<'a>(call: &'a Call) -> Result<&'a str> {
     let length = own.length();
     match call.optional(2, Call::long)?.unwrap_or(length) {
         _ if !(0..=length).contains(&start) => {
-            Err(refusal(format!("Starting position out of bounds: {start}")))
+            Err(string_exception(format!("Starting position out of bounds: {start}")))
         }
         stop if !(start..=length).contains(&stop) => {
-            Err(refusal(format!("Ending position out of bounds: {stop}")))
+            Err(string_exception(format!("Ending position out of bounds: {stop}")))
         }
         stop => own.slice(start, stop),
     }
@@ -143,10 +145,10 @@ fn abbreviate(own: Units, width: i64, offset: i64) -> Result<String> {
     let length = own.length();
     let offset = offset.min(length - (width - 3));
     Ok(match width {
-        ..4 => return Err(refusal("Minimum abbreviation width is 4")),
+        ..4 => return Err(string_exception("Minimum abbreviation width is 4")),
         _ if length <= width => own.text.to_owned(),
         _ if offset <= 4 => format!("{}...", own.slice(0, width - 3)?),
-        4..7 => return Err(refusal("Minimum abbreviation width with offset is 7")),
+        4..7 => return Err(string_exception("Minimum abbreviation width with offset is 7")),
         _ if offset + width - 3 < length => format!("...{}...", own.slice(offset, offset + width - 6)?),
         _ => format!("...{}", own.slice(offset, length)?),
     })
@@ -156,7 +158,7 @@ fn abbreviate(own: Units, width: i64, offset: i64) -> Result<String> {
 fn from_characters(call: &Call) -> Result<String> {
     let mut units = Vec::new();
     for item in call.items(0)? {
-        let code = item.as_int().ok_or_else(crate::core::exceptions::null_pointer)?;
+        let code = item.as_int().ok_or_else(wavestep_apex_runtime::exceptions::null_pointer)?;
         match char::from_u32(code as u32) {
             Some(whole) => units.extend_from_slice(whole.encode_utf16(&mut [0; 2])),
             None => units.push(code as u16),

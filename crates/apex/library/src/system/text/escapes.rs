@@ -3,9 +3,10 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
-use super::refusal;
-use super::units::half_a_pair;
-use crate::native::Result;
+use wavestep_apex_runtime::exceptions::string_exception;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_runtime::natives;
+use wavestep_apex_runtime::utf16::half_a_pair;
 
 natives! {
     "String" {
@@ -81,7 +82,12 @@ fn without_backslashes(text: &str, reads_all: bool) -> Result<String> {
             Some('u') => {
                 let digits = after.get(1..5).unwrap_or(&after[1..]);
                 let unit = u16::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 4);
-                (Some(unit.ok_or_else(|| refusal(format!("Unable to parse unicode value: {digits}")))?), 5)
+                (
+                    Some(unit.ok_or_else(|| {
+                        string_exception(format!("Unable to parse unicode value: {digits}"))
+                    })?),
+                    5,
+                )
             }
             _ if !reads_all => (Some(b'\\'.into()), 0),
             Some('\\') => (Some(b'\\'.into()), 1),

@@ -1,9 +1,8 @@
 //! The templates of `String.format`, which are those of Java's `MessageFormat` with every argument a text.
 
+use wavestep_apex_runtime::exceptions::string_exception;
+use wavestep_apex_runtime::native::Result;
 use wavestep_vm::Fault;
-
-use super::refusal;
-use crate::native::Result;
 
 pub fn fill(template: &str, arguments: &[&str]) -> Result<String> {
     let (mut out, mut is_quoted, mut rest) = (String::new(), false, template.chars().peekable());
@@ -33,19 +32,19 @@ fn placeholder(rest: &mut impl Iterator<Item = char>) -> Result<String> {
         }
         inside.push(next);
     }
-    Err(refusal("Unmatched braces in the pattern."))
+    Err(string_exception("Unmatched braces in the pattern."))
 }
 
 fn argument(placeholder: &str, arguments: &[&str]) -> Result<String> {
     let mut parts = placeholder.split(',');
     let (number, kind) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default().trim());
     let place: usize =
-        number.parse().map_err(|_| refusal(format!("can't parse argument number: {number}")))?;
+        number.parse().map_err(|_| string_exception(format!("can't parse argument number: {number}")))?;
     match (kind, arguments.get(place)) {
         ("" | "number" | "choice" | "date" | "time", None) => Ok(format!("{{{place}}}")),
         ("", Some(&text)) => Ok(text.to_owned()),
-        ("number" | "choice", _) => Err(refusal("Cannot format given Object as a Number")),
-        ("date" | "time", _) => Err(refusal("Cannot format given Object as a Date")),
-        _ => Err(refusal(format!("unknown format type: {kind}"))),
+        ("number" | "choice", _) => Err(string_exception("Cannot format given Object as a Number")),
+        ("date" | "time", _) => Err(string_exception("Cannot format given Object as a Date")),
+        _ => Err(string_exception(format!("unknown format type: {kind}"))),
     }
 }

@@ -1,10 +1,11 @@
 //! The members of `String` that measure, compare and find.
 
 use wavestep_apex_compiler::known;
-
-use super::{Units, refusal};
-use crate::call::Call;
-use crate::native::Result;
+use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::exceptions::string_exception;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_runtime::natives;
+use wavestep_apex_runtime::utf16::Units;
 
 natives! {
     "String" {
@@ -91,7 +92,7 @@ pub fn folded(text: &str) -> String {
 }
 
 fn unit(call: &Call, index: i64) -> Result<u16> {
-    let message = || refusal(format!("Specified index is invalid: {index}"));
+    let message = || string_exception(format!("Specified index is invalid: {index}"));
     Units::at(call, 0)?.unit(index).ok_or_else(message)
 }
 
@@ -113,7 +114,7 @@ fn offset_by_code_points(call: &Call) -> Result<i32> {
     let found = found.filter(|_| (0..=own.length()).contains(&index));
     found
         .map(|&offset| own.index(offset))
-        .ok_or_else(|| refusal(format!("Specified index is invalid: {index}")))
+        .ok_or_else(|| string_exception(format!("Specified index is invalid: {index}")))
 }
 
 fn character(call: &Call) -> Result<Option<String>> {

@@ -1,0 +1,6 @@
+//! The methods that the database's Apex classes call.
+
+pub mod formulas;
+pub mod limits;
+pub mod security;
+pub mod store;

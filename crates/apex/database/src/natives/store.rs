@@ -1,0 +1,102 @@
+//! The native methods of `Store.cls`, which the save pipeline and the queries call.
+
+use wavestep_apex_compiler::known;
+use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::exceptions::null_pointer;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_runtime::natives;
+use wavestep_apex_runtime::records::object_at;
+use wavestep_vm::{Fault, Value};
+
+use crate::open::open;
+use crate::query::{run, search};
+use crate::save::{deletion, roll_ups, rows, validation};
+use crate::storage::tables::Tables;
+
+natives! {
+    "Database.Store" {
+        "public Object run(String query, Map<String, Object> binds)" => |c| {
+            let (text, binds) = (c.text(1)?.to_owned(), c.value(2));
+            run::select(&mut open(c)?, &text, binds)
+        },
+        "public List<List<SObject>> search(String query, Map<String, Object> binds, List<Id> found)" => |c| {
+            let (text, binds, ids) = (c.text(1)?.to_owned(), c.value(2), c.items(3)?);
+            search::run(&mut open(c)?, &text, binds, &ids)
+        },
+        "public List<Id> idsOf(String query, Map<String, Object> binds)" => |c| {
+            let (text, binds) = (c.text(1)?.to_owned(), c.value(2));
+            let ids = run::ids(&mut open(c)?, &text, binds)?;
+            c.new_list(known::ID, ids)
+        },
+        "public List<SObject> reread(String query, Map<String, Object> binds, List<Id> ids)" => |c| {
+            let (text, binds, ids) = (c.text(1)?.to_owned(), c.value(2), c.items(3)?);
+            run::reread(&mut open(c)?, &text, binds, &ids)
+        },
+        "public SObject find(SObjectType kind, Id key)" => |c| {
+            let (class, id) = (object_at(c, 1)?.0, c.value(2));
+            open(c)?.row(class, id)
+        },
+        "public SObject stage(SObject given, SObject old)" => |c| rows::stage(&mut open(c)?),
+        "public SObject forTrigger(SObject row, Boolean isWritable)" => |c| rows::for_trigger(&mut open(c)?),
+        "public Error validate(SObject row)" => |c| on_row(c, validation::validate),
+        "public SObject save(SObject row, Datetime now)" => |c| rows::save(&mut open(c)?),
+        "public void setDeleted(SObject row, Boolean isDeleted)" => |c| {
+            let (row, is_deleted) = (c.value(1), c.boolean(2)?);
+            deletion::set_deleted(&mut open(c)?, row, is_deleted)
+        },
+        "public Boolean isInBin(SObject row)" => |c| on_row(c, deletion::is_in_bin),
+        "public String restriction(SObject row)" => |c| on_row(c, deletion::restriction),
+        "public void purge(SObject row)" => |c| on_row(c, deletion::purge),
+        "public void truncate(SObject staged)" => |c| on_row(c, rows::truncate),
+        "public List<SObject> having(SObjectType kind, String field, Object value)" => |c| {
+            let ((class, object), value) = (object_at(c, 1)?, c.value(3));
+            let column = object.columns.iter().find(|column| Ok(&*column.name) == c.text(2)).ok_or_else(null_pointer)?;
+            let rows = open(c)?.having(class, column, value)?;
+            c.new_list(class, rows)
+        },
+        "public List<SObject> linkedTo(Id parent)" => |c| {
+            let rows = on_row(c, |tables, id| tables.linked(id, None))?;
+            c.new_list(known::SOBJECT, rows)
+        },
+        "public List<SObject> rollUpParents(Integer mark)" => |c| {
+            let mark = c.integer(1)? as usize;
+            let parents = roll_ups::parents_since(&mut open(c)?, mark)?;
+            c.new_list(known::SOBJECT, parents)
+        },
+        "public SObject changedSummaries(SObject parent)" => |c| on_row(c, roll_ups::changes),
+        "public void rollBack(Integer mark)" => |c| {
+            let mark = c.integer(1)? as usize;
+            open(c)?.roll_back(mark)
+        },
+        "public static List<Integer> triggers(SObjectType kind, TriggerOperation event)" => |c| triggers(c),
+        "public static String ownerOf(Integer function)" => |c| {
+            c.model[c.model[wavestep_model::FunctionId(c.integer(0)? as u32)].class].name.as_str()
+        },
+        "public static String futureName(Integer entry)" => |c| {
+            let entry = Some(wavestep_model::FunctionId(c.integer(0)? as u32));
+            c.model.function_ids().map(|id| &c.model[id]).find(|method| method.entry == entry).map(|method| method.name.as_str())
+        },
+        "public static Boolean waitsForCommit(SObjectType event)" => |c| object_at(c, 0)?.1.publishes_after_commit,
+        "public static List<String> automations(SObjectType kind)" => |c| {
+            c.new_list(known::STRING, object_at(c, 0)?.1.automations.iter().map(String::as_str))
+        },
+    }
+}
+
+fn on_row<T>(call: &mut Call, work: impl FnOnce(&mut Tables, Value) -> Result<T>) -> Result<T> {
+    let row = call.value(1);
+    work(&mut open(call)?, row)
+}
+
+fn triggers(call: &mut Call) -> Result<Value> {
+    let (model, (_, object), event) = (call.model, object_at(call, 0)?, call.scalar(1)?);
+    let own = model
+        .triggers
+        .iter()
+        .filter(|trigger| model.without_namespace(&trigger.object).eq_ignore_ascii_case(&object.name));
+    let function = |trigger: &wavestep_apex_compiler::Trigger| match &trigger.function {
+        Ok(function) => Ok(function.0 as i32),
+        Err(error) => Err(Fault::of_class(known::BROKEN, error)),
+    };
+    call.new_list(known::INTEGER, own.filter(|trigger| trigger.events >> event & 1 == 1).map(function))
+}

@@ -1,0 +1,179 @@
+//! Resolves the names of a query, and checks it as the platform would.
+
+use wavestep_apex_compiler::needs_a_feature;
+use wavestep_apex_compiler::schema::{Column, Part};
+use wavestep_apex_runtime::exceptions::unsupported;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_syntax::soql::{self, Query, Selected};
+use wavestep_vm::{ClassId, Value};
+
+use super::filter::Filter;
+use super::scope::Scope;
+use super::terms::Term;
+use crate::dml::query_exception;
+use crate::security::query_guard;
+use crate::storage::tables::Tables;
+
+/// The platform's limit.
+const MOST_SUBTOTAL_FIELDS: usize = 3;
+
+pub struct Plan<'q, 'a> {
+    pub query: &'q Query,
+    pub scope: Scope<'q, 'a>,
+    pub outputs: Vec<Output<'q, 'a>>,
+    pub choices: Vec<Choice<'q, 'a>>,
+    /// With their relationships, and the references that lead back.
+    pub children: Vec<(&'a str, &'a Column, Self)>,
+    pub filter: Option<Filter<'a>>,
+    pub having: Option<Filter<'a>>,
+    pub order: Vec<Term<'a>>,
+    pub is_count: bool,
+    pub is_aggregate: bool,
+}
+
+pub struct Output<'q, 'a> {
+    pub term: Term<'a>,
+    pub alias: Option<&'q str>,
+    pub is_formatted: bool,
+}
+
+impl<'a> Output<'_, 'a> {
+    fn of(term: Term<'a>) -> Self {
+        Self { term, alias: None, is_formatted: false }
+    }
+}
+
+/// A `TYPEOF`.
+pub struct Choice<'q, 'a> {
+    /// The references that lead to the parent, from which the outputs start.
+    pub parents: Vec<&'a Column>,
+    /// The one for `ELSE` is last, and has no object.
+    pub cases: Vec<(Option<ClassId>, Vec<Output<'q, 'a>>)>,
+}
+
+pub fn object_named(tables: &Tables, name: &str) -> Result<ClassId> {
+    let model = tables.call.model;
+    model.record_class(name).ok_or_else(|| match model.lack_at(&[name]) {
+        Some(_) if !needs_a_feature(name) => unsupported(&format!("the type {name}")),
+        _ => query_exception(tables.call, format!("sObject type '{name}' is not supported.")),
+    })
+}
+
+impl<'q, 'a> Plan<'q, 'a> {
+    pub fn of_object(tables: &mut Tables<'_, 'a>, query: &'q Query, binds: Value) -> Result<Self> {
+        let class = object_named(tables, &query.from)?;
+        if tables
+            .object(class)
+            .is_ok_and(|object| object.prefix.is_empty() && object.name != "UserRecordAccess")
+        {
+            return Err(unsupported(&format!("a query of {}", query.from)));
+        }
+        query_guard::begin(tables, query)?;
+        let plan = Self::new(tables, query, class, binds)?;
+        query_guard::check(tables).map(|()| plan)
+    }
+
+    fn new(tables: &mut Tables<'_, 'a>, query: &'q Query, class: ClassId, binds: Value) -> Result<Self> {
+        query_guard::selects(tables, false);
+        let mut scope = Scope { class, alias: query.alias.as_deref(), binds, keys: Vec::new() };
+        scope.keys = query.groups.iter().map(|term| scope.term(tables, term)).collect::<Result<_>>()?;
+        let mut filter = |condition: &Option<_>| {
+            condition.as_ref().map(|condition| Filter::new(tables, &scope, condition)).transpose()
+        };
+        let (filter, having) = (filter(&query.condition)?, filter(&query.having)?);
+        let order = query.order.iter().map(|each| scope.term(tables, &each.term)).collect::<Result<_>>()?;
+        let is_count = matches!(&query.selected[..], [Selected::Term(term, _)] if term.path.is_empty());
+        let (outputs, choices, children, is_aggregate) = Default::default();
+        let mut plan =
+            Self { query, scope, outputs, choices, children, filter, having, order, is_count, is_aggregate };
+        query_guard::selects(tables, true);
+        query_guard::note_object(tables, tables.object(class)?);
+        query.selected.iter().try_for_each(|selected| plan.select(tables, selected))?;
+        plan.is_aggregate = !plan.scope.keys.is_empty()
+            || (!is_count && plan.outputs.iter().any(|output| output.term.is_aggregate()));
+        plan.fault().map_or(Ok(plan), |message| Err(query_exception(tables.call, message)))
+    }
+
+    /// What the platform would say against the query as a whole.
+    fn fault(&self) -> Option<String> {
+        let is_loose = |term: &&Term| !term.is_aggregate() && term.key_place.is_none();
+        if !self.is_aggregate {
+            return None;
+        }
+        if let Some(loose) = self.outputs.iter().map(|output| &output.term).find(is_loose) {
+            return Some(format!("Field must be grouped or aggregated: {}", loose.field.column.name));
+        }
+        if let Some(loose) = self.order.iter().find(is_loose) {
+            return Some(format!("Ordered field must be grouped or aggregated: {}", loose.field.column.name));
+        }
+        if !self.choices.is_empty() || !self.children.is_empty() {
+            return Some("An aggregate query cannot have TYPEOF or a child query".into());
+        }
+        (self.query.subtotals.is_some() && self.scope.keys.len() > MOST_SUBTOTAL_FIELDS)
+            .then(|| format!("ROLLUP and CUBE take at most {MOST_SUBTOTAL_FIELDS} fields"))
+    }
+
+    fn select(&mut self, tables: &mut Tables<'_, 'a>, selected: &'q Selected) -> Result<()> {
+        let (model, object) = (tables.call.model, tables.object(self.scope.class)?);
+        match selected {
+            Selected::Term(written, alias) | Selected::Formatted(written, alias) => {
+                let term = self.scope.term(tables, written)?;
+                let is_repeat = |earlier: &Output| earlier.alias.is_none() && earlier.term.is_same(&term);
+                if written.function.is_none() && alias.is_none() && self.outputs.iter().any(is_repeat) {
+                    return Err(query_exception(
+                        tables.call,
+                        format!("duplicate field selected: {}", written.path),
+                    ));
+                }
+                let is_formatted = matches!(selected, Selected::Formatted(..));
+                self.outputs.push(Output { term, alias: alias.as_deref(), is_formatted });
+            }
+            Selected::Fields(which) => {
+                let is_wanted =
+                    |column: &&Column| which == "all" || (which == "custom") == column.name.contains("__");
+                for column in object.columns.iter().filter(is_wanted) {
+                    if !query_guard::hides(tables, object, column) {
+                        self.outputs
+                            .push(Output::of(self.scope.term(tables, &soql::Term::field(&column.name))?));
+                    }
+                }
+            }
+            Selected::TypeOf(written) => self.choices.push(self.choice(tables, written)?),
+            Selected::Children(query) => {
+                let name = query.from.rsplit('.').next().unwrap_or_default();
+                let missing = || unsupported(&format!("the relationship {}.{name}", object.name));
+                let Some(Part::Children(place)) = object.part(model.without_namespace(name)) else {
+                    return Err(missing());
+                };
+                let child = &object.children[place];
+                let class = object_named(tables, &child.object)?;
+                let columns = &tables.object(class)?.columns;
+                let reference =
+                    columns.iter().find(|column| column.name == child.column).ok_or_else(missing)?;
+                let plan = Self::new(tables, query, class, self.scope.binds)?;
+                self.children.push((&child.relationship, reference, plan));
+            }
+        }
+        Ok(())
+    }
+
+    fn choice(&self, tables: &mut Tables<'_, 'a>, written: &soql::TypeOf) -> Result<Choice<'q, 'a>> {
+        let parents =
+            self.scope.term(tables, &soql::Term::field(format!("{}.Id", written.parent)))?.field.parents;
+        if parents.last().is_none_or(|reference| reference.targets.len() < 2) {
+            let message =
+                format!("TYPEOF operand '{}' is not a polymorphic relationship field", written.parent);
+            return Err(query_exception(tables.call, message));
+        }
+        let named = written.cases.iter().map(|(object, terms)| (Some(&**object), terms));
+        let mut cases = Vec::new();
+        for (object, terms) in
+            named.chain([(None, &written.otherwise)]).filter(|(_, terms)| !terms.is_empty())
+        {
+            let class = object_named(tables, object.unwrap_or("Name"))?;
+            let outputs = terms.iter().map(|term| Term::new(tables, class, None, term).map(Output::of));
+            cases.push((object.map(|_| class), outputs.collect::<Result<_>>()?));
+        }
+        Ok(Choice { parents, cases })
+    }
+}

@@ -1,0 +1,203 @@
+//! A copy of the database that no program holds, so that a debugger's query runs on the evaluator that the
+//! program's do. Invariant: nothing here runs Apex.
+
+use bigdecimal::BigDecimal;
+use wavestep_apex_compiler::{Model, known};
+use wavestep_apex_runtime::call::{Call, scalar};
+use wavestep_apex_runtime::dates::{MILLISECONDS_PER_DAY, zones};
+use wavestep_apex_runtime::exceptions::null_pointer;
+use wavestep_apex_runtime::formatting::symbol;
+use wavestep_apex_runtime::literals::parse_literal;
+use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::transaction::Transaction;
+use wavestep_model::Value as Plain;
+use wavestep_vm::{ClassId, Context, Fault, Kind, Value};
+
+use crate::open::open;
+use crate::query::{run, search};
+use crate::storage::tables::{StorageState, Tables};
+
+/// A value outside any heap.
+#[derive(Clone, Debug)]
+pub enum Data {
+    /// Not an object.
+    Plain(Plain),
+    List(Vec<Data>),
+    /// With the name of its object or class.
+    Record(String, Fields),
+}
+
+pub type Fields = Vec<(String, Data)>;
+
+pub struct Replica<'a> {
+    model: &'a Model,
+    context: Context,
+    transaction: Transaction,
+    store: Value,
+}
+
+impl<'a> Replica<'a> {
+    /// It is as a `Store` that was first opened at `began`, but for the fields that are given.
+    pub fn new(model: &'a Model, is_test: bool, began: i64, given: &Fields) -> Result<Self> {
+        let context = Context::scratch().map_err(|error| Fault::new(error.to_string()))?;
+        let mut transaction = Transaction::begin(is_test);
+        transaction.state::<StorageState>().is_replica = true;
+        let mut replica = Self { model, context, transaction, store: Value::NULL };
+        replica.store = replica.call(|call| new_store(call, began))?;
+        replica.work(|tables| {
+            for (name, data) in given {
+                let value = import(tables, data)?;
+                tables.set_store_field(name, value)?;
+            }
+            Ok(())
+        })?;
+        Ok(replica)
+    }
+
+    fn call<T>(&mut self, work: impl FnOnce(&mut Call) -> Result<T>) -> Result<T> {
+        let Self { model, context, transaction, store } = self;
+        work(&mut Call { arguments: &[*store], context, model, transaction })
+    }
+
+    fn work<T>(&mut self, work: impl FnOnce(&mut Tables) -> Result<T>) -> Result<T> {
+        self.call(|call| work(&mut open(call)?))
+    }
+
+    /// The objects whose tables have been read or given.
+    pub fn tables(&mut self) -> Result<Vec<String>> {
+        self.work(|tables| {
+            let all = tables.entries(tables.store_field("tables")?);
+            Ok(all.into_iter().map(|(token, _)| symbol(token, tables.call.model)).collect())
+        })
+    }
+
+    /// These become an object's only rows.
+    pub fn replace(&mut self, object: &str, rows: impl Iterator<Item = Fields>) -> Result<()> {
+        self.work(|tables| {
+            let class = tables.call.model.record_class(object).ok_or_else(null_pointer)?;
+            let empty = new_map(tables.call, known::MAP);
+            tables.put_at(tables.store_field("tables")?, scalar(known::SOBJECT_TYPE, class.0.into())?, empty);
+            for fields in rows {
+                let row = import_fields(tables, class, &fields)?;
+                tables.write(row)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// SOQL, or else SOSL with the Ids that a test has fixed.
+    pub fn ask(&mut self, text: &str, binds: &Fields, fixed: Option<&[Data]>) -> Result<Data> {
+        self.work(|tables| {
+            let binds = import_fields(tables, known::MAP, binds)?;
+            let answer = match fixed {
+                None => run::select(tables, text, binds)?,
+                Some(ids) => {
+                    let ids = ids.iter().map(|id| import(tables, id)).collect::<Result<Vec<_>>>()?;
+                    search::run(tables, text, binds, &ids)?
+                }
+            };
+            Ok(export(tables, answer))
+        })
+    }
+
+    /// The running user's date.
+    pub fn today(&mut self) -> Result<Data> {
+        self.work(|tables| {
+            let day = tables.today()?;
+            Ok(export(tables, scalar(known::DATE, day)?))
+        })
+    }
+}
+
+fn new_map(call: &mut Call, class: ClassId) -> Value {
+    call.context.new_tagged_map(call.model.tag(class.into()))
+}
+
+/// What the initialisers of `Store.cls` give.
+fn new_store(call: &mut Call, now: i64) -> Result {
+    let (model, class, zone) =
+        (call.model, call.class("Database.Store"), zones::named("America/Los_Angeles"));
+    let (store, today) = (call.new_instance(class), zone.clock(now).div_euclid(MILLISECONDS_PER_DAY));
+    for slot in &model[class].slots {
+        let value = match (slot.name.as_str(), model.class_of(slot.declared)) {
+            ("now", _) => scalar(known::DATETIME, now)?,
+            ("today", _) => scalar(known::DATE, today)?,
+            ("midnight", _) => scalar(known::DATETIME, zone.when_clocks_show(today * MILLISECONDS_PER_DAY))?,
+            (_, known::MAP | known::SET) => call.context.new_tagged_map(model.tag(slot.declared)),
+            (_, known::LIST) => call.new_list(known::OBJECT, [(); 0])?,
+            _ => continue,
+        };
+        call.set_field(store, &slot.name, value)?;
+    }
+    Ok(store)
+}
+
+fn import_fields(tables: &mut Tables, class: ClassId, fields: &Fields) -> Result {
+    let made = new_map(tables.call, class);
+    for (name, data) in fields {
+        let value = import(tables, data)?;
+        tables.set(made, name, value)?;
+    }
+    Ok(made)
+}
+
+fn import(tables: &mut Tables, data: &Data) -> Result {
+    let unusable = |what: &str| Fault::new(format!("a query cannot use {what}"));
+    match data {
+        Data::List(items) => {
+            let items = items.iter().map(|item| import(tables, item)).collect::<Result<Vec<_>>>()?;
+            tables.call.new_list(known::OBJECT, items)
+        }
+        Data::Record(_, fields) => import_fields(tables, known::MAP, fields),
+        Data::Plain(Plain::Null) => Ok(Value::NULL),
+        &Data::Plain(Plain::Bool(truth)) => Ok(truth.into()),
+        &Data::Plain(Plain::Int(number)) => Ok(number.into()),
+        &Data::Plain(Plain::Long(number)) => Ok(number.into()),
+        &Data::Plain(Plain::Double(number)) => Ok(number.into()),
+        Data::Plain(Plain::Text(text)) => tables.call.new_text(text),
+        Data::Plain(Plain::Decimal(digits)) => {
+            digits.parse::<BigDecimal>().map_err(|_| unusable(digits))?.give(tables.call)
+        }
+        Data::Plain(Plain::Symbol(text)) => {
+            let class = match (text.contains('-'), text.contains(':')) {
+                (true, true) => known::DATETIME,
+                (true, false) => known::DATE,
+                (false, _) => known::TIME,
+            };
+            parse_literal(tables.call, text, class.into())?.ok_or_else(|| unusable(text))
+        }
+        Data::Plain(_) => Err(unusable("a value that is unknown")),
+    }
+}
+
+fn export(tables: &Tables, value: Value) -> Data {
+    let (model, heap) = (tables.call.model, tables.call.heap());
+    let class = &model[value.class()];
+    Data::Plain(match value.kind() {
+        _ if let Some(list) = value.as_list() => {
+            return Data::List(heap[list].iter().map(|&item| export(tables, item)).collect());
+        }
+        _ if let Some(fields) = value.fields() => {
+            let named = class
+                .slots
+                .iter()
+                .zip(&heap[fields])
+                .map(|(slot, &item)| (slot.name.clone(), export(tables, item)));
+            return Data::Record(class.full_name.clone(), named.collect());
+        }
+        Kind::Map => {
+            let field = |(key, item)| (heap.text_of(&key).unwrap_or_default().into(), export(tables, item));
+            return Data::Record(
+                class.full_name.clone(),
+                tables.entries(value).into_iter().map(field).collect(),
+            );
+        }
+        Kind::Scalar => Plain::Symbol(symbol(value, model).into()),
+        _ if let Some(text) = heap.text_of(&value) => Plain::Text(text.into()),
+        _ if let Some(digits) = heap.digits_of(&value) => Plain::Decimal(digits.into()),
+        _ if let Some(number) = value.as_int() => Plain::Int(number),
+        _ if let Some(number) = value.as_whole() => Plain::Long(number),
+        _ if let Some(number) = value.as_number() => Plain::Double(number),
+        _ => value.as_bool().map_or(Plain::Null, Plain::Bool),
+    })
+}

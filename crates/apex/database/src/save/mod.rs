@@ -1,0 +1,8 @@
+//! What the phases of a save do to rows. Their order is in `apex/Database/SavePipeline.cls`, because a phase may run a
+//! trigger and only Apex can call Apex.
+
+pub mod deletion;
+pub mod derived;
+pub mod roll_ups;
+pub mod rows;
+pub mod validation;

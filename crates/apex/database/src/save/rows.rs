@@ -1,0 +1,206 @@
+//! A row on its way into a table, and out of it.
+
+use bigdecimal::{BigDecimal, RoundingMode};
+use wavestep_apex_compiler::known;
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Part};
+use wavestep_apex_runtime::call::scalar;
+use wavestep_apex_runtime::dates::{MILLISECONDS_PER_DAY, civil};
+use wavestep_apex_runtime::exceptions::null_pointer;
+use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::records::{Origin, default_of, new_record};
+use wavestep_apex_runtime::{ids, numbers};
+use wavestep_vm::{Fault, Tag, Value};
+
+use super::{derived, roll_ups};
+use crate::fields::formulas;
+use crate::fields::path::column_value;
+use crate::storage::copies::{copy, copy_as};
+use crate::storage::tables::{INSERTED_MARK, Tables};
+
+/// Gives a row a record's field, as the platform stores it.
+fn take(
+    tables: &mut Tables,
+    row: Value,
+    given: Value,
+    column: &Column,
+    (key, value): (Value, Value),
+) -> Result<()> {
+    let value = tidy(tables, column, value)?;
+    tables.copying(row, given, |tables| {
+        tables.put_at(row, key, value);
+        Ok(())
+    })
+}
+
+/// The row that a record would become: the old row or else the defaults, under the record's writable fields.
+pub fn stage(tables: &mut Tables) -> Result {
+    let (given, old) = (tables.call.value(1), tables.call.value(2));
+    let object = tables.object(given.class())?;
+    let row = if old.is_null() { new_record(tables.call, given.class())?.0 } else { copy(tables, old)? };
+    for (place, column) in object.columns.iter().enumerate().filter(|_| old.is_null()) {
+        if column.name == "OwnerId" {
+            tables.set(row, "OwnerId", tables.user)?;
+        } else if column.formula.is_none() && (column.default.is_some() || column.kind == ColumnKind::Boolean)
+        {
+            let value = match column.default_formula.as_deref().filter(|text| !is_literal(text, column)) {
+                Some(text) => Some(formulas::column_value(tables, text, row, column)?),
+                None => default_of(tables.call, object, place)?,
+            };
+            tables.set(row, &column.name, value)?;
+        }
+    }
+    for (key, value) in tables.entries(given) {
+        match tables.call.heap().text_of(&key).and_then(|name| object.part(name)) {
+            Some(Part::Column(place)) if !object.columns[place].is_read_only => {
+                take(tables, row, given, &object.columns[place], (key, value))?;
+            }
+            Some(Part::Parent(place)) if tables.get(given, &object.columns[place].name)?.is_null() => {
+                by_external_id(tables, value)?
+                    .into_iter()
+                    .try_for_each(|id| tables.set(row, &object.columns[place].name, id))?;
+            }
+            _ => {}
+        }
+    }
+    Ok(row)
+}
+
+/// Whether a default needs no working out. A percentage's is a fraction, and so does.
+fn is_literal(default: &str, column: &Column) -> bool {
+    let is_quoted = |quote| {
+        default
+            .strip_prefix(quote)
+            .and_then(|rest| rest.strip_suffix(quote))
+            .is_some_and(|text| !text.contains(quote))
+    };
+    ['"', '\''].into_iter().any(is_quoted)
+        || (default.parse::<f64>().is_ok() && column.kind != ColumnKind::Percent)
+}
+
+/// The Id of the row that a parent record names by an external Id.
+fn by_external_id(tables: &mut Tables, parent: Value) -> Result<Option<Value>> {
+    let Ok(object) = tables.object(parent.class()) else { return Ok(None) };
+    for column in object.columns.iter().filter(|column| object.is_found_by(column)) {
+        let wanted = tables.get(parent, &column.name)?;
+        if let Some(&row) = tables.having(parent.class(), column, wanted)?.first() {
+            return Ok(Some(tables.id(row)));
+        }
+    }
+    Ok(None)
+}
+
+/// Cuts each text to its field's length.
+pub fn truncate(tables: &mut Tables, row: Value) -> Result<()> {
+    for column in tables.object(row.class())?.columns.iter().filter(|column| column.length > 0) {
+        let text = tables.text(row, &column.name)?.unwrap_or_default();
+        if let Some((end, _)) = text.char_indices().nth(column.length as usize) {
+            tables.set(row, &column.name, &text[..end])?;
+        }
+    }
+    Ok(())
+}
+
+/// As the platform stores it.
+fn tidy(tables: &mut Tables, column: &Column, value: Value) -> Result {
+    match tables.call.heap().text_of(&value) {
+        Some(text) if column.kind == ColumnKind::Email || column.name == "Username" => {
+            Some(text.trim().to_lowercase()).filter(|text| !text.is_empty()).give(tables.call)
+        }
+        Some(text) if text.trim().len() != text.len() || text.is_empty() => {
+            Some(text.trim().to_owned()).filter(|text| !text.is_empty()).give(tables.call)
+        }
+        Some(text)
+            if let Some(choice) =
+                column.choices.iter().find(|&choice| choice != text && choice.eq_ignore_ascii_case(text)) =>
+        {
+            choice.as_str().give(tables.call)
+        }
+        None if value.is_null() && column.kind == ColumnKind::Boolean => Ok(false.into()),
+        None if column.kind == ColumnKind::Currency => {
+            let amount = numbers::decimal_of(value, tables.call.heap());
+            let scale = |amount: &BigDecimal| amount.fractional_digit_count().max(column.scale.into());
+            amount
+                .map(|amount| amount.with_scale_round(scale(&amount), RoundingMode::HalfUp))
+                .give(tables.call)
+        }
+        None if value.class() == known::DATETIME => whole_seconds(value),
+        _ => Ok(value),
+    }
+}
+
+fn whole_seconds(moment: Value) -> Result {
+    scalar(known::DATETIME, moment.as_scalar().ok_or_else(null_pointer)?.div_euclid(1000) * 1000)
+}
+
+/// A copy with its formulas. One that wavestep cannot work out fails only if it is read.
+pub fn for_trigger(tables: &mut Tables) -> Result {
+    let (row, origin) =
+        (tables.call.value(1), if tables.call.boolean(2)? { Origin::Trigger } else { Origin::ReadOnly });
+    let made = copy_as(tables, row, Tag { class: row.class(), variant: origin as u16 })?;
+    for column in tables.object(row.class())?.columns.iter().filter(|column| column.formula.is_some()) {
+        match column_value(tables, row, column) {
+            Err(Fault::Error { class: Some(known::UNSUPPORTED), .. }) => {}
+            value => tables.set(made, &column.name, value?)?,
+        }
+    }
+    Ok(made)
+}
+
+/// Stores a copy, with an Id and all else that the platform fills in.
+pub fn save(tables: &mut Tables) -> Result {
+    let (given, now) = (tables.call.value(1), whole_seconds(tables.call.value(2))?);
+    let (object, (row, _)) = (tables.object(given.class())?, new_record(tables.call, given.class())?);
+    let old = tables.row(given.class(), tables.id(given))?;
+    let serial = if old.is_null() { tables.serial()? } else { 0 };
+    if old.is_null() {
+        tables.set(row, "Id", ids::lengthened(&format!("{}{INSERTED_MARK}{serial:010}", object.prefix)))?;
+    }
+    for (key, value) in tables.entries(given).into_iter().filter(|(_, value)| !value.is_null()) {
+        let part = tables.call.heap().text_of(&key).and_then(|name| object.part(name));
+        if let Some(Part::Column(place)) = part
+            && (object.columns[place].formula.is_none() || object.columns[place].is_summary)
+            && !(old.is_null() && object.columns[place].kind == ColumnKind::Id)
+        {
+            take(tables, row, given, &object.columns[place], (key, value))?;
+        }
+    }
+    for column in object.columns.iter().filter(|column| column.is_read_only) {
+        let value = match column.name.as_str() {
+            "CreatedDate" if old.is_null() => now,
+            "CreatedById" if old.is_null() => tables.user,
+            "LastModifiedDate" | "SystemModstamp" => now,
+            "LastModifiedById" => tables.user,
+            _ if let Some(format) = column.numbering.as_ref().filter(|_| old.is_null()) => {
+                numbered(&dated(tables, format)?, serial).give(tables.call)?
+            }
+            _ => continue,
+        };
+        tables.set(row, &column.name, value)?;
+    }
+    if old.is_null() {
+        roll_ups::start(tables, row)?;
+    }
+    derived::from_parents(tables, row, old)?;
+    derived::from_own_fields(tables, row, old, now)?;
+    tables.write(row).map(|()| row)
+}
+
+/// An auto-number's format, with today's date for `{YYYY}`, `{YY}`, `{MM}` and `{DD}`.
+fn dated(tables: &mut Tables, format: &str) -> Result<String> {
+    let mut format = format.to_owned();
+    for (mark, layout) in [("{YYYY}", "%Y"), ("{YY}", "%y"), ("{MM}", "%m"), ("{DD}", "%d")] {
+        if format.contains(mark) {
+            let today = civil(tables.today()? * MILLISECONDS_PER_DAY);
+            format = format.replace(mark, &today.strftime(layout).to_string());
+        }
+    }
+    Ok(format)
+}
+
+/// `A-{0000}` gives `A-0007`.
+fn numbered(format: &str, serial: i32) -> String {
+    match format.split_once("{0").and_then(|(before, rest)| Some((before, rest.split_once('}')?))) {
+        Some((before, (zeros, after))) => format!("{before}{serial:0width$}{after}", width = zeros.len() + 1),
+        None => serial.to_string(),
+    }
+}

@@ -1,0 +1,47 @@
+//! Copies rows, in a way that lets a debugger follow a field back through the copies of its record.
+
+use wavestep_apex_runtime::native::Result;
+use wavestep_vm::{Tag, Value};
+
+use super::tables::Tables;
+
+impl Tables<'_, '_> {
+    /// While the work goes on, the `Store` says that what is written to `copy` comes from `original`.
+    pub fn copying<T>(
+        &mut self,
+        copy: Value,
+        original: Value,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if !self.call.context.is_recorded() {
+            return work(self);
+        }
+        let before = self.note_copy([copy, original])?;
+        let result = work(self);
+        self.note_copy(before).and(result)
+    }
+
+    /// Gives what it said before.
+    fn note_copy(&mut self, mut values: [Value; 2]) -> Result<[Value; 2]> {
+        for (name, value) in ["copy", "original"].into_iter().zip(&mut values) {
+            let before = self.store_field(name)?;
+            if !before.is_identical(*value) {
+                self.set_store_field(name, *value)?;
+            }
+            *value = before;
+        }
+        Ok(values)
+    }
+}
+
+pub fn copy(tables: &mut Tables, row: Value) -> Result {
+    copy_as(tables, row, tables.call.model.tag(row.class().into()))
+}
+
+pub fn copy_as(tables: &mut Tables, row: Value, tag: Tag) -> Result {
+    let made = tables.call.context.new_tagged_map(tag);
+    tables.copying(made, row, |tables| {
+        tables.entries(row).into_iter().for_each(|(key, value)| tables.put_at(made, key, value));
+        Ok(made)
+    })
+}

@@ -1,0 +1,121 @@
+//! Reads dates and times from text. Each reader gives milliseconds, and nothing for text of another form.
+
+use super::{midnight, new_date, new_datetime, since_midnight};
+use crate::call::Call;
+use crate::exceptions::invalid;
+use crate::native::Result;
+
+natives! {
+    "Date" {
+        "static Date valueOf(String text)" => |c| new_date(read(c, "date", |text| Cursor(text.trim()).loose_day())?),
+        "public static Date readUs(String text)" => |c| new_date(read(c, "date", |text| Cursor(text.trim()).us_day())?),
+    }
+    "Datetime" {
+        "static Datetime valueOfGmt(String text)" => |c| new_datetime(read(c, "date/time", |text| {
+            let mut cursor = Cursor(text.trim());
+            Some(cursor.loose_day()? + cursor.past(' ')?.loose_clock()?)
+        })?),
+        "public static Datetime readUs(String text)" => |c| new_datetime(read(c, "date/time", us_moment)?),
+    }
+}
+
+fn read(call: &Call, kind: &str, reader: fn(&str) -> Option<i64>) -> Result<i64> {
+    let text = call.text(0)?;
+    reader(text).ok_or_else(|| invalid(kind, text))
+}
+
+/// As in `12/28/2012, 10:00 AM`.
+fn us_moment(text: &str) -> Option<i64> {
+    let mut cursor = Cursor(text.trim());
+    let day = cursor.us_day()?;
+    cursor.0 = cursor.0.trim_start_matches([',', ' ']);
+    let (hour, minute) = (cursor.number(1, 12)?, cursor.past(':')?.number(0, 59)?);
+    let half = ["AM", "PM"].iter().position(|half| half.eq_ignore_ascii_case(cursor.0.trim()))?;
+    Some(day + since_midnight(hour % 12 + half as i64 * 12, minute, 0))
+}
+
+/// The date that starts it.
+pub fn iso_day(text: &str) -> Option<i64> {
+    Cursor(text).day()
+}
+
+/// With no offset it is in GMT.
+pub fn iso_moment(text: &str) -> Option<i64> {
+    let mut cursor = Cursor(text);
+    let day = cursor.day()?;
+    Some(day + if cursor.0.is_empty() { 0 } else { iso_clock(cursor.past('T')?.0)? })
+}
+
+pub fn iso_clock(text: &str) -> Option<i64> {
+    let mut cursor = Cursor(text);
+    Some(cursor.clock()? - if ["", "Z"].contains(&cursor.0) { 0 } else { offset(cursor.0)? })
+}
+
+/// As in `+5`, `-08:00` and `+0530`.
+pub fn offset(text: &str) -> Option<i64> {
+    let (sign, digits) =
+        text.strip_prefix('+').map(|rest| (1, rest)).or(text.strip_prefix('-').map(|rest| (-1, rest)))?;
+    let (hours, minutes) = match digits.split_once(':') {
+        None if digits.len() > 2 => digits.split_at_checked(digits.len() - 2)?,
+        halves => halves.unwrap_or((digits, "0")),
+    };
+    Some(sign * since_midnight(Cursor(hours).number(0, 23)?, Cursor(minutes).number(0, 59)?, 0))
+}
+
+/// What is left to read.
+struct Cursor<'a>(&'a str);
+
+impl Cursor<'_> {
+    fn digits(&mut self) -> &str {
+        let digits;
+        (digits, self.0) = self.0.split_at(self.0.bytes().take_while(u8::is_ascii_digit).count());
+        digits
+    }
+
+    fn number(&mut self, least: i64, most: i64) -> Option<i64> {
+        self.digits().parse().ok().filter(|number| (least..=most).contains(number))
+    }
+
+    fn past(&mut self, mark: char) -> Option<&mut Self> {
+        self.0 = self.0.strip_prefix(mark)?;
+        Some(self)
+    }
+
+    fn day(&mut self) -> Option<i64> {
+        midnight(self.number(0, 9999)?, self.past('-')?.number(1, 12)?, self.past('-')?.number(1, 31)?).ok()
+    }
+
+    /// A month or a day that is too large carries over.
+    fn loose_day(&mut self) -> Option<i64> {
+        let [year, month, day] = self.three('-')?;
+        midnight(year, month, day).ok()
+    }
+
+    fn loose_clock(&mut self) -> Option<i64> {
+        self.three(':').map(|[hours, minutes, seconds]| since_midnight(hours, minutes, seconds))
+    }
+
+    fn three(&mut self, mark: char) -> Option<[i64; 3]> {
+        Some([self.number(0, 9999)?, self.past(mark)?.number(0, 9999)?, self.past(mark)?.number(0, 9999)?])
+    }
+
+    fn us_day(&mut self) -> Option<i64> {
+        let (month, day) = (self.number(1, 12)?, self.past('/')?.number(1, 31)?);
+        let year = match self.past('/')?.number(0, 9999)? {
+            short @ ..60 => 2000 + short,
+            short @ ..100 => 1900 + short,
+            year => year,
+        };
+        midnight(year, month, day).ok().filter(|&moment| i64::from(super::civil(moment).day()) == day)
+    }
+
+    fn clock(&mut self) -> Option<i64> {
+        let whole = since_midnight(
+            self.number(0, 24)?,
+            self.past(':')?.number(0, 59)?,
+            self.past(':')?.number(0, 60)?,
+        );
+        let fraction = self.past('.').map_or("", |rest| rest.digits());
+        Some(whole + format!("{fraction:0<3.3}").parse::<i64>().ok()?)
+    }
+}

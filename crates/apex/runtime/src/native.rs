@@ -1,0 +1,91 @@
+//! How a native method is declared, and what it may give back.
+
+use bigdecimal::BigDecimal;
+use wavestep_vm::{Fault, Value};
+
+use crate::call::Call;
+use crate::numbers;
+
+pub type Result<T = Value> = std::result::Result<T, Fault>;
+
+pub struct Native {
+    /// With its namespace, unless that is `System`.
+    pub class: &'static str,
+    /// In Apex. It is global unless it starts with `public`, which only the library can see.
+    pub signature: &'static str,
+    pub has_receiver: bool,
+    pub run: fn(&mut Call) -> Result,
+}
+
+/// Declares `NATIVES`. A body may use `?`, and its value may be anything that is [`Give`].
+/// An instance method's receiver is argument 0, and is never null.
+#[macro_export]
+macro_rules! natives {
+    ($($class:literal { $($signature:literal => |$call:pat_param| $body:expr,)* })*) => {
+        pub const NATIVES: &[$crate::native::Native] = &[$($($crate::native::Native {
+            class: $class,
+            signature: $signature,
+            has_receiver: !$crate::native::is_static($signature),
+            run: |call| {
+                let result = {
+                    let $call = &mut *call;
+                    $body
+                };
+                $crate::native::Give::give(result, call)
+            },
+        },)*)*];
+    };
+}
+
+pub const fn is_static(signature: &str) -> bool {
+    matches!(
+        signature.as_bytes(),
+        [b's', b't', b'a', b't', b'i', b'c', b' ', ..]
+            | [b'p', b'u', b'b', b'l', b'i', b'c', b' ', b's', b't', b'a', b't', ..]
+    )
+}
+
+/// A result in Rust that has a value in Apex.
+pub trait Give {
+    fn give(self, call: &mut Call) -> Result;
+}
+
+macro_rules! gives {
+    ($($type:ty => |$result:pat_param, $call:pat_param| $value:expr,)*) => {$(
+        impl Give for $type {
+            #[inline(always)]
+            fn give(self, $call: &mut Call) -> Result {
+                let $result = self;
+                $value
+            }
+        }
+    )*};
+}
+
+gives! {
+    () => |(), _| Ok(Value::NULL),
+    Value => |value, _| Ok(value),
+    bool => |truth, _| Ok(truth.into()),
+    i32 => |number, _| Ok(number.into()),
+    usize => |count, _| Ok((count as i32).into()),
+    i64 => |number, _| Ok(number.into()),
+    f64 => |number, _| Ok(number.into()),
+    &str => |text, call| call.new_text(text),
+    String => |text, call| call.new_text(&text),
+    BigDecimal => |number, call| numbers::new_decimal(&number, &mut call.context.heap),
+    Fault => |fault, _| Err(fault),
+}
+
+impl<T: Give> Give for Option<T> {
+    #[inline(always)]
+    fn give(self, call: &mut Call) -> Result {
+        self.map_or(Ok(Value::NULL), |result| result.give(call))
+    }
+}
+
+impl<T: Give> Give for Result<T> {
+    #[inline(always)]
+    fn give(self, call: &mut Call) -> Result {
+        self?.give(call)
+    }
+}

@@ -1,0 +1,253 @@
+//! `SObject`, and the members of other classes that work on records.
+
+use wavestep_apex_compiler::schema::Part;
+use wavestep_apex_compiler::{known, number_rank};
+use wavestep_vm::{Fault, Kind, Value};
+
+use super::{Origin, get, named_part, object_at, origin, populated, put, refusal};
+use crate::call::{Call, scalar};
+use crate::conversions::{convert, is_instance};
+use crate::exceptions::{null_pointer, unsupported};
+use crate::native::{Give, Result};
+
+natives! {
+    "SObject" {
+        "Object get(String field)" => |c| {
+            match column(c) {
+                Err(_) if origin(c.value(0)) == Some(Origin::Query) => aliased(c),
+                part => read(c, part?),
+            }
+        },
+        "Object get(SObjectField field)" => |c| read(c, column(c)?),
+        "Object put(String field, Object value)" => |c| write(c, column(c)?),
+        "Object put(SObjectField field, Object value)" => |c| write(c, column(c)?),
+        "SObject getSObject(String relationship)" => |c| read(c, parent(c)?),
+        "SObject getSObject(SObjectField field)" => |c| read(c, parent(c)?),
+        "SObject putSObject(String relationship, SObject parent)" => |c| write(c, parent(c)?),
+        "SObject putSObject(SObjectField field, SObject parent)" => |c| write(c, parent(c)?),
+        "List<SObject> getSObjects(String relationship)" => |c| match named_part(c) {
+            Ok(part @ Part::Children(_)) => {
+                let children = read(c, part)?;
+                Ok(children.as_list().filter(|&list| !c.heap()[list].is_empty()).map(|_| children))
+            }
+            _ => Err(refusal(format!("Invalid aggregate relationship {} for {}", c.text(1)?, object_at(c, 0)?.1.name))),
+        },
+        "Boolean isSet(String field)" => |c| get(c, c.map(0)?, object_at(c, 0)?.1.name_of(named_part(c)?))?.is_some(),
+        "Boolean isSet(SObjectField field)" => |c| get(c, c.map(0)?, object_at(c, 0)?.1.name_of(named_part(c)?))?.is_some(),
+        "SObjectType getSObjectType()" => |c| scalar(known::SOBJECT_TYPE, c.value(0).class().0.into()),
+        "Map<String, Object> getPopulatedFieldsAsMap()" => |c| {
+            let made = c.model.generic(known::MAP, &[known::STRING.into(), known::OBJECT.into()]);
+            let (made, entries) = (c.context.new_tagged_map(c.model.tag(made)), populated(c.value(0), c.heap()).collect::<Vec<_>>());
+            for (map, (key, value)) in entries.into_iter().filter_map(|entry| Some((made.as_map()?, entry))) {
+                c.context.put(c.heap().look_up_any(map, key, None), value);
+            }
+            made
+        },
+        "void clear()" => |c| c.context.clear(c.value(0)),
+        "public SObject copy(Boolean keepsId, Boolean isDeep, Boolean keepsTimes)" => |c| {
+            copy(c, c.value(0), [c.boolean(1)?, c.boolean(2)?, c.boolean(3)?], 0)
+        },
+        "public static Integer order(SObject left, SObject right)" => |c| order(c),
+    }
+    "Id" {
+        "SObjectType getSObjectType()" => |c| {
+            let id = c.text(0)?;
+            match c.model.record_class_of_id(id) {
+                Some(class) => scalar(known::SOBJECT_TYPE, class.0.into()),
+                None => Err(refusal(format!("Cannot locate Apex Type for ID {id}"))),
+            }
+        },
+    }
+    "Internal" {
+        "public static Object newRecord(Type made)" => |c| {
+            let record = c.context.new_tagged_map(c.model.tag(c.type_at(0)?));
+            let fields = record.as_map().ok_or_else(null_pointer)?;
+            for pair in c.arguments[1..].chunks(2) {
+                c.context.put(c.heap().look_up_any(fields, pair[0], None), pair[1]);
+            }
+            record
+        },
+        "public static Object getField(SObject record, String name)" => |c| get_field(c),
+        "public static Object getDistantField(SObject record, String name)" => |c| {
+            if c.value(0).is_null() { Ok(Value::NULL) } else { get_field(c) }
+        },
+        "public static Object getChildren(SObject record, String name)" => |c| match get_field(c) {
+            Err(_) if !c.value(0).is_null() => c.new_list(known::SOBJECT, [(); 0]),
+            found => found,
+        },
+        "public static Object setField(SObject record, String name, Object value)" => |c| {
+            c.context.put(c.heap().look_up_any(writable(c)?, c.value(1), None), c.value(2));
+            c.value(2)
+        },
+        "public static void setAnyField(SObject record, String name, Object value)" => |c| {
+            c.context.put(c.heap().look_up_any(c.map(0)?, c.value(1), None), c.value(2))
+        },
+        "public static Object getIfSet(SObject record, String name)" => |c| {
+            c.map(0).ok().and_then(|record| c.heap().found(c.heap().look_up_any(record, c.value(1), None)))
+        },
+        "public static Boolean isTriggerRecord(SObject record)" => |c| super::is_of_trigger(c.value(0), c.model),
+        "public static List<SObject> newRecords(SObjectType kind)" => |c| c.new_list(object_at(c, 0)?.0, [(); 0]),
+        "public static SObjectType recordType(Object collection, Integer argument)" => |c| {
+            let class = c.model.class_of(c.model.argument(c.model.type_of(c.value(0)), c.integer(1)? as usize));
+            match c.model.object(class) {
+                Some(_) => Some(scalar(known::SOBJECT_TYPE, class.0.into())),
+                None if class == known::SOBJECT => None,
+                None => Some(Err(Fault::of_class(known::TYPE_EXCEPTION, "Operation only applies to SObject collections"))),
+            }
+        },
+        "public static Integer address(Object value)" => |c| c.value(0).address() as i32,
+    }
+}
+
+/// How far a deep copy follows parents and children, which may lead back to the record.
+const DEEPEST_COPY: usize = 10;
+
+fn get_field(call: &mut Call) -> Result {
+    match call.heap().found(call.heap().look_up_any(call.map(0)?, call.value(1), None)) {
+        Some(value) => Ok(value),
+        None => unset(call, named_part(call)?),
+    }
+}
+
+/// What a field that is not set reads as.
+fn unset(call: &mut Call, part: Part) -> Result {
+    let object = object_at(call, 0)?.1;
+    let (of, name) =
+        (call.model.part_type(object, part), format!("{}.{}", object.name, object.name_of(part)));
+    Ok(match part {
+        _ if origin(call.value(0)) == Some(Origin::Query) && object.name_of(part) != "Id" => {
+            return Err(refusal(format!(
+                "SObject row was retrieved via SOQL without querying the requested field: {name}"
+            )));
+        }
+        Part::Column(place) if origin(call.value(0)).is_some() && object.columns[place].formula.is_some() => {
+            return Err(unsupported(&format!("the formula of {name}")));
+        }
+        Part::Children(_) => call.context.new_tagged_list(call.model.tag(of), [].into_iter()),
+        _ if of == known::BOOLEAN => false.into(),
+        _ => Value::NULL,
+    })
+}
+
+fn writable(call: &Call) -> Result<wavestep_vm::MapRef> {
+    match call.map(0)? {
+        _ if origin(call.value(0)) == Some(Origin::ReadOnly) => {
+            Err(Fault::of_class(known::FINAL_EXCEPTION, "Record is read-only"))
+        }
+        record => Ok(record),
+    }
+}
+
+/// A value under a name that its query gave it.
+fn aliased(call: &Call) -> Result {
+    let (name, heap, object) = (call.text(1)?, call.heap(), &object_at(call, 0)?.1.name);
+    let found = heap[call.map(0)?]
+        .entries()
+        .find(|(key, _)| heap.text_of(key).is_some_and(|key| key.eq_ignore_ascii_case(name)));
+    found.map(|(_, value)| value).ok_or_else(|| refusal(format!("Invalid field {name} for {object}")))
+}
+
+fn column(call: &Call) -> Result<Part> {
+    match named_part(call)? {
+        part @ Part::Column(_) => Ok(part),
+        _ => Err(refusal(format!("Invalid field {} for {}", call.text(1)?, object_at(call, 0)?.1.name))),
+    }
+}
+
+fn parent(call: &Call) -> Result<Part> {
+    let object = object_at(call, 0)?.1;
+    match (named_part(call), call.text(1)) {
+        (Ok(Part::Parent(place)), _) => Ok(Part::Parent(place)),
+        (_, Ok(name)) => Err(refusal(format!("Invalid relationship {name} for {}", object.name))),
+        (Ok(Part::Column(place)), _) if object.columns[place].relationship.is_some() => {
+            Ok(Part::Parent(place))
+        }
+        (part, _) => Err(refusal(format!("{}.{} is not a relationship", object.name, object.name_of(part?)))),
+    }
+}
+
+fn read(call: &mut Call, part: Part) -> Result {
+    let found = get(call, call.map(0)?, object_at(call, 0)?.1.name_of(part))?;
+    found.map_or_else(|| unset(call, part), Ok)
+}
+
+/// Gives the value that was there.
+fn write(call: &mut Call, part: Part) -> Result {
+    let (object, value) = (object_at(call, 0)?.1, call.value(2));
+    let (name, wanted, found) =
+        (object.name_of(part), call.model.part_type(object, part), call.model.type_of(value));
+    let fits = match part {
+        Part::Column(place) if object.columns[place].is_read_only && name != "Id" => {
+            return Err(refusal(format!("Field {name} is not editable")));
+        }
+        Part::Parent(place) if object.columns[place].targets.len() > 1 => true,
+        _ => {
+            value.is_null()
+                || is_instance(call, value, wanted)
+                || (found == known::STRING && wanted == known::ID)
+        }
+    };
+    if !fits && number_rank(found).and(number_rank(wanted)).is_none() {
+        let (found, wanted) = (call.model.type_name(found), call.model.type_name(wanted));
+        return Err(refusal(format!("Illegal assignment from {found} to {wanted}")));
+    }
+    // `put` takes any text as an Id, and a save then refuses it.
+    let converted = convert(call, value, wanted)
+        .or_else(|fault| if wanted == known::ID { Ok(value) } else { Err(fault) });
+    let (value, record) = (converted?, writable(call)?);
+    let old = get(call, record, name)?;
+    put(call, record, name, value)?;
+    old.give(call)
+}
+
+fn copy(
+    call: &mut Call,
+    original: Value,
+    options @ [keeps_id, is_deep, keeps_times]: [bool; 3],
+    depth: usize,
+) -> Result {
+    let Some(fields) = original.as_map().filter(|_| depth < DEEPEST_COPY) else { return Ok(original) };
+    let tag = if origin(original) == Some(Origin::Query) {
+        original.tag()
+    } else {
+        call.model.tag(original.class().into())
+    };
+    let made = call.context.new_tagged_map(tag);
+    let record = made.as_map().ok_or_else(null_pointer)?;
+    for (key, mut value) in call.heap()[fields].entries().collect::<Vec<_>>() {
+        match call.heap().text_of(&key) {
+            Some("Id") if !keeps_id && depth == 0 => continue,
+            Some("CreatedDate" | "CreatedById" | "LastModifiedDate" | "LastModifiedById") if !keeps_times => {
+                continue;
+            }
+            _ if is_deep && value.kind() == Kind::Map => value = copy(call, value, options, depth + 1)?,
+            _ if is_deep && let Some(list) = value.as_list() => {
+                let children = call.heap()[list].to_vec();
+                let children = children.into_iter().map(|child| copy(call, child, options, depth + 1));
+                let children = children.collect::<Result<Vec<_>>>()?;
+                value = call.context.new_tagged_list(value.tag(), children.into_iter());
+            }
+            _ => {}
+        }
+        call.context.put(call.heap().look_up_any(record, key, None), value);
+    }
+    Ok(made)
+}
+
+/// By the object's label, then the name, then the standard fields in order of their names, then the custom.
+fn order(call: &mut Call) -> Result<i32> {
+    let (left, right) = (object_at(call, 0)?.1, object_at(call, 1)?.1);
+    let mut names: Vec<&str> =
+        left.columns.iter().map(|column| &*column.name).filter(|&name| name != "Id").collect();
+    names.sort_by_key(|&name| (name != "Name", name.contains("__"), name));
+    let mut order = left.label.cmp(&right.label);
+    for name in names {
+        if order.is_ne() {
+            break;
+        }
+        let [a, b] = [get(call, call.map(0)?, name)?, get(call, call.map(1)?, name)?]
+            .map(|each| each.unwrap_or(Value::NULL));
+        order = crate::operators::sort_order(a, b, call.heap()).unwrap_or(order);
+    }
+    Ok(order as i32)
+}

@@ -1,0 +1,35 @@
+//! What native methods keep for the length of one run. It is not recorded, so anything that a user should see in a
+//! debugger belongs in the statics of a class.
+
+use std::any::Any;
+use std::time::Instant;
+
+use wavestep_vm::Value;
+
+#[derive(Default)]
+pub struct Transaction {
+    /// The collections that loops are going through, innermost last. Registers keep them alive.
+    pub iterated: Vec<Value>,
+    pub is_test: bool,
+    pub began: Option<Instant>,
+    /// Whether the next test of its class may start from what its `@TestSetup` methods leave.
+    pub shares_setup: bool,
+    /// At most one value of each type.
+    states: Vec<Box<dyn Any>>,
+}
+
+impl Transaction {
+    pub fn begin(is_test: bool) -> Self {
+        Self { is_test, began: Some(Instant::now()), ..Self::default() }
+    }
+
+    /// The state that a module of another crate keeps, such as the database's. Its type is its key, and it starts
+    /// as the default. The collector does not see it, so it must hold no value that is on the heap.
+    pub fn state<T: Any + Default>(&mut self) -> &mut T {
+        let index = self.states.iter().position(|state| state.is::<T>()).unwrap_or_else(|| {
+            self.states.push(Box::new(T::default()));
+            self.states.len() - 1
+        });
+        self.states[index].downcast_mut().expect("the state was found by its type")
+    }
+}
