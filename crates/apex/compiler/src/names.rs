@@ -92,7 +92,7 @@ impl Model {
         let (&first, rest) = path.split_first()?;
         let enclosing = within.into_iter().flat_map(|class| [Some(class), self[class].outer]).flatten();
         let own_namespace =
-            within.filter(|_| in_library).and_then(|class| self[class].full_name.split_once('.'));
+            if in_library { within.and_then(|class| self[class].full_name.split_once('.')) } else { None };
         let package = within.map(|class| &self[self.top_level(class)]).filter(|class| class.is_stand_in);
         let beside = package
             .and_then(|class| self.library_class(&format!("{}.{first}", class.full_name.split_once('.')?.0)));
@@ -109,7 +109,7 @@ impl Model {
         let mut bare = bare.chain(beside_parents.filter_map(|outer| self.inner_class(outer, first)));
         bare.find_map(|class| descend(class, rest)).or_else(|| {
             let (&second, rest) = rest.split_first()?;
-            let own = || project(second).filter(|_| first.eq_ignore_ascii_case(&self.namespace));
+            let own = || if first.eq_ignore_ascii_case(&self.namespace) { project(second) } else { None };
             descend(library(first, second).or_else(own)?, rest)
         })
     }

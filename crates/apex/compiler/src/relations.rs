@@ -135,7 +135,7 @@ impl Model {
             let is_unchecked = from == known::OBJECT && [known::ITERABLE, known::ITERATOR].contains(&class);
             from == to || is_unchecked || self.has_unknown_in_way(from, to)
         };
-        let found = self.seen_as(from, self.class_of(to)).filter(|_| !self.arguments(to).is_empty());
+        let found = if self.arguments(to).is_empty() { None } else { self.seen_as(from, self.class_of(to)) };
         self.lack(from).is_some()
             || self.lack(to).is_some()
             || self[self.class_of(from)].lacks_parent.is_some()
@@ -193,7 +193,10 @@ impl Model {
     /// As the message of a failed cast has it.
     pub fn runtime_name(&self, id: TypeId) -> String {
         let class = &self[self.class_of(id)];
-        self.spell(class.parent.filter(|_| class.kind == ClassKind::Stub).map_or(id, TypeId::from), "ANY")
+        match class.parent {
+            Some(stubbed) if class.kind == ClassKind::Stub => self.spell(stubbed.into(), "ANY"),
+            _ => self.spell(id, "ANY"),
+        }
     }
 
     fn spell(&self, id: TypeId, object: &str) -> String {

@@ -13,7 +13,10 @@ impl Evaluator<'_, '_> {
             |value: &Value| if value.is_null() { Some(BigDecimal::from(1)) } else { self.number(*value) };
         let numbers = values.iter().map(one).collect::<Option<Vec<_>>>()?;
         let result = exact(name, &numbers).or_else(|| rough(name, &numbers))?;
-        Some(self.give(result.filter(|_| !values.iter().any(|value| value.is_null()))))
+        if values.iter().any(|value| value.is_null()) {
+            return Some(Ok(Value::NULL));
+        }
+        Some(self.give(result))
     }
 }
 

@@ -34,7 +34,8 @@ impl Formula {
 
 pub fn parse(text: &str) -> Option<Formula> {
     let mut parser = Parser { rest: text, depth: 0, operators: 0 };
-    parser.level(0).filter(|_| parser.skip().is_empty())
+    let formula = parser.level(0)?;
+    if parser.skip().is_empty() { Some(formula) } else { None }
 }
 
 struct Parser<'a> {
@@ -62,14 +63,19 @@ impl<'a> Parser<'a> {
     fn level(&mut self, level: usize) -> Option<Formula> {
         let Some(signs) = SIGNS.get(level) else {
             self.depth += 1;
-            let operand = (self.depth < DEEPEST).then(|| self.operand())?;
+            if self.depth >= DEEPEST {
+                return None;
+            }
+            let operand = self.operand();
             self.depth -= 1;
             return operand;
         };
         let mut left = self.level(level + 1)?;
         while let Some(&sign) = signs.iter().find(|sign| self.takes(sign)) {
             self.operators += 1;
-            (self.operators <= MOST_OPERATORS).then_some(())?;
+            if self.operators > MOST_OPERATORS {
+                return None;
+            }
             left = Formula::Call(sign.into(), vec![left, self.level(level + 1)?]);
         }
         Some(left)
@@ -77,7 +83,8 @@ impl<'a> Parser<'a> {
 
     fn operand(&mut self) -> Option<Formula> {
         if self.takes("(") {
-            return self.level(0).filter(|_| self.takes(")"));
+            let inner = self.level(0)?;
+            return if self.takes(")") { Some(inner) } else { None };
         } else if self.takes("!") {
             return Some(Formula::Call("NOT".into(), vec![self.level(SIGNS.len())?]));
         } else if self.takes("+") {
@@ -96,7 +103,10 @@ impl<'a> Parser<'a> {
         );
         if word.chars().next()?.is_ascii_digit() || word.starts_with('.') {
             // With an exponent, a few letters could stand for a billion digits.
-            return word.parse().ok().filter(|_| !word.contains(['e', 'E'])).map(Formula::Number);
+            if word.contains(['e', 'E']) {
+                return None;
+            }
+            return word.parse().ok().map(Formula::Number);
         } else if !self.takes("(") {
             return Some(match word.to_lowercase().as_str() {
                 "null" => Formula::Constant(None),
@@ -106,7 +116,9 @@ impl<'a> Parser<'a> {
         }
         let mut arguments = Vec::new();
         while !self.takes(")") {
-            (arguments.is_empty() || self.takes(",")).then_some(())?;
+            if !arguments.is_empty() && !self.takes(",") {
+                return None;
+            }
             arguments.push(self.level(0)?);
         }
         Some(Formula::Call(word.to_uppercase(), arguments))

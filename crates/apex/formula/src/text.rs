@@ -49,7 +49,7 @@ impl Evaluator<'_, '_> {
             ("FIND", [wanted, text, start @ ..]) => {
                 let skipped = if start.is_empty() { 0 } else { count(2).saturating_sub(1) };
                 let rest = part(text, skipped, usize::MAX);
-                let found = rest.find(wanted).filter(|_| !wanted.is_empty());
+                let found = if wanted.is_empty() { None } else { rest.find(wanted) };
                 self.give(found.map_or(0, |at| skipped + rest[..at].chars().count() + 1))
             }
             ("CONTAINS", [text, wanted]) => self.give(text.contains(wanted)),

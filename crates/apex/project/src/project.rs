@@ -101,7 +101,9 @@ impl Project {
 
     /// With what the launch's flags add.
     pub fn with_flags(mut self, launch: &Launch) -> Result<Self, LaunchError> {
-        launch.flag("stubs").iter().try_for_each(|folder| self.add_stubs(folder.as_ref()))?;
+        for folder in launch.flag("stubs") {
+            self.add_stubs(folder.as_ref())?;
+        }
         let paths = |flag| launch.flag(flag).iter().map(PathBuf::from).collect();
         Ok(Self {
             descriptions: paths("schema"),

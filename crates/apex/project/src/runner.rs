@@ -124,7 +124,9 @@ impl Build {
             for worker in workers {
                 let counts = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
                 totals.resize(counts.len(), 0);
-                totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
+                for (total, count) in totals.iter_mut().zip(counts) {
+                    *total += count;
+                }
             }
             Ok(totals)
         })
@@ -144,7 +146,9 @@ impl Build {
         if let Some(error) = model.errors.get(&test.source) {
             (outcome, message) = (Outcome::Fail, error.clone());
         }
-        if let Some(function) = test.function.filter(|_| outcome == Outcome::Pass) {
+        if outcome == Outcome::Pass
+            && let Some(function) = test.function
+        {
             if let Some((runtime, context)) = machine.runtime::<ApexRuntime>() {
                 runtime.begin_sharing_setup();
                 if !resumes {
@@ -175,7 +179,10 @@ impl Build {
 
     /// A test begins with its class's `@TestSetup` methods.
     pub(crate) fn begin(&self, machine: &mut Machine, function: FunctionId, test: Option<String>) {
-        machine.runtime::<ApexRuntime>().into_iter().for_each(|(runtime, _)| runtime.begin(test.is_some()));
-        machine.begin(self.model[function].entry.filter(|_| test.is_some()).unwrap_or(function), test);
+        if let Some((runtime, _)) = machine.runtime::<ApexRuntime>() {
+            runtime.begin(test.is_some());
+        }
+        let entry = if test.is_some() { self.model[function].entry } else { None };
+        machine.begin(entry.unwrap_or(function), test);
     }
 }

@@ -113,9 +113,12 @@ impl Speller<'_> {
             return Ok(format!("({})", self.some(heap[list].iter().map(|&item| (item, None)))?));
         }
         if let Some(fields) = value.fields() {
-            let name = |slot: &wavestep_apex_compiler::Field| match slot.class == value.class() {
-                true => slot.name.clone(),
-                false => format!("{}.{}", model[slot.class].name, slot.name),
+            let name = |slot: &wavestep_apex_compiler::Field| {
+                if slot.class == value.class() {
+                    slot.name.clone()
+                } else {
+                    format!("{}.{}", model[slot.class].name, slot.name)
+                }
             };
             let mut slots: Vec<_> = class.slots.iter().map(name).zip(&heap[fields]).collect();
             // What every exception holds is not shown.

@@ -21,7 +21,9 @@ natives! {
         "void add(Integer index, T item)" => |c| c.context.insert(changeable(c)?, index(c, 0)?, c.value(2)),
         "void addAll(Iterable<T> items)" => |c| {
             let list = changeable(c)?;
-            c.items(1)?.into_iter().for_each(|item| c.context.push(list, item))
+            for item in c.items(1)? {
+                c.context.push(list, item);
+            }
         },
         "T remove(Integer index)" => |c| c.context.remove(changeable(c)?, index(c, 0)?),
         "void clear()" => |c| changeable(c).map(|_| c.context.clear(c.value(0))),
@@ -48,7 +50,9 @@ natives! {
         "public static Object iteratorOver(List<Object> items, Object collection)" => |c| iterator_over(c),
         "public static Object lock(Object collection)" => |c| {
             let collection = c.value(0);
-            c.transaction.iterated.extend((!collection.is_null()).then_some(collection));
+            if !collection.is_null() {
+                c.transaction.iterated.push(collection);
+            }
             collection
         },
         "public static void unlock(Object collection)" => |c| {
@@ -103,6 +107,8 @@ fn sort_primitives(call: &mut Call) -> Result<bool> {
         return Ok(false);
     }
     items.sort_by(|&a, &b| sort_order(a, b, heap).unwrap_or(std::cmp::Ordering::Equal));
-    items.into_iter().enumerate().for_each(|(place, item)| call.context.set(list, place, item));
+    for (place, item) in items.into_iter().enumerate() {
+        call.context.set(list, place, item);
+    }
     Ok(true)
 }

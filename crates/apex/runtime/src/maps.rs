@@ -119,10 +119,10 @@ pub fn copy_as(call: &mut Call, original: Value, tag: Tag) -> Result {
         (original.class() == known::KEY_SET, original.as_map().ok_or_else(null_pointer)?);
     let copy = call.context.new_tagged_map(tag);
     for entry in call.heap().lookups(original) {
-        let value = call.heap().found(entry).filter(|_| !is_view).unwrap_or(Value::NULL);
-        copy.as_map()
-            .into_iter()
-            .for_each(|map| call.context.put(call.heap().look_up_again(map, entry), value));
+        let value = if is_view { Value::NULL } else { call.heap().found(entry).unwrap_or(Value::NULL) };
+        if let Some(map) = copy.as_map() {
+            call.context.put(call.heap().look_up_again(map, entry), value);
+        }
     }
     Ok(copy)
 }

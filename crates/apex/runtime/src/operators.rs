@@ -16,7 +16,9 @@ pub fn apply(operator: Operator, operands: &[Value], model: &Model, heap: &mut H
     match operator {
         Operator::Join => {
             let mut joined = String::new();
-            [left, right].iter().for_each(|&part| formatting::push_plain(&mut joined, part, model, heap));
+            for part in [left, right] {
+                formatting::push_plain(&mut joined, part, model, heap);
+            }
             heap.new_text(&joined).map(Value::from).map_err(|_| exceeded(Exceeded::Memory))
         }
         Operator::Less => ordered(Ordering::is_lt),

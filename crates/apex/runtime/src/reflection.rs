@@ -121,7 +121,9 @@ pub fn clone_of(call: &mut Call, original: Value) -> Result {
     let values = call.heap()[fields].to_vec();
     let copy = call.context.new_instance(original.tag(), values.len());
     let fields = copy.fields().ok_or_else(null_pointer)?;
-    values.into_iter().enumerate().for_each(|(slot, value)| call.context.set(fields, slot, value));
+    for (slot, value) in values.into_iter().enumerate() {
+        call.context.set(fields, slot, value);
+    }
     Ok(copy)
 }
 

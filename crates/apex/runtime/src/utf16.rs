@@ -61,9 +61,12 @@ impl<'a> Units<'a> {
         if self.is_ascii {
             return self.text.as_bytes().get(usize::try_from(index).ok()?).copied().map(u16::from);
         }
+        if index < 0 {
+            return None;
+        }
         let end = self.offset(index + 1);
         let beyond = usize::try_from(i64::from(self.index(end)) - 1 - index).ok()?;
-        let last = self.text[..end].chars().next_back().filter(|_| index >= 0)?;
+        let last = self.text[..end].chars().next_back()?;
         last.encode_utf16(&mut [0; 2]).iter().rev().nth(beyond).copied()
     }
 }

@@ -79,7 +79,9 @@ fn parse_range(text: &str, lines: Span) -> Result<File, Refusal> {
             return file;
         }
         // Without its brackets `(a) - b` is read rightly, precedence and all, and no place moves.
-        lowering.false_casts.into_iter().for_each(|bracket| input[bracket] = b' ');
+        for bracket in lowering.false_casts {
+            input[bracket] = b' ';
+        }
     }
 }
 

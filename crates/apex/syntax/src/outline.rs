@@ -37,9 +37,11 @@ pub fn outline(parsed: &Tree, text: &str) -> ParseTree {
 
 fn leaf(node: Node, text: &str) -> ParseNodeKind {
     let own = text.get(node.byte_range()).unwrap_or_default().into();
-    match () {
-        () if node.is_missing() => ParseNodeKind::Error(format!("<missing '{}'>", node.kind())),
-        () if node.is_error() => ParseNodeKind::Error(own),
-        () => ParseNodeKind::Token(own),
+    if node.is_missing() {
+        ParseNodeKind::Error(format!("<missing '{}'>", node.kind()))
+    } else if node.is_error() {
+        ParseNodeKind::Error(own)
+    } else {
+        ParseNodeKind::Token(own)
     }
 }

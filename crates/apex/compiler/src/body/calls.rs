@@ -175,9 +175,9 @@ impl Checker<'_> {
     ) -> Checked<Typed> {
         let (model, listed) = (self.model, self.listed(arguments));
         let class = &model[model.class_of(owner)];
-        let mut unknown =
-            class.supertypes.iter().filter(|_| class.is_abstract).filter_map(|&each| model.lack(each));
-        if let Some(lack) = class.lacks_parent.as_ref().or(unknown.next()) {
+        let unknown =
+            if class.is_abstract { class.supertypes.iter().find_map(|&each| model.lack(each)) } else { None };
+        if let Some(lack) = class.lacks_parent.as_ref().or(unknown) {
             return Ok(self.failing(lack, span));
         }
         // The library has all that the platform has for these.
@@ -221,7 +221,9 @@ impl Checker<'_> {
         let mut operands: Vec<_> = receiver.into_iter().map(|receiver| receiver.code).collect();
         operands.extend(self.pass(arguments, found)?);
         let is_open = !model[method.class].is_library || method.is_virtual || method.is_abstract;
-        let code = if let Some(later) = method.entry.filter(|_| method.role != crate::Role::Test) {
+        let code = if method.role != crate::Role::Test
+            && let Some(later) = method.entry
+        {
             operands.insert(0, self.type_value(model.list_of(known::OBJECT), span));
             let operands = vec![
                 at(Form::Immediate((later.0 as i32).into()), span),

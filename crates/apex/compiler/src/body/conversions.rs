@@ -52,22 +52,21 @@ impl Checker<'_> {
             || model.is_assignable(from, to)
             || self.is_polymorphic_for(from, to);
         let is_same_class = model.class_of(from) == model.class_of(to);
-        let operation = match () {
+        let operation = if model.substitute(to, known::OBJECT.into()) != to {
             // A run does not know the library's type parameters.
-            _ if model.substitute(to, known::OBJECT.into()) != to => return Ok(value.code),
-            _ if number_rank(from).is_some() && number_rank(to).is_some() => "convert",
-            _ if from != known::VOID
-                && (is_related || is_same_class || is_interface(from) || is_interface(to)) =>
-            {
-                "cast"
-            }
-            _ => {
-                let (from, to) = (self.name_of(from), self.name_of(to));
-                return refuse(
-                    span,
-                    format!("Incompatible types since an instance of {from} is never an instance of {to}"),
-                );
-            }
+            return Ok(value.code);
+        } else if number_rank(from).is_some() && number_rank(to).is_some() {
+            "convert"
+        } else if from != known::VOID
+            && (is_related || is_same_class || is_interface(from) || is_interface(to))
+        {
+            "cast"
+        } else {
+            let (from, to) = (self.name_of(from), self.name_of(to));
+            return refuse(
+                span,
+                format!("Incompatible types since an instance of {from} is never an instance of {to}"),
+            );
         };
         Ok(self.internal(operation, vec![value.code, self.type_value(to, span)], span))
     }

@@ -144,11 +144,14 @@ impl Checker<'_> {
         let shared =
             model[model.class_of(a)].supertypes.iter().map(|&supertype| model.substitute(supertype, a));
         let mut shared = shared.filter(|&supertype| supertype != known::OBJECT && supertype != known::ENUM);
-        match () {
-            _ if model.is_subtype(b, a) => Ok(a),
-            _ if fits(first, b) => Ok(b),
-            _ if fits(second, a) => Ok(a),
-            _ => shared.find(|&supertype| model.is_subtype(b, supertype)).map_or_else(
+        if model.is_subtype(b, a) {
+            Ok(a)
+        } else if fits(first, b) {
+            Ok(b)
+        } else if fits(second, a) {
+            Ok(a)
+        } else {
+            shared.find(|&supertype| model.is_subtype(b, supertype)).map_or_else(
                 || {
                     refuse(
                         span,
@@ -156,7 +159,7 @@ impl Checker<'_> {
                     )
                 },
                 Ok,
-            ),
+            )
         }
     }
 }

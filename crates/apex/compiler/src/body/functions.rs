@@ -254,7 +254,7 @@ impl Checker<'_> {
     fn initializer(&mut self, tree: &TypeDeclaration) -> Block {
         let (class, is_static, span) = (&self.model[self.class], self.method.is_static, &tree.place.span);
         let mut block = Block::new();
-        if let Some((_, flag)) = class.initializer.filter(|_| is_static) {
+        if is_static && let Some((_, flag)) = class.initializer {
             let assign = |global, value| Statement::Silent(Action::Assign(Slot::Global(global), value));
             block.push(assign(self.model.globals.len() + flag, at(Form::Bool(true), span)));
             block.extend(class.parent.and_then(|parent| self.initialize(parent, span)).map(silently));

@@ -91,7 +91,11 @@ impl<'a> Checker<'a> {
         }
         // A path with a small first letter is more likely to start at a mistyped variable than at a package.
         let is_likely = names[1..].first().is_some_and(|second| second.starts_with(char::is_uppercase));
-        match self.model.lack_at(&names[..1]).or_else(|| self.model.lack_at(&names).filter(|_| is_likely)) {
+        let mut lack = self.model.lack_at(&names[..1]);
+        if lack.is_none() && is_likely {
+            lack = self.model.lack_at(&names);
+        }
+        match lack {
             Some(Lack::Unsupported(_)) => {
                 Ok(self.unsupported(format!("{}.{}", names.join("."), member.text), span))
             }

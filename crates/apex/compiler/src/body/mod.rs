@@ -148,7 +148,9 @@ impl<'a> Checker<'a> {
         }
         let slot = self.add_local(&name.text, of, variable.place.line);
         let is_fixed = variable.is_final && variable.value.is_some();
-        self.scope.last_mut().into_iter().for_each(|local| local.is_fixed = is_fixed);
+        if let Some(local) = self.scope.last_mut() {
+            local.is_fixed = is_fixed;
+        }
         slot
     }
 

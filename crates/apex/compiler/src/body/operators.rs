@@ -162,14 +162,15 @@ impl Checker<'_> {
                 format!("Inequality operator not allowed for this type: {}", self.name_of(of)),
             );
         }
-        Ok(match () {
-            _ if of == known::DOUBLE => linked(operator, self.convert(left, of)?, self.convert(right, of)?),
-            _ if is_moment(of) => whole(operator, self.convert(left, of)?, self.convert(right, of)?, span),
-            _ if a == known::ID && b == known::ID => {
-                let order = self.internal("compareIds", vec![left.code, right.code], span);
-                whole(operator, order, at(Form::Immediate(0.into()), span), span)
-            }
-            _ => whole(operator, left.code, right.code, span),
+        Ok(if of == known::DOUBLE {
+            linked(operator, self.convert(left, of)?, self.convert(right, of)?)
+        } else if is_moment(of) {
+            whole(operator, self.convert(left, of)?, self.convert(right, of)?, span)
+        } else if a == known::ID && b == known::ID {
+            let order = self.internal("compareIds", vec![left.code, right.code], span);
+            whole(operator, order, at(Form::Immediate(0.into()), span), span)
+        } else {
+            whole(operator, left.code, right.code, span)
         })
     }
 
@@ -192,17 +193,17 @@ impl Checker<'_> {
     fn equal(&self, left: Typed, right: Typed, span: &Span) -> Checked<Expression> {
         let (a, b) = (left.of, right.of);
         let of = self.comparable(a, b, span)?;
-        Ok(match () {
-            _ if b == known::NULL => is_null(left.code),
-            _ if a == known::NULL => is_null(right.code),
-            _ if is_text(a) && is_text(b) => {
-                let test = if a == known::ID || b == known::ID { "sameId" } else { "sameText" };
-                self.internal(test, vec![left.code, right.code], span)
-            }
-            _ if of != known::DECIMAL && self.model.is_plain(a) && self.model.is_plain(b) => {
-                identical(self.convert(left, of)?, self.convert(right, of)?)
-            }
-            _ => self.internal("equalByOperator", vec![left.code, right.code], span),
+        Ok(if b == known::NULL {
+            is_null(left.code)
+        } else if a == known::NULL {
+            is_null(right.code)
+        } else if is_text(a) && is_text(b) {
+            let test = if a == known::ID || b == known::ID { "sameId" } else { "sameText" };
+            self.internal(test, vec![left.code, right.code], span)
+        } else if of != known::DECIMAL && self.model.is_plain(a) && self.model.is_plain(b) {
+            identical(self.convert(left, of)?, self.convert(right, of)?)
+        } else {
+            self.internal("equalByOperator", vec![left.code, right.code], span)
         })
     }
 

@@ -46,7 +46,8 @@ impl<'a> Checker<'a> {
                 return self.hidden(field, span);
             }
             Access::Field(field) => {
-                match (field.getter.filter(|_| !self.is_accessor_of(field)), field.storage) {
+                let getter = if self.is_accessor_of(field) { None } else { field.getter };
+                match (getter, field.storage) {
                     (Some(getter), _) => self.call_directly(getter, operands, span),
                     (None, Storage::Static(global)) => {
                         self.with_statics(field, at(Form::Variable(Slot::Global(global)), span))
@@ -89,7 +90,8 @@ impl<'a> Checker<'a> {
                 return refuse(span, format!("{rule}: {}", field.name));
             }
             Access::Field(field) => {
-                match (field.setter.filter(|_| !self.is_accessor_of(field)), field.storage) {
+                let setter = if self.is_accessor_of(field) { None } else { field.setter };
+                match (setter, field.storage) {
                     (Some(setter), _) => {
                         operands.push(value);
                         let held: Vec<_> = operands.into_iter().map(|each| self.hold(each)).collect();

@@ -9,12 +9,17 @@ use crate::schema::Part;
 /// Each as a phrase, such as `the field Account.Tier__c`.
 pub fn missing_in(model: &Model, text: &str, is_search: bool) -> Vec<String> {
     let mut finder = Finder { model, missing: Vec::new() };
-    let queries = match is_search {
-        true => soql::parse_search(text).map(|search| search.returning),
-        false => soql::parse(text).map(|query| vec![query]),
+    let queries = if is_search {
+        soql::parse_search(text).map(|search| search.returning)
+    } else {
+        soql::parse(text).map(|query| vec![query])
     };
     match queries {
-        Ok(queries) => queries.iter().for_each(|query| finder.whole(query)),
+        Ok(queries) => {
+            for query in &queries {
+                finder.whole(query);
+            }
+        }
         Err(soql::Error::Unsupported(what)) => finder.missing.push(format!("SOQL's {what}")),
         Err(soql::Error::Malformed(_)) => {}
     }
@@ -41,7 +46,9 @@ impl Finder<'_> {
     }
 
     fn whole(&mut self, query: &Query) {
-        self.object(&query.from).into_iter().for_each(|class| self.clauses(class, query));
+        if let Some(class) = self.object(&query.from) {
+            self.clauses(class, query);
+        }
     }
 
     fn clauses(&mut self, class: ClassId, query: &Query) {
@@ -53,19 +60,21 @@ impl Finder<'_> {
                 Selected::TypeOf(choice) => {
                     for (object, terms) in &choice.cases {
                         let Some(class) = self.object(object) else { continue };
-                        terms.iter().for_each(|term| _ = self.term(class, None, term));
+                        for term in terms {
+                            self.term(class, None, term);
+                        }
                     }
                 }
                 Selected::Fields(_) => {}
             }
         }
         let terms = query.groups.iter().chain(query.order.iter().map(|order| &order.term));
-        terms.for_each(|term| _ = self.term(class, own, term));
-        query
-            .condition
-            .iter()
-            .chain(&query.having)
-            .for_each(|condition| self.condition(class, own, condition));
+        for term in terms {
+            self.term(class, own, term);
+        }
+        for condition in query.condition.iter().chain(&query.having) {
+            self.condition(class, own, condition);
+        }
     }
 
     fn children(&mut self, class: ClassId, query: &Query) -> Option<()> {
@@ -80,7 +89,9 @@ impl Finder<'_> {
     fn condition(&mut self, class: ClassId, own: Option<&str>, condition: &Condition) {
         match condition {
             Condition::All(parts) | Condition::Any(parts) => {
-                parts.iter().for_each(|part| self.condition(class, own, part))
+                for part in parts {
+                    self.condition(class, own, part);
+                }
             }
             Condition::Not(inner) => self.condition(class, own, inner),
             Condition::Compare(term, _, operand) => {

@@ -116,7 +116,7 @@ impl Checker<'_> {
             null(span)
         });
         let is_top_level = matches!(self.method.role, Role::Script | Role::Trigger);
-        let own = self.model.field(self.class, &variable.name.text).filter(|_| is_top_level);
+        let own = if is_top_level { self.model.field(self.class, &variable.name.text) } else { None };
         match own.map(|field| field.storage) {
             Some(Storage::Static(global)) if self.model.globals[global].line == variable.place.line => {
                 Action::Declare(Slot::Global(global), value)

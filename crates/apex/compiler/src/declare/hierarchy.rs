@@ -22,7 +22,9 @@ impl Declarer<'_, '_> {
     /// Returns every class, each after its supertypes.
     pub(super) fn hierarchy(&mut self) -> Vec<ClassId> {
         let mut walk = Walk { progress: vec![Progress::Waiting; self.trees.len()], order: Vec::new() };
-        self.model.class_ids().for_each(|class| self.link(class, &mut walk));
+        for class in self.model.class_ids() {
+            self.link(class, &mut walk);
+        }
         walk.order
     }
 
@@ -61,7 +63,9 @@ impl Declarer<'_, '_> {
         all.retain(|&supertype| seen.insert(supertype));
         all.sort_by_key(|&supertype| supertype == known::OBJECT);
         self.class(class).supertypes = all;
-        tree.into_iter().for_each(|tree| self.check_exception_name(class, tree));
+        if let Some(tree) = tree {
+            self.check_exception_name(class, tree);
+        }
         walk.progress[class.index()] = Progress::Done;
         walk.order.push(class);
     }

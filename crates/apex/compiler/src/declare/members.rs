@@ -16,7 +16,9 @@ impl<'a> Declarer<'a, '_> {
             Method { is_static: true, ..implied(class, TOP_LEVEL, Role::Script, 1) },
             Code::Script(file),
         );
-        file.into_iter().for_each(|file| self.top_level(class, &file.statements, &file.methods));
+        if let Some(file) = file {
+            self.top_level(class, &file.statements, &file.methods);
+        }
     }
 
     /// The methods beside some statements, and the variables that those declare, which the methods can see.
@@ -29,7 +31,9 @@ impl<'a> Declarer<'a, '_> {
                 }
             }
         }
-        methods.iter().for_each(|method| self.method(class, method));
+        for method in methods {
+            self.method(class, method);
+        }
     }
 
     pub(super) fn trigger(&mut self, class: ClassId, tree: &'a syntax::Trigger) {
@@ -95,7 +99,10 @@ impl<'a> Declarer<'a, '_> {
             methods.filter_map(with_tree).collect::<Vec<_>>()
         };
         let (setups, tests) = (having(Role::TestSetup), having(Role::Test));
-        for (test, tree) in tests.into_iter().filter(|_| !setups.is_empty()) {
+        if setups.is_empty() {
+            return;
+        }
+        for (test, tree) in tests {
             let entry = Method { is_static: true, ..implied(class, "<test>", Role::Entry, tree.place.line) };
             let calls = [&setups[..], &[(test, tree)]].concat();
             self.model.methods[test.index()].entry = Some(self.add_function(entry, Code::InTurn(calls)));
@@ -190,19 +197,20 @@ impl<'a> Declarer<'a, '_> {
         };
         let parameters = tree.parameters.iter().map(parameter).collect();
         let owner = &self.model[class];
-        let native = modifiers.annotation("native").filter(|_| owner.is_library);
+        let native = if owner.is_library { modifiers.annotation("native") } else { None };
         let native = native.and_then(|native| native.arguments.first()?.1.parse().ok()).map(NativeId);
         let in_interface = owner.kind == ClassKind::Interface;
         let method = Method {
             name: if result.is_some() { tree.name.text.clone() } else { CONSTRUCTOR.into() },
             class,
-            role: match () {
-                _ if result.is_none() => Role::Constructor,
-                _ if modifiers.has(Modifier::TestMethod) || modifiers.annotation("istest").is_some() => {
-                    Role::Test
-                }
-                _ if modifiers.annotation("testsetup").is_some() => Role::TestSetup,
-                _ => Role::Method,
+            role: if result.is_none() {
+                Role::Constructor
+            } else if modifiers.has(Modifier::TestMethod) || modifiers.annotation("istest").is_some() {
+                Role::Test
+            } else if modifiers.annotation("testsetup").is_some() {
+                Role::TestSetup
+            } else {
+                Role::Method
             },
             parameters,
             result: result.unwrap_or(class.into()),
@@ -241,33 +249,29 @@ impl<'a> Declarer<'a, '_> {
         let (model, name) = (&self.model, &tree.name.text);
         let owner = &model[method.class];
         let mut earlier = owner.methods.iter().chain(&owner.constructors);
-        Some(match () {
-            _ if earlier.any(|&other| {
+        Some(
+            if earlier.any(|&other| {
                 model[other].name.eq_ignore_ascii_case(&method.name) && same_parameters(&model[other], method)
-            }) =>
-            {
+            }) {
                 format!("Method already defined: {name} {}", model.signature(method))
-            }
-            _ if method.role == Role::Constructor && !name.eq_ignore_ascii_case(&owner.name) => {
+            } else if method.role == Role::Constructor && !name.eq_ignore_ascii_case(&owner.name) {
                 format!("Invalid constructor name: {name}")
-            }
-            _ if method.is_abstract && tree.body.is_some() => "Abstract methods cannot have a body".into(),
-            _ if !method.is_abstract && tree.body.is_none() && method.native.is_none() => {
+            } else if method.is_abstract && tree.body.is_some() {
+                "Abstract methods cannot have a body".into()
+            } else if !method.is_abstract && tree.body.is_none() && method.native.is_none() {
                 "Method must have a body".into()
-            }
-            _ if method.is_abstract && !owner.is_abstract => {
+            } else if method.is_abstract && !owner.is_abstract {
                 "Abstract methods can only be in an abstract class".into()
-            }
-            _ if method.is_static && owner.outer.is_some() => {
+            } else if method.is_static && owner.outer.is_some() {
                 "static can only be used on methods of a top level type".into()
-            }
-            _ if matches!(method.role, Role::Test | Role::TestSetup)
-                && !(method.is_static && method.parameters.is_empty()) =>
+            } else if matches!(method.role, Role::Test | Role::TestSetup)
+                && !(method.is_static && method.parameters.is_empty())
             {
                 "Test methods must be static and take no parameters".into()
-            }
-            _ => return None,
-        })
+            } else {
+                return None;
+            },
+        )
     }
 
     /// The library declares each constructor that the platform has, so its classes get only an exception's.

@@ -111,14 +111,20 @@ pub fn all<'a>(
             ClassId::LAST.0 / 2
         ));
     }
-    declarer.model.class_ids().for_each(|id| _ = declarer.model.types.intern(Type::Class(id, Vec::new())));
+    for id in declarer.model.class_ids() {
+        declarer.model.types.intern(Type::Class(id, Vec::new()));
+    }
     let order = declarer.hierarchy();
     declarer.script(script_class, script.1);
-    std::mem::take(&mut declarer.triggers)
-        .into_iter()
-        .for_each(|(class, tree)| declarer.trigger(class, tree));
-    order.iter().for_each(|&class| declarer.members(class));
-    order.iter().for_each(|&class| declarer.dispatch(class));
+    for (class, tree) in std::mem::take(&mut declarer.triggers) {
+        declarer.trigger(class, tree);
+    }
+    for &class in &order {
+        declarer.members(class);
+    }
+    for &class in &order {
+        declarer.dispatch(class);
+    }
     Ok((declarer.model, declarer.code))
 }
 
@@ -188,7 +194,9 @@ impl<'a> Declarer<'a, '_> {
             }
         };
         self.model.objects.extend(tree.objects.iter().cloned());
-        tree.types.iter().for_each(|declaration| _ = self.declare(declaration, &file.origin, source, None));
+        for declaration in &tree.types {
+            self.declare(declaration, &file.origin, source, None);
+        }
         for trigger in &tree.triggers {
             let name = trigger.name.text.clone();
             let class = self.add(Class {
@@ -296,12 +304,17 @@ impl<'a> Declarer<'a, '_> {
 
 fn visibility(modifiers: &Modifiers) -> Visibility {
     let for_tests = modifiers.annotation("testvisible").is_some();
-    match () {
-        _ if modifiers.has(Modifier::Global) || modifiers.has(Modifier::WebService) => Visibility::Global,
-        _ if modifiers.has(Modifier::Public) => Visibility::Public,
-        _ if modifiers.has(Modifier::Protected) && for_tests => Visibility::ProtectedAndTests,
-        _ if modifiers.has(Modifier::Protected) => Visibility::Protected,
-        _ if for_tests => Visibility::Tests,
-        _ => Visibility::Private,
+    if modifiers.has(Modifier::Global) || modifiers.has(Modifier::WebService) {
+        Visibility::Global
+    } else if modifiers.has(Modifier::Public) {
+        Visibility::Public
+    } else if modifiers.has(Modifier::Protected) && for_tests {
+        Visibility::ProtectedAndTests
+    } else if modifiers.has(Modifier::Protected) {
+        Visibility::Protected
+    } else if for_tests {
+        Visibility::Tests
+    } else {
+        Visibility::Private
     }
 }

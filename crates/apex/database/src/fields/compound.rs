@@ -19,7 +19,9 @@ pub fn compound_value(tables: &mut Tables, row: Value, column: &Column) -> Resul
         }
         made = if made.is_null() { tables.call.new_instance(class) } else { made };
         let value = double_of(value, tables.call.heap()).map_or(value, Value::from);
-        made.fields().into_iter().for_each(|fields| tables.call.context.set(fields, slot, value));
+        if let Some(fields) = made.fields() {
+            tables.call.context.set(fields, slot, value);
+        }
     }
     Ok(made)
 }

@@ -36,10 +36,19 @@ natives! {
             let (class, id) = (object_at(c, 1)?.0, c.value(2));
             open(c)?.row(class, id)
         },
-        "public SObject stage(SObject given, SObject old)" => |c| rows::stage(&mut open(c)?),
-        "public SObject forTrigger(SObject row, Boolean isWritable)" => |c| rows::for_trigger(&mut open(c)?),
+        "public SObject stage(SObject given, SObject old)" => |c| {
+            let old = c.value(2);
+            on_row(c, |tables, given| rows::stage(tables, given, old))
+        },
+        "public SObject forTrigger(SObject row, Boolean isWritable)" => |c| {
+            let is_writable = c.boolean(2)?;
+            on_row(c, |tables, row| rows::for_trigger(tables, row, is_writable))
+        },
         "public Error validate(SObject row)" => |c| on_row(c, validation::validate),
-        "public SObject save(SObject row, Datetime now)" => |c| rows::save(&mut open(c)?),
+        "public SObject save(SObject row, Datetime now)" => |c| {
+            let now = c.value(2);
+            on_row(c, |tables, row| rows::save(tables, row, now))
+        },
         "public void setDeleted(SObject row, Boolean isDeleted)" => |c| {
             let (row, is_deleted) = (c.value(1), c.boolean(2)?);
             deletion::set_deleted(&mut open(c)?, row, is_deleted)
@@ -83,6 +92,7 @@ natives! {
     }
 }
 
+/// Opens the tables, and does the work on the first argument.
 fn on_row<T>(call: &mut Call, work: impl FnOnce(&mut Tables, Value) -> Result<T>) -> Result<T> {
     let row = call.value(1);
     work(&mut open(call)?, row)

@@ -101,13 +101,16 @@ impl<'a> Filter<'a> {
             }
             Self::Ordered(term, comparison, wanted) => {
                 let value = term.on_group(tables, rows)?;
-                let (heap, is_known) = (tables.call.heap(), !value.is_null() && !wanted.is_null());
+                if value.is_null() || wanted.is_null() {
+                    return Ok(false);
+                }
+                let heap = tables.call.heap();
                 let found = if term.of == known::ID {
                     Some(heap.text_of(&value).cmp(&heap.text_of(wanted)))
                 } else {
                     order(value, *wanted, heap)
                 };
-                found.filter(|_| is_known).is_some_and(|order| satisfies(*comparison, order))
+                found.is_some_and(|order| satisfies(*comparison, order))
             }
             Self::Within(term, comparison, range) => {
                 term.on_group(tables, rows)?.as_scalar().is_some_and(|moment| {
@@ -184,7 +187,9 @@ pub fn rows_leading_to(
     let mut rows = Vec::new();
     for row in if is_indexed(reference) { tables.linked(id, Some(class))? } else { tables.rows(class)? } {
         let parent = tables.get(row, &reference.name)?;
-        rows.extend(tables.call.heap().equal(parent, id).then_some(row));
+        if tables.call.heap().equal(parent, id) {
+            rows.push(row);
+        }
     }
     Ok(by_id(tables, rows))
 }

@@ -44,6 +44,8 @@ fn grouped(number: &BigDecimal, scale: u32, symbol: &str) -> String {
     let rounded = number.with_scale_round(scale.min(MOST_PLACES).into(), RoundingMode::HalfUp);
     let mut digits = rounded.abs().to_plain_string();
     let whole = digits.find('.').unwrap_or(digits.len());
-    (1..whole).rev().skip(2).step_by(3).for_each(|place| digits.insert(place, ','));
+    for place in (1..whole).rev().skip(2).step_by(3) {
+        digits.insert(place, ',');
+    }
     format!("{}{symbol}{digits}", if rounded.is_negative() { "-" } else { "" })
 }

@@ -88,7 +88,9 @@ impl<'q, 'a> Plan<'q, 'a> {
             Self { query, scope, outputs, choices, children, filter, having, order, is_count, is_aggregate };
         query_guard::selects(tables, true);
         query_guard::note_object(tables, tables.object(class)?);
-        query.selected.iter().try_for_each(|selected| plan.select(tables, selected))?;
+        for selected in &query.selected {
+            plan.select(tables, selected)?;
+        }
         plan.is_aggregate = !plan.scope.keys.is_empty()
             || (!is_count && plan.outputs.iter().any(|output| output.term.is_aggregate()));
         plan.fault().map_or(Ok(plan), |message| Err(query_exception(tables.call, message)))

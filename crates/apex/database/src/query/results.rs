@@ -52,8 +52,12 @@ impl Plan<'_, '_> {
     }
 
     fn fill(&self, tables: &mut Tables, pair: Pair) -> Result<()> {
-        self.outputs.iter().try_for_each(|output| output.fill(tables, pair))?;
-        self.choices.iter().try_for_each(|choice| choice.fill(tables, pair))?;
+        for output in &self.outputs {
+            output.fill(tables, pair)?;
+        }
+        for choice in &self.choices {
+            choice.fill(tables, pair)?;
+        }
         let id = tables.id(pair.row);
         tables.set(pair.made, "Id", id)?;
         for (relationship, reference, plan) in &self.children {
@@ -101,7 +105,10 @@ impl Choice<'_, '_> {
             return tables.set(holder.made, reference.relationship.as_deref().unwrap_or_default(), ());
         };
         let parent = holder.parent(tables, reference, *class)?;
-        outputs.iter().try_for_each(|output| output.fill(tables, parent))
+        for output in outputs {
+            output.fill(tables, parent)?;
+        }
+        Ok(())
     }
 }
 

@@ -121,10 +121,14 @@ fn matching(
             let Some(text) = tables.text(row, &column.name)? else { continue };
             let words = words(&text, "");
             // A number is found with or without its punctuation.
-            fields.extend((column.kind == ColumnKind::Phone).then(|| vec![words.concat()]));
+            if column.kind == ColumnKind::Phone {
+                fields.push(vec![words.concat()]);
+            }
             fields.push(words);
         }
-        rows.extend(pattern.is_in(&fields).then_some(row));
+        if pattern.is_in(&fields) {
+            rows.push(row);
+        }
     }
     Ok(rows)
 }

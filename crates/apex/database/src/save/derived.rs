@@ -225,25 +225,22 @@ fn closing(
 
 /// An event has two names for its start, and both an end and a length. Whichever changed decides.
 fn event(tables: &mut Tables, row: Value, old: Value) -> Result<()> {
-    let mut changed = |name| {
-        let [now, before] = [tables.get(row, name)?, tables.get(old, name)?]
-            .map(|value| value.as_scalar().or(value.as_whole()));
-        Ok((now.filter(|_| now != before), now))
+    let mut read = |row, name| tables.get(row, name).map(|value| value.as_scalar().or(value.as_whole()));
+    let mut if_changed = |name| -> Result<Option<i64>> {
+        let now = read(row, name)?;
+        Ok(if now == read(old, name)? { None } else { now })
     };
-    let fields: Result<Vec<_>> = ["StartDateTime", "ActivityDateTime", "EndDateTime", "DurationInMinutes"]
-        .map(&mut changed)
-        .into_iter()
-        .collect();
-    let &[start, activity, end, minutes] = &fields?[..] else { return Ok(()) };
-    let Some(start) = start.0.or(activity.0).or(start.1) else { return Ok(()) };
-    let by_length = minutes.1.map(|minutes| start + minutes * MILLISECONDS_PER_MINUTE);
-    if let Some(end) = end.0.or(by_length).or(end.1) {
+    let new_start = if_changed("StartDateTime")?.or(if_changed("ActivityDateTime")?);
+    let new_end = if_changed("EndDateTime")?;
+    let Some(start) = new_start.or(read(row, "StartDateTime")?) else { return Ok(()) };
+    let by_length = read(row, "DurationInMinutes")?.map(|minutes| start + minutes * MILLISECONDS_PER_MINUTE);
+    if let Some(end) = new_end.or(by_length).or(read(row, "EndDateTime")?) {
         tables.set(row, "EndDateTime", scalar(known::DATETIME, end))?;
         tables.set(row, "DurationInMinutes", ((end - start) / MILLISECONDS_PER_MINUTE) as i32)?;
     }
-    ["StartDateTime", "ActivityDateTime"]
-        .into_iter()
-        .try_for_each(|name| tables.set(row, name, scalar(known::DATETIME, start)))?;
+    for name in ["StartDateTime", "ActivityDateTime"] {
+        tables.set(row, name, scalar(known::DATETIME, start))?;
+    }
     let day = tables.day_at(start)?;
     tables.set(row, "ActivityDate", scalar(known::DATE, day))
 }

@@ -209,5 +209,8 @@ pub fn fill(tables: &mut Tables, class: ClassId) -> Result<()> {
     }
     let model = tables.call.model;
     let parents = summed_references(model, object).into_iter().flat_map(|reference| &reference.targets);
-    parents.filter_map(|name| model.record_class(name)).try_for_each(|parent| tables.table(parent).map(drop))
+    for parent in parents.filter_map(|name| model.record_class(name)) {
+        tables.table(parent)?;
+    }
+    Ok(())
 }

@@ -9,7 +9,7 @@ use wavestep_apex_runtime::exceptions::null_pointer;
 use wavestep_apex_runtime::native::{Give, Result};
 use wavestep_apex_runtime::records::{Origin, default_of, new_record};
 use wavestep_apex_runtime::{ids, numbers};
-use wavestep_vm::{Fault, Tag, Value};
+use wavestep_vm::{ClassId, Fault, Tag, Value};
 
 use super::{derived, roll_ups};
 use crate::fields::formulas;
@@ -33,11 +33,29 @@ fn take(
 }
 
 /// The row that a record would become: the old row or else the defaults, under the record's writable fields.
-pub fn stage(tables: &mut Tables) -> Result {
-    let (given, old) = (tables.call.value(1), tables.call.value(2));
+pub fn stage(tables: &mut Tables, given: Value, old: Value) -> Result {
     let object = tables.object(given.class())?;
-    let row = if old.is_null() { new_record(tables.call, given.class())?.0 } else { copy(tables, old)? };
-    for (place, column) in object.columns.iter().enumerate().filter(|_| old.is_null()) {
+    let row = if old.is_null() { with_defaults(tables, given.class())? } else { copy(tables, old)? };
+    for (key, value) in tables.entries(given) {
+        match tables.call.heap().text_of(&key).and_then(|name| object.part(name)) {
+            Some(Part::Column(place)) if !object.columns[place].is_read_only => {
+                take(tables, row, given, &object.columns[place], (key, value))?;
+            }
+            Some(Part::Parent(place)) if tables.get(given, &object.columns[place].name)?.is_null() => {
+                if let Some(id) = by_external_id(tables, value)? {
+                    tables.set(row, &object.columns[place].name, id)?;
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(row)
+}
+
+fn with_defaults(tables: &mut Tables, class: ClassId) -> Result {
+    let object = tables.object(class)?;
+    let (row, _) = new_record(tables.call, class)?;
+    for (place, column) in object.columns.iter().enumerate() {
         if column.name == "OwnerId" {
             tables.set(row, "OwnerId", tables.user)?;
         } else if column.formula.is_none() && (column.default.is_some() || column.kind == ColumnKind::Boolean)
@@ -49,23 +67,10 @@ pub fn stage(tables: &mut Tables) -> Result {
             tables.set(row, &column.name, value)?;
         }
     }
-    for (key, value) in tables.entries(given) {
-        match tables.call.heap().text_of(&key).and_then(|name| object.part(name)) {
-            Some(Part::Column(place)) if !object.columns[place].is_read_only => {
-                take(tables, row, given, &object.columns[place], (key, value))?;
-            }
-            Some(Part::Parent(place)) if tables.get(given, &object.columns[place].name)?.is_null() => {
-                by_external_id(tables, value)?
-                    .into_iter()
-                    .try_for_each(|id| tables.set(row, &object.columns[place].name, id))?;
-            }
-            _ => {}
-        }
-    }
     Ok(row)
 }
 
-/// Whether a default needs no working out. A percentage's is a fraction, and so does.
+/// Whether a default is a plain value and not a formula. A percentage's default is a fraction, so it is evaluated.
 fn is_literal(default: &str, column: &Column) -> bool {
     let is_quoted = |quote| {
         default
@@ -100,7 +105,7 @@ pub fn truncate(tables: &mut Tables, row: Value) -> Result<()> {
     Ok(())
 }
 
-/// As the platform stores it.
+/// A value as the platform stores it: trimmed, in its picklist's case, at its currency's scale or in whole seconds.
 fn tidy(tables: &mut Tables, column: &Column, value: Value) -> Result {
     match tables.call.heap().text_of(&value) {
         Some(text) if column.kind == ColumnKind::Email || column.name == "Username" => {
@@ -133,9 +138,8 @@ fn whole_seconds(moment: Value) -> Result {
 }
 
 /// A copy with its formulas. One that wavestep cannot work out fails only if it is read.
-pub fn for_trigger(tables: &mut Tables) -> Result {
-    let (row, origin) =
-        (tables.call.value(1), if tables.call.boolean(2)? { Origin::Trigger } else { Origin::ReadOnly });
+pub fn for_trigger(tables: &mut Tables, row: Value, is_writable: bool) -> Result {
+    let origin = if is_writable { Origin::Trigger } else { Origin::ReadOnly };
     let made = copy_as(tables, row, Tag { class: row.class(), variant: origin as u16 })?;
     for column in tables.object(row.class())?.columns.iter().filter(|column| column.formula.is_some()) {
         match column_value(tables, row, column) {
@@ -147,8 +151,8 @@ pub fn for_trigger(tables: &mut Tables) -> Result {
 }
 
 /// Stores a copy, with an Id and all else that the platform fills in.
-pub fn save(tables: &mut Tables) -> Result {
-    let (given, now) = (tables.call.value(1), whole_seconds(tables.call.value(2))?);
+pub fn save(tables: &mut Tables, given: Value, now: Value) -> Result {
+    let now = whole_seconds(now)?;
     let (object, (row, _)) = (tables.object(given.class())?, new_record(tables.call, given.class())?);
     let old = tables.row(given.class(), tables.id(given))?;
     let serial = if old.is_null() { tables.serial()? } else { 0 };
@@ -170,7 +174,9 @@ pub fn save(tables: &mut Tables) -> Result {
             "CreatedById" if old.is_null() => tables.user,
             "LastModifiedDate" | "SystemModstamp" => now,
             "LastModifiedById" => tables.user,
-            _ if let Some(format) = column.numbering.as_ref().filter(|_| old.is_null()) => {
+            _ if old.is_null()
+                && let Some(format) = &column.numbering =>
+            {
                 numbered(&dated(tables, format)?, serial).give(tables.call)?
             }
             _ => continue,

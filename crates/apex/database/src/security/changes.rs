@@ -96,12 +96,15 @@ fn may_lead_to(
     column: &Column,
     id: Value,
 ) -> Result<bool> {
-    let needed = match () {
-        _ if column.cascades && object.name.ends_with("Share") => Level::All,
+    let needed = if column.cascades && object.name.ends_with("Share") {
+        Level::All
+    } else if column.targets.len() > 1 {
         // Whoever may read a record may add an activity to it.
-        _ if column.targets.len() > 1 => Level::Read,
-        _ if column.is_master && object.sharing == Sharing::ControlledByParent => Level::Edit,
-        _ => Level::Read,
+        Level::Read
+    } else if column.is_master && object.sharing == Sharing::ControlledByParent {
+        Level::Edit
+    } else {
+        Level::Read
     };
     let parent = tables.parent(column, id)?;
     Ok(parent.is_null() || reaches(tables, rights, parent, needed)?)

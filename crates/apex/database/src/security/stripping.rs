@@ -61,7 +61,9 @@ impl Stripper<'_> {
                 self.removed.push(format!("{}.{}", object.name, object.name_of(part)));
             } else if !matches!(part, Part::Column(_)) {
                 let inner = value.as_list().map_or(vec![value], |list| tables.call.heap()[list].to_vec());
-                inner.into_iter().try_for_each(|inner| self.record(tables, inner, depth))?;
+                for inner in inner {
+                    self.record(tables, inner, depth)?;
+                }
             }
         }
         Ok(())

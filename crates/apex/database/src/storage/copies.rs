@@ -41,7 +41,9 @@ pub fn copy(tables: &mut Tables, row: Value) -> Result {
 pub fn copy_as(tables: &mut Tables, row: Value, tag: Tag) -> Result {
     let made = tables.call.context.new_tagged_map(tag);
     tables.copying(made, row, |tables| {
-        tables.entries(row).into_iter().for_each(|(key, value)| tables.put_at(made, key, value));
+        for (key, value) in tables.entries(row) {
+            tables.put_at(made, key, value);
+        }
         Ok(made)
     })
 }

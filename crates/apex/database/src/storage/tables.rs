@@ -129,9 +129,9 @@ impl<'c, 'a> Tables<'c, 'a> {
     }
 
     pub fn put_at(&mut self, map: Value, key: Value, value: Value) {
-        map.as_map()
-            .into_iter()
-            .for_each(|map| self.call.context.put(self.call.heap().look_up_any(map, key, None), value));
+        if let Some(map) = map.as_map() {
+            self.call.context.put(self.call.heap().look_up_any(map, key, None), value);
+        }
     }
 
     pub fn get(&mut self, row: Value, name: &str) -> Result {
@@ -215,7 +215,9 @@ impl<'c, 'a> Tables<'c, 'a> {
                 }
                 None => records::default_of(self.call, object, place)?,
             };
-            value.into_iter().try_for_each(|value| self.set(row, &column.name, value))?;
+            if let Some(value) = value {
+                self.set(row, &column.name, value)?;
+            }
         }
         Ok(row)
     }
@@ -233,10 +235,11 @@ impl<'c, 'a> Tables<'c, 'a> {
 
     /// The row that a reference leads to, or null.
     pub fn parent(&mut self, column: &Column, id: Value) -> Result {
+        if id.is_null() {
+            return Ok(Value::NULL);
+        }
         let model = self.call.model;
-        for class in
-            column.targets.iter().filter(|_| !id.is_null()).filter_map(|target| model.record_class(target))
-        {
+        for class in column.targets.iter().filter_map(|target| model.record_class(target)) {
             let row = if column.kind == ColumnKind::Reference {
                 self.row(class, id)?
             } else {
@@ -258,9 +261,10 @@ impl<'c, 'a> Tables<'c, 'a> {
 
     /// The rows that lead to this one, or once did, of one object or of all.
     pub fn linked(&mut self, id: Value, only: Option<ClassId>) -> Result<Vec<Value>> {
-        match only {
-            Some(class) => _ = self.table(class)?,
-            None => self.make_tables_leading_to(id)?,
+        if let Some(class) = only {
+            self.table(class)?;
+        } else {
+            self.make_tables_leading_to(id)?;
         }
         let children = self.at(self.links.into(), id).as_map();
         let entries: Vec<_> =
@@ -293,10 +297,13 @@ impl<'c, 'a> Tables<'c, 'a> {
     /// The rows that have this value, other than deleted ones.
     pub fn having(&mut self, class: ClassId, column: &Column, value: Value) -> Result<Vec<Value>> {
         let (index_key, wanted) = (self.index_key(column, value)?, key_of(self, value, column));
-        let rows = match () {
-            _ if wanted.is_none() => Vec::new(),
-            _ if is_key(column) || is_indexed(column) => self.linked(index_key, Some(class))?,
-            _ => self.rows(class)?,
+        if wanted.is_none() {
+            return Ok(Vec::new());
+        }
+        let rows = if is_key(column) || is_indexed(column) {
+            self.linked(index_key, Some(class))?
+        } else {
+            self.rows(class)?
         };
         let mut found = Vec::new();
         for row in rows {

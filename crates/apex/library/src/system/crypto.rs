@@ -117,14 +117,10 @@ fn chained(call: &Call, vector: &[u8], input: &[u8], encrypts: bool) -> Result<V
     where
         C: BlockCipherEncrypt + BlockCipherDecrypt + KeyInit,
     {
-        match encrypts {
-            true => Some(
-                cbc::Encryptor::<C>::new_from_slices(key, vector).ok()?.encrypt_padded_vec::<Pkcs7>(input),
-            ),
-            false => cbc::Decryptor::<C>::new_from_slices(key, vector)
-                .ok()?
-                .decrypt_padded_vec::<Pkcs7>(input)
-                .ok(),
+        if encrypts {
+            Some(cbc::Encryptor::<C>::new_from_slices(key, vector).ok()?.encrypt_padded_vec::<Pkcs7>(input))
+        } else {
+            cbc::Decryptor::<C>::new_from_slices(key, vector).ok()?.decrypt_padded_vec::<Pkcs7>(input).ok()
         }
     }
     let key = key(call)?;

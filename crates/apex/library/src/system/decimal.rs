@@ -41,7 +41,7 @@ fn refusal(message: &str) -> Fault {
 /// Unlike `BigDecimal`, it takes no underscores.
 pub fn parse(text: &str) -> Option<BigDecimal> {
     let is_plain = text.bytes().all(|byte| b"0123456789+-.eE".contains(&byte));
-    text.parse().ok().filter(|_| is_plain)
+    if is_plain { text.parse().ok() } else { None }
 }
 
 fn scale(call: &Call, place: usize) -> Result<i64> {

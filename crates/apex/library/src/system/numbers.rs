@@ -69,7 +69,7 @@ fn parse_double(text: &str) -> Option<f64> {
     let text = text.trim_matches(|each| each <= ' ');
     let digits = text.strip_suffix(['d', 'D', 'f', 'F']).unwrap_or(text);
     let is_named = ["NaN", "Infinity"].contains(&text.trim_start_matches(['+', '-']));
-    digits.parse().ok().filter(|_| is_named || digits.contains(|each: char| each.is_ascii_digit()))
+    if is_named || digits.contains(|each: char| each.is_ascii_digit()) { digits.parse().ok() } else { None }
 }
 
 /// A tie goes up.

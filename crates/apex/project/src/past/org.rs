@@ -62,7 +62,9 @@ pub fn settings(reader: &mut Reader) -> Result<Fields> {
     let mut settings = vec![("user".into(), Data::Plain(user(reader)?))];
     for name in CLOCK {
         let value = store_field(reader, name)?;
-        settings.extend((value != Value::Null).then(|| (name.into(), Data::Plain(value))));
+        if value != Value::Null {
+            settings.push((name.into(), Data::Plain(value)));
+        }
     }
     Ok(settings)
 }

@@ -59,7 +59,9 @@ impl Builder {
             ("IsActive", is_active.to_string()),
             ("ManageableState", "unmanaged".into()),
         ];
-        own.extend(is_active.then(|| ("ActiveVersionId", version.clone())));
+        if is_active {
+            own.push(("ActiveVersionId", version.clone()));
+        }
         own.extend(given(root, &[("TriggerOrder", "triggerOrder")]));
         let start = [
             ("TriggerType", "triggerType"),
@@ -97,10 +99,11 @@ impl Builder {
 
     pub(super) fn add_rule(&mut self, object: &str, rule: Node) {
         self.custom_object(object);
-        let parts = text(rule, "errorConditionFormula")
-            .zip(text(rule, "errorMessage"))
-            .filter(|_| is_set(rule, "active"));
-        if let Some((object, (condition, message))) = self.find(object).zip(parts) {
+        if let Some(object) = self.find(object)
+            && is_set(rule, "active")
+            && let Some(condition) = text(rule, "errorConditionFormula")
+            && let Some(message) = text(rule, "errorMessage")
+        {
             object.rules.push(Rule { condition, message, field: text(rule, "errorDisplayField") });
         }
     }
@@ -204,7 +207,9 @@ impl Builder {
             .filter_map(|rule| Some((name.into(), format!("the workflow rule {}", text(rule, "fullName")?))));
         for (object, automation) in flows.chain(rules) {
             self.custom_object(&object);
-            self.find(&object).into_iter().for_each(|object| object.automations.push(automation.clone()));
+            if let Some(object) = self.find(&object) {
+                object.automations.push(automation.clone());
+            }
         }
     }
 }

@@ -41,7 +41,9 @@ impl Builder {
             for entry in walkdir::WalkDir::new(path).max_depth(1).follow_links(true).sort_by_file_name() {
                 let entry = entry.map_err(|cause| unusable(path, cause))?;
                 let is_wanted = entry.depth() == 0 || has_extension(entry.path(), &["json", "csv"]);
-                files.extend((is_wanted && !entry.file_type().is_dir()).then(|| entry.into_path()));
+                if is_wanted && !entry.file_type().is_dir() {
+                    files.push(entry.into_path());
+                }
             }
             if files.is_empty() {
                 return Err(unusable(path, "it holds no .json or .csv file"));
@@ -153,7 +155,7 @@ impl Reader<'_> {
                 .split(['-', '.', ' '])
                 .flat_map(|word| if word.contains("__") { vec![word] } else { word.split('_').collect() });
             let found: HashSet<&str> = words.filter_map(named).collect();
-            found.iter().next().copied().filter(|_| found.len() == 1)
+            if found.len() == 1 { found.into_iter().next() } else { None }
         };
         let found = named(&stem).or_else(by_id).or_else(by_word).map(String::from);
         found.ok_or_else(|| {
@@ -176,7 +178,9 @@ impl Reader<'_> {
             (vec![("Id".to_owned(), id.clone())], BTreeMap::new(), Vec::new());
         let reference_name =
             record.get("attributes").and_then(|attributes| attributes["referenceId"].as_str());
-        reference_name.into_iter().for_each(|known| self.links.name(&format!("@{known}"), self.export, &id));
+        if let Some(known) = reference_name {
+            self.links.name(&format!("@{known}"), self.export, &id);
+        }
         for (field, value) in
             record.iter().filter(|(field, value)| *field != "attributes" && !is_blank(value))
         {

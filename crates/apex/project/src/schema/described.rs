@@ -25,7 +25,7 @@ impl Builder {
             if has_extension(&path, &["json"]) {
                 let file = read_json(&path)?;
                 let described = file.get("result").unwrap_or(&file);
-                let name = text(described, "name").filter(|_| described["fields"].is_array());
+                let name = if described["fields"].is_array() { text(described, "name") } else { None };
                 // `sf` writes its own failure as JSON too.
                 let failure = text(&file, "message")
                     .map(|message| format!(", but says: {message}"))
@@ -42,7 +42,10 @@ impl Builder {
 
     /// An Id says which object it is of, and one of the project's may have been given the org's prefix for this one.
     fn free_prefix(&self, object: &str, wanted: &str) -> Option<String> {
-        let letter = wanted.get(..1).filter(|_| wanted.len() == 3)?;
+        if wanted.len() != 3 {
+            return None;
+        }
+        let letter = wanted.get(..1)?;
         let others =
             ('a'..='z').flat_map(|first| ('a'..='z').map(move |second| format!("{letter}{first}{second}")));
         let is_free = |prefix: &String| {
@@ -64,7 +67,11 @@ impl Builder {
             [object.label, object.plural_label] =
                 ["label", "labelPlural"].map(|key| text(described, key).unwrap_or(name.into()));
             // The Ids of its first rows have its prefix already.
-            object.prefix = prefix.filter(|_| object.rows.is_empty()).unwrap_or(object.prefix.clone());
+            if object.rows.is_empty()
+                && let Some(prefix) = prefix
+            {
+                object.prefix = prefix;
+            }
             object.has_feed |= described["feedEnabled"] == true;
             object.is_custom_setting |= described["customSetting"] == true;
         }

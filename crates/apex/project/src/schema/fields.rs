@@ -91,27 +91,10 @@ impl Builder {
         // A field of Activity is on both kinds of activity.
         for object in if object == "Activity" { vec!["Task", "Event"] } else { vec![object] } {
             self.add_column(object, column(name, field), plural.clone());
-            for axis in ["Latitude", "Longitude"]
-                .into_iter()
-                .filter(|_| text(field, "type").as_deref() == Some("Location"))
-            {
-                let whole = column(name, field);
-                let (name, label) = (
-                    format!("{}__{axis}__s", name.trim_end_matches("__c")),
-                    format!("{} ({axis})", whole.label),
-                );
-                self.add_column(
-                    object,
-                    Column {
-                        name,
-                        label,
-                        kind: ColumnKind::Double,
-                        is_read_only: false,
-                        is_required: is_set(field, "required"),
-                        ..whole
-                    },
-                    None,
-                );
+            if text(field, "type").as_deref() == Some("Location") {
+                for axis in ["Latitude", "Longitude"] {
+                    self.add_column(object, coordinate(name, field, axis), None);
+                }
             }
             self.shared_picklists.extend(set.clone().map(|set| [object.into(), name.into(), set]));
         }
@@ -198,6 +181,19 @@ impl Builder {
     }
 }
 
+/// The field that holds the latitude or the longitude of a location.
+fn coordinate(name: &str, location: Node, axis: &str) -> Column {
+    let whole = column(name, location);
+    Column {
+        name: format!("{}__{axis}__s", name.trim_end_matches("__c")),
+        label: format!("{} ({axis})", whole.label),
+        kind: ColumnKind::Double,
+        is_read_only: false,
+        is_required: is_set(location, "required"),
+        ..whole
+    }
+}
+
 pub(super) fn column(name: &str, field: Node) -> Column {
     let written = text(field, "type").unwrap_or_default();
     let kind = match written.as_str() {
@@ -231,10 +227,10 @@ pub(super) fn column(name: &str, field: Node) -> Column {
         name: name.into(),
         label: text(field, "label").unwrap_or_else(|| name.into()),
         kind,
-        relationship: name
-            .strip_suffix("__c")
-            .filter(|_| !targets.is_empty())
-            .map(|stem| format!("{stem}__r")),
+        relationship: match name.strip_suffix("__c") {
+            Some(stem) if !targets.is_empty() => Some(format!("{stem}__r")),
+            _ => None,
+        },
         targets,
         is_required: (is_set(field, "required") && kind != ColumnKind::Location) || written == "MasterDetail",
         is_read_only: formula.is_some() || written == "AutoNumber" || kind == ColumnKind::Location,
@@ -258,12 +254,12 @@ pub(super) fn column(name: &str, field: Node) -> Column {
         formula,
         is_summary: written == "Summary",
         blanks_are_zero: text(field, "formulaTreatBlanksAs").as_deref() == Some("BlankAsZero"),
-        numbering: text(field, "displayFormat").filter(|_| written == "AutoNumber"),
+        numbering: if written == "AutoNumber" { text(field, "displayFormat") } else { None },
         is_restricted: children(field, "valueSet").any(|set| is_set(set, "restricted")),
         choices: values.choices,
         choice_labels: values.labels,
         controller: children(field, "valueSet").find_map(|set| text(set, "controllingField")),
-        default_formula: text(field, "defaultValue").filter(|_| kind != ColumnKind::Boolean),
+        default_formula: if kind == ColumnKind::Boolean { None } else { text(field, "defaultValue") },
         help: text(field, "inlineHelpText"),
         precision: number("precision").unwrap_or(0),
         is_html: written == "Html",

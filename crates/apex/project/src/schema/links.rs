@@ -34,7 +34,7 @@ type Index = HashMap<Vec<String>, Vec<String>>;
 
 /// An Id is the same without its checksum.
 fn key(name: &str) -> &str {
-    name.get(..15).filter(|_| name.len() == 18 && !name.starts_with('@')).unwrap_or(name)
+    if name.len() == 18 && !name.starts_with('@') { name.get(..15).unwrap_or(name) } else { name }
 }
 
 impl Links {
@@ -121,8 +121,11 @@ impl Links {
         let fields = wanted.iter().filter(|(field, _)| !field.eq_ignore_ascii_case("id"));
         let (names, values): (Vec<String>, Vec<String>) =
             fields.map(|(field, text)| (field.to_lowercase(), text.to_lowercase())).unzip();
+        if names.is_empty() {
+            return Vec::new();
+        }
         let mut found = Vec::new();
-        for target in column.targets.iter().filter(|_| !names.is_empty()) {
+        for target in &column.targets {
             let index = self.indexes.entry((target.clone(), names.clone())).or_insert_with(|| {
                 let mut index = Index::new();
                 for row in objects.find(target).into_iter().flat_map(|object| &object.rows) {

@@ -22,9 +22,10 @@ pub(super) fn is_set(node: Node, name: &str) -> bool {
 impl Builder {
     /// Makes sure of a custom object, with the fields that its kind implies.
     pub(super) fn custom_object(&mut self, name: &str) {
-        let Some((label, suffix)) = name.rsplit_once("__").filter(|_| self.find(name).is_none()) else {
+        let Some((label, suffix)) = name.rsplit_once("__") else { return };
+        if self.find(name).is_some() {
             return;
-        };
+        }
         let (letter, sets): (_, &[_]) = match suffix {
             "mdt" => ('m', &["+id", "+metadata"]),
             "Share" => ('s', &["+id", "+share"]),
@@ -46,7 +47,9 @@ impl Builder {
             secured_as: ["c", "e", "b", "x"].contains(&suffix).then(|| name.into()),
             ..Object::default()
         });
-        sets.iter().for_each(|set| self.add_set(name, set));
+        for set in sets {
+            self.add_set(name, set);
+        }
     }
 
     pub(super) fn add_object(&mut self, name: &str, root: Node) {
@@ -82,11 +85,21 @@ impl Builder {
             );
         }
         let full_name = |node| text(node, "fullName").unwrap_or_default();
-        children(root, "fieldSets").for_each(|set| self.add_field_set(name, set));
-        children(root, "validationRules").for_each(|rule| self.add_rule(name, rule));
-        children(root, "recordTypes").for_each(|each| self.add_record_type(name, &full_name(each), each));
-        children(root, "sharingReasons").for_each(|each| self.add_sharing_reason(name, &full_name(each)));
-        children(root, "fields").for_each(|field| self.add_field(name, &full_name(field), field));
+        for set in children(root, "fieldSets") {
+            self.add_field_set(name, set);
+        }
+        for rule in children(root, "validationRules") {
+            self.add_rule(name, rule);
+        }
+        for each in children(root, "recordTypes") {
+            self.add_record_type(name, &full_name(each), each);
+        }
+        for each in children(root, "sharingReasons") {
+            self.add_sharing_reason(name, &full_name(each));
+        }
+        for field in children(root, "fields") {
+            self.add_field(name, &full_name(field), field);
+        }
     }
 
     /// An object that the platform makes for a custom one. Gives its name, if it is new.
@@ -119,8 +132,8 @@ impl Builder {
         self.add_share(object);
         let share = object.strip_suffix("__c").and_then(|stem| self.find(&format!("{stem}__Share")));
         let columns = share.into_iter().flat_map(|share| &mut share.columns);
-        columns
-            .filter(|column| column.name == "RowCause")
-            .for_each(|column| column.choices.push(reason.into()));
+        for column in columns.filter(|column| column.name == "RowCause") {
+            column.choices.push(reason.into());
+        }
     }
 }

@@ -41,9 +41,15 @@ struct Builder {
 pub fn load(project: &Project) -> Result<Schema, LaunchError> {
     let mut builder = Builder::default();
     builder.schema.objects = standard::objects();
-    project.files.iter().for_each(|file| builder.announce(file));
-    project.files.iter().try_for_each(|file| builder.add_metadata(file))?;
-    project.descriptions.iter().try_for_each(|folder| builder.add_descriptions(folder))?;
+    for file in &project.files {
+        builder.announce(file);
+    }
+    for file in &project.files {
+        builder.add_metadata(file)?;
+    }
+    for folder in &project.descriptions {
+        builder.add_descriptions(folder)?;
+    }
     builder.finish_fields();
     builder.add_change_events(project);
     for (parent, child) in std::mem::take(&mut builder.children) {

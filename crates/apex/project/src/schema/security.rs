@@ -146,7 +146,9 @@ impl Builder {
             let fields = [("UserLicenseId".into(), license), ("UserType".into(), "Standard".into())];
             self.change_row("Profile", &id, fields);
             let made = set_of_profile(&vec![("Id".into(), id)]);
-            self.find("PermissionSet").into_iter().for_each(|sets| sets.rows.push(made.clone()));
+            if let Some(sets) = self.find("PermissionSet") {
+                sets.rows.push(made.clone());
+            }
         }
         self.change_row("PermissionSet", &set, user_permissions(root));
         self.add_permissions(&set, root);

@@ -96,7 +96,9 @@ fn set(name: &str) -> &'static str {
 
 impl Builder {
     pub(super) fn add_set(&mut self, object: &str, name: &str) {
-        columns(set(name)).for_each(|column| self.add_column(object, column, None));
+        for column in columns(set(name)) {
+            self.add_column(object, column, None);
+        }
     }
 }
 
@@ -122,6 +124,7 @@ fn column(kind: ColumnKind, words: &str) -> Column {
         _ => 0,
     };
     let name = first_word(words);
+    let usual_relationship = if kind == ColumnKind::Reference { name.strip_suffix("Id") } else { None };
     let summary = |key, function: String| {
         let reference = value(words, key)?;
         Some(format!("SELECT {function} FROM {} WHERE {reference} = :Id", reference.split_once('.')?.0))
@@ -133,8 +136,7 @@ fn column(kind: ColumnKind, words: &str) -> Column {
         label: option(words, "label").unwrap_or_else(|| spaced(name).replace(" Id", " ID")),
         kind,
         targets: list("to"),
-        relationship: option(words, "as")
-            .or_else(|| name.strip_suffix("Id").filter(|_| kind == ColumnKind::Reference).map(String::from)),
+        relationship: option(words, "as").or(usual_relationship.map(String::from)),
         is_required: has(words, "required"),
         is_read_only: has(words, "fixed") || formula.is_some(),
         is_final: has(words, "final"),

@@ -201,7 +201,8 @@ fn summing(
     let mut groups = BTreeMap::<_, Vec<Row>>::new();
     for (_, row) in rows.iter().filter(|(_, row)| condition.holds(row)) {
         for totals in levels[kind] {
-            let key = [0, 1].map(|place| (totals[place], row[keys[place]].filter(|_| !totals[place])));
+            let key =
+                [0, 1].map(|place| (totals[place], if totals[place] { None } else { row[keys[place]] }));
             groups.entry(key).or_default().push(*row);
         }
     }

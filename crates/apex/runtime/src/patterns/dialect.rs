@@ -110,7 +110,11 @@ impl<'a> Translator<'a> {
     fn push_escape(&mut self, escape: Escape) {
         match escape {
             Escape::Character(code) => self.push_plain(code),
-            Escape::Quoted(text) => text.chars().for_each(|each| self.push_plain(each.into())),
+            Escape::Quoted(text) => {
+                for each in text.chars() {
+                    self.push_plain(each.into());
+                }
+            }
             Escape::Other(text) => self.out += &text,
         }
     }

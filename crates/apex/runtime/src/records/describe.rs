@@ -256,9 +256,9 @@ fn with_defaults(call: &mut Call) -> Result {
     let (class, object) = object_at(call, 0)?;
     let (record, fields) = new_record(call, class)?;
     for (place, column) in object.columns.iter().enumerate().filter(|(_, column)| !column.is_read_only) {
-        default_of(call, object, place)?
-            .into_iter()
-            .try_for_each(|value| put(call, fields, &column.name, value))?;
+        if let Some(value) = default_of(call, object, place)? {
+            put(call, fields, &column.name, value)?;
+        }
     }
     Ok(record)
 }

@@ -206,7 +206,10 @@ fn copy(
     options @ [keeps_id, is_deep, keeps_times]: [bool; 3],
     depth: usize,
 ) -> Result {
-    let Some(fields) = original.as_map().filter(|_| depth < DEEPEST_COPY) else { return Ok(original) };
+    if depth >= DEEPEST_COPY {
+        return Ok(original);
+    }
+    let Some(fields) = original.as_map() else { return Ok(original) };
     let tag = if origin(original) == Some(Origin::Query) {
         original.tag()
     } else {

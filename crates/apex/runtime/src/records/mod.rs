@@ -89,12 +89,13 @@ fn named_part(call: &Call) -> Result<Part> {
     let (class, object) = object_at(call, 0)?;
     let Ok(name) = call.text(1) else {
         let (owner, column) = (object_at(call, 1)?, column_at(call, 1)?);
-        return match owner.0 == class {
-            true => Ok(Part::Column(usize::from(call.scalar(1)? as u16))),
-            false => Err(refusal(format!(
+        return if owner.0 == class {
+            Ok(Part::Column(usize::from(call.scalar(1)? as u16)))
+        } else {
+            Err(refusal(format!(
                 "{}.{} does not belong to SObject type {}",
                 owner.1.name, column.name, object.name
-            ))),
+            )))
         };
     };
     object

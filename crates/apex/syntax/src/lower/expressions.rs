@@ -208,7 +208,9 @@ impl Lowering<'_> {
             }
             text += &self.text[std::mem::replace(&mut copied, next.end_byte())..next.start_byte()];
             text += &if is_bind { format!(":_{} ", binds.len()) } else { " ".into() };
-            binds.extend(is_bind.then(|| self.expression(part(next, 0)?)).transpose()?);
+            if is_bind {
+                binds.push(self.expression(part(next, 0)?)?);
+            }
         }
         text += &self.text[copied..body.end_byte()];
         let selected = part_of_kind(body, "select_clause").map(parts).unwrap_or_default();

@@ -162,12 +162,16 @@ impl<'a> Parser<'a> {
     }
 
     pub fn selected(&mut self) -> Parsed<Selected> {
-        Ok(match () {
-            _ if self.takes("(") => Selected::Children(self.inside(Self::query)?.into()),
-            _ if self.takes("fields (") => Selected::Fields(self.inside(Self::name)?.to_lowercase()),
-            _ if self.takes("format (") => Selected::Formatted(self.inside(Self::term)?, self.alias()),
-            _ if self.takes("typeof") => Selected::TypeOf(self.type_of()?),
-            _ => Selected::Term(self.term()?, self.alias()),
+        Ok(if self.takes("(") {
+            Selected::Children(self.inside(Self::query)?.into())
+        } else if self.takes("fields (") {
+            Selected::Fields(self.inside(Self::name)?.to_lowercase())
+        } else if self.takes("format (") {
+            Selected::Formatted(self.inside(Self::term)?, self.alias())
+        } else if self.takes("typeof") {
+            Selected::TypeOf(self.type_of()?)
+        } else {
+            Selected::Term(self.term()?, self.alias())
         })
     }
 
@@ -206,9 +210,10 @@ impl<'a> Parser<'a> {
     fn distance(&mut self) -> Parsed<Term> {
         let field = Term::field(self.name()?);
         self.expect(",")?;
-        let mut arguments = match self.takes("geolocation (") {
-            true => self.inside(|this| this.list(",", Self::operand))?,
-            false => vec![self.operand()?],
+        let mut arguments = if self.takes("geolocation (") {
+            self.inside(|this| this.list(",", Self::operand))?
+        } else {
+            vec![self.operand()?]
         };
         self.expect(",")?;
         arguments.push(self.operand()?);
@@ -266,9 +271,12 @@ impl<'a> Parser<'a> {
             _ if self.takes("false") => Operand::Boolean(false),
             _ if self.takes(":") => Operand::Bind(self.name()?),
             _ if self.takes("'") => Operand::Text(self.string()?),
-            _ if self.takes("(") => self.inside(|this| match this.peek().eq_ignore_ascii_case("select") {
-                true => this.query().map(|query| Operand::Query(Box::new(query))),
-                false => this.list(",", Self::operand).map(Operand::List),
+            _ if self.takes("(") => self.inside(|this| {
+                if this.peek().eq_ignore_ascii_case("select") {
+                    this.query().map(|query| Operand::Query(Box::new(query)))
+                } else {
+                    this.list(",", Self::operand).map(Operand::List)
+                }
             })?,
             token if token.starts_with(|c: char| c.is_ascii_digit() || "+-".contains(c)) => {
                 Operand::Literal(self.next().into())

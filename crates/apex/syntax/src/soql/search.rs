@@ -47,7 +47,11 @@ pub fn parse_search(text: &str) -> Parsed<Search> {
     let (mut returning, mut narrowed_by) = (parser.list(",", Parser::returned)?, None);
     while parser.peek().eq_ignore_ascii_case("with") {
         match parser.mode() {
-            Some(mode) => returning.iter_mut().for_each(|query| query.mode = Some(mode)),
+            Some(mode) => {
+                for query in &mut returning {
+                    query.mode = Some(mode);
+                }
+            }
             None => narrowed_by = parser.option()?.or(narrowed_by),
         }
     }

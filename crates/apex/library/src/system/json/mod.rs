@@ -60,10 +60,14 @@ fn list_tokens(call: &mut Call) -> Result {
         if matches!(token.kind, Kind::FieldName | Kind::EndObject | Kind::EndArray) {
             names.pop();
         }
-        names.extend((token.kind == Kind::FieldName).then_some(spelled));
+        if token.kind == Kind::FieldName {
+            names.push(spelled);
+        }
         let name = names.last().copied().unwrap_or(Value::NULL);
         items.extend([call.new_text(token.kind.name())?, spelled, token.offset.give(call)?, name]);
-        names.extend(matches!(token.kind, Kind::StartObject | Kind::StartArray).then_some(Value::NULL));
+        if matches!(token.kind, Kind::StartObject | Kind::StartArray) {
+            names.push(Value::NULL);
+        }
     }
     call.new_list(known::OBJECT, items)
 }

@@ -321,9 +321,11 @@ impl Reader<'_, '_> {
         let (model, named) =
             (self.call.model, node.field("attributes").and_then(|attributes| attributes.field("type")));
         let is_open = wanted == known::SOBJECT || model[wanted].name == "Name";
-        let class = match named.map(|name| &name.token.text).filter(|_| is_open) {
-            Some(name) => model.record_class(name).ok_or_else(|| unsupported(&format!("the type {name}")))?,
-            None => wanted,
+        let class = match named.map(|name| &name.token.text) {
+            Some(name) if is_open => {
+                model.record_class(name).ok_or_else(|| unsupported(&format!("the type {name}")))?
+            }
+            _ => wanted,
         };
         let untold = "Nested object for polymorphic foreign key must have an attributes field before any other fields.";
         let object = model.object(class).ok_or_else(|| self.refuse(node, untold.into()))?;
@@ -331,8 +333,10 @@ impl Reader<'_, '_> {
         for (name, given) in node.fields().filter(|(name, _)| name.token.text != "attributes") {
             let (name, value) = match object.part(model.without_namespace(&name.token.text)) {
                 Some(part) => {
-                    let given =
-                        given.field("records").filter(|_| matches!(part, Part::Children(_))).unwrap_or(given);
+                    let given = match part {
+                        Part::Children(_) => given.field("records").unwrap_or(given),
+                        _ => given,
+                    };
                     let of = loosely(given, model.part_type(object, part));
                     (
                         object.name_of(part),

@@ -248,9 +248,10 @@ impl Mistake {
         let before = &text[..self.offset];
         let (line, column) =
             (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default().chars().count() + 2);
-        match is_typed {
-            true => format!("{} at [line:{line}, column:{column}]", self.message),
-            false => format!("{} at input location [{line},{column}]", self.message),
+        if is_typed {
+            format!("{} at [line:{line}, column:{column}]", self.message)
+        } else {
+            format!("{} at input location [{line},{column}]", self.message)
         }
     }
 }

@@ -129,10 +129,10 @@ impl Writer<'_> {
     /// The fields of each class in its lineage, from the first ancestor's, in reverse alphabetical order.
     fn instance(&mut self, instance: Value) -> Result<()> {
         let (model, of) = (self.call.model, self.call.model.type_of(instance));
-        let fields = instance
-            .fields()
-            .filter(|_| has_open_fields(self.call, of))
-            .ok_or_else(|| no_such_json(self.call, of))?;
+        let fields = match instance.fields() {
+            Some(fields) if has_open_fields(self.call, of) => fields,
+            _ => return Err(no_such_json(self.call, of)),
+        };
         let slots = model[instance.class()].slots.iter().zip(&self.call.heap()[fields]);
         let mut slots: Vec<_> =
             slots.filter(|(slot, _)| !slot.is_transient && slot.readable.is_some()).collect();
@@ -222,7 +222,9 @@ pub fn indent(compact: &str) -> String {
                 open.push(next);
                 depth += 1;
                 out.push(next);
-                out.extend((!compact[offset..].starts_with("{}")).then(|| line(depth)));
+                if !compact[offset..].starts_with("{}") {
+                    out += &line(depth);
+                }
             }
             '}' => {
                 open.pop();

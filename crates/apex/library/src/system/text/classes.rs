@@ -57,10 +57,13 @@ fn split_by_category(call: &mut Call, keeps_words: bool) -> Result {
         if before != Some(category) {
             let starts_word = before == Some(GeneralCategory::UppercaseLetter)
                 && category == GeneralCategory::LowercaseLetter;
-            let capital = runs.last_mut().filter(|_| keeps_words && starts_word).and_then(String::pop);
+            let capital =
+                if keeps_words && starts_word { runs.last_mut().and_then(String::pop) } else { None };
             runs.push(capital.into_iter().collect());
         }
-        runs.last_mut().into_iter().for_each(|run| run.push(character));
+        if let Some(run) = runs.last_mut() {
+            run.push(character);
+        }
     }
     runs.retain(|run| !run.is_empty());
     call.new_list(known::STRING, runs)

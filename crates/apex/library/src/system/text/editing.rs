@@ -111,8 +111,10 @@ fn between(text: &str, open: &str, close: &str) -> Option<String> {
 /// Turkish and Azerbaijani have an i with a dot and one without, in both cases.
 fn dotted(call: &Call, changes: [(char, &str); 2]) -> Result<String> {
     let (own, language) = (call.text(0)?.to_owned(), call.text(1)?.split('_').next().unwrap_or_default());
-    let changes = changes.iter().filter(|_| ["tr", "az"].contains(&language));
-    Ok(changes.fold(own, |text, (from, to)| text.replace(*from, to)))
+    if !["tr", "az"].contains(&language) {
+        return Ok(own);
+    }
+    Ok(changes.iter().fold(own, |text, (from, to)| text.replace(*from, to)))
 }
 
 fn with_first<T: ExactSizeIterator<Item = char>>(text: &str, change: fn(char) -> T) -> String {

@@ -81,13 +81,10 @@ fn without_backslashes(text: &str, reads_all: bool) -> Result<String> {
         let (unit, length) = match after.chars().next() {
             Some('u') => {
                 let digits = after.get(1..5).unwrap_or(&after[1..]);
-                let unit = u16::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 4);
-                (
-                    Some(unit.ok_or_else(|| {
-                        string_exception(format!("Unable to parse unicode value: {digits}"))
-                    })?),
-                    5,
-                )
+                match u16::from_str_radix(digits, 16) {
+                    Ok(unit) if digits.len() == 4 => (Some(unit), 5),
+                    _ => return Err(string_exception(format!("Unable to parse unicode value: {digits}"))),
+                }
             }
             _ if !reads_all => (Some(b'\\'.into()), 0),
             Some('\\') => (Some(b'\\'.into()), 1),

@@ -110,11 +110,10 @@ fn offset_by_code_points(call: &Call) -> Result<i32> {
         own.text.char_indices().map(|(offset, _)| offset).chain([own.text.len()]).collect();
     let offset = own.offset(index);
     let place = starts.partition_point(|&start| start < offset) as i64 + count;
-    let found = usize::try_from(place).ok().and_then(|place| starts.get(place));
-    let found = found.filter(|_| (0..=own.length()).contains(&index));
-    found
-        .map(|&offset| own.index(offset))
-        .ok_or_else(|| string_exception(format!("Specified index is invalid: {index}")))
+    match usize::try_from(place).ok().and_then(|place| starts.get(place)) {
+        Some(&offset) if (0..=own.length()).contains(&index) => Ok(own.index(offset)),
+        _ => Err(string_exception(format!("Specified index is invalid: {index}"))),
+    }
 }
 
 fn character(call: &Call) -> Result<Option<String>> {
@@ -130,10 +129,13 @@ fn first(call: &Call, text: &str, part: &str) -> Result<i32> {
 
 fn last(call: &Call, text: &str, part: &str) -> Result<i32> {
     let (own, latest) = (Units::at(call, 0)?, call.optional(2, Call::long)?.unwrap_or(i64::MAX));
+    if latest < 0 {
+        return Ok(-1);
+    }
     let start = own.offset(latest);
-    let passes = i64::from(own.index(start)) > latest.max(0);
+    let passes = i64::from(own.index(start)) > latest;
     let end = text.floor_char_boundary(start - usize::from(passes) + part.len());
-    Ok(text[..end].rfind(part).filter(|_| latest >= 0).map_or(-1, |offset| own.index(offset)))
+    Ok(text[..end].rfind(part).map_or(-1, |offset| own.index(offset)))
 }
 
 /// The first character that is among the argument's, or else the first that is not.
