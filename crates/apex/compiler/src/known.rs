@@ -6,9 +6,9 @@ use wavestep_vm::{ClassId, Kind};
 macro_rules! known {
     ($($constant:ident $name:literal)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Place { $($constant),* }
+        enum Number { $($constant),* }
 
-        $(pub const $constant: ClassId = ClassId(Place::$constant as u16);)*
+        $(pub const $constant: ClassId = ClassId(Number::$constant as u16);)*
 
         pub const NAMES: &[&str] = &[$($name),*];
     };

@@ -27,16 +27,16 @@ pub use crate::model::{
 pub use crate::platform::needs_a_feature;
 pub use crate::relations::{is_text, number_rank};
 use crate::schema::Schema;
-pub use crate::types::{Lack, Type, TypeId};
+pub use crate::types::{Type, TypeId, Unavailable};
 
 pub struct Parsed {
     pub source: Arc<Source>,
     pub tree: Result<File, Box<Diagnostic>>,
-    pub origin: Origin,
+    pub origin: FileOrigin,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum FileOrigin {
     /// In this namespace.
     Library(&'static str),
     Project,
@@ -47,7 +47,7 @@ pub enum Origin {
 }
 
 impl Parsed {
-    pub fn new(source: Source, origin: Origin) -> Self {
+    pub fn new(source: Source, origin: FileOrigin) -> Self {
         let source = Arc::new(source);
         Self { tree: wavestep_apex_syntax::parse(&source), source, origin }
     }
@@ -62,19 +62,19 @@ pub struct Compiled {
 
 /// The library's files come first. It fails only if there are more classes than the VM can number.
 pub fn compile(files: &[&Parsed], schema: Schema, namespace: &str) -> Result<Compiled, String> {
-    let mut report =
-        Report { sources: files.iter().map(|file| file.source.clone()).collect(), found: Vec::new() };
-    let (mut model, bodies) = declare::all(files, schema, namespace, &mut report)?;
+    let mut diagnostics =
+        Diagnostics { sources: files.iter().map(|file| file.source.clone()).collect(), found: Vec::new() };
+    let (mut model, bodies) = declare::all(files, schema, namespace, &mut diagnostics)?;
     let mut functions: Vec<_> = model
         .function_ids()
         .zip(&bodies)
-        .map(|(id, code)| body::function(&model, id, code, &mut report))
+        .map(|(id, code)| body::function(&model, id, code, &mut diagnostics))
         .collect();
-    report.found.sort_by_key(|(source, found)| (*source, found.span.start));
-    report.found.dedup_by(|(a, first), (b, second)| {
+    diagnostics.found.sort_by_key(|(source, found)| (*source, found.span.start));
+    diagnostics.found.dedup_by(|(a, first), (b, second)| {
         (a, &first.span) == (b, &second.span) && first.message == second.message
     });
-    for (source, error) in report.found.iter().filter(|(_, found)| found.severity == Severity::Error) {
+    for (source, error) in diagnostics.found.iter().filter(|(_, found)| found.severity == Severity::Error) {
         model.errors.entry(*source).or_insert_with(|| does_not_compile(error));
     }
     for (id, function) in model.function_ids().zip(&mut functions) {
@@ -87,15 +87,15 @@ pub fn compile(files: &[&Parsed], schema: Schema, namespace: &str) -> Result<Com
         globals: model.globals.clone(),
         hidden_globals: model.classes.iter().filter(|class| class.initializer.is_some()).count(),
         classes: model.class_ids().map(|id| model.for_machine(id)).collect(),
-        sources: report.sources,
+        sources: diagnostics.sources,
         functions,
     };
-    Ok(Compiled { model, unit, diagnostics: report.found.into_iter().map(|(_, found)| found).collect() })
+    Ok(Compiled { model, unit, diagnostics: diagnostics.found.into_iter().map(|(_, found)| found).collect() })
 }
 
 /// The classes and objects of these files, with no function checked or compiled.
 pub fn declare(files: &[&Parsed], schema: Schema, namespace: &str) -> Result<Model, String> {
-    Ok(declare::all(files, schema, namespace, &mut Report::default())?.0)
+    Ok(declare::all(files, schema, namespace, &mut Diagnostics::default())?.0)
 }
 
 fn dialect() -> Dialect {
@@ -120,24 +120,24 @@ fn does_not_compile(error: &Diagnostic) -> String {
 }
 
 /// Why something does not compile.
-struct Refusal {
+struct CompileError {
     span: Span,
     message: String,
 }
 
-type Checked<T> = Result<T, Refusal>;
+type Checked<T> = Result<T, CompileError>;
 
 fn refuse<T>(span: &Span, message: impl Into<String>) -> Checked<T> {
-    Err(Refusal { span: span.clone(), message: message.into() })
+    Err(CompileError { span: span.clone(), message: message.into() })
 }
 
 #[derive(Default)]
-struct Report {
+struct Diagnostics {
     sources: Vec<Arc<Source>>,
     found: Vec<(SourceId, Diagnostic)>,
 }
 
-impl Report {
+impl Diagnostics {
     fn add(&mut self, source: SourceId, severity: Severity, span: &Span, message: impl Into<String>) {
         // What is typed in a debugger has no source.
         let Some(text) = self.sources.get(source.index()) else { return };
@@ -148,8 +148,8 @@ impl Report {
         self.add(source, Severity::Error, span, message);
     }
 
-    fn lack(&mut self, source: SourceId, span: &Span, lack: &Lack) {
-        if let Lack::Unsupported(what) = lack {
+    fn unavailable(&mut self, source: SourceId, span: &Span, unavailable: &Unavailable) {
+        if let Unavailable::Unsupported(what) = unavailable {
             self.add(source, Severity::Warning, span, format!("unsupported: {what}"));
         }
     }

@@ -10,7 +10,7 @@ use wavestep_vm::{ClassId, NativeId};
 
 use crate::known;
 use crate::schema::{Object, Schema};
-use crate::types::{Lack, Type, TypeId, Types};
+use crate::types::{Type, TypeId, Types, Unavailable};
 
 #[derive(Default)]
 pub struct Model {
@@ -21,7 +21,7 @@ pub struct Model {
     /// The top-level classes in lower case: the project's bare, and the library's after their namespace.
     pub(crate) names: FxHashMap<String, ClassId>,
     /// The project's classes that do not parse.
-    pub(crate) broken: FxHashMap<String, Lack>,
+    pub(crate) broken: FxHashMap<String, Unavailable>,
     /// The names that the project uses as those of sObject types, in lower case.
     pub(crate) objects: FxHashSet<String>,
     pub(crate) globals: Vec<Variable>,
@@ -58,7 +58,7 @@ pub struct Class {
     /// All that it extends or implements, nearest first, in terms of its own type parameters.
     pub supertypes: Vec<TypeId>,
     /// It extends a class that wavestep does not have.
-    pub lacks_parent: Option<Lack>,
+    pub unavailable_parent: Option<Unavailable>,
     pub parameters: Vec<String>,
     /// Its own, static or not.
     pub fields: Vec<Field>,
@@ -87,7 +87,7 @@ pub enum ClassKind {
     Class,
     Interface,
     Enum,
-    /// An sObject type, by its place in the schema.
+    /// An sObject type, by its index in the schema.
     Record(usize),
     /// What `Test.createStub` makes. Its last slot holds the provider.
     Stub,
@@ -248,7 +248,7 @@ impl Model {
     /// The schema of an sObject type.
     pub fn object(&self, class: ClassId) -> Option<&Object> {
         match self[class].kind {
-            ClassKind::Record(place) => self.schema.objects.get(place),
+            ClassKind::Record(index) => self.schema.objects.get(index),
             _ => None,
         }
     }

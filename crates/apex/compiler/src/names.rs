@@ -3,7 +3,7 @@
 use wavestep_apex_syntax::tree::TypeName;
 use wavestep_vm::ClassId;
 
-use crate::{Checked, Lack, Model, Report, Type, TypeId, Visibility, known, platform, refuse};
+use crate::{Checked, Diagnostics, Model, Type, TypeId, Unavailable, Visibility, known, platform, refuse};
 
 /// How deeply the type arguments in a name given at run time may nest.
 const DEEPEST_NAME: usize = 32;
@@ -35,7 +35,7 @@ impl Model {
 
     fn type_named_within(&self, name: &str, depth: usize) -> Option<TypeId> {
         let (name, depth) = (name.trim(), depth.checked_sub(1)?);
-        // The message of a failed cast spells `Object` so, and code reads types from it.
+        // The message of a failed cast writes `Object` that way, and code reads types from it.
         if name == "any" && depth + 1 < DEEPEST_NAME {
             return Some(known::OBJECT.into());
         }
@@ -56,7 +56,7 @@ impl Model {
     }
 
     /// What stands in the way of a name that no class has, if it is more than a mistake.
-    pub fn lack_at(&self, path: &[&str]) -> Option<Lack> {
+    pub fn unavailable_at(&self, path: &[&str]) -> Option<Unavailable> {
         let first = path[0].to_lowercase();
         let qualified = || self.broken.get(&path.get(..2)?.join(".").to_lowercase());
         if let Some(broken) = self.broken.get(&first).or_else(qualified) {
@@ -65,7 +65,7 @@ impl Model {
         // After an unknown first name, the rest may be in a managed package.
         let is_qualified = path.len() > 1 && !self.names.contains_key(&first);
         let is_foreign = is_qualified || self.objects.contains(&first) || platform::has(&first);
-        is_foreign.then(|| Lack::Unsupported(format!("the type {}", path.join("."))))
+        is_foreign.then(|| Unavailable::Unsupported(format!("the type {}", path.join("."))))
     }
 
     /// The classes whose statics and inner types its code may name bare: its own outer one, then its parents'.
@@ -114,21 +114,26 @@ impl Model {
         })
     }
 
-    pub(crate) fn resolve(&self, name: &TypeName, within: ClassId, report: &mut Report) -> Checked<TypeId> {
+    pub(crate) fn resolve(
+        &self,
+        name: &TypeName,
+        within: ClassId,
+        diagnostics: &mut Diagnostics,
+    ) -> Checked<TypeId> {
         let keys: Vec<&str> = name.path.iter().map(|part| part.key.as_str()).collect();
         if let [only] = keys[..]
-            && let Some(place) =
+            && let Some(index) =
                 self[within].parameters.iter().position(|known| known.eq_ignore_ascii_case(only))
         {
-            return Ok(self.types.intern(Type::Parameter(place)));
+            return Ok(self.types.intern(Type::Parameter(index)));
         }
         let written = || name.path.iter().map(|part| part.text.as_str()).collect::<Vec<_>>();
         let Some(class) = self.class_at(&keys, Some(within)) else {
-            let Some(lack) = self.lack_at(&written()) else {
+            let Some(unavailable) = self.unavailable_at(&written()) else {
                 return refuse(&name.span, format!("Invalid type: {}", written().join(".")));
             };
-            report.lack(self[within].source, &name.span, &lack);
-            return Ok(self.unknown(lack));
+            diagnostics.unavailable(self[within].source, &name.span, &unavailable);
+            return Ok(self.unknown(unavailable));
         };
         let is_hidden = self[class].visibility == Visibility::Private && self[class].outer.is_some();
         if is_hidden && self[class].source != self[within].source && !self[self.top_level(within)].is_test {
@@ -145,17 +150,22 @@ impl Model {
         if name.arguments.len() != self[class].parameters.len() {
             return refuse(&name.span, format!("Invalid type argument count for {}", self[class].full_name));
         }
-        let arguments = name.arguments.iter().map(|argument| self.resolve(argument, within, report));
+        let arguments = name.arguments.iter().map(|argument| self.resolve(argument, within, diagnostics));
         Ok(self.generic(class, &arguments.collect::<Checked<Vec<_>>>()?))
     }
 
     /// Reports a name that means nothing, and gives a type that causes no more errors.
-    pub(crate) fn resolve_or_report(&self, name: &TypeName, within: ClassId, report: &mut Report) -> TypeId {
-        self.resolve(name, within, report).unwrap_or_else(|refusal| {
-            report.error(self[within].source, &refusal.span, &refusal.message);
-            self.unknown(Lack::Broken(format!(
+    pub(crate) fn resolve_or_report(
+        &self,
+        name: &TypeName,
+        within: ClassId,
+        diagnostics: &mut Diagnostics,
+    ) -> TypeId {
+        self.resolve(name, within, diagnostics).unwrap_or_else(|error| {
+            diagnostics.error(self[within].source, &error.span, &error.message);
+            self.unknown(Unavailable::Broken(format!(
                 "{} does not compile: {}",
-                self[within].full_name, refusal.message
+                self[within].full_name, error.message
             )))
         })
     }

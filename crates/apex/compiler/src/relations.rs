@@ -1,10 +1,10 @@
-//! How types relate: what is a subtype, what converts, and how each is spelled.
+//! How types relate: what is a subtype, what converts, and how each is named.
 
 use wavestep_vm::{ClassId, Kind, Tag, Value};
 
 use crate::known::{self, NUMBERS};
-use crate::schema::{ColumnKind, Object, Part};
-use crate::{ClassKind, Lack, Model, Type, TypeId};
+use crate::schema::{ColumnKind, Object, ObjectPart};
+use crate::{ClassKind, Model, Type, TypeId, Unavailable};
 
 impl Model {
     pub fn generic(&self, class: ClassId, arguments: &[TypeId]) -> TypeId {
@@ -15,8 +15,8 @@ impl Model {
         self.generic(known::LIST, &[element.into()])
     }
 
-    pub(crate) fn unknown(&self, lack: Lack) -> TypeId {
-        self.types.intern(Type::Unknown(lack))
+    pub(crate) fn unknown(&self, unavailable: Unavailable) -> TypeId {
+        self.types.intern(Type::Unknown(unavailable))
     }
 
     /// `Object` for a type parameter and for an unknown type.
@@ -28,13 +28,13 @@ impl Model {
         if let Type::Class(_, arguments) = &self[id] { arguments } else { &[] }
     }
 
-    /// `Object` if it has none at this place.
-    pub fn argument(&self, id: TypeId, place: usize) -> TypeId {
-        self.arguments(id).get(place).copied().unwrap_or(known::OBJECT.into())
+    /// `Object` if it has none at this index.
+    pub fn argument(&self, id: TypeId, index: usize) -> TypeId {
+        self.arguments(id).get(index).copied().unwrap_or(known::OBJECT.into())
     }
 
-    pub fn lack(&self, id: TypeId) -> Option<&Lack> {
-        if let Type::Unknown(lack) = &self[id] { Some(lack) } else { None }
+    pub fn unavailable(&self, id: TypeId) -> Option<&Unavailable> {
+        if let Type::Unknown(unavailable) = &self[id] { Some(unavailable) } else { None }
     }
 
     pub fn tag(&self, id: TypeId) -> Tag {
@@ -54,7 +54,7 @@ impl Model {
     /// Puts the owner's type arguments in place of type parameters.
     pub fn substitute(&self, id: TypeId, owner: TypeId) -> TypeId {
         match &self[id] {
-            Type::Parameter(place) => self.argument(owner, *place),
+            Type::Parameter(index) => self.argument(owner, *index),
             Type::Class(class, arguments) if !arguments.is_empty() => {
                 let arguments = arguments.iter().map(|&argument| self.substitute(argument, owner)).collect();
                 self.types.intern(Type::Class(*class, arguments))
@@ -86,9 +86,9 @@ impl Model {
             return self[self.class_of(from)].supertypes.contains(&to);
         };
         let Some(found) = self.seen_as(from, *class) else { return false };
-        wanted.iter().enumerate().all(|(place, &wanted)| {
-            let found = self.argument(found, place);
-            let is_key = *class == known::SET || (*class == known::MAP && place == 0);
+        wanted.iter().enumerate().all(|(index, &wanted)| {
+            let found = self.argument(found, index);
+            let is_key = *class == known::SET || (*class == known::MAP && index == 0);
             if is_key { found == wanted } else { self.is_element_subtype(found, wanted) }
         })
     }
@@ -136,9 +136,9 @@ impl Model {
             from == to || is_unchecked || self.has_unknown_in_way(from, to)
         };
         let found = if self.arguments(to).is_empty() { None } else { self.seen_as(from, self.class_of(to)) };
-        self.lack(from).is_some()
-            || self.lack(to).is_some()
-            || self[self.class_of(from)].lacks_parent.is_some()
+        self.unavailable(from).is_some()
+            || self.unavailable(to).is_some()
+            || self[self.class_of(from)].unavailable_parent.is_some()
             || found.is_some_and(|found| self.arguments(found).iter().zip(self.arguments(to)).all(fits))
     }
 
@@ -152,18 +152,18 @@ impl Model {
             || self[self.class_of(id)].kind == ClassKind::Enum
     }
 
-    pub fn part_type(&self, object: &Object, part: Part) -> TypeId {
+    pub fn part_type(&self, object: &Object, part: ObjectPart) -> TypeId {
         let record = |name: &str| {
-            let lack = || self.unknown(Lack::Unsupported(format!("the type {name}")));
-            self.record_class(name).map_or_else(lack, TypeId::from)
+            let unavailable = || self.unknown(Unavailable::Unsupported(format!("the type {name}")));
+            self.record_class(name).map_or_else(unavailable, TypeId::from)
         };
         match part {
-            Part::Children(place) => self.list_of(record(&object.children[place].object)),
-            Part::Parent(place) => match object.columns[place].targets.as_slice() {
+            ObjectPart::Children(index) => self.list_of(record(&object.children[index].object)),
+            ObjectPart::Parent(index) => match object.columns[index].targets.as_slice() {
                 [only] => record(only),
                 _ => record("Name"),
             },
-            Part::Column(place) => match object.columns[place].kind {
+            ObjectPart::Column(index) => match object.columns[index].kind {
                 ColumnKind::Id | ColumnKind::Reference => known::ID,
                 ColumnKind::Boolean => known::BOOLEAN,
                 ColumnKind::Integer => known::INTEGER,
@@ -173,7 +173,7 @@ impl Model {
                 ColumnKind::Datetime => known::DATETIME,
                 ColumnKind::Time => known::TIME,
                 ColumnKind::Base64 => known::BLOB,
-                ColumnKind::ComplexValue if object.columns[place].name == "ChangeEventHeader" => {
+                ColumnKind::ComplexValue if object.columns[index].name == "ChangeEventHeader" => {
                     self.library_class("EventBus.ChangeEventHeader").unwrap_or(known::OBJECT)
                 }
                 ColumnKind::Address => self.library_class("System.Address").unwrap_or(known::OBJECT),
@@ -187,28 +187,29 @@ impl Model {
 
     /// As `Type.getName()` gives it.
     pub fn type_name(&self, id: TypeId) -> String {
-        self.spell(id, "Object")
+        self.format_type(id, "Object")
     }
 
     /// As the message of a failed cast has it.
     pub fn runtime_name(&self, id: TypeId) -> String {
         let class = &self[self.class_of(id)];
         match class.parent {
-            Some(stubbed) if class.kind == ClassKind::Stub => self.spell(stubbed.into(), "ANY"),
-            _ => self.spell(id, "ANY"),
+            Some(stubbed) if class.kind == ClassKind::Stub => self.format_type(stubbed.into(), "ANY"),
+            _ => self.format_type(id, "ANY"),
         }
     }
 
-    fn spell(&self, id: TypeId, object: &str) -> String {
+    fn format_type(&self, id: TypeId, object: &str) -> String {
         match &self[id] {
             _ if id == known::OBJECT => object.into(),
             Type::Class(class, arguments) if arguments.is_empty() => self[*class].full_name.clone(),
             Type::Class(class, arguments) => {
-                let arguments: Vec<_> = arguments.iter().map(|&each| self.spell(each, object)).collect();
+                let arguments: Vec<_> =
+                    arguments.iter().map(|&each| self.format_type(each, object)).collect();
                 format!("{}<{}>", self[*class].full_name, arguments.join(","))
             }
-            Type::Unknown(Lack::Unsupported(what)) => what.trim_start_matches("the type ").into(),
-            Type::Parameter(_) | Type::Unknown(Lack::Broken(_)) => object.into(),
+            Type::Unknown(Unavailable::Unsupported(what)) => what.trim_start_matches("the type ").into(),
+            Type::Parameter(_) | Type::Unknown(Unavailable::Broken(_)) => object.into(),
         }
     }
 }

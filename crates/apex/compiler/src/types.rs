@@ -24,14 +24,14 @@ impl PartialEq<ClassId> for TypeId {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Class(ClassId, Vec<TypeId>),
-    /// A library class's type parameter, by its place.
+    /// A library class's type parameter, by its index.
     Parameter(usize),
     /// It goes with every type, and fails where a value of it is used.
-    Unknown(Lack),
+    Unknown(Unavailable),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Lack {
+pub enum Unavailable {
     /// The name of what wavestep lacks.
     Unsupported(String),
     /// A class's syntax error.
@@ -40,24 +40,24 @@ pub enum Lack {
 
 const PAGE: usize = 256;
 
-type Page = OnceLock<Box<[OnceLock<Type>]>>;
+type TypePage = OnceLock<Box<[OnceLock<Type>]>>;
 
 /// Reading takes no lock.
 pub struct Types {
-    pages: Vec<Page>,
+    pages: Vec<TypePage>,
     numbers: Mutex<FxHashMap<Type, TypeId>>,
 }
 
 impl Default for Types {
     fn default() -> Self {
-        Self { pages: vec![Page::new(); PAGE], numbers: Mutex::default() }
+        Self { pages: vec![TypePage::new(); PAGE], numbers: Mutex::default() }
     }
 }
 
 impl Types {
     pub fn intern(&self, wanted: Type) -> TypeId {
         let mut numbers = self.numbers.lock().unwrap_or_else(PoisonError::into_inner);
-        let full = || Type::Unknown(Lack::Unsupported(format!("more than {} types", u16::MAX)));
+        let full = || Type::Unknown(Unavailable::Unsupported(format!("more than {} types", u16::MAX)));
         let is_full = numbers.len() >= usize::from(u16::MAX) && !numbers.contains_key(&wanted);
         let next = numbers.len();
         *numbers.entry(if is_full { full() } else { wanted }).or_insert_with_key(|new| {

@@ -1,11 +1,11 @@
 //! The actions and errors that pass between the Rust and the Apex of the database.
 
 use wavestep_apex_compiler::known;
-use wavestep_apex_runtime::call::Call;
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::call::NativeCall;
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_vm::Fault;
 
-pub fn query_exception(call: &Call, message: impl Into<String>) -> Fault {
+pub fn query_exception(call: &NativeCall, message: impl Into<String>) -> Fault {
     call.throw("QueryException", message)
 }
 
@@ -19,7 +19,7 @@ pub enum DmlAction {
 }
 
 impl DmlAction {
-    pub fn from_argument(call: &Call, index: usize) -> Result<Self> {
+    pub fn from_argument(call: &NativeCall, index: usize) -> Result<Self> {
         match call.constant(index)? {
             "Insert" => Ok(Self::Insert),
             "Update" => Ok(Self::Update),
@@ -49,8 +49,8 @@ impl DmlError {
     }
 }
 
-impl Give for DmlError {
-    fn give(self, call: &mut Call) -> Result {
+impl IntoValue for DmlError {
+    fn into_value(self, call: &mut NativeCall) -> Result {
         let code = call.new_constant("StatusCode", self.code.name())?;
         let message = call.new_text(&self.message)?;
         let fields = call.new_list(known::STRING, self.fields)?;

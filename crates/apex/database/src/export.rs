@@ -11,10 +11,10 @@ use wavestep_apex_runtime::instances;
 use wavestep_apex_runtime::records::populated;
 use wavestep_vm::{ClassId, Kind, Machine, Value};
 
-type Row = Vec<(String, String)>;
+type TextRow = Vec<(String, String)>;
 
 /// An object's rows, as the names and the text of their fields. None if the run never touched its table.
-pub fn stored_rows(machine: &Machine, model: &Model, class: ClassId) -> Option<Vec<Row>> {
+pub fn stored_rows(machine: &Machine, model: &Model, class: ClassId) -> Option<Vec<TextRow>> {
     let heap = machine.heap();
     let table = || {
         let Storage::Static(global) = model.field(model.library_class("Database.Store")?, "shared")?.storage
@@ -39,7 +39,7 @@ pub fn stored_rows(machine: &Machine, model: &Model, class: ClassId) -> Option<V
 }
 
 /// What a field of this kind must be given, if the text is not that.
-pub fn misfit(kind: ColumnKind, text: &str) -> Option<&'static str> {
+pub fn expected_format(kind: ColumnKind, text: &str) -> Option<&'static str> {
     /// A field has at most 18 digits, and the Bulk API writes a large one with an exponent.
     const LONGEST_NUMBER: usize = 40;
     let is_instant = |text: &str| text.parse::<Timestamp>().is_ok();

@@ -29,8 +29,8 @@ mod storage;
 
 use wavestep_apex_runtime::native::Native;
 
-pub use crate::export::{misfit, stored_rows};
-pub use crate::replica::{Data, Fields, Replica};
+pub use crate::export::{expected_format, stored_rows};
+pub use crate::replica::{DetachedFields, DetachedValue, Replica};
 pub use crate::storage::tables::{ADMINISTRATOR, INSERTED_MARK};
 
 /// This crate's native methods.

@@ -1,7 +1,7 @@
 //! Opens the tables for one native call.
 
 use wavestep_apex_compiler::known;
-use wavestep_apex_runtime::call::{Call, scalar};
+use wavestep_apex_runtime::call::{NativeCall, scalar};
 use wavestep_apex_runtime::native::Result;
 use wavestep_vm::{ClassId, Value};
 
@@ -11,7 +11,7 @@ use crate::storage::catalog;
 use crate::storage::tables::Tables;
 
 /// The tables of the `Store` that is the call's receiver.
-pub fn open<'c, 'a>(call: &'c mut Call<'a>) -> Result<Tables<'c, 'a>> {
+pub fn open<'c, 'a>(call: &'c mut NativeCall<'a>) -> Result<Tables<'c, 'a>> {
     query_guard::end(call);
     Tables::new(call, fill_table)
 }

@@ -3,12 +3,12 @@
 
 use bigdecimal::BigDecimal;
 use wavestep_apex_compiler::{Model, known};
-use wavestep_apex_runtime::call::{Call, scalar};
+use wavestep_apex_runtime::call::{NativeCall, scalar};
 use wavestep_apex_runtime::dates::{MILLISECONDS_PER_DAY, zones};
 use wavestep_apex_runtime::exceptions::null_pointer;
 use wavestep_apex_runtime::formatting::symbol;
 use wavestep_apex_runtime::literals::parse_literal;
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_apex_runtime::transaction::Transaction;
 use wavestep_model::Value as Plain;
 use wavestep_vm::{ClassId, Context, Fault, Kind, Value};
@@ -19,15 +19,15 @@ use crate::storage::tables::{StorageState, Tables};
 
 /// A value outside any heap.
 #[derive(Clone, Debug)]
-pub enum Data {
+pub enum DetachedValue {
     /// Not an object.
     Plain(Plain),
-    List(Vec<Data>),
+    List(Vec<DetachedValue>),
     /// With the name of its object or class.
-    Record(String, Fields),
+    Record(String, DetachedFields),
 }
 
-pub type Fields = Vec<(String, Data)>;
+pub type DetachedFields = Vec<(String, DetachedValue)>;
 
 pub struct Replica<'a> {
     model: &'a Model,
@@ -38,7 +38,7 @@ pub struct Replica<'a> {
 
 impl<'a> Replica<'a> {
     /// It is as a `Store` that was first opened at `began`, but for the fields that are given.
-    pub fn new(model: &'a Model, is_test: bool, began: i64, given: &Fields) -> Result<Self> {
+    pub fn new(model: &'a Model, is_test: bool, began: i64, given: &DetachedFields) -> Result<Self> {
         let context = Context::scratch().map_err(|error| Fault::new(error.to_string()))?;
         let mut transaction = Transaction::begin(is_test);
         transaction.state::<StorageState>().is_replica = true;
@@ -54,9 +54,9 @@ impl<'a> Replica<'a> {
         Ok(replica)
     }
 
-    fn call<T>(&mut self, work: impl FnOnce(&mut Call) -> Result<T>) -> Result<T> {
+    fn call<T>(&mut self, work: impl FnOnce(&mut NativeCall) -> Result<T>) -> Result<T> {
         let Self { model, context, transaction, store } = self;
-        work(&mut Call { arguments: &[*store], context, model, transaction })
+        work(&mut NativeCall { arguments: &[*store], context, model, transaction })
     }
 
     fn work<T>(&mut self, work: impl FnOnce(&mut Tables) -> Result<T>) -> Result<T> {
@@ -72,7 +72,7 @@ impl<'a> Replica<'a> {
     }
 
     /// These become an object's only rows.
-    pub fn replace(&mut self, object: &str, rows: impl Iterator<Item = Fields>) -> Result<()> {
+    pub fn replace(&mut self, object: &str, rows: impl Iterator<Item = DetachedFields>) -> Result<()> {
         self.work(|tables| {
             let class = tables.call.model.record_class(object).ok_or_else(null_pointer)?;
             let empty = new_map(tables.call, known::MAP);
@@ -86,7 +86,12 @@ impl<'a> Replica<'a> {
     }
 
     /// SOQL, or else SOSL with the Ids that a test has fixed.
-    pub fn ask(&mut self, text: &str, binds: &Fields, fixed: Option<&[Data]>) -> Result<Data> {
+    pub fn ask(
+        &mut self,
+        text: &str,
+        binds: &DetachedFields,
+        fixed: Option<&[DetachedValue]>,
+    ) -> Result<DetachedValue> {
         self.work(|tables| {
             let binds = import_fields(tables, known::MAP, binds)?;
             let answer = match fixed {
@@ -101,7 +106,7 @@ impl<'a> Replica<'a> {
     }
 
     /// The running user's date.
-    pub fn today(&mut self) -> Result<Data> {
+    pub fn today(&mut self) -> Result<DetachedValue> {
         self.work(|tables| {
             let day = tables.today()?;
             Ok(export(tables, scalar(known::DATE, day)?))
@@ -109,12 +114,12 @@ impl<'a> Replica<'a> {
     }
 }
 
-fn new_map(call: &mut Call, class: ClassId) -> Value {
+fn new_map(call: &mut NativeCall, class: ClassId) -> Value {
     call.context.new_tagged_map(call.model.tag(class.into()))
 }
 
 /// What the initialisers of `Store.cls` give.
-fn new_store(call: &mut Call, now: i64) -> Result {
+fn new_store(call: &mut NativeCall, now: i64) -> Result {
     let (model, class, zone) =
         (call.model, call.class("Database.Store"), zones::named("America/Los_Angeles"));
     let (store, today) = (call.new_instance(class), zone.clock(now).div_euclid(MILLISECONDS_PER_DAY));
@@ -132,7 +137,7 @@ fn new_store(call: &mut Call, now: i64) -> Result {
     Ok(store)
 }
 
-fn import_fields(tables: &mut Tables, class: ClassId, fields: &Fields) -> Result {
+fn import_fields(tables: &mut Tables, class: ClassId, fields: &DetachedFields) -> Result {
     let made = new_map(tables.call, class);
     for (name, data) in fields {
         let value = import(tables, data)?;
@@ -141,24 +146,24 @@ fn import_fields(tables: &mut Tables, class: ClassId, fields: &Fields) -> Result
     Ok(made)
 }
 
-fn import(tables: &mut Tables, data: &Data) -> Result {
+fn import(tables: &mut Tables, data: &DetachedValue) -> Result {
     let unusable = |what: &str| Fault::new(format!("a query cannot use {what}"));
     match data {
-        Data::List(items) => {
+        DetachedValue::List(items) => {
             let items = items.iter().map(|item| import(tables, item)).collect::<Result<Vec<_>>>()?;
             tables.call.new_list(known::OBJECT, items)
         }
-        Data::Record(_, fields) => import_fields(tables, known::MAP, fields),
-        Data::Plain(Plain::Null) => Ok(Value::NULL),
-        &Data::Plain(Plain::Bool(truth)) => Ok(truth.into()),
-        &Data::Plain(Plain::Int(number)) => Ok(number.into()),
-        &Data::Plain(Plain::Long(number)) => Ok(number.into()),
-        &Data::Plain(Plain::Double(number)) => Ok(number.into()),
-        Data::Plain(Plain::Text(text)) => tables.call.new_text(text),
-        Data::Plain(Plain::Decimal(digits)) => {
-            digits.parse::<BigDecimal>().map_err(|_| unusable(digits))?.give(tables.call)
+        DetachedValue::Record(_, fields) => import_fields(tables, known::MAP, fields),
+        DetachedValue::Plain(Plain::Null) => Ok(Value::NULL),
+        &DetachedValue::Plain(Plain::Bool(truth)) => Ok(truth.into()),
+        &DetachedValue::Plain(Plain::Int(number)) => Ok(number.into()),
+        &DetachedValue::Plain(Plain::Long(number)) => Ok(number.into()),
+        &DetachedValue::Plain(Plain::Double(number)) => Ok(number.into()),
+        DetachedValue::Plain(Plain::Text(text)) => tables.call.new_text(text),
+        DetachedValue::Plain(Plain::Decimal(digits)) => {
+            digits.parse::<BigDecimal>().map_err(|_| unusable(digits))?.into_value(tables.call)
         }
-        Data::Plain(Plain::Symbol(text)) => {
+        DetachedValue::Plain(Plain::Symbol(text)) => {
             let class = match (text.contains('-'), text.contains(':')) {
                 (true, true) => known::DATETIME,
                 (true, false) => known::DATE,
@@ -166,16 +171,16 @@ fn import(tables: &mut Tables, data: &Data) -> Result {
             };
             parse_literal(tables.call, text, class.into())?.ok_or_else(|| unusable(text))
         }
-        Data::Plain(_) => Err(unusable("a value that is unknown")),
+        DetachedValue::Plain(_) => Err(unusable("a value that is unknown")),
     }
 }
 
-fn export(tables: &Tables, value: Value) -> Data {
+fn export(tables: &Tables, value: Value) -> DetachedValue {
     let (model, heap) = (tables.call.model, tables.call.heap());
     let class = &model[value.class()];
-    Data::Plain(match value.kind() {
+    DetachedValue::Plain(match value.kind() {
         _ if let Some(list) = value.as_list() => {
-            return Data::List(heap[list].iter().map(|&item| export(tables, item)).collect());
+            return DetachedValue::List(heap[list].iter().map(|&item| export(tables, item)).collect());
         }
         _ if let Some(fields) = value.fields() => {
             let named = class
@@ -183,11 +188,11 @@ fn export(tables: &Tables, value: Value) -> Data {
                 .iter()
                 .zip(&heap[fields])
                 .map(|(slot, &item)| (slot.name.clone(), export(tables, item)));
-            return Data::Record(class.full_name.clone(), named.collect());
+            return DetachedValue::Record(class.full_name.clone(), named.collect());
         }
         Kind::Map => {
             let field = |(key, item)| (heap.text_of(&key).unwrap_or_default().into(), export(tables, item));
-            return Data::Record(
+            return DetachedValue::Record(
                 class.full_name.clone(),
                 tables.entries(value).into_iter().map(field).collect(),
             );

@@ -72,20 +72,21 @@ impl Evaluator<'_, '_> {
                     &format!("{year:0>4}-{month:0>2}-{day:0>2}"),
                     known::DATE.into(),
                 );
-                self.give(parsed)
+                self.value_of(parsed)
             }
             ("DATEVALUE", [_]) if first.class() == known::DATETIME => self.local_date(at?),
-            ("DATEVALUE", [_]) => self.give(iso_day(&text).map(new_date)),
-            ("DATETIMEVALUE", [_]) => self.give(at.or_else(|| iso_moment(&text)).map(new_datetime)),
-            ("TIMEVALUE", [_]) => self.give(at.or_else(|| iso_clock(&text)).map(new_time)),
-            ("FROMUNIXTIME", [_]) => self.give(amount.map(|seconds| new_datetime((seconds * 1000.0) as i64))),
-            ("ADDMONTHS", [_, _]) => {
-                self.give(at.zip(amount).map(|(at, months)| like(first, months_later(at, months as i64)?)))
+            ("DATEVALUE", [_]) => self.value_of(iso_day(&text).map(new_date)),
+            ("DATETIMEVALUE", [_]) => self.value_of(at.or_else(|| iso_moment(&text)).map(new_datetime)),
+            ("TIMEVALUE", [_]) => self.value_of(at.or_else(|| iso_clock(&text)).map(new_time)),
+            ("FROMUNIXTIME", [_]) => {
+                self.value_of(amount.map(|seconds| new_datetime((seconds * 1000.0) as i64)))
             }
-            (_, [_]) if part(name, 0).is_some() => self.give(at.and_then(|at| part(name, at))),
+            ("ADDMONTHS", [_, _]) => self
+                .value_of(at.zip(amount).map(|(at, months)| like(first, months_later(at, months as i64)?))),
+            (_, [_]) if part(name, 0).is_some() => self.value_of(at.and_then(|at| part(name, at))),
             ("-", &[_, second]) if let Some(earlier) = instant(second) => {
                 let unit = if second.class() == known::TIME { 1 } else { DAY };
-                self.give(at.map(|at| divide(&(at - earlier).into(), &unit.into())))
+                self.value_of(at.map(|at| divide(&(at - earlier).into(), &unit.into())))
             }
             ("+", &[_, second]) if at.is_none() && instant(second).is_some() => {
                 return self.on_dates(name, &[second, first]);
@@ -97,7 +98,7 @@ impl Evaluator<'_, '_> {
                     _ => (amount * 86_400.0).round() * 1000.0,
                 });
                 let moved = distance.map(|distance| if name == "+" { distance } else { -distance });
-                self.give(moved.map(|distance| like(first, at.saturating_add(distance as i64))))
+                self.value_of(moved.map(|distance| like(first, at.saturating_add(distance as i64))))
             }
             _ => return None,
         })

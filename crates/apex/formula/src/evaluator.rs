@@ -2,10 +2,10 @@
 
 use bigdecimal::BigDecimal;
 use wavestep_apex_compiler::known;
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::dates::civil;
 use wavestep_apex_runtime::exceptions::unsupported;
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_apex_runtime::numbers::decimal_of;
 use wavestep_apex_runtime::{formatting, operators};
 use wavestep_vm::Value;
@@ -18,13 +18,13 @@ pub struct Evaluator<'e, 'a> {
 }
 
 impl<'a> Evaluator<'_, 'a> {
-    fn call(&self) -> &Call<'a> {
+    fn call(&self) -> &NativeCall<'a> {
         self.environment.call()
     }
 
     /// Blank text becomes null.
-    pub fn give(&mut self, result: impl Give) -> Result {
-        let value = result.give(self.environment.call_mut())?;
+    pub fn value_of(&mut self, result: impl IntoValue) -> Result {
+        let value = result.into_value(self.environment.call_mut())?;
         Ok(if self.call().heap().text_of(&value) == Some("") { Value::NULL } else { value })
     }
 
@@ -49,7 +49,7 @@ impl<'a> Evaluator<'_, 'a> {
 
     fn prior_value(&mut self, name: &str) -> Result {
         let value = self.environment.prior_value(name)?;
-        self.give(value)
+        self.value_of(value)
     }
 
     fn truth(&mut self, formula: &Formula) -> Result<bool> {
@@ -63,10 +63,12 @@ impl<'a> Evaluator<'_, 'a> {
     /// The functions that do not evaluate every argument are here.
     pub fn value(&mut self, formula: &Formula) -> Result {
         let (name, arguments) = match formula {
-            Formula::Number(number) => return self.give(number.clone()),
-            Formula::Text(text) => return self.give(text.as_str()),
-            Formula::Constant(truth) => return self.give(*truth),
-            Formula::Name(name) => return self.environment.value(name).and_then(|value| self.give(value)),
+            Formula::Number(number) => return self.value_of(number.clone()),
+            Formula::Text(text) => return self.value_of(text.as_str()),
+            Formula::Constant(truth) => return self.value_of(*truth),
+            Formula::Name(name) => {
+                return self.environment.value(name).and_then(|value| self.value_of(value));
+            }
             Formula::Call(name, arguments) => (name.as_str(), &arguments[..]),
         };
         match (name, arguments) {
@@ -116,7 +118,7 @@ impl<'a> Evaluator<'_, 'a> {
     /// Returns None for a function that belongs to another group, as `on_text` and the others do.
     fn logic(&mut self, name: &str, values: &[Value]) -> Option<Result> {
         Some(match (name, values) {
-            ("NOT", [value]) => self.give(value.as_bool() != Some(true)),
+            ("NOT", [value]) => self.value_of(value.as_bool() != Some(true)),
             // A blank is neither equal nor unequal to a number or a date.
             ("!=" | "<>", &[a, b])
                 if (a.is_null() || b.is_null())
@@ -124,13 +126,13 @@ impl<'a> Evaluator<'_, 'a> {
                         .iter()
                         .any(|&each| each.as_scalar().is_some() || self.number(each).is_some()) =>
             {
-                self.give(false)
+                self.value_of(false)
             }
-            ("ISBLANK" | "ISNULL", [value]) => self.give(value.is_null()),
+            ("ISBLANK" | "ISNULL", [value]) => self.value_of(value.is_null()),
             ("BLANKVALUE" | "NULLVALUE", &[value, spare]) => Ok(if value.is_null() { spare } else { value }),
-            ("=" | "==" | "ISPICKVAL", &[a, b]) => self.give(self.is_equal(a, b)),
-            ("!=" | "<>", &[a, b]) => self.give(!self.is_equal(a, b)),
-            ("<" | "<=" | ">" | ">=", &[a, b]) if a.is_null() || b.is_null() => self.give(false),
+            ("=" | "==" | "ISPICKVAL", &[a, b]) => self.value_of(self.is_equal(a, b)),
+            ("!=" | "<>", &[a, b]) => self.value_of(!self.is_equal(a, b)),
+            ("<" | "<=" | ">" | ">=", &[a, b]) if a.is_null() || b.is_null() => self.value_of(false),
             ("<" | "<=" | ">" | ">=", &[a, b]) => {
                 let holds = operators::order(a, b, self.call().heap()).is_some_and(|order| match name {
                     "<" => order.is_lt(),
@@ -138,7 +140,7 @@ impl<'a> Evaluator<'_, 'a> {
                     ">" => order.is_gt(),
                     _ => order.is_ge(),
                 });
-                self.give(holds)
+                self.value_of(holds)
             }
             _ => return None,
         })

@@ -9,7 +9,7 @@ mod text;
 
 use std::rc::Rc;
 
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::parse_cache::ParseCache;
 
@@ -19,9 +19,9 @@ pub use crate::syntax::{Formula, parse};
 /// What a formula is evaluated against.
 pub trait Environment<'a> {
     /// The native call whose heap holds the values.
-    fn call(&self) -> &Call<'a>;
+    fn call(&self) -> &NativeCall<'a>;
 
-    fn call_mut(&mut self) -> &mut Call<'a>;
+    fn call_mut(&mut self) -> &mut NativeCall<'a>;
 
     /// The value of a name such as `Account.Name` or `$User.Email`.
     fn value(&mut self, name: &str) -> Result;

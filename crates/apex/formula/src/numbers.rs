@@ -16,7 +16,7 @@ impl Evaluator<'_, '_> {
         if values.iter().any(|value| value.is_null()) {
             return Some(Ok(Value::NULL));
         }
-        Some(self.give(result))
+        Some(self.value_of(result))
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use wavestep_apex_compiler::{Origin, Parsed};
+use wavestep_apex_compiler::{FileOrigin, Parsed};
 use wavestep_apex_syntax::tree::{File, Member};
 use wavestep_model::Source;
 
@@ -50,7 +50,7 @@ pub fn files() -> Vec<LibraryFile> {
 impl LibraryFile {
     pub fn load(&self) -> Parsed {
         let path = format!("apex:{}/{}.cls", self.namespace, self.name);
-        let origin = Origin::Library(self.namespace);
+        let origin = FileOrigin::Library(self.namespace);
         let Some(embedded) = self.embedded else {
             let text = format!("global class {} {{\n{}}}\n", self.name, self.natives);
             return Parsed::new(Source::embedded(&path, &text), origin);

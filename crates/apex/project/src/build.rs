@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use wavestep_apex_compiler::schema::Schema;
-use wavestep_apex_compiler::{Compiled, Model, Origin, Parsed, Role};
+use wavestep_apex_compiler::{Compiled, FileOrigin, Model, Parsed, Role};
 use wavestep_engine::LaunchError;
 use wavestep_model::{Diagnostic, FunctionId, Source, SourceId};
 use wavestep_vm::Program;
@@ -45,7 +45,7 @@ pub(crate) fn cores() -> usize {
 }
 
 /// Parses a project's sources and loads the library, on every core. The library's files come first.
-fn parse_with_library(sources: &[(Source, Origin)]) -> Vec<Parsed> {
+fn parse_with_library(sources: &[(Source, FileOrigin)]) -> Vec<Parsed> {
     let library = wavestep_apex_library::files();
     let parse = |index: usize| match library.get(index) {
         Some(file) => file.load(),
@@ -85,15 +85,15 @@ impl Build {
     ) -> Result<Self, LaunchError> {
         let paths = project
             .code()
-            .map(|path| (&**path, project.stub_namespace(path).map_or(Origin::Project, Origin::Stub)))
-            .chain(script.map(|path| (path, Origin::Script)));
+            .map(|path| (&**path, project.stub_namespace(path).map_or(FileOrigin::Project, FileOrigin::Stub)))
+            .chain(script.map(|path| (path, FileOrigin::Script)));
         let read = |(path, origin)| Ok((Source::read(path, encoding)?, origin));
         let sources = paths.map(read).collect::<Result<Vec<_>, LaunchError>>()?;
         let built = std::thread::scope(|scope| spawn(scope, || Self::compile(project, sources)).join());
         built.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
-    fn compile(project: &Project, sources: Vec<(Source, Origin)>) -> Result<Self, LaunchError> {
+    fn compile(project: &Project, sources: Vec<(Source, FileOrigin)>) -> Result<Self, LaunchError> {
         let parsed = parse_with_library(&sources);
         let files = Vec::from_iter(&parsed);
         let Compiled { model, unit, diagnostics } =

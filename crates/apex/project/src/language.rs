@@ -281,11 +281,11 @@ impl Build {
         let all: Vec<_> = own.map(|&id| (id, model.function_name(id))).collect();
         let mut named =
             all.iter().filter(|(_, known)| known.eq_ignore_ascii_case(name)).map(|&(id, _)| id).peekable();
-        let message = match (named.peek(), model.lack_at(&[name.split('.').next().unwrap_or(name)])) {
+        let message = match (named.peek(), model.unavailable_at(&[name.split('.').next().unwrap_or(name)])) {
             (Some(_), _) => {
                 format!("{name} must be static and take no arguments; call it from a .apex script instead")
             }
-            (None, Some(wavestep_apex_compiler::Lack::Broken(error))) => {
+            (None, Some(wavestep_apex_compiler::Unavailable::Broken(error))) => {
                 return Err(LaunchError::Rejected(error));
             }
             _ => {

@@ -10,7 +10,7 @@ use crate::Build;
 const MARK: &str = "unsupported: ";
 
 /// How many further uses of one thing are named.
-const MOST_PLACES: usize = 5;
+const MOST_USES_SHOWN: usize = 5;
 
 impl Build {
     pub(crate) fn with_remedies(mut self) -> Self {
@@ -45,7 +45,7 @@ fn remedy(model: &Model, what: &str) -> String {
     };
     let is_stub = |name: &str| class(name).is_some_and(|class| class.is_stand_in);
     let is_unknown =
-        |name: &str| !name.contains(' ') && model.lack_at(&[name]).is_none() && class(name).is_none();
+        |name: &str| !name.contains(' ') && model.unavailable_at(&[name]).is_none() && class(name).is_none();
     match (kind, &path[..]) {
         ("field", &[object, field]) if let Some((stem, "c" | "r")) = field.rsplit_once("__") => {
             let folder = folder_for(if object.matches("__").count() > 1 { object } else { field });
@@ -87,10 +87,12 @@ pub fn each_once(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
             *uses += 1;
             if *uses > 1 {
                 let notes = &mut kept[*first].notes;
-                notes.truncate(MOST_PLACES);
+                notes.truncate(MOST_USES_SHOWN);
                 notes.push(match *uses - 1 {
-                    ..=MOST_PLACES => format!("also at {}:{}", diagnostic.source.name, line_of(&diagnostic)),
-                    others => format!("and at {} more", others - MOST_PLACES),
+                    ..=MOST_USES_SHOWN => {
+                        format!("also at {}:{}", diagnostic.source.name, line_of(&diagnostic))
+                    }
+                    others => format!("and at {} more", others - MOST_USES_SHOWN),
                 });
                 continue;
             }

@@ -44,9 +44,9 @@ pub struct Options {
 }
 
 #[derive(Clone, Default)]
-struct Output(Rc<RefCell<Vec<u8>>>);
+struct CapturedOutput(Rc<RefCell<Vec<u8>>>);
 
-impl Write for Output {
+impl Write for CapturedOutput {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         let mut kept = self.0.borrow_mut();
         if kept.len() < MOST_OUTPUT {
@@ -90,18 +90,19 @@ impl Build {
     ) -> Result<Vec<u64>, LaunchError> {
         let (next, (sender, verdicts)) = (AtomicUsize::new(0), mpsc::channel());
         let work = |sender: mpsc::Sender<_>| {
-            let (mut machine, output) = (self.machine(&Launch::default(), options)?, Output::default());
+            let (mut machine, output) =
+                (self.machine(&Launch::default(), options)?, CapturedOutput::default());
             machine.print_to(Box::new(output.clone()));
             if options.counts_steps {
                 machine.count_steps();
             }
-            let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             let mut last_class = None;
-            for place in places.take_while(|&place| place < tests.len()) {
-                let resumes = last_class.replace(tests[place].source) == Some(tests[place].source);
+            for index in indexes.take_while(|&index| index < tests.len()) {
+                let resumes = last_class.replace(tests[index].source) == Some(tests[index].source);
                 let verdict =
-                    self.run_test(&tests[place], resumes, &mut machine, &output, &options.interrupt);
-                if verdict.is_none_or(|verdict| sender.send((place, verdict)).is_err()) {
+                    self.run_test(&tests[index], resumes, &mut machine, &output, &options.interrupt);
+                if verdict.is_none_or(|verdict| sender.send((index, verdict)).is_err()) {
                     break;
                 }
             }
@@ -111,8 +112,8 @@ impl Build {
             let senders = vec![sender; options.jobs.unwrap_or_else(cores).clamp(1, tests.len().max(1))];
             let workers: Vec<_> = senders.into_iter().map(|sender| spawn(scope, || work(sender))).collect();
             let (mut early, mut reported) = (BTreeMap::new(), 0);
-            'all: for (place, verdict) in verdicts {
-                early.insert(place, verdict);
+            'all: for (index, verdict) in verdicts {
+                early.insert(index, verdict);
                 while let Some(verdict) = early.remove(&reported) {
                     if !report(&tests[reported], verdict) {
                         break 'all;
@@ -138,7 +139,7 @@ impl Build {
         test: &Test,
         resumes: bool,
         machine: &mut Machine,
-        output: &Output,
+        output: &CapturedOutput,
         interrupt: &Interrupt,
     ) -> Option<Verdict> {
         let (model, started) = (&self.model, Instant::now());

@@ -7,10 +7,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_e
 use wavestep_apex_compiler::{Model, known};
 use wavestep_vm::{Heap, Value};
 
-use crate::call::{Call, null_argument};
+use crate::call::{NativeCall, null_argument};
 use crate::exceptions::{string_exception, unsupported};
 use crate::instances::field;
-use crate::native::{Give, Result};
+use crate::native::{IntoValue, Result};
 
 natives! {
     "Blob" {
@@ -48,8 +48,8 @@ pub const BASE64: GeneralPurpose = GeneralPurpose::new(
 const ESCAPED_IN_FORMS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'*').remove(b'-').remove(b'.').remove(b'_').remove(b' ');
 
-impl Give for Vec<u8> {
-    fn give(self, call: &mut Call) -> Result {
+impl IntoValue for Vec<u8> {
+    fn into_value(self, call: &mut NativeCall) -> Result {
         let (blob, content) = (call.new_instance(known::BLOB), call.new_text(&mem::decode_latin1(&self))?);
         call.set_field(blob, "bytes", content)?;
         Ok(blob)
@@ -60,8 +60,8 @@ pub fn bytes_of(blob: Value, model: &Model, heap: &Heap) -> Option<Vec<u8>> {
     Some(mem::encode_latin1_lossy(heap.text_of(field(blob, "bytes", model, heap)?)?).into_owned())
 }
 
-pub fn bytes(call: &Call, place: usize) -> Result<Vec<u8>> {
-    bytes_of(call.value(place), call.model, call.heap()).ok_or_else(null_argument)
+pub fn bytes(call: &NativeCall, index: usize) -> Result<Vec<u8>> {
+    bytes_of(call.value(index), call.model, call.heap()).ok_or_else(null_argument)
 }
 
 pub fn from_base64(text: &str) -> Result<Vec<u8>> {

@@ -6,11 +6,11 @@ use wavestep_apex_compiler::{Model, TypeId, known};
 use wavestep_vm::{ClassId, Context, Fault, Heap, ListRef, MapRef, Value};
 
 use crate::exceptions::null_pointer;
-use crate::native::{Give, Result};
+use crate::native::{IntoValue, Result};
 use crate::numbers;
 use crate::transaction::Transaction;
 
-pub struct Call<'a> {
+pub struct NativeCall<'a> {
     pub arguments: &'a [Value],
     /// Every change to a list, a map or an instance goes through this, so that it is recorded.
     pub context: &'a mut Context,
@@ -18,80 +18,80 @@ pub struct Call<'a> {
     pub transaction: &'a mut Transaction,
 }
 
-impl Call<'_> {
+impl NativeCall<'_> {
     /// It may be null, and is so past the last argument, which lets overloads share a function.
     #[inline(always)]
-    pub fn value(&self, place: usize) -> Value {
-        self.arguments.get(place).copied().unwrap_or(Value::NULL)
+    pub fn value(&self, index: usize) -> Value {
+        self.arguments.get(index).copied().unwrap_or(Value::NULL)
     }
 
     pub fn heap(&self) -> &Heap {
         &self.context.heap
     }
 
-    pub fn text(&self, place: usize) -> Result<&str> {
-        self.arguments.get(place).and_then(|value| self.heap().text_of(value)).ok_or_else(null_argument)
+    pub fn text(&self, index: usize) -> Result<&str> {
+        self.arguments.get(index).and_then(|value| self.heap().text_of(value)).ok_or_else(null_argument)
     }
 
-    pub fn boolean(&self, place: usize) -> Result<bool> {
-        self.value(place).as_bool().ok_or_else(null_pointer)
+    pub fn boolean(&self, index: usize) -> Result<bool> {
+        self.value(index).as_bool().ok_or_else(null_pointer)
     }
 
-    pub fn integer(&self, place: usize) -> Result<i32> {
-        self.value(place).as_int().ok_or_else(null_pointer)
+    pub fn integer(&self, index: usize) -> Result<i32> {
+        self.value(index).as_int().ok_or_else(null_pointer)
     }
 
-    pub fn decimal(&self, place: usize) -> Result<BigDecimal> {
-        numbers::decimal_of(self.value(place), self.heap()).ok_or_else(null_argument)
+    pub fn decimal(&self, index: usize) -> Result<BigDecimal> {
+        numbers::decimal_of(self.value(index), self.heap()).ok_or_else(null_argument)
     }
 
     /// An Integer or a Long.
-    pub fn long(&self, place: usize) -> Result<i64> {
-        self.value(place).as_whole().ok_or_else(null_argument)
+    pub fn long(&self, index: usize) -> Result<i64> {
+        self.value(index).as_whole().ok_or_else(null_argument)
     }
 
-    pub fn double(&self, place: usize) -> Result<f64> {
-        numbers::double_of(self.value(place), self.heap()).ok_or_else(null_argument)
+    pub fn double(&self, index: usize) -> Result<f64> {
+        numbers::double_of(self.value(index), self.heap()).ok_or_else(null_argument)
     }
 
     /// The name of an enum's constant.
-    pub fn constant(&self, place: usize) -> Result<&str> {
-        let ordinal = self.scalar(place)? as usize;
-        Ok(&self.model[self.value(place).class()].constants[ordinal])
+    pub fn constant(&self, index: usize) -> Result<&str> {
+        let ordinal = self.scalar(index)? as usize;
+        Ok(&self.model[self.value(index).class()].constants[ordinal])
     }
 
     /// An argument that only the longer of two overloads has.
     pub fn optional<'a, T>(
         &'a self,
-        place: usize,
+        index: usize,
         read: fn(&'a Self, usize) -> Result<T>,
     ) -> Result<Option<T>> {
-        (place < self.arguments.len()).then(|| read(self, place)).transpose()
+        (index < self.arguments.len()).then(|| read(self, index)).transpose()
     }
 
     /// The number inside an enum's constant, a Date, a Datetime, a Time or a token.
-    pub fn scalar(&self, place: usize) -> Result<i64> {
-        self.value(place).as_scalar().ok_or_else(null_pointer)
+    pub fn scalar(&self, index: usize) -> Result<i64> {
+        self.value(index).as_scalar().ok_or_else(null_pointer)
     }
 
-    pub fn type_at(&self, place: usize) -> Result<TypeId> {
-        self.scalar(place).map(|id| TypeId(id as u16))
+    pub fn type_at(&self, index: usize) -> Result<TypeId> {
+        self.scalar(index).map(|id| TypeId(id as u16))
     }
 
     #[inline(always)]
-    pub fn list(&self, place: usize) -> Result<ListRef> {
-        self.value(place).as_list().ok_or_else(null_pointer)
+    pub fn list(&self, index: usize) -> Result<ListRef> {
+        self.value(index).as_list().ok_or_else(null_pointer)
     }
 
     /// A map, a set or a record.
     #[inline(always)]
-    pub fn map(&self, place: usize) -> Result<MapRef> {
-        self.value(place).as_map().ok_or_else(null_pointer)
+    pub fn map(&self, index: usize) -> Result<MapRef> {
+        self.value(index).as_map().ok_or_else(null_pointer)
     }
 
     /// The items of a list or a set.
-    pub fn items(&self, place: usize) -> Result<Vec<Value>> {
-        let value = self.value(place);
+    pub fn items(&self, index: usize) -> Result<Vec<Value>> {
+        let value = self.value(index);
         match (value.as_list(), value.as_map()) {
             (Some(list), _) => Ok(self.heap()[list].to_vec()),
             (_, Some(set)) => Ok(self.heap()[set].keys()),
@@ -104,12 +104,12 @@ impl Call<'_> {
         Ok(self.context.heap.new_text(text)?.into())
     }
 
-    pub fn new_list<T: Give>(
+    pub fn new_list<T: IntoValue>(
         &mut self,
         element: impl Into<TypeId>,
         items: impl IntoIterator<Item = T>,
     ) -> Result {
-        let items = items.into_iter().map(|item| item.give(self)).collect::<Result<Vec<_>>>()?;
+        let items = items.into_iter().map(|item| item.into_value(self)).collect::<Result<Vec<_>>>()?;
         Ok(self.context.new_tagged_list(self.model.tag(self.model.list_of(element)), items.into_iter()))
     }
 

@@ -1,13 +1,13 @@
-//! Equality and hash codes. As in `spelling`, what needs the program's own methods is handed back to Apex.
+//! Equality and hash codes. As in `formatting`, what needs the program's own methods is handed back to Apex.
 
 use std::cmp::Ordering;
 
 use wavestep_apex_compiler::{Model, known};
 use wavestep_vm::{Exceeded, Heap, Kind, Value};
 
-use crate::call::Call;
+use crate::call::NativeCall;
 use crate::exceptions::exceeded;
-use crate::formatting::{DEEPEST, Replies};
+use crate::formatting::{CallbackResults, DEEPEST};
 use crate::native::Result;
 use crate::operators;
 use crate::operators::folded;
@@ -15,11 +15,11 @@ use crate::records::populated;
 
 natives! {
     "Internal" {
-        "public static Object compare(Object left, Object right, Boolean asksIt)" => |c| compare(c),
-        "public static Object hashWith(Object value, Boolean asksIt, List<Object> replies)" => |c| {
-            let mut replies = Replies::at(c, 2);
-            let code = hash(c.value(0), c.boolean(1)?, 0, c, &mut replies)?;
-            replies.or_else(code, c)
+        "public static Object compare(Object left, Object right, Boolean callsOverride)" => |c| compare(c),
+        "public static Object hashWith(Object value, Boolean callsOverride, List<Object> results)" => |c| {
+            let mut results = CallbackResults::at(c, 2);
+            let code = hash(c.value(0), c.boolean(1)?, 0, c, &mut results)?;
+            results.or_else(code, c)
         },
         "public static Boolean sameText(Object left, Object right)" => |c| {
             c.value(0).is_identical(c.value(1))
@@ -45,7 +45,7 @@ pub fn has_content(key: Value, model: &Model) -> bool {
 }
 
 /// Gives a Boolean, or else a list of the pairs on whose equality it depends.
-fn compare(call: &mut Call) -> Result {
+fn compare(call: &mut NativeCall) -> Result {
     let mut comparer = Comparer { model: call.model, heap: call.heap(), pairs: Vec::new() };
     let is_equal = comparer.equal(call.value(0), call.value(1), call.boolean(2)?, 0)?;
     let pairs = comparer.pairs;
@@ -59,7 +59,7 @@ struct Comparer<'a> {
 }
 
 impl Comparer<'_> {
-    fn equal(&mut self, left: Value, right: Value, asks_it: bool, depth: usize) -> Result<bool> {
+    fn equal(&mut self, left: Value, right: Value, calls_override: bool, depth: usize) -> Result<bool> {
         let (model, heap) = (self.model, self.heap);
         if depth == DEEPEST {
             return Err(exceeded(Exceeded::Depth));
@@ -68,7 +68,9 @@ impl Comparer<'_> {
             _ if left.is_identical(right) => true,
             (Kind::Null, _) | (_, Kind::Null) => false,
             (Kind::Text, _) => heap.text_of(&left) == heap.text_of(&right),
-            (Kind::Instance, _) => asks_it && model[left.class()].has_equals && self.defer(left, right),
+            (Kind::Instance, _) => {
+                calls_override && model[left.class()].has_equals && self.defer(left, right)
+            }
             (Kind::List, _) if let Some((a, b)) = left.as_list().zip(right.as_list()) => {
                 heap[a].len() == heap[b].len()
                     && self.all(heap[a].iter().copied().zip(heap[b].iter().copied()), depth)?
@@ -132,13 +134,19 @@ fn second(moment: Value) -> Option<i64> {
 }
 
 /// As in Java, where that is defined.
-fn hash(value: Value, asks_it: bool, depth: usize, call: &Call, replies: &mut Replies) -> Result<i32> {
+fn hash(
+    value: Value,
+    calls_override: bool,
+    depth: usize,
+    call: &NativeCall,
+    results: &mut CallbackResults,
+) -> Result<i32> {
     let (heap, fold) = (call.heap(), |bits: u64| (bits ^ bits >> 32) as i32);
     if depth == DEEPEST {
         return Err(exceeded(Exceeded::Depth));
     }
     let mix = |code: i32, next: i32| code.wrapping_mul(31).wrapping_add(next);
-    let mut inner = |item| hash(item, true, depth + 1, call, replies);
+    let mut inner = |item| hash(item, true, depth + 1, call, results);
     Ok(match value.kind() {
         _ if let Some(text) = heap.text_of(&value).or(heap.digits_of(&value)) => {
             text.encode_utf16().map(i32::from).fold(0, mix)
@@ -165,8 +173,8 @@ fn hash(value: Value, asks_it: bool, depth: usize, call: &Call, replies: &mut Re
             }
             sum
         }
-        Kind::Instance if asks_it && call.model[value.class()].has_hash_code => {
-            replies.ask(value).as_int().unwrap_or(0)
+        Kind::Instance if calls_override && call.model[value.class()].has_hash_code => {
+            results.ask(value).as_int().unwrap_or(0)
         }
         Kind::Instance => (value.address().wrapping_add(1).wrapping_mul(0x9e37_79b9) >> 1) as i32,
         _ => 0,

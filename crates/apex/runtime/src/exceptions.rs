@@ -1,6 +1,6 @@
 //! Exceptions, their stack traces, and the failures that no program can catch.
 
-use wavestep_apex_compiler::{ClassKind, Lack, Model, Role, known};
+use wavestep_apex_compiler::{ClassKind, Model, Role, Unavailable, known};
 use wavestep_vm::{ClassId, Context, Exceeded, Fault, Frame, Heap, Value};
 
 use crate::instances::{field, set_field};
@@ -44,10 +44,10 @@ pub fn unsupported(what: &str) -> Fault {
 }
 
 /// For a use of a type that is unknown.
-pub fn lacking(lack: &Lack) -> Fault {
-    match lack {
-        Lack::Unsupported(what) => unsupported(what),
-        Lack::Broken(error) => Fault::of_class(known::BROKEN, error),
+pub fn unavailable_error(unavailable: &Unavailable) -> Fault {
+    match unavailable {
+        Unavailable::Unsupported(what) => unsupported(what),
+        Unavailable::Broken(error) => Fault::of_class(known::BROKEN, error),
     }
 }
 
@@ -97,7 +97,7 @@ fn is_shown(frame: &Frame, model: &Model) -> bool {
 pub fn stack_trace(frames: &[Frame], model: &Model) -> String {
     let line = |frame: &Frame| {
         let (method, class) = (&model[frame.function], &model[model[frame.function].class]);
-        let place = match method.role {
+        let owner = match method.role {
             _ if class.kind == ClassKind::Script => "AnonymousBlock".into(),
             Role::Trigger => format!("Trigger.{}", class.name),
             _ if class.kind == ClassKind::Trigger => format!("Trigger.{}.{}", class.name, method.name),
@@ -111,7 +111,7 @@ pub fn stack_trace(frames: &[Frame], model: &Model) -> String {
             }
             _ => format!("Class.{}.{}", class.full_name, method.name),
         };
-        format!("{place}: line {}, column 1", frame.line)
+        format!("{owner}: line {}, column 1", frame.line)
     };
     frames.iter().filter(|frame| is_shown(frame, model)).map(line).collect::<Vec<_>>().join("\n")
 }

@@ -10,10 +10,10 @@ use wavestep_apex_compiler::{Model, TypeId, known};
 use wavestep_vm::{ClassId, Exceeded, Heap, Kind, Value};
 
 use crate::blobs::bytes_of;
-use crate::call::Call;
+use crate::call::NativeCall;
 use crate::dates::{MILLISECONDS_PER_DAY, civil};
 use crate::exceptions::exceeded;
-use crate::native::{Give, Result};
+use crate::native::{IntoValue, Result};
 use crate::{numbers, operators};
 
 /// How many of a collection's items are shown.
@@ -24,7 +24,7 @@ pub const DEEPEST: usize = 1000;
 
 natives! {
     "Internal" {
-        "public static Object spell(Object value, Boolean asksIt, List<Object> replies)" => |c| spell(c),
+        "public static Object format(Object value, Boolean callsOverride, List<Object> results)" => |c| format_value(c),
         "public static void print(String line)" => |c| {
             let line = format!("{}\n", c.text(0).unwrap_or("null"));
             c.context.print(&line)
@@ -33,14 +33,14 @@ natives! {
 }
 
 /// The objects that a walk must ask, or else what they said.
-pub struct Replies {
+pub struct CallbackResults {
     given: Option<std::vec::IntoIter<Value>>,
     pub asked: Vec<Value>,
 }
 
-impl Replies {
-    pub fn at(call: &Call, place: usize) -> Self {
-        Self { given: call.items(place).ok().map(Vec::into_iter), asked: Vec::new() }
+impl CallbackResults {
+    pub fn at(call: &NativeCall, index: usize) -> Self {
+        Self { given: call.items(index).ok().map(Vec::into_iter), asked: Vec::new() }
     }
 
     pub fn ask(&mut self, object: Value) -> Value {
@@ -53,39 +53,39 @@ impl Replies {
         }
     }
 
-    pub fn or_else(self, result: impl Give, call: &mut Call) -> Result {
-        if self.asked.is_empty() { result.give(call) } else { call.new_list(known::OBJECT, self.asked) }
+    pub fn or_else(self, result: impl IntoValue, call: &mut NativeCall) -> Result {
+        if self.asked.is_empty() { result.into_value(call) } else { call.new_list(known::OBJECT, self.asked) }
     }
 }
 
-fn spell(call: &mut Call) -> Result {
+fn format_value(call: &mut NativeCall) -> Result {
     if call.value(0).kind() == Kind::Text {
         return Ok(call.value(0));
     }
-    let (model, heap, replies) = (call.model, call.heap(), Replies::at(call, 2));
-    let mut speller = Speller { model, heap, replies, seen: HashSet::new(), depth: 0 };
-    let text = speller.text(call.value(0), call.boolean(1)?)?;
-    speller.replies.or_else(text, call)
+    let (model, heap, results) = (call.model, call.heap(), CallbackResults::at(call, 2));
+    let mut formatter = ValueFormatter { model, heap, results, seen: HashSet::new(), depth: 0 };
+    let text = formatter.text(call.value(0), call.boolean(1)?)?;
+    formatter.results.or_else(text, call)
 }
 
-struct Speller<'a> {
+struct ValueFormatter<'a> {
     model: &'a Model,
     heap: &'a Heap,
-    replies: Replies,
+    results: CallbackResults,
     seen: HashSet<(u8, u32)>,
     depth: usize,
 }
 
-impl Speller<'_> {
-    fn text(&mut self, value: Value, asks_it: bool) -> Result<String> {
+impl ValueFormatter<'_> {
+    fn text(&mut self, value: Value, calls_override: bool) -> Result<String> {
         let (model, heap, mut out) = (self.model, self.heap, String::new());
         let class = &model[value.class()];
         match value.kind() {
             Kind::Instance if value.class() == known::BLOB => {
                 out = format!("Blob[{}]", bytes_of(value, model, heap).unwrap_or_default().len())
             }
-            Kind::Instance if asks_it && class.has_to_string => {
-                push_plain(&mut out, self.replies.ask(value), model, heap)
+            Kind::Instance if calls_override && class.has_to_string => {
+                push_plain(&mut out, self.results.ask(value), model, heap)
             }
             Kind::List | Kind::Map | Kind::Instance => {
                 let identity = (value.kind() as u8, value.address());
@@ -186,7 +186,7 @@ pub fn push_plain(out: &mut String, value: Value, model: &Model, heap: &Heap) {
         (Kind::Scalar, _) => out.write_str(&symbol(value, model)),
         _ if let Some(truth) = value.as_bool() => write!(out, "{truth}"),
         _ if let Some(number) = value.as_whole() => write!(out, "{number}"),
-        _ if let Some(number) = value.as_number() => out.write_str(&numbers::spell_double(number)),
+        _ if let Some(number) = value.as_number() => out.write_str(&numbers::format_double(number)),
         _ => out.write_str("null"),
     };
 }

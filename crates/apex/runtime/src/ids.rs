@@ -15,7 +15,7 @@ natives! {
     }
     "Internal" {
         "public static Boolean sameId(String left, String right)" => |c| {
-            let long = |place| c.text(place).ok().map(|text| lengthened(text).unwrap_or_else(|| text.into()));
+            let long = |index| c.text(index).ok().map(|text| to_long_id(text).unwrap_or_else(|| text.into()));
             long(0) == long(1)
         },
         "public static Integer compareIds(String left, String right)" => |c| c.text(0).ok().cmp(&c.text(1).ok()) as i32,
@@ -25,7 +25,7 @@ natives! {
 const SUFFIX_LETTERS: &[u8; 32] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ012345";
 
 /// None if it is no Id. Each character of the suffix says which of five characters are capitals.
-pub fn lengthened(text: &str) -> Option<String> {
+pub fn to_long_id(text: &str) -> Option<String> {
     if ![15, 18].contains(&text.len()) || !text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
         return None;
     }
@@ -40,16 +40,16 @@ pub fn lengthened(text: &str) -> Option<String> {
 }
 
 pub fn checked(text: &str) -> Result<String> {
-    lengthened(text).ok_or_else(|| Fault::of_class(known::STRING_EXCEPTION, format!("Invalid id: {text}")))
+    to_long_id(text).ok_or_else(|| Fault::of_class(known::STRING_EXCEPTION, format!("Invalid id: {text}")))
 }
 
 /// Gives each letter the case that the suffix says.
 fn recased(text: &str) -> String {
-    let is_capital = |place: usize| {
-        let letter = text.as_bytes().get(15 + place / 5)?.to_ascii_uppercase();
-        Some(SUFFIX_LETTERS.iter().position(|&known| known == letter)? >> (place % 5) & 1 == 1)
+    let is_capital = |index: usize| {
+        let letter = text.as_bytes().get(15 + index / 5)?.to_ascii_uppercase();
+        Some(SUFFIX_LETTERS.iter().position(|&known| known == letter)? >> (index % 5) & 1 == 1)
     };
-    let recase = |(place, letter): (usize, char)| match is_capital(place) {
+    let recase = |(index, letter): (usize, char)| match is_capital(index) {
         Some(true) => letter.to_ascii_uppercase(),
         Some(false) => letter.to_ascii_lowercase(),
         None => letter,

@@ -3,7 +3,7 @@
 use wavestep_apex_compiler::Model;
 use wavestep_vm::{Context, Fault, Heap, Value};
 
-use crate::call::Call;
+use crate::call::NativeCall;
 use crate::native::Result;
 
 /// None unless the value is an instance with this field.
@@ -31,7 +31,7 @@ fn no_such_field(instance: Value, name: &str, model: &Model) -> Fault {
     Fault::new(format!("the library's {} has no field {name}", model[instance.class()].full_name))
 }
 
-impl Call<'_> {
+impl NativeCall<'_> {
     pub fn field(&self, instance: Value, name: &str) -> Result {
         let found = field(instance, name, self.model, self.heap());
         found.copied().ok_or_else(|| no_such_field(instance, name, self.model))

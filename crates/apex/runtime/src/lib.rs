@@ -1,5 +1,5 @@
 //! Apex's built-in types on the VM, and the way to write a native method: [`natives!`] declares one, and
-//! [`call::Call`] gives it its arguments. The formula engine, the database and the system library build on this.
+//! [`call::NativeCall`] gives it its arguments. The formula engine, the database and the system library build on this.
 //!
 //! A native never runs Apex. Whatever may call the program's own code, such as an `equals`, is written in Apex.
 

@@ -3,7 +3,7 @@
 use wavestep_apex_compiler::known;
 use wavestep_vm::{Fault, Kind, ListRef, Value};
 
-use crate::call::Call;
+use crate::call::NativeCall;
 use crate::exceptions::exceeded;
 use crate::native::Result;
 use crate::operators::{out_of_bounds, sort_order};
@@ -64,7 +64,7 @@ natives! {
 
 /// Refuses a change to the receiver's size if a loop is going through it.
 #[inline(always)]
-pub fn unless_iterated(call: &Call) -> Result<()> {
+pub fn unless_iterated(call: &NativeCall) -> Result<()> {
     let receiver = call.value(0);
     if call.transaction.iterated.iter().any(|each| each.is_identical(receiver)) {
         return Err(Fault::of_class(
@@ -76,19 +76,19 @@ pub fn unless_iterated(call: &Call) -> Result<()> {
 }
 
 #[inline(always)]
-fn changeable(call: &Call) -> Result<ListRef> {
+fn changeable(call: &NativeCall) -> Result<ListRef> {
     unless_iterated(call)?;
     call.list(0)
 }
 
-/// The index of an element of the list at this place, which follows it.
-fn index(call: &Call, place: usize) -> Result<usize> {
-    let (length, index) = (call.heap()[call.list(place)?].len(), call.integer(place + 1)?);
+/// The index of an element of the list that is this argument. The next argument gives it.
+fn index(call: &NativeCall, position: usize) -> Result<usize> {
+    let (length, index) = (call.heap()[call.list(position)?].len(), call.integer(position + 1)?);
     usize::try_from(index).ok().filter(|&index| index < length).ok_or_else(|| out_of_bounds(index))
 }
 
 /// It has the collection's type of item, which no `new` in the library could give it.
-fn iterator_over(call: &mut Call) -> Result {
+fn iterator_over(call: &mut NativeCall) -> Result {
     let item = call.model.argument(call.model.type_of(call.value(1)), 0);
     let class = call.class("ListIterator");
     let tag = call.model.tag(call.model.generic(class, &[item]));
@@ -99,7 +99,7 @@ fn iterator_over(call: &mut Call) -> Result {
 }
 
 /// Says whether it could.
-fn sort_primitives(call: &mut Call) -> Result<bool> {
+fn sort_primitives(call: &mut NativeCall) -> Result<bool> {
     let (list, mut items, heap) = (call.list(0)?, call.items(0)?, call.heap());
     let first = items.iter().copied().find(|item| !item.is_null()).unwrap_or(Value::NULL);
     let has_order = |item: &Value| item.kind() != Kind::Instance && sort_order(first, *item, heap).is_some();
@@ -107,8 +107,8 @@ fn sort_primitives(call: &mut Call) -> Result<bool> {
         return Ok(false);
     }
     items.sort_by(|&a, &b| sort_order(a, b, heap).unwrap_or(std::cmp::Ordering::Equal));
-    for (place, item) in items.into_iter().enumerate() {
-        call.context.set(list, place, item);
+    for (index, item) in items.into_iter().enumerate() {
+        call.context.set(list, index, item);
     }
     Ok(true)
 }

@@ -6,7 +6,7 @@
 use wavestep_apex_compiler::known;
 use wavestep_vm::{Fault, Lookup, Tag, Value};
 
-use crate::call::Call;
+use crate::call::NativeCall;
 use crate::exceptions::null_pointer;
 use crate::lists::unless_iterated;
 use crate::native::Result;
@@ -52,26 +52,26 @@ natives! {
         "public static List<Object> keysWithHash(Object keyed, Integer hash)" => |c| {
             c.new_list(known::OBJECT, c.heap().keys_with_hash(c.map(0)?, c.integer(1)? as u32))
         },
-        "public static Object getFiled(Object keyed, Object key, Integer hash)" => |c| c.heap().found(look_up(c, 1, Some(2))?),
-        "public static Boolean hasFiled(Object keyed, Object key, Integer hash)" => |c| {
+        "public static Object getHashed(Object keyed, Object key, Integer hash)" => |c| c.heap().found(look_up(c, 1, Some(2))?),
+        "public static Boolean hasHashed(Object keyed, Object key, Integer hash)" => |c| {
             c.heap().found(look_up(c, 1, Some(2))?).is_some()
         },
-        "public static Object putFiled(Object keyed, Object key, Integer hash, Object value)" => |c| {
+        "public static Object putHashed(Object keyed, Object key, Integer hash, Object value)" => |c| {
             put(c, look_up(c, 1, Some(2))?, c.value(3))
         },
-        "public static Object removeFiled(Object keyed, Object key, Integer hash)" => |c| remove(c, look_up(c, 1, Some(2))?),
+        "public static Object removeHashed(Object keyed, Object key, Integer hash)" => |c| remove(c, look_up(c, 1, Some(2))?),
     }
 }
 
-/// Looks in the receiver, given the places of the key and of its hash code, which may be null.
+/// Looks in the receiver, given which arguments are the key and its hash code. The hash code may be null.
 #[inline(always)]
-fn look_up(call: &Call, key: usize, hash: Option<usize>) -> Result<Lookup> {
-    let hash = hash.and_then(|place| call.value(place).as_int()).map(|hash| hash as u32);
+fn look_up(call: &NativeCall, key: usize, hash: Option<usize>) -> Result<Lookup> {
+    let hash = hash.and_then(|index| call.value(index).as_int()).map(|hash| hash as u32);
     Ok(call.heap().look_up_any(call.map(0)?, call.value(key), hash))
 }
 
 #[inline(always)]
-fn find(call: &mut Call) -> Result<Option<Value>> {
+fn find(call: &mut NativeCall) -> Result<Option<Value>> {
     let mut key = call.value(1);
     if let (known::NAME_MAP | known::NAME_SET, Some(name)) =
         (call.value(0).class(), call.heap().text_of(&key))
@@ -83,7 +83,7 @@ fn find(call: &mut Call) -> Result<Option<Value>> {
 
 /// Gives the value that was there.
 #[inline(always)]
-fn put(call: &mut Call, lookup: Lookup, value: Value) -> Result<Option<Value>> {
+fn put(call: &mut NativeCall, lookup: Lookup, value: Value) -> Result<Option<Value>> {
     let old = call.heap().found(lookup);
     if call.value(0).class() == known::KEY_SET {
         return Err(Fault::of_class(known::FINAL_EXCEPTION, "Collection is read-only"));
@@ -97,24 +97,24 @@ fn put(call: &mut Call, lookup: Lookup, value: Value) -> Result<Option<Value>> {
     Ok(old)
 }
 
-fn remove(call: &mut Call, lookup: Lookup) -> Result<Option<Value>> {
+fn remove(call: &mut NativeCall, lookup: Lookup) -> Result<Option<Value>> {
     if call.heap().found(lookup).is_some() {
         unless_iterated(call)?;
     }
     Ok(call.context.delete(lookup))
 }
 
-fn clear(call: &mut Call) -> Result<()> {
+fn clear(call: &mut NativeCall) -> Result<()> {
     unless_iterated(call)?;
     call.context.clear(call.value(0));
     Ok(())
 }
 
-fn copy(call: &mut Call) -> Result {
+fn copy(call: &mut NativeCall) -> Result {
     copy_as(call, call.value(0), call.model.tag(call.model.type_of(call.value(0))))
 }
 
-pub fn copy_as(call: &mut Call, original: Value, tag: Tag) -> Result {
+pub fn copy_as(call: &mut NativeCall, original: Value, tag: Tag) -> Result {
     let (is_view, original) =
         (original.class() == known::KEY_SET, original.as_map().ok_or_else(null_pointer)?);
     let copy = call.context.new_tagged_map(tag);

@@ -3,7 +3,7 @@
 use bigdecimal::BigDecimal;
 use wavestep_vm::{Fault, Value};
 
-use crate::call::Call;
+use crate::call::NativeCall;
 use crate::numbers;
 
 pub type Result<T = Value> = std::result::Result<T, Fault>;
@@ -14,10 +14,10 @@ pub struct Native {
     /// In Apex. It is global unless it starts with `public`, which only the library can see.
     pub signature: &'static str,
     pub has_receiver: bool,
-    pub run: fn(&mut Call) -> Result,
+    pub run: fn(&mut NativeCall) -> Result,
 }
 
-/// Declares `NATIVES`. A body may use `?`, and its value may be anything that is [`Give`].
+/// Declares `NATIVES`. A body may use `?`, and its value may be anything that is [`IntoValue`].
 /// An instance method's receiver is argument 0, and is never null.
 #[macro_export]
 macro_rules! natives {
@@ -31,7 +31,7 @@ macro_rules! natives {
                     let $call = &mut *call;
                     $body
                 };
-                $crate::native::Give::give(result, call)
+                $crate::native::IntoValue::into_value(result, call)
             },
         },)*)*];
     };
@@ -46,15 +46,15 @@ pub const fn is_static(signature: &str) -> bool {
 }
 
 /// A result in Rust that has a value in Apex.
-pub trait Give {
-    fn give(self, call: &mut Call) -> Result;
+pub trait IntoValue {
+    fn into_value(self, call: &mut NativeCall) -> Result;
 }
 
-macro_rules! gives {
+macro_rules! impl_into_value {
     ($($type:ty => |$result:pat_param, $call:pat_param| $value:expr,)*) => {$(
-        impl Give for $type {
+        impl IntoValue for $type {
             #[inline(always)]
-            fn give(self, $call: &mut Call) -> Result {
+            fn into_value(self, $call: &mut NativeCall) -> Result {
                 let $result = self;
                 $value
             }
@@ -62,7 +62,7 @@ macro_rules! gives {
     )*};
 }
 
-gives! {
+impl_into_value! {
     () => |(), _| Ok(Value::NULL),
     Value => |value, _| Ok(value),
     bool => |truth, _| Ok(truth.into()),
@@ -76,16 +76,16 @@ gives! {
     Fault => |fault, _| Err(fault),
 }
 
-impl<T: Give> Give for Option<T> {
+impl<T: IntoValue> IntoValue for Option<T> {
     #[inline(always)]
-    fn give(self, call: &mut Call) -> Result {
-        self.map_or(Ok(Value::NULL), |result| result.give(call))
+    fn into_value(self, call: &mut NativeCall) -> Result {
+        self.map_or(Ok(Value::NULL), |result| result.into_value(call))
     }
 }
 
-impl<T: Give> Give for Result<T> {
+impl<T: IntoValue> IntoValue for Result<T> {
     #[inline(always)]
-    fn give(self, call: &mut Call) -> Result {
-        self?.give(call)
+    fn into_value(self, call: &mut NativeCall) -> Result {
+        self?.into_value(call)
     }
 }

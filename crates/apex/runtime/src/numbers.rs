@@ -1,5 +1,5 @@
 //! Decimals, and the ways between the four kinds of number.
-//! Invariant: a Decimal's digits are spelled as Java's `BigDecimal.toString` spells them, which keeps its scale.
+//! Invariant: a Decimal's digits are as Java's `BigDecimal.toString` writes them, which keeps its scale.
 
 use std::cmp::Ordering;
 
@@ -22,7 +22,7 @@ pub const MOST_DIGITS: u64 = 10_000;
 pub fn decimal_of(value: Value, heap: &Heap) -> Option<BigDecimal> {
     match value.kind() {
         Kind::Digits => heap.digits_of(&value)?.parse().ok(),
-        Kind::Number => spell_double(value.as_number()?).parse().ok(),
+        Kind::Number => format_double(value.as_number()?).parse().ok(),
         _ => value.as_whole().map(BigDecimal::from),
     }
 }
@@ -51,10 +51,10 @@ pub fn new_decimal(number: &BigDecimal, heap: &mut Heap) -> Result {
             format!("A Decimal has more than {MOST_DIGITS} digits"),
         ));
     }
-    Ok(Value::digits(heap.new_text(&spell_decimal(number))?))
+    Ok(Value::digits(heap.new_text(&format_decimal(number))?))
 }
 
-pub fn spell_decimal(number: &BigDecimal) -> String {
+pub fn format_decimal(number: &BigDecimal) -> String {
     let (unscaled, scale) = number.as_bigint_and_scale();
     let digits = unscaled.magnitude().to_string();
     let exponent = digits.len() as i64 - 1 - scale;
@@ -65,7 +65,7 @@ pub fn spell_decimal(number: &BigDecimal) -> String {
     format!("{sign}{first}{}{rest}E{exponent:+}", if rest.is_empty() { "" } else { "." })
 }
 
-pub fn spell_double(number: f64) -> String {
+pub fn format_double(number: f64) -> String {
     let mut text = String::new();
     push_float(&mut text, number, FloatSpelling::Scientific);
     text

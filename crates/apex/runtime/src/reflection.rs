@@ -1,10 +1,10 @@
 //! `Type`, enums, `clone` and the stub API.
 
-use wavestep_apex_compiler::{ClassKind, Lack, Method, Visibility, known};
+use wavestep_apex_compiler::{ClassKind, Method, Unavailable, Visibility, known};
 use wavestep_model::FunctionId;
 use wavestep_vm::{Fault, Value};
 
-use crate::call::{Call, scalar, type_value};
+use crate::call::{NativeCall, scalar, type_value};
 use crate::exceptions::{null_pointer, unsupported};
 use crate::formatting::symbol;
 use crate::native::Result;
@@ -66,12 +66,12 @@ natives! {
     }
 }
 
-fn for_name(call: &Call, name: &str) -> Result<Option<Value>> {
+fn for_name(call: &NativeCall, name: &str) -> Result<Option<Value>> {
     let path: Vec<&str> = name.split('.').collect();
     // An object comes before a class of the same name.
     let object = call.model.record_class(name).map(Into::into);
-    match (object.or_else(|| call.model.type_named(name)), call.model.lack_at(&path[..1])) {
-        (None, Some(Lack::Broken(error))) => Err(Fault::of_class(known::BROKEN, error)),
+    match (object.or_else(|| call.model.type_named(name)), call.model.unavailable_at(&path[..1])) {
+        (None, Some(Unavailable::Broken(error))) => Err(Fault::of_class(known::BROKEN, error)),
         // An object with a suffix is the project's to declare, and code often asks whether it exists.
         (None, Some(_))
             if path.len() == 1 && !name.contains("__") && !wavestep_apex_compiler::needs_a_feature(name) =>
@@ -82,13 +82,13 @@ fn for_name(call: &Call, name: &str) -> Result<Option<Value>> {
     }
 }
 
-fn not_constructed(call: &Call) -> Result<Fault> {
+fn not_constructed(call: &NativeCall) -> Result<Fault> {
     let name = call.model.type_name(call.type_at(0)?);
     Ok(Fault::of_class(known::TYPE_EXCEPTION, format!("Type cannot be constructed: {name}")))
 }
 
 /// An object of the type, before any constructor has run.
-fn blank(call: &mut Call) -> Result {
+fn blank(call: &mut NativeCall) -> Result {
     let (model, made) = (call.model, call.type_at(0)?);
     let (class, tag) = (model.class_of(made), model.tag(made));
     match class {
@@ -104,7 +104,7 @@ fn blank(call: &mut Call) -> Result {
 }
 
 /// None for a collection or a record, which needs none.
-fn plain_constructor(call: &Call) -> Result<Option<FunctionId>> {
+fn plain_constructor(call: &NativeCall) -> Result<Option<FunctionId>> {
     let (model, class) = (call.model, call.model.class_of(call.type_at(0)?));
     if class <= known::SOBJECT || model.object(class).is_some() {
         return Ok(None);
@@ -116,7 +116,7 @@ fn plain_constructor(call: &Call) -> Result<Option<FunctionId>> {
     found.filter(is_usable).map(Some).ok_or_else(|| Fault::of_class(known::TYPE_EXCEPTION, message()))
 }
 
-pub fn clone_of(call: &mut Call, original: Value) -> Result {
+pub fn clone_of(call: &mut NativeCall, original: Value) -> Result {
     let Some(fields) = original.fields() else { return Ok(original) };
     let values = call.heap()[fields].to_vec();
     let copy = call.context.new_instance(original.tag(), values.len());
@@ -127,7 +127,7 @@ pub fn clone_of(call: &mut Call, original: Value) -> Result {
     Ok(copy)
 }
 
-fn new_stub(call: &mut Call) -> Result {
+fn new_stub(call: &mut NativeCall) -> Result {
     let (model, class) = (call.model, &call.model[call.model.class_of(call.type_at(0)?)]);
     let Some(stub) = class.stub else {
         let what = if class.is_library {
@@ -157,6 +157,6 @@ fn new_stub(call: &mut Call) -> Result {
     Ok(made)
 }
 
-fn method<'a>(call: &Call<'a>) -> Result<&'a Method> {
+fn method<'a>(call: &NativeCall<'a>) -> Result<&'a Method> {
     Ok(&call.model[FunctionId(call.integer(0)? as u32)])
 }

@@ -9,7 +9,7 @@ use wavestep_vm::{
     ClassId, Context, Describe, Exceeded, Fault, Heap, Kind, NativeId, Operator, Runtime, Tag, Value,
 };
 
-use crate::call::Call;
+use crate::call::NativeCall;
 use crate::exceptions::null_pointer;
 use crate::native::{Native, Result};
 use crate::transaction::Transaction;
@@ -44,7 +44,12 @@ impl Runtime for ApexRuntime {
         if native.has_receiver && arguments[0].is_null() {
             return Err(null_pointer());
         }
-        (native.run)(&mut Call { arguments, context, model: &self.model, transaction: &mut self.transaction })
+        (native.run)(&mut NativeCall {
+            arguments,
+            context,
+            model: &self.model,
+            transaction: &mut self.transaction,
+        })
     }
 
     fn native_name(&self, native: NativeId) -> &str {

@@ -2,20 +2,20 @@
 
 use wavestep_vm::Fault;
 
-use crate::call::Call;
+use crate::call::NativeCall;
 use crate::exceptions::unsupported;
 use crate::native::Result;
 
 #[derive(Clone, Copy)]
-pub struct Units<'a> {
+pub struct Utf16Text<'a> {
     pub text: &'a str,
     is_ascii: bool,
 }
 
-impl<'a> Units<'a> {
-    pub fn at(call: &'a Call, place: usize) -> Result<Self> {
-        let text = call.text(place)?;
-        let characters = call.value(place).as_text().map(|text| call.heap().text_length(text));
+impl<'a> Utf16Text<'a> {
+    pub fn at(call: &'a NativeCall, index: usize) -> Result<Self> {
+        let text = call.text(index)?;
+        let characters = call.value(index).as_text().map(|text| call.heap().text_length(text));
         Ok(Self { text, is_ascii: characters == Some(text.len()) })
     }
 

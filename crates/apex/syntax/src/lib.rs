@@ -13,7 +13,7 @@ use std::sync::Arc;
 use tree_sitter::{Node, Parser, Point, Range};
 use wavestep_model::{Diagnostic, ParseTree, Source};
 
-use crate::lower::{Lowering, Refusal};
+use crate::lower::{Lowering, SyntaxError};
 use crate::tree::{File, Span};
 
 /// How deeply statements, types and expressions may nest. Each operator of a chain is a level.
@@ -30,7 +30,7 @@ pub fn parse(source: &Arc<Source>) -> Result<File, Box<Diagnostic>> {
 /// Parses some whole lines of a source as if they were all of it. The tree's positions are those of the source.
 pub fn parse_lines(source: &Arc<Source>, lines: Span) -> Result<File, Box<Diagnostic>> {
     parse_range(source.text(), lines)
-        .map_err(|Refusal { span, message }| Box::new(Diagnostic::error(source, span, message)))
+        .map_err(|SyntaxError { span, message }| Box::new(Diagnostic::error(source, span, message)))
 }
 
 /// The parse tree as the grammar has it, before any lowering, and the first syntax error.
@@ -38,7 +38,7 @@ pub fn parse_tree(source: &Arc<Source>) -> (ParseTree, Option<Diagnostic>) {
     let text = source.text();
     let parsed = parser().parse(input_for(text), None).expect("nothing cancels a parse");
     let error = parsed.root_node().has_error().then(|| first_error(parsed.root_node(), text));
-    let error = error.map(|Refusal { span, message }| Diagnostic::error(source, span, message));
+    let error = error.map(|SyntaxError { span, message }| Diagnostic::error(source, span, message));
     (outline::outline(&parsed, text), error)
 }
 
@@ -55,7 +55,7 @@ fn parser() -> Parser {
     parser
 }
 
-fn parse_range(text: &str, lines: Span) -> Result<File, Refusal> {
+fn parse_range(text: &str, lines: Span) -> Result<File, SyntaxError> {
     let mut parser = parser();
     let mut input = input_for(text);
     if lines.len() < text.len() {
@@ -78,7 +78,7 @@ fn parse_range(text: &str, lines: Span) -> Result<File, Refusal> {
         if lowering.false_casts.is_empty() {
             return file;
         }
-        // Without its brackets `(a) - b` is read rightly, precedence and all, and no place moves.
+        // Without its brackets `(a) - b` is read rightly, precedence and all, and no position moves.
         for bracket in lowering.false_casts {
             input[bracket] = b' ';
         }
@@ -109,20 +109,20 @@ fn hide_transient_names(input: &mut [u8]) {
     }
 }
 
-fn first_error(mut node: Node, text: &str) -> Refusal {
+fn first_error(mut node: Node, text: &str) -> SyntaxError {
     while let Some(child) = node.children(&mut node.walk()).find(Node::has_error) {
         node = child;
     }
     if node.is_missing() {
-        return Refusal::at(node, format!("Missing '{}'", node.kind()));
+        return SyntaxError::at(node, format!("Missing '{}'", node.kind()));
     }
     // The parser skips a whole expression if nothing ends it.
     if node.child_count() == 1 && node.child(0).is_some_and(|only| only.child_count() > 0) {
-        return Refusal { span: node.end_byte()..node.end_byte(), message: "Missing ';'".into() };
+        return SyntaxError { span: node.end_byte()..node.end_byte(), message: "Missing ';'".into() };
     }
     while let Some(child) = node.child(0) {
         node = child;
     }
     let token = text.get(node.byte_range()).and_then(|token| token.lines().next()).unwrap_or_default();
-    Refusal::at(node, format!("Unexpected token '{}'.", &token[..token.floor_char_boundary(40)]))
+    SyntaxError::at(node, format!("Unexpected token '{}'.", &token[..token.floor_char_boundary(40)]))
 }

@@ -349,14 +349,14 @@ pub enum ExpressionKind {
     Conditional(Box<[Expression; 3]>),
     Cast(TypeName, Box<Expression>),
     InstanceOf(Box<Expression>, TypeName),
-    Query(Query),
+    Query(InlineQuery),
     /// `Package.Version.Request`, or a version's number.
     PackageVersion,
 }
 
 /// Inline SOQL or SOSL. It stays text, because the same parser must read queries built at run time.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Query {
+pub struct InlineQuery {
     /// Without its square brackets or comments, and with `:_0`, `:_1` and so on for its binds.
     pub text: String,
     /// What SOQL selects from. SOSL has none.

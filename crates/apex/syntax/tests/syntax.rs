@@ -152,10 +152,10 @@ proptest! {
     fn brackets_round_names_change_nothing(
         links in prop::collection::vec((prop::sample::select(&["+", "-", "*", "&", "==", "- -"][..]), any::<bool>()), 1..8)
     ) {
-        let spell = |brackets: bool| -> String {
+        let write = |brackets: bool| -> String {
             links.iter().map(|&(sign, has)| format!("{} {sign} ", if has && brackets { "(a)" } else { "a" })).collect()
         };
-        prop_assert_eq!(shape(&value(&(spell(true) + "z"))), shape(&value(&(spell(false) + "z"))));
+        prop_assert_eq!(shape(&value(&(write(true) + "z"))), shape(&value(&(write(false) + "z"))));
     }
 }
 

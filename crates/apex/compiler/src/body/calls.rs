@@ -5,9 +5,9 @@ use wavestep_model::FunctionId;
 use wavestep_vm::tree::{Expression, Form, Slot};
 use wavestep_vm::{ClassId, Operator};
 
+use super::lvalues::{Access, exactly};
 use super::members::Subject;
 use super::overloads::Candidate;
-use super::places::{Access, exactly};
 use super::{Checker, Typed, at};
 use crate::{Checked, ClassKind, TypeId, known, refuse};
 
@@ -30,9 +30,9 @@ impl Checker<'_> {
         }
         let mut subject = self.subject(object)?;
         // An inherited static, such as one named `Test`, hides a class only for the methods that it has.
-        if let (Subject::Place(place), ExpressionKind::Name(owner)) = (&subject, &object.kind)
-            && matches!(place.access, Access::Field(field) if field.class != self.class)
-            && self.candidates(place.of, &name.text).is_empty()
+        if let (Subject::Lvalue(lvalue), ExpressionKind::Name(owner)) = (&subject, &object.kind)
+            && matches!(lvalue.access, Access::Field(field) if field.class != self.class)
+            && self.candidates(lvalue.of, &name.text).is_empty()
             && let Some(class) = self.model.class_at(&[&owner.key], Some(self.class))
             && !self.statics(class, name).is_empty()
         {
@@ -107,7 +107,7 @@ impl Checker<'_> {
                 });
             }
             (ClassKind::Record(_), "getsobjecttype", 0) => {
-                return Ok(super::records::Token::Type(class).value(span));
+                return Ok(super::records::SchemaToken::Type(class).value(span));
             }
             _ => {}
         }
@@ -175,10 +175,13 @@ impl Checker<'_> {
     ) -> Checked<Typed> {
         let (model, listed) = (self.model, self.listed(arguments));
         let class = &model[model.class_of(owner)];
-        let unknown =
-            if class.is_abstract { class.supertypes.iter().find_map(|&each| model.lack(each)) } else { None };
-        if let Some(lack) = class.lacks_parent.as_ref().or(unknown) {
-            return Ok(self.failing(lack, span));
+        let unknown = if class.is_abstract {
+            class.supertypes.iter().find_map(|&each| model.unavailable(each))
+        } else {
+            None
+        };
+        if let Some(unavailable) = class.unavailable_parent.as_ref().or(unknown) {
+            return Ok(self.failing(unavailable, span));
         }
         // The library has all that the platform has for these.
         let is_complete =
@@ -229,7 +232,7 @@ impl Checker<'_> {
                 at(Form::Immediate((later.0 as i32).into()), span),
                 self.internal("newCollection", operands, span),
             ];
-            self.internal("later", operands, span)
+            self.internal("enqueueFuture", operands, span)
         } else if is_virtual && is_open && !method.is_private() {
             at(Form::CallMethod(function, operands), span)
         } else {

@@ -25,7 +25,7 @@ impl Checker<'_> {
         }
         let constant = if let Form::Immediate(constant) = code.form { constant.as_whole() } else { None };
         Ok(match constant {
-            _ if model.is_subtype(from, to) || to == known::STRING || model.lack(to).is_some() => code,
+            _ if model.is_subtype(from, to) || to == known::STRING || model.unavailable(to).is_some() => code,
             Some(number) if to == known::LONG => at(Form::Immediate(number.into()), &span),
             Some(number) if to == known::DOUBLE => at(Form::Number(number as f64), &span),
             _ if model.is_plain(to) => {
@@ -43,7 +43,7 @@ impl Checker<'_> {
 
     pub(super) fn cast(&self, value: Typed, to: TypeId, span: &Span) -> Checked<Expression> {
         let (model, from) = (self.model, value.of);
-        let is_known = model.lack(from).is_none() && model.lack(to).is_none();
+        let is_known = model.unavailable(from).is_none() && model.unavailable(to).is_none();
         if (is_known && model.is_assignable(from, to)) || self.is_one_row(&value, to) {
             return self.convert(value, to);
         }

@@ -1,6 +1,6 @@
 //! Queries, DML, triggers and jobs. Each becomes a call into the library.
 
-use wavestep_apex_syntax::tree::{self as syntax, AccessMode, Dml, Name, Query, Span, TypeName};
+use wavestep_apex_syntax::tree::{self as syntax, AccessMode, Dml, InlineQuery, Name, Span, TypeName};
 use wavestep_vm::ClassId;
 use wavestep_vm::tree::{Expression, Form, Slot};
 
@@ -9,13 +9,13 @@ use super::{Checker, Typed, at, choose, is_null, null, scalar, text};
 use crate::{Checked, TypeId, known, refuse};
 
 impl Checker<'_> {
-    pub(super) fn query(&mut self, query: &Query, span: &Span) -> Checked<Typed> {
+    pub(super) fn query(&mut self, query: &InlineQuery, span: &Span) -> Checked<Typed> {
         let model = self.model;
         let binds = self
             .arguments(&query.binds)?
             .into_iter()
             .zip(0..)
-            .map(|(bind, place)| (format!("_{place}"), bind.code));
+            .map(|(bind, index)| (format!("_{index}"), bind.code));
         let operands = vec![text(&query.text, span), self.binds(binds, span).code];
         if !self.sees_all {
             for what in super::queries::missing_in(model, &query.text, query.object.is_none()) {
@@ -24,11 +24,15 @@ impl Checker<'_> {
         }
         let Some(object) = &query.object else {
             return Ok(Typed {
-                code: self.internal(if self.is_typed { "peek" } else { "find" }, operands, span),
+                code: self.internal(
+                    if self.is_typed { "debuggerQuery" } else { "runSearch" },
+                    operands,
+                    span,
+                ),
                 of: model.list_of(model.list_of(known::SOBJECT)),
             });
         };
-        let found = self.internal(if self.is_typed { "peek" } else { "ask" }, operands, span);
+        let found = self.internal(if self.is_typed { "debuggerQuery" } else { "query" }, operands, span);
         Ok(match model.record_class(if query.is_aggregate { "AggregateResult" } else { &object.text }) {
             _ if query.is_count => Typed { code: found, of: known::INTEGER.into() },
             Some(row) => Typed { code: self.internal("rows", vec![found], span), of: model.list_of(row) },
@@ -59,8 +63,8 @@ impl Checker<'_> {
             .chain(self.scope.iter().map(|local| local.key.clone()));
         let mut named = Vec::new();
         for key in names.filter(|key| !key.is_empty()).collect::<Vec<_>>() {
-            if let Ok(Subject::Place(place)) = self.bare_name(&Name::new(&key, span.clone())) {
-                named.extend(self.read(place, span).ok().map(|value| (key, value.code)));
+            if let Ok(Subject::Lvalue(lvalue)) = self.bare_name(&Name::new(&key, span.clone())) {
+                named.extend(self.read(lvalue, span).ok().map(|value| (key, value.code)));
             }
         }
         self.binds(named.into_iter(), span)
@@ -98,7 +102,7 @@ impl Checker<'_> {
         model.object(class).filter(|object| object.is_custom_setting || object.name.ends_with("__mdt"))?;
         let all = model.generic(known::MAP, &[known::STRING.into(), class.into()]);
         let own = [
-            super::records::Token::Type(class).value(span),
+            super::records::SchemaToken::Type(class).value(span),
             Typed { code: self.type_value(all, span), of: known::TYPE.into() },
         ];
         let called =
@@ -181,7 +185,7 @@ impl Checker<'_> {
         }
         let key =
             key.and_then(|key| key.path.last()).map_or_else(|| null(span), |name| text(&name.text, span));
-        Ok(self.internal("change", vec![self.dml_action(action, span), rows.code, key, level], span))
+        Ok(self.internal("dml", vec![self.dml_action(action, span), rows.code, key, level], span))
     }
 
     /// The constant of the library's `Database.DmlAction`.

@@ -130,7 +130,7 @@ impl Checker<'_> {
         &self,
         first: &Typed,
         second: &Typed,
-        place: &str,
+        construct: &str,
         span: &Span,
     ) -> Checked<TypeId> {
         let (model, a, b) = (self.model, first.of, second.of);
@@ -155,7 +155,11 @@ impl Checker<'_> {
                 || {
                     refuse(
                         span,
-                        format!("Incompatible types in {place}: {}, {}", self.name_of(a), self.name_of(b)),
+                        format!(
+                            "Incompatible types in {construct}: {}, {}",
+                            self.name_of(a),
+                            self.name_of(b)
+                        ),
                     )
                 },
                 Ok,

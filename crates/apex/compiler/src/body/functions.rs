@@ -7,18 +7,27 @@ use wavestep_model::{FunctionId, Source};
 use wavestep_vm::tree::{Action, Block, Branch, Expression, Form, Function, Slot, Statement, Variable};
 
 use super::{Checker, Typed, at, flow, null, place, typed};
-use crate::declare::Code;
-use crate::{Checked, ClassKind, Lack, Model, Refusal, Report, Role, Storage, known, refuse};
+use crate::declare::FunctionBody;
+use crate::{
+    Checked, ClassKind, CompileError, Diagnostics, Model, Role, Storage, Unavailable, known, refuse,
+};
 
-pub fn function(model: &Model, id: FunctionId, code: &Code, report: &mut Report) -> Function {
-    let mut checker = Checker::new(model, id, report);
+pub fn function(
+    model: &Model,
+    id: FunctionId,
+    code: &FunctionBody,
+    diagnostics: &mut Diagnostics,
+) -> Function {
+    let mut checker = Checker::new(model, id, diagnostics);
     let (method, class) = (&model[id], &model[model[id].class]);
     let start = match code {
-        Code::Script(_) | Code::Trigger(_) => syntax::Place { span: 0..0, line: 1, column: 1 },
-        Code::Method(tree) | Code::Future(_, tree) => tree.place.clone(),
-        Code::InTurn(calls) => calls[0].1.place.clone(),
-        Code::Accessor(accessor) => accessor.place.clone(),
-        Code::ImpliedConstructor(tree) | Code::Initializer(tree) => tree.place.clone(),
+        FunctionBody::Script(_) | FunctionBody::Trigger(_) => {
+            syntax::Place { span: 0..0, line: 1, column: 1 }
+        }
+        FunctionBody::Method(tree) | FunctionBody::Future(_, tree) => tree.place.clone(),
+        FunctionBody::InTurn(calls) => calls[0].1.place.clone(),
+        FunctionBody::Accessor(accessor) => accessor.place.clone(),
+        FunctionBody::ImpliedConstructor(tree) | FunctionBody::Initializer(tree) => tree.place.clone(),
     };
     let is_shown = method.native.is_none() && !method.is_abstract;
     let this = (!method.is_static).then(|| ("this", model.own_type(method.class)));
@@ -35,7 +44,7 @@ pub fn function(model: &Model, id: FunctionId, code: &Code, report: &mut Report)
         namespace: if class.kind == ClassKind::Script { String::new() } else { outermost.full_name.clone() },
         source: class.source,
         position: place(&start),
-        library: class.is_library || matches!(code, Code::Script(None)),
+        library: class.is_library || matches!(code, FunctionBody::Script(None)),
         parameters,
         locals: checker.locals,
         body,
@@ -43,9 +52,9 @@ pub fn function(model: &Model, id: FunctionId, code: &Code, report: &mut Report)
 }
 
 pub fn replace_with_failure(model: &Model, id: FunctionId, function: &mut Function, error: &str) {
-    let mut report = Report::default();
-    let failure =
-        Checker::new(model, id, &mut report).failing(&Lack::Broken(error.into()), &function.position.span);
+    let mut diagnostics = Diagnostics::default();
+    let failure = Checker::new(model, id, &mut diagnostics)
+        .failing(&Unavailable::Broken(error.into()), &function.position.span);
     function.body = vec![Statement::Simple(function.position.clone(), Action::Evaluate(failure.code))];
     function.locals.truncate(function.parameters);
 }
@@ -65,14 +74,14 @@ pub fn snippet(
     let [syntax::Statement { kind: StatementKind::Return(Some(tree)), .. }] = &file.statements[..] else {
         return Err("give one expression".into());
     };
-    let mut report = Report::default();
+    let mut diagnostics = Diagnostics::default();
     let mut checker =
-        Checker { sees_all: true, is_typed: true, ..Checker::new(model, function, &mut report) };
+        Checker { sees_all: true, is_typed: true, ..Checker::new(model, function, &mut diagnostics) };
     for local in locals {
         let of = model.type_named(&local.type_name).unwrap_or(known::OBJECT.into());
         checker.add_local(&local.name, of, local.line);
     }
-    let value = checker.expression(tree).map_err(|refusal| refusal.message)?.code;
+    let value = checker.expression(tree).map_err(|error| error.message)?.code;
     Ok(match value.form {
         Form::Assign(slot, value) if path.is_some() => Action::Assign(slot, *value),
         _ => Action::Evaluate(value),
@@ -84,7 +93,7 @@ fn silently(work: Expression) -> Statement {
 }
 
 impl Checker<'_> {
-    fn body(&mut self, code: &Code, start: &syntax::Place) -> Block {
+    fn body(&mut self, code: &FunctionBody, start: &syntax::Place) -> Block {
         let (method, span) = (self.method, &start.span);
         if let Some(native) = method.native {
             let arguments = self.parameters(0, span).into_iter().map(|each| each.code).collect();
@@ -95,26 +104,31 @@ impl Checker<'_> {
             block.extend(self.initialize(self.class, span).map(silently));
         }
         let statements: &[syntax::Statement] = match code {
-            Code::Script(file) => file.map_or(&[], |file| &file.statements),
-            Code::Initializer(tree) => return self.initializer(tree),
-            Code::ImpliedConstructor(_) => &[],
-            Code::Trigger(tree) => return self.trigger(tree, span),
-            Code::InTurn(calls) => return self.test_entry(calls, span),
-            Code::Future(function, tree) => {
+            FunctionBody::Script(file) => file.map_or(&[], |file| &file.statements),
+            FunctionBody::Initializer(tree) => return self.initializer(tree),
+            FunctionBody::ImpliedConstructor(_) => &[],
+            FunctionBody::Trigger(tree) => return self.trigger(tree, span),
+            FunctionBody::InTurn(calls) => return self.test_entry(calls, span),
+            FunctionBody::Future(function, tree) => {
                 let all = at(Form::Variable(Slot::Local(0)), span);
-                let argument = |place: i32| {
-                    at(Form::Element(Box::new([all.clone(), at(Form::Immediate(place.into()), span)])), span)
+                let argument = |index: i32| {
+                    at(Form::Element(Box::new([all.clone(), at(Form::Immediate(index.into()), span)])), span)
                 };
                 return vec![silently(at(
                     Form::Call(*function, (0..tree.parameters.len() as i32).map(argument).collect()),
                     span,
                 ))];
             }
-            Code::Accessor(accessor) => accessor.body.as_deref().unwrap_or_default(),
-            Code::Method(tree) => tree.body.as_deref().unwrap_or_default(),
+            FunctionBody::Accessor(accessor) => accessor.body.as_deref().unwrap_or_default(),
+            FunctionBody::Method(tree) => tree.body.as_deref().unwrap_or_default(),
         };
         if method.role == Role::Constructor {
-            self.constructor(statements, matches!(code, Code::ImpliedConstructor(_)), start, &mut block);
+            self.constructor(
+                statements,
+                matches!(code, FunctionBody::ImpliedConstructor(_)),
+                start,
+                &mut block,
+            );
             return block;
         }
         self.statements(statements, &mut block);
@@ -125,7 +139,7 @@ impl Checker<'_> {
             if method.role == Role::Method && !method.is_abstract {
                 let message =
                     format!("Missing return statement required return type: {}", self.name_of(method.result));
-                self.error(Refusal { span: span.clone(), message });
+                self.error(CompileError { span: span.clone(), message });
             }
             block.push(Statement::Silent(Action::Return(Some(null(span)))));
         }
@@ -218,7 +232,7 @@ impl Checker<'_> {
         };
         match chained {
             Ok(call) => block.extend(call),
-            Err(refusal) => self.error(refusal),
+            Err(error) => self.error(error),
         }
         // All fields are set before any constructor's body, so a parent's constructor can use a child's.
         let class = &self.model[self.class];
@@ -236,14 +250,14 @@ impl Checker<'_> {
 
     fn is_root(&self) -> bool {
         let class = &self.model[self.class];
-        class.lacks_parent.is_none() && class.parent.is_none_or(|parent| parent == known::OBJECT)
+        class.unavailable_parent.is_none() && class.parent.is_none_or(|parent| parent == known::OBJECT)
     }
 
     fn chain(&mut self, is_super: bool, arguments: Vec<Typed>, span: &Span) -> Checked<Expression> {
         let class = &self.model[self.class];
-        let target = match (is_super, class.parent, &class.lacks_parent) {
+        let target = match (is_super, class.parent, &class.unavailable_parent) {
             (false, ..) => self.class,
-            (true, _, Some(lack)) => return Ok(self.failing(lack, span).code),
+            (true, _, Some(unavailable)) => return Ok(self.failing(unavailable, span).code),
             (true, Some(parent), None) => parent,
             (true, None, None) => return refuse(span, "There is no parent class"),
         };
@@ -282,7 +296,7 @@ impl Checker<'_> {
                             Ok(code) => {
                                 block.push(Statement::Simple(place(&variable.place), Action::Evaluate(code)))
                             }
-                            Err(refusal) => self.error(refusal),
+                            Err(error) => self.error(error),
                         }
                     }
                 }

@@ -4,20 +4,20 @@ use wavestep_apex_syntax::tree::{self as syntax, ExpressionKind, Name, Span};
 use wavestep_vm::ClassId;
 use wavestep_vm::tree::Expression;
 
-use super::places::{Access, Place};
-use super::records::Token;
+use super::lvalues::{Access, Lvalue};
+use super::records::SchemaToken;
 use super::{Checker, Typed, scalar};
-use crate::{Checked, ClassKind, Field, Lack, Storage, TypeId, Visibility, known, refuse};
+use crate::{Checked, ClassKind, Field, Storage, TypeId, Unavailable, Visibility, known, refuse};
 
 /// What may stand before a dot.
 pub enum Subject<'a> {
     Value(Typed),
-    Place(Place<'a>),
+    Lvalue(Lvalue<'a>),
     /// With the names that led to it.
     Class(ClassId, Vec<Name>),
     /// Names that mean nothing yet, such as a namespace.
     Path(Vec<Name>),
-    Token(Token),
+    Token(SchemaToken),
 }
 
 impl<'a> Checker<'a> {
@@ -31,9 +31,10 @@ impl<'a> Checker<'a> {
                 };
                 // As on the platform, `holder.record.Name` is null if the record is, though `.Id` throws.
                 let is_held = matches!(object.kind, ExpressionKind::Field { .. })
-                    && matches!(object_subject, Subject::Place(Place { access: Access::Field(field), .. }) if !is_static(field));
+                    && matches!(object_subject, Subject::Lvalue(Lvalue { access: Access::Field(field), .. }) if !is_static(field));
                 let mut member = self.member(object_subject, &object.span, name, *is_safe)?;
-                if let Subject::Place(Place { access: Access::Record { is_distant, .. }, .. }) = &mut member {
+                if let Subject::Lvalue(Lvalue { access: Access::Record { is_distant, .. }, .. }) = &mut member
+                {
                     *is_distant |= is_held && name.key != "id";
                 }
                 Ok(member)
@@ -51,7 +52,7 @@ impl<'a> Checker<'a> {
                     );
                 }
                 let operands = vec![list.code, self.expression_as(index, known::INTEGER.into())?];
-                Ok(Subject::Place(Place {
+                Ok(Subject::Lvalue(Lvalue {
                     access: Access::Element,
                     operands,
                     of: self.model.argument(list.of, 0),
@@ -64,7 +65,7 @@ impl<'a> Checker<'a> {
     pub(super) fn value_of(&mut self, subject: Subject, span: &Span) -> Checked<Typed> {
         match subject {
             Subject::Value(value) => Ok(value),
-            Subject::Place(place) => self.read(place, span),
+            Subject::Lvalue(lvalue) => self.read(lvalue, span),
             Subject::Token(token) => Ok(token.value(span)),
             Subject::Class(_, path) => {
                 refuse(span, format!("Variable does not exist: {}", path[path.len() - 1].text))
@@ -77,8 +78,8 @@ impl<'a> Checker<'a> {
     }
 
     fn missing_name(&mut self, name: &Name) -> Checked<Typed> {
-        match &self.model[self.class].lacks_parent {
-            Some(lack) => Ok(self.failing(lack, &name.span)),
+        match &self.model[self.class].unavailable_parent {
+            Some(unavailable) => Ok(self.failing(unavailable, &name.span)),
             None => refuse(&name.span, format!("Variable does not exist: {}", name.text)),
         }
     }
@@ -91,12 +92,12 @@ impl<'a> Checker<'a> {
         }
         // A path with a small first letter is more likely to start at a mistyped variable than at a package.
         let is_likely = names[1..].first().is_some_and(|second| second.starts_with(char::is_uppercase));
-        let mut lack = self.model.lack_at(&names[..1]);
-        if lack.is_none() && is_likely {
-            lack = self.model.lack_at(&names);
+        let mut unavailable = self.model.unavailable_at(&names[..1]);
+        if unavailable.is_none() && is_likely {
+            unavailable = self.model.unavailable_at(&names);
         }
-        match lack {
-            Some(Lack::Unsupported(_)) => {
+        match unavailable {
+            Some(Unavailable::Unsupported(_)) => {
                 Ok(self.unsupported(format!("{}.{}", names.join("."), member.text), span))
             }
             Some(broken) => Ok(self.failing(&broken, span)),
@@ -106,8 +107,8 @@ impl<'a> Checker<'a> {
 
     pub(super) fn as_parent(&self, span: &Span) -> Checked<Typed> {
         let class = &self.model[self.class];
-        if let Some(lack) = &class.lacks_parent {
-            return Ok(self.failing(lack, span));
+        if let Some(unavailable) = &class.unavailable_parent {
+            return Ok(self.failing(unavailable, span));
         }
         Ok(Typed { of: class.parent.unwrap_or(known::OBJECT).into(), ..self.this(span)? })
     }
@@ -115,7 +116,7 @@ impl<'a> Checker<'a> {
     pub(super) fn bare_name(&mut self, name: &Name) -> Checked<Subject<'a>> {
         if let Some(local) = self.local(&name.key) {
             let access = Access::Local { slot: local.slot, is_fixed: local.is_fixed };
-            return Ok(Subject::Place(Place { access, operands: Vec::new(), of: local.of }));
+            return Ok(Subject::Lvalue(Lvalue { access, operands: Vec::new(), of: local.of }));
         }
         let model = self.model;
         let is_usable = |field: &&Field| !model[field.class].is_library || self.sees_all;
@@ -157,13 +158,13 @@ impl<'a> Checker<'a> {
         let of =
             if self.model[field.class].full_name == "System.Trigger" { self.trigger_type(of) } else { of };
         let operands: Vec<Expression> = instance.into_iter().map(|instance| instance.code).collect();
-        Subject::Place(Place { access: Access::Field(field), operands, of })
+        Subject::Lvalue(Lvalue { access: Access::Field(field), operands, of })
     }
 
     pub(super) fn constant(&self, class: ClassId, name: &Name) -> Option<Typed> {
-        let place =
+        let index =
             self.model[class].constants.iter().position(|known| known.eq_ignore_ascii_case(&name.text))?;
-        Some(scalar(class, place as i64, &name.span))
+        Some(scalar(class, index as i64, &name.span))
     }
 
     fn member(
@@ -174,14 +175,16 @@ impl<'a> Checker<'a> {
         is_safe: bool,
     ) -> Checked<Subject<'a>> {
         let is_distant =
-            matches!(object, Subject::Place(Place { access: Access::Record { is_parent: true, .. }, .. }));
+            matches!(object, Subject::Lvalue(Lvalue { access: Access::Record { is_parent: true, .. }, .. }));
         let value = match object {
             Subject::Class(class, path) => return self.static_member(class, path, name),
             Subject::Path(mut path) => {
                 path.push(name.clone());
                 return Ok(self.path(path));
             }
-            Subject::Token(token) if let Some(found) = self.token_member(token, name) => return Ok(found),
+            Subject::Token(token) if let Some(found) = self.token_member(token, name) => {
+                return Ok(found);
+            }
             other => self.receiver(other, span, is_safe, true)?,
         };
         if let Some(failure) = self.if_unknown([value.of], &name.span) {
@@ -272,8 +275,8 @@ impl<'a> Checker<'a> {
         let class = &self.model[self.model.class_of(owner)];
         // These have no fields on the platform either.
         let is_complete = self.model.class_of(owner).0 <= known::BLOB.0;
-        match &class.lacks_parent {
-            Some(lack) => Ok(self.failing(lack, &name.span)),
+        match &class.unavailable_parent {
+            Some(unavailable) => Ok(self.failing(unavailable, &name.span)),
             None if (class.is_library || class.is_stand_in) && !is_complete => {
                 Ok(self.unsupported(format!("{}.{}", class.name, name.text), &name.span))
             }

@@ -8,10 +8,10 @@ mod expressions;
 mod flow;
 mod functions;
 mod loops;
+mod lvalues;
 mod members;
 mod operators;
 mod overloads;
-mod places;
 mod queries;
 mod records;
 mod statements;
@@ -23,7 +23,9 @@ use wavestep_vm::{ClassId, Value};
 
 pub use self::functions::snippet;
 pub(crate) use self::functions::{function, replace_with_failure};
-use crate::{Checked, Lack, Method, Model, Refusal, Report, Role, TypeId, Visibility, known, refuse};
+use crate::{
+    Checked, CompileError, Diagnostics, Method, Model, Role, TypeId, Unavailable, Visibility, known, refuse,
+};
 
 /// An expression and its static type.
 #[derive(Clone)]
@@ -72,8 +74,8 @@ struct Local {
     is_fixed: bool,
 }
 
-/// A value that is worked out once, before the rest of the expression that is being checked.
-struct Held {
+/// A value that is evaluated once, before the rest of the expression that is being checked.
+struct Temporary {
     number: usize,
     value: Expression,
     /// If it is null, so is the whole expression.
@@ -82,7 +84,7 @@ struct Held {
 
 struct Checker<'a> {
     model: &'a Model,
-    report: &'a mut Report,
+    diagnostics: &'a mut Diagnostics,
     function: FunctionId,
     method: &'a Method,
     class: ClassId,
@@ -93,19 +95,19 @@ struct Checker<'a> {
     locals: Vec<Variable>,
     /// Innermost last.
     scope: Vec<Local>,
-    held: Vec<Held>,
+    held: Vec<Temporary>,
     next_held: usize,
     loops: usize,
 }
 
 impl<'a> Checker<'a> {
-    fn new(model: &'a Model, function: FunctionId, report: &'a mut Report) -> Self {
+    fn new(model: &'a Model, function: FunctionId, diagnostics: &'a mut Diagnostics) -> Self {
         let (method, (locals, scope, held, next_held, loops, is_typed)) =
             (&model[function], Default::default());
         let (class, sees_all) = (method.class, model[method.class].is_library);
         Self {
             model,
-            report,
+            diagnostics,
             function,
             method,
             class,
@@ -119,12 +121,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn error(&mut self, refusal: Refusal) {
-        self.report.error(self.model[self.class].source, &refusal.span, refusal.message);
+    fn error(&mut self, error: CompileError) {
+        self.diagnostics.error(self.model[self.class].source, &error.span, error.message);
     }
 
     fn resolve(&mut self, name: &syntax::TypeName) -> Checked<TypeId> {
-        self.model.resolve(name, self.class, self.report)
+        self.model.resolve(name, self.class, self.diagnostics)
     }
 
     fn name_of(&self, id: TypeId) -> String {
@@ -141,7 +143,7 @@ impl<'a> Checker<'a> {
     fn declare(&mut self, variable: &syntax::Variable, of: TypeId) -> usize {
         let name = &variable.name;
         if self.local(&name.key).is_some() {
-            self.error(Refusal {
+            self.error(CompileError {
                 span: name.span.clone(),
                 message: format!("Duplicate variable: {}", name.text),
             });
@@ -185,7 +187,7 @@ impl<'a> Checker<'a> {
     fn keep(&mut self, value: Expression, is_guard: bool) -> Expression {
         let (number, span) = (self.next_held, value.span.clone());
         self.next_held += 1;
-        self.held.push(Held { number, value, is_guard });
+        self.held.push(Temporary { number, value, is_guard });
         at(Form::Held(number), &span)
     }
 
@@ -195,7 +197,7 @@ impl<'a> Checker<'a> {
         let result = work(self);
         let held = self.held.split_off(outer);
         let Typed { mut code, of } = result?;
-        for Held { number, value, is_guard } in held.into_iter().rev() {
+        for Temporary { number, value, is_guard } in held.into_iter().rev() {
             let span = code.span.clone();
             if is_guard {
                 code = choose(is_null(at(Form::Held(number), &span)), null(&span), code);
@@ -219,27 +221,30 @@ impl<'a> Checker<'a> {
     }
 
     /// An expression that fails when it is reached.
-    fn failing(&self, lack: &Lack, span: &Span) -> Typed {
-        let code = match lack {
-            Lack::Unsupported(what) => self.internal("unsupported", vec![text(what, span)], span),
-            Lack::Broken(error) => self.internal("broken", vec![text(error, span)], span),
+    fn failing(&self, unavailable: &Unavailable, span: &Span) -> Typed {
+        let code = match unavailable {
+            Unavailable::Unsupported(what) => self.internal("unsupported", vec![text(what, span)], span),
+            Unavailable::Broken(error) => self.internal("broken", vec![text(error, span)], span),
         };
-        Typed { code, of: self.model.unknown(lack.clone()) }
+        Typed { code, of: self.model.unknown(unavailable.clone()) }
     }
 
     /// The same, with a warning.
-    fn lacking(&mut self, lack: &Lack, span: &Span) -> Typed {
-        self.report.lack(self.model[self.class].source, span, lack);
-        self.failing(lack, span)
+    fn warn_and_fail(&mut self, unavailable: &Unavailable, span: &Span) -> Typed {
+        self.diagnostics.unavailable(self.model[self.class].source, span, unavailable);
+        self.failing(unavailable, span)
     }
 
     fn unsupported(&mut self, what: impl Into<String>, span: &Span) -> Typed {
-        self.lacking(&Lack::Unsupported(what.into()), span)
+        self.warn_and_fail(&Unavailable::Unsupported(what.into()), span)
     }
 
     /// What stands for any use of these, if one is unknown.
     fn if_unknown(&self, types: impl IntoIterator<Item = TypeId>, span: &Span) -> Option<Typed> {
-        types.into_iter().find_map(|each| self.model.lack(each)).map(|lack| self.failing(lack, span))
+        types
+            .into_iter()
+            .find_map(|each| self.model.unavailable(each))
+            .map(|unavailable| self.failing(unavailable, span))
     }
 
     fn can_see(&self, owner: ClassId, visibility: Visibility) -> bool {

@@ -32,7 +32,7 @@ impl Checker<'_> {
             model[class].kind == ClassKind::Class && !model[class].is_abstract && !model[class].is_library;
         let is_needed = |&&each: &&TypeId| {
             !is_whole
-                || model[class].lacks_parent.is_some()
+                || model[class].unavailable_parent.is_some()
                 || model[model.class_of(each)].kind != ClassKind::Interface
         };
         for &declarer in [TypeId::from(class)].iter().chain(model[class].supertypes.iter().filter(is_needed))

@@ -4,7 +4,7 @@ use wavestep_apex_syntax::soql::{self, Condition, Operand, Query, Selected, Term
 use wavestep_vm::ClassId;
 
 use crate::Model;
-use crate::schema::Part;
+use crate::schema::ObjectPart;
 
 /// Each as a phrase, such as `the field Account.Tier__c`.
 pub fn missing_in(model: &Model, text: &str, is_search: bool) -> Vec<String> {
@@ -79,11 +79,11 @@ impl Finder<'_> {
 
     fn children(&mut self, class: ClassId, query: &Query) -> Option<()> {
         let (object, name) = (self.model.object(class)?, query.from.rsplit('.').next()?);
-        let Some(Part::Children(place)) = object.part(self.model.without_namespace(name)) else {
+        let Some(ObjectPart::Children(index)) = object.part(self.model.without_namespace(name)) else {
             self.note(format!("the relationship {}.{name}", object.name));
             return None;
         };
-        self.object(&object.children[place].object).map(|class| self.clauses(class, query))
+        self.object(&object.children[index].object).map(|class| self.clauses(class, query))
     }
 
     fn condition(&mut self, class: ClassId, own: Option<&str>, condition: &Condition) {
@@ -112,8 +112,8 @@ impl Finder<'_> {
         });
         for name in names {
             match object.part(self.model.without_namespace(name)) {
-                Some(Part::Parent(place)) => {
-                    let targets = &object.columns[place].targets;
+                Some(ObjectPart::Parent(index)) => {
+                    let targets = &object.columns[index].targets;
                     object = self.model.object(self.object(if let [only] = &targets[..] {
                         only
                     } else {

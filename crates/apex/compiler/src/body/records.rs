@@ -3,33 +3,33 @@
 use wavestep_apex_syntax::tree::{self as syntax, ExpressionKind, Name, Span};
 use wavestep_vm::ClassId;
 
+use super::lvalues::{Access, Lvalue};
 use super::members::Subject;
-use super::places::{Access, Place};
 use super::{Checker, Typed, scalar, text};
-use crate::schema::Part;
+use crate::schema::ObjectPart;
 use crate::{Checked, known, refuse};
 
 /// What the schema's names stand for. More names may follow each.
 #[derive(Clone, Copy)]
-pub enum Token {
+pub enum SchemaToken {
     /// `Account.SObjectType`
     Type(ClassId),
     /// `Schema.SObjectType.Account`
     Describe(ClassId),
     /// `.fields` after an object or its type, or else after its description.
     Fields { object: ClassId, describes: bool },
-    /// `Job__Share.RowCause`, by its place. A reason for sharing may follow it.
+    /// `Job__Share.RowCause`, by its index. A reason for sharing may follow it.
     RowCause(ClassId, usize),
 }
 
-impl Token {
+impl SchemaToken {
     pub(super) fn value(self, span: &Span) -> Typed {
         match self {
             Self::Type(object) => scalar(known::SOBJECT_TYPE, object.0, span),
             Self::Describe(object) => scalar(known::DESCRIBE_SOBJECT, object.0, span),
             Self::Fields { object, .. } => scalar(known::SOBJECT_TYPE_FIELDS, object.0, span),
-            Self::RowCause(object, place) => {
-                scalar(known::SOBJECT_FIELD, i64::from(object.0) << 16 | place as i64, span)
+            Self::RowCause(object, index) => {
+                scalar(known::SOBJECT_FIELD, i64::from(object.0) << 16 | index as i64, span)
             }
         }
     }
@@ -39,55 +39,55 @@ impl<'a> Checker<'a> {
     pub(super) fn static_token(&mut self, class: ClassId, name: &Name) -> Option<Subject<'a>> {
         if class == known::SOBJECT_TYPE {
             return Some(match self.model.record_class(&name.text) {
-                Some(object) => Subject::Token(Token::Describe(object)),
+                Some(object) => Subject::Token(SchemaToken::Describe(object)),
                 None => Subject::Value(self.unsupported(format!("the type {}", name.text), &name.span)),
             });
         }
         self.model.object(class)?;
-        self.token_member(Token::Type(class), name)
+        self.token_member(SchemaToken::Type(class), name)
     }
 
-    pub(super) fn token_member(&mut self, token: Token, name: &Name) -> Option<Subject<'a>> {
+    pub(super) fn token_member(&mut self, token: SchemaToken, name: &Name) -> Option<Subject<'a>> {
         let (object, describes) = match (token, name.key.as_str()) {
-            (Token::Type(_), "sobjecttype") => return Some(Subject::Token(token)),
-            (Token::Type(object), "fields") => {
-                return Some(Subject::Token(Token::Fields { object, describes: false }));
+            (SchemaToken::Type(_), "sobjecttype") => return Some(Subject::Token(token)),
+            (SchemaToken::Type(object), "fields") => {
+                return Some(Subject::Token(SchemaToken::Fields { object, describes: false }));
             }
-            (Token::Describe(object), "fields") => {
-                return Some(Subject::Token(Token::Fields { object, describes: true }));
+            (SchemaToken::Describe(object), "fields") => {
+                return Some(Subject::Token(SchemaToken::Fields { object, describes: true }));
             }
-            (Token::Describe(_), _) => return None,
-            (Token::RowCause(object, place), key) => {
-                let choices = &self.model.object(object)?.columns[place].choices;
+            (SchemaToken::Describe(_), _) => return None,
+            (SchemaToken::RowCause(object, index), key) => {
+                let choices = &self.model.object(object)?.columns[index].choices;
                 let cause = choices.iter().find(|choice| choice.eq_ignore_ascii_case(key))?;
                 return Some(Subject::Value(Typed {
                     code: text(cause, &name.span),
                     of: known::STRING.into(),
                 }));
             }
-            (Token::Type(object), _) => (object, false),
-            (Token::Fields { object, describes }, _) => (object, describes),
+            (SchemaToken::Type(object), _) => (object, false),
+            (SchemaToken::Fields { object, describes }, _) => (object, describes),
         };
         let class = if describes { known::DESCRIBE_FIELD } else { known::SOBJECT_FIELD };
         Some(match self.part(object, name) {
-            Some(Part::Column(place)) if name.key == "rowcause" && !describes => {
-                Subject::Token(Token::RowCause(object, place))
+            Some(ObjectPart::Column(index)) if name.key == "rowcause" && !describes => {
+                Subject::Token(SchemaToken::RowCause(object, index))
             }
-            Some(Part::Column(place)) => {
-                Subject::Value(scalar(class, i64::from(object.0) << 16 | place as i64, &name.span))
+            Some(ObjectPart::Column(index)) => {
+                Subject::Value(scalar(class, i64::from(object.0) << 16 | index as i64, &name.span))
             }
-            Some(Part::Parent(place)) if let Some(parent) = self.parent_of(object, place) => {
-                Subject::Token(Token::Type(parent))
+            Some(ObjectPart::Parent(index)) if let Some(parent) = self.parent_of(object, index) => {
+                Subject::Token(SchemaToken::Type(parent))
             }
             _ => Subject::Value(self.missing_field(object, name)),
         })
     }
 
-    fn parent_of(&self, object: ClassId, place: usize) -> Option<ClassId> {
-        self.model.record_class(self.model.object(object)?.columns[place].targets.first()?)
+    fn parent_of(&self, object: ClassId, index: usize) -> Option<ClassId> {
+        self.model.record_class(self.model.object(object)?.columns[index].targets.first()?)
     }
 
-    fn part(&self, class: ClassId, name: &Name) -> Option<Part> {
+    fn part(&self, class: ClassId, name: &Name) -> Option<ObjectPart> {
         self.model.object(class)?.part(self.model.without_namespace(&name.text))
     }
 
@@ -113,11 +113,10 @@ impl<'a> Checker<'a> {
             }
             None => return Ok(Subject::Value(self.missing_field(class, name))),
         };
-        let is_parent = matches!(part, Some((_, Part::Parent(_))));
-        let is_read_only =
-            matches!(part, Some((object, Part::Column(place))) if object.columns[place].formula.is_some());
+        let is_parent = matches!(part, Some((_, ObjectPart::Parent(_))));
+        let is_read_only = matches!(part, Some((object, ObjectPart::Column(index))) if object.columns[index].formula.is_some());
         let access = Access::Record { name, is_distant, is_parent, is_read_only };
-        Ok(Subject::Place(Place { access, operands: vec![record.code], of }))
+        Ok(Subject::Lvalue(Lvalue { access, operands: vec![record.code], of }))
     }
 
     /// `record.Name.addError(...)` marks the field.
@@ -128,7 +127,7 @@ impl<'a> Checker<'a> {
         arguments: &[Typed],
         span: &Span,
     ) -> Option<Checked<Typed>> {
-        let Subject::Place(Place {
+        let Subject::Lvalue(Lvalue {
             access: Access::Record { name: field, is_parent: false, .. },
             operands,
             ..

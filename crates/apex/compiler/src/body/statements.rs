@@ -7,7 +7,7 @@ use wavestep_vm::tree::{Action, Block, Branch, Catch, Expression, Form, Slot, St
 use super::operators::identical;
 use super::{Checker, Typed, at, choose, is_null, null, place};
 use crate::relations::is_text;
-use crate::{Checked, ClassKind, Refusal, Role, Storage, known, refuse};
+use crate::{Checked, ClassKind, CompileError, Role, Storage, known, refuse};
 
 impl Checker<'_> {
     pub(super) fn block(&mut self, statements: &[syntax::Statement]) -> Block {
@@ -20,13 +20,13 @@ impl Checker<'_> {
         let mut has_left = false;
         for statement in statements {
             if !statement.is_comment() && std::mem::take(&mut has_left) {
-                self.error(Refusal {
+                self.error(CompileError {
                     span: statement.place.span.clone(),
                     message: "Unreachable statement".into(),
                 });
             }
             has_left |= matches!(statement.kind, StatementKind::Return(_) | StatementKind::Throw(_));
-            self.statement(statement, out).unwrap_or_else(|refusal| self.error(refusal));
+            self.statement(statement, out).unwrap_or_else(|error| self.error(error));
         }
     }
 
@@ -87,9 +87,9 @@ impl Checker<'_> {
             StatementKind::Print(value) => match self.printed(value.as_ref(), span) {
                 Ok(code) => step(Action::Evaluate(code)),
                 // It is a comment to the platform, so the class still compiles.
-                Err(Refusal { span, message }) => {
+                Err(CompileError { span, message }) => {
                     let message = format!("this #debug comment prints nothing: {message}");
-                    self.report.add(self.model[self.class].source, Severity::Warning, &span, message);
+                    self.diagnostics.add(self.model[self.class].source, Severity::Warning, &span, message);
                     return Ok(());
                 }
             },
@@ -107,12 +107,12 @@ impl Checker<'_> {
     /// The variable is declared even if its type or its value is wrong, so that its uses are not.
     fn declaration(&mut self, variable: &syntax::Variable) -> Action {
         let (of, span) = (
-            self.model.resolve_or_report(&variable.type_name, self.class, self.report),
+            self.model.resolve_or_report(&variable.type_name, self.class, self.diagnostics),
             &variable.place.span,
         );
         let value = variable.value.as_ref().map_or(Ok(null(span)), |value| self.expression_as(value, of));
-        let value = value.unwrap_or_else(|refusal| {
-            self.error(refusal);
+        let value = value.unwrap_or_else(|error| {
+            self.error(error);
             null(span)
         });
         let is_top_level = matches!(self.method.role, Role::Script | Role::Trigger);
@@ -126,8 +126,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn test(&mut self, condition: &syntax::Expression) -> Expression {
-        self.condition(condition).unwrap_or_else(|refusal| {
-            self.error(refusal);
+        self.condition(condition).unwrap_or_else(|error| {
+            self.error(error);
             at(Form::Bool(false), &condition.span)
         })
     }
@@ -145,9 +145,8 @@ impl Checker<'_> {
                 let value = self.expression(value)?;
                 let (from, to) = (self.name_of(value.of), self.name_of(wanted));
                 let converted = self.convert(value, wanted).map(Some);
-                converted.or_else(|refusal| {
-                    refuse(&refusal.span, format!("Illegal conversion from {from} to {to}"))
-                })
+                converted
+                    .or_else(|error| refuse(&error.span, format!("Illegal conversion from {from} to {to}")))
             }
         }
     }
@@ -182,13 +181,14 @@ impl Checker<'_> {
     ) -> Statement {
         let body = self.block(body);
         let clause = |(variable, body): &(syntax::Variable, syntax::Block)| {
-            let of = self.model.resolve_or_report(&variable.type_name, self.class, self.report);
+            let of = self.model.resolve_or_report(&variable.type_name, self.class, self.diagnostics);
             if !self.model.is_assignable(of, known::EXCEPTION.into()) {
                 let message = format!("Catch block variable must be of type exception: {}", self.name_of(of));
-                self.error(Refusal { span: variable.type_name.span.clone(), message });
+                self.error(CompileError { span: variable.type_name.span.clone(), message });
             }
             // Nothing of an unknown type can have been thrown.
-            let class = if self.model.lack(of).is_some() { known::VOID } else { self.model.class_of(of) };
+            let class =
+                if self.model.unavailable(of).is_some() { known::VOID } else { self.model.class_of(of) };
             self.scoped(|this| Catch { class, local: this.declare(variable, of), body: this.block(body) })
         };
         let attempt = Statement::Try(body, catches.iter().map(clause).collect());

@@ -4,7 +4,7 @@ use wavestep_apex_syntax::tree::Modifier;
 use wavestep_model::FunctionId;
 use wavestep_vm::ClassId;
 
-use super::{Code, Declarer};
+use super::{Declarer, FunctionBody};
 use crate::{ClassKind, Method, Model, Parameter, TypeId, Visibility, known};
 
 impl Declarer<'_, '_> {
@@ -63,12 +63,12 @@ impl Declarer<'_, '_> {
 
     fn check_override(&mut self, id: FunctionId, replaced: Option<FunctionId>) {
         let (model, method) = (&self.model, &self.model[id]);
-        let Code::Method(tree) = self.code[id.index()] else { return };
+        let FunctionBody::Method(tree) = self.code[id.index()] else { return };
         let says_so = self.says_override(id);
         // The platform has long let an override be overridden in turn.
         let replaces_override = replaced.is_some_and(|other| self.says_override(other));
         let fault = match replaced.map(|replaced| &model[replaced]) {
-            _ if model[method.class].is_library || model[method.class].lacks_parent.is_some() => return,
+            _ if model[method.class].is_library || model[method.class].unavailable_parent.is_some() => return,
             None if says_so => "@Override specified for non-overriding method",
             Some(other)
                 if other.class == known::OBJECT || model[other.class].kind == ClassKind::Interface =>
@@ -92,7 +92,7 @@ impl Declarer<'_, '_> {
     }
 
     fn says_override(&self, id: FunctionId) -> bool {
-        matches!(self.code[id.index()], Code::Method(tree) if tree.modifiers.has(Modifier::Override))
+        matches!(self.code[id.index()], FunctionBody::Method(tree) if tree.modifiers.has(Modifier::Override))
     }
 
     fn add_interfaces(&mut self, class: ClassId, table: &mut Vec<(FunctionId, FunctionId)>) {
@@ -116,7 +116,7 @@ impl Declarer<'_, '_> {
         let missing = table.iter().map(|&(_, runs)| &model[runs]).find(|runs| runs.is_abstract);
         if let (Some(missing), Some(tree)) = (missing, self.trees[class.index()])
             && !model[class].is_abstract
-            && model[class].lacks_parent.is_none()
+            && model[class].unavailable_parent.is_none()
         {
             let message = format!(
                 "Class {} must implement the method: {}",
@@ -179,11 +179,11 @@ impl Model {
     /// The type of `this`.
     pub(crate) fn own_type(&self, class: ClassId) -> TypeId {
         let parameters =
-            (0..self[class].parameters.len()).map(|place| self.types.intern(crate::Type::Parameter(place)));
+            (0..self[class].parameters.len()).map(|index| self.types.intern(crate::Type::Parameter(index)));
         self.generic(class, &parameters.collect::<Vec<_>>())
     }
 
-    /// As the platform's compiler spells it.
+    /// As the platform's compiler writes it.
     pub(crate) fn signature(&self, method: &Method) -> String {
         let parameters: Vec<_> = method.parameters.iter().map(|each| self.type_name(each.declared)).collect();
         let (result, class) = (self.type_name(method.result), &self[method.class].full_name);

@@ -7,21 +7,21 @@ use super::Declarer;
 use crate::{ClassKind, TypeId, known};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Progress {
+enum VisitState {
     Waiting,
     Begun,
     Done,
 }
 
 struct Walk {
-    progress: Vec<Progress>,
+    progress: Vec<VisitState>,
     order: Vec<ClassId>,
 }
 
 impl Declarer<'_, '_> {
     /// Returns every class, each after its supertypes.
     pub(super) fn hierarchy(&mut self) -> Vec<ClassId> {
-        let mut walk = Walk { progress: vec![Progress::Waiting; self.trees.len()], order: Vec::new() };
+        let mut walk = Walk { progress: vec![VisitState::Waiting; self.trees.len()], order: Vec::new() };
         for class in self.model.class_ids() {
             self.link(class, &mut walk);
         }
@@ -29,10 +29,10 @@ impl Declarer<'_, '_> {
     }
 
     fn link(&mut self, class: ClassId, walk: &mut Walk) {
-        if walk.progress[class.index()] != Progress::Waiting {
+        if walk.progress[class.index()] != VisitState::Waiting {
             return;
         }
-        walk.progress[class.index()] = Progress::Begun;
+        walk.progress[class.index()] = VisitState::Begun;
         let (tree, mut direct) = (self.trees[class.index()], Vec::new());
         if let Some(name) = tree.and_then(|tree| tree.parent.as_ref()) {
             direct.extend(self.parent(class, name, walk));
@@ -45,7 +45,7 @@ impl Declarer<'_, '_> {
         for name in tree.iter().flat_map(|tree| &tree.interfaces) {
             let Some(interface) = self.supertype(class, name, walk) else { continue };
             let model = &self.model;
-            if model.lack(interface).is_none()
+            if model.unavailable(interface).is_none()
                 && model[model.class_of(interface)].kind != ClassKind::Interface
             {
                 self.error(class, &name.span, format!("Not an interface: {}", model.type_name(interface)));
@@ -66,7 +66,7 @@ impl Declarer<'_, '_> {
         if let Some(tree) = tree {
             self.check_exception_name(class, tree);
         }
-        walk.progress[class.index()] = Progress::Done;
+        walk.progress[class.index()] = VisitState::Done;
         walk.order.push(class);
     }
 
@@ -75,23 +75,23 @@ impl Declarer<'_, '_> {
         self.link(known::OBJECT, walk);
         let parent = self.supertype(class, name, walk)?;
         let (id, model) = (self.model.class_of(parent), &self.model);
-        let lack = model.lack(parent).or(model[id].lacks_parent.as_ref()).cloned();
+        let unavailable = model.unavailable(parent).or(model[id].unavailable_parent.as_ref()).cloned();
         let is_open = model[id].kind == ClassKind::Class && (model[id].is_virtual || model[id].is_abstract);
-        if !is_open && lack.is_none() && !model[class].is_library {
+        if !is_open && unavailable.is_none() && !model[class].is_library {
             let message =
                 format!("Non-virtual and non-abstract type cannot be extended: {}", model[id].full_name);
             self.error(class, &name.span, message);
             return None;
         }
-        (self.class(class).parent, self.class(class).lacks_parent) = (Some(id), lack);
+        (self.class(class).parent, self.class(class).unavailable_parent) = (Some(id), unavailable);
         Some(parent)
     }
 
     fn supertype(&mut self, class: ClassId, name: &TypeName, walk: &mut Walk) -> Option<TypeId> {
-        let found = self.model.resolve_or_report(name, class, self.report);
+        let found = self.model.resolve_or_report(name, class, self.diagnostics);
         let id = self.model.class_of(found);
         self.link(id, walk);
-        if walk.progress[id.index()] == Progress::Done {
+        if walk.progress[id.index()] == VisitState::Done {
             return Some(found);
         }
         self.error(class, &name.span, format!("Circular definition: {}", self.model[id].full_name));

@@ -5,7 +5,7 @@ use wavestep_model::{FunctionId, TOP_LEVEL};
 use wavestep_vm::tree::Variable;
 use wavestep_vm::{ClassId, NativeId};
 
-use super::{Code, Declarer, visibility};
+use super::{Declarer, FunctionBody, visibility};
 use crate::{ClassKind, Field, Method, Parameter, Role, Storage, TypeId, Visibility, known};
 
 pub const CONSTRUCTOR: &str = "<init>";
@@ -14,7 +14,7 @@ impl<'a> Declarer<'a, '_> {
     pub(super) fn script(&mut self, class: ClassId, file: Option<&'a File>) {
         self.add_function(
             Method { is_static: true, ..implied(class, TOP_LEVEL, Role::Script, 1) },
-            Code::Script(file),
+            FunctionBody::Script(file),
         );
         if let Some(file) = file {
             self.top_level(class, &file.statements, &file.methods);
@@ -40,11 +40,11 @@ impl<'a> Declarer<'a, '_> {
         use syntax::{Dml, Timing};
         let bit = |&(timing, action): &(Timing, Dml)| {
             let before = [Dml::Insert, Dml::Update, Dml::Delete].iter().position(|&each| each == action);
-            before.map_or(6, |place| 2 * place + usize::from(timing == Timing::After))
+            before.map_or(6, |index| 2 * index + usize::from(timing == Timing::After))
         };
         let method = Method { is_static: true, ..implied(class, &tree.name.text, Role::Trigger, 1) };
         let (function, events) =
-            (Ok(self.add_function(method, Code::Trigger(tree))), tree.events.iter().map(bit));
+            (Ok(self.add_function(method, FunctionBody::Trigger(tree))), tree.events.iter().map(bit));
         let events = events.fold(0, |events, bit| events | 1 << bit);
         self.model.triggers.push(crate::Trigger { object: tree.object.text.clone(), events, function });
         if !tree.methods.is_empty() || !tree.types.is_empty() {
@@ -76,13 +76,15 @@ impl<'a> Declarer<'a, '_> {
         self.test_entries(class);
         let initializer = |name| implied(class, name, Role::Initializer, tree.place.line);
         if has_statics {
-            let id = self
-                .add_function(Method { is_static: true, ..initializer("<static>") }, Code::Initializer(tree));
+            let id = self.add_function(
+                Method { is_static: true, ..initializer("<static>") },
+                FunctionBody::Initializer(tree),
+            );
             self.class(class).initializer = Some((id, self.initializers));
             self.initializers += 1;
         }
         if sets_fields {
-            let id = self.add_function(initializer("<fields>"), Code::Initializer(tree));
+            let id = self.add_function(initializer("<fields>"), FunctionBody::Initializer(tree));
             self.class(class).field_initializer = Some(id);
         }
         if self.model[class].kind == ClassKind::Class {
@@ -94,7 +96,7 @@ impl<'a> Declarer<'a, '_> {
         let having = |role| {
             let methods = self.model[class].methods.iter().filter(|&&id| self.model[id].role == role);
             let with_tree = |&id: &FunctionId| {
-                if let Code::Method(tree) = self.code[id.index()] { Some((id, tree)) } else { None }
+                if let FunctionBody::Method(tree) = self.code[id.index()] { Some((id, tree)) } else { None }
             };
             methods.filter_map(with_tree).collect::<Vec<_>>()
         };
@@ -105,11 +107,12 @@ impl<'a> Declarer<'a, '_> {
         for (test, tree) in tests {
             let entry = Method { is_static: true, ..implied(class, "<test>", Role::Entry, tree.place.line) };
             let calls = [&setups[..], &[(test, tree)]].concat();
-            self.model.methods[test.index()].entry = Some(self.add_function(entry, Code::InTurn(calls)));
+            self.model.methods[test.index()].entry =
+                Some(self.add_function(entry, FunctionBody::InTurn(calls)));
         }
     }
 
-    fn add_function(&mut self, method: Method, code: Code<'a>) -> FunctionId {
+    fn add_function(&mut self, method: Method, code: FunctionBody<'a>) -> FunctionId {
         self.model.methods.push(method);
         self.code.push(code);
         FunctionId(self.code.len() as u32 - 1)
@@ -128,7 +131,7 @@ impl<'a> Declarer<'a, '_> {
             self.error(class, &name.span, format!("Duplicate {what}: {}", name.text));
         }
         let (declared, owner) =
-            (self.model.resolve_or_report(&variable.type_name, class, self.report), &self.model[class]);
+            (self.model.resolve_or_report(&variable.type_name, class, self.diagnostics), &self.model[class]);
         let storage = if is_static {
             let is_bare = owner.kind == ClassKind::Script;
             let name = if is_bare { name.text.clone() } else { format!("{}.{}", owner.full_name, name.text) };
@@ -174,7 +177,7 @@ impl<'a> Declarer<'a, '_> {
                     implied(class, &format!("{}.{word}", field.name), Role::Accessor, accessor.place.line);
                 Some(self.add_function(
                     Method { is_static, parameters, result, ..plain },
-                    Code::Accessor(accessor),
+                    FunctionBody::Accessor(accessor),
                 ))
             };
             let value = Parameter { name: "value".into(), declared: field.declared };
@@ -189,7 +192,7 @@ impl<'a> Declarer<'a, '_> {
 
     fn method(&mut self, class: ClassId, tree: &'a syntax::Method) {
         let modifiers = &tree.modifiers;
-        let mut resolve = |name| self.model.resolve_or_report(name, class, self.report);
+        let mut resolve = |name| self.model.resolve_or_report(name, class, self.diagnostics);
         let result = tree.result.as_ref().map(&mut resolve);
         let parameter = |each: &'a syntax::Variable| Parameter {
             name: each.name.text.clone(),
@@ -226,7 +229,7 @@ impl<'a> Declarer<'a, '_> {
         if let Some(fault) = self.fault_in(&method, tree) {
             self.error(class, &tree.name.span, fault);
         }
-        let id = self.add_function(method, Code::Method(tree));
+        let id = self.add_function(method, FunctionBody::Method(tree));
         let marks = self.trees[class.index()].map(|owner| &owner.modifiers).into_iter().chain([modifiers]);
         let mut options = marks.filter_map(|each| each.annotation("istest")).flat_map(|mark| &mark.arguments);
         if options.any(|(key, value)| key == "seealldata" && value.eq_ignore_ascii_case("true")) {
@@ -239,7 +242,8 @@ impl<'a> Declarer<'a, '_> {
                 parameters,
                 ..implied(class, "<future>", Role::Entry, tree.place.line)
             };
-            self.model.methods[id.index()].entry = Some(self.add_function(later, Code::Future(id, tree)));
+            self.model.methods[id.index()].entry =
+                Some(self.add_function(later, FunctionBody::Future(id, tree)));
         }
         let owner = self.class(class);
         if result.is_some() { &mut owner.methods } else { &mut owner.constructors }.push(id);
@@ -288,7 +292,7 @@ impl<'a> Declarer<'a, '_> {
             let plain = implied(class, CONSTRUCTOR, Role::Constructor, tree.place.line);
             let method = Method { parameters, result: class.into(), visibility, ..plain };
             if !self.model[class].constructors.iter().any(|&id| same_parameters(&self.model[id], &method)) {
-                let id = self.add_function(method, Code::ImpliedConstructor(tree));
+                let id = self.add_function(method, FunctionBody::ImpliedConstructor(tree));
                 self.class(class).constructors.push(id);
             }
         }

@@ -15,10 +15,11 @@ use wavestep_vm::ClassId;
 
 use crate::schema::Schema;
 use crate::{
-    Class, ClassKind, Lack, Model, Origin, Parsed, Report, Type, Visibility, does_not_compile, known,
+    Class, ClassKind, Diagnostics, FileOrigin, Model, Parsed, Type, Unavailable, Visibility,
+    does_not_compile, known,
 };
 
-/// Classes whose names the platform spells with no namespace.
+/// Classes whose names the platform writes with no namespace.
 const UNQUALIFIED: [&str; 17] = [
     "Boolean",
     "Double",
@@ -42,7 +43,7 @@ const UNQUALIFIED: [&str; 17] = [
 const SHARING: [Modifier; 3] = [Modifier::WithSharing, Modifier::WithoutSharing, Modifier::InheritedSharing];
 
 /// What a function is made from.
-pub enum Code<'a> {
+pub enum FunctionBody<'a> {
     Script(Option<&'a File>),
     Method(&'a syntax::Method),
     /// It passes its arguments to its parent's constructor.
@@ -59,11 +60,11 @@ pub enum Code<'a> {
 
 struct Declarer<'a, 'r> {
     model: Model,
-    report: &'r mut Report,
+    diagnostics: &'r mut Diagnostics,
     /// By class.
     trees: Vec<Option<&'a TypeDeclaration>>,
     /// By function.
-    code: Vec<Code<'a>>,
+    code: Vec<FunctionBody<'a>>,
     initializers: usize,
     triggers: Vec<(ClassId, &'a syntax::Trigger)>,
 }
@@ -72,12 +73,12 @@ pub fn all<'a>(
     files: &[&'a Parsed],
     schema: Schema,
     namespace: &str,
-    report: &mut Report,
-) -> Result<(Model, Vec<Code<'a>>), String> {
+    diagnostics: &mut Diagnostics,
+) -> Result<(Model, Vec<FunctionBody<'a>>), String> {
     let model = Model { schema, namespace: namespace.into(), ..Model::default() };
     let mut declarer = Declarer {
         model,
-        report,
+        diagnostics,
         trees: Vec::new(),
         code: Vec::new(),
         initializers: 0,
@@ -92,7 +93,7 @@ pub fn all<'a>(
     let mut script = (SourceId(0), None);
     for (file, source) in files.iter().zip((0..).map(SourceId)) {
         declarer.file(file, source);
-        if file.origin == Origin::Script {
+        if file.origin == FileOrigin::Script {
             script = (source, file.tree.as_ref().ok());
         }
     }
@@ -140,17 +141,17 @@ impl<'a> Declarer<'a, '_> {
     }
 
     fn error(&mut self, class: ClassId, span: &syntax::Span, message: impl Into<String>) {
-        self.report.error(self.model[class].source, span, message);
+        self.diagnostics.error(self.model[class].source, span, message);
     }
 
     fn records(&mut self) {
         let names: Vec<String> = self.model.schema.objects.names().map(String::from).collect();
-        for (place, name) in names.into_iter().enumerate() {
+        for (index, name) in names.into_iter().enumerate() {
             let key = format!("schema.{}", name.to_lowercase());
             let class = self.add(Class {
                 full_name: name.clone(),
                 name,
-                kind: ClassKind::Record(place),
+                kind: ClassKind::Record(index),
                 parent: Some(known::SOBJECT),
                 is_library: true,
                 visibility: Visibility::Global,
@@ -183,14 +184,16 @@ impl<'a> Declarer<'a, '_> {
                         function: Err(does_not_compile(error)),
                     };
                     self.model.triggers.extend(heads.map(broken));
-                } else if let Origin::Project | Origin::Stub(_) = file.origin {
+                } else if let FileOrigin::Project | FileOrigin::Stub(_) = file.origin {
                     let key = match &file.origin {
-                        Origin::Stub(namespace) if !namespace.is_empty() => format!("{namespace}.{name}"),
+                        FileOrigin::Stub(namespace) if !namespace.is_empty() => format!("{namespace}.{name}"),
                         _ => name.into(),
                     };
-                    self.model.broken.insert(key.to_lowercase(), Lack::Broken(does_not_compile(error)));
+                    self.model
+                        .broken
+                        .insert(key.to_lowercase(), Unavailable::Broken(does_not_compile(error)));
                 }
-                return self.report.found.push((source, (**error).clone()));
+                return self.diagnostics.found.push((source, (**error).clone()));
             }
         };
         self.model.objects.extend(tree.objects.iter().cloned());
@@ -212,11 +215,11 @@ impl<'a> Declarer<'a, '_> {
             }
             self.triggers.push((class, trigger));
         }
-        if file.origin == Origin::Project {
+        if file.origin == FileOrigin::Project {
             let statements = tree.statements.iter().filter(|each| !each.is_comment()).map(|each| &each.place);
             let mut strays = statements.chain(tree.methods.iter().map(|method| &method.place));
             if let Some(stray) = strays.next().or(tree.types.get(1).map(|second| &second.place)) {
-                self.report.error(source, &stray.span, "A class file holds one type and nothing else");
+                self.diagnostics.error(source, &stray.span, "A class file holds one type and nothing else");
             }
         }
     }
@@ -224,19 +227,19 @@ impl<'a> Declarer<'a, '_> {
     fn declare(
         &mut self,
         tree: &'a TypeDeclaration,
-        origin: &Origin,
+        origin: &FileOrigin,
         source: SourceId,
         outer: Option<ClassId>,
     ) -> ClassId {
         let name = &tree.name.text;
         let qualified = match (outer, origin) {
             (Some(outer), _) => format!("{}.{name}", self.model[outer].full_name),
-            (None, Origin::Library(namespace)) => format!("{namespace}.{name}"),
-            (None, Origin::Stub(namespace)) if !namespace.is_empty() => format!("{namespace}.{name}"),
+            (None, FileOrigin::Library(namespace)) => format!("{namespace}.{name}"),
+            (None, FileOrigin::Stub(namespace)) if !namespace.is_empty() => format!("{namespace}.{name}"),
             (None, _) => name.clone(),
         };
-        let is_library = matches!(origin, Origin::Library(_));
-        let is_bare = *origin == Origin::Library("System") && UNQUALIFIED.contains(&name.as_str());
+        let is_library = matches!(origin, FileOrigin::Library(_));
+        let is_bare = *origin == FileOrigin::Library("System") && UNQUALIFIED.contains(&name.as_str());
         let class = Class {
             name: name.clone(),
             full_name: if is_bare { name.clone() } else { qualified.clone() },
@@ -247,10 +250,10 @@ impl<'a> Declarer<'a, '_> {
             },
             source,
             is_library,
-            is_stand_in: matches!(origin, Origin::Stub(_)),
+            is_stand_in: matches!(origin, FileOrigin::Stub(_)),
             visibility: visibility(&tree.modifiers),
             is_abstract: tree.modifiers.has(Modifier::Abstract) || tree.kind == TypeKind::Interface,
-            is_virtual: tree.modifiers.has(Modifier::Virtual) || *origin == Origin::Script,
+            is_virtual: tree.modifiers.has(Modifier::Virtual) || *origin == FileOrigin::Script,
             is_test: tree.modifiers.annotation("istest").is_some(),
             sharing: SHARING.into_iter().find(|&word| tree.modifiers.has(word)),
             outer,
@@ -259,9 +262,9 @@ impl<'a> Declarer<'a, '_> {
             ..Class::default()
         };
         let id = match known::NAMES.iter().position(|known| is_library && *known == qualified) {
-            Some(place) => {
-                self.model.classes[place] = class;
-                ClassId(place as u16)
+            Some(index) => {
+                self.model.classes[index] = class;
+                ClassId(index as u16)
             }
             None => self.add(class),
         };

@@ -19,47 +19,47 @@ pub struct Schema {
 
 /// A project uses few of the standard objects, so each is read when it is first needed.
 #[derive(Clone, Debug, Default)]
-pub struct Objects(Vec<Entry>);
+pub struct Objects(Vec<LazyObject>);
 
 #[derive(Clone, Debug)]
-struct Entry {
+struct LazyObject {
     object: OnceLock<Box<Object>>,
     /// Its name and its prefix until it is read, and what reads it.
-    unread: Option<(&'static str, &'static str, Reader)>,
+    unread: Option<(&'static str, &'static str, ObjectReader)>,
 }
 
-type Reader = fn(&str, &Objects) -> Object;
+type ObjectReader = fn(&str, &Objects) -> Object;
 
 impl Objects {
     pub fn push(&mut self, object: Object) {
-        self.0.push(Entry { object: Box::new(object).into(), unread: None });
+        self.0.push(LazyObject { object: Box::new(object).into(), unread: None });
     }
 
     /// Each takes the place of one that was there before with exactly its name.
     pub fn replace_or_add(&mut self, objects: impl Iterator<Item = Object>) {
-        let places: FxHashMap<String, usize> = self.names().map(String::from).zip(0..).collect();
+        let indexes: FxHashMap<String, usize> = self.names().map(String::from).zip(0..).collect();
         for object in objects {
-            match places.get(&object.name) {
-                Some(&place) => self.0[place].object = Box::new(object).into(),
+            match indexes.get(&object.name) {
+                Some(&index) => self.0[index].object = Box::new(object).into(),
                 None => self.push(object),
             }
         }
     }
 
-    pub fn push_unread(&mut self, name: &'static str, prefix: &'static str, read: Reader) {
-        self.0.push(Entry { object: OnceLock::new(), unread: Some((name, prefix, read)) });
+    pub fn push_unread(&mut self, name: &'static str, prefix: &'static str, read: ObjectReader) {
+        self.0.push(LazyObject { object: OnceLock::new(), unread: Some((name, prefix, read)) });
     }
 
-    pub fn get(&self, place: usize) -> Option<&Object> {
-        let entry = self.0.get(place)?;
+    pub fn get(&self, index: usize) -> Option<&Object> {
+        let entry = self.0.get(index)?;
         let read = || entry.unread.map(|(name, _, read)| Box::new(read(name, self))).unwrap_or_default();
         Some(entry.object.get_or_init(read))
     }
 
     pub fn find(&mut self, name: &str) -> Option<&mut Object> {
-        let place = self.names().rposition(|known| known.eq_ignore_ascii_case(name))?;
-        self.get(place);
-        self.0[place].object.get_mut().map(Box::as_mut)
+        let index = self.names().rposition(|known| known.eq_ignore_ascii_case(name))?;
+        self.get(index);
+        self.0[index].object.get_mut().map(Box::as_mut)
     }
 
     /// Each one's name and the prefix of its Ids. It reads none.
@@ -76,7 +76,7 @@ impl Objects {
 
     /// It reads them all.
     pub fn iter(&self) -> impl Iterator<Item = &Object> {
-        (0..self.0.len()).filter_map(|place| self.get(place))
+        (0..self.0.len()).filter_map(|index| self.get(index))
     }
 
     /// They include all that were changed or added.
@@ -101,7 +101,7 @@ pub struct Object {
     /// It is a platform event that a rollback takes back.
     pub publishes_after_commit: bool,
     pub columns: Vec<Column>,
-    pub children: Vec<Child>,
+    pub children: Vec<ChildRelationship>,
     pub rules: Vec<Rule>,
     /// Each is its name, label and description, and the paths of its fields. A required one's ends with `!`.
     pub field_sets: Vec<Vec<String>>,
@@ -205,7 +205,7 @@ impl Column {
 
 /// A reference to an object, as that object sees it.
 #[derive(Clone, Debug)]
-pub struct Child {
+pub struct ChildRelationship {
     pub relationship: String,
     pub object: String,
     pub column: String,
@@ -213,8 +213,8 @@ pub struct Child {
 
 /// What a name means on a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    /// By its place among the columns, as is a parent.
+pub enum ObjectPart {
+    /// By its index among the columns, as is a parent.
     Column(usize),
     Parent(usize),
     Children(usize),
@@ -270,24 +270,24 @@ impl Object {
         self.columns.iter().find(|column| column.name.eq_ignore_ascii_case(name))
     }
 
-    pub fn part(&self, name: &str) -> Option<Part> {
+    pub fn part(&self, name: &str) -> Option<ObjectPart> {
         let is_it = |known: &str| known.eq_ignore_ascii_case(name);
         let parent =
             || self.columns.iter().position(|column| column.relationship.as_deref().is_some_and(is_it));
         let children = || self.children.iter().position(|child| is_it(&child.relationship));
         let column = self.columns.iter().position(|column| is_it(&column.name));
         column
-            .map(Part::Column)
-            .or_else(|| parent().map(Part::Parent))
-            .or_else(|| children().map(Part::Children))
+            .map(ObjectPart::Column)
+            .or_else(|| parent().map(ObjectPart::Parent))
+            .or_else(|| children().map(ObjectPart::Children))
     }
 
-    /// In the letter case that a record files it under.
-    pub fn name_of(&self, part: Part) -> &str {
+    /// In the letter case of a record's key.
+    pub fn name_of(&self, part: ObjectPart) -> &str {
         match part {
-            Part::Column(place) => &self.columns[place].name,
-            Part::Parent(place) => self.columns[place].relationship.as_deref().unwrap_or_default(),
-            Part::Children(place) => &self.children[place].relationship,
+            ObjectPart::Column(index) => &self.columns[index].name,
+            ObjectPart::Parent(index) => self.columns[index].relationship.as_deref().unwrap_or_default(),
+            ObjectPart::Children(index) => &self.children[index].relationship,
         }
     }
 }

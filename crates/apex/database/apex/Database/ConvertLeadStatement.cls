@@ -32,7 +32,7 @@ public class ConvertLeadStatement extends DmlStatement {
             work.rows.add(work.checked(new Conversion(each)));
         }
         if (!wanted.isEmpty()) {
-            Store.spend(wanted.size());
+            Store.countDml(wanted.size());
             Guard.beforeChange(work.rows, allOrNone, level);
             work.saveAll(DmlAction.ConvertLead, allOrNone);
         }
@@ -83,7 +83,7 @@ public class ConvertLeadStatement extends DmlStatement {
                     steps.add(new DmlRow(record.Id == null ? DmlAction.Insert : DmlAction.Update, record));
                 }
             }
-            follow(steps);
+            saveAsPlatform(steps);
             for (Integer i = 0; i < steps.size(); i++) {
                 owners[i].errors.addAll(steps[i].errors);
                 Internal.setAnyField(owners[i].change, field, steps[i].staged?.Id);
@@ -147,14 +147,14 @@ public class ConvertLeadStatement extends DmlStatement {
         Id person = converted.ConvertedContactId, deal = converted.ConvertedOpportunityId;
         Set<SObjectType> activities = new Set<SObjectType>{ Task.SObjectType, Event.SObjectType };
         for (Id activity : MergeStatement.moveChildren(converted.Id, person, activities)) {
-            Store.force(activity, 'WhatId', deal ?? converted.ConvertedAccountId);
+            Store.saveDirectly(activity, 'WhatId', deal ?? converted.ConvertedAccountId);
         }
         MergeStatement.moveChildren(converted.Id, person, new Set<SObjectType>{ Note.SObjectType, Attachment.SObjectType, ContentDocumentLink.SObjectType });
         for (SObject member : org.having(CampaignMember.SObjectType, 'LeadId', converted.Id)) {
-            Store.force(member.Id, 'ContactId', person);
+            Store.saveDirectly(member.Id, 'ContactId', person);
         }
         if (deal != null) {
-            Store.force(new OpportunityContactRole(OpportunityId = deal, ContactId = person, IsPrimary = true));
+            Store.saveDirectly(new OpportunityContactRole(OpportunityId = deal, ContactId = person, IsPrimary = true));
         }
     }
 }

@@ -23,7 +23,7 @@ global class Cursor {
 
     global List<SObject> fetch(Integer position, Integer count) {
         Limits.check(++Limits.cursorFetches, Limits.getLimitFetchCallsOnApexCursor(), 'Apex cursor fetch calls');
-        return (List<SObject>) Store.charge(read(position, count));
+        return (List<SObject>) Store.countAgainstLimits(read(position, count));
     }
 
     // Rows that have been deleted are left out.
@@ -59,12 +59,12 @@ global class PaginationCursor {
             page.records.addAll(rows.read(page.next++, 1));
         }
         page.deleted = page.next - start - page.records.size();
-        Store.charge(page.records);
+        Store.countAgainstLimits(page.records);
         return page;
     }
 
     global Integer fetchDeleted(Integer start, Integer pageSize) {
-        return pageSize - ((List<SObject>) Store.charge(rows.read(start, pageSize))).size();
+        return pageSize - ((List<SObject>) Store.countAgainstLimits(rows.read(start, pageSize))).size();
     }
 }
 

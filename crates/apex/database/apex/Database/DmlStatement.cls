@@ -17,7 +17,7 @@ public virtual class DmlStatement {
     }
 
     // Changes that follow from a statement, with their triggers. If a row has errors, the caller must roll back.
-    public static void follow(List<DmlRow> rows) {
+    public static void saveAsPlatform(List<DmlRow> rows) {
         DmlStatement work = new DmlStatement(AccessLevel.SYSTEM_MODE);
         work.rows = rows;
         work.isByPlatform = true;
@@ -30,7 +30,7 @@ public virtual class DmlStatement {
             Internal.nullPointer();
         }
         if (!given.isEmpty()) {
-            Store.spend(given.size());
+            Store.countDml(given.size());
             gather(action, given, matching);
             Guard.beforeChange(rows, allOrNone, level);
             saveAll(action, allOrNone);
@@ -79,11 +79,11 @@ public virtual class DmlStatement {
             return;
         }
         List<SObject> found = org.having(each.given.getSObjectType(), matching.getDescribe().getName(), wanted);
-        DmlRow twin = byValue.put(String.valueOf(wanted), each);
+        DmlRow duplicate = byValue.put(String.valueOf(wanted), each);
         if (found.size() > 1) {
             each.refuse(StatusCode.DUPLICATE_EXTERNAL_ID, matching + ': more than one record found for external id field');
-        } else if (twin != null) {
-            for (DmlRow both : new List<DmlRow>{ twin, each }) {
+        } else if (duplicate != null) {
+            for (DmlRow both : new List<DmlRow>{ duplicate, each }) {
                 both.errors = new List<Error>{
                     new Error(StatusCode.DUPLICATE_VALUE, 'Duplicate external id specified: ' + wanted, new List<String>{ '' + matching })
                 };

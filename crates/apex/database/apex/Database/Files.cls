@@ -13,14 +13,14 @@ public class Files {
         for (DmlRow each : versions) {
             ContentVersion version = (ContentVersion) each.staged;
             if (each.action == DmlAction.Insert) {
-                version = (ContentVersion) Store.force(completed(version));
+                version = (ContentVersion) Store.saveDirectly(completed(version));
             }
             if (version.IsLatest && each.action != DmlAction.Delete) {
                 documents.add(new DmlRow(version.ContentDocumentId == null ? DmlAction.Insert : DmlAction.Update, documentOf(version)));
                 sources.add(each);
             }
         }
-        DmlStatement.follow(documents);
+        DmlStatement.saveAsPlatform(documents);
         List<DmlRow> linked = new List<DmlRow>();
         for (Integer i = 0; i < sources.size(); i++) {
             ContentVersion version = (ContentVersion) sources[i].staged;
@@ -29,7 +29,7 @@ public class Files {
                 continue;
             }
             Id document = documents[i].staged.Id;
-            sources[i].staged = Store.force(new ContentVersion(Id = version.Id, ContentDocumentId = document));
+            sources[i].staged = Store.saveDirectly(new ContentVersion(Id = version.Id, ContentDocumentId = document));
             for (Id entity : new Set<Id>{ version.OwnerId, version.FirstPublishLocationId }) {
                 if (entity != null && version.ContentDocumentId == null) {
                     String share = entity == version.OwnerId ? 'I' : 'V';
@@ -38,7 +38,7 @@ public class Files {
                 }
             }
         }
-        DmlStatement.follow(links);
+        DmlStatement.saveAsPlatform(links);
         for (Integer i = 0; i < links.size(); i++) {
             linked[i].errors.addAll(links[i].errors);
         }
@@ -49,7 +49,7 @@ public class Files {
         List<SObject> all = Store.open().having(ContentVersion.SObjectType, 'ContentDocumentId', version.ContentDocumentId);
         for (SObject earlier : all) {
             if (((ContentVersion) earlier).IsLatest) {
-                Store.force(new ContentVersion(Id = earlier.Id, IsLatest = false));
+                Store.saveDirectly(new ContentVersion(Id = earlier.Id, IsLatest = false));
             }
         }
         String file = ('/' + (version.PathOnClient ?? '').replace('\\', '/')).substringAfterLast('/');

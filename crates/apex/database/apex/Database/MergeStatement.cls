@@ -11,7 +11,7 @@ public class MergeStatement extends DmlStatement {
 
         public override void setDeleted(Store org) {
             moved = moveChildren(key, master, null);
-            Store.force(key, 'MasterRecordId', master);
+            Store.saveDirectly(key, 'MasterRecordId', master);
             old = org.find(given.getSObjectType(), key);
             super.setDeleted(org);
         }
@@ -37,7 +37,7 @@ public class MergeStatement extends DmlStatement {
         if (work.duplicates.isEmpty() || work.duplicates.size() > 2) {
             winner.refuse(StatusCode.INVALID_FIELD, 'A merge takes one or two records besides the master');
         }
-        Store.spend(1 + work.duplicates.size());
+        Store.countDml(1 + work.duplicates.size());
         Guard.beforeChange(work.rows, allOrNone, level);
         Guard.beforeChange(work.duplicates, allOrNone, level);
         work.saveAll(DmlAction.Merge, allOrNone);
@@ -92,7 +92,7 @@ public class MergeStatement extends DmlStatement {
                 }
             }
             if (change.getPopulatedFieldsAsMap().size() > 1) {
-                moved.add(Store.force(change).Id);
+                moved.add(Store.saveDirectly(change).Id);
             }
         }
         return moved;

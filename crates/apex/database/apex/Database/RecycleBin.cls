@@ -4,7 +4,7 @@ public class RecycleBin {
         if (records.isEmpty()) {
             throw new InvalidParameterValueException('emptyRecycleBin called with empty collection of sobjects/ids');
         }
-        Store.spend(records.size());
+        Store.countDml(records.size());
         Store org = Store.open();
         List<DmlRow> rows = new List<DmlRow>();
         for (SObject record : records) {

@@ -8,7 +8,7 @@ public class RollUps {
                 rows.add(new DmlRow(DmlAction.Update, changes));
             }
         }
-        DmlStatement.follow(rows);
+        DmlStatement.saveAsPlatform(rows);
         Map<String, List<Error>> refusals = new Map<String, List<Error>>();
         for (DmlRow parent : rows) {
             if (!parent.errors.isEmpty()) {
@@ -21,19 +21,19 @@ public class RollUps {
     }
 
     static void blame(List<DmlRow> children, Map<String, List<Error>> refusals) {
-        Boolean isPlaced = false;
+        Boolean isAttributed = false;
         for (DmlRow child : children) {
             for (SObject version : new List<SObject>{ child.staged, child.old }) {
                 for (Object value : version?.getPopulatedFieldsAsMap().values() ?? new List<Object>()) {
                     if (value instanceof String && refusals.containsKey((String) value) && child.errors.isEmpty()) {
                         child.errors.addAll(refusals.get((String) value));
-                        isPlaced = true;
+                        isAttributed = true;
                     }
                 }
             }
         }
         // Otherwise the parent is that of a row which a deletion took along.
-        for (DmlRow child : isPlaced ? new List<DmlRow>() : children) {
+        for (DmlRow child : isAttributed ? new List<DmlRow>() : children) {
             child.errors.addAll(refusals.values()[0]);
         }
     }

@@ -38,15 +38,15 @@ public class Store {
     }
 
     // A list of records, or a count.
-    public static Object ask(String query, Map<String, Object> binds, AccessLevel level) {
+    public static Object query(String query, Map<String, Object> binds, AccessLevel level) {
         Guard.beforeQuery(level);
         Object found = open().run(query, binds);
         Limits.countExtras(query, found);
-        return charge(found);
+        return countAgainstLimits(found);
     }
 
     // Counts a query that has found this.
-    public static Object charge(Object found) {
+    public static Object countAgainstLimits(Object found) {
         List<SObject> rows = found instanceof Integer ? null : (List<SObject>) found;
         // Custom metadata is read for free.
         Boolean isFree = rows != null && String.valueOf(rows.getSObjectType()).endsWith('__mdt');
@@ -60,7 +60,7 @@ public class Store {
         return found;
     }
 
-    public static void spend(Integer rows) {
+    public static void countDml(Integer rows) {
         Limits.countStatement();
         Limits.hasPendingWork = true;
         Limits.dmlRows += rows;
@@ -70,15 +70,15 @@ public class Store {
     }
 
     // Stores a record with no checks and no triggers.
-    public static SObject force(SObject record) {
+    public static SObject saveDirectly(SObject record) {
         Store org = open();
         return org.save(org.stageAll(record, record.Id == null ? null : org.find(record.getSObjectType(), record.Id)), Datetime.now());
     }
 
-    public static void force(Id key, String field, Object value) {
+    public static void saveDirectly(Id key, String field, Object value) {
         SObject change = key.getSObjectType().newSObject(key);
         Internal.setAnyField(change, field, value);
-        force(change);
+        saveDirectly(change);
     }
 
     // Unlike `stage`, it takes the fields that only the platform may set.

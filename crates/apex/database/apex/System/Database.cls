@@ -472,7 +472,7 @@ global class Database {
     }
 
     global static List<SObject> queryWithBinds(String query, Map<String, Object> binds, AccessLevel level) {
-        Object found = Database.Store.ask(query, binds, level);
+        Object found = Database.Store.query(query, binds, level);
         if (found instanceof Integer) {
             throw new QueryException('use countQuery() for [select count()...] queries');
         }
@@ -480,7 +480,7 @@ global class Database {
     }
 
     global static Integer countQueryWithBinds(String query, Map<String, Object> binds, AccessLevel level) {
-        Object found = Database.Store.ask(query, binds, level);
+        Object found = Database.Store.query(query, binds, level);
         if (!(found instanceof Integer)) {
             throw new QueryException('use query() for non-count queries');
         }

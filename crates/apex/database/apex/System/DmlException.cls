@@ -18,34 +18,34 @@ global class DmlException extends Exception {
         return failed.size();
     }
 
-    global override Integer getDmlIndex(Integer place) {
-        return failed[place];
+    global override Integer getDmlIndex(Integer index) {
+        return failed[index];
     }
 
-    global override String getDmlId(Integer place) {
-        return rows[failed[place]].key;
+    global override String getDmlId(Integer index) {
+        return rows[failed[index]].key;
     }
 
-    global override String getDmlMessage(Integer place) {
-        return rows[failed[place]].errors[0].message;
+    global override String getDmlMessage(Integer index) {
+        return rows[failed[index]].errors[0].message;
     }
 
-    global override StatusCode getDmlType(Integer place) {
-        return rows[failed[place]].errors[0].statusCode;
+    global override StatusCode getDmlType(Integer index) {
+        return rows[failed[index]].errors[0].statusCode;
     }
 
-    global override String getDmlStatusCode(Integer place) {
-        return getDmlType(place).name();
+    global override String getDmlStatusCode(Integer index) {
+        return getDmlType(index).name();
     }
 
-    global override List<String> getDmlFieldNames(Integer place) {
-        return rows[failed[place]].errors[0].fields;
+    global override List<String> getDmlFieldNames(Integer index) {
+        return rows[failed[index]].errors[0].fields;
     }
 
-    global override List<SObjectField> getDmlFields(Integer place) {
-        Map<String, SObjectField> all = rows[failed[place]].given.getSObjectType().getDescribe().fields.getMap();
+    global override List<SObjectField> getDmlFields(Integer index) {
+        Map<String, SObjectField> all = rows[failed[index]].given.getSObjectType().getDescribe().fields.getMap();
         List<SObjectField> fields = new List<SObjectField>();
-        for (String name : getDmlFieldNames(place)) {
+        for (String name : getDmlFieldNames(index)) {
             fields.add(all.get(name));
         }
         return fields;

@@ -40,7 +40,7 @@ public class Guard {
     public static void assignProfile(SObject user) {
         Map<String, Object> binds = new Map<String, Object>{ 'profile' => Internal.getIfSet(user, 'ProfileId') };
         for (SObject own : (List<SObject>) Database.Store.open().run('SELECT Id FROM PermissionSet WHERE ProfileId = :profile AND IsOwnedByProfile = true', binds)) {
-            Database.Store.force(new PermissionSetAssignment(AssigneeId = user.Id, PermissionSetId = own.Id));
+            Database.Store.saveDirectly(new PermissionSetAssignment(AssigneeId = user.Id, PermissionSetId = own.Id));
         }
     }
 

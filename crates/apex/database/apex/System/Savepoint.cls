@@ -6,14 +6,14 @@ global class Savepoint {
 
     public static Savepoint set() {
         valid.add(new Savepoint());
-        Database.Store.spend(0);
+        Database.Store.countDml(0);
         return valid[valid.size() - 1];
     }
 
     // It voids those that were set after it.
     public void rollBack() {
         release();
-        Database.Store.spend(0);
+        Database.Store.countDml(0);
         valid.add(this);
         mark.rollBack();
     }

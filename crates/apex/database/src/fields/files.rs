@@ -5,7 +5,7 @@ use std::path::Path;
 use bigdecimal::BigDecimal;
 use wavestep_apex_compiler::known;
 use wavestep_apex_compiler::schema::{Column, ColumnKind};
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_model::{FunctionId, Source};
 use wavestep_vm::{Fault, Value};
 
@@ -34,10 +34,12 @@ pub fn from_file(tables: &mut Tables, row: Value, column: &Column) -> Result {
     let source = || Source::read(Path::new(&path), None).map_err(|cause| unread(&cause));
     match &*column.name {
         _ if column.kind == ColumnKind::Base64 => {
-            std::fs::read(&path).map_err(|cause| unread(&cause)).give(tables.call)
+            std::fs::read(&path).map_err(|cause| unread(&cause)).into_value(tables.call)
         }
-        "Body" => source()?.text().trim_end().give(tables.call),
-        "LengthWithoutComments" => length_without_comments(source()?.text().trim_end()).give(tables.call),
+        "Body" => source()?.text().trim_end().into_value(tables.call),
+        "LengthWithoutComments" => {
+            length_without_comments(source()?.text().trim_end()).into_value(tables.call)
+        }
         "UsageIsBulk" => Ok(true.into()),
         name if name == "TableEnumOrId" || name.starts_with("Usage") => {
             let own = tables.text(row, "Name")?;
@@ -48,10 +50,10 @@ pub fn from_file(tables: &mut Tables, row: Value, column: &Column) -> Result {
             let trigger = model.triggers.iter().find(|trigger| trigger.function.clone().is_ok_and(is_own));
             match TRIGGER_EVENTS.iter().position(|event| name.ends_with(event)) {
                 Some(bit) => Ok(trigger.is_some_and(|trigger| trigger.events >> bit & 1 == 1).into()),
-                None => trigger.map(|trigger| trigger.object.as_str()).give(tables.call),
+                None => trigger.map(|trigger| trigger.object.as_str()).into_value(tables.call),
             }
         }
-        _ => api_version(&path).give(tables.call),
+        _ => api_version(&path).into_value(tables.call),
     }
 }
 

@@ -3,12 +3,12 @@
 
 use bigdecimal::{BigDecimal, RoundingMode, Zero};
 use wavestep_apex_compiler::known;
-use wavestep_apex_compiler::schema::{Column, ColumnKind, Part};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, ObjectPart};
 use wavestep_apex_formula::{Environment, parse_cached};
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::dates::new_datetime;
 use wavestep_apex_runtime::exceptions::unsupported;
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_apex_runtime::numbers::decimal_of;
 use wavestep_vm::{ClassId, Value};
 
@@ -36,7 +36,7 @@ pub fn column_value(tables: &mut Tables, text: &str, row: Value, column: &Column
     match decimal_of(value, tables.call.heap()) {
         Some(number) => {
             let number = if column.kind == ColumnKind::Percent { number * 100 } else { number };
-            number.with_scale_round(column.scale.into(), RoundingMode::HalfUp).give(tables.call)
+            number.with_scale_round(column.scale.into(), RoundingMode::HalfUp).into_value(tables.call)
         }
         None if column.kind == ColumnKind::Boolean => Ok((value.as_bool() == Some(true)).into()),
         None => Ok(value),
@@ -59,11 +59,11 @@ struct RowEnvironment<'t, 'c, 'a> {
 }
 
 impl<'a> Environment<'a> for RowEnvironment<'_, '_, 'a> {
-    fn call(&self) -> &Call<'a> {
+    fn call(&self) -> &NativeCall<'a> {
         self.tables.call
     }
 
-    fn call_mut(&mut self) -> &mut Call<'a> {
+    fn call_mut(&mut self) -> &mut NativeCall<'a> {
         self.tables.call
     }
 
@@ -100,8 +100,8 @@ impl RowEnvironment<'_, '_, '_> {
         result
     }
 
-    fn give(&mut self, result: impl Give) -> Result {
-        result.give(self.tables.call)
+    fn value_of(&mut self, result: impl IntoValue) -> Result {
+        result.into_value(self.tables.call)
     }
 
     fn named(&mut self, row: Value, path: &str) -> Result {
@@ -117,7 +117,7 @@ impl RowEnvironment<'_, '_, '_> {
             Some(&[record, rest]) if let Some(rest) = heap.text_of(&rest).map(String::from) => {
                 self.field(record.class(), record, &rest)
             }
-            Some(&[value, _]) => self.give(value),
+            Some(&[value, _]) => self.value_of(value),
             _ => Ok(Value::NULL),
         }
     }
@@ -131,16 +131,16 @@ impl RowEnvironment<'_, '_, '_> {
         let value = resolved.read(self.tables, row)?;
         match (decimal_of(value, self.tables.call.heap()), self.tables.call.heap().text_of(&value)) {
             (Some(number), _) => {
-                self.give(if resolved.column.kind == ColumnKind::Percent { number / 100 } else { number })
+                self.value_of(if resolved.column.kind == ColumnKind::Percent { number / 100 } else { number })
             }
-            (_, Some(id)) if resolved.of == known::ID => self.give(id.get(..15).map(String::from)),
+            (_, Some(id)) if resolved.of == known::ID => self.value_of(id.get(..15).map(String::from)),
             _ if value.is_null()
                 && self.blanks_are_zero
                 && [known::DECIMAL, known::INTEGER].iter().any(|&of| resolved.of == of) =>
             {
-                self.give(BigDecimal::zero())
+                self.value_of(BigDecimal::zero())
             }
-            _ => self.give(value),
+            _ => self.value_of(value),
         }
     }
 
@@ -179,11 +179,11 @@ impl RowEnvironment<'_, '_, '_> {
             ("label", [.., name])
                 if let Some(text) = self.tables.call.model.schema.labels.get(&name.to_lowercase()) =>
             {
-                self.give(text.as_str())
+                self.value_of(text.as_str())
             }
             ("permission", [.., name]) => {
                 let has_it = has_custom_permission(self.tables, name)?;
-                self.give(has_it)
+                self.value_of(has_it)
             }
             ("setup", [object, field]) => self.setting(object, field, user),
             ("custommetadata", [object, record, field]) => {
@@ -202,8 +202,8 @@ impl RowEnvironment<'_, '_, '_> {
 
     fn row_having(&mut self, class: ClassId, field: &str, value: Value) -> Result {
         let object = self.tables.object(class)?;
-        let Some(Part::Column(place)) = object.part(field) else { return Ok(Value::NULL) };
-        Ok(self.tables.having(class, &object.columns[place], value)?.first().copied().unwrap_or(Value::NULL))
+        let Some(ObjectPart::Column(index)) = object.part(field) else { return Ok(Value::NULL) };
+        Ok(self.tables.having(class, &object.columns[index], value)?.first().copied().unwrap_or(Value::NULL))
     }
 
     /// The user's value, or else the profile's, or else the organization's.

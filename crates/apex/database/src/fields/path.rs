@@ -1,9 +1,9 @@
 //! A field of a row or of one of its parents, as `Account.Owner.Name` names it.
 
 use wavestep_apex_compiler::TypeId;
-use wavestep_apex_compiler::schema::{Column, Object, Part};
+use wavestep_apex_compiler::schema::{Column, Object, ObjectPart};
 use wavestep_apex_runtime::exceptions::unsupported;
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_vm::{ClassId, Fault, Value};
 
 use super::compound::compound_value;
@@ -47,7 +47,7 @@ impl<'a> FieldPath<'a> {
         let last = names.pop().unwrap_or_default();
         let mut parents = Vec::new();
         for name in names {
-            let Some(part @ Part::Parent(index)) = object.part(model.without_namespace(name)) else {
+            let Some(part @ ObjectPart::Parent(index)) = object.part(model.without_namespace(name)) else {
                 let message = format!("Didn't understand relationship '{name}' in field path.");
                 return Err(no_such(tables, object, name, message));
             };
@@ -58,7 +58,7 @@ impl<'a> FieldPath<'a> {
                 .object(model.class_of(parent))
                 .ok_or_else(|| unsupported(&format!("the type {}", model.type_name(parent))))?;
         }
-        let Some(part @ Part::Column(index)) = object.part(model.without_namespace(last)) else {
+        let Some(part @ ObjectPart::Column(index)) = object.part(model.without_namespace(last)) else {
             let message = format!("No such column '{last}' on entity '{}'.", object.name);
             return Err(no_such(tables, object, last, message));
         };
@@ -107,9 +107,9 @@ impl<'a> FieldPath<'a> {
         let object = tables.object(row.class())?;
         match (self.column.name.as_str(), object.name.as_str()) {
             ("Type", "Group") if tables.text(row, "Type")?.as_deref() == Some("Queue") => {
-                "Queue".give(tables.call)
+                "Queue".into_value(tables.call)
             }
-            ("Type", name) => name.give(tables.call),
+            ("Type", name) => name.into_value(tables.call),
             ("Name", _) if object.part("Name").is_none() => {
                 let field = OTHER_NAMES.into_iter().find(|name| object.part(name).is_some());
                 field.map_or(Ok(Value::NULL), |field| tables.get(row, field))

@@ -1,9 +1,9 @@
 //! What `FormulaEval` needs. A getter is Apex, so its classes follow each name as far as a record.
 
-use wavestep_apex_compiler::schema::Part;
+use wavestep_apex_compiler::schema::ObjectPart;
 use wavestep_apex_compiler::{Field, Model, Storage, TypeId, Visibility, known};
 use wavestep_apex_formula::parse_cached;
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::exceptions::null_pointer;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::natives;
@@ -32,15 +32,16 @@ natives! {
     }
 }
 
-fn field<'a>(call: &Call<'a>) -> Result<&'a Field> {
+fn field<'a>(call: &NativeCall<'a>) -> Result<&'a Field> {
     call.model.field(call.value(0).class(), call.text(1)?).ok_or_else(null_pointer)
 }
 
 fn leads_anywhere(model: &Model, context: TypeId, path: &str) -> bool {
     let step = |owner: TypeId, name: &str| match model.object(model.class_of(owner)) {
         Some(object) => {
-            let part =
-                object.part(model.without_namespace(name)).filter(|part| !matches!(part, Part::Children(_)));
+            let part = object
+                .part(model.without_namespace(name))
+                .filter(|part| !matches!(part, ObjectPart::Children(_)));
             part.map(|part| model.part_type(object, part))
         }
         None => model.field(model.class_of(owner), name).map(|field| field.declared),

@@ -1,7 +1,7 @@
 //! The native methods that apply the running user's permissions.
 
 use wavestep_apex_compiler::known;
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::natives;
 use wavestep_apex_runtime::records::{column_at, object_at};
@@ -31,7 +31,7 @@ natives! {
             query_guard::guard_next(c, rights, is_user_mode, shares);
         },
         "public Error checkAccess(SObject given, DmlAction action, Id key, Boolean isUserMode, Id extraSet)" => |c| {
-            let change = changes::Change {
+            let change = changes::RowChange {
                 given: c.value(1),
                 action: DmlAction::from_argument(c, 2)?,
                 id: c.value(3),
@@ -59,6 +59,6 @@ natives! {
 }
 
 /// The functions of the backtrace that is the first argument, innermost first.
-fn functions(call: &Call) -> Result<Vec<FunctionId>> {
+fn functions(call: &NativeCall) -> Result<Vec<FunctionId>> {
     Ok(call.heap()[call.list(0)?].iter().map(|&frame| Frame::of(frame).function).collect())
 }

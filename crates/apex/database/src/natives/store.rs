@@ -1,7 +1,7 @@
 //! The native methods of `Store.cls`, which the save pipeline and the queries call.
 
 use wavestep_apex_compiler::known;
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::exceptions::null_pointer;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::natives;
@@ -93,12 +93,12 @@ natives! {
 }
 
 /// Opens the tables, and does the work on the first argument.
-fn on_row<T>(call: &mut Call, work: impl FnOnce(&mut Tables, Value) -> Result<T>) -> Result<T> {
+fn on_row<T>(call: &mut NativeCall, work: impl FnOnce(&mut Tables, Value) -> Result<T>) -> Result<T> {
     let row = call.value(1);
     work(&mut open(call)?, row)
 }
 
-fn triggers(call: &mut Call) -> Result<Value> {
+fn triggers(call: &mut NativeCall) -> Result<Value> {
     let (model, (_, object), event) = (call.model, object_at(call, 0)?, call.scalar(1)?);
     let own = model
         .triggers

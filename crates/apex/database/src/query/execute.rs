@@ -8,8 +8,8 @@ use wavestep_apex_syntax::soql::{Owners, Query};
 use wavestep_vm::Value;
 
 use super::binds::count;
-use super::groups::{Group, Rows};
-use super::plan::{Output, Plan, object_named};
+use super::groups::{Group, GroupView};
+use super::plan::{QueryPlan, SelectedTerm, object_named};
 use crate::dml::query_exception;
 use crate::security::query_guard;
 use crate::storage::tables::Tables;
@@ -17,7 +17,7 @@ use crate::storage::tables::Tables;
 /// The platform's limit.
 const MOST_OFFSET: usize = 2000;
 
-impl Plan<'_, '_> {
+impl QueryPlan<'_, '_> {
     /// What it finds among these rows, or else in its table.
     pub fn groups(&self, tables: &mut Tables, among: Option<Vec<Value>>) -> Result<Vec<Group>> {
         let offset = count(tables, self.scope.binds, self.query.offset.as_ref())?.unwrap_or(0);
@@ -52,7 +52,10 @@ impl Plan<'_, '_> {
             };
             let is_seen = is_owned && (self.query.has_deleted || !tables.is_deleted(row)?);
             if is_seen
-                && self.filter.as_ref().map_or(Ok(true), |filter| filter.holds(tables, Rows::of(&[row])))?
+                && self
+                    .filter
+                    .as_ref()
+                    .map_or(Ok(true), |filter| filter.holds(tables, GroupView::of(&[row])))?
                 && query_guard::sees(tables, row)?
             {
                 rows.push(row);
@@ -101,8 +104,8 @@ pub fn semi_join(tables: &mut Tables, query: &Query, binds: Value) -> Result<Vec
 
 /// The values of the one field that a query selects.
 pub fn selected_values(tables: &mut Tables, query: &Query, binds: Value) -> Result<Vec<Value>> {
-    let plan = Plan::of_object(tables, query, binds)?;
-    let [Output { term, .. }] = &plan.outputs[..] else {
+    let plan = QueryPlan::of_object(tables, query, binds)?;
+    let [SelectedTerm { term, .. }] = &plan.outputs[..] else {
         return Err(query_exception(tables.call, "The inner select must have one field"));
     };
     plan.groups(tables, None)?.iter().map(|group| term.on_group(tables, group.view())).collect()

@@ -7,35 +7,39 @@ use wavestep_apex_compiler::schema::{Column, ColumnKind};
 use wavestep_apex_compiler::{known, number_rank};
 use wavestep_apex_runtime::call::scalar;
 use wavestep_apex_runtime::dates::MILLISECONDS_PER_DAY;
-use wavestep_apex_runtime::ids::lengthened;
+use wavestep_apex_runtime::ids::to_long_id;
 use wavestep_apex_runtime::literals::parse_literal;
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_apex_runtime::operators::order;
 use wavestep_apex_syntax::soql::{Comparison, Condition, Operand};
 use wavestep_vm::{ClassId, Value};
 
 use super::binds::bound;
 use super::execute::semi_join;
-use super::groups::Rows;
+use super::groups::GroupView;
 use super::periods;
-use super::scope::Scope;
-use super::terms::Term;
+use super::scope::QueryScope;
+use super::terms::ResolvedTerm;
 use crate::dml::query_exception;
 use crate::storage::tables::{Tables, is_indexed, key_of};
 
-pub enum Filter<'a> {
+pub enum RowFilter<'a> {
     All(Vec<Self>),
     Any(Vec<Self>),
     Not(Box<Self>),
-    OneOf(Term<'a>, Vec<Value>, HashSet<Option<String>>),
-    Ordered(Term<'a>, Comparison, Value),
-    Within(Term<'a>, Comparison, Range<i64>),
+    OneOf(ResolvedTerm<'a>, Vec<Value>, HashSet<Option<String>>),
+    Ordered(ResolvedTerm<'a>, Comparison, Value),
+    Within(ResolvedTerm<'a>, Comparison, Range<i64>),
     /// With patterns in lower case.
-    Matches(Term<'a>, Comparison, Vec<String>),
+    Matches(ResolvedTerm<'a>, Comparison, Vec<String>),
 }
 
-impl<'a> Filter<'a> {
-    pub fn new(tables: &mut Tables<'_, 'a>, scope: &Scope<'_, 'a>, condition: &Condition) -> Result<Self> {
+impl<'a> RowFilter<'a> {
+    pub fn new(
+        tables: &mut Tables<'_, 'a>,
+        scope: &QueryScope<'_, 'a>,
+        condition: &Condition,
+    ) -> Result<Self> {
         let mut each = |parts: &[Condition]| {
             parts.iter().map(|part| Self::new(tables, scope, part)).collect::<Result<_>>()
         };
@@ -58,8 +62,8 @@ impl<'a> Filter<'a> {
 
     fn compare(
         tables: &mut Tables,
-        scope: &Scope,
-        term: Term<'a>,
+        scope: &QueryScope,
+        term: ResolvedTerm<'a>,
         comparison: Comparison,
         operand: &Operand,
     ) -> Result<Self> {
@@ -86,7 +90,7 @@ impl<'a> Filter<'a> {
         })
     }
 
-    pub fn holds(&self, tables: &mut Tables, rows: Rows) -> Result<bool> {
+    pub fn holds(&self, tables: &mut Tables, rows: GroupView) -> Result<bool> {
         let mut until = |parts: &[Self], decisive: bool| {
             let mut outcomes = parts.iter().map(|part| part.holds(tables, rows));
             outcomes.find(|outcome| *outcome != Ok(!decisive)).unwrap_or(Ok(!decisive))
@@ -239,8 +243,8 @@ pub fn is_like(text: &str, pattern: &str) -> bool {
 /// Each has the term's type.
 fn values(
     tables: &mut Tables,
-    scope: &Scope,
-    term: &Term,
+    scope: &QueryScope,
+    term: &ResolvedTerm,
     comparison: Comparison,
     operand: &Operand,
 ) -> Result<Vec<Value>> {
@@ -258,7 +262,7 @@ fn values(
     let given = match operand {
         Operand::Null => vec![Value::NULL],
         Operand::Boolean(truth) if term.of == known::BOOLEAN => vec![(*truth).into()],
-        Operand::Text(text) if term.of == known::ID && !text.is_empty() && lengthened(text).is_none() => {
+        Operand::Text(text) if term.of == known::ID && !text.is_empty() && to_long_id(text).is_none() => {
             return Err(query_exception(tables.call, format!("invalid ID field: {text}")));
         }
         Operand::Text(text) if is_text && comparison == Comparison::Like => vec![tables.call.new_text(text)?],
@@ -267,7 +271,9 @@ fn values(
         }
         // A roll-up's filter comes from metadata, which does not tell text from a number or a Boolean.
         Operand::Literal(text) if is_text && tables.depth > 0 => vec![tables.call.new_text(text)?],
-        Operand::Boolean(truth) if is_text && tables.depth > 0 => vec![truth.to_string().give(tables.call)?],
+        Operand::Boolean(truth) if is_text && tables.depth > 0 => {
+            vec![truth.to_string().into_value(tables.call)?]
+        }
         Operand::Literal(text) if !is_text => {
             let of = if number_rank(term.of).is_some() { known::DECIMAL.into() } else { term.of };
             vec![parse_literal(tables.call, text, of)?.ok_or_else(|| wrong_type(tables))?]
@@ -290,11 +296,11 @@ fn values(
     given.into_iter().map(|value| suited(tables, term, value)).collect()
 }
 
-fn suited(tables: &mut Tables, term: &Term, value: Value) -> Result {
+fn suited(tables: &mut Tables, term: &ResolvedTerm, value: Value) -> Result {
     match (tables.call.model.class_of(term.of), value.class(), value.as_scalar()) {
         (known::BOOLEAN, known::NULL, _) => Ok(false.into()),
-        (known::ID, ..) if let Some(id) = tables.call.heap().text_of(&value).and_then(lengthened) => {
-            id.give(tables.call)
+        (known::ID, ..) if let Some(id) = tables.call.heap().text_of(&value).and_then(to_long_id) => {
+            id.into_value(tables.call)
         }
         (_, class, _) if tables.object(class).is_ok() => Ok(tables.id(value)),
         (known::DATETIME, known::DATE, Some(day)) => scalar(known::DATETIME, day * MILLISECONDS_PER_DAY),

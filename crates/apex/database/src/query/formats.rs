@@ -4,15 +4,15 @@ use bigdecimal::{BigDecimal, RoundingMode, Signed};
 use wavestep_apex_compiler::known;
 use wavestep_apex_compiler::schema::ColumnKind;
 use wavestep_apex_runtime::dates::{MILLISECONDS_PER_DAY, layout, zones};
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_apex_runtime::numbers;
 use wavestep_vm::Value;
 
-use super::terms::Term;
+use super::terms::ResolvedTerm;
 use crate::dml::query_exception;
 use crate::storage::tables::Tables;
 
-pub fn formatted(tables: &mut Tables, term: &Term, value: Value) -> Result {
+pub fn formatted(tables: &mut Tables, term: &ResolvedTerm, value: Value) -> Result {
     if value.is_null() {
         return Ok(value);
     }
@@ -35,7 +35,7 @@ pub fn formatted(tables: &mut Tables, term: &Term, value: Value) -> Result {
             ));
         }
     };
-    text.give(tables.call)
+    text.into_value(tables.call)
 }
 
 fn grouped(number: &BigDecimal, scale: u32, symbol: &str) -> String {
@@ -44,8 +44,8 @@ fn grouped(number: &BigDecimal, scale: u32, symbol: &str) -> String {
     let rounded = number.with_scale_round(scale.min(MOST_PLACES).into(), RoundingMode::HalfUp);
     let mut digits = rounded.abs().to_plain_string();
     let whole = digits.find('.').unwrap_or(digits.len());
-    for place in (1..whole).rev().skip(2).step_by(3) {
-        digits.insert(place, ',');
+    for index in (1..whole).rev().skip(2).step_by(3) {
+        digits.insert(index, ',');
     }
     format!("{}{symbol}{digits}", if rounded.is_negative() { "-" } else { "" })
 }

@@ -7,11 +7,11 @@ use wavestep_apex_runtime::native::Result;
 use wavestep_apex_syntax::soql::Subtotals;
 use wavestep_vm::Value;
 
-use super::groups::{Group, Rows, has_bit};
-use super::plan::Plan;
+use super::groups::{Group, GroupView, has_bit};
+use super::plan::QueryPlan;
 use crate::storage::tables::{Tables, key_of};
 
-impl Plan<'_, '_> {
+impl QueryPlan<'_, '_> {
     /// Each key's values come in the order that they are first met, and a subtotal follows what it adds up.
     pub fn grouped(&self, tables: &mut Tables, rows: &[Value]) -> Result<Vec<Group>> {
         let keys = &self.scope.keys;
@@ -28,7 +28,7 @@ impl Plan<'_, '_> {
         for &row in rows {
             let mut own = Vec::new();
             for (term, ranks) in keys.iter().zip(&mut ranks) {
-                let (value, next) = (term.on_group(tables, Rows::of(&[row]))?, ranks.len());
+                let (value, next) = (term.on_group(tables, GroupView::of(&[row]))?, ranks.len());
                 own.push(*ranks.entry(key_of(tables, value, term.field.column)).or_insert(next));
             }
             for &totalled in &levels {
@@ -55,16 +55,16 @@ impl Plan<'_, '_> {
             let values = self.order.iter().map(|term| term.on_group(tables, group.view()));
             keyed.push((values.collect::<Result<Vec<_>>>()?, group));
         }
-        let compare = |place: usize, a: Value, b: Value| {
-            let way = &self.query.order[place];
+        let compare = |index: usize, a: Value, b: Value| {
+            let way = &self.query.order[index];
             if a.is_null() || b.is_null() {
                 return (a.is_null() == way.nulls_last).cmp(&(b.is_null() == way.nulls_last));
             }
-            let order = self.order[place].order(a, b, tables.call.heap());
+            let order = self.order[index].order(a, b, tables.call.heap());
             if way.is_descending { order.reverse() } else { order }
         };
         keyed.sort_by(|(a, _), (b, _)| {
-            let mut orders = (0..a.len()).map(|place| compare(place, a[place], b[place]));
+            let mut orders = (0..a.len()).map(|index| compare(index, a[index], b[index]));
             orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
         });
         Ok(keyed.into_iter().map(|(_, group)| group).collect())

@@ -10,7 +10,7 @@ pub struct Group {
 
 /// A group, borrowed.
 #[derive(Clone, Copy)]
-pub struct Rows<'g> {
+pub struct GroupView<'g> {
     pub all: &'g [Value],
     totalled: u8,
 }
@@ -20,12 +20,12 @@ impl Group {
         Self { rows: vec![row], totalled: 0 }
     }
 
-    pub fn view(&self) -> Rows<'_> {
-        Rows { all: &self.rows, totalled: self.totalled }
+    pub fn view(&self) -> GroupView<'_> {
+        GroupView { all: &self.rows, totalled: self.totalled }
     }
 }
 
-impl<'g> Rows<'g> {
+impl<'g> GroupView<'g> {
     pub fn of(all: &'g [Value]) -> Self {
         Self { all, totalled: 0 }
     }
@@ -35,6 +35,6 @@ impl<'g> Rows<'g> {
     }
 }
 
-pub fn has_bit(bits: u8, place: usize) -> bool {
-    place < u8::BITS as usize && bits >> place & 1 == 1
+pub fn has_bit(bits: u8, index: usize) -> bool {
+    index < u8::BITS as usize && bits >> index & 1 == 1
 }

@@ -1,15 +1,15 @@
 //! Resolves the names of a query, and checks it as the platform would.
 
 use wavestep_apex_compiler::needs_a_feature;
-use wavestep_apex_compiler::schema::{Column, Part};
+use wavestep_apex_compiler::schema::{Column, ObjectPart};
 use wavestep_apex_runtime::exceptions::unsupported;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_syntax::soql::{self, Query, Selected};
 use wavestep_vm::{ClassId, Value};
 
-use super::filter::Filter;
-use super::scope::Scope;
-use super::terms::Term;
+use super::filter::RowFilter;
+use super::scope::QueryScope;
+use super::terms::ResolvedTerm;
 use crate::dml::query_exception;
 use crate::security::query_guard;
 use crate::storage::tables::Tables;
@@ -17,49 +17,49 @@ use crate::storage::tables::Tables;
 /// The platform's limit.
 const MOST_SUBTOTAL_FIELDS: usize = 3;
 
-pub struct Plan<'q, 'a> {
+pub struct QueryPlan<'q, 'a> {
     pub query: &'q Query,
-    pub scope: Scope<'q, 'a>,
-    pub outputs: Vec<Output<'q, 'a>>,
-    pub choices: Vec<Choice<'q, 'a>>,
+    pub scope: QueryScope<'q, 'a>,
+    pub outputs: Vec<SelectedTerm<'q, 'a>>,
+    pub choices: Vec<TypeOfPlan<'q, 'a>>,
     /// With their relationships, and the references that lead back.
     pub children: Vec<(&'a str, &'a Column, Self)>,
-    pub filter: Option<Filter<'a>>,
-    pub having: Option<Filter<'a>>,
-    pub order: Vec<Term<'a>>,
+    pub filter: Option<RowFilter<'a>>,
+    pub having: Option<RowFilter<'a>>,
+    pub order: Vec<ResolvedTerm<'a>>,
     pub is_count: bool,
     pub is_aggregate: bool,
 }
 
-pub struct Output<'q, 'a> {
-    pub term: Term<'a>,
+pub struct SelectedTerm<'q, 'a> {
+    pub term: ResolvedTerm<'a>,
     pub alias: Option<&'q str>,
     pub is_formatted: bool,
 }
 
-impl<'a> Output<'_, 'a> {
-    fn of(term: Term<'a>) -> Self {
+impl<'a> SelectedTerm<'_, 'a> {
+    fn of(term: ResolvedTerm<'a>) -> Self {
         Self { term, alias: None, is_formatted: false }
     }
 }
 
 /// A `TYPEOF`.
-pub struct Choice<'q, 'a> {
+pub struct TypeOfPlan<'q, 'a> {
     /// The references that lead to the parent, from which the outputs start.
     pub parents: Vec<&'a Column>,
     /// The one for `ELSE` is last, and has no object.
-    pub cases: Vec<(Option<ClassId>, Vec<Output<'q, 'a>>)>,
+    pub cases: Vec<(Option<ClassId>, Vec<SelectedTerm<'q, 'a>>)>,
 }
 
 pub fn object_named(tables: &Tables, name: &str) -> Result<ClassId> {
     let model = tables.call.model;
-    model.record_class(name).ok_or_else(|| match model.lack_at(&[name]) {
+    model.record_class(name).ok_or_else(|| match model.unavailable_at(&[name]) {
         Some(_) if !needs_a_feature(name) => unsupported(&format!("the type {name}")),
         _ => query_exception(tables.call, format!("sObject type '{name}' is not supported.")),
     })
 }
 
-impl<'q, 'a> Plan<'q, 'a> {
+impl<'q, 'a> QueryPlan<'q, 'a> {
     pub fn of_object(tables: &mut Tables<'_, 'a>, query: &'q Query, binds: Value) -> Result<Self> {
         let class = object_named(tables, &query.from)?;
         if tables
@@ -75,10 +75,10 @@ impl<'q, 'a> Plan<'q, 'a> {
 
     fn new(tables: &mut Tables<'_, 'a>, query: &'q Query, class: ClassId, binds: Value) -> Result<Self> {
         query_guard::selects(tables, false);
-        let mut scope = Scope { class, alias: query.alias.as_deref(), binds, keys: Vec::new() };
+        let mut scope = QueryScope { class, alias: query.alias.as_deref(), binds, keys: Vec::new() };
         scope.keys = query.groups.iter().map(|term| scope.term(tables, term)).collect::<Result<_>>()?;
         let mut filter = |condition: &Option<_>| {
-            condition.as_ref().map(|condition| Filter::new(tables, &scope, condition)).transpose()
+            condition.as_ref().map(|condition| RowFilter::new(tables, &scope, condition)).transpose()
         };
         let (filter, having) = (filter(&query.condition)?, filter(&query.having)?);
         let order = query.order.iter().map(|each| scope.term(tables, &each.term)).collect::<Result<_>>()?;
@@ -98,7 +98,7 @@ impl<'q, 'a> Plan<'q, 'a> {
 
     /// What the platform would say against the query as a whole.
     fn fault(&self) -> Option<String> {
-        let is_loose = |term: &&Term| !term.is_aggregate() && term.key_place.is_none();
+        let is_loose = |term: &&ResolvedTerm| !term.is_aggregate() && term.group_index.is_none();
         if !self.is_aggregate {
             return None;
         }
@@ -120,7 +120,8 @@ impl<'q, 'a> Plan<'q, 'a> {
         match selected {
             Selected::Term(written, alias) | Selected::Formatted(written, alias) => {
                 let term = self.scope.term(tables, written)?;
-                let is_repeat = |earlier: &Output| earlier.alias.is_none() && earlier.term.is_same(&term);
+                let is_repeat =
+                    |earlier: &SelectedTerm| earlier.alias.is_none() && earlier.term.is_same(&term);
                 if written.function.is_none() && alias.is_none() && self.outputs.iter().any(is_repeat) {
                     return Err(query_exception(
                         tables.call,
@@ -128,15 +129,16 @@ impl<'q, 'a> Plan<'q, 'a> {
                     ));
                 }
                 let is_formatted = matches!(selected, Selected::Formatted(..));
-                self.outputs.push(Output { term, alias: alias.as_deref(), is_formatted });
+                self.outputs.push(SelectedTerm { term, alias: alias.as_deref(), is_formatted });
             }
             Selected::Fields(which) => {
                 let is_wanted =
                     |column: &&Column| which == "all" || (which == "custom") == column.name.contains("__");
                 for column in object.columns.iter().filter(is_wanted) {
                     if !query_guard::hides(tables, object, column) {
-                        self.outputs
-                            .push(Output::of(self.scope.term(tables, &soql::Term::field(&column.name))?));
+                        self.outputs.push(SelectedTerm::of(
+                            self.scope.term(tables, &soql::Term::field(&column.name))?,
+                        ));
                     }
                 }
             }
@@ -144,10 +146,10 @@ impl<'q, 'a> Plan<'q, 'a> {
             Selected::Children(query) => {
                 let name = query.from.rsplit('.').next().unwrap_or_default();
                 let missing = || unsupported(&format!("the relationship {}.{name}", object.name));
-                let Some(Part::Children(place)) = object.part(model.without_namespace(name)) else {
+                let Some(ObjectPart::Children(index)) = object.part(model.without_namespace(name)) else {
                     return Err(missing());
                 };
-                let child = &object.children[place];
+                let child = &object.children[index];
                 let class = object_named(tables, &child.object)?;
                 let columns = &tables.object(class)?.columns;
                 let reference =
@@ -159,7 +161,7 @@ impl<'q, 'a> Plan<'q, 'a> {
         Ok(())
     }
 
-    fn choice(&self, tables: &mut Tables<'_, 'a>, written: &soql::TypeOf) -> Result<Choice<'q, 'a>> {
+    fn choice(&self, tables: &mut Tables<'_, 'a>, written: &soql::TypeOf) -> Result<TypeOfPlan<'q, 'a>> {
         let parents =
             self.scope.term(tables, &soql::Term::field(format!("{}.Id", written.parent)))?.field.parents;
         if parents.last().is_none_or(|reference| reference.targets.len() < 2) {
@@ -173,9 +175,10 @@ impl<'q, 'a> Plan<'q, 'a> {
             named.chain([(None, &written.otherwise)]).filter(|(_, terms)| !terms.is_empty())
         {
             let class = object_named(tables, object.unwrap_or("Name"))?;
-            let outputs = terms.iter().map(|term| Term::new(tables, class, None, term).map(Output::of));
+            let outputs =
+                terms.iter().map(|term| ResolvedTerm::new(tables, class, None, term).map(SelectedTerm::of));
             cases.push((object.map(|_| class), outputs.collect::<Result<_>>()?));
         }
-        Ok(Choice { parents, cases })
+        Ok(TypeOfPlan { parents, cases })
     }
 }

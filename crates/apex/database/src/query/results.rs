@@ -2,23 +2,23 @@
 
 use wavestep_apex_compiler::schema::Column;
 use wavestep_apex_runtime::native::Result;
-use wavestep_apex_runtime::records::Origin;
+use wavestep_apex_runtime::records::RecordOrigin;
 use wavestep_vm::{ClassId, Tag, Value};
 
 use super::filter::rows_leading_to;
 use super::formats::formatted;
-use super::groups::{Group, Rows};
-use super::plan::{Choice, Output, Plan};
+use super::groups::{Group, GroupView};
+use super::plan::{QueryPlan, SelectedTerm, TypeOfPlan};
 use crate::storage::tables::Tables;
 
 /// A record that is being made, and the row that it shows. Both are null past a reference that leads nowhere.
 #[derive(Clone, Copy)]
-struct Pair {
+struct ResultRow {
     made: Value,
     row: Value,
 }
 
-impl Plan<'_, '_> {
+impl QueryPlan<'_, '_> {
     pub fn records(&self, tables: &mut Tables, groups: &[Group]) -> Result {
         let class =
             if self.is_aggregate { tables.call.class("Schema.AggregateResult") } else { self.scope.class };
@@ -29,7 +29,7 @@ impl Plan<'_, '_> {
                 self.fill_aggregate(tables, made, group)?;
             } else {
                 tables.copying(made, group.rows[0], |tables| {
-                    self.fill(tables, Pair { made, row: group.rows[0] })
+                    self.fill(tables, ResultRow { made, row: group.rows[0] })
                 })?;
             }
         }
@@ -38,7 +38,7 @@ impl Plan<'_, '_> {
 
     fn fill_aggregate(&self, tables: &mut Tables, made: Value, group: &Group) -> Result<()> {
         let mut unnamed = 0..;
-        for Output { term, alias, is_formatted } in &self.outputs {
+        for SelectedTerm { term, alias, is_formatted } in &self.outputs {
             let name = match (alias, &term.function) {
                 (Some(alias), _) => (*alias).into(),
                 (None, Some(_)) => format!("expr{}", unnamed.next().unwrap_or_default()),
@@ -51,7 +51,7 @@ impl Plan<'_, '_> {
         Ok(())
     }
 
-    fn fill(&self, tables: &mut Tables, pair: Pair) -> Result<()> {
+    fn fill(&self, tables: &mut Tables, pair: ResultRow) -> Result<()> {
         for output in &self.outputs {
             output.fill(tables, pair)?;
         }
@@ -74,11 +74,11 @@ impl Plan<'_, '_> {
     }
 }
 
-impl Output<'_, '_> {
-    fn fill(&self, tables: &mut Tables, from: Pair) -> Result<()> {
+impl SelectedTerm<'_, '_> {
+    fn fill(&self, tables: &mut Tables, from: ResultRow) -> Result<()> {
         let term = &self.term;
-        let value = term.on_group(tables, Rows::of(&[from.row]))?;
-        let Pair { made, row } =
+        let value = term.on_group(tables, GroupView::of(&[from.row]))?;
+        let ResultRow { made, row } =
             term.field.parents.iter().try_fold(from, |pair, column| pair.parent(tables, column, None))?;
         // With no alias, a formatted field keeps its type, and so its value.
         let Some(alias) = self.alias.or(term.function.as_ref().map(|_| "expr0")) else {
@@ -92,8 +92,8 @@ impl Output<'_, '_> {
     }
 }
 
-impl Choice<'_, '_> {
-    fn fill(&self, tables: &mut Tables, from: Pair) -> Result<()> {
+impl TypeOfPlan<'_, '_> {
+    fn fill(&self, tables: &mut Tables, from: ResultRow) -> Result<()> {
         let Some((reference, earlier)) = self.parents.split_last() else { return Ok(()) };
         let holder = earlier.iter().try_fold(from, |pair, column| pair.parent(tables, column, None))?;
         let id = tables.get(holder.row, &reference.name)?;
@@ -112,7 +112,7 @@ impl Choice<'_, '_> {
     }
 }
 
-impl Pair {
+impl ResultRow {
     /// A parent that may be of several objects is a `Name`, unless its object is given.
     fn parent(self, tables: &mut Tables, reference: &Column, class: Option<ClassId>) -> Result<Self> {
         let (id, relationship) =
@@ -130,5 +130,5 @@ impl Pair {
 }
 
 fn queried(tables: &mut Tables, class: ClassId) -> Value {
-    tables.call.context.new_tagged_map(Tag { class, variant: Origin::Query as u16 })
+    tables.call.context.new_tagged_map(Tag { class, variant: RecordOrigin::Query as u16 })
 }

@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use wavestep_apex_runtime::exceptions::unsupported;
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_apex_syntax::soql::Query;
 use wavestep_vm::Value;
 
 use super::groups::Group;
 use super::parse::{parse_query, syntax_error};
-use super::plan::Plan;
+use super::plan::QueryPlan;
 use crate::storage::tables::Tables;
 
 /// How many more rows the last query added up than it gave. They count against the limit on rows.
@@ -23,7 +23,7 @@ pub fn parse(tables: &Tables, text: &str) -> Result<Rc<Query>> {
 /// Gives a list of records, or an Integer for `COUNT()`.
 pub fn select(tables: &mut Tables, text: &str, binds: Value) -> Result {
     let query = parse(tables, text)?;
-    let plan = Plan::of_object(tables, &query, binds)?;
+    let plan = QueryPlan::of_object(tables, &query, binds)?;
     let groups = plan.groups(tables, None)?;
     let is_summing = plan
         .outputs
@@ -32,13 +32,13 @@ pub fn select(tables: &mut Tables, text: &str, binds: Value) -> Result {
     let summed =
         if is_summing { groups.iter().map(|group| group.rows.len().saturating_sub(1)).sum() } else { 0 };
     *tables.call.transaction.state() = SummedRows(summed);
-    if plan.is_count { groups.len().give(tables.call) } else { plan.records(tables, &groups) }
+    if plan.is_count { groups.len().into_value(tables.call) } else { plan.records(tables, &groups) }
 }
 
 /// The Ids of the rows that a cursor stands for, in order.
 pub fn ids(tables: &mut Tables, text: &str, binds: Value) -> Result<Vec<Value>> {
     let query = parse(tables, text)?;
-    let plan = Plan::of_object(tables, &query, binds)?;
+    let plan = QueryPlan::of_object(tables, &query, binds)?;
     if plan.is_count || plan.is_aggregate {
         return Err(unsupported("a cursor over an aggregate query"));
     }
@@ -49,7 +49,7 @@ pub fn ids(tables: &mut Tables, text: &str, binds: Value) -> Result<Vec<Value>> 
 /// Those that have since been deleted are left out.
 pub fn reread(tables: &mut Tables, text: &str, binds: Value, ids: &[Value]) -> Result {
     let query = parse(tables, text)?;
-    let (plan, mut groups) = (Plan::of_object(tables, &query, binds)?, Vec::new());
+    let (plan, mut groups) = (QueryPlan::of_object(tables, &query, binds)?, Vec::new());
     for &id in ids {
         let row = tables.row(plan.scope.class, id)?;
         if !row.is_null() && (query.has_deleted || !tables.is_deleted(row)?) {

@@ -12,7 +12,7 @@ use wavestep_vm::{ClassId, Value};
 use super::binds::{bound, count};
 use super::filter::is_like;
 use super::parse::{parse_search, syntax_error};
-use super::plan::Plan;
+use super::plan::QueryPlan;
 use crate::storage::tables::Tables;
 
 /// The platform's limits.
@@ -43,7 +43,7 @@ pub fn run(tables: &mut Tables, text: &str, binds: Value, fixed: &[Value]) -> Re
     let search = parse_search(text).map_err(|error| syntax_error(tables, error))?;
     let (pattern, mut found) = (pattern(tables, &search, binds)?, Vec::new());
     for query in &search.returning {
-        let plan = Plan::of_object(tables, query, binds)?;
+        let plan = QueryPlan::of_object(tables, query, binds)?;
         let mut rows = match (tables.call.transaction.is_test, &search.narrowed_by) {
             (true, _) => fixed.iter().map(|&id| tables.row(plan.scope.class, id)).collect::<Result<_>>()?,
             (false, Some(what)) => return Err(unsupported(&format!("SOSL's WITH {what}"))),
@@ -68,7 +68,7 @@ pub fn run(tables: &mut Tables, text: &str, binds: Value, fixed: &[Value]) -> Re
     tables.call.new_list(tables.call.model.list_of(known::SOBJECT), lists)
 }
 
-fn pattern(tables: &Tables, search: &Search, binds: Value) -> Result<Pattern> {
+fn pattern(tables: &Tables, search: &Search, binds: Value) -> Result<SearchPattern> {
     let text = match &search.wanted {
         Operand::Text(text) => text.clone(),
         Operand::Bind(name) => {
@@ -81,7 +81,7 @@ fn pattern(tables: &Tables, search: &Search, binds: Value) -> Result<Pattern> {
         length if length > LONGEST_SEARCH => {
             format!("search term must be at most {LONGEST_SEARCH} characters")
         }
-        _ => return Ok(Pattern::any(&mut tokens(&text).into_iter().peekable(), 0)),
+        _ => return Ok(SearchPattern::any(&mut tokens(&text).into_iter().peekable(), 0)),
     };
     Err(tables.call.throw("SearchException", message))
 }
@@ -110,7 +110,7 @@ fn matching(
     tables: &mut Tables,
     class: ClassId,
     group: SearchGroup,
-    pattern: &Pattern,
+    pattern: &SearchPattern,
 ) -> Result<Vec<Value>> {
     let columns: Vec<&Column> =
         tables.object(class)?.columns.iter().filter(|column| is_searched(column, group)).collect();
@@ -140,7 +140,7 @@ fn words(text: &str, kept: &str) -> Vec<String> {
 }
 
 #[derive(PartialEq)]
-enum Token {
+enum SearchToken {
     Open,
     Close,
     And,
@@ -150,7 +150,7 @@ enum Token {
     Phrase(Vec<String>),
 }
 
-fn tokens(text: &str) -> Vec<Token> {
+fn tokens(text: &str) -> Vec<SearchToken> {
     let (mut tokens, mut piece, mut is_quoted) = (Vec::new(), String::new(), false);
     let mut letters = text.chars().chain([' ', '"']);
     while let Some(letter) = letters.next() {
@@ -160,13 +160,15 @@ fn tokens(text: &str) -> Vec<Token> {
         } else if letter == '"' || (!is_quoted && (letter.is_whitespace() || "()".contains(letter))) {
             let phrase = words(&piece, "*?").into_iter().map(|word| word.replace('*', "%").replace('?', "_"));
             tokens.extend(match &*piece.to_lowercase() {
-                "and" if !is_quoted => Some(Token::And),
-                "or" if !is_quoted => Some(Token::Or),
-                "not" if !is_quoted => Some(Token::Not),
-                _ => Some(phrase.collect::<Vec<_>>()).filter(|phrase| !phrase.is_empty()).map(Token::Phrase),
+                "and" if !is_quoted => Some(SearchToken::And),
+                "or" if !is_quoted => Some(SearchToken::Or),
+                "not" if !is_quoted => Some(SearchToken::Not),
+                _ => Some(phrase.collect::<Vec<_>>())
+                    .filter(|phrase| !phrase.is_empty())
+                    .map(SearchToken::Phrase),
             });
             tokens.extend(
-                [('(', Token::Open), (')', Token::Close)]
+                [('(', SearchToken::Open), (')', SearchToken::Close)]
                     .into_iter()
                     .find(|sign| sign.0 == letter)
                     .map(|sign| sign.1),
@@ -180,35 +182,35 @@ fn tokens(text: &str) -> Vec<Token> {
     tokens
 }
 
-enum Pattern {
+enum SearchPattern {
     Phrase(Vec<String>),
     /// Each with whether it is wanted or ruled out.
-    All(Vec<(Pattern, bool)>),
-    Any(Vec<Pattern>),
+    All(Vec<(SearchPattern, bool)>),
+    Any(Vec<SearchPattern>),
 }
 
-type Tokens = Peekable<std::vec::IntoIter<Token>>;
+type SearchTokens = Peekable<std::vec::IntoIter<SearchToken>>;
 
-impl Pattern {
+impl SearchPattern {
     /// Reads up to a closing bracket. `AND` is implied, and binds tighter than `OR`.
-    fn any(tokens: &mut Tokens, depth: usize) -> Self {
+    fn any(tokens: &mut SearchTokens, depth: usize) -> Self {
         let mut choices = vec![Self::all(tokens, depth)];
-        while tokens.next() == Some(Token::Or) {
+        while tokens.next() == Some(SearchToken::Or) {
             choices.push(Self::all(tokens, depth));
         }
         Self::Any(choices)
     }
 
-    fn all(tokens: &mut Tokens, depth: usize) -> Self {
+    fn all(tokens: &mut SearchTokens, depth: usize) -> Self {
         let (mut parts, mut is_wanted) = (Vec::new(), true);
         while let Some(token) =
-            tokens.next_if(|token| *token != Token::Or && (*token != Token::Close || depth == 0))
+            tokens.next_if(|token| *token != SearchToken::Or && (*token != SearchToken::Close || depth == 0))
         {
             let part = match token {
-                Token::Phrase(words) => Self::Phrase(words),
-                Token::Open if depth < DEEPEST => Self::any(tokens, depth + 1),
+                SearchToken::Phrase(words) => Self::Phrase(words),
+                SearchToken::Open if depth < DEEPEST => Self::any(tokens, depth + 1),
                 other => {
-                    is_wanted &= other != Token::Not;
+                    is_wanted &= other != SearchToken::Not;
                     continue;
                 }
             };

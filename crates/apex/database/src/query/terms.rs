@@ -6,27 +6,27 @@ use std::collections::HashSet;
 use bigdecimal::BigDecimal;
 use wavestep_apex_compiler::schema::{Column, ColumnKind};
 use wavestep_apex_compiler::{TypeId, known, number_rank};
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_apex_runtime::numbers;
 use wavestep_apex_runtime::operators::order;
 use wavestep_apex_syntax::soql;
 use wavestep_vm::{ClassId, Heap, Value};
 
 use super::distance::DistanceFrom;
-use super::groups::Rows;
+use super::groups::GroupView;
 use crate::dml::query_exception;
 use crate::fields::path::FieldPath;
 use crate::storage::calendar::date_part;
 use crate::storage::tables::{Tables, key_of};
 
 #[derive(Clone)]
-pub struct Term<'a> {
+pub struct ResolvedTerm<'a> {
     pub function: Option<String>,
     pub field: FieldPath<'a>,
     /// The type of the term's values.
     pub of: TypeId,
-    /// Its place among what its query groups by.
-    pub key_place: Option<usize>,
+    /// Its index among what its query groups by.
+    pub group_index: Option<usize>,
     /// For `DISTANCE`.
     pub origin: Option<DistanceFrom>,
     /// It reads a time on the running user's clock, and not in GMT.
@@ -41,7 +41,7 @@ fn labels(column: &Column, chosen: &str) -> String {
     chosen.split(';').map(label).collect::<Vec<_>>().join(";")
 }
 
-impl<'a> Term<'a> {
+impl<'a> ResolvedTerm<'a> {
     /// The path may start with the object's name or its alias.
     pub fn new(
         tables: &mut Tables<'_, 'a>,
@@ -69,7 +69,7 @@ impl<'a> Term<'a> {
             Some(_) => known::INTEGER.into(),
         };
         let is_label = term.function.as_deref() == Some("tolabel");
-        Ok(Self { function, field, of, key_place: None, origin: None, is_local: term.is_local, is_label })
+        Ok(Self { function, field, of, group_index: None, origin: None, is_local: term.is_local, is_label })
     }
 
     pub fn is_aggregate(&self) -> bool {
@@ -102,13 +102,13 @@ impl<'a> Term<'a> {
             None => self.field.read(tables, row)?,
         };
         match tables.call.heap().text_of(&value) {
-            Some(chosen) if self.is_label => labels(self.field.column, chosen).give(tables.call),
+            Some(chosen) if self.is_label => labels(self.field.column, chosen).into_value(tables.call),
             _ => Ok(value),
         }
     }
 
-    pub fn on_group(&self, tables: &mut Tables, rows: Rows) -> Result {
-        let is_total = self.key_place.is_some_and(|place| rows.is_total_over(place));
+    pub fn on_group(&self, tables: &mut Tables, rows: GroupView) -> Result {
+        let is_total = self.group_index.is_some_and(|index| rows.is_total_over(index));
         let first = rows.all.first().copied().unwrap_or(Value::NULL);
         match self.function.as_deref() {
             Some("grouping") => Ok(i32::from(is_total).into()),
@@ -129,21 +129,21 @@ impl<'a> Term<'a> {
         let by_order = |a: &&Value, b: &&Value| self.order(**a, **b, heap);
         let sum = || values.iter().filter_map(|&value| numbers::decimal_of(value, heap)).sum::<BigDecimal>();
         match function {
-            "count" => values.len().give(tables.call),
+            "count" => values.len().into_value(tables.call),
             "count_distinct" => values
                 .iter()
                 .map(|&each| key_of(tables, each, self.field.column))
                 .collect::<HashSet<_>>()
                 .len()
-                .give(tables.call),
+                .into_value(tables.call),
             _ if values.is_empty() => Ok(Value::NULL),
-            "min" => values.iter().min_by(by_order).copied().give(tables.call),
-            "max" => values.iter().max_by(by_order).copied().give(tables.call),
+            "min" => values.iter().min_by(by_order).copied().into_value(tables.call),
+            "max" => values.iter().max_by(by_order).copied().into_value(tables.call),
             "sum" if self.field.column.kind == ColumnKind::Integer => {
-                values.iter().filter_map(|each| each.as_whole()).sum::<i64>().give(tables.call)
+                values.iter().filter_map(|each| each.as_whole()).sum::<i64>().into_value(tables.call)
             }
-            "sum" => sum().give(tables.call),
-            _ => numbers::divide(&sum(), &BigDecimal::from(values.len() as u64)).give(tables.call),
+            "sum" => sum().into_value(tables.call),
+            _ => numbers::divide(&sum(), &BigDecimal::from(values.len() as u64)).into_value(tables.call),
         }
     }
 }

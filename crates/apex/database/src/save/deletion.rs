@@ -1,7 +1,7 @@
 //! Deleting and undeleting. A deleted row stays in its table, with notes under names that no field has.
 
 use wavestep_apex_compiler::known;
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_vm::Value;
 
 use crate::storage::copies::copy;
@@ -78,7 +78,7 @@ fn delete(tables: &mut Tables, row: Value, parent: Value) -> Result<Vec<Value>> 
                 dependents.push(child);
             } else if column.name != "MasterRecordId" {
                 amend(tables, child, &column.name, Value::NULL)?;
-                orphans.extend([child, column.name.as_str().give(tables.call)?]);
+                orphans.extend([child, column.name.as_str().into_value(tables.call)?]);
             }
         }
     }

@@ -2,11 +2,11 @@
 
 use bigdecimal::{BigDecimal, RoundingMode, Zero};
 use wavestep_apex_compiler::known;
-use wavestep_apex_compiler::schema::Part;
+use wavestep_apex_compiler::schema::ObjectPart;
 use wavestep_apex_runtime::blobs::bytes_of;
 use wavestep_apex_runtime::call::scalar;
 use wavestep_apex_runtime::dates::{MILLISECONDS_PER_DAY, add_months};
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_vm::Value;
 
 use crate::storage::calendar::date_part;
@@ -44,13 +44,13 @@ fn inherited(object: &str) -> &'static [Inherited] {
 fn parent(tables: &mut Tables, row: Value, reference: &str) -> Result {
     let (object, id) = (tables.object(row.class())?, tables.get(row, reference)?);
     match object.part(reference) {
-        Some(Part::Column(place)) => tables.parent(&object.columns[place], id),
+        Some(ObjectPart::Column(index)) => tables.parent(&object.columns[index], id),
         _ => Ok(Value::NULL),
     }
 }
 
 /// It does nothing if the schema lacks the field.
-fn fill(tables: &mut Tables, row: Value, name: &str, value: impl Give) -> Result<()> {
+fn fill(tables: &mut Tables, row: Value, name: &str, value: impl IntoValue) -> Result<()> {
     tables.object(row.class())?.part(name).map_or(Ok(()), |_| tables.set(row, name, value))
 }
 
@@ -67,7 +67,7 @@ pub fn from_parents(tables: &mut Tables, row: Value, old: Value) -> Result<()> {
             let (what, who) = (parent(tables, row, "WhatId")?, parent(tables, row, "WhoId")?);
             let account = match tables.object(what.class()) {
                 Ok(object) if object.name == "Account" => tables.id(what),
-                Ok(_) if let Some(id) = tables.text(what, "AccountId")? => id.give(tables.call)?,
+                Ok(_) if let Some(id) = tables.text(what, "AccountId")? => id.into_value(tables.call)?,
                 _ => tables.get(who, "AccountId")?,
             };
             fill(tables, row, "AccountId", account)

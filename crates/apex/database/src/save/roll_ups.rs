@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use bigdecimal::{BigDecimal, Zero};
-use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Part};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, ObjectPart};
 use wavestep_apex_compiler::{Model, known};
 use wavestep_apex_runtime::conversions::convert;
 use wavestep_apex_runtime::exceptions::unsupported;
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_apex_runtime::numbers::decimal_of;
 use wavestep_apex_runtime::records::new_record;
 use wavestep_apex_syntax::soql::{Condition, Query, Selected};
@@ -75,7 +75,7 @@ impl RollUp<'_> {
         if value.is_null() && self.uses("sum") {
             value = 0.into();
         }
-        decimal_of(value, tables.call.heap()).map_or(Ok(value), |number| number.give(tables.call))
+        decimal_of(value, tables.call.heap()).map_or(Ok(value), |number| number.into_value(tables.call))
     }
 }
 
@@ -99,7 +99,7 @@ fn roll_ups_of(object: &Object) -> Vec<RollUp<'_>> {
     }
     for (name, field, function, key) in STANDARD {
         if name == object.name
-            && let Some(Part::Column(column)) = object.part(field)
+            && let Some(ObjectPart::Column(column)) = object.part(field)
             && let Some((child, _)) = key.split_once('.')
         {
             let query = format!("SELECT {function} FROM {child} WHERE {key}{PARENT_BIND}");
@@ -118,7 +118,7 @@ fn summed_references<'a>(model: &Model, child: &'a Object) -> Vec<&'a Column> {
     child.columns.iter().filter(|column| column.cascades).filter(is_summed).collect()
 }
 
-/// The parents whose roll-ups the writes since this place in the log may have changed, by object.
+/// The parents whose roll-ups the writes since this mark in the log may have changed, by object.
 pub fn parents_since(tables: &mut Tables, mark: usize) -> Result<Vec<Value>> {
     let (mut parents, mut seen, mut last) = (Vec::new(), HashSet::new(), (known::NULL, Vec::new()));
     for versions in tables.written_since(mark).collect::<Vec<_>>() {
@@ -176,8 +176,8 @@ fn current<'a>(tables: &mut Tables, object: &'a Object, row: Value) -> Result<Ve
     Ok(values)
 }
 
-fn typed(tables: &mut Tables, object: &Object, place: usize, value: Value) -> Result {
-    convert(tables.call, value, tables.call.model.part_type(object, Part::Column(place)))
+fn typed(tables: &mut Tables, object: &Object, index: usize, value: Value) -> Result {
+    convert(tables.call, value, tables.call.model.part_type(object, ObjectPart::Column(index)))
 }
 
 /// A new row has no children.
@@ -187,7 +187,7 @@ pub fn start(tables: &mut Tables, row: Value) -> Result<()> {
         let column = &object.columns[roll_up.column];
         let is_total = !roll_up.uses("min") && !roll_up.uses("max");
         if is_total && column.is_read_only && column.kind != ColumnKind::Boolean {
-            let zero = BigDecimal::zero().give(tables.call)?;
+            let zero = BigDecimal::zero().into_value(tables.call)?;
             let zero = typed(tables, object, roll_up.column, zero)?;
             tables.set(row, &column.name, zero)?;
         }

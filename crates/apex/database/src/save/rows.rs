@@ -2,12 +2,12 @@
 
 use bigdecimal::{BigDecimal, RoundingMode};
 use wavestep_apex_compiler::known;
-use wavestep_apex_compiler::schema::{Column, ColumnKind, Part};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, ObjectPart};
 use wavestep_apex_runtime::call::scalar;
 use wavestep_apex_runtime::dates::{MILLISECONDS_PER_DAY, civil};
 use wavestep_apex_runtime::exceptions::null_pointer;
-use wavestep_apex_runtime::native::{Give, Result};
-use wavestep_apex_runtime::records::{Origin, default_of, new_record};
+use wavestep_apex_runtime::native::{IntoValue, Result};
+use wavestep_apex_runtime::records::{RecordOrigin, default_of, new_record};
 use wavestep_apex_runtime::{ids, numbers};
 use wavestep_vm::{ClassId, Fault, Tag, Value};
 
@@ -38,12 +38,12 @@ pub fn stage(tables: &mut Tables, given: Value, old: Value) -> Result {
     let row = if old.is_null() { with_defaults(tables, given.class())? } else { copy(tables, old)? };
     for (key, value) in tables.entries(given) {
         match tables.call.heap().text_of(&key).and_then(|name| object.part(name)) {
-            Some(Part::Column(place)) if !object.columns[place].is_read_only => {
-                take(tables, row, given, &object.columns[place], (key, value))?;
+            Some(ObjectPart::Column(index)) if !object.columns[index].is_read_only => {
+                take(tables, row, given, &object.columns[index], (key, value))?;
             }
-            Some(Part::Parent(place)) if tables.get(given, &object.columns[place].name)?.is_null() => {
+            Some(ObjectPart::Parent(index)) if tables.get(given, &object.columns[index].name)?.is_null() => {
                 if let Some(id) = by_external_id(tables, value)? {
-                    tables.set(row, &object.columns[place].name, id)?;
+                    tables.set(row, &object.columns[index].name, id)?;
                 }
             }
             _ => {}
@@ -55,14 +55,14 @@ pub fn stage(tables: &mut Tables, given: Value, old: Value) -> Result {
 fn with_defaults(tables: &mut Tables, class: ClassId) -> Result {
     let object = tables.object(class)?;
     let (row, _) = new_record(tables.call, class)?;
-    for (place, column) in object.columns.iter().enumerate() {
+    for (index, column) in object.columns.iter().enumerate() {
         if column.name == "OwnerId" {
             tables.set(row, "OwnerId", tables.user)?;
         } else if column.formula.is_none() && (column.default.is_some() || column.kind == ColumnKind::Boolean)
         {
             let value = match column.default_formula.as_deref().filter(|text| !is_literal(text, column)) {
                 Some(text) => Some(formulas::column_value(tables, text, row, column)?),
-                None => default_of(tables.call, object, place)?,
+                None => default_of(tables.call, object, index)?,
             };
             tables.set(row, &column.name, value)?;
         }
@@ -109,16 +109,16 @@ pub fn truncate(tables: &mut Tables, row: Value) -> Result<()> {
 fn tidy(tables: &mut Tables, column: &Column, value: Value) -> Result {
     match tables.call.heap().text_of(&value) {
         Some(text) if column.kind == ColumnKind::Email || column.name == "Username" => {
-            Some(text.trim().to_lowercase()).filter(|text| !text.is_empty()).give(tables.call)
+            Some(text.trim().to_lowercase()).filter(|text| !text.is_empty()).into_value(tables.call)
         }
         Some(text) if text.trim().len() != text.len() || text.is_empty() => {
-            Some(text.trim().to_owned()).filter(|text| !text.is_empty()).give(tables.call)
+            Some(text.trim().to_owned()).filter(|text| !text.is_empty()).into_value(tables.call)
         }
         Some(text)
             if let Some(choice) =
                 column.choices.iter().find(|&choice| choice != text && choice.eq_ignore_ascii_case(text)) =>
         {
-            choice.as_str().give(tables.call)
+            choice.as_str().into_value(tables.call)
         }
         None if value.is_null() && column.kind == ColumnKind::Boolean => Ok(false.into()),
         None if column.kind == ColumnKind::Currency => {
@@ -126,7 +126,7 @@ fn tidy(tables: &mut Tables, column: &Column, value: Value) -> Result {
             let scale = |amount: &BigDecimal| amount.fractional_digit_count().max(column.scale.into());
             amount
                 .map(|amount| amount.with_scale_round(scale(&amount), RoundingMode::HalfUp))
-                .give(tables.call)
+                .into_value(tables.call)
         }
         None if value.class() == known::DATETIME => whole_seconds(value),
         _ => Ok(value),
@@ -137,9 +137,9 @@ fn whole_seconds(moment: Value) -> Result {
     scalar(known::DATETIME, moment.as_scalar().ok_or_else(null_pointer)?.div_euclid(1000) * 1000)
 }
 
-/// A copy with its formulas. One that wavestep cannot work out fails only if it is read.
+/// A copy with its formulas. One that wavestep cannot evaluate fails only if it is read.
 pub fn for_trigger(tables: &mut Tables, row: Value, is_writable: bool) -> Result {
-    let origin = if is_writable { Origin::Trigger } else { Origin::ReadOnly };
+    let origin = if is_writable { RecordOrigin::Trigger } else { RecordOrigin::ReadOnly };
     let made = copy_as(tables, row, Tag { class: row.class(), variant: origin as u16 })?;
     for column in tables.object(row.class())?.columns.iter().filter(|column| column.formula.is_some()) {
         match column_value(tables, row, column) {
@@ -157,15 +157,15 @@ pub fn save(tables: &mut Tables, given: Value, now: Value) -> Result {
     let old = tables.row(given.class(), tables.id(given))?;
     let serial = if old.is_null() { tables.serial()? } else { 0 };
     if old.is_null() {
-        tables.set(row, "Id", ids::lengthened(&format!("{}{INSERTED_MARK}{serial:010}", object.prefix)))?;
+        tables.set(row, "Id", ids::to_long_id(&format!("{}{INSERTED_MARK}{serial:010}", object.prefix)))?;
     }
     for (key, value) in tables.entries(given).into_iter().filter(|(_, value)| !value.is_null()) {
         let part = tables.call.heap().text_of(&key).and_then(|name| object.part(name));
-        if let Some(Part::Column(place)) = part
-            && (object.columns[place].formula.is_none() || object.columns[place].is_summary)
-            && !(old.is_null() && object.columns[place].kind == ColumnKind::Id)
+        if let Some(ObjectPart::Column(index)) = part
+            && (object.columns[index].formula.is_none() || object.columns[index].is_summary)
+            && !(old.is_null() && object.columns[index].kind == ColumnKind::Id)
         {
-            take(tables, row, given, &object.columns[place], (key, value))?;
+            take(tables, row, given, &object.columns[index], (key, value))?;
         }
     }
     for column in object.columns.iter().filter(|column| column.is_read_only) {
@@ -177,7 +177,7 @@ pub fn save(tables: &mut Tables, given: Value, now: Value) -> Result {
             _ if old.is_null()
                 && let Some(format) = &column.numbering =>
             {
-                numbered(&dated(tables, format)?, serial).give(tables.call)?
+                numbered(&dated(tables, format)?, serial).into_value(tables.call)?
             }
             _ => continue,
         };

@@ -1,6 +1,6 @@
 //! Custom validation rules and system validation: why the platform would refuse a row.
 
-use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Part};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, ObjectPart};
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::{ids, numbers};
 use wavestep_vm::Value;
@@ -93,8 +93,9 @@ fn check_changed_values(
         if value.is_null() || tables.at(old, key).is_identical(value) {
             continue;
         }
-        if let Some(Part::Column(place)) = tables.call.heap().text_of(&key).and_then(|name| object.part(name))
-            && let Some(error) = check_value(tables, object, &object.columns[place], row, value)?
+        if let Some(ObjectPart::Column(index)) =
+            tables.call.heap().text_of(&key).and_then(|name| object.part(name))
+            && let Some(error) = check_value(tables, object, &object.columns[index], row, value)?
         {
             return Ok(Some(error));
         }
@@ -121,7 +122,7 @@ fn check_value(
         return Ok(None);
     }
     if column.kind == ColumnKind::Reference {
-        if ids::lengthened(&text).is_none() {
+        if ids::to_long_id(&text).is_none() {
             return refuse(StatusCode::MalformedId, format!("id value of incorrect type: {text}"));
         }
         return check_reference(tables, column, value, &text);

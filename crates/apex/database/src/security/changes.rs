@@ -2,16 +2,16 @@
 
 use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Sharing};
 use wavestep_apex_runtime::native::Result;
-use wavestep_apex_runtime::records::{Origin, origin};
+use wavestep_apex_runtime::records::{RecordOrigin, origin};
 use wavestep_vm::Value;
 
 use super::rights::{Permissions, Rights, running_rights};
-use super::sharing::{Level, reaches};
+use super::sharing::{RecordAccess, reaches};
 use crate::dml::{DmlAction, DmlError, StatusCode};
 use crate::storage::tables::{Tables, key_of};
 
 /// One row of a DML statement.
-pub struct Change {
+pub struct RowChange {
     pub given: Value,
     pub action: DmlAction,
     pub id: Value,
@@ -20,12 +20,12 @@ pub struct Change {
     pub extra_set: Value,
 }
 
-pub fn check(tables: &mut Tables, change: &Change) -> Result<Option<DmlError>> {
-    let &Change { given, action, id, is_user_mode, extra_set } = change;
+pub fn check(tables: &mut Tables, change: &RowChange) -> Result<Option<DmlError>> {
+    let &RowChange { given, action, id, is_user_mode, extra_set } = change;
     let (needed, level) = match action {
-        DmlAction::Insert => (Permissions::CREATE, Level::Edit),
-        DmlAction::Update => (Permissions::EDIT, Level::Edit),
-        DmlAction::Delete | DmlAction::Undelete => (Permissions::DELETE, Level::All),
+        DmlAction::Insert => (Permissions::CREATE, RecordAccess::Edit),
+        DmlAction::Update => (Permissions::EDIT, RecordAccess::Edit),
+        DmlAction::Delete | DmlAction::Undelete => (Permissions::DELETE, RecordAccess::All),
     };
     let object = tables.object(given.class())?;
     let rights = running_rights(tables, extra_set)?;
@@ -82,7 +82,7 @@ fn written<'a>(
         let column = tables.call.heap().text_of(&name).and_then(|name| object.column(name));
         let Some(column) = column.filter(|column| !column.is_read_only) else { continue };
         let is_new = key_of(tables, value, column) != key_of(tables, tables.at(old, name), column);
-        if is_new || origin(given) != Some(Origin::Query) {
+        if is_new || origin(given) != Some(RecordOrigin::Query) {
             fields.push((column, value, is_new));
         }
     }
@@ -97,14 +97,14 @@ fn may_lead_to(
     id: Value,
 ) -> Result<bool> {
     let needed = if column.cascades && object.name.ends_with("Share") {
-        Level::All
+        RecordAccess::All
     } else if column.targets.len() > 1 {
         // Whoever may read a record may add an activity to it.
-        Level::Read
+        RecordAccess::Read
     } else if column.is_master && object.sharing == Sharing::ControlledByParent {
-        Level::Edit
+        RecordAccess::Edit
     } else {
-        Level::Read
+        RecordAccess::Read
     };
     let parent = tables.parent(column, id)?;
     Ok(parent.is_null() || reaches(tables, rights, parent, needed)?)

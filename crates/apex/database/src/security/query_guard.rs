@@ -1,31 +1,31 @@
 //! A query's checks. Each does nothing unless the query has a guard, and nothing inside a formula or a roll-up,
-//! which the platform works out for everyone.
+//! which the platform evaluates for everyone.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use wavestep_apex_compiler::schema::{Column, Object};
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::records::new_record;
 use wavestep_apex_syntax::soql::{Mode, Query};
 use wavestep_vm::Value;
 
 use super::rights::{Permissions, Rights, running_rights};
-use super::sharing::{Level, reaches};
+use super::sharing::{RecordAccess, reaches};
 use crate::dml::query_exception;
 use crate::storage::tables::{ADMINISTRATOR, Tables};
 
-struct Guard {
+struct QueryGuard {
     rights: Rc<Rights>,
     mode: Mode,
     shares: bool,
     /// The names being read are those that the query selects, and not those of its conditions or its order.
     is_selecting: bool,
-    refused: Vec<Refused>,
+    refused: Vec<RefusedField>,
 }
 
-struct Refused {
+struct RefusedField {
     object: String,
     field: String,
     is_whole_object: bool,
@@ -33,16 +33,16 @@ struct Refused {
 
 /// What the checks keep between native calls.
 #[derive(Default)]
-struct Guards {
+struct QueryGuards {
     /// `Guard.cls` sets this just before a query.
-    next: Option<Guard>,
+    next: Option<QueryGuard>,
     /// What the query that is running may see. With none, it sees all.
-    current: Option<Guard>,
+    current: Option<QueryGuard>,
     /// By the message of the exception, each `Object.Field` that a query was refused.
     refused: HashMap<String, Vec<String>>,
 }
 
-impl Guard {
+impl QueryGuard {
     /// An administrator needs none.
     fn new(rights: Rc<Rights>, is_user_mode: bool, shares: bool) -> Option<Self> {
         if rights.is_administrator {
@@ -53,23 +53,23 @@ impl Guard {
     }
 }
 
-fn guards<'c>(call: &'c mut Call) -> &'c mut Guards {
+fn guards<'c>(call: &'c mut NativeCall) -> &'c mut QueryGuards {
     call.transaction.state()
 }
 
-fn active<'t>(tables: &'t mut Tables) -> Option<&'t mut Guard> {
+fn active<'t>(tables: &'t mut Tables) -> Option<&'t mut QueryGuard> {
     if tables.depth > 0 {
         return None;
     }
     guards(tables.call).current.as_mut()
 }
 
-pub fn guard_next(call: &mut Call, rights: Rc<Rights>, is_user_mode: bool, shares: bool) {
-    guards(call).next = Guard::new(rights, is_user_mode, shares);
+pub fn guard_next(call: &mut NativeCall, rights: Rc<Rights>, is_user_mode: bool, shares: bool) {
+    guards(call).next = QueryGuard::new(rights, is_user_mode, shares);
 }
 
 /// The fields that the query which failed with this message was refused.
-pub fn refused_fields(call: &mut Call, message: &str) -> Vec<String> {
+pub fn refused_fields(call: &mut NativeCall, message: &str) -> Vec<String> {
     guards(call).refused.get(message).cloned().unwrap_or_default()
 }
 
@@ -80,16 +80,16 @@ pub fn begin(tables: &mut Tables, query: &Query) -> Result<()> {
     let is_first_user =
         tables.call.heap().text_of(&tables.user).is_none_or(|id| id.starts_with(&ADMINISTRATOR[..15]));
     if guard.is_none() && query.mode.is_some() && !is_first_user && guards(tables.call).current.is_none() {
-        guard = Guard::new(running_rights(tables, Value::NULL)?, false, false);
+        guard = QueryGuard::new(running_rights(tables, Value::NULL)?, false, false);
     }
     if let Some(guard) = guard {
-        guards(tables.call).current = Some(Guard { mode: query.mode.unwrap_or(guard.mode), ..guard });
+        guards(tables.call).current = Some(QueryGuard { mode: query.mode.unwrap_or(guard.mode), ..guard });
     }
     Ok(())
 }
 
 /// Drops the last query's guard, which lasts for one native call.
-pub fn end(call: &mut Call) {
+pub fn end(call: &mut NativeCall) {
     guards(call).current = None;
 }
 
@@ -114,7 +114,7 @@ pub fn note(tables: &mut Tables, object: &Object, column: &Column) {
         && let Some(guard) = active(tables)
     {
         let is_whole_object = !guard.rights.on_object(object).contains(Permissions::READ);
-        guard.refused.push(Refused {
+        guard.refused.push(RefusedField {
             object: object.name.clone(),
             field: column.name.clone(),
             is_whole_object,
@@ -137,10 +137,10 @@ pub fn check(tables: &mut Tables) -> Result<()> {
         Some(_) if guard.mode != Mode::User => {
             "Insufficient permissions: secure query included inaccessible field".into()
         }
-        Some(Refused { object, is_whole_object: true, .. }) => {
+        Some(RefusedField { object, is_whole_object: true, .. }) => {
             format!("sObject type '{object}' is not supported.")
         }
-        Some(Refused { object, field, .. }) => format!("No such column '{field}' on entity '{object}'."),
+        Some(RefusedField { object, field, .. }) => format!("No such column '{field}' on entity '{object}'."),
     };
     let fields = guard.refused.iter().map(|each| format!("{}.{}", each.object, each.field)).collect();
     guards(tables.call).refused.insert(message.clone(), fields);
@@ -152,7 +152,7 @@ pub fn sees(tables: &mut Tables, row: Value) -> Result<bool> {
         Some(guard) if guard.shares || guard.mode == Mode::User => guard.rights.clone(),
         _ => return Ok(true),
     };
-    reaches(tables, &rights, row, Level::Read)
+    reaches(tables, &rights, row, RecordAccess::Read)
 }
 
 /// The rows of `UserRecordAccess`, which are made for the user and the records that a query names.
@@ -175,13 +175,13 @@ pub fn record_access(
         let (row, _) = new_record(tables.call, tables.call.class("Schema.UserRecordAccess"))?;
         let (on_object, mut most) = (rights.on_object(tables.object(record.class())?), "None");
         for (name, needed, level) in [
-            ("Read", Permissions::READ, Level::Read),
-            ("Edit", Permissions::EDIT, Level::Edit),
-            ("Delete", Permissions::DELETE, Level::All),
-            ("Transfer", Permissions::EDIT, Level::All),
-            ("All", Permissions::READ, Level::All),
+            ("Read", Permissions::READ, RecordAccess::Read),
+            ("Edit", Permissions::EDIT, RecordAccess::Edit),
+            ("Delete", Permissions::DELETE, RecordAccess::All),
+            ("Transfer", Permissions::EDIT, RecordAccess::All),
+            ("All", Permissions::READ, RecordAccess::All),
         ] {
-            let is_possible = tables.object(record.class())?.name != "User" || level < Level::All;
+            let is_possible = tables.object(record.class())?.name != "User" || level < RecordAccess::All;
             let has_it =
                 is_possible && on_object.contains(needed) && reaches(tables, &rights, record, level)?;
             tables.set(row, &format!("Has{name}Access"), has_it)?;

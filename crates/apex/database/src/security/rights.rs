@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use wavestep_apex_compiler::schema::{Column, Object};
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::native::Result;
 use wavestep_vm::{Fault, Value};
 
@@ -55,7 +55,7 @@ const PERMISSION_FIELDS: [(Permissions, &str); 7] = [
 
 impl Permissions {
     /// What a constant of `Database.Permission` or of `System.AccessType` asks for.
-    pub fn from_argument(call: &Call, index: usize) -> Result<Self> {
+    pub fn from_argument(call: &NativeCall, index: usize) -> Result<Self> {
         match call.constant(index)? {
             "CREATE" | "CREATABLE" => Ok(Self::CREATE),
             "READ" | "READABLE" => Ok(Self::READ),
@@ -76,8 +76,8 @@ impl Permissions {
 }
 
 /// The tables that name objects and fields, each with the field that does.
-type Sources = &'static [(&'static str, &'static str)];
-const SOURCES: Sources = &[("ObjectPermissions", "SobjectType"), ("FieldPermissions", "Field")];
+type GrantTables = &'static [(&'static str, &'static str)];
+const GRANT_TABLES: GrantTables = &[("ObjectPermissions", "SobjectType"), ("FieldPermissions", "Field")];
 
 /// What some permission sets give together.
 #[derive(Default)]
@@ -92,7 +92,7 @@ struct Grants {
 }
 
 impl Grants {
-    fn of_set(tables: &mut Tables, id: Value, sources: Sources) -> Result<Self> {
+    fn of_set(tables: &mut Tables, id: Value, sources: GrantTables) -> Result<Self> {
         let (mut grants, set) = (Self::default(), row_of(tables, "PermissionSet", id)?);
         if id.is_null() || is_true(tables, set, "HasActivationRequired")? {
             return Ok(grants);
@@ -117,7 +117,7 @@ impl Grants {
         Ok(grants)
     }
 
-    fn of_group(tables: &mut Tables, id: Value, sources: Sources) -> Result<Self> {
+    fn of_group(tables: &mut Tables, id: Value, sources: GrantTables) -> Result<Self> {
         let (mut grants, mut muted, group) =
             (Self::default(), Self::default(), row_of(tables, "PermissionSetGroup", id)?);
         if is_true(tables, group, "HasActivationRequired")? {
@@ -173,7 +173,7 @@ impl Rights {
         // A test may make up a user that is in no table.
         let is_administrator = own_id.is_none() || name.as_deref() == Some(ADMINISTRATOR_PROFILE);
         // These tables may be long, and say nothing of an administrator.
-        let (sources, mut profile) = (if is_administrator { &[] } else { SOURCES }, Grants::default());
+        let (sources, mut profile) = (if is_administrator { &[] } else { GRANT_TABLES }, Grants::default());
         for set in live_rows(tables, "PermissionSet", Some(profile_id))? {
             profile.add(Grants::of_set(tables, tables.id(set), sources)?);
         }

@@ -18,14 +18,14 @@ const DEEPEST_MASTER: usize = 8;
 const ACCOUNT_CHILDREN: [&str; 3] = ["Contact", "Opportunity", "Case"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
+pub enum RecordAccess {
     Read,
     Edit,
     /// As an owner has, which deleting and sharing need.
     All,
 }
 
-pub fn reaches(tables: &mut Tables, rights: &Rights, row: Value, needed: Level) -> Result<bool> {
+pub fn reaches(tables: &mut Tables, rights: &Rights, row: Value, needed: RecordAccess) -> Result<bool> {
     reaches_within(tables, rights, row, needed, DEEPEST_MASTER)
 }
 
@@ -33,18 +33,21 @@ fn reaches_within(
     tables: &mut Tables,
     rights: &Rights,
     row: Value,
-    needed: Level,
+    needed: RecordAccess,
     depth: usize,
 ) -> Result<bool> {
     let object = tables.object(row.class())?;
     let by_default = match object.sharing {
-        Sharing::Read => needed == Level::Read,
+        Sharing::Read => needed == RecordAccess::Read,
         Sharing::Private => false,
         Sharing::ControlledByParent if object.columns.iter().any(|column| column.is_master) => false,
-        _ => needed < Level::All || object.secured_as.is_none() || object.column("OwnerId").is_none(),
+        _ => needed < RecordAccess::All || object.secured_as.is_none() || object.column("OwnerId").is_none(),
     };
-    let overriding =
-        if needed == Level::Read { Permissions::VIEW_ALL_RECORDS } else { Permissions::MODIFY_ALL_RECORDS };
+    let overriding = if needed == RecordAccess::Read {
+        Permissions::VIEW_ALL_RECORDS
+    } else {
+        Permissions::MODIFY_ALL_RECORDS
+    };
     if by_default || rights.on_object(object).contains(overriding) {
         return Ok(true);
     }
@@ -58,7 +61,7 @@ fn reaches_within(
             let id = tables.get(row, &column.name)?;
             let master = tables.parent(column, id)?;
             if !master.is_null()
-                && !reaches_within(tables, rights, master, needed.min(Level::Edit), depth - 1)?
+                && !reaches_within(tables, rights, master, needed.min(RecordAccess::Edit), depth - 1)?
             {
                 return Ok(false);
             }
@@ -85,7 +88,7 @@ fn is_shared(
     principals: &HashSet<String>,
     object: &Object,
     id: Value,
-    needed: Level,
+    needed: RecordAccess,
 ) -> Result<bool> {
     let field =
         if object.name.contains("__") { "AccessLevel".into() } else { format!("{}AccessLevel", object.name) };
@@ -98,7 +101,7 @@ fn is_shared(
             }
             _ => continue,
         };
-        let levels = [("Read", Level::Read), ("Edit", Level::Edit), ("All", Level::All)];
+        let levels = [("Read", RecordAccess::Read), ("Edit", RecordAccess::Edit), ("All", RecordAccess::All)];
         let is_enough = |(name, given): (&str, _)| {
             given >= needed && level.as_ref().is_some_and(|level| level.eq_ignore_ascii_case(name))
         };

@@ -1,6 +1,6 @@
 //! `Security.stripInaccessible`, for one record.
 
-use wavestep_apex_compiler::schema::Part;
+use wavestep_apex_compiler::schema::ObjectPart;
 use wavestep_apex_runtime::native::Result;
 use wavestep_vm::Value;
 
@@ -42,24 +42,24 @@ impl Stripper<'_> {
                 other.is_none_or(|other| self.rights.on_object(other).contains(Permissions::READ))
             };
             let is_kept = match part {
-                Part::Column(place) => {
-                    let column = &object.columns[place];
+                ObjectPart::Column(index) => {
+                    let column = &object.columns[index];
                     let is_fixed = (column.is_read_only && !self.needed.contains(Permissions::READ))
                         || (column.is_final && self.needed.contains(Permissions::EDIT));
                     column.name == "Id"
                         || (!is_fixed && self.rights.on_field(object, column).contains(self.needed))
                 }
-                Part::Parent(place) => {
-                    let column = &object.columns[place];
+                ObjectPart::Parent(index) => {
+                    let column = &object.columns[index];
                     self.rights.on_field(object, column).contains(Permissions::READ)
                         && column.targets.iter().any(|target| is_readable(target))
                 }
-                Part::Children(place) => is_readable(&object.children[place].object),
+                ObjectPart::Children(index) => is_readable(&object.children[index].object),
             };
             if !is_kept {
                 tables.call.context.delete(tables.call.heap().look_up_any(map, key, None));
                 self.removed.push(format!("{}.{}", object.name, object.name_of(part)));
-            } else if !matches!(part, Part::Column(_)) {
+            } else if !matches!(part, ObjectPart::Column(_)) {
                 let inner = value.as_list().map_or(vec![value], |list| tables.call.heap()[list].to_vec());
                 for inner in inner {
                     self.record(tables, inner, depth)?;

@@ -5,7 +5,7 @@ use wavestep_apex_runtime::call::scalar;
 use wavestep_apex_runtime::dates::zones::Zone;
 use wavestep_apex_runtime::dates::{MILLISECONDS_PER_DAY, civil, zones};
 use wavestep_apex_runtime::exceptions::{null_pointer, unsupported};
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_vm::Value;
 
 use super::tables::Tables;
@@ -71,9 +71,9 @@ pub fn date_part(tables: &mut Tables, function: &str, value: Value, is_local: bo
         "day_only" => {
             return instant
                 .map(|at| scalar(known::DATE, at.div_euclid(MILLISECONDS_PER_DAY)))
-                .give(tables.call);
+                .into_value(tables.call);
         }
         other => return Err(unsupported(&format!("the SOQL function {other}"))),
     };
-    instant.map(|_| part).give(tables.call)
+    instant.map(|_| part).into_value(tables.call)
 }

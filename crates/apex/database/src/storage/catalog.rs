@@ -6,23 +6,23 @@ use wavestep_apex_compiler::Model;
 use wavestep_apex_compiler::schema::{Column, ColumnKind, Object};
 use wavestep_apex_runtime::records::{is_name_field, is_nillable, is_stored};
 
-type Row = Vec<(String, String)>;
+type TextRow = Vec<(String, String)>;
 
 /// The rows that a table starts with.
-pub fn first_rows<'a>(model: &Model, object: &'a Object) -> Cow<'a, [Row]> {
-    let id = |prefix: &str, place: usize| format!("{prefix}{place:012}");
+pub fn first_rows<'a>(model: &Model, object: &'a Object) -> Cow<'a, [TextRow]> {
+    let id = |prefix: &str, index: usize| format!("{prefix}{index:012}");
     let described = || model.schema.objects.iter().filter(|each| !each.prefix.is_empty()).enumerate();
-    let rows: Vec<Row> = match &*object.name {
+    let rows: Vec<TextRow> = match &*object.name {
         "EntityDefinition" => described().map(|(_, each)| entity(each)).collect(),
         "FieldDefinition" | "EntityParticle" => {
             let columns = described()
-                .flat_map(|(place, owner)| owner.columns.iter().map(move |column| (place, owner, column)));
+                .flat_map(|(index, owner)| owner.columns.iter().map(move |column| (index, owner, column)));
             // A definition is of a whole address, and a particle of each of its parts.
             let columns = columns.filter(|(_, owner, column)| {
                 object.name == "EntityParticle" || owner.compound_of(column).is_none()
             });
-            let row = |(place, owner, column)| {
-                [field(owner, column, &object.name), vec![("EntityId".into(), id(ENTITY_PREFIX, place))]]
+            let row = |(index, owner, column)| {
+                [field(owner, column, &object.name), vec![("EntityId".into(), id(ENTITY_PREFIX, index))]]
                     .concat()
             };
             columns.map(row).collect()
@@ -30,12 +30,12 @@ pub fn first_rows<'a>(model: &Model, object: &'a Object) -> Cow<'a, [Row]> {
         "Period" => periods(),
         _ => return Cow::Borrowed(&object.rows),
     };
-    let with_id = |(place, row)| [vec![("Id".into(), id(&object.prefix, place))], row].concat();
+    let with_id = |(index, row)| [vec![("Id".into(), id(&object.prefix, index))], row].concat();
     rows.into_iter().enumerate().map(with_id).collect()
 }
 
 /// The years, quarters and months of a fiscal calendar that starts in January, from last year to next.
-fn periods() -> Vec<Row> {
+fn periods() -> Vec<TextRow> {
     let this_year = jiff::Timestamp::now().to_zoned(jiff::tz::TimeZone::UTC).year();
     let of_year = |year| {
         [("Year", 12), ("Quarter", 3), ("Month", 1)].into_iter().flat_map(move |(kind, months)| {
@@ -58,7 +58,7 @@ fn periods() -> Vec<Row> {
 const ENTITY_PREFIX: &str = "4ie";
 
 /// Of `Object` or `Object.Field`. One that the schema lacks has only its names.
-pub fn definition(model: &Model, path: &str) -> Row {
+pub fn definition(model: &Model, path: &str) -> TextRow {
     let (object, name) = path.split_once('.').map_or((path, None), |(object, name)| (object, Some(name)));
     let known =
         model.record_class(object).and_then(|class| model.object(class)).and_then(|object| match name {
@@ -68,7 +68,7 @@ pub fn definition(model: &Model, path: &str) -> Row {
     known.unwrap_or_else(|| names(path, name.unwrap_or(object), ""))
 }
 
-fn names(path: &str, name: &str, label: &str) -> Row {
+fn names(path: &str, name: &str, label: &str) -> TextRow {
     let stem = name.rsplit_once("__").map_or(name, |(stem, _)| stem);
     let fields = [
         ("DurableId", path),
@@ -81,7 +81,7 @@ fn names(path: &str, name: &str, label: &str) -> Row {
     fields.map(|(field, text)| (field.into(), text.into())).into()
 }
 
-fn entity(object: &Object) -> Row {
+fn entity(object: &Object) -> TextRow {
     let (is_stored, is_event) = (is_stored(object), !object.is_kept());
     let facts = [
         ("PluralLabel", object.plural_label.clone()),
@@ -107,7 +107,7 @@ fn entity(object: &Object) -> Row {
         .collect()
 }
 
-fn field(object: &Object, column: &Column, table: &str) -> Row {
+fn field(object: &Object, column: &Column, table: &str) -> TextRow {
     let data_type =
         if table == "EntityParticle" { column.kind.name().to_lowercase() } else { data_type(column) };
     let facts = [

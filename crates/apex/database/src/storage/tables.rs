@@ -5,11 +5,11 @@
 
 use bigdecimal::BigDecimal;
 use wavestep_apex_compiler::known;
-use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Part};
-use wavestep_apex_runtime::call::{Call, scalar};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, ObjectPart};
+use wavestep_apex_runtime::call::{NativeCall, scalar};
 use wavestep_apex_runtime::exceptions::null_pointer;
 use wavestep_apex_runtime::literals::parse_literal;
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_apex_runtime::numbers::decimal_of;
 use wavestep_apex_runtime::records::new_record;
 use wavestep_apex_runtime::{formatting, numbers, records};
@@ -27,7 +27,7 @@ pub const INSERTED_MARK: &str = "WS";
 const UNINDEXED: [&str; 3] = ["User", "RecordType", "Organization"];
 
 pub struct Tables<'c, 'a> {
-    pub call: &'c mut Call<'a>,
+    pub call: &'c mut NativeCall<'a>,
     tables: MapRef,
     /// By a parent's Id, the objects of the rows that lead to it, by their Ids. So too by a key field's value.
     links: MapRef,
@@ -84,7 +84,7 @@ fn is_key(column: &Column) -> bool {
 
 impl<'c, 'a> Tables<'c, 'a> {
     /// Those of the `Store` that is the call's receiver.
-    pub fn new(call: &'c mut Call<'a>, fill_table: FillTable) -> Result<Self> {
+    pub fn new(call: &'c mut NativeCall<'a>, fill_table: FillTable) -> Result<Self> {
         let id_key = call.new_text("Id")?;
         let field = |name| call.field(call.value(0), name);
         Ok(Self {
@@ -139,8 +139,8 @@ impl<'c, 'a> Tables<'c, 'a> {
         Ok(self.at(row, key))
     }
 
-    pub fn set(&mut self, row: Value, name: &str, value: impl Give) -> Result<()> {
-        let (key, value) = (self.call.new_text(name)?, value.give(self.call)?);
+    pub fn set(&mut self, row: Value, name: &str, value: impl IntoValue) -> Result<()> {
+        let (key, value) = (self.call.new_text(name)?, value.into_value(self.call)?);
         self.put_at(row, key, value);
         Ok(())
     }
@@ -187,7 +187,7 @@ impl<'c, 'a> Tables<'c, 'a> {
 
     pub fn first_row(&mut self, class: ClassId, given: &[(String, String)]) -> Result {
         let (object, (row, _)) = (self.object(class)?, new_record(self.call, class)?);
-        for (place, column) in object.columns.iter().enumerate() {
+        for (index, column) in object.columns.iter().enumerate() {
             let text = given.iter().find(|(name, _)| name.eq_ignore_ascii_case(&column.name));
             let value = match text {
                 Some((_, path)) if column.is_in_file => Some(self.call.new_text(path)?),
@@ -195,7 +195,7 @@ impl<'c, 'a> Tables<'c, 'a> {
                     match parse_literal(
                         self.call,
                         text,
-                        self.call.model.part_type(object, Part::Column(place)),
+                        self.call.model.part_type(object, ObjectPart::Column(index)),
                     )? {
                         None if !text.is_empty() && column.kind != ColumnKind::Reference => {
                             let kind = column.kind.name().to_lowercase();
@@ -213,7 +213,7 @@ impl<'c, 'a> Tables<'c, 'a> {
                 None if ["CreatedDate", "LastModifiedDate"].contains(&&*column.name) => {
                     Some(scalar(known::DATETIME, self.midnight)?)
                 }
-                None => records::default_of(self.call, object, place)?,
+                None => records::default_of(self.call, object, index)?,
             };
             if let Some(value) = value {
                 self.set(row, &column.name, value)?;
@@ -320,7 +320,7 @@ impl<'c, 'a> Tables<'c, 'a> {
         if is_indexed(column) {
             return Ok(value);
         }
-        key_of(self, value, column).map(|key| format!("{}={key}", column.name)).give(self.call)
+        key_of(self, value, column).map(|key| format!("{}={key}", column.name)).into_value(self.call)
     }
 
     /// Each row that has been written since the log had this length, as it was and as it is.

@@ -80,10 +80,10 @@ global virtual class Partition {
     }
 
     global Object get(Type builder, String key) {
-        String filed = builtKey(builder, key);
-        Object value = entries.get(filed) ?? ((CacheBuilder) builder.newInstance()).doLoad(key);
+        String fullKey = builtKey(builder, key);
+        Object value = entries.get(fullKey) ?? ((CacheBuilder) builder.newInstance()).doLoad(key);
         if (value != null) {
-            entries.put(filed, value);
+            entries.put(fullKey, value);
         }
         return value;
     }

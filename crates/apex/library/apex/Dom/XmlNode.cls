@@ -114,8 +114,8 @@ global class XmlNode {
     }
 
     global Boolean removeAttribute(String key, String namespace) {
-        Integer place = content.attributes.indexOf(content.attribute(key, namespace));
-        return place >= 0 && content.attributes.remove(place) != null;
+        Integer index = content.attributes.indexOf(content.attribute(key, namespace));
+        return index >= 0 && content.attributes.remove(index) != null;
     }
 
     global void setNamespace(String prefix, String namespace) {

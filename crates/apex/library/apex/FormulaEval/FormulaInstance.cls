@@ -13,7 +13,7 @@ global class FormulaInstance {
         }
         Map<String, List<Object>> given = new Map<String, List<Object>>();
         for (String name : names) {
-            given.put(name, follow(context, name));
+            given.put(name, saveAsPlatform(context, name));
         }
         Object value = Database.Store.open().evaluateFormula(formula, given, settings.blanksAreZero);
         try {
@@ -24,7 +24,7 @@ global class FormulaInstance {
     }
 
     // Gives a value, or else a record and the rest of the path, which its own or its stored parents answer.
-    static List<Object> follow(Object value, String path) {
+    static List<Object> saveAsPlatform(Object value, String path) {
         while (value != null && path != '') {
             String name = path.substringBefore('.');
             if (!(value instanceof SObject)) {

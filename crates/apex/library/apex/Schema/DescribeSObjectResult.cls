@@ -21,8 +21,8 @@ global class DescribeSObjectResult {
 
     global List<ChildRelationship> getChildRelationships() {
         List<ChildRelationship> children = new List<ChildRelationship>();
-        for (Integer place = 0; place < childCount(); place++) {
-            children.add(new ChildRelationship(childName(place), childField(place)));
+        for (Integer index = 0; index < childCount(); index++) {
+            children.add(new ChildRelationship(childName(index), childField(index)));
         }
         return children;
     }
@@ -57,8 +57,8 @@ global class DescribeSObjectResult {
 
     global SObjectTypeFieldSets getFieldSets() {
         SObjectTypeFieldSets all = new SObjectTypeFieldSets();
-        for (Integer place = 0; fieldSetAt(place) != null; place++) {
-            FieldSet each = new FieldSet(getSObjectType(), fieldSetAt(place));
+        for (Integer index = 0; fieldSetAt(index) != null; index++) {
+            FieldSet each = new FieldSet(getSObjectType(), fieldSetAt(index));
             all.byName.put(each.name.toLowerCase(), each);
         }
         return all;

@@ -34,17 +34,17 @@ public class BatchJob extends Job {
         if (scopes.size() > 1 && Test.isRunningTest()) {
             throw new UnexpectedException('No more than one executeBatch can be called from within a test method.');
         }
-        Database.Store.force(key, 'TotalJobItems', scopes.size());
+        Database.Store.saveDirectly(key, 'TotalJobItems', scopes.size());
         context.childJobId = scopes.isEmpty() ? null : addWorker();
         for (Integer i = 0; i < scopes.size() && status() != 'Aborted'; i++) {
             scope = (List<Object>) scopes[i];
             enter('EXECUTE');
-            Database.Store.force(key, 'JobItemsProcessed', i + 1);
+            Database.Store.saveDirectly(key, 'JobItemsProcessed', i + 1);
         }
         scope = null;
         context.childJobId = null;
         if (status() != 'Aborted') {
-            Database.Store.force(key, 'Status', 'Completed');
+            Database.Store.saveDirectly(key, 'Status', 'Completed');
             enter('FINISH');
         }
     }
@@ -52,7 +52,7 @@ public class BatchJob extends Job {
     // The platform gives the scopes a row of their own.
     Id addWorker() {
         AsyncApexJob own = (AsyncApexJob) Database.Store.open().find(AsyncApexJob.SObjectType, key);
-        return Database.Store.force(new AsyncApexJob(JobType = 'BatchApexWorker', ParentJobId = key, ApexClassId = own.ApexClassId, Status = 'Completed')).Id;
+        return Database.Store.saveDirectly(new AsyncApexJob(JobType = 'BatchApexWorker', ParentJobId = key, ApexClassId = own.ApexClassId, Status = 'Completed')).Id;
     }
 
     void enter(String phase) {

@@ -64,7 +64,7 @@ global class EventBus {
         if (events.isEmpty()) {
             return;
         } else if (Database.Store.waitsForCommit(events[0].getSObjectType())) {
-            Database.Store.spend(events.size());
+            Database.Store.countDml(events.size());
         } else {
             Limits.check(++Limits.publishImmediateDml, Limits.getLimitPublishImmediateDML(), 'publish immediate DML statements');
         }

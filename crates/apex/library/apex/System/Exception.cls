@@ -65,13 +65,13 @@ global abstract class Exception {
 
     // Only a DmlException answers these.
     global virtual Integer getNumDml() { throw notDml(); }
-    global virtual Integer getDmlIndex(Integer place) { throw notDml(); }
-    global virtual String getDmlId(Integer place) { throw notDml(); }
-    global virtual String getDmlMessage(Integer place) { throw notDml(); }
-    global virtual StatusCode getDmlType(Integer place) { throw notDml(); }
-    global virtual String getDmlStatusCode(Integer place) { throw notDml(); }
-    global virtual List<String> getDmlFieldNames(Integer place) { throw notDml(); }
-    global virtual List<SObjectField> getDmlFields(Integer place) { throw notDml(); }
+    global virtual Integer getDmlIndex(Integer index) { throw notDml(); }
+    global virtual String getDmlId(Integer index) { throw notDml(); }
+    global virtual String getDmlMessage(Integer index) { throw notDml(); }
+    global virtual StatusCode getDmlType(Integer index) { throw notDml(); }
+    global virtual String getDmlStatusCode(Integer index) { throw notDml(); }
+    global virtual List<String> getDmlFieldNames(Integer index) { throw notDml(); }
+    global virtual List<SObjectField> getDmlFields(Integer index) { throw notDml(); }
 
     static Exception notDml() {
         return new TypeException('Procedure is only valid on System.DmlException and System.EmailException');

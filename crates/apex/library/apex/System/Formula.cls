@@ -34,7 +34,7 @@ global class FormulaRecalcResult {
     global List<FormulaRecalcFieldError> getErrors() { return new List<FormulaRecalcFieldError>(); }
 }
 
-// A formula that cannot be worked out is blank, so there is never one of these.
+// A formula that cannot be evaluated is blank, so there is never one of these.
 global interface FormulaRecalcFieldError {
     String getFieldError();
     String getFieldName();

@@ -5,28 +5,28 @@ public class Internal {
         return describe(value, true);
     }
 
-    public static String describe(Object value, Boolean asksIt) {
-        Object spelled = spell(value, asksIt, null);
-        if (spelled instanceof String) {
-            return (String) spelled;
+    public static String describe(Object value, Boolean callsOverride) {
+        Object formatted = format(value, callsOverride, null);
+        if (formatted instanceof String) {
+            return (String) formatted;
         }
-        List<Object> replies = new List<Object>();
-        for (Object asked : (List<Object>) spelled) {
-            replies.add(asked.toString());
+        List<Object> results = new List<Object>();
+        for (Object asked : (List<Object>) formatted) {
+            results.add(asked.toString());
         }
-        return (String) spell(value, asksIt, replies);
+        return (String) format(value, callsOverride, results);
     }
 
-    public static Integer hash(Object value, Boolean asksIt) {
-        Object code = hashWith(value, asksIt, null);
+    public static Integer hash(Object value, Boolean callsOverride) {
+        Object code = hashWith(value, callsOverride, null);
         if (code instanceof Integer) {
             return (Integer) code;
         }
-        List<Object> replies = new List<Object>();
+        List<Object> results = new List<Object>();
         for (Object asked : (List<Object>) code) {
-            replies.add(asked.hashCode());
+            results.add(asked.hashCode());
         }
-        return (Integer) hashWith(value, asksIt, replies);
+        return (Integer) hashWith(value, callsOverride, results);
     }
 
     public static Boolean equalByOperator(Object left, Object right) {
@@ -61,12 +61,12 @@ public class Internal {
     }
 
     // Null for a key that is found by its identity.
-    static Integer filing(Object key) {
+    static Integer contentHash(Object key) {
         return hasContent(key) ? hash(key, true) : null;
     }
 
     // The equal key that a map or a set already has, or else this one.
-    static Object filed(Object keyed, Object key, Integer code) {
+    static Object storedKey(Object keyed, Object key, Integer code) {
         if (code != null) {
             for (Object known : keysWithHash(keyed, code)) {
                 if (equal(key, known)) {
@@ -78,23 +78,23 @@ public class Internal {
     }
 
     public static Object get(Object keyed, Object key) {
-        Integer code = filing(key);
-        return getFiled(keyed, filed(keyed, key, code), code);
+        Integer code = contentHash(key);
+        return getHashed(keyed, storedKey(keyed, key, code), code);
     }
 
     public static Boolean has(Object keyed, Object key) {
-        Integer code = filing(key);
-        return hasFiled(keyed, filed(keyed, key, code), code);
+        Integer code = contentHash(key);
+        return hasHashed(keyed, storedKey(keyed, key, code), code);
     }
 
     public static Object put(Object keyed, Object key, Object value) {
-        Integer code = filing(key);
-        return putFiled(keyed, filed(keyed, key, code), code, value);
+        Integer code = contentHash(key);
+        return putHashed(keyed, storedKey(keyed, key, code), code, value);
     }
 
     public static Object remove(Object keyed, Object key) {
-        Integer code = filing(key);
-        return removeFiled(keyed, filed(keyed, key, code), code);
+        Integer code = contentHash(key);
+        return removeHashed(keyed, storedKey(keyed, key, code), code);
     }
 
     // Every method of a stub comes here.
@@ -119,7 +119,7 @@ public class Internal {
         // Setting up the store asks for the running user's time zone, which may be in the store.
         Database.Store.open();
         if (user.Id == null) {
-            SObject stored = Database.Store.force(user);
+            SObject stored = Database.Store.saveDirectly(user);
             user.Id = stored.Id;
             Guard.assignProfile(stored);
         }
@@ -162,22 +162,22 @@ public class Internal {
         return all;
     }
 
-    static Object ask(String query, Map<String, Object> binds) {
-        return Database.Store.ask(query, binds, null);
+    static Object query(String query, Map<String, Object> binds) {
+        return Database.Store.query(query, binds, null);
     }
 
     // A debugger's query, which counts against no limit.
-    static Object peek(String query, Map<String, Object> binds) {
+    static Object debuggerQuery(String query, Map<String, Object> binds) {
         Database.Store org = Database.Store.open();
         return query.trim().startsWithIgnoreCase('FIND') ? (Object) org.search(query, binds, Search.fixed) : org.run(query, binds);
     }
 
-    static Object find(String query, Map<String, Object> binds) {
+    static Object runSearch(String query, Map<String, Object> binds) {
         return Search.queryWithBinds(query, binds, null);
     }
 
     // A DML statement.
-    static void change(Database.DmlAction action, Object records, String key, AccessLevel level) {
+    static void dml(Database.DmlAction action, Object records, String key, AccessLevel level) {
         List<SObject> all = records instanceof List<Object> ? (List<SObject>) records : new List<SObject>{ (SObject) records };
         SObjectField matching = key == null || all.isEmpty() ? null : all[0].getSObjectType().getDescribe().fields.getMap().get(key);
         if (key != null && matching == null && !all.isEmpty()) {
@@ -195,7 +195,7 @@ public class Internal {
         return isUser ? AccessLevel.USER_MODE : AccessLevel.SYSTEM_MODE;
     }
 
-    static void later(Integer function, List<Object> arguments) {
+    static void enqueueFuture(Integer function, List<Object> arguments) {
         Jobs.add(new FutureJob(function, arguments));
     }
 

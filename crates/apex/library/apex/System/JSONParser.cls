@@ -1,8 +1,8 @@
 global class JSONParser {
     String source;
-    // Four items for each token, as JSON.tokens gives them, and the place of the first of the last token's.
+    // Four items for each token, as JSON.tokens gives them, and the index of the first of the last token's.
     List<Object> tokens;
-    Integer place = -4;
+    Integer index = -4;
     JSONToken current;
     JSONToken cleared;
 
@@ -12,13 +12,13 @@ global class JSONParser {
     }
 
     global JSONToken nextToken() {
-        place += 4;
+        index += 4;
         current = null;
-        if (place < tokens.size()) {
-            if (tokens[place] == null) {
-                throw new JSONException((String) tokens[place + 1]);
+        if (index < tokens.size()) {
+            if (tokens[index] == null) {
+                throw new JSONException((String) tokens[index + 1]);
             }
-            current = JSONToken.valueOf((String) tokens[place]);
+            current = JSONToken.valueOf((String) tokens[index]);
         }
         return current;
     }
@@ -59,11 +59,11 @@ global class JSONParser {
     }
 
     global String getText() {
-        return current == null ? null : (String) tokens[place + 1];
+        return current == null ? null : (String) tokens[index + 1];
     }
 
     global String getCurrentName() {
-        return place < 0 || place + 3 >= tokens.size() ? null : (String) tokens[place + 3];
+        return index < 0 || index + 3 >= tokens.size() ? null : (String) tokens[index + 3];
     }
 
     global Object readValueAs(Type wanted) {
@@ -81,7 +81,7 @@ global class JSONParser {
         if (current == null || depthChange() < 0) {
             return null;
         }
-        Object value = JSON.finish(JSON.read(source, wanted, isStrict, (Integer) tokens[place + 2]));
+        Object value = JSON.finish(JSON.read(source, wanted, isStrict, (Integer) tokens[index + 2]));
         skipChildren();
         return value;
     }

@@ -5,7 +5,7 @@ public class Jobs {
 
     public static Id add(Job made) {
         List<SObject> owners = Database.Store.open().having(ApexClass.SObjectType, 'Name', made.className.substringBefore('.'));
-        made.key = Database.Store.force(
+        made.key = Database.Store.saveDirectly(
             new AsyncApexJob(
                 JobType = made.kind,
                 ApexClassId = owners.isEmpty() ? null : owners[0].Id,
@@ -36,7 +36,7 @@ public class Jobs {
         if (found instanceof CronTrigger) {
             org.setDeleted(found, true);
         } else if (found instanceof AsyncApexJob && ((AsyncApexJob) found).CompletedDate == null) {
-            Database.Store.force(key, 'Status', 'Aborted');
+            Database.Store.saveDirectly(key, 'Status', 'Aborted');
         }
     }
 
@@ -71,7 +71,7 @@ public abstract class Job {
     public abstract void run();
 
     public void perform() {
-        Database.Store.force(key, 'Status', 'Processing');
+        Database.Store.saveDirectly(key, 'Status', 'Processing');
         try {
             run();
         } catch (Exception e) {
@@ -83,7 +83,7 @@ public abstract class Job {
     }
 
     public virtual void finish() {
-        Database.Store.force(
+        Database.Store.saveDirectly(
             new AsyncApexJob(
                 Id = key,
                 Status = status() == 'Aborted' ? 'Aborted' : failure == null ? 'Completed' : 'Failed',

@@ -24,7 +24,7 @@ global class Map<K, V> {
 
     global void putAll(List<SObject> records) {
         for (SObject record : records) {
-            Internal.putFiled(this, record.Id, null, record);
+            Internal.putHashed(this, record.Id, null, record);
         }
     }
 
@@ -38,10 +38,10 @@ global class Map<K, V> {
             Id key = records[i].Id;
             if (key == null) {
                 throw new ListException('Row with null Id at index: ' + i);
-            } else if (Internal.hasFiled(this, key, null)) {
+            } else if (Internal.hasHashed(this, key, null)) {
                 throw new ListException('Row with duplicate Id at index: ' + i);
             }
-            Internal.putFiled(this, key, null, records[i]);
+            Internal.putHashed(this, key, null, records[i]);
         }
     }
 

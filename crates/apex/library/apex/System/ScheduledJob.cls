@@ -16,8 +16,8 @@ public class ScheduledJob extends Job {
         if (Database.Store.open().run(query, new Map<String, Object>{ 'name' => name }) != 0) {
             throw new AsyncException('The Apex job named "' + name + '" is already scheduled for execution.');
         }
-        Id detail = Database.Store.force(new CronJobDetail(Name = name, JobType = jobType)).Id;
-        return Database.Store.force(
+        Id detail = Database.Store.saveDirectly(new CronJobDetail(Name = name, JobType = jobType)).Id;
+        return Database.Store.saveDirectly(
             new CronTrigger(CronExpression = cron, State = 'WAITING', TimesTriggered = 0, CronJobDetailId = detail, StartTime = Datetime.now(), NextFireTime = next, TimeZoneSidKey = UserInfo.zone())
         ).Id;
     }
@@ -34,6 +34,6 @@ public class ScheduledJob extends Job {
 
     // Its AsyncApexJob stays in the queue for as long as its schedule does.
     public override void finish() {
-        Database.Store.force(key, 'Status', 'Queued');
+        Database.Store.saveDirectly(key, 'Status', 'Queued');
     }
 }

@@ -36,7 +36,7 @@ global class Test {
         if (Database.Store.open().find(record.getSObjectType(), record) == null) {
             throw new NoDataFoundException('The sObject with the ID ' + record.to15() + ' isn\'t part of this transaction.');
         }
-        Database.Store.force(record, 'CreatedDate', created);
+        Database.Store.saveDirectly(record, 'CreatedDate', created);
     }
 
     global static void setFixedSearchResults(List<Id> found) {

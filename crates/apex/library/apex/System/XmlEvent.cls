@@ -45,11 +45,11 @@ public class XmlEvent {
     }
 
     String prefixFor(String wanted) {
-        Integer place = declared.values().indexOf(wanted);
-        if (place < 0) {
+        Integer index = declared.values().indexOf(wanted);
+        if (index < 0) {
             return wanted == 'http://www.w3.org/XML/1998/namespace' ? 'xml' : null;
         }
-        return new List<String>(declared.keySet())[place];
+        return new List<String>(declared.keySet())[index];
     }
 
     static String escaped(String text) {

@@ -37,7 +37,7 @@ global class DynamicPickListRows {
 
     global void addRow(DataRow row) { rows.add(row); }
     global void addAllRows(List<DataRow> more) { rows.addAll(more); }
-    global DataRow get(Integer place) { return rows[place]; }
+    global DataRow get(Integer index) { return rows[index]; }
     global List<DataRow> getDataRows() { return rows; }
     global Integer size() { return rows.size(); }
     global Boolean containsAllRows() { return hasAll; }

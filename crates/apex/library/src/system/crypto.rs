@@ -11,7 +11,7 @@ use hmac::digest::Digest;
 use hmac::digest::block_api::BlockSizeUser;
 use hmac::{Mac, SimpleHmac};
 use wavestep_apex_runtime::blobs::bytes;
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::natives;
 use wavestep_vm::Fault;
@@ -53,11 +53,11 @@ fn random_bytes(count: usize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn invalid(call: &Call, message: &str) -> Fault {
+fn invalid(call: &NativeCall, message: &str) -> Fault {
     call.throw("InvalidParameterValueException", message)
 }
 
-fn digest(call: &Call) -> Result<Vec<u8>> {
+fn digest(call: &NativeCall) -> Result<Vec<u8>> {
     let (name, input) = (call.text(0)?, bytes(call, 1)?);
     Ok(match &*name.to_ascii_uppercase().replace('-', "") {
         "MD5" => md5::Md5::digest(input).to_vec(),
@@ -72,7 +72,7 @@ fn digest(call: &Call) -> Result<Vec<u8>> {
     })
 }
 
-fn mac(call: &Call) -> Result<Vec<u8>> {
+fn mac(call: &NativeCall) -> Result<Vec<u8>> {
     fn with<D: Digest + BlockSizeUser>(input: &[u8], key: &[u8]) -> Option<Vec<u8>> {
         Some(SimpleHmac::<D>::new_from_slice(key).ok()?.chain_update(input).finalize().into_bytes().to_vec())
     }
@@ -87,7 +87,7 @@ fn mac(call: &Call) -> Result<Vec<u8>> {
     made.ok_or_else(|| call.throw("SecurityException", format!("Algorithm {name} not available")))
 }
 
-fn key(call: &Call) -> Result<Vec<u8>> {
+fn key(call: &NativeCall) -> Result<Vec<u8>> {
     let (name, key) = (call.text(0)?, bytes(call, 1)?);
     let size = match name.to_ascii_uppercase().trim_end_matches("-CBC") {
         "AES128" => 16,
@@ -107,12 +107,12 @@ fn key(call: &Call) -> Result<Vec<u8>> {
     }
 }
 
-fn is_galois(call: &Call) -> Result<bool> {
+fn is_galois(call: &NativeCall) -> Result<bool> {
     Ok(call.text(0)?.eq_ignore_ascii_case("AES256-GCM"))
 }
 
 /// AES in CBC mode.
-fn chained(call: &Call, vector: &[u8], input: &[u8], encrypts: bool) -> Result<Vec<u8>> {
+fn chained(call: &NativeCall, vector: &[u8], input: &[u8], encrypts: bool) -> Result<Vec<u8>> {
     fn with<C>(key: &[u8], vector: &[u8], input: &[u8], encrypts: bool) -> Option<Vec<u8>>
     where
         C: BlockCipherEncrypt + BlockCipherDecrypt + KeyInit,
@@ -143,7 +143,7 @@ fn chained(call: &Call, vector: &[u8], input: &[u8], encrypts: bool) -> Result<V
     })
 }
 
-fn galois(call: &Call, vector: &[u8], input: &[u8], encrypts: bool) -> Result<Vec<u8>> {
+fn galois(call: &NativeCall, vector: &[u8], input: &[u8], encrypts: bool) -> Result<Vec<u8>> {
     let (key, associated) = (key(call)?, bytes(call, 3).unwrap_or_default());
     let payload = Payload { msg: input, aad: &associated };
     let made =
@@ -154,7 +154,7 @@ fn galois(call: &Call, vector: &[u8], input: &[u8], encrypts: bool) -> Result<Ve
 }
 
 /// The vector goes before the cipher text, and for GCM its length goes before that.
-fn managed(call: &Call, encrypts: bool) -> Result<Vec<u8>> {
+fn managed(call: &NativeCall, encrypts: bool) -> Result<Vec<u8>> {
     let (input, is_galois) = (bytes(call, 2)?, is_galois(call)?);
     let (header, size): (&[u8], _) = if is_galois { (&[GCM_VECTOR as u8], GCM_VECTOR) } else { (&[], BLOCK) };
     let cipher = if is_galois { galois } else { chained };

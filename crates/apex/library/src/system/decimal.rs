@@ -3,7 +3,7 @@
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, RoundingMode, Signed, Zero};
 use wavestep_apex_compiler::known;
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::conversions::convert;
 use wavestep_apex_runtime::exceptions::invalid;
 use wavestep_apex_runtime::native::Result;
@@ -44,8 +44,8 @@ pub fn parse(text: &str) -> Option<BigDecimal> {
     if is_plain { text.parse().ok() } else { None }
 }
 
-fn scale(call: &Call, place: usize) -> Result<i64> {
-    let scale = call.long(place)?;
+fn scale(call: &NativeCall, index: usize) -> Result<i64> {
+    let scale = call.long(index)?;
     if scale.unsigned_abs() > MOST_DIGITS {
         Err(refusal(&format!("Invalid scale: {scale}")))
     } else {
@@ -54,8 +54,8 @@ fn scale(call: &Call, place: usize) -> Result<i64> {
 }
 
 /// Half-even, unless there is an argument at `mode`.
-fn rounded(call: &Call, number: &BigDecimal, scale: i64, mode: usize) -> Result<BigDecimal> {
-    let mode = match call.optional(mode, Call::constant)?.unwrap_or("HALF_EVEN") {
+fn rounded(call: &NativeCall, number: &BigDecimal, scale: i64, mode: usize) -> Result<BigDecimal> {
+    let mode = match call.optional(mode, NativeCall::constant)?.unwrap_or("HALF_EVEN") {
         "UP" => RoundingMode::Up,
         "DOWN" => RoundingMode::Down,
         "CEILING" => RoundingMode::Ceiling,
@@ -70,7 +70,7 @@ fn rounded(call: &Call, number: &BigDecimal, scale: i64, mode: usize) -> Result<
     Ok(number.with_scale_round(scale, mode))
 }
 
-fn divide(call: &Call) -> Result<BigDecimal> {
+fn divide(call: &NativeCall) -> Result<BigDecimal> {
     let (dividend, divisor, scale) = (call.decimal(0)?, call.decimal(1)?, scale(call, 2)?);
     if divisor.is_zero() {
         return Err(divide_by_zero());

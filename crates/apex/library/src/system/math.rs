@@ -2,7 +2,7 @@
 
 use bigdecimal::{BigDecimal, RoundingMode, Signed, ToPrimitive};
 use wavestep_apex_compiler::known;
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::conversions::convert;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::{natives, operators};
@@ -78,20 +78,20 @@ natives! {
     }
 }
 
-fn as_decimal(number: f64, call: &mut Call) -> Result {
+fn as_decimal(number: f64, call: &mut NativeCall) -> Result {
     convert(call, number.into(), known::DECIMAL.into())
 }
 
-fn whole(call: &Call, mode: RoundingMode) -> Result<BigDecimal> {
+fn whole(call: &NativeCall, mode: RoundingMode) -> Result<BigDecimal> {
     Ok(call.decimal(0)?.with_scale_round(0, mode))
 }
 
-fn unless_nan(call: &Call, pick: fn(f64, f64) -> f64) -> Result<f64> {
+fn unless_nan(call: &NativeCall, pick: fn(f64, f64) -> f64) -> Result<f64> {
     let (first, second) = (call.double(0)?, call.double(1)?);
     Ok(if first.is_nan() || second.is_nan() { f64::NAN } else { pick(first, second) })
 }
 
-fn overflow(call: &Call, kind: &str) -> Fault {
+fn overflow(call: &NativeCall, kind: &str) -> Fault {
     let number = call.decimal(0).map_or("Infinity".into(), |number| number.to_plain_string());
     Fault::of_class(known::MATH_EXCEPTION, format!("{kind} overflow: {number}"))
 }

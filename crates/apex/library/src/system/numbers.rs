@@ -2,11 +2,11 @@
 
 use bigdecimal::{BigDecimal, RoundingMode};
 use wavestep_apex_compiler::{known, number_rank};
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::conversions::convert;
 use wavestep_apex_runtime::exceptions::invalid;
 use wavestep_apex_runtime::formatting::push_plain;
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_apex_runtime::natives;
 use wavestep_vm::{ClassId, Fault};
 
@@ -40,7 +40,7 @@ natives! {
     }
 }
 
-pub fn invalid_argument(call: &Call, kind: &str) -> Fault {
+pub fn invalid_argument(call: &NativeCall, kind: &str) -> Fault {
     let mut text = String::new();
     match call.value(0).class() {
         class if call.model.is_plain(class.into()) => {
@@ -51,7 +51,7 @@ pub fn invalid_argument(call: &Call, kind: &str) -> Fault {
     invalid(kind, &text)
 }
 
-fn value_of(call: &mut Call, class: ClassId) -> Result {
+fn value_of(call: &mut NativeCall, class: ClassId) -> Result {
     let value = call.value(0);
     if value.is_null() || number_rank(value.class().into()).is_some() {
         return convert(call, value, class.into());
@@ -61,7 +61,7 @@ fn value_of(call: &mut Call, class: ClassId) -> Result {
         known::LONG => text.parse::<i64>().ok().map(Into::into),
         _ => parse_double(text).map(wavestep_vm::Value::from),
     });
-    parsed.ok_or_else(|| invalid_argument(call, &call.model[class].name.to_lowercase())).give(call)
+    parsed.ok_or_else(|| invalid_argument(call, &call.model[class].name.to_lowercase())).into_value(call)
 }
 
 /// As Java reads one.

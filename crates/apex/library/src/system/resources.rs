@@ -1,7 +1,7 @@
 //! Reads the CSV files of `Test.loadData`.
 
 use wavestep_apex_compiler::known;
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::exceptions::string_exception;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::natives;
@@ -12,7 +12,7 @@ natives! {
     }
 }
 
-fn read_csv(call: &mut Call) -> Result {
+fn read_csv(call: &mut NativeCall) -> Result {
     let text = call.text(0)?.to_owned();
     let mut rows = Vec::new();
     for row in csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).records() {

@@ -5,7 +5,7 @@ use rsa::{PrivateKey, PublicKey};
 use sha1::Sha1;
 use sha2::{Sha256, Sha384, Sha512};
 use wavestep_apex_runtime::blobs::bytes;
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::exceptions::unsupported;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::natives;
@@ -29,7 +29,7 @@ natives! {
 type Sign = fn(&PrivateKey, &[u8]) -> rsa::Result<Vec<u8>>;
 type Verify = fn(&PublicKey, &[u8], &[u8]) -> rsa::Result<()>;
 
-fn algorithm(call: &Call) -> Result<(Sign, Verify)> {
+fn algorithm(call: &NativeCall) -> Result<(Sign, Verify)> {
     let name = call.text(0)?;
     Ok(match &*name.to_ascii_uppercase() {
         "RSA" | "RSA-SHA1" => (PrivateKey::pkcs1v15_sign::<Sha1>, PublicKey::pkcs1v15_verify::<Sha1>),
@@ -41,6 +41,6 @@ fn algorithm(call: &Call) -> Result<(Sign, Verify)> {
     })
 }
 
-fn invalid_key(call: &Call) -> Fault {
+fn invalid_key(call: &NativeCall) -> Fault {
     call.throw("SecurityException", "Invalid Crypto Key")
 }

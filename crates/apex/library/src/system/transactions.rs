@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use wavestep_apex_compiler::known;
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::maps::copy_as;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::natives;
@@ -22,8 +22,8 @@ natives! {
 
 /// A deep copy without transient fields, as the platform stores a job. The keys of maps and the library's
 /// instances are shared, since those may be told apart by their identity.
-fn serialized(call: &mut Call) -> Result {
-    let mut copier = Copier::default();
+fn serialized(call: &mut NativeCall) -> Result {
+    let mut copier = DeepCopier::default();
     let root = copier.copy(call, call.value(0))?;
     while let Some(made) = copier.shallow.pop() {
         if let Some(map) = made.as_map() {
@@ -34,10 +34,10 @@ fn serialized(call: &mut Call) -> Result {
         } else if let Some(list) = made.as_list().or(made.fields()) {
             let slots = if made.kind() == Kind::Instance { &call.model[made.class()].slots[..] } else { &[] };
             let items = call.heap()[list].to_vec();
-            for (place, item) in items.into_iter().enumerate() {
-                let is_kept = slots.get(place).is_none_or(|slot| !slot.is_transient);
+            for (index, item) in items.into_iter().enumerate() {
+                let is_kept = slots.get(index).is_none_or(|slot| !slot.is_transient);
                 let item = if is_kept { copier.copy(call, item)? } else { Value::NULL };
-                call.context.set(list, place, item);
+                call.context.set(list, index, item);
             }
         }
     }
@@ -45,15 +45,15 @@ fn serialized(call: &mut Call) -> Result {
 }
 
 #[derive(Default)]
-struct Copier {
+struct DeepCopier {
     /// By whether the original is a map, and its address.
     made: HashMap<(bool, u32), Value>,
     /// The copies that still hold originals.
     shallow: Vec<Value>,
 }
 
-impl Copier {
-    fn copy(&mut self, call: &mut Call, original: Value) -> Result {
+impl DeepCopier {
+    fn copy(&mut self, call: &mut NativeCall, original: Value) -> Result {
         let (class, kind) = (original.class(), original.kind());
         let is_copied = match kind {
             Kind::List => true,

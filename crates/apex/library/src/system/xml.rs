@@ -2,7 +2,7 @@
 
 use roxmltree::{Document, Node, NodeType};
 use wavestep_apex_compiler::known;
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::natives;
 
@@ -13,10 +13,10 @@ natives! {
 }
 
 /// A constant of `XmlTag`, a name or a text, a namespace and a value.
-type Event<'a> = [Option<&'a str>; 4];
+type XmlEvent<'a> = [Option<&'a str>; 4];
 
 /// The namespaces and attributes of an element follow its start.
-fn parse(call: &mut Call) -> Result {
+fn parse(call: &mut NativeCall) -> Result {
     let text = call.text(0)?.to_owned();
     let refuse = |error| call.throw("XmlException", format!("Failed to parse XML due to: {error}"));
     let document = Document::parse(&text).map_err(refuse)?;
@@ -41,12 +41,12 @@ fn parse(call: &mut Call) -> Result {
     call.new_list(known::STRING, events.into_iter().flatten())
 }
 
-fn tag<'a>(kind: &'a str, element: Node<'a, 'a>) -> Event<'a> {
+fn tag<'a>(kind: &'a str, element: Node<'a, 'a>) -> XmlEvent<'a> {
     let name = element.tag_name();
     [Some(kind), Some(name.name()), name.namespace().filter(|namespace| !namespace.is_empty()), None]
 }
 
-fn start<'a>(element: Node<'a, 'a>) -> impl Iterator<Item = Event<'a>> {
+fn start<'a>(element: Node<'a, 'a>) -> impl Iterator<Item = XmlEvent<'a>> {
     let declared = element
         .namespaces()
         .filter(move |each| {

@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 use wavestep_apex_compiler::Model;
-use wavestep_apex_compiler::schema::{Child, Column, Object, Schema, Sharing};
+use wavestep_apex_compiler::schema::{ChildRelationship, Column, Object, Schema, Sharing};
 use wavestep_engine::{LaunchError, Recordings};
 use wavestep_model::{Shape, Type};
 use wavestep_trace::{Header, Recorder};
@@ -20,13 +20,13 @@ const COMPOUNDS: [&str; 3] = ["Blob", "System.Address", "System.Location"];
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Context {
+pub struct ProjectContext {
     pub namespace: String,
     pub is_test: bool,
     /// In milliseconds from 1970.
     pub began: i64,
     /// Those that the project has or uses. The other standard ones are the reader's own.
-    objects: Vec<KeptObject>,
+    objects: Vec<RecordedObject>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -34,16 +34,16 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 /// Declares the stored form of a part of the schema: some fields as they are, and the rest in their own way.
-macro_rules! kept {
-    ($kept:ident for $part:ident { $($same:ident: $type:ty),* } and { $($own:ident: $own_type:ty),* }) => {
+macro_rules! recorded {
+    ($recorded:ident for $part:ident { $($same:ident: $type:ty),* } and { $($own:ident: $own_type:ty),* }) => {
         #[derive(Default, PartialEq, Serialize, Deserialize)]
         #[serde(default)]
-        struct $kept {
+        struct $recorded {
             $(#[serde(skip_serializing_if = "is_default")] $same: $type,)*
             $(#[serde(skip_serializing_if = "is_default")] $own: $own_type,)*
         }
 
-        impl $kept {
+        impl $recorded {
             fn new(part: &$part, $($own: $own_type),*) -> Self {
                 Self { $($same: part.$same.clone(),)* $($own),* }
             }
@@ -55,12 +55,12 @@ macro_rules! kept {
     };
 }
 
-kept!(KeptObject for Object {
+recorded!(RecordedObject for Object {
     name: String, label: String, plural_label: String, prefix: String, is_custom_setting: bool,
     rows: Vec<Vec<(String, String)>>, secured_as: Option<String>, is_setup: bool, has_sharing_rules: bool
-} and { columns: Vec<KeptColumn>, children: Vec<[String; 3]>, sharing: String });
+} and { columns: Vec<RecordedColumn>, children: Vec<[String; 3]>, sharing: String });
 
-kept!(KeptColumn for Column {
+recorded!(RecordedColumn for Column {
     name: String, label: String, targets: Vec<String>, relationship: Option<String>, length: u32, precision: u32,
     scale: u32, default: Option<String>, formula: Option<String>, numbering: Option<String>, choices: Vec<String>,
     choice_labels: Vec<(String, String)>, is_required: bool, is_read_only: bool, is_unique: bool,
@@ -75,10 +75,13 @@ const SHARING: [(&str, Sharing); 3] = [
     ("ControlledByParent", Sharing::ControlledByParent),
 ];
 
-impl KeptObject {
+impl RecordedObject {
     fn of(object: &Object) -> Self {
-        let columns = object.columns.iter().map(|column| KeptColumn::new(column, column.kind.name().into()));
-        let child = |child: &Child| [&child.relationship, &child.object, &child.column].map(String::clone);
+        let columns =
+            object.columns.iter().map(|column| RecordedColumn::new(column, column.kind.name().into()));
+        let child = |child: &ChildRelationship| {
+            [&child.relationship, &child.object, &child.column].map(String::clone)
+        };
         let sharing = SHARING.iter().find(|pair| pair.1 == object.sharing).map_or("", |pair| pair.0);
         Self::new(object, columns.collect(), object.children.iter().map(child).collect(), sharing.into())
     }
@@ -86,9 +89,10 @@ impl KeptObject {
     fn restored(self) -> Object {
         let (object, columns, children, sharing) = self.split();
         let column = |(column, kind): (Column, String)| Column { kind: kind_named(&kind), ..column };
-        let child = |[relationship, object, column]: [String; 3]| Child { relationship, object, column };
+        let child =
+            |[relationship, object, column]: [String; 3]| ChildRelationship { relationship, object, column };
         Object {
-            columns: columns.into_iter().map(KeptColumn::split).map(column).collect(),
+            columns: columns.into_iter().map(RecordedColumn::split).map(column).collect(),
             children: children.into_iter().map(child).collect(),
             sharing: SHARING.iter().find(|pair| pair.0 == sharing).map_or(Sharing::ReadWrite, |pair| pair.1),
             ..object
@@ -96,10 +100,10 @@ impl KeptObject {
     }
 }
 
-impl Context {
+impl ProjectContext {
     pub fn take_schema(&mut self) -> Schema {
         let mut objects = standard_objects();
-        objects.replace_or_add(self.objects.drain(..).map(KeptObject::restored));
+        objects.replace_or_add(self.objects.drain(..).map(RecordedObject::restored));
         Schema { objects, ..Schema::default() }
     }
 }
@@ -113,11 +117,11 @@ pub struct WithContext<'a> {
 
 impl Recordings for WithContext<'_> {
     fn open(&self, header: &Header) -> Result<Recorder, LaunchError> {
-        let context = Context {
+        let context = ProjectContext {
             namespace: self.model.namespace.clone(),
             is_test: self.is_test,
             began: SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64),
-            objects: self.model.schema.objects.already_read().map(KeptObject::of).collect(),
+            objects: self.model.schema.objects.already_read().map(RecordedObject::of).collect(),
         };
         let context =
             serde_json::to_string(&context).map_err(|cause| LaunchError::Unusable(cause.to_string()))?;
@@ -140,8 +144,8 @@ mod tests {
     #[test]
     fn a_standard_object_loses_nothing() {
         for object in crate::schema::load(&crate::Project::default()).unwrap().objects.iter() {
-            let text = serde_json::to_string(&KeptObject::of(object)).unwrap();
-            let mut restored = serde_json::from_str::<KeptObject>(&text).unwrap().restored();
+            let text = serde_json::to_string(&RecordedObject::of(object)).unwrap();
+            let mut restored = serde_json::from_str::<RecordedObject>(&text).unwrap().restored();
             // No query reads these.
             restored.has_feed = object.has_feed;
             for (column, original) in restored.columns.iter_mut().zip(&object.columns) {

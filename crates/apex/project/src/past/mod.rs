@@ -7,15 +7,15 @@ mod parts;
 
 use std::collections::HashMap;
 
-use wavestep_apex_compiler::schema::{ColumnKind, Part};
+use wavestep_apex_compiler::schema::{ColumnKind, ObjectPart};
 use wavestep_apex_compiler::{Model, known};
-use wavestep_apex_database::{Data, Fields, Replica};
+use wavestep_apex_database::{DetachedFields, DetachedValue, Replica};
 use wavestep_engine::{Error, Expert, Result, Scene};
 use wavestep_expressions::{Fault, Reader, Reads};
 use wavestep_model::{Cell, Moment, ObjectId, Shape, TypeId, Value};
 use wavestep_trace::Replay;
 
-use self::context::Context;
+use self::context::ProjectContext;
 pub use self::context::{WithContext, declare_answer_types};
 use self::parts::Bind;
 
@@ -25,7 +25,7 @@ const DEEPEST: usize = 8;
 #[derive(Default)]
 pub struct Queries {
     /// Read at the first query.
-    project: Option<(Context, Model)>,
+    project: Option<(ProjectContext, Model)>,
 }
 
 impl Expert for Queries {
@@ -38,7 +38,7 @@ impl Expert for Queries {
             Some(project) => project,
             unread => unread.insert(read_project(&scene.reader.replay.trace().header().context)?),
         };
-        Asker { context, model, scene, depth: 0 }.rewrite(expression)
+        QueryRewriter { context, model, scene, depth: 0 }.rewrite(expression)
     }
 
     fn original_of(&self, copy: ObjectId, replay: &mut Replay) -> Result<Option<ObjectId>> {
@@ -49,24 +49,25 @@ impl Expert for Queries {
     }
 }
 
-fn read_project(context: &str) -> Result<(Context, Model)> {
+fn read_project(context: &str) -> Result<(ProjectContext, Model)> {
     let unusable = |cause: String| Error::Refused(format!("the recording's schema cannot be read: {cause}"));
-    let mut context: Context = serde_json::from_str(context).map_err(|cause| unusable(cause.to_string()))?;
+    let mut context: ProjectContext =
+        serde_json::from_str(context).map_err(|cause| unusable(cause.to_string()))?;
     let model = crate::build::library_model(context.take_schema(), &context.namespace).map_err(unusable)?;
     Ok((context, model))
 }
 
-struct Asker<'a, 's> {
-    context: &'a Context,
+struct QueryRewriter<'a, 's> {
+    context: &'a ProjectContext,
     model: &'a Model,
     scene: &'a mut Scene<'s>,
     depth: usize,
 }
 
 /// The rows that were read from the recording, by their Ids.
-type Stored = HashMap<Value, org::Row>;
+type StoredRows = HashMap<Value, org::RecordedRow>;
 
-impl<'a> Asker<'a, '_> {
+impl<'a> QueryRewriter<'a, '_> {
     fn rewrite(&mut self, mut text: &str) -> Result<String> {
         let mut rewritten = String::new();
         while let Some(part) = parts::first_part(text) {
@@ -103,7 +104,7 @@ impl<'a> Asker<'a, '_> {
     }
 
     /// It knows the few calls that binds mostly make, beyond the engine's own.
-    fn bind(&mut self, bind: Bind) -> Result<Data> {
+    fn bind(&mut self, bind: Bind) -> Result<DetachedValue> {
         let text = match bind {
             Bind::Value(text) => text,
             Bind::Items(items) => {
@@ -111,13 +112,15 @@ impl<'a> Asker<'a, '_> {
                     .into_iter()
                     .map(|item| self.bind(Bind::Value(item)))
                     .collect::<Result<_>>()
-                    .map(Data::List);
+                    .map(DetachedValue::List);
             }
         };
         let lower = text.to_ascii_lowercase();
         let receiver = |call| lower.strip_suffix(call).map(|rest: &str| &text[..rest.len()]);
         let (text, takes_keys) = match (lower.as_str(), receiver(".keyset()"), receiver(".values()")) {
-            ("userinfo.getuserid()", ..) => return org::user(&mut self.scene.reader).map(Data::Plain),
+            ("userinfo.getuserid()", ..) => {
+                return org::user(&mut self.scene.reader).map(DetachedValue::Plain);
+            }
             ("date.today()" | "system.today()", ..) => {
                 return self.on_replica(Replica::today).map(|(day, _)| day);
             }
@@ -128,7 +131,7 @@ impl<'a> Asker<'a, '_> {
         org::bound(&mut self.scene.reader, value, takes_keys)
     }
 
-    fn ask(&mut self, query: &str, binds: &Fields) -> Result<(Data, Stored)> {
+    fn ask(&mut self, query: &str, binds: &DetachedFields) -> Result<(DetachedValue, StoredRows)> {
         let is_search = parts::starts_with_word(query, "find");
         let fixed = is_search.then(|| org::fixed_results(&mut self.scene.reader)).transpose()?;
         self.on_replica(|replica| replica.ask(query, binds, fixed.as_deref()))
@@ -137,27 +140,29 @@ impl<'a> Asker<'a, '_> {
     /// Only running a query shows which tables it reads. So it runs again until it has had each as recorded.
     fn on_replica(
         &mut self,
-        ask: impl Fn(&mut Replica<'a>) -> std::result::Result<Data, wavestep_vm::Fault>,
-    ) -> Result<(Data, Stored)> {
-        let (reader, Context { is_test, began, .. }) = (&mut self.scene.reader, self.context);
-        let refusal = |fault| refusal(fault, self.model);
-        let (settings, mut recorded) = (org::settings(reader)?, Vec::<(String, Vec<org::Row>)>::new());
+        ask: impl Fn(&mut Replica<'a>) -> std::result::Result<DetachedValue, wavestep_vm::Fault>,
+    ) -> Result<(DetachedValue, StoredRows)> {
+        let (reader, ProjectContext { is_test, began, .. }) = (&mut self.scene.reader, self.context);
+        let query_error = |fault| query_error(fault, self.model);
+        let (settings, mut recorded) =
+            (org::settings(reader)?, Vec::<(String, Vec<org::RecordedRow>)>::new());
         loop {
-            let mut replica = Replica::new(self.model, *is_test, *began, &settings).map_err(refusal)?;
+            let mut replica = Replica::new(self.model, *is_test, *began, &settings).map_err(query_error)?;
             for (object, rows) in &recorded {
-                replica.replace(object, rows.iter().map(plain_fields)).map_err(refusal)?;
+                replica.replace(object, rows.iter().map(plain_fields)).map_err(query_error)?;
             }
             let (answer, given) = (ask(&mut replica), recorded.len());
-            for object in replica.tables().map_err(refusal)? {
+            for object in replica.tables().map_err(query_error)? {
                 if !recorded.iter().any(|(known, _)| *known == object) {
                     recorded.extend(org::table(reader, &object)?.map(|rows| (object, rows)));
                 }
             }
             if recorded.len() == given {
-                let id = |row: &org::Row| Some(row.iter().find(|(name, _)| name == "Id")?.1.value.clone());
+                let id =
+                    |row: &org::RecordedRow| Some(row.iter().find(|(name, _)| name == "Id")?.1.value.clone());
                 let rows = recorded.into_iter().flat_map(|(_, rows)| rows);
                 return Ok((
-                    answer.map_err(refusal)?,
+                    answer.map_err(query_error)?,
                     rows.filter_map(|row| Some((id(&row)?, row))).collect(),
                 ));
             }
@@ -165,20 +170,20 @@ impl<'a> Asker<'a, '_> {
     }
 
     /// Puts an answer where the debugger reads it as it does the run's own objects.
-    fn lend(&mut self, data: Data, stored: &Stored) -> Result<Value> {
-        let worked_out = |value| Cell { value, written: Moment(0) };
+    fn lend(&mut self, data: DetachedValue, stored: &StoredRows) -> Result<Value> {
+        let computed = |value| Cell { value, written: Moment(0) };
         let mut cells = Vec::new();
         let type_id = match data {
-            Data::Plain(value) => return Ok(value),
-            Data::List(items) => {
+            DetachedValue::Plain(value) => return Ok(value),
+            DetachedValue::List(items) => {
                 for item in items {
-                    cells.push(worked_out(self.lend(item, stored)?));
+                    cells.push(computed(self.lend(item, stored)?));
                 }
                 self.type_named(context::LIST, Shape::List)?
             }
-            Data::Record(name, fields) => {
+            DetachedValue::Record(name, fields) => {
                 let id = fields.iter().find_map(|field| match field {
-                    (key, Data::Plain(id)) if key == "Id" && name != "AggregateResult" => Some(id),
+                    (key, DetachedValue::Plain(id)) if key == "Id" && name != "AggregateResult" => Some(id),
                     _ => None,
                 });
                 let row = id.and_then(|id| stored.get(id));
@@ -188,9 +193,9 @@ impl<'a> Asker<'a, '_> {
                         (Some((_, cell)), value) if cell.value == value || self.is_blob(&name, &field) => {
                             cell.clone()
                         }
-                        (_, value) => worked_out(value),
+                        (_, value) => computed(value),
                     };
-                    cells.extend([worked_out(Value::Text(field.into())), cell]);
+                    cells.extend([computed(Value::Text(field.into())), cell]);
                 }
                 self.type_named(&name, Shape::OpenRecord)?
             }
@@ -201,7 +206,7 @@ impl<'a> Asker<'a, '_> {
     fn is_blob(&self, object: &str, field: &str) -> bool {
         let object = self.model.record_class(object).and_then(|class| self.model.object(class));
         object.is_some_and(|object| {
-            matches!(object.part(field), Some(Part::Column(place)) if object.columns[place].kind == ColumnKind::Base64)
+            matches!(object.part(field), Some(ObjectPart::Column(index)) if object.columns[index].kind == ColumnKind::Base64)
         })
     }
 
@@ -213,13 +218,13 @@ impl<'a> Asker<'a, '_> {
 }
 
 /// No query can test a Blob, so the replica needs none.
-fn plain_fields(row: &org::Row) -> Fields {
+fn plain_fields(row: &org::RecordedRow) -> DetachedFields {
     let plain = row.iter().filter(|(_, cell)| !matches!(cell.value, Value::Object(_)));
-    plain.map(|(name, cell)| (name.clone(), Data::Plain(cell.value.clone()))).collect()
+    plain.map(|(name, cell)| (name.clone(), DetachedValue::Plain(cell.value.clone()))).collect()
 }
 
-fn only_row(answer: Data) -> Result<Data> {
-    let Data::List(mut rows) = answer else { return Ok(answer) };
+fn only_row(answer: DetachedValue) -> Result<DetachedValue> {
+    let DetachedValue::List(mut rows) = answer else { return Ok(answer) };
     match (rows.len(), rows.pop()) {
         (1, Some(row)) => Ok(row),
         (count, _) => {
@@ -228,7 +233,7 @@ fn only_row(answer: Data) -> Result<Data> {
     }
 }
 
-fn refusal(fault: wavestep_vm::Fault, model: &Model) -> Error {
+fn query_error(fault: wavestep_vm::Fault, model: &Model) -> Error {
     Error::Refused(match fault {
         // After this fault the engine asks the live program, if the cursor is there.
         wavestep_vm::Fault::Error { class: Some(known::NOT_RECORDED), message, .. } => {
@@ -253,8 +258,11 @@ mod tests {
         let mut schema = crate::schema::load(&crate::Project::default()).unwrap();
         schema.objects.find("Account").unwrap().sharing = Sharing::Private;
         let model = crate::build::library_model(schema, "").unwrap();
-        let fields = |pairs: &[(&str, &str)]| -> Fields {
-            pairs.iter().map(|&(name, text)| (name.into(), Data::Plain(Value::Text(text.into())))).collect()
+        let fields = |pairs: &[(&str, &str)]| -> DetachedFields {
+            pairs
+                .iter()
+                .map(|&(name, text)| (name.into(), DetachedValue::Plain(Value::Text(text.into()))))
+                .collect()
         };
         let (user, standard_profile) = ("005WS0000000001YAA", "00e000000000002AAA");
         let mut replica = Replica::new(&model, true, 0, &fields(&[("user", user)])).unwrap();
@@ -262,7 +270,7 @@ mod tests {
             .replace("User", [fields(&[("Id", user), ("ProfileId", standard_profile)])].into_iter())
             .unwrap();
         replica.replace("Account", [fields(&[("Id", "001WS0000000002YAA")])].into_iter()).unwrap();
-        replica.ask("SELECT Id FROM Account WITH USER_MODE", &Fields::new(), None).unwrap();
+        replica.ask("SELECT Id FROM Account WITH USER_MODE", &DetachedFields::new(), None).unwrap();
         assert!(replica.tables().unwrap().contains(&"AccountShare".into()));
     }
 }

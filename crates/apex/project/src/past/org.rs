@@ -1,7 +1,7 @@
 //! Reads the library's state from a recording. It goes by the names that `docs/format.md` gives, so that it
 //! does not depend on the library that made the recording.
 
-use wavestep_apex_database::{ADMINISTRATOR, Data, Fields};
+use wavestep_apex_database::{ADMINISTRATOR, DetachedFields, DetachedValue};
 use wavestep_engine::Result;
 use wavestep_expressions::{Child, Fault, Key, Reader};
 use wavestep_model::{Cell, ObjectId, Owner, Shape, Value};
@@ -10,7 +10,7 @@ use wavestep_model::{Cell, ObjectId, Owner, Shape, Value};
 const CLOCK: [&str; 3] = ["today", "midnight", "now"];
 
 /// A stored row's fields.
-pub type Row = Vec<(String, Cell)>;
+pub type RecordedRow = Vec<(String, Cell)>;
 
 /// Null if its class has not been set up.
 fn global(reader: &Reader, class: &str, name: &str) -> Value {
@@ -58,24 +58,24 @@ pub fn user(reader: &mut Reader) -> Result<Value> {
 }
 
 /// The fields of the `Store` that a query reads, other than its tables.
-pub fn settings(reader: &mut Reader) -> Result<Fields> {
-    let mut settings = vec![("user".into(), Data::Plain(user(reader)?))];
+pub fn settings(reader: &mut Reader) -> Result<DetachedFields> {
+    let mut settings = vec![("user".into(), DetachedValue::Plain(user(reader)?))];
     for name in CLOCK {
         let value = store_field(reader, name)?;
         if value != Value::Null {
-            settings.push((name.into(), Data::Plain(value)));
+            settings.push((name.into(), DetachedValue::Plain(value)));
         }
     }
     Ok(settings)
 }
 
-pub fn fixed_results(reader: &mut Reader) -> Result<Vec<Data>> {
+pub fn fixed_results(reader: &mut Reader) -> Result<Vec<DetachedValue>> {
     let fixed = global(reader, "System.Search", "fixed");
     children(reader, &fixed)?.into_iter().map(|child| single(reader, child.cell.value)).collect()
 }
 
 /// None if the run has not touched the table.
-pub fn table(reader: &mut Reader, object: &str) -> Result<Option<Vec<Row>>> {
+pub fn table(reader: &mut Reader, object: &str) -> Result<Option<Vec<RecordedRow>>> {
     let (tables, name) = (store_field(reader, "tables")?, Key::Entry(Value::Symbol(object.into())));
     let Some(table) = children(reader, &tables)?.into_iter().find(|child| child.key == name) else {
         return Ok(None);
@@ -86,7 +86,7 @@ pub fn table(reader: &mut Reader, object: &str) -> Result<Option<Vec<Row>>> {
     rows.into_iter().collect::<Result<_>>().map(Some)
 }
 
-fn row(reader: &mut Reader, record: &Value) -> Result<Row> {
+fn row(reader: &mut Reader, record: &Value) -> Result<RecordedRow> {
     let mut fields = Vec::new();
     for Child { key, cell } in children(reader, record)? {
         let (Key::Field(name), value) = (key, reader.plain(cell.value)?) else { continue };
@@ -99,7 +99,7 @@ fn row(reader: &mut Reader, record: &Value) -> Result<Row> {
 }
 
 /// What a query makes of a value: of a map its keys, or else its values.
-pub fn bound(reader: &mut Reader, value: Value, takes_keys: bool) -> Result<Data> {
+pub fn bound(reader: &mut Reader, value: Value, takes_keys: bool) -> Result<DetachedValue> {
     if !matches!(reader.outline(&value)?, Some((_, Shape::List | Shape::Set | Shape::Map, _))) {
         return single(reader, value);
     }
@@ -108,23 +108,23 @@ pub fn bound(reader: &mut Reader, value: Value, takes_keys: bool) -> Result<Data
         _ => child.cell.value,
     };
     let items = children(reader, &value)?.into_iter().map(item);
-    items.map(|item| single(reader, item)).collect::<Result<_>>().map(Data::List)
+    items.map(|item| single(reader, item)).collect::<Result<_>>().map(DetachedValue::List)
 }
 
 /// A record stands for its Id, and a location for its position.
-fn single(reader: &mut Reader, value: Value) -> Result<Data> {
+fn single(reader: &mut Reader, value: Value) -> Result<DetachedValue> {
     let value = reader.plain(value)?;
     Ok(match (&value, reader.outline(&value)?) {
-        (_, Some((_, Shape::OpenRecord, _))) => Data::Plain(field(reader, &value, "Id")?),
+        (_, Some((_, Shape::OpenRecord, _))) => DetachedValue::Plain(field(reader, &value, "Id")?),
         (_, Some(_)) if field(reader, &value, "latitude")? != Value::Null => {
-            let part = |name: &str| Ok((name.into(), Data::Plain(field(reader, &value, name)?)));
-            Data::Record(
+            let part = |name: &str| Ok((name.into(), DetachedValue::Plain(field(reader, &value, name)?)));
+            DetachedValue::Record(
                 String::new(),
                 ["latitude", "longitude"].into_iter().map(part).collect::<Result<_>>()?,
             )
         }
         (_, Some(_)) => return Err(Fault::Operand(":", "an object").into()),
         (Value::Object(_) | Value::Unknown, None) => return Err(Fault::Unknown.into()),
-        _ => Data::Plain(value),
+        _ => DetachedValue::Plain(value),
     })
 }

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
-use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, Part};
-use wavestep_apex_database::misfit;
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Object, ObjectPart};
+use wavestep_apex_database::expected_format;
 use wavestep_engine::{LaunchError, has_extension};
 
-use super::links::{Link, Links};
+use super::links::{PendingLink, PendingLinks};
 use super::{Builder, as_text, read_json, sheets};
 use crate::project::unusable;
 
@@ -20,22 +20,22 @@ const REMEDY: &str = "add its metadata, or its description with --schema";
 
 type Record = Map<String, Value>;
 
-struct Reader<'a> {
+struct DataReader<'a> {
     builder: &'a mut Builder,
     /// Of a CSV file. JSON has its own.
     encoding: Option<&'a str>,
-    links: Links,
+    links: PendingLinks,
     read: HashSet<PathBuf>,
     /// The file and the record that it is at, for messages.
-    place: String,
+    location: String,
     /// Counts the files and plans, each of which has reference names of its own.
     export: usize,
 }
 
 impl Builder {
     pub(super) fn add_data(&mut self, paths: &[PathBuf], encoding: Option<&str>) -> Result<(), LaunchError> {
-        let (links, read, place, export) = Default::default();
-        let mut reader = Reader { builder: self, encoding, links, read, place, export };
+        let (links, read, location, export) = Default::default();
+        let mut reader = DataReader { builder: self, encoding, links, read, location, export };
         for path in paths {
             let mut files = Vec::new();
             for entry in walkdir::WalkDir::new(path).max_depth(1).follow_links(true).sort_by_file_name() {
@@ -71,7 +71,7 @@ pub fn files_of_plan(plan: &Path) -> Vec<PathBuf> {
     files.filter_map(|file| Some(plan.with_file_name(file.get("file").unwrap_or(file).as_str()?))).collect()
 }
 
-impl Reader<'_> {
+impl DataReader<'_> {
     /// `object` is what a plan says that it holds.
     fn file(&mut self, path: &Path, object: Option<&str>) -> Result<(), LaunchError> {
         if !self.read.insert(dunce::canonicalize(path).map_err(|cause| unusable(path, cause))?) {
@@ -110,17 +110,17 @@ impl Reader<'_> {
     fn top_record(
         &mut self,
         path: &Path,
-        place: String,
+        location: String,
         usual: &mut Option<String>,
         record: &Record,
     ) -> Result<(), LaunchError> {
-        self.place = format!("{}: {place}", path.display());
+        self.location = format!("{}: {location}", path.display());
         let object = match (type_of(record), &*usual) {
             (Some(own), _) => own.into(),
             (None, Some(usual)) => usual.clone(),
             (None, None) => usual.insert(self.object_of(path, record)?).clone(),
         };
-        self.record(&object, record, None).map_err(|cause| unusable(path, format!("{place}: {cause}")))
+        self.record(&object, record, None).map_err(|cause| unusable(path, format!("{location}: {cause}")))
     }
 
     /// By the file's name, or else by the record's Id, or else by a word of the name, as in `export-accounts.csv`.
@@ -168,11 +168,11 @@ impl Reader<'_> {
         let object = self.builder.find(name).ok_or_else(|| format!("there is no object {name}; {REMEDY}"))?;
         // There is one organization, whose settings a file may change.
         let is_org = object.name == "Organization" && !object.rows.is_empty();
-        let place = if is_org { 0 } else { object.rows.len() };
+        let index = if is_org { 0 } else { object.rows.len() };
         let id = if is_org {
             object.rows[0][0].1.clone()
         } else {
-            format!("{}{MARK}{:010}", object.prefix, place + 1)
+            format!("{}{MARK}{:010}", object.prefix, index + 1)
         };
         let (mut row, mut links, mut children) =
             (vec![("Id".to_owned(), id.clone())], BTreeMap::new(), Vec::new());
@@ -188,22 +188,24 @@ impl Reader<'_> {
                 .part(field)
                 .ok_or_else(|| format!("{} has no field {field}; {REMEDY}", object.name))?
             {
-                Part::Column(column) => match (&object.columns[column], as_text(value)) {
+                ObjectPart::Column(column) => match (&object.columns[column], as_text(value)) {
                     (Column { kind: ColumnKind::Id, .. }, text) => {
                         self.links.name(&text.unwrap_or_default(), self.export, &id)
                     }
                     (Column { kind: ColumnKind::Reference, .. }, text) => {
-                        links.entry(column).or_insert_with(Link::default).given = text
+                        links.entry(column).or_insert_with(PendingLink::default).given = text
                     }
-                    (place @ Column { kind: ColumnKind::Address | ColumnKind::Location, .. }, _) => {
-                        row.extend(parts(object, place, value)?)
+                    (compound @ Column { kind: ColumnKind::Address | ColumnKind::Location, .. }, _) => {
+                        row.extend(parts(object, compound, value)?)
                     }
                     (column, _) => row.extend(field_of(column, value)?),
                 },
-                Part::Parent(column) => {
-                    links.entry(column).or_insert_with(Link::default).parent = plain_fields(value)
+                ObjectPart::Parent(column) => {
+                    links.entry(column).or_insert_with(PendingLink::default).parent = plain_fields(value)
                 }
-                Part::Children(child) => children.push((object.children[child].clone(), &value["records"])),
+                ObjectPart::Children(child) => {
+                    children.push((object.children[child].clone(), &value["records"]))
+                }
             }
         }
         row.extend(parent.map(|(reference, id)| (reference.into(), id.into())));
@@ -211,12 +213,12 @@ impl Reader<'_> {
             .into_iter()
             .filter(|(column, _)| parent.is_none_or(|parent| parent.0 != object.columns[*column].name))
         {
-            self.links.add(Link {
+            self.links.add(PendingLink {
                 object: object.name.clone(),
-                row: place,
+                row: index,
                 column,
                 export: self.export,
-                place: self.place.clone(),
+                location: self.location.clone(),
                 ..link
             });
         }
@@ -253,7 +255,7 @@ fn plain_fields(record: &Value) -> Vec<(String, String)> {
     fields.filter_map(|(name, value)| Some((name.clone(), as_text(value)?))).collect()
 }
 
-/// None for a formula, which is worked out again.
+/// None for a formula, which is evaluated again.
 fn field_of(column: &Column, value: &Value) -> Result<Option<(String, String)>, String> {
     if column.formula.is_some() && !column.is_summary {
         return Ok(None);
@@ -264,21 +266,21 @@ fn field_of(column: &Column, value: &Value) -> Result<Option<(String, String)>, 
     let text = as_text(value).ok_or_else(|| format!("{} is given a list or a record", column.name))?;
     // The platform stores no space around a value.
     let text = text.trim().to_owned();
-    match misfit(column.kind, &text) {
+    match expected_format(column.kind, &text) {
         Some(wanted) => Err(format!("{} is `{text}`, and must be {wanted}", column.name)),
         None => Ok(Some((column.name.clone(), text))),
     }
 }
 
 /// The fields of an address or a location, which a CSV file holds as JSON.
-fn parts(object: &Object, place: &Column, value: &Value) -> Result<Vec<(String, String)>, String> {
+fn parts(object: &Object, compound: &Column, value: &Value) -> Result<Vec<(String, String)>, String> {
     let read = value.as_str().map(serde_json::from_str::<Value>).transpose();
-    let read = read.map_err(|_| format!("{} must be given by its parts", place.name))?;
+    let read = read.map_err(|_| format!("{} must be given by its parts", compound.name))?;
     let mut fields = Vec::new();
     for (part, value) in
         read.as_ref().unwrap_or(value).as_object().into_iter().flatten().filter(|(_, value)| !is_blank(value))
     {
-        if let Some(column) = object.column(&place.part_name(part)) {
+        if let Some(column) = object.column(&compound.part_name(part)) {
             fields.extend(field_of(column, value)?);
         }
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::Value;
-use wavestep_apex_compiler::schema::{Child, Column, ColumnKind, Object};
+use wavestep_apex_compiler::schema::{ChildRelationship, Column, ColumnKind, Object};
 use wavestep_engine::{LaunchError, has_extension};
 
 use super::{Builder, read_json};
@@ -77,7 +77,7 @@ impl Builder {
         }
         for field in items(described, "fields") {
             let mut column = column(field);
-            // A description leaves out the format of an auto-number, how a roll-up is worked out, and what is in a file.
+            // A description leaves out the format of an auto-number, how a roll-up is evaluated, and what is in a file.
             let known = self
                 .find(name)
                 .and_then(|object| object.columns.iter().find(|known| known.name == column.name));
@@ -89,7 +89,7 @@ impl Builder {
             self.add_column(name, column, None);
         }
         let child = |child| {
-            Some(Child {
+            Some(ChildRelationship {
                 relationship: text(child, "relationshipName")?,
                 object: text(child, "childSObject")?,
                 column: text(child, "field")?,
@@ -124,7 +124,7 @@ fn column(field: &Value) -> Column {
         length: number("length"),
         scale: number("scale"),
         default: chosen.or_else(|| super::as_text(&field["defaultValue"])),
-        // A formula that is not given is one that cannot be worked out.
+        // A formula that is not given is one that cannot be evaluated.
         formula: is("calculated").then(|| text(field, "calculatedFormula").unwrap_or_default()),
         blanks_are_zero: is("formulaTreatNullNumberAsZero"),
         numbering: is("autoNumber").then(|| "{0}".into()),

@@ -53,13 +53,13 @@ const MEANINGS: [(&str, &str); 10] = [
 
 /// The active values of a picklist.
 #[derive(Clone, Default)]
-pub(super) struct Values {
+pub(super) struct PicklistValues {
     choices: Vec<String>,
     labels: Vec<(String, String)>,
     default: Option<String>,
 }
 
-impl Values {
+impl PicklistValues {
     pub(super) fn of(node: Node) -> Self {
         let is_value = |node: &Node| {
             ["value", "picklistValues", "customValue", "standardValue"].contains(&node.tag_name().name())
@@ -104,7 +104,7 @@ impl Builder {
         let fields =
             STANDARD_VALUE_SETS.iter().filter(|(set, _)| *set == name).flat_map(|(_, fields)| *fields);
         for (object, field) in fields.filter_map(|field| field.split_once('.')) {
-            self.set_values(object, field, Some(Values::of(root)));
+            self.set_values(object, field, Some(PicklistValues::of(root)));
         }
         // Some sets are also an object of the same name, whose rows say what each value means.
         let Some(table) = self.find(name).filter(|table| table.column("ApiName").is_some()) else { return };
@@ -126,7 +126,7 @@ impl Builder {
     }
 
     /// A picklist whose values are not known takes any.
-    fn set_values(&mut self, object: &str, field: &str, values: Option<Values>) {
+    fn set_values(&mut self, object: &str, field: &str, values: Option<PicklistValues>) {
         let mut columns = self.find(object).into_iter().flat_map(|object| &mut object.columns);
         let Some(column) = columns.find(|column| column.name == field) else { return };
         column.is_restricted &= values.is_some();
@@ -142,12 +142,12 @@ impl Builder {
         for object in self.schema.objects.iter_mut() {
             let queries = object.columns.iter().enumerate().filter(|(_, column)| column.is_summary);
             summaries.extend(
-                queries.filter_map(|(place, column)| {
-                    Some((object.name.clone(), place, column.formula.clone()?))
+                queries.filter_map(|(index, column)| {
+                    Some((object.name.clone(), index, column.formula.clone()?))
                 }),
             );
         }
-        for (parent, place, query) in summaries {
+        for (parent, index, query) in summaries {
             let summed = query.split(['(', ')']).nth(1).and_then(|path| path.split_once('.'));
             let summed = summed.and_then(|(object, field)| {
                 self.find(object)?.column(field).map(|found| (found.kind, found.scale))
@@ -157,7 +157,7 @@ impl Builder {
                     .contains(kind)
             }) && let Some(parent) = self.find(&parent)
             {
-                (parent.columns[place].kind, parent.columns[place].scale) = (kind, scale);
+                (parent.columns[index].kind, parent.columns[index].scale) = (kind, scale);
             }
         }
     }
@@ -219,7 +219,7 @@ pub(super) fn column(name: &str, field: Node) -> Column {
         _ => ColumnKind::String,
     };
     let number = |name| text(field, name).and_then(|text| text.trim().parse().ok());
-    let values = Values::of(field);
+    let values = PicklistValues::of(field);
     let targets =
         Vec::from_iter(text(field, "referenceTo").or((written == "Hierarchy").then(|| "User".into())));
     let formula = text(field, "formula").or_else(|| super::configuration::summary_query(field));

@@ -8,7 +8,7 @@ use wavestep_engine::LaunchError;
 use wavestep_model::Source;
 
 use super::Builder;
-use super::fields::Values;
+use super::fields::PicklistValues;
 use super::metadata::{children, text};
 use crate::project::unusable;
 
@@ -84,7 +84,7 @@ impl Builder {
             "fieldSet" => self.add_field_set(&object, root),
             "sharingReason" => self.add_sharing_reason(&object, name),
             "globalValueSet" => {
-                _ = self.value_sets.insert(name.trim_end_matches("__gvs").into(), Values::of(root))
+                _ = self.value_sets.insert(name.trim_end_matches("__gvs").into(), PicklistValues::of(root))
             }
             "standardValueSet" => self.add_standard_values(name, root),
             "resource" => self.add_resource(name, path, root),

@@ -8,7 +8,7 @@ type Fields = Vec<(String, String)>;
 
 /// A reference, as a file gives it.
 #[derive(Default)]
-pub struct Link {
+pub struct PendingLink {
     pub object: String,
     pub row: usize,
     pub column: usize,
@@ -18,12 +18,12 @@ pub struct Link {
     pub parent: Fields,
     pub export: usize,
     /// Its file and record, for messages.
-    pub place: String,
+    pub location: String,
 }
 
 #[derive(Default)]
-pub struct Links {
-    waiting: Vec<Link>,
+pub struct PendingLinks {
+    waiting: Vec<PendingLink>,
     /// By what the files call a record: each export that calls one so, and the record's new Id.
     names: HashMap<String, Vec<(usize, String)>>,
     /// For an object and some of its fields: the Ids of its rows, by their values in lower case.
@@ -37,12 +37,12 @@ fn key(name: &str) -> &str {
     if name.len() == 18 && !name.starts_with('@') { name.get(..15).unwrap_or(name) } else { name }
 }
 
-impl Links {
+impl PendingLinks {
     pub fn name(&mut self, name: &str, export: usize, id: &str) {
         self.names.entry(key(name).into()).or_default().push((export, id.into()));
     }
 
-    pub fn add(&mut self, link: Link) {
+    pub fn add(&mut self, link: PendingLink) {
         self.waiting.push(link);
     }
 
@@ -54,7 +54,7 @@ impl Links {
             };
             let id = self.target(&link, &column, objects);
             let id = id.map_err(|cause| {
-                format!("cannot read {}: {}.{} {cause}", link.place, link.object, column.name)
+                format!("cannot read {}: {}.{} {cause}", link.location, link.object, column.name)
             })?;
             if let Some((object, id)) = objects.find(&link.object).zip(id) {
                 object.rows[link.row].push((column.name, id));
@@ -66,7 +66,7 @@ impl Links {
     /// None for a user that this org lacks, so that a record falls to the administrator.
     fn target(
         &mut self,
-        link: &Link,
+        link: &PendingLink,
         column: &Column,
         objects: &mut Objects,
     ) -> Result<Option<String>, String> {

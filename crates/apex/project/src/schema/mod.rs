@@ -16,7 +16,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::Value;
-use wavestep_apex_compiler::schema::{Child, Column, Object, Schema};
+use wavestep_apex_compiler::schema::{ChildRelationship, Column, Object, Schema};
 use wavestep_engine::LaunchError;
 use wavestep_model::Source;
 
@@ -32,10 +32,10 @@ use crate::project::unusable;
 struct Builder {
     schema: Schema,
     /// Each with the object that it belongs to, which may not have been added yet.
-    children: Vec<(String, Child)>,
+    children: Vec<(String, ChildRelationship)>,
     /// Each picklist that uses a global set of values, as its object, its name and the set's name.
     shared_picklists: Vec<[String; 3]>,
-    value_sets: HashMap<String, fields::Values>,
+    value_sets: HashMap<String, fields::PicklistValues>,
 }
 
 pub fn load(project: &Project) -> Result<Schema, LaunchError> {
@@ -85,7 +85,7 @@ impl Builder {
     /// It replaces one of the same name. `children` is what the objects that it leads to call these records.
     fn add_column(&mut self, object: &str, column: Column, children: Option<String>) {
         for (target, relationship) in column.targets.iter().zip(children.iter().cycle()) {
-            let child = Child {
+            let child = ChildRelationship {
                 relationship: relationship.clone(),
                 object: object.into(),
                 column: column.name.clone(),

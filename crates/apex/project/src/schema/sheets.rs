@@ -13,7 +13,7 @@ use crate::project::unusable;
 /// Those that `sf data export bulk` can write. No field's name has one.
 const DELIMITERS: &[u8] = b",;\t|^`";
 
-/// How the Bulk API spells null.
+/// How the Bulk API writes null.
 const NULL: &str = "#N/A";
 
 /// The most parts that a column's name has, as in `Contacts.records.0.Owner.Name`.
@@ -57,8 +57,8 @@ pub fn read(
     }
     for row in rows {
         let (line, mut record) = (line_of(&row, source.text()), Map::new());
-        let is_named = |place: usize| names.get(place).is_some_and(|name| !name.is_empty());
-        let mut filled = (0..row.len()).filter(|&place| !row[place].trim().is_empty());
+        let is_named = |index: usize| names.get(index).is_some_and(|name| !name.is_empty());
+        let mut filled = (0..row.len()).filter(|&index| !row[index].trim().is_empty());
         if row.len() < names.len() || !filled.all(is_named) {
             let cause =
                 format!("line {line} does not have one value for each field that the first line names");
@@ -90,20 +90,20 @@ fn line_of(row: &StringRecord, text: &str) -> u64 {
 /// Whether a row holds a column's sum, and is labelled as totals or else has no text where every other row has.
 /// Neither sign will do alone: an account may be called Total, and 3 may follow 1 and 2.
 fn is_totals(row: &StringRecord, above: &[StringRecord]) -> bool {
-    fn cell(row: &StringRecord, place: usize) -> &str {
-        row.get(place).unwrap_or_default().trim()
+    fn cell(row: &StringRecord, index: usize) -> &str {
+        row.get(index).unwrap_or_default().trim()
     }
-    let number = |row, place| cell(row, place).parse::<f64>().ok();
-    let is_text = |row, place| !cell(row, place).is_empty() && number(row, place).is_none();
-    let is_marked = match Vec::from_iter((0..row.len()).filter(|&place| is_text(row, place)))[..] {
-        [] => (0..row.len()).any(|place| above.iter().all(|other| is_text(other, place))),
+    let number = |row, index| cell(row, index).parse::<f64>().ok();
+    let is_text = |row, index| !cell(row, index).is_empty() && number(row, index).is_none();
+    let is_marked = match Vec::from_iter((0..row.len()).filter(|&index| is_text(row, index)))[..] {
+        [] => (0..row.len()).any(|index| above.iter().all(|other| is_text(other, index))),
         [label] => TOTALS.contains(&&*cell(row, label).trim_end_matches(':').to_lowercase()),
         _ => false,
     };
-    let is_sum = |place| {
-        let sum: f64 = above.iter().filter_map(|other| number(other, place)).sum();
+    let is_sum = |index| {
+        let sum: f64 = above.iter().filter_map(|other| number(other, index)).sum();
         // A spreadsheet writes a sum as it shows it, which is mostly to the cent.
-        sum != 0.0 && number(row, place).is_some_and(|total| (total - sum).abs() <= 0.005 + sum.abs() * 1e-12)
+        sum != 0.0 && number(row, index).is_some_and(|total| (total - sum).abs() <= 0.005 + sum.abs() * 1e-12)
     };
     is_marked && (0..row.len()).any(is_sum)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use wavestep_apex_compiler::schema::{Child, Column, ColumnKind, Object, Objects, Sharing};
+use wavestep_apex_compiler::schema::{ChildRelationship, Column, ColumnKind, Object, Objects, Sharing};
 
 use super::{Builder, security};
 
@@ -79,10 +79,10 @@ fn read_object(name: &str, all: &Objects) -> Object {
 }
 
 /// The standard records that may lead to an object.
-pub(super) fn children_of(name: &str) -> Vec<Child> {
+pub(super) fn children_of(name: &str) -> Vec<ChildRelationship> {
     let wanted = if name.ends_with("__c") { CUSTOM } else { name };
     let leads_here = |field: &str| value(field, "to").is_some_and(|to| to.split('|').any(|to| to == wanted));
-    let child = |&(object, field): &(&str, &str)| Child {
+    let child = |&(object, field): &(&str, &str)| ChildRelationship {
         relationship: option(field, "children").unwrap_or_default(),
         object: object.into(),
         column: first_word(field).into(),
@@ -146,7 +146,7 @@ fn column(kind: ColumnKind, words: &str) -> Column {
         is_master: has(words, "master"),
         is_open: has(words, "open"),
         is_hidden: has(words, "hidden"),
-        is_in_file: has(words, "filed"),
+        is_in_file: has(words, "from-file"),
         length: value(words, "length").and_then(|length| length.parse().ok()).unwrap_or(usual_length),
         precision: if kind.is_decimal() { 18 } else { 0 },
         scale: if kind == ColumnKind::Currency { 2 } else { 0 },
@@ -178,7 +178,7 @@ fn option(words: &str, key: &str) -> Option<String> {
 /// `BillingCity` gives `Billing City`.
 fn spaced(name: &str) -> String {
     let starts_word =
-        |(place, letter): (usize, char)| letter.is_uppercase() && name[..place].ends_with(char::is_lowercase);
+        |(index, letter): (usize, char)| letter.is_uppercase() && name[..index].ends_with(char::is_lowercase);
     name.char_indices()
         .flat_map(|each| starts_word(each).then_some(' ').into_iter().chain([each.1]))
         .collect()
@@ -191,7 +191,7 @@ mod tests {
     #[test]
     fn an_object_is_read_only_when_it_is_used() {
         let objects = super::super::load(&crate::Project::default()).unwrap().objects;
-        objects.names().position(|name| name == "Quote").and_then(|place| objects.get(place));
+        objects.names().position(|name| name == "Quote").and_then(|index| objects.get(index));
         assert_eq!(Vec::from_iter(objects.already_read().map(|object| &object.name)), ["Quote"]);
     }
 

@@ -61,20 +61,20 @@ const CASES: &[(&str, &str)] = &[
 
 #[test]
 fn each_mistake_gets_one_error() {
-    let named = |place: usize, text: &str| {
-        text.replace(" C", &format!(" C{place}")).replace(&format!(" C{place}o"), " Co")
+    let named = |index: usize, text: &str| {
+        text.replace(" C", &format!(" C{index}")).replace(&format!(" C{index}o"), " Co")
     };
-    let class = |(place, (body, _)): (usize, &(&str, &str))| {
-        (format!("C{place}.cls"), named(place, &format!("public class C {{ {body} }}")))
+    let class = |(index, (body, _)): (usize, &(&str, &str))| {
+        (format!("C{index}.cls"), named(index, &format!("public class C {{ {body} }}")))
     };
     let files: Vec<_> = CASES.iter().enumerate().map(class).collect();
     let files: Vec<_> =
         files.iter().map(|(name, text)| (&**name, &**text)).chain([("Other.cls", OTHER)]).collect();
     let diagnostics = build(&files).diagnostics;
-    let wrong = CASES.iter().enumerate().filter_map(|(place, (body, wanted))| {
-        let own = diagnostics.iter().filter(|found| found.source.file_name() == format!("C{place}.cls"));
+    let wrong = CASES.iter().enumerate().filter_map(|(index, (body, wanted))| {
+        let own = diagnostics.iter().filter(|found| found.source.file_name() == format!("C{index}.cls"));
         let found: Vec<_> = own.map(|found| found.message.clone()).collect();
-        (found != [named(place, wanted)]).then(|| format!("{body}: {found:?}"))
+        (found != [named(index, wanted)]).then(|| format!("{body}: {found:?}"))
     });
     assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
 }

@@ -59,7 +59,7 @@ fn each_limit_ends_a_test() {
             "Email Invocations: 11",
         ),
     ];
-    let test = |(place, (work, _))| format!("@IsTest static void t{place}() {{ while (true) {{ {work} }} }}");
+    let test = |(index, (work, _))| format!("@IsTest static void t{index}() {{ while (true) {{ {work} }} }}");
     let class = format!(
         "@IsTest class T implements Queueable, HttpCalloutMock {{
             public void execute(QueueableContext c) {{ while (true) System.enqueueJob(this); }}

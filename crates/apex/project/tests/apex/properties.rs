@@ -67,8 +67,8 @@ fn a_map_with_list_keys_keeps_the_order_of_insertion() {
     let (mut entries, mut wanted) = (Vec::<(i32, i32)>::new(), Vec::new());
     for (key, value) in samples((0..8, proptest::option::of(0..100)), 200) {
         match (entries.iter().position(|entry| entry.0 == key), value) {
-            (Some(place), Some(value)) => entries[place].1 = value,
-            (Some(place), None) => _ = entries.remove(place),
+            (Some(index), Some(value)) => entries[index].1 = value,
+            (Some(index), None) => _ = entries.remove(index),
             (None, _) => entries.extend(value.map(|value| (key, value))),
         }
         let key = format!("new List<Integer>{{ {key} }}");

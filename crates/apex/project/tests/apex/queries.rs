@@ -202,7 +202,7 @@ fn summing(
     for (_, row) in rows.iter().filter(|(_, row)| condition.holds(row)) {
         for totals in levels[kind] {
             let key =
-                [0, 1].map(|place| (totals[place], if totals[place] { None } else { row[keys[place]] }));
+                [0, 1].map(|index| (totals[index], if totals[index] { None } else { row[keys[index]] }));
             groups.entry(key).or_default().push(*row);
         }
     }

@@ -4,7 +4,7 @@ use jiff::ToSpan;
 use jiff::civil::DateTime;
 
 use super::civil;
-use super::zones::{Zone, spell_offset};
+use super::zones::{Zone, format_offset};
 use crate::exceptions::string_exception;
 use crate::native::Result;
 
@@ -35,10 +35,10 @@ fn field(letter: char, width: usize, moment: i64, zone: &Zone) -> Result<String>
         'E' => return word("%a", "%A"),
         'a' => return word("%p", "%p"),
         'z' => return zone.name(moment, width > 3),
-        'Z' => return Ok(spell_offset(offset, "")),
+        'Z' => return Ok(format_offset(offset, "")),
         'X' if offset == 0 => return Ok("Z".into()),
-        'X' if width == 1 => return Ok(spell_offset(offset, "")[..3].into()),
-        'X' => return Ok(spell_offset(offset, if width == 2 { "" } else { ":" })),
+        'X' if width == 1 => return Ok(format_offset(offset, "")[..3].into()),
+        'X' => return Ok(format_offset(offset, if width == 2 { "" } else { ":" })),
         'y' => year(clock.date().era_year().0),
         'Y' => year(end_of_week(clock).year()),
         'w' => (end_of_week(clock).day_of_year() + 6) / 7,

@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use wavestep_apex_compiler::known;
 use wavestep_vm::Fault;
 
-use crate::call::{Call, null_argument, scalar};
+use crate::call::{NativeCall, null_argument, scalar};
 use crate::native::Result;
 
 pub const MILLISECONDS_PER_DAY: i64 = 86_400_000;
@@ -88,13 +88,13 @@ fn milliseconds(clock: DateTime) -> i64 {
 }
 
 /// A Date, a Datetime or a Time, in milliseconds.
-fn moment(call: &Call, place: usize) -> Result<i64> {
-    let unit = if call.value(place).class() == known::DATE { MILLISECONDS_PER_DAY } else { 1 };
-    Ok(call.value(place).as_scalar().ok_or_else(null_argument)?.saturating_mul(unit))
+fn moment(call: &NativeCall, index: usize) -> Result<i64> {
+    let unit = if call.value(index).class() == known::DATE { MILLISECONDS_PER_DAY } else { 1 };
+    Ok(call.value(index).as_scalar().ok_or_else(null_argument)?.saturating_mul(unit))
 }
 
-fn clock(call: &Call, place: usize) -> Result<DateTime> {
-    moment(call, place).map(civil)
+fn clock(call: &NativeCall, index: usize) -> Result<DateTime> {
+    moment(call, index).map(civil)
 }
 
 fn out_of_range() -> Fault {
@@ -134,7 +134,7 @@ fn month_number(clock: DateTime) -> i64 {
 }
 
 /// The argument counts units of so many months. A day that the month lacks becomes its last.
-fn months_later(call: &Call, unit: i64) -> Result<i64> {
+fn months_later(call: &NativeCall, unit: i64) -> Result<i64> {
     add_months(moment(call, 0)?, call.long(1)? * unit)
 }
 

@@ -1,32 +1,32 @@
 //! Reads dates and times from text. Each reader gives milliseconds, and nothing for text of another form.
 
 use super::{midnight, new_date, new_datetime, since_midnight};
-use crate::call::Call;
+use crate::call::NativeCall;
 use crate::exceptions::invalid;
 use crate::native::Result;
 
 natives! {
     "Date" {
-        "static Date valueOf(String text)" => |c| new_date(read(c, "date", |text| Cursor(text.trim()).loose_day())?),
-        "public static Date readUs(String text)" => |c| new_date(read(c, "date", |text| Cursor(text.trim()).us_day())?),
+        "static Date valueOf(String text)" => |c| new_date(read(c, "date", |text| DateScanner(text.trim()).loose_day())?),
+        "public static Date readUs(String text)" => |c| new_date(read(c, "date", |text| DateScanner(text.trim()).us_day())?),
     }
     "Datetime" {
         "static Datetime valueOfGmt(String text)" => |c| new_datetime(read(c, "date/time", |text| {
-            let mut cursor = Cursor(text.trim());
+            let mut cursor = DateScanner(text.trim());
             Some(cursor.loose_day()? + cursor.past(' ')?.loose_clock()?)
         })?),
         "public static Datetime readUs(String text)" => |c| new_datetime(read(c, "date/time", us_moment)?),
     }
 }
 
-fn read(call: &Call, kind: &str, reader: fn(&str) -> Option<i64>) -> Result<i64> {
+fn read(call: &NativeCall, kind: &str, reader: fn(&str) -> Option<i64>) -> Result<i64> {
     let text = call.text(0)?;
     reader(text).ok_or_else(|| invalid(kind, text))
 }
 
 /// As in `12/28/2012, 10:00 AM`.
 fn us_moment(text: &str) -> Option<i64> {
-    let mut cursor = Cursor(text.trim());
+    let mut cursor = DateScanner(text.trim());
     let day = cursor.us_day()?;
     cursor.0 = cursor.0.trim_start_matches([',', ' ']);
     let (hour, minute) = (cursor.number(1, 12)?, cursor.past(':')?.number(0, 59)?);
@@ -36,18 +36,18 @@ fn us_moment(text: &str) -> Option<i64> {
 
 /// The date that starts it.
 pub fn iso_day(text: &str) -> Option<i64> {
-    Cursor(text).day()
+    DateScanner(text).day()
 }
 
 /// With no offset it is in GMT.
 pub fn iso_moment(text: &str) -> Option<i64> {
-    let mut cursor = Cursor(text);
+    let mut cursor = DateScanner(text);
     let day = cursor.day()?;
     Some(day + if cursor.0.is_empty() { 0 } else { iso_clock(cursor.past('T')?.0)? })
 }
 
 pub fn iso_clock(text: &str) -> Option<i64> {
-    let mut cursor = Cursor(text);
+    let mut cursor = DateScanner(text);
     Some(cursor.clock()? - if ["", "Z"].contains(&cursor.0) { 0 } else { offset(cursor.0)? })
 }
 
@@ -59,13 +59,13 @@ pub fn offset(text: &str) -> Option<i64> {
         None if digits.len() > 2 => digits.split_at_checked(digits.len() - 2)?,
         halves => halves.unwrap_or((digits, "0")),
     };
-    Some(sign * since_midnight(Cursor(hours).number(0, 23)?, Cursor(minutes).number(0, 59)?, 0))
+    Some(sign * since_midnight(DateScanner(hours).number(0, 23)?, DateScanner(minutes).number(0, 59)?, 0))
 }
 
 /// What is left to read.
-struct Cursor<'a>(&'a str);
+struct DateScanner<'a>(&'a str);
 
-impl Cursor<'_> {
+impl DateScanner<'_> {
     fn digits(&mut self) -> &str {
         let digits;
         (digits, self.0) = self.0.split_at(self.0.bytes().take_while(u8::is_ascii_digit).count());

@@ -73,11 +73,11 @@ pub fn named(id: &str) -> Zone {
         return Zone { id: id.into(), rules };
     }
     let offset = id.strip_prefix("GMT").and_then(reading::offset).unwrap_or(0) as i32;
-    let id = if offset == 0 { "GMT".into() } else { format!("GMT{}", spell_offset(offset, ":")) };
+    let id = if offset == 0 { "GMT".into() } else { format!("GMT{}", format_offset(offset, ":")) };
     Zone { id, rules: TimeZone::fixed(Offset::from_seconds(offset / 1000).unwrap_or(Offset::UTC)) }
 }
 
-pub fn spell_offset(milliseconds: i32, separator: &str) -> String {
+pub fn format_offset(milliseconds: i32, separator: &str) -> String {
     let (sign, minutes) = (if milliseconds < 0 { '-' } else { '+' }, milliseconds.abs() / 60_000);
     format!("{sign}{:02}{separator}{:02}", minutes / 60, minutes % 60)
 }

@@ -47,7 +47,7 @@ pub fn literal(pattern: &str) -> Option<String> {
 /// An error is worded as Java words it.
 pub fn translate(pattern: &str) -> Result<String, String> {
     let mut translator =
-        Translator { rest: pattern, out: String::new(), flags: String::new(), outer: Vec::new() };
+        RegexTranslator { rest: pattern, out: String::new(), flags: String::new(), outer: Vec::new() };
     translator.sequence().map(|()| translator.out.clone()).map_err(|why| {
         let read = pattern[..pattern.len() - translator.rest.len()].chars().count();
         let index = if why == "Unclosed group" { read } else { read.saturating_sub(1) };
@@ -55,7 +55,7 @@ pub fn translate(pattern: &str) -> Result<String, String> {
     })
 }
 
-struct Translator<'a> {
+struct RegexTranslator<'a> {
     rest: &'a str,
     out: String,
     /// The letters of those in force.
@@ -71,7 +71,7 @@ enum Escape {
     Other(String),
 }
 
-impl<'a> Translator<'a> {
+impl<'a> RegexTranslator<'a> {
     fn next(&mut self) -> Option<char> {
         let mut characters = self.rest.chars();
         let next = characters.next();

@@ -10,10 +10,10 @@ use fancy_regex::{Captures, Error, Regex};
 use wavestep_apex_compiler::known;
 use wavestep_vm::Fault;
 
-use crate::call::Call;
+use crate::call::NativeCall;
 use crate::exceptions::{over_limit, string_exception, unsupported};
-use crate::native::{Give, Result};
-use crate::utf16::Units;
+use crate::native::{IntoValue, Result};
+use crate::utf16::Utf16Text;
 
 natives! {
     "String" {
@@ -72,15 +72,15 @@ fn group_named(regex: &Regex, name: &str) -> Result<usize> {
 }
 
 /// The start and the end of each group, or null.
-fn search(call: &mut Call) -> Result {
-    let (regex, input) = (compiled(call.text(0)?, call.boolean(3)?)?, Units::at(call, 1)?);
+fn search(call: &mut NativeCall) -> Result {
+    let (regex, input) = (compiled(call.text(0)?, call.boolean(3)?)?, Utf16Text::at(call, 1)?);
     let start = input.offset(call.long(2)?);
     let bounds = regex.captures_from_pos(input.text, start).map_err(too_complicated)?.map(|groups| {
         let ends = groups.iter().map(|group| group.map(|found| [found.start(), found.end()]));
         ends.flat_map(|ends| ends.map_or([-1; 2], |ends| ends.map(|offset| input.index(offset))))
             .collect::<Vec<_>>()
     });
-    bounds.map(|bounds| call.new_list(known::INTEGER, bounds)).give(call)
+    bounds.map(|bounds| call.new_list(known::INTEGER, bounds)).into_value(call)
 }
 
 /// Each match with its start and end. As in Java, an empty one may stand right after another.
@@ -101,8 +101,9 @@ fn matches<'a>(
     })
 }
 
-fn split(call: &mut Call) -> Result {
-    let (text, pattern, most) = (call.text(0)?, call.text(1)?, call.optional(2, Call::long)?.unwrap_or(0));
+fn split(call: &mut NativeCall) -> Result {
+    let (text, pattern, most) =
+        (call.text(0)?, call.text(1)?, call.optional(2, NativeCall::long)?.unwrap_or(0));
     let room = if most > 0 { most as usize } else { usize::MAX };
     let mut parts: Vec<String> = Vec::new();
     if let Some(separator) = dialect::literal(pattern) {
@@ -120,7 +121,7 @@ fn split(call: &mut Call) -> Result {
     call.new_list(known::STRING, parts)
 }
 
-fn replace(call: &Call, most: usize) -> Result<String> {
+fn replace(call: &NativeCall, most: usize) -> Result<String> {
     let (text, regex, template) = (call.text(0)?, compiled(call.text(1)?, false)?, call.text(2)?);
     let (mut out, mut taken) = (String::new(), 0);
     for found in matches(&regex, text).take(most) {

@@ -1,4 +1,4 @@
-//! Tokens and describe results. Each is a scalar: an object's class, with a field's place below it if it has one.
+//! Tokens and describe results. Each is a scalar: an object's class, with a field's index below it if it has one.
 //! What depends on the running user is in the classes' Apex.
 
 use wavestep_apex_compiler::known;
@@ -6,10 +6,10 @@ use wavestep_apex_compiler::schema::{Column, ColumnKind, Object};
 use wavestep_vm::{ClassId, Tag, Value};
 
 use super::{column_at, field_token, new_record, object_at, object_token, put};
-use crate::call::{Call, scalar};
+use crate::call::{NativeCall, scalar};
 use crate::conversions::convert;
 use crate::exceptions::null_pointer;
-use crate::native::{Give, Result};
+use crate::native::{IntoValue, Result};
 
 natives! {
     "Schema" {
@@ -44,7 +44,7 @@ natives! {
     "Schema.SObjectTypeFields" {
         "Map<String, SObjectField> getMap()" => |c| {
             let (class, object) = object_at(c, 0)?;
-            let token = |(place, column): (_, &'_ Column)| (column.name.clone(), field_token(known::SOBJECT_FIELD, class, place));
+            let token = |(index, column): (_, &'_ Column)| (column.name.clone(), field_token(known::SOBJECT_FIELD, class, index));
             by_name(c, known::SOBJECT_FIELD, object.columns.iter().enumerate().map(token))
         },
     }
@@ -66,17 +66,17 @@ natives! {
         "String getAssociateParentEntity()" => |c| associate(c)?.map(|(parent, _)| parent),
         "Boolean isMergeable()" => |c| ["Account", "Contact", "Lead", "Case"].contains(&&*object(c)?.name),
         "Boolean isDeprecatedAndHidden()" => |_| false,
-        "public List<String> fieldSetAt(Integer place)" => |c| {
+        "public List<String> fieldSetAt(Integer index)" => |c| {
             let set = object(c)?.field_sets.get(c.integer(1)? as usize);
             set.map(|set| c.new_list(known::STRING, set.iter().map(String::as_str)))
         },
         "public Integer childCount()" => |c| object(c)?.children.len(),
-        "public String childName(Integer place)" => |c| object(c)?.children[c.integer(1)? as usize].relationship.as_str(),
-        "public SObjectField childField(Integer place)" => |c| {
+        "public String childName(Integer index)" => |c| object(c)?.children[c.integer(1)? as usize].relationship.as_str(),
+        "public SObjectField childField(Integer index)" => |c| {
             let child = &object(c)?.children[c.integer(1)? as usize];
             let class = c.model.record_class(&child.object).ok_or_else(null_pointer)?;
-            let place = c.model.object(class).and_then(|object| object.columns.iter().position(|each| each.name == child.column));
-            place.map(|place| field_token(known::SOBJECT_FIELD, class, place))
+            let index = c.model.object(class).and_then(|object| object.columns.iter().position(|each| each.name == child.column));
+            index.map(|index| field_token(known::SOBJECT_FIELD, class, index))
         },
     }
     "Schema.DescribeFieldResult" {
@@ -97,8 +97,8 @@ natives! {
         "String getCompoundFieldName()" => |c| object(c)?.compound_of(column(c)?).map(|whole| whole.name.as_str()),
         "SObjectField getController()" => |c| {
             let ((class, object), name) = (object_at(c, 0)?, column(c)?.controller.as_ref());
-            let place = object.columns.iter().position(|each| Some(&each.name) == name);
-            place.map(|place| field_token(known::SOBJECT_FIELD, class, place))
+            let index = object.columns.iter().position(|each| Some(&each.name) == name);
+            index.map(|index| field_token(known::SOBJECT_FIELD, class, index))
         },
         "Integer getRelationshipOrder()" => |c| {
             let (own, mut masters) = (column(c)?, object(c)?.columns.iter().filter(|each| each.is_master && each.is_required));
@@ -149,11 +149,11 @@ natives! {
     }
 }
 
-fn object<'a>(call: &Call<'a>) -> Result<&'a Object> {
+fn object<'a>(call: &NativeCall<'a>) -> Result<&'a Object> {
     Ok(object_at(call, 0)?.1)
 }
 
-fn column<'a>(call: &Call<'a>) -> Result<&'a Column> {
+fn column<'a>(call: &NativeCall<'a>) -> Result<&'a Column> {
     column_at(call, 0)
 }
 
@@ -162,7 +162,7 @@ pub fn is_stored(object: &Object) -> bool {
 }
 
 /// For a share or a history: the object that it is of, and which of the two it is.
-fn associate<'a>(call: &Call<'a>) -> Result<Option<(&'a str, &'static str)>> {
+fn associate<'a>(call: &NativeCall<'a>) -> Result<Option<(&'a str, &'static str)>> {
     let object = object(call)?;
     let kind = [("RowCause", "Share"), ("OldValue", "History")]
         .into_iter()
@@ -228,7 +228,11 @@ fn is_automatic(column: &Column) -> bool {
 }
 
 /// A map whose keys are in lower case, and which finds them in any case.
-fn by_name(call: &mut Call, of: ClassId, tokens: impl Iterator<Item = (impl AsRef<str>, Result)>) -> Result {
+fn by_name(
+    call: &mut NativeCall,
+    of: ClassId,
+    tokens: impl Iterator<Item = (impl AsRef<str>, Result)>,
+) -> Result {
     let variant = call.model.generic(known::MAP, &[known::STRING.into(), of.into()]).0;
     let made = call.context.new_tagged_map(Tag { class: known::NAME_MAP, variant });
     for (name, token) in tokens {
@@ -238,25 +242,25 @@ fn by_name(call: &mut Call, of: ClassId, tokens: impl Iterator<Item = (impl AsRe
 }
 
 /// None if it has none, or if that is a formula.
-pub fn default_of(call: &mut Call, object: &Object, place: usize) -> Result<Option<Value>> {
-    let wanted = call.model.part_type(object, wavestep_apex_compiler::schema::Part::Column(place));
-    let text = object.columns[place].default.as_deref();
+pub fn default_of(call: &mut NativeCall, object: &Object, index: usize) -> Result<Option<Value>> {
+    let wanted = call.model.part_type(object, wavestep_apex_compiler::schema::ObjectPart::Column(index));
+    let text = object.columns[index].default.as_deref();
     let value = match call.model.class_of(wanted) {
         known::BOOLEAN => (text == Some("true")).into(),
-        known::STRING => text.give(call)?,
+        known::STRING => text.into_value(call)?,
         known::DECIMAL | known::INTEGER => {
-            text.and_then(|text| text.parse::<bigdecimal::BigDecimal>().ok()).give(call)?
+            text.and_then(|text| text.parse::<bigdecimal::BigDecimal>().ok()).into_value(call)?
         }
         _ => Value::NULL,
     };
     Ok(Some(convert(call, value, wanted)?).filter(|value| !value.is_null()))
 }
 
-fn with_defaults(call: &mut Call) -> Result {
+fn with_defaults(call: &mut NativeCall) -> Result {
     let (class, object) = object_at(call, 0)?;
     let (record, fields) = new_record(call, class)?;
-    for (place, column) in object.columns.iter().enumerate().filter(|(_, column)| !column.is_read_only) {
-        if let Some(value) = default_of(call, object, place)? {
+    for (index, column) in object.columns.iter().enumerate().filter(|(_, column)| !column.is_read_only) {
+        if let Some(value) = default_of(call, object, index)? {
             put(call, fields, &column.name, value)?;
         }
     }

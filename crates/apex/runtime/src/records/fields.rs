@@ -1,20 +1,20 @@
 //! `SObject`, and the members of other classes that work on records.
 
-use wavestep_apex_compiler::schema::Part;
+use wavestep_apex_compiler::schema::ObjectPart;
 use wavestep_apex_compiler::{known, number_rank};
 use wavestep_vm::{Fault, Kind, Value};
 
-use super::{Origin, get, named_part, object_at, origin, populated, put, refusal};
-use crate::call::{Call, scalar};
+use super::{RecordOrigin, get, named_part, object_at, origin, populated, put, sobject_exception};
+use crate::call::{NativeCall, scalar};
 use crate::conversions::{convert, is_instance};
 use crate::exceptions::{null_pointer, unsupported};
-use crate::native::{Give, Result};
+use crate::native::{IntoValue, Result};
 
 natives! {
     "SObject" {
         "Object get(String field)" => |c| {
             match column(c) {
-                Err(_) if origin(c.value(0)) == Some(Origin::Query) => aliased(c),
+                Err(_) if origin(c.value(0)) == Some(RecordOrigin::Query) => aliased(c),
                 part => read(c, part?),
             }
         },
@@ -26,11 +26,11 @@ natives! {
         "SObject putSObject(String relationship, SObject parent)" => |c| write(c, parent(c)?),
         "SObject putSObject(SObjectField field, SObject parent)" => |c| write(c, parent(c)?),
         "List<SObject> getSObjects(String relationship)" => |c| match named_part(c) {
-            Ok(part @ Part::Children(_)) => {
+            Ok(part @ ObjectPart::Children(_)) => {
                 let children = read(c, part)?;
                 Ok(children.as_list().filter(|&list| !c.heap()[list].is_empty()).map(|_| children))
             }
-            _ => Err(refusal(format!("Invalid aggregate relationship {} for {}", c.text(1)?, object_at(c, 0)?.1.name))),
+            _ => Err(sobject_exception(format!("Invalid aggregate relationship {} for {}", c.text(1)?, object_at(c, 0)?.1.name))),
         },
         "Boolean isSet(String field)" => |c| get(c, c.map(0)?, object_at(c, 0)?.1.name_of(named_part(c)?))?.is_some(),
         "Boolean isSet(SObjectField field)" => |c| get(c, c.map(0)?, object_at(c, 0)?.1.name_of(named_part(c)?))?.is_some(),
@@ -54,7 +54,7 @@ natives! {
             let id = c.text(0)?;
             match c.model.record_class_of_id(id) {
                 Some(class) => scalar(known::SOBJECT_TYPE, class.0.into()),
-                None => Err(refusal(format!("Cannot locate Apex Type for ID {id}"))),
+                None => Err(sobject_exception(format!("Cannot locate Apex Type for ID {id}"))),
             }
         },
     }
@@ -102,7 +102,7 @@ natives! {
 /// How far a deep copy follows parents and children, which may lead back to the record.
 const DEEPEST_COPY: usize = 10;
 
-fn get_field(call: &mut Call) -> Result {
+fn get_field(call: &mut NativeCall) -> Result {
     match call.heap().found(call.heap().look_up_any(call.map(0)?, call.value(1), None)) {
         Some(value) => Ok(value),
         None => unset(call, named_part(call)?),
@@ -110,28 +110,30 @@ fn get_field(call: &mut Call) -> Result {
 }
 
 /// What a field that is not set reads as.
-fn unset(call: &mut Call, part: Part) -> Result {
+fn unset(call: &mut NativeCall, part: ObjectPart) -> Result {
     let object = object_at(call, 0)?.1;
     let (of, name) =
         (call.model.part_type(object, part), format!("{}.{}", object.name, object.name_of(part)));
     Ok(match part {
-        _ if origin(call.value(0)) == Some(Origin::Query) && object.name_of(part) != "Id" => {
-            return Err(refusal(format!(
+        _ if origin(call.value(0)) == Some(RecordOrigin::Query) && object.name_of(part) != "Id" => {
+            return Err(sobject_exception(format!(
                 "SObject row was retrieved via SOQL without querying the requested field: {name}"
             )));
         }
-        Part::Column(place) if origin(call.value(0)).is_some() && object.columns[place].formula.is_some() => {
+        ObjectPart::Column(index)
+            if origin(call.value(0)).is_some() && object.columns[index].formula.is_some() =>
+        {
             return Err(unsupported(&format!("the formula of {name}")));
         }
-        Part::Children(_) => call.context.new_tagged_list(call.model.tag(of), [].into_iter()),
+        ObjectPart::Children(_) => call.context.new_tagged_list(call.model.tag(of), [].into_iter()),
         _ if of == known::BOOLEAN => false.into(),
         _ => Value::NULL,
     })
 }
 
-fn writable(call: &Call) -> Result<wavestep_vm::MapRef> {
+fn writable(call: &NativeCall) -> Result<wavestep_vm::MapRef> {
     match call.map(0)? {
-        _ if origin(call.value(0)) == Some(Origin::ReadOnly) => {
+        _ if origin(call.value(0)) == Some(RecordOrigin::ReadOnly) => {
             Err(Fault::of_class(known::FINAL_EXCEPTION, "Record is read-only"))
         }
         record => Ok(record),
@@ -139,48 +141,56 @@ fn writable(call: &Call) -> Result<wavestep_vm::MapRef> {
 }
 
 /// A value under a name that its query gave it.
-fn aliased(call: &Call) -> Result {
+fn aliased(call: &NativeCall) -> Result {
     let (name, heap, object) = (call.text(1)?, call.heap(), &object_at(call, 0)?.1.name);
     let found = heap[call.map(0)?]
         .entries()
         .find(|(key, _)| heap.text_of(key).is_some_and(|key| key.eq_ignore_ascii_case(name)));
-    found.map(|(_, value)| value).ok_or_else(|| refusal(format!("Invalid field {name} for {object}")))
+    found
+        .map(|(_, value)| value)
+        .ok_or_else(|| sobject_exception(format!("Invalid field {name} for {object}")))
 }
 
-fn column(call: &Call) -> Result<Part> {
+fn column(call: &NativeCall) -> Result<ObjectPart> {
     match named_part(call)? {
-        part @ Part::Column(_) => Ok(part),
-        _ => Err(refusal(format!("Invalid field {} for {}", call.text(1)?, object_at(call, 0)?.1.name))),
+        part @ ObjectPart::Column(_) => Ok(part),
+        _ => Err(sobject_exception(format!(
+            "Invalid field {} for {}",
+            call.text(1)?,
+            object_at(call, 0)?.1.name
+        ))),
     }
 }
 
-fn parent(call: &Call) -> Result<Part> {
+fn parent(call: &NativeCall) -> Result<ObjectPart> {
     let object = object_at(call, 0)?.1;
     match (named_part(call), call.text(1)) {
-        (Ok(Part::Parent(place)), _) => Ok(Part::Parent(place)),
-        (_, Ok(name)) => Err(refusal(format!("Invalid relationship {name} for {}", object.name))),
-        (Ok(Part::Column(place)), _) if object.columns[place].relationship.is_some() => {
-            Ok(Part::Parent(place))
+        (Ok(ObjectPart::Parent(index)), _) => Ok(ObjectPart::Parent(index)),
+        (_, Ok(name)) => Err(sobject_exception(format!("Invalid relationship {name} for {}", object.name))),
+        (Ok(ObjectPart::Column(index)), _) if object.columns[index].relationship.is_some() => {
+            Ok(ObjectPart::Parent(index))
         }
-        (part, _) => Err(refusal(format!("{}.{} is not a relationship", object.name, object.name_of(part?)))),
+        (part, _) => {
+            Err(sobject_exception(format!("{}.{} is not a relationship", object.name, object.name_of(part?))))
+        }
     }
 }
 
-fn read(call: &mut Call, part: Part) -> Result {
+fn read(call: &mut NativeCall, part: ObjectPart) -> Result {
     let found = get(call, call.map(0)?, object_at(call, 0)?.1.name_of(part))?;
     found.map_or_else(|| unset(call, part), Ok)
 }
 
 /// Gives the value that was there.
-fn write(call: &mut Call, part: Part) -> Result {
+fn write(call: &mut NativeCall, part: ObjectPart) -> Result {
     let (object, value) = (object_at(call, 0)?.1, call.value(2));
     let (name, wanted, found) =
         (object.name_of(part), call.model.part_type(object, part), call.model.type_of(value));
     let fits = match part {
-        Part::Column(place) if object.columns[place].is_read_only && name != "Id" => {
-            return Err(refusal(format!("Field {name} is not editable")));
+        ObjectPart::Column(index) if object.columns[index].is_read_only && name != "Id" => {
+            return Err(sobject_exception(format!("Field {name} is not editable")));
         }
-        Part::Parent(place) if object.columns[place].targets.len() > 1 => true,
+        ObjectPart::Parent(index) if object.columns[index].targets.len() > 1 => true,
         _ => {
             value.is_null()
                 || is_instance(call, value, wanted)
@@ -189,7 +199,7 @@ fn write(call: &mut Call, part: Part) -> Result {
     };
     if !fits && number_rank(found).and(number_rank(wanted)).is_none() {
         let (found, wanted) = (call.model.type_name(found), call.model.type_name(wanted));
-        return Err(refusal(format!("Illegal assignment from {found} to {wanted}")));
+        return Err(sobject_exception(format!("Illegal assignment from {found} to {wanted}")));
     }
     // `put` takes any text as an Id, and a save then refuses it.
     let converted = convert(call, value, wanted)
@@ -197,11 +207,11 @@ fn write(call: &mut Call, part: Part) -> Result {
     let (value, record) = (converted?, writable(call)?);
     let old = get(call, record, name)?;
     put(call, record, name, value)?;
-    old.give(call)
+    old.into_value(call)
 }
 
 fn copy(
-    call: &mut Call,
+    call: &mut NativeCall,
     original: Value,
     options @ [keeps_id, is_deep, keeps_times]: [bool; 3],
     depth: usize,
@@ -210,7 +220,7 @@ fn copy(
         return Ok(original);
     }
     let Some(fields) = original.as_map() else { return Ok(original) };
-    let tag = if origin(original) == Some(Origin::Query) {
+    let tag = if origin(original) == Some(RecordOrigin::Query) {
         original.tag()
     } else {
         call.model.tag(original.class().into())
@@ -238,7 +248,7 @@ fn copy(
 }
 
 /// By the object's label, then the name, then the standard fields in order of their names, then the custom.
-fn order(call: &mut Call) -> Result<i32> {
+fn order(call: &mut NativeCall) -> Result<i32> {
     let (left, right) = (object_at(call, 0)?.1, object_at(call, 1)?.1);
     let mut names: Vec<&str> =
         left.columns.iter().map(|column| &*column.name).filter(|&name| name != "Id").collect();

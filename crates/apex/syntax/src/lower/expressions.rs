@@ -2,9 +2,9 @@
 
 use tree_sitter::Node;
 
-use super::{Lowered, Lowering, Refusal, field, fields, list_of, literals, part, part_of_kind, parts};
+use super::{Lowered, Lowering, SyntaxError, field, fields, list_of, literals, part, part_of_kind, parts};
 use crate::soql::AGGREGATES;
-use crate::tree::{Binary, Expression, ExpressionKind, Name, Query, TypeName, Unary};
+use crate::tree::{Binary, Expression, ExpressionKind, InlineQuery, Name, TypeName, Unary};
 
 /// The only types to which a signed operand can be cast.
 const SIGNED_TYPES: [&str; 5] = ["integer", "long", "double", "decimal", "object"];
@@ -24,7 +24,7 @@ impl Lowering<'_> {
     }
 
     fn expression_kind(&mut self, node: Node) -> Lowered<ExpressionKind> {
-        let literal = |read: Result<_, String>| read.map_err(|message| Refusal::at(node, message));
+        let literal = |read: Result<_, String>| read.map_err(|message| SyntaxError::at(node, message));
         let is_safe = || part_of_kind(node, "safe_navigation_operator").is_some();
         Ok(match node.kind() {
             "identifier" => ExpressionKind::Name(self.name(node)),
@@ -224,7 +224,7 @@ impl Lowering<'_> {
                 .is_some_and(|name| AGGREGATES.contains(&name))
         };
         let is_aggregate = part_of_kind(body, "group_by_clause").is_some() || selected.iter().any(aggregates);
-        Ok(ExpressionKind::Query(Query { text, object, is_count, is_aggregate, binds }))
+        Ok(ExpressionKind::Query(InlineQuery { text, object, is_count, is_aggregate, binds }))
     }
 }
 

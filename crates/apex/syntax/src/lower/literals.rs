@@ -1,4 +1,4 @@
-//! The values of literals. The grammar accepts Java's spellings, of which Apex has only some.
+//! The values of literals. The grammar accepts Java's forms, of which Apex has only some.
 
 use crate::tree::ExpressionKind;
 

@@ -11,18 +11,18 @@ use tree_sitter::Node;
 use crate::DEEPEST;
 use crate::tree::{File, Name, Place, Span, TypeName};
 
-pub struct Refusal {
+pub struct SyntaxError {
     pub span: Span,
     pub message: String,
 }
 
-impl Refusal {
+impl SyntaxError {
     pub fn at(node: Node, message: impl Into<String>) -> Self {
         Self { span: node.byte_range(), message: message.into() }
     }
 }
 
-type Lowered<T> = Result<T, Refusal>;
+type Lowered<T> = Result<T, SyntaxError>;
 
 pub struct Lowering<'a> {
     text: &'a str,
@@ -85,9 +85,9 @@ impl<'a> Lowering<'a> {
         Place { span, line: start.row as u32 + 1, column: column as u32 + 1 }
     }
 
-    fn unexpected(&self, node: Node) -> Refusal {
+    fn unexpected(&self, node: Node) -> SyntaxError {
         let token = self.text(node).split_whitespace().next().unwrap_or_default();
-        Refusal::at(node, format!("Unexpected token '{}'.", &token[..token.floor_char_boundary(40)]))
+        SyntaxError::at(node, format!("Unexpected token '{}'.", &token[..token.floor_char_boundary(40)]))
     }
 
     /// Refuses a part that only Java has.
@@ -130,8 +130,8 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn too_deep(node: Node) -> Refusal {
-    Refusal::at(node, format!("This is nested more than {DEEPEST} deep, the limit"))
+fn too_deep(node: Node) -> SyntaxError {
+    SyntaxError::at(node, format!("This is nested more than {DEEPEST} deep, the limit"))
 }
 
 fn height(named: &TypeName) -> usize {
@@ -154,7 +154,7 @@ fn parts(node: Node) -> Vec<Node> {
 }
 
 fn part(node: Node, index: usize) -> Lowered<Node> {
-    parts(node).get(index).copied().ok_or_else(|| Refusal::at(node, "This is incomplete"))
+    parts(node).get(index).copied().ok_or_else(|| SyntaxError::at(node, "This is incomplete"))
 }
 
 fn part_of_kind<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
@@ -162,7 +162,7 @@ fn part_of_kind<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
 }
 
 fn field<'t>(node: Node<'t>, name: &str) -> Lowered<Node<'t>> {
-    node.child_by_field_name(name).ok_or_else(|| Refusal::at(node, format!("This has no {name}")))
+    node.child_by_field_name(name).ok_or_else(|| SyntaxError::at(node, format!("This has no {name}")))
 }
 
 fn fields<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {

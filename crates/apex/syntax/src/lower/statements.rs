@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::{Lowered, Lowering, Refusal, field, fields, part, part_of_kind, parts};
+use super::{Lowered, Lowering, SyntaxError, field, fields, part, part_of_kind, parts};
 use crate::tree::{
     AccessMode, Block, Branch, Dml, Expression, ExpressionKind, Pattern, Statement, StatementKind, Variable,
     When,
@@ -111,7 +111,7 @@ impl Lowering<'_> {
             | ExpressionKind::Call { .. }
             | ExpressionKind::New(..)
             | ExpressionKind::Query(_) => Ok(StatementKind::Evaluate(expression)),
-            _ => Err(Refusal::at(node, "Expression cannot be a statement.")),
+            _ => Err(SyntaxError::at(node, "Expression cannot be a statement.")),
         }
     }
 

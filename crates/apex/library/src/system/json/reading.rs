@@ -1,41 +1,41 @@
 //! Makes values from JSON. No constructor runs, and what needs the program's own code is left for Apex to do.
 
 use bigdecimal::ToPrimitive;
-use wavestep_apex_compiler::schema::Part;
+use wavestep_apex_compiler::schema::ObjectPart;
 use wavestep_apex_compiler::{ClassKind, TypeId, known};
-use wavestep_apex_runtime::call::{Call, scalar};
+use wavestep_apex_runtime::call::{NativeCall, scalar};
 use wavestep_apex_runtime::dates::reading::{iso_clock, iso_day, iso_moment};
 use wavestep_apex_runtime::dates::{new_date, new_datetime, new_time};
-use wavestep_apex_runtime::exceptions::{lacking, null_pointer, unsupported};
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::exceptions::{null_pointer, unavailable_error, unsupported};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_apex_runtime::{blobs, ids};
 use wavestep_vm::{ClassId, Fault, Value};
 
-use super::tokens::{Kind, Mistake, Token, Tokens};
-use super::{DEEPEST, has_open_fields, input, no_such_json, refusal};
+use super::tokens::{JsonError, JsonToken, JsonTokenKind, JsonTokens};
+use super::{DEEPEST, has_open_fields, input, json_exception, no_such_json};
 use crate::system::decimal;
 
 /// A value. The children of an object are the names of its fields, each with its value as its one child.
-struct Node {
-    token: Token,
-    children: Vec<Node>,
+struct JsonNode {
+    token: JsonToken,
+    children: Vec<JsonNode>,
 }
 
-impl Node {
+impl JsonNode {
     /// None where an object, an array or the text ends.
-    fn read(tokens: &mut Tokens, depth: usize) -> std::result::Result<Option<Self>, Mistake> {
+    fn read(tokens: &mut JsonTokens, depth: usize) -> std::result::Result<Option<Self>, JsonError> {
         let Some(token) = tokens.next()? else { return Ok(None) };
         let mut children = Vec::new();
         match token.kind {
-            Kind::EndObject | Kind::EndArray => return Ok(None),
-            Kind::FieldName => children.extend(Self::read(tokens, depth)?),
-            Kind::StartObject | Kind::StartArray if depth == DEEPEST => {
-                return Err(Mistake {
+            JsonTokenKind::EndObject | JsonTokenKind::EndArray => return Ok(None),
+            JsonTokenKind::FieldName => children.extend(Self::read(tokens, depth)?),
+            JsonTokenKind::StartObject | JsonTokenKind::StartArray if depth == DEEPEST => {
+                return Err(JsonError {
                     message: format!("JSON nests more than {DEEPEST} deep"),
                     offset: token.offset,
                 });
             }
-            Kind::StartObject | Kind::StartArray => {
+            JsonTokenKind::StartObject | JsonTokenKind::StartArray => {
                 while let Some(child) = Self::read(tokens, depth + 1)? {
                     children.push(child);
                 }
@@ -46,7 +46,7 @@ impl Node {
     }
 
     fn fields(&self) -> impl Iterator<Item = (&Self, &Self)> {
-        let names = self.children.iter().filter(|child| child.token.kind == Kind::FieldName);
+        let names = self.children.iter().filter(|child| child.token.kind == JsonTokenKind::FieldName);
         names.map(|name| (name, &name.children[0]))
     }
 
@@ -56,16 +56,16 @@ impl Node {
 }
 
 /// What follows the first value is not read.
-fn root(call: &Call, text: &str, offset: usize, is_typed: bool) -> Result<Node> {
-    let read = Node::read(&mut Tokens::new(text, offset), 0);
-    let node = read.map_err(|mistake| refusal(call, mistake.located(text, is_typed)))?;
-    node.ok_or_else(|| refusal(call, "No content to map to Object due to end of input"))
+fn root(call: &NativeCall, text: &str, offset: usize, is_typed: bool) -> Result<JsonNode> {
+    let read = JsonNode::read(&mut JsonTokens::new(text, offset), 0);
+    let node = read.map_err(|error| json_exception(call, error.located(text, is_typed)))?;
+    node.ok_or_else(|| json_exception(call, "No content to map to Object due to end of input"))
 }
 
-pub fn untyped(call: &mut Call) -> Result {
+pub fn untyped(call: &mut NativeCall) -> Result {
     let text = input(call)?;
     let root = root(call, &text, 0, false)?;
-    Reader {
+    JsonReader {
         call,
         text: &text,
         is_strict: false,
@@ -77,7 +77,7 @@ pub fn untyped(call: &mut Call) -> Result {
 }
 
 /// Gives the chores, and then the value.
-pub fn typed(call: &mut Call) -> Result {
+pub fn typed(call: &mut NativeCall) -> Result {
     let (text, wanted, is_strict) = (input(call)?, call.type_at(1)?, call.boolean(2)?);
     let (offset, class) = (call.long(3)? as usize, call.model.class_of(wanted));
     let opener = if [known::LIST, known::SET].contains(&class) { '[' } else { '{' };
@@ -89,7 +89,7 @@ pub fn typed(call: &mut Call) -> Result {
         return Err(malformed(call, opener));
     }
     let root = root(call, &text, offset, true)?;
-    let mut reader = Reader {
+    let mut reader = JsonReader {
         call,
         text: &text,
         is_strict,
@@ -102,23 +102,23 @@ pub fn typed(call: &mut Call) -> Result {
     call.new_list(known::OBJECT, items)
 }
 
-fn malformed(call: &Call, opener: char) -> Fault {
+fn malformed(call: &NativeCall, opener: char) -> Fault {
     let what = if opener == '[' { "List/Set" } else { "object" };
-    refusal(call, format!("Malformed JSON: Expected '{opener}' at the beginning of {what}"))
+    json_exception(call, format!("Malformed JSON: Expected '{opener}' at the beginning of {what}"))
 }
 
 /// A record, or a class of the library, takes any text as an Id.
-fn loosely(given: &Node, wanted: TypeId) -> TypeId {
+fn loosely(given: &JsonNode, wanted: TypeId) -> TypeId {
     let text = &given.token.text;
-    if wanted == known::ID && !text.is_empty() && ids::lengthened(text).is_none() {
+    if wanted == known::ID && !text.is_empty() && ids::to_long_id(text).is_none() {
         known::STRING.into()
     } else {
         wanted
     }
 }
 
-struct Reader<'a, 'b> {
-    call: &'a mut Call<'b>,
+struct JsonReader<'a, 'b> {
+    call: &'a mut NativeCall<'b>,
     text: &'a str,
     is_strict: bool,
     /// The platform words some mistakes differently there.
@@ -129,14 +129,14 @@ struct Reader<'a, 'b> {
     chores: Vec<Value>,
 }
 
-impl Reader<'_, '_> {
-    fn refuse(&self, node: &Node, message: String) -> Fault {
-        refusal(self.call, Mistake { message, offset: node.token.offset }.located(self.text, true))
+impl JsonReader<'_, '_> {
+    fn refuse(&self, node: &JsonNode, message: String) -> Fault {
+        json_exception(self.call, JsonError { message, offset: node.token.offset }.located(self.text, true))
     }
 
-    fn expect(&self, node: &Node, kind: Kind, wanted: TypeId) -> Result<()> {
-        let (token, opener) = (&node.token, if kind == Kind::StartArray { '[' } else { '{' });
-        let quote = if token.kind == Kind::Text { "\"" } else { "" };
+    fn expect(&self, node: &JsonNode, kind: JsonTokenKind, wanted: TypeId) -> Result<()> {
+        let (token, opener) = (&node.token, if kind == JsonTokenKind::StartArray { '[' } else { '{' });
+        let quote = if token.kind == JsonTokenKind::Text { "\"" } else { "" };
         let message = || {
             format!("Expected {} but found {quote}{}{quote}", self.call.model.type_name(wanted), token.text)
         };
@@ -148,8 +148,8 @@ impl Reader<'_, '_> {
     }
 
     fn put(&mut self, map: Value, key: Value, value: Value) -> Result<()> {
-        let place = self.call.heap().look_up_any(map.as_map().ok_or_else(null_pointer)?, key, None);
-        self.call.context.put(place, value);
+        let lookup = self.call.heap().look_up_any(map.as_map().ok_or_else(null_pointer)?, key, None);
+        self.call.context.put(lookup, value);
         Ok(())
     }
 
@@ -157,10 +157,10 @@ impl Reader<'_, '_> {
         self.call.context.new_tagged_map(self.call.model.tag(of))
     }
 
-    fn untyped(&mut self, node: &Node) -> Result {
+    fn untyped(&mut self, node: &JsonNode) -> Result {
         let text = &node.token.text;
         match node.token.kind {
-            Kind::StartObject => {
+            JsonTokenKind::StartObject => {
                 let map = self.new_map(
                     self.call.model.generic(known::MAP, &[known::STRING.into(), known::OBJECT.into()]),
                 );
@@ -170,25 +170,25 @@ impl Reader<'_, '_> {
                 }
                 Ok(map)
             }
-            Kind::StartArray => {
+            JsonTokenKind::StartArray => {
                 let items: Vec<_> =
                     node.children.iter().map(|item| self.untyped(item)).collect::<Result<_>>()?;
                 self.call.new_list(known::OBJECT, items)
             }
-            Kind::Whole if let Ok(number) = text.parse::<i32>() => Ok(number.into()),
-            Kind::Whole if let Ok(number) = text.parse::<i64>() => Ok(number.into()),
-            Kind::Whole | Kind::Fraction => self.primitive(node, known::DECIMAL),
-            Kind::True | Kind::False => Ok((node.token.kind == Kind::True).into()),
-            Kind::Null => Ok(Value::NULL),
+            JsonTokenKind::Whole if let Ok(number) = text.parse::<i32>() => Ok(number.into()),
+            JsonTokenKind::Whole if let Ok(number) = text.parse::<i64>() => Ok(number.into()),
+            JsonTokenKind::Whole | JsonTokenKind::Fraction => self.primitive(node, known::DECIMAL),
+            JsonTokenKind::True | JsonTokenKind::False => Ok((node.token.kind == JsonTokenKind::True).into()),
+            JsonTokenKind::Null => Ok(Value::NULL),
             _ => self.call.new_text(text),
         }
     }
 
-    fn value(&mut self, node: &Node, wanted: TypeId) -> Result {
+    fn value(&mut self, node: &JsonNode, wanted: TypeId) -> Result {
         let (model, class) = (self.call.model, self.call.model.class_of(wanted));
         match class {
-            _ if node.token.kind == Kind::Null => Ok(Value::NULL),
-            _ if let Some(lack) = model.lack(wanted) => Err(lacking(lack)),
+            _ if node.token.kind == JsonTokenKind::Null => Ok(Value::NULL),
+            _ if let Some(unavailable) = model.unavailable(wanted) => Err(unavailable_error(unavailable)),
             known::OBJECT if self.is_in_library => self.untyped(node),
             known::LIST | known::SET => self.collection(node, wanted),
             known::MAP => self.map(node, wanted),
@@ -209,34 +209,34 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn primitive(&mut self, node: &Node, class: ClassId) -> Result {
+    fn primitive(&mut self, node: &JsonNode, class: ClassId) -> Result {
         let (kind, text, declared) = (node.token.kind, &*node.token.text, &self.call.model[class]);
         let number = || decimal::parse(text).filter(|number| number.fractional_digit_count().abs() < 10_000);
         let made = match class {
-            _ if matches!(kind, Kind::StartObject | Kind::StartArray) => {
-                return Err(refusal(self.call, "Illegal value for primitive"));
+            _ if matches!(kind, JsonTokenKind::StartObject | JsonTokenKind::StartArray) => {
+                return Err(json_exception(self.call, "Illegal value for primitive"));
             }
             known::STRING => Some(self.call.new_text(text)),
             known::ID if text.is_empty() => Some(Ok(Value::NULL)),
-            known::ID => match ids::lengthened(text) {
-                Some(id) => Some(id.give(self.call)),
+            known::ID => match ids::to_long_id(text) {
+                Some(id) => Some(id.into_value(self.call)),
                 None => return Err(self.refuse(node, format!("bad id {text}"))),
             },
             known::BOOLEAN => Some(Ok(text.eq_ignore_ascii_case("true").into())),
             known::INTEGER => number().and_then(|number| number.to_i32()).map(|number| Ok(number.into())),
             known::LONG => number().and_then(|number| number.to_i64()).map(|number| Ok(number.into())),
             known::DOUBLE => text.parse::<f64>().ok().map(|number| Ok(number.into())),
-            known::DECIMAL => number().map(|number| number.give(self.call)),
+            known::DECIMAL => number().map(|number| number.into_value(self.call)),
             known::DATE => iso_day(text).map(new_date),
-            known::DATETIME if kind == Kind::Whole => text.parse().ok().map(new_datetime),
+            known::DATETIME if kind == JsonTokenKind::Whole => text.parse().ok().map(new_datetime),
             known::DATETIME => iso_moment(text).map(new_datetime),
             known::TIME => iso_clock(text).map(new_time),
-            known::BLOB => blobs::from_base64(text).ok().map(|bytes| bytes.give(self.call)),
+            known::BLOB => blobs::from_base64(text).ok().map(|bytes| bytes.into_value(self.call)),
             _ => match declared.constants.iter().position(|known| known.eq_ignore_ascii_case(text)) {
                 Some(ordinal) => Some(scalar(class, ordinal as i64)),
                 None => {
                     let message = format!("The type {} has no enum constant: {text}", declared.full_name);
-                    return Err(refusal(self.call, message));
+                    return Err(json_exception(self.call, message));
                 }
             },
         };
@@ -257,8 +257,8 @@ impl Reader<'_, '_> {
         })
     }
 
-    fn collection(&mut self, node: &Node, wanted: TypeId) -> Result {
-        self.expect(node, Kind::StartArray, wanted)?;
+    fn collection(&mut self, node: &JsonNode, wanted: TypeId) -> Result {
+        self.expect(node, JsonTokenKind::StartArray, wanted)?;
         let element = self.call.model.argument(wanted, 0);
         let items: Vec<_> =
             node.children.iter().map(|item| self.value(item, element)).collect::<Result<_>>()?;
@@ -270,8 +270,8 @@ impl Reader<'_, '_> {
         Ok(set)
     }
 
-    fn map(&mut self, node: &Node, wanted: TypeId) -> Result {
-        self.expect(node, Kind::StartObject, wanted)?;
+    fn map(&mut self, node: &JsonNode, wanted: TypeId) -> Result {
+        self.expect(node, JsonTokenKind::StartObject, wanted)?;
         let (model, map) = (self.call.model, self.new_map(wanted));
         for (name, value) in node.fields() {
             let (key, value) =
@@ -281,43 +281,49 @@ impl Reader<'_, '_> {
         Ok(map)
     }
 
-    fn instance(&mut self, node: &Node, class: ClassId) -> Result {
+    fn instance(&mut self, node: &JsonNode, class: ClassId) -> Result {
         let declared = &self.call.model[class];
         if declared.is_abstract || declared.kind == ClassKind::Interface {
-            return Err(refusal(
+            return Err(json_exception(
                 self.call,
                 format!("Cannot deserialize JSON as abstract type: {}", declared.full_name),
             ));
         }
-        self.expect(node, Kind::StartObject, class.into())?;
+        self.expect(node, JsonTokenKind::StartObject, class.into())?;
         let (made, mut is_given) = (self.call.new_instance(class), vec![false; declared.slots.len()]);
         for (name, value) in node.fields() {
             let name = &name.token.text;
-            let Some(place) = declared.slots.iter().rposition(|slot| slot.name.eq_ignore_ascii_case(name))
+            let Some(index) = declared.slots.iter().rposition(|slot| slot.name.eq_ignore_ascii_case(name))
             else {
                 if self.is_strict {
-                    return Err(refusal(self.call, format!("Unknown field: {}.{name}", declared.full_name)));
+                    return Err(json_exception(
+                        self.call,
+                        format!("Unknown field: {}.{name}", declared.full_name),
+                    ));
                 }
                 continue;
             };
-            if std::mem::replace(&mut is_given[place], true) {
-                return Err(refusal(self.call, format!("Duplicate field: {}.{name}", declared.full_name)));
+            if std::mem::replace(&mut is_given[index], true) {
+                return Err(json_exception(
+                    self.call,
+                    format!("Duplicate field: {}.{name}", declared.full_name),
+                ));
             }
-            let slot = &declared.slots[place];
+            let slot = &declared.slots[index];
             let value = self.value(
                 value,
                 if declared.is_library { loosely(value, slot.declared) } else { slot.declared },
             )?;
             match slot.setter {
                 Some(setter) => self.chores.extend([made, (setter.0 as i32).into(), value]),
-                None => self.call.context.set(made.fields().ok_or_else(null_pointer)?, place, value),
+                None => self.call.context.set(made.fields().ok_or_else(null_pointer)?, index, value),
             }
         }
         Ok(made)
     }
 
-    fn record(&mut self, node: &Node, wanted: ClassId) -> Result {
-        self.expect(node, Kind::StartObject, wanted.into())?;
+    fn record(&mut self, node: &JsonNode, wanted: ClassId) -> Result {
+        self.expect(node, JsonTokenKind::StartObject, wanted.into())?;
         let (model, named) =
             (self.call.model, node.field("attributes").and_then(|attributes| attributes.field("type")));
         let is_open = wanted == known::SOBJECT || model[wanted].name == "Name";
@@ -334,7 +340,7 @@ impl Reader<'_, '_> {
             let (name, value) = match object.part(model.without_namespace(&name.token.text)) {
                 Some(part) => {
                     let given = match part {
-                        Part::Children(_) => given.field("records").unwrap_or(given),
+                        ObjectPart::Children(_) => given.field("records").unwrap_or(given),
                         _ => given,
                     };
                     let of = loosely(given, model.part_type(object, part));
@@ -347,7 +353,7 @@ impl Reader<'_, '_> {
                 None if self.is_strict => {
                     let message =
                         format!("No such column '{}' on sobject of type {}", name.token.text, object.name);
-                    return Err(refusal(self.call, message));
+                    return Err(json_exception(self.call, message));
                 }
                 None => continue,
             };

@@ -3,7 +3,7 @@
 
 /// As `JSONToken` names them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum JsonTokenKind {
     StartObject,
     EndObject,
     StartArray,
@@ -17,7 +17,7 @@ pub enum Kind {
     Null,
 }
 
-impl Kind {
+impl JsonTokenKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::StartObject => "START_OBJECT",
@@ -35,47 +35,47 @@ impl Kind {
     }
 }
 
-pub struct Token {
-    pub kind: Kind,
+pub struct JsonToken {
+    pub kind: JsonTokenKind,
     /// A string's has no quotes or escapes.
     pub text: String,
     pub offset: usize,
 }
 
-pub struct Mistake {
+pub struct JsonError {
     pub message: String,
     pub offset: usize,
 }
 
-pub struct Tokens<'a> {
+pub struct JsonTokens<'a> {
     text: &'a str,
     offset: usize,
     /// The kinds of the tokens that began what is not yet closed.
-    open: Vec<Kind>,
-    last: Option<Kind>,
+    open: Vec<JsonTokenKind>,
+    last: Option<JsonTokenKind>,
 }
 
 const A_VALUE: &str = "expected a valid value (number, String, array, object, 'true', 'false' or 'null')";
 
-impl<'a> Tokens<'a> {
+impl<'a> JsonTokens<'a> {
     pub fn new(text: &'a str, offset: usize) -> Self {
         Self { text, offset, open: Vec::new(), last: None }
     }
 
     /// None at the end of the text, when nothing is open.
-    pub fn next(&mut self) -> Result<Option<Token>, Mistake> {
+    pub fn next(&mut self) -> Result<Option<JsonToken>, JsonError> {
         let (inside, mut next) = (self.open.last().copied(), self.skip_space());
         let (closer, end, container) = match inside {
-            Some(Kind::StartObject) => ('}', Kind::EndObject, "OBJECT"),
+            Some(JsonTokenKind::StartObject) => ('}', JsonTokenKind::EndObject, "OBJECT"),
             None if next.is_none() => return Ok(None),
-            _ => (']', Kind::EndArray, "ARRAY"),
+            _ => (']', JsonTokenKind::EndArray, "ARRAY"),
         };
-        let follows_name = self.last == Some(Kind::FieldName);
-        let is_first = matches!(self.last, Some(Kind::StartObject | Kind::StartArray));
+        let follows_name = self.last == Some(JsonTokenKind::FieldName);
+        let is_first = matches!(self.last, Some(JsonTokenKind::StartObject | JsonTokenKind::StartArray));
         match next {
             None => {
                 return Err(
-                    self.mistake(format!("Unexpected end-of-input: expected close marker for {container}"))
+                    self.error(format!("Unexpected end-of-input: expected close marker for {container}"))
                 );
             }
             Some(':') if follows_name => next = self.pass(),
@@ -88,30 +88,30 @@ impl<'a> Tokens<'a> {
                 return Ok(Some(self.token(end, 1)));
             }
             Some(found @ (']' | '}')) => {
-                return Err(self.mistake(format!("Unexpected close marker '{found}': expected '{closer}'")));
+                return Err(self.error(format!("Unexpected close marker '{found}': expected '{closer}'")));
             }
             _ if is_first => {}
             Some(',') => next = self.pass(),
             _ => return Err(self.unexpected(&format!("was expecting comma to separate {container} entries"))),
         }
-        let wants_name = inside == Some(Kind::StartObject) && !follows_name;
+        let wants_name = inside == Some(JsonTokenKind::StartObject) && !follows_name;
         Ok(Some(match next {
             None => {
-                return Err(
-                    self.mistake(format!("Unexpected end-of-input within/between {container} entries"))
-                );
+                return Err(self.error(format!("Unexpected end-of-input within/between {container} entries")));
             }
-            Some('"') => self.string(if wants_name { Kind::FieldName } else { Kind::Text })?,
+            Some('"') => {
+                self.string(if wants_name { JsonTokenKind::FieldName } else { JsonTokenKind::Text })?
+            }
             _ if wants_name => return Err(self.unexpected("was expecting double-quote to start field name")),
             Some(opener @ ('{' | '[')) => {
-                let kind = if opener == '{' { Kind::StartObject } else { Kind::StartArray };
+                let kind = if opener == '{' { JsonTokenKind::StartObject } else { JsonTokenKind::StartArray };
                 self.open.push(kind);
                 self.token(kind, 1)
             }
             Some('-' | '0'..='9') => self.number()?,
-            Some('t') => self.word("true", Kind::True)?,
-            Some('f') => self.word("false", Kind::False)?,
-            Some('n') => self.word("null", Kind::Null)?,
+            Some('t') => self.word("true", JsonTokenKind::True)?,
+            Some('f') => self.word("false", JsonTokenKind::False)?,
+            Some('n') => self.word("null", JsonTokenKind::Null)?,
             Some(']' | '}') => return Err(self.unexpected("expected a value")),
             _ => return Err(self.unexpected(A_VALUE)),
         }))
@@ -132,71 +132,71 @@ impl<'a> Tokens<'a> {
         self.skip_space()
     }
 
-    fn token(&mut self, kind: Kind, length: usize) -> Token {
-        let token = Token { kind, text: self.rest()[..length].into(), offset: self.offset };
+    fn token(&mut self, kind: JsonTokenKind, length: usize) -> JsonToken {
+        let token = JsonToken { kind, text: self.rest()[..length].into(), offset: self.offset };
         (self.offset, self.last) = (self.offset + length, Some(kind));
         token
     }
 
-    fn mistake(&self, message: String) -> Mistake {
-        Mistake { message, offset: self.offset }
+    fn error(&self, message: String) -> JsonError {
+        JsonError { message, offset: self.offset }
     }
 
-    fn unexpected(&self, why: &str) -> Mistake {
+    fn unexpected(&self, why: &str) -> JsonError {
         let found = self
             .rest()
             .chars()
             .next()
             .map_or("end-of-input".into(), |found| format!("character ({})", described(found)));
-        self.mistake(format!("Unexpected {found}: {why}"))
+        self.error(format!("Unexpected {found}: {why}"))
     }
 
-    fn word(&mut self, word: &str, kind: Kind) -> Result<Token, Mistake> {
+    fn word(&mut self, word: &str, kind: JsonTokenKind) -> Result<JsonToken, JsonError> {
         match self.rest().split(|each: char| !each.is_alphanumeric()).next().unwrap_or_default() {
             found if found == word => Ok(self.token(kind, word.len())),
-            found => Err(self.mistake(format!(
+            found => Err(self.error(format!(
                 "Unrecognized token '{found}': was expecting 'null', 'true', 'false' or NaN"
             ))),
         }
     }
 
-    fn number(&mut self) -> Result<Token, Mistake> {
-        let (start, mut kind) = (self.offset, Kind::Whole);
+    fn number(&mut self) -> Result<JsonToken, JsonError> {
+        let (start, mut kind) = (self.offset, JsonTokenKind::Whole);
         self.offset += usize::from(self.rest().starts_with('-'));
         if matches!(self.rest().as_bytes(), [b'0', b'0'..=b'9', ..]) {
-            return Err(self.mistake("Invalid numeric value: Leading zeroes not allowed".into()));
+            return Err(self.error("Invalid numeric value: Leading zeroes not allowed".into()));
         }
         self.digits("expected digit (0-9) to follow minus sign, for valid numeric value")?;
         if self.rest().starts_with('.') {
-            (self.offset, kind) = (self.offset + 1, Kind::Fraction);
+            (self.offset, kind) = (self.offset + 1, JsonTokenKind::Fraction);
             self.digits("Decimal point not followed by a digit")?;
         }
         if let Some(exponent) = self.rest().strip_prefix(['e', 'E']) {
             (self.offset, kind) =
-                (self.offset + 1 + usize::from(exponent.starts_with(['+', '-'])), Kind::Fraction);
+                (self.offset + 1 + usize::from(exponent.starts_with(['+', '-'])), JsonTokenKind::Fraction);
             self.digits("Exponent indicator not followed by a digit")?;
         }
         let end = std::mem::replace(&mut self.offset, start);
         Ok(self.token(kind, end - start))
     }
 
-    fn digits(&mut self, why: &str) -> Result<(), Mistake> {
+    fn digits(&mut self, why: &str) -> Result<(), JsonError> {
         let count = self.rest().bytes().take_while(u8::is_ascii_digit).count();
         self.offset += count;
         if count == 0 { Err(self.unexpected(why)) } else { Ok(()) }
     }
 
-    fn string(&mut self, kind: Kind) -> Result<Token, Mistake> {
+    fn string(&mut self, kind: JsonTokenKind) -> Result<JsonToken, JsonError> {
         let (mut token, mut units) = (self.token(kind, 1), Vec::new());
         loop {
             let Some(next) = self.rest().chars().next() else {
-                return Err(self.mistake(
+                return Err(self.error(
                     "Unexpected end-of-input: was expecting closing quote for a string value".into(),
                 ));
             };
             if next < ' ' {
                 let why = "has to be escaped using backslash to be included in string value";
-                return Err(self.mistake(format!("Illegal unquoted character ({}): {why}", described(next))));
+                return Err(self.error(format!("Illegal unquoted character ({}): {why}", described(next))));
             }
             self.offset += next.len_utf8();
             match next {
@@ -206,11 +206,11 @@ impl<'a> Tokens<'a> {
             }
         }
         token.text = String::from_utf16(&units)
-            .map_err(|_| self.mistake("Unpaired surrogate in a string value".into()))?;
+            .map_err(|_| self.error("Unpaired surrogate in a string value".into()))?;
         Ok(token)
     }
 
-    fn escape(&mut self) -> Result<u16, Mistake> {
+    fn escape(&mut self) -> Result<u16, JsonError> {
         let (unit, length) = match self.rest().chars().next() {
             Some(same @ ('"' | '\\' | '/')) => (same as u16, 1),
             Some('b') => (8, 1),
@@ -225,9 +225,9 @@ impl<'a> Tokens<'a> {
                 (unit, 5)
             }
             Some(other) => {
-                return Err(self.mistake(format!("Unrecognized character escape {}", described(other))));
+                return Err(self.error(format!("Unrecognized character escape {}", described(other))));
             }
-            None => return Err(self.mistake("Unexpected end-of-input in character escape sequence".into())),
+            None => return Err(self.error("Unexpected end-of-input in character escape sequence".into())),
         };
         self.offset += length;
         Ok(unit)
@@ -242,8 +242,8 @@ fn described(character: char) -> String {
     }
 }
 
-impl Mistake {
-    /// The platform gives the place in one form when it reads with a type, and in another when it does not.
+impl JsonError {
+    /// The platform gives the position in one form when it reads with a type, and in another when it does not.
     pub fn located(&self, text: &str, is_typed: bool) -> String {
         let before = &text[..self.offset];
         let (line, column) =

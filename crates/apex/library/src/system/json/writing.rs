@@ -10,22 +10,22 @@ use base64::Engine;
 use wavestep_apex_compiler::schema::Object;
 use wavestep_apex_compiler::{ClassKind, known};
 use wavestep_apex_runtime::blobs::{BASE64, bytes_of};
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::exceptions::unsupported;
 use wavestep_apex_runtime::formatting::{push_plain, symbol};
-use wavestep_apex_runtime::native::{Give, Result};
+use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_apex_runtime::records::populated;
 use wavestep_vm::{Fault, Kind, Value};
 
-use super::{DEEPEST, has_open_fields, no_such_json, refusal};
+use super::{DEEPEST, has_open_fields, json_exception, no_such_json};
 
 const RECORDS_PATH: &str = "/services/data/v65.0/sobjects";
 
 /// The answers are threes: an instance, a getter and its result. Gives the text, or else pairs of the first two.
-pub fn write(call: &mut Call) -> Result {
+pub fn write(call: &mut NativeCall) -> Result {
     let key = |three: &[Value]| Some(((three[0].address(), three[1].as_int()?), three[2]));
     let answers = call.items(2)?.chunks(3).filter_map(key).collect();
-    let mut writer = Writer {
+    let mut writer = JsonWriter {
         call,
         omits_nulls: call.boolean(1)?,
         answers,
@@ -34,12 +34,12 @@ pub fn write(call: &mut Call) -> Result {
         out: String::new(),
     };
     writer.value(call.value(0))?;
-    let Writer { asked, out, .. } = writer;
-    if asked.is_empty() { out.give(call) } else { call.new_list(known::OBJECT, asked) }
+    let JsonWriter { asked, out, .. } = writer;
+    if asked.is_empty() { out.into_value(call) } else { call.new_list(known::OBJECT, asked) }
 }
 
-struct Writer<'a> {
-    call: &'a Call<'a>,
+struct JsonWriter<'a> {
+    call: &'a NativeCall<'a>,
     omits_nulls: bool,
     answers: HashMap<(u32, i32), Value>,
     asked: Vec<Value>,
@@ -48,7 +48,7 @@ struct Writer<'a> {
     out: String,
 }
 
-impl Writer<'_> {
+impl JsonWriter<'_> {
     fn value(&mut self, value: Value) -> Result<()> {
         let (model, heap, class) = (self.call.model, self.call.heap(), value.class());
         match value.kind() {
@@ -70,7 +70,7 @@ impl Writer<'_> {
             }
             Kind::List | Kind::Map | Kind::Instance => {
                 if self.open.len() == DEEPEST || self.open.iter().any(|open| open.is_same_object(value)) {
-                    return Err(refusal(self.call, "Cycle detected"));
+                    return Err(json_exception(self.call, "Cycle detected"));
                 }
                 self.open.push(value);
                 self.object(value)?;
@@ -106,7 +106,7 @@ impl Writer<'_> {
     fn key(&self, key: Value) -> Result<String> {
         let (model, mut text) = (self.call.model, String::new());
         match key.kind() {
-            Kind::Null => return Err(refusal(self.call, "Null key for a Map not allowed in JSON")),
+            Kind::Null => return Err(json_exception(self.call, "Null key for a Map not allowed in JSON")),
             Kind::List | Kind::Map | Kind::Instance => {
                 return Err(unsupported("a Map whose keys are objects, as JSON"));
             }

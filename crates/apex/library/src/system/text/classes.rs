@@ -2,7 +2,7 @@
 
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 use wavestep_apex_compiler::known;
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::natives;
 
@@ -49,7 +49,7 @@ fn is_made_of(text: &str, is_wanted: impl Fn(char) -> bool) -> bool {
     !text.is_empty() && text.chars().all(is_wanted)
 }
 
-fn split_by_category(call: &mut Call, keeps_words: bool) -> Result {
+fn split_by_category(call: &mut NativeCall, keeps_words: bool) -> Result {
     let (mut runs, mut previous) = (Vec::<String>::new(), None);
     for character in call.text(0)?.chars() {
         let category = character.general_category();

@@ -1,10 +1,10 @@
 //! The members of `String` that make one text from another.
 
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::exceptions::string_exception;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::natives;
-use wavestep_apex_runtime::utf16::{Units, half_a_pair};
+use wavestep_apex_runtime::utf16::{Utf16Text, half_a_pair};
 use wavestep_vm::Fault;
 
 use super::classes::is_space;
@@ -15,14 +15,14 @@ natives! {
     "String" {
         "String substring(Integer start)" => |c| substring(c)?.to_owned(),
         "String substring(Integer start, Integer stop)" => |c| substring(c)?.to_owned(),
-        "String left(Integer length)" => |c| Units::at(c, 0)?.slice(0, c.long(1)?)?.to_owned(),
+        "String left(Integer length)" => |c| Utf16Text::at(c, 0)?.slice(0, c.long(1)?)?.to_owned(),
         "String right(Integer length)" => |c| {
-            let own = Units::at(c, 0)?;
+            let own = Utf16Text::at(c, 0)?;
             own.slice(own.length() - c.long(1)?, own.length())?.to_owned()
         },
         "String mid(Integer start, Integer length)" => |c| {
             let start = c.long(1)?.max(0);
-            Units::at(c, 0)?.slice(start, start + c.long(2)?)?.to_owned()
+            Utf16Text::at(c, 0)?.slice(start, start + c.long(2)?)?.to_owned()
         },
         "String substringAfter(String separator)" => |c| edit(c, |own, part| own.split_once(part).map_or("", |halves| halves.1)),
         "String substringAfterLast(String separator)" => |c| edit(c, |own, part| own.rsplit_once(part).map_or("", |halves| halves.1)),
@@ -66,10 +66,10 @@ natives! {
         "String rightPad(Integer length, String padding)" => |c| pad(c, |_| 0),
         "String center(Integer length)" => |c| pad(c, |missing| missing / 2),
         "String center(Integer length, String padding)" => |c| pad(c, |missing| missing / 2),
-        "String abbreviate(Integer width)" => |c| abbreviate(Units::at(c, 0)?, c.long(1)?, 0),
-        "String abbreviate(Integer width, Integer offset)" => |c| abbreviate(Units::at(c, 0)?, c.long(1)?, c.long(2)?),
+        "String abbreviate(Integer width)" => |c| abbreviate(Utf16Text::at(c, 0)?, c.long(1)?, 0),
+        "String abbreviate(Integer width, Integer offset)" => |c| abbreviate(Utf16Text::at(c, 0)?, c.long(1)?, c.long(2)?),
         "String overlay(String overlay, Integer start, Integer stop)" => |c| {
-            let (own, start, stop) = (Units::at(c, 0)?, c.long(2)?, c.long(3)?);
+            let (own, start, stop) = (Utf16Text::at(c, 0)?, c.long(2)?, c.long(3)?);
             [own.slice(0, start.min(stop))?, c.text(1).unwrap_or_default(), own.slice(start.max(stop), own.length())?].concat()
         },
         "static String fromCharArray(List<Integer> characters)" => |c| from_characters(c),
@@ -86,10 +86,10 @@ natives! {
     }
 }
 
-pub fn substring<'a>(call: &'a Call) -> Result<&'a str> {
-    let (own, start) = (Units::at(call, 0)?, call.long(1)?);
+pub fn substring<'a>(call: &'a NativeCall) -> Result<&'a str> {
+    let (own, start) = (Utf16Text::at(call, 0)?, call.long(1)?);
     let length = own.length();
-    match call.optional(2, Call::long)?.unwrap_or(length) {
+    match call.optional(2, NativeCall::long)?.unwrap_or(length) {
         _ if !(0..=length).contains(&start) => {
             Err(string_exception(format!("Starting position out of bounds: {start}")))
         }
@@ -100,7 +100,7 @@ pub fn substring<'a>(call: &'a Call) -> Result<&'a str> {
     }
 }
 
-fn edit(call: &Call, part_of: impl for<'a> Fn(&'a str, &str) -> &'a str) -> Result<String> {
+fn edit(call: &NativeCall, part_of: impl for<'a> Fn(&'a str, &str) -> &'a str) -> Result<String> {
     Ok(part_of(call.text(0)?, call.text(1)?).to_owned())
 }
 
@@ -109,7 +109,7 @@ fn between(text: &str, open: &str, close: &str) -> Option<String> {
 }
 
 /// Turkish and Azerbaijani have an i with a dot and one without, in both cases.
-fn dotted(call: &Call, changes: [(char, &str); 2]) -> Result<String> {
+fn dotted(call: &NativeCall, changes: [(char, &str); 2]) -> Result<String> {
     let (own, language) = (call.text(0)?.to_owned(), call.text(1)?.split('_').next().unwrap_or_default());
     if !["tr", "az"].contains(&language) {
         return Ok(own);
@@ -134,16 +134,16 @@ fn repeat(text: &str, separator: &str, times: i64) -> Result<String> {
 }
 
 /// `on_left` says how much of what is missing goes before the text.
-fn pad(call: &Call, on_left: fn(usize) -> usize) -> Result<String> {
+fn pad(call: &NativeCall, on_left: fn(usize) -> usize) -> Result<String> {
     let (own, padding) =
-        (Units::at(call, 0)?, call.text(2).ok().filter(|text| !text.is_empty()).unwrap_or(" "));
+        (Utf16Text::at(call, 0)?, call.text(2).ok().filter(|text| !text.is_empty()).unwrap_or(" "));
     let missing = (call.long(1)? - own.length()).max(0) as usize;
     Fault::unless_text_fits(missing)?;
     let (filler, before) = (|count| padding.chars().cycle().take(count), on_left(missing));
     Ok(filler(before).chain(own.text.chars()).chain(filler(missing - before)).collect())
 }
 
-fn abbreviate(own: Units, width: i64, offset: i64) -> Result<String> {
+fn abbreviate(own: Utf16Text, width: i64, offset: i64) -> Result<String> {
     let length = own.length();
     let offset = offset.min(length - (width - 3));
     Ok(match width {
@@ -157,7 +157,7 @@ fn abbreviate(own: Units, width: i64, offset: i64) -> Result<String> {
 }
 
 /// Takes UTF-16 units and whole code points alike.
-fn from_characters(call: &Call) -> Result<String> {
+fn from_characters(call: &NativeCall) -> Result<String> {
     let mut units = Vec::new();
     for item in call.items(0)? {
         let code = item.as_int().ok_or_else(wavestep_apex_runtime::exceptions::null_pointer)?;

@@ -14,8 +14,8 @@ natives! {
         "String escapeJava()" => |c| with_backslashes(c.text(0)?, "\"\\"),
         "String escapeEcmaScript()" => |c| with_backslashes(c.text(0)?, "\"\\'/"),
         "String escapeUnicode()" => |c| {
-            let spell = |unit: u16| if unit < 0x80 { char::from(unit as u8).into() } else { format!("\\u{unit:04X}") };
-            c.text(0)?.encode_utf16().map(spell).collect::<String>()
+            let escape = |unit: u16| if unit < 0x80 { char::from(unit as u8).into() } else { format!("\\u{unit:04X}") };
+            c.text(0)?.encode_utf16().map(escape).collect::<String>()
         },
         "String unescapeJava()" => |c| without_backslashes(c.text(0)?, true),
         "String unescapeEcmaScript()" => |c| without_backslashes(c.text(0)?, true),

@@ -38,10 +38,10 @@ fn placeholder(rest: &mut impl Iterator<Item = char>) -> Result<String> {
 fn argument(placeholder: &str, arguments: &[&str]) -> Result<String> {
     let mut parts = placeholder.split(',');
     let (number, kind) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default().trim());
-    let place: usize =
+    let index: usize =
         number.parse().map_err(|_| string_exception(format!("can't parse argument number: {number}")))?;
-    match (kind, arguments.get(place)) {
-        ("" | "number" | "choice" | "date" | "time", None) => Ok(format!("{{{place}}}")),
+    match (kind, arguments.get(index)) {
+        ("" | "number" | "choice" | "date" | "time", None) => Ok(format!("{{{index}}}")),
         ("", Some(&text)) => Ok(text.to_owned()),
         ("number" | "choice", _) => Err(string_exception("Cannot format given Object as a Number")),
         ("date" | "time", _) => Err(string_exception("Cannot format given Object as a Date")),

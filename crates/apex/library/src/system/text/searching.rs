@@ -1,15 +1,15 @@
 //! The members of `String` that measure, compare and find.
 
 use wavestep_apex_compiler::known;
-use wavestep_apex_runtime::call::Call;
+use wavestep_apex_runtime::call::NativeCall;
 use wavestep_apex_runtime::exceptions::string_exception;
 use wavestep_apex_runtime::native::Result;
 use wavestep_apex_runtime::natives;
-use wavestep_apex_runtime::utf16::Units;
+use wavestep_apex_runtime::utf16::Utf16Text;
 
 natives! {
     "String" {
-        "Integer length()" => |c| Units::at(c, 0)?.length() as i32,
+        "Integer length()" => |c| Utf16Text::at(c, 0)?.length() as i32,
         "Integer charAt(Integer index)" => |c| i32::from(unit(c, c.long(1)?)?),
         "Integer codePointAt(Integer index)" => |c| {
             let (first, second) = (unit(c, c.long(1)?)?, unit(c, c.long(1)? + 1).ok());
@@ -26,7 +26,7 @@ natives! {
             c.new_list(known::INTEGER, units)
         },
         "Integer compareTo(String other)" => |c| {
-            let (left, right) = (Units::at(c, 0)?, Units::at(c, 1)?);
+            let (left, right) = (Utf16Text::at(c, 0)?, Utf16Text::at(c, 1)?);
             let differing = left.text.encode_utf16().zip(right.text.encode_utf16()).find(|(a, b)| a != b);
             differing.map_or_else(|| (left.length() - right.length()) as i32, |(a, b)| i32::from(a) - i32::from(b))
         },
@@ -52,7 +52,7 @@ natives! {
         "Integer indexOfChar(Integer character, Integer start)" => |c| character(c)?.map_or(Ok(-1), |part| first(c, c.text(0)?, &part)),
         "Integer indexOfAny(String characters)" => |c| first_where(c, true),
         "Integer indexOfAnyBut(String characters)" => |c| if c.text(1)?.is_empty() { -1 } else { first_where(c, false)? },
-        "Integer indexOfDifference(String other)" => |c| match (Units::at(c, 0)?, c.text(1)?) {
+        "Integer indexOfDifference(String other)" => |c| match (Utf16Text::at(c, 0)?, c.text(1)?) {
             (own, other) if own.text == other => -1,
             (own, other) => own.index(common_prefix(own.text, other).len()),
         },
@@ -91,9 +91,9 @@ pub fn folded(text: &str) -> String {
     text.chars().map(fold).collect()
 }
 
-fn unit(call: &Call, index: i64) -> Result<u16> {
+fn unit(call: &NativeCall, index: i64) -> Result<u16> {
     let message = || string_exception(format!("Specified index is invalid: {index}"));
-    Units::at(call, 0)?.unit(index).ok_or_else(message)
+    Utf16Text::at(call, 0)?.unit(index).ok_or_else(message)
 }
 
 fn paired(first: u16, second: u16) -> Option<i32> {
@@ -104,31 +104,31 @@ fn paired(first: u16, second: u16) -> Option<i32> {
         .map(|found| found as i32)
 }
 
-fn offset_by_code_points(call: &Call) -> Result<i32> {
-    let (own, index, count) = (Units::at(call, 0)?, call.long(1)?, call.long(2)?);
+fn offset_by_code_points(call: &NativeCall) -> Result<i32> {
+    let (own, index, count) = (Utf16Text::at(call, 0)?, call.long(1)?, call.long(2)?);
     let starts: Vec<usize> =
         own.text.char_indices().map(|(offset, _)| offset).chain([own.text.len()]).collect();
     let offset = own.offset(index);
-    let place = starts.partition_point(|&start| start < offset) as i64 + count;
-    match usize::try_from(place).ok().and_then(|place| starts.get(place)) {
+    let position = starts.partition_point(|&start| start < offset) as i64 + count;
+    match usize::try_from(position).ok().and_then(|position| starts.get(position)) {
         Some(&offset) if (0..=own.length()).contains(&index) => Ok(own.index(offset)),
         _ => Err(string_exception(format!("Specified index is invalid: {index}"))),
     }
 }
 
-fn character(call: &Call) -> Result<Option<String>> {
+fn character(call: &NativeCall) -> Result<Option<String>> {
     Ok(u32::try_from(call.long(1)?).ok().and_then(char::from_u32).map(String::from))
 }
 
 /// The text is the receiver's, perhaps folded.
-fn first(call: &Call, text: &str, part: &str) -> Result<i32> {
-    let own = Units::at(call, 0)?;
-    let start = own.offset(call.optional(2, Call::long)?.unwrap_or(0));
+fn first(call: &NativeCall, text: &str, part: &str) -> Result<i32> {
+    let own = Utf16Text::at(call, 0)?;
+    let start = own.offset(call.optional(2, NativeCall::long)?.unwrap_or(0));
     Ok(text[start..].find(part).map_or(-1, |offset| own.index(start + offset)))
 }
 
-fn last(call: &Call, text: &str, part: &str) -> Result<i32> {
-    let (own, latest) = (Units::at(call, 0)?, call.optional(2, Call::long)?.unwrap_or(i64::MAX));
+fn last(call: &NativeCall, text: &str, part: &str) -> Result<i32> {
+    let (own, latest) = (Utf16Text::at(call, 0)?, call.optional(2, NativeCall::long)?.unwrap_or(i64::MAX));
     if latest < 0 {
         return Ok(-1);
     }
@@ -139,8 +139,8 @@ fn last(call: &Call, text: &str, part: &str) -> Result<i32> {
 }
 
 /// The first character that is among the argument's, or else the first that is not.
-fn first_where(call: &Call, is_among: bool) -> Result<i32> {
-    let (own, characters) = (Units::at(call, 0)?, call.text(1)?);
+fn first_where(call: &NativeCall, is_among: bool) -> Result<i32> {
+    let (own, characters) = (Utf16Text::at(call, 0)?, call.text(1)?);
     Ok(own.text.find(|each| characters.contains(each) == is_among).map_or(-1, |offset| own.index(offset)))
 }
 

@@ -1,4 +1,4 @@
-//! What can be both read and assigned: variables, fields, properties, elements and the fields of records.
+//! Lvalues, which can be both read and assigned: variables, fields, properties, elements and the fields of records.
 
 use wavestep_apex_syntax::tree::{self as syntax, Binary, Span};
 use wavestep_vm::tree::{Expression, Form, Slot};
@@ -8,7 +8,7 @@ use super::{Checker, Typed, at, text, typed};
 use crate::{Checked, Field, Role, Storage, TypeId, known, refuse};
 
 #[derive(Clone)]
-pub struct Place<'a> {
+pub struct Lvalue<'a> {
     pub access: Access<'a>,
     /// What it is part of, and then its index.
     pub operands: Vec<Expression>,
@@ -33,8 +33,8 @@ pub enum Access<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn read(&mut self, place: Place, span: &Span) -> Checked<Typed> {
-        let Place { access, mut operands, of } = place;
+    pub(super) fn read(&mut self, lvalue: Lvalue, span: &Span) -> Checked<Typed> {
+        let Lvalue { access, mut operands, of } = lvalue;
         let code = match access {
             Access::Local { slot, .. } => at(Form::Variable(Slot::Local(slot)), span),
             Access::Element => at(Form::Element(exactly(operands)), span),
@@ -61,9 +61,9 @@ impl<'a> Checker<'a> {
         Ok(Typed { code, of })
     }
 
-    /// It gives the value, which has the place's type.
-    fn write(&mut self, place: Place, value: Expression, span: &Span) -> Checked<Typed> {
-        let Place { access, mut operands, of } = place;
+    /// It gives the value, which has the lvalue's type.
+    fn write(&mut self, lvalue: Lvalue, value: Expression, span: &Span) -> Checked<Typed> {
+        let Lvalue { access, mut operands, of } = lvalue;
         let assign = |slot, value| at(Form::Assign(slot, Box::new(value)), span);
         let code = match access {
             Access::Local { is_fixed: true, .. } if !self.sees_all => {
@@ -141,30 +141,30 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The place, or else the failure that stands for it.
-    fn target(&mut self, tree: &syntax::Expression) -> Checked<Result<Place<'a>, Typed>> {
+    /// The lvalue, or else the failure that stands for it.
+    fn target(&mut self, tree: &syntax::Expression) -> Checked<Result<Lvalue<'a>, Typed>> {
         let mut tree = tree;
         while let syntax::ExpressionKind::Bracketed(inner) = &tree.kind {
             tree = inner;
         }
         match self.subject(tree)? {
-            Subject::Place(place) => Ok(Ok(place)),
+            Subject::Lvalue(lvalue) => Ok(Ok(lvalue)),
             other => match self.value_of(other, &tree.span)? {
-                value if self.model.lack(value.of).is_some() => Ok(Err(value)),
+                value if self.model.unavailable(value.of).is_some() => Ok(Err(value)),
                 _ => refuse(&tree.span, "Expression cannot be assigned"),
             },
         }
     }
 
-    /// Makes it one that can be read and then written, with its operands worked out once.
-    fn pin(&mut self, place: Place<'a>) -> Place<'a> {
+    /// Makes it one that can be read and then written, with its operands evaluated once.
+    fn pin(&mut self, lvalue: Lvalue<'a>) -> Lvalue<'a> {
         let is_this = |operand: &Expression| matches!(operand.form, Form::Variable(Slot::Local(0)));
         let has_this = !self.method.is_static && !self.sees_all;
-        let operands = place
+        let operands = lvalue
             .operands
             .into_iter()
             .map(|each| if has_this && is_this(&each) { each } else { self.hold(each) });
-        Place { operands: operands.collect(), ..place }
+        Lvalue { operands: operands.collect(), ..lvalue }
     }
 
     pub(super) fn assign(
@@ -174,18 +174,18 @@ impl<'a> Checker<'a> {
         value: &syntax::Expression,
         span: &Span,
     ) -> Checked<Typed> {
-        let (place, mut value) = (self.target(target)?, self.expression(value)?);
-        let mut place = match place {
-            Ok(place) => place,
+        let (lvalue, mut value) = (self.target(target)?, self.expression(value)?);
+        let mut lvalue = match lvalue {
+            Ok(lvalue) => lvalue,
             Err(failure) => return Ok(failure),
         };
         if let Some(operator) = operator {
-            place = self.pin(place);
-            let old = self.read(place.clone(), &target.span)?;
+            lvalue = self.pin(lvalue);
+            let old = self.read(lvalue.clone(), &target.span)?;
             value = self.binary(operator, old, value, span)?;
         }
-        let value = self.convert(value, place.of)?;
-        self.write(place, value, span)
+        let value = self.convert(value, lvalue.of)?;
+        self.write(lvalue, value, span)
     }
 
     pub(super) fn step(
@@ -195,11 +195,11 @@ impl<'a> Checker<'a> {
         gives_new: bool,
         span: &Span,
     ) -> Checked<Typed> {
-        let place = match self.target(target)? {
-            Ok(place) => self.pin(place),
+        let lvalue = match self.target(target)? {
+            Ok(lvalue) => self.pin(lvalue),
             Err(failure) => return Ok(failure),
         };
-        let mut old = self.read(place.clone(), &target.span)?;
+        let mut old = self.read(lvalue.clone(), &target.span)?;
         if crate::relations::is_text(old.of) {
             return refuse(
                 span,
@@ -211,7 +211,7 @@ impl<'a> Checker<'a> {
         }
         let new =
             self.binary(operator, old.clone(), typed(Form::Immediate(1.into()), known::INTEGER, span), span)?;
-        let written = self.write(place, new.code, span)?;
+        let written = self.write(lvalue, new.code, span)?;
         Ok(if gives_new {
             written
         } else {
