@@ -37,7 +37,7 @@ pub struct Parsed {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FileOrigin {
-    /// In this namespace.
+    /// A class of the system library, in this namespace.
     Library(&'static str),
     Project,
     /// It stands in for a managed package's class, in this namespace or in none.

@@ -15,10 +15,10 @@ use crate::types::{Type, TypeId, Types, Unavailable};
 #[derive(Default)]
 pub struct Model {
     pub(crate) classes: Vec<Class>,
-    /// By function.
+    /// Indexed by function.
     pub(crate) methods: Vec<Method>,
     pub(crate) types: Types,
-    /// The top-level classes in lower case: the project's bare, and the library's after their namespace.
+    /// The top-level classes by name in lower case. A library class's name starts with its namespace.
     pub(crate) names: FxHashMap<String, ClassId>,
     /// The project's classes that do not parse.
     pub(crate) broken: FxHashMap<String, Unavailable>,
@@ -31,15 +31,15 @@ pub struct Model {
     pub triggers: Vec<Trigger>,
     /// The methods that have `SeeAllData`, or whose class has.
     pub tests_with_all_data: FxHashSet<FunctionId>,
-    /// The project's own, or empty.
+    /// The project's namespace, or empty if it has none.
     pub namespace: String,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Class {
-    /// Without its outer class or namespace.
+    /// The name without its outer class or namespace.
     pub name: String,
-    /// As `Type.getName()` gives it.
+    /// The name as `Type.getName()` returns it.
     pub full_name: String,
     pub kind: ClassKind,
     pub source: SourceId,
@@ -50,7 +50,7 @@ pub struct Class {
     pub is_abstract: bool,
     pub is_virtual: bool,
     pub is_test: bool,
-    /// Its own word, such as `with sharing`.
+    /// The sharing modifier that it declares, such as `with sharing`.
     pub sharing: Option<Modifier>,
     pub outer: Option<ClassId>,
     pub inner: Vec<ClassId>,
@@ -60,17 +60,17 @@ pub struct Class {
     /// It extends a class that wavestep does not have.
     pub unavailable_parent: Option<Unavailable>,
     pub parameters: Vec<String>,
-    /// Its own, static or not.
+    /// The fields that it declares, static or not.
     pub fields: Vec<Field>,
     /// What an instance holds, with the inherited first.
     pub slots: Vec<Field>,
-    /// Its own, in source order.
+    /// The methods that it declares, in source order.
     pub methods: Vec<FunctionId>,
     pub constructors: Vec<FunctionId>,
     pub constants: Vec<String>,
-    /// What sets up its statics, and which hidden global says that it has begun.
+    /// The function that sets up its statics, and the hidden global that says whether that has begun.
     pub initializer: Option<(FunctionId, usize)>,
-    /// What gives the fields of an instance their first values, inherited ones first. It may be inherited.
+    /// The function that gives an instance's fields their first values, inherited ones first. It may be inherited.
     pub field_initializer: Option<FunctionId>,
     /// Each method that can be called on an instance, and what then runs.
     pub dispatch: Vec<(FunctionId, FunctionId)>,
@@ -122,7 +122,7 @@ pub struct Field {
     /// None if it has no such accessor.
     pub readable: Option<Visibility>,
     pub writable: Option<Visibility>,
-    /// Those accessors that have a body.
+    /// The getter and the setter are None unless they have a body.
     pub getter: Option<FunctionId>,
     pub setter: Option<FunctionId>,
 }
@@ -177,7 +177,7 @@ pub struct Trigger {
     pub object: String,
     /// A bit for each constant of `TriggerOperation`.
     pub events: u8,
-    /// Or else why it does not parse.
+    /// The trigger's body, or its syntax error.
     pub function: Result<FunctionId, String>,
 }
 
@@ -223,7 +223,7 @@ impl Model {
         self[class].outer.unwrap_or(class)
     }
 
-    /// Its own or an inherited one.
+    /// Finds a field that the class declares or inherits.
     pub fn field(&self, class: ClassId, name: &str) -> Option<&Field> {
         self.lineage(class)
             .flat_map(|class| &self[class].fields)
@@ -240,7 +240,7 @@ impl Model {
         self[class].constants.iter().position(|constant| constant == name)
     }
 
-    /// Its own.
+    /// The methods with this name that the class itself declares.
     pub fn methods_named<'a>(&'a self, class: ClassId, name: &'a str) -> impl Iterator<Item = FunctionId> {
         self[class].methods.iter().copied().filter(move |&id| self[id].name.eq_ignore_ascii_case(name))
     }
@@ -265,7 +265,7 @@ impl Model {
         found.map(|(class, ..)| class)
     }
 
-    /// As a stack shows it.
+    /// A function's name as a stack trace shows it.
     pub fn function_name(&self, function: FunctionId) -> String {
         let (method, class) = (&self[function], &self[self[function].class]);
         if matches!(class.kind, ClassKind::Script | ClassKind::Trigger) {

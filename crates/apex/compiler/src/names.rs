@@ -9,12 +9,12 @@ use crate::{Checked, Diagnostics, Model, Type, TypeId, Unavailable, Visibility, 
 const DEEPEST_NAME: usize = 32;
 
 impl Model {
-    /// By its namespace and name, such as `System.JSONException` or `Schema.Account`.
+    /// Finds a library class by its namespace and name, such as `System.JSONException` or `Schema.Account`.
     pub fn library_class(&self, name: &str) -> Option<ClassId> {
         self.names.get(&name.to_ascii_lowercase()).copied()
     }
 
-    /// The name may start with the project's namespace.
+    /// Finds an sObject type. The name may start with the project's namespace.
     pub fn record_class(&self, name: &str) -> Option<ClassId> {
         self.library_class(&format!("schema.{}", self.without_namespace(name)))
             .filter(|&id| matches!(self[id].kind, crate::ClassKind::Record(_)))
@@ -55,7 +55,7 @@ impl Model {
             .then(|| self.generic(class, &arguments))
     }
 
-    /// What stands in the way of a name that no class has, if it is more than a mistake.
+    /// Why no class has this name: wavestep lacks it, or it does not parse. None if the name is simply wrong.
     pub fn unavailable_at(&self, path: &[&str]) -> Option<Unavailable> {
         let first = path[0].to_lowercase();
         let qualified = || self.broken.get(&path.get(..2)?.join(".").to_lowercase());
@@ -78,7 +78,7 @@ impl Model {
         inner.copied().find(|&inner| self[inner].name.eq_ignore_ascii_case(key))
     }
 
-    /// The names are in lower case.
+    /// Finds the class that a path of lower-case names means inside `within`.
     pub(crate) fn class_at(&self, path: &[&str], within: Option<ClassId>) -> Option<ClassId> {
         let in_library = within.is_some_and(|class| self[class].is_library);
         let descend =

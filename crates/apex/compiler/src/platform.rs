@@ -3,10 +3,10 @@
 /// The namespaces, the types of `System` and `Schema`, and the standard objects that code often names.
 const NAMES: &str = include_str!("platform.txt");
 
-/// The platform makes an object with each of these endings for many others.
+/// The platform makes companion objects with these endings, such as `AccountShare`.
 const ENDINGS: [&str; 4] = ["history", "share", "feed", "changeevent"];
 
-/// The name is in lower case.
+/// Whether the platform may have this name, which is in lower case.
 pub fn has(name: &str) -> bool {
     let is_listed = |name: &str| lists(NAMES, name);
     name.contains("__")

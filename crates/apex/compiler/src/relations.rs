@@ -19,7 +19,7 @@ impl Model {
         self.types.intern(Type::Unknown(unavailable))
     }
 
-    /// `Object` for a type parameter and for an unknown type.
+    /// A type's class. That is `Object` for a type parameter and for an unknown type.
     pub fn class_of(&self, id: TypeId) -> ClassId {
         if let Type::Class(class, _) = self[id] { class } else { known::OBJECT }
     }
@@ -28,7 +28,7 @@ impl Model {
         if let Type::Class(_, arguments) = &self[id] { arguments } else { &[] }
     }
 
-    /// `Object` if it has none at this index.
+    /// A type argument, or `Object` if the type has none at this index.
     pub fn argument(&self, id: TypeId, index: usize) -> TypeId {
         self.arguments(id).get(index).copied().unwrap_or(known::OBJECT.into())
     }
@@ -116,7 +116,7 @@ impl Model {
             && element(to).is_some_and(|element| self.object(self.class_of(element)).is_some())
     }
 
-    /// So too as the values of a map or the items of a list.
+    /// Whether records are narrowed in the same way inside the values of a map or the items of a list.
     pub fn narrows_inner_records(&self, from: TypeId, to: TypeId) -> bool {
         let (Some((found, keys)), Some((wanted, other_keys))) =
             (self.arguments(from).split_last(), self.arguments(to).split_last())
@@ -185,12 +185,12 @@ impl Model {
         }
     }
 
-    /// As `Type.getName()` gives it.
+    /// A type's name as `Type.getName()` returns it.
     pub fn type_name(&self, id: TypeId) -> String {
         self.format_type(id, "Object")
     }
 
-    /// As the message of a failed cast has it.
+    /// A type's name as the message of a failed cast shows it.
     pub fn runtime_name(&self, id: TypeId) -> String {
         let class = &self[self.class_of(id)];
         match class.parent {

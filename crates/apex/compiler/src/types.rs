@@ -42,7 +42,7 @@ const PAGE: usize = 256;
 
 type TypePage = OnceLock<Box<[OnceLock<Type>]>>;
 
-/// Reading takes no lock.
+/// The table of types. Reading it takes no lock.
 pub struct Types {
     pages: Vec<TypePage>,
     numbers: Mutex<FxHashMap<Type, TypeId>>,

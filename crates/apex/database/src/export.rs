@@ -38,7 +38,7 @@ pub fn stored_rows(machine: &Machine, model: &Model, class: ClassId) -> Option<V
     table().map(|table| heap[table].entries().map(row).collect())
 }
 
-/// What a field of this kind must be given, if the text is not that.
+/// Describes the format that a field of this kind needs. Returns None if the text already has it.
 pub fn expected_format(kind: ColumnKind, text: &str) -> Option<&'static str> {
     /// A field has at most 18 digits, and the Bulk API writes a large one with an exponent.
     const LONGEST_NUMBER: usize = 40;

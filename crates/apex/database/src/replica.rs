@@ -20,10 +20,10 @@ use crate::storage::tables::{StorageState, Tables};
 /// A value outside any heap.
 #[derive(Clone, Debug)]
 pub enum DetachedValue {
-    /// Not an object.
+    /// A value that is not an object.
     Plain(Plain),
     List(Vec<DetachedValue>),
-    /// With the name of its object or class.
+    /// A record or an instance, with the name of its object or class.
     Record(String, DetachedFields),
 }
 
@@ -37,7 +37,7 @@ pub struct Replica<'a> {
 }
 
 impl<'a> Replica<'a> {
-    /// It is as a `Store` that was first opened at `began`, but for the fields that are given.
+    /// Makes a `Store` as if it were first opened at `began`, and then sets the given fields of it.
     pub fn new(model: &'a Model, is_test: bool, began: i64, given: &DetachedFields) -> Result<Self> {
         let context = Context::scratch().map_err(|error| Fault::new(error.to_string()))?;
         let mut transaction = Transaction::begin(is_test);
@@ -71,7 +71,7 @@ impl<'a> Replica<'a> {
         })
     }
 
-    /// These become an object's only rows.
+    /// Replaces all of an object's rows.
     pub fn replace(&mut self, object: &str, rows: impl Iterator<Item = DetachedFields>) -> Result<()> {
         self.work(|tables| {
             let class = tables.call.model.record_class(object).ok_or_else(null_pointer)?;
@@ -85,7 +85,7 @@ impl<'a> Replica<'a> {
         })
     }
 
-    /// SOQL, or else SOSL with the Ids that a test has fixed.
+    /// Runs SOQL. If `fixed` is given, it runs SOSL with those Ids as the test's fixed search results.
     pub fn ask(
         &mut self,
         text: &str,
@@ -118,7 +118,7 @@ fn new_map(call: &mut NativeCall, class: ClassId) -> Value {
     call.context.new_tagged_map(call.model.tag(class.into()))
 }
 
-/// What the initialisers of `Store.cls` give.
+/// Makes a `Store` as the initialisers in `Store.cls` would.
 fn new_store(call: &mut NativeCall, now: i64) -> Result {
     let (model, class, zone) =
         (call.model, call.class("Database.Store"), zones::named("America/Los_Angeles"));

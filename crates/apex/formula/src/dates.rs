@@ -13,12 +13,12 @@ use wavestep_vm::Value;
 
 use crate::evaluator::Evaluator;
 
-/// In milliseconds.
+/// A Date, a Datetime or a Time in milliseconds.
 fn instant(value: Value) -> Option<i64> {
     value.as_scalar().map(|number| if value.class() == known::DATE { number * DAY } else { number })
 }
 
-/// One of the same type.
+/// A moment as a value of the same type as `original`.
 fn like(original: Value, moment: i64) -> Result {
     match original.class() {
         known::DATE => new_date(moment),

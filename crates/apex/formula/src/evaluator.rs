@@ -28,7 +28,7 @@ impl<'a> Evaluator<'_, 'a> {
         Ok(if self.call().heap().text_of(&value) == Some("") { Value::NULL } else { value })
     }
 
-    /// As `TEXT` gives it.
+    /// A value as the `TEXT` function writes it.
     pub fn text(&self, value: Value) -> String {
         let (model, heap, mut text) = (self.call().model, self.call().heap(), String::new());
         let clock = |layout| civil(value.as_scalar().unwrap_or_default()).strftime(layout).to_string();

@@ -7,7 +7,7 @@ use wavestep_vm::Value;
 
 use crate::evaluator::Evaluator;
 
-/// No field holds more.
+/// Padding stops here, since no field holds more text.
 const LONGEST_PADDING: usize = 131_072;
 
 impl Evaluator<'_, '_> {

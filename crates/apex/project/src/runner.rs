@@ -20,7 +20,7 @@ use wavestep_vm::{Fault, Limits, Machine};
 use crate::build::{cores, spawn};
 use crate::{Build, Test};
 
-/// The platform's.
+/// The platform's limit on a transaction's processor time.
 const CPU_LIMIT: Duration = Duration::from_secs(10);
 
 /// The platform allows 1,000, and the rest are for the library's own frames.
@@ -133,7 +133,7 @@ impl Build {
         })
     }
 
-    /// None if it was interrupted. It `resumes` if the machine's last test was of the same class.
+    /// Returns None if the test was interrupted. `resumes` says that the machine's last test was of the same class.
     fn run_test(
         &self,
         test: &Test,

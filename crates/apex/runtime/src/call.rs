@@ -19,7 +19,7 @@ pub struct NativeCall<'a> {
 }
 
 impl NativeCall<'_> {
-    /// It may be null, and is so past the last argument, which lets overloads share a function.
+    /// An argument, which may be null. Past the last argument it is null too, so overloads can share a function.
     #[inline(always)]
     pub fn value(&self, index: usize) -> Value {
         self.arguments.get(index).copied().unwrap_or(Value::NULL)
@@ -113,7 +113,7 @@ impl NativeCall<'_> {
         Ok(self.context.new_tagged_list(self.model.tag(self.model.list_of(element)), items.into_iter()))
     }
 
-    /// Its fields are null, and no constructor runs.
+    /// Makes an instance whose fields are null. No constructor runs.
     pub fn new_instance(&mut self, class: ClassId) -> Value {
         self.context.new_instance(self.model.tag(class.into()), self.model[class].slots.len())
     }

@@ -44,7 +44,7 @@ pub fn has_content(key: Value, model: &Model) -> bool {
         || (key.kind() == Kind::Instance && model[key.class()].has_hash_code)
 }
 
-/// Gives a Boolean, or else a list of the pairs on whose equality it depends.
+/// Returns a Boolean, or else a list of the pairs on whose equality it depends.
 fn compare(call: &mut NativeCall) -> Result {
     let mut comparer = Comparer { model: call.model, heap: call.heap(), pairs: Vec::new() };
     let is_equal = comparer.equal(call.value(0), call.value(1), call.boolean(2)?, 0)?;
@@ -133,7 +133,7 @@ fn second(moment: Value) -> Option<i64> {
     moment.as_scalar().map(|milliseconds| milliseconds.div_euclid(1000))
 }
 
-/// As in Java, where that is defined.
+/// A value's hash code, which is Java's wherever Java defines one.
 fn hash(
     value: Value,
     calls_override: bool,

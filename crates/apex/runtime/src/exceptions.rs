@@ -33,17 +33,17 @@ pub fn string_exception(message: impl Into<String>) -> Fault {
     Fault::of_class(known::STRING_EXCEPTION, message)
 }
 
-/// For text that is not a number or a date of this kind.
+/// The exception for text that is not a number or a date of this kind.
 pub fn invalid(kind: &str, text: &str) -> Fault {
     Fault::of_class(known::TYPE_EXCEPTION, format!("Invalid {kind}: {text}"))
 }
 
-/// For what the platform does and wavestep does not.
+/// The failure for something that the platform does and wavestep does not.
 pub fn unsupported(what: &str) -> Fault {
     Fault::of_class(known::UNSUPPORTED, format!("unsupported: {what}"))
 }
 
-/// For a use of a type that is unknown.
+/// The failure for a use of a type that is unknown.
 pub fn unavailable_error(unavailable: &Unavailable) -> Fault {
     match unavailable {
         Unavailable::Unsupported(what) => unsupported(what),
@@ -93,7 +93,7 @@ fn is_shown(frame: &Frame, model: &Model) -> bool {
     !model[model[frame.function].class].is_library && model[frame.function].role != Role::Entry
 }
 
-/// In the platform's words, innermost first, without the library's frames.
+/// A stack trace in the platform's format, innermost first, without the library's frames.
 pub fn stack_trace(frames: &[Frame], model: &Model) -> String {
     let line = |frame: &Frame| {
         let (method, class) = (&model[frame.function], &model[model[frame.function].class]);
@@ -120,7 +120,7 @@ fn text_field<'h>(exception: Value, name: &str, model: &Model, heap: &'h Heap) -
     heap.text_of(field(exception, name, model, heap)?)
 }
 
-/// Where it was made.
+/// The stack trace from where the exception was made.
 pub fn stack_of(exception: Value, model: &Model, heap: &Heap) -> String {
     text_field(exception, "stackTrace", model, heap).unwrap_or_default().into()
 }

@@ -1,7 +1,7 @@
 //! Values as text.
 //!
-//! A native cannot call a `toString`. So a walk that meets objects with their own gives back a list of them,
-//! and the library's Apex asks each and walks again with the replies.
+//! A native cannot call a `toString`. So a walk that meets objects which override it returns a list of them,
+//! and the library's Apex calls each one's and walks again with the results.
 
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -32,7 +32,7 @@ natives! {
     }
 }
 
-/// The objects that a walk must ask, or else what they said.
+/// On a first walk, collects the objects whose own methods must be called. On the second, hands out the results.
 pub struct CallbackResults {
     given: Option<std::vec::IntoIter<Value>>,
     pub asked: Vec<Value>,

@@ -24,7 +24,8 @@ natives! {
 
 const SUFFIX_LETTERS: &[u8; 32] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ012345";
 
-/// None if it is no Id. Each character of the suffix says which of five characters are capitals.
+/// An Id's 18-character form, or None if the text is not an Id. Each character of the suffix says which of five
+/// characters are capitals.
 pub fn to_long_id(text: &str) -> Option<String> {
     if ![15, 18].contains(&text.len()) || !text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
         return None;

@@ -81,13 +81,13 @@ fn changeable(call: &NativeCall) -> Result<ListRef> {
     call.list(0)
 }
 
-/// The index of an element of the list that is this argument. The next argument gives it.
+/// Reads an index from the argument after the list at `position`, and checks it against the list's length.
 fn index(call: &NativeCall, position: usize) -> Result<usize> {
     let (length, index) = (call.heap()[call.list(position)?].len(), call.integer(position + 1)?);
     usize::try_from(index).ok().filter(|&index| index < length).ok_or_else(|| out_of_bounds(index))
 }
 
-/// It has the collection's type of item, which no `new` in the library could give it.
+/// Makes an iterator with the collection's type of item, which no `new` in the library could give it.
 fn iterator_over(call: &mut NativeCall) -> Result {
     let item = call.model.argument(call.model.type_of(call.value(1)), 0);
     let class = call.class("ListIterator");
@@ -98,7 +98,7 @@ fn iterator_over(call: &mut NativeCall) -> Result {
     Ok(made)
 }
 
-/// Says whether it could.
+/// Sorts a list of primitives. Returns false, and changes nothing, if the items need Apex to compare them.
 fn sort_primitives(call: &mut NativeCall) -> Result<bool> {
     let (list, mut items, heap) = (call.list(0)?, call.items(0)?, call.heap());
     let first = items.iter().copied().find(|item| !item.is_null()).unwrap_or(Value::NULL);

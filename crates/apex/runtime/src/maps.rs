@@ -81,7 +81,7 @@ fn find(call: &mut NativeCall) -> Result<Option<Value>> {
     Ok(call.heap().found(call.heap().look_up_any(call.map(0)?, key, None)))
 }
 
-/// Gives the value that was there.
+/// Stores a value, and returns the one that it replaced.
 #[inline(always)]
 fn put(call: &mut NativeCall, lookup: Lookup, value: Value) -> Result<Option<Value>> {
     let old = call.heap().found(lookup);

@@ -9,9 +9,9 @@ use crate::numbers;
 pub type Result<T = Value> = std::result::Result<T, Fault>;
 
 pub struct Native {
-    /// With its namespace, unless that is `System`.
+    /// The class's name, with its namespace unless that is `System`.
     pub class: &'static str,
-    /// In Apex. It is global unless it starts with `public`, which only the library can see.
+    /// The signature in Apex. The method is global unless this starts with `public`, which only the library can see.
     pub signature: &'static str,
     pub has_receiver: bool,
     pub run: fn(&mut NativeCall) -> Result,

@@ -1,4 +1,4 @@
-//! Decimals, and the ways between the four kinds of number.
+//! Decimals, and conversions between the four kinds of number.
 //! Invariant: a Decimal's digits are as Java's `BigDecimal.toString` writes them, which keeps its scale.
 
 use std::cmp::Ordering;
@@ -18,7 +18,7 @@ const QUOTIENT_DIGITS: u64 = 33;
 /// Far above what the platform stores. It keeps a runaway product from taking minutes.
 pub const MOST_DIGITS: u64 = 10_000;
 
-/// Any number that is finite.
+/// Converts any finite number to a Decimal.
 pub fn decimal_of(value: Value, heap: &Heap) -> Option<BigDecimal> {
     match value.kind() {
         Kind::Digits => heap.digits_of(&value)?.parse().ok(),
@@ -32,7 +32,7 @@ pub fn double_of(value: Value, heap: &Heap) -> Option<f64> {
     value.as_number().or_else(whole).or_else(|| heap.digits_of(&value)?.parse().ok())
 }
 
-/// Without its fraction. A Decimal wraps, and a Double stops at the ends of the range.
+/// Converts a number to a Long, dropping its fraction. A Decimal wraps, and a Double stops at the ends of the range.
 pub fn long_of(value: Value, heap: &Heap) -> Option<i64> {
     let wrapped = || decimal_of(value, heap).map(|number| narrowed(&number));
     value.as_whole().or(value.as_number().map(|number| number as i64)).or_else(wrapped)
@@ -108,7 +108,7 @@ pub fn divide(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal> {
     Ok(quotient.with_scale_round(quotient.fractional_digit_count() - excess, RoundingMode::HalfEven))
 }
 
-/// By value, whatever their kinds. None unless both are numbers, and not NaN.
+/// Compares two numbers of any kinds. Returns None unless both are numbers other than NaN.
 pub fn compare(left: Value, right: Value, heap: &Heap) -> Option<Ordering> {
     if let Some((left, right)) = left.as_whole().zip(right.as_whole()) {
         return Some(left.cmp(&right));

@@ -73,7 +73,7 @@ fn arithmetic(operator: Operator, left: Value, right: Value, heap: &mut Heap) ->
     numbers::new_decimal(&result, heap)
 }
 
-/// As `<` has it. Any text is greater than null, and nothing else has an order with null.
+/// The order that `<` uses. Any text is greater than null, and nothing else has an order with null.
 pub fn order(left: Value, right: Value, heap: &Heap) -> Option<Ordering> {
     match (heap.text_of(&left), heap.text_of(&right)) {
         (Some(a), Some(b)) => Some(folded(a).cmp(folded(b))),
@@ -96,7 +96,7 @@ pub fn folded(text: &str) -> impl Iterator<Item = char> {
     text.chars().flat_map(char::to_lowercase)
 }
 
-/// As `sort` has it: null first, and text by its characters, with their case.
+/// The order that `sort` uses: null first, and text by its characters, with their case.
 pub fn sort_order(left: Value, right: Value, heap: &Heap) -> Option<Ordering> {
     match (heap.text_of(&left), heap.text_of(&right)) {
         _ if left.is_null() || right.is_null() => Some(right.is_null().cmp(&left.is_null())),

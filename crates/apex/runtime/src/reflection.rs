@@ -103,7 +103,7 @@ fn blank(call: &mut NativeCall) -> Result {
     }
 }
 
-/// None for a collection or a record, which needs none.
+/// The constructor that takes no arguments. A collection or a record needs none, and gets None.
 fn plain_constructor(call: &NativeCall) -> Result<Option<FunctionId>> {
     let (model, class) = (call.model, call.model.class_of(call.type_at(0)?));
     if class <= known::SOBJECT || model.object(class).is_some() {

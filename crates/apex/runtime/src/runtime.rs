@@ -31,7 +31,7 @@ impl ApexRuntime {
         self.transaction = Transaction::begin(is_test);
     }
 
-    /// For a test that nothing records.
+    /// Begins a test that may start from an earlier test's `@TestSetup` data. A recorded test must not.
     pub fn begin_sharing_setup(&mut self) {
         self.begin(true);
         self.transaction.shares_setup = true;
@@ -61,7 +61,7 @@ impl Runtime for ApexRuntime {
         operators::apply(operator, operands, &self.model, &mut context.heap)
     }
 
-    /// Only a null condition can be one.
+    /// The checker has matched every type, so the only mismatch left is a null condition.
     fn mismatch(&self, _: &str, _: Kind, _: Value, _: &Heap) -> Fault {
         null_pointer()
     }

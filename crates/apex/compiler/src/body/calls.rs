@@ -1,4 +1,4 @@
-//! Calls. One on an instance of the project's classes goes through its class, so that a stub can take it.
+//! Method calls. A call on an instance of a project's class is dispatched at run time, so that a stub can take it.
 
 use wavestep_apex_syntax::tree::{self as syntax, ExpressionKind, Name, Span};
 use wavestep_model::FunctionId;
@@ -183,7 +183,7 @@ impl Checker<'_> {
         if let Some(unavailable) = class.unavailable_parent.as_ref().or(unknown) {
             return Ok(self.failing(unavailable, span));
         }
-        // The library has all that the platform has for these.
+        // The library has every method that the platform has for these types, so an unknown one is an error.
         let is_complete =
             [known::OBJECT, known::LIST, known::SET, known::MAP].contains(&model.class_of(owner));
         if (class.is_library || class.is_stand_in) && !is_complete && !model[self.class].is_library {
@@ -241,7 +241,7 @@ impl Checker<'_> {
         Ok(Typed { code, of: found.result })
     }
 
-    /// A map's or a set's quicker method, for keys that are equal only when they are identical.
+    /// The quicker variant of a map's or a set's method, for keys that are equal only when they are identical.
     fn plain_twin(&self, found: &Candidate, receiver: TypeId) -> Option<FunctionId> {
         let (model, method) = (self.model, &self.model[found.function]);
         if ![known::MAP, known::SET].contains(&method.class) || !model.is_plain(model.argument(receiver, 0)) {

@@ -206,7 +206,7 @@ impl Checker<'_> {
         self.model[class].initializer.map(|(_, flag)| Slot::Global(self.model.globals.len() + flag))
     }
 
-    /// It makes no call if the script has used neither jobs nor events.
+    /// Runs the queued jobs at the end of a script. It makes no call if the script has used neither jobs nor events.
     pub(super) fn run_waiting_jobs(&self, span: &Span) -> Expression {
         let flags = ["System.Jobs", "System.EventBus"]
             .into_iter()

@@ -1,4 +1,4 @@
-//! Expressions: which kind goes where, and the small ones.
+//! Checks an expression by passing it to the module for its kind. The simplest kinds are checked here.
 
 use wavestep_apex_syntax::tree::{self as syntax, ExpressionKind, Span};
 use wavestep_vm::Kind;
@@ -25,7 +25,7 @@ impl Checker<'_> {
         trees.iter().map(|tree| self.expression(tree)).collect()
     }
 
-    /// For an expression whose value is not used.
+    /// Checks an expression whose value is not used.
     pub(super) fn effect(&mut self, tree: &syntax::Expression) -> Checked<Expression> {
         Ok(match &tree.kind {
             ExpressionKind::Step { target, operator, .. } => {
@@ -40,7 +40,7 @@ impl Checker<'_> {
         self.truth(value)
     }
 
-    /// A Boolean that is not null.
+    /// Converts a condition to a Boolean, which must not be null.
     pub(super) fn truth(&self, Typed { code, of }: Typed) -> Checked<Expression> {
         let span = code.span.clone();
         if !self.model.is_assignable(of, known::BOOLEAN.into()) {
@@ -56,7 +56,7 @@ impl Checker<'_> {
         })
     }
 
-    /// Whatever can only be a value.
+    /// Checks an expression that can only be a value, and never a class or a namespace.
     pub(super) fn plain_value(&mut self, tree: &syntax::Expression) -> Checked<Typed> {
         let span = &tree.span;
         Ok(match &tree.kind {

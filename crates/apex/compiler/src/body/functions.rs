@@ -168,7 +168,8 @@ impl Checker<'_> {
         ]
     }
 
-    /// The variables that its methods can see are statics, which a nested run of the trigger must put back.
+    /// Compiles a trigger. The variables that its methods can see are statics, which a nested run of the trigger must
+    /// restore.
     fn trigger(&mut self, tree: &syntax::Trigger, span: &Span) -> Block {
         let (mut block, mut restore) = (Block::new(), Block::new());
         for field in &self.model[self.class].fields {
@@ -190,7 +191,8 @@ impl Checker<'_> {
         block
     }
 
-    /// Whether it does so on entry. An instance can exist without that, as one from JSON does.
+    /// Whether this function initialises its class's statics on entry. An instance method cannot assume that they are
+    /// set up, since an instance from JSON runs no constructor.
     pub(super) fn has_set_up_statics(&self) -> bool {
         self.method.is_static || self.method.role == Role::Constructor
     }
@@ -200,7 +202,7 @@ impl Checker<'_> {
         self.scope[first..].iter().map(value).collect()
     }
 
-    /// It gives back its instance.
+    /// Compiles a constructor, which returns its instance.
     fn constructor(
         &mut self,
         statements: &[syntax::Statement],

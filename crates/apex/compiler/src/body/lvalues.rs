@@ -10,7 +10,7 @@ use crate::{Checked, Field, Role, Storage, TypeId, known, refuse};
 #[derive(Clone)]
 pub struct Lvalue<'a> {
     pub access: Access<'a>,
-    /// What it is part of, and then its index.
+    /// The instance, list or record that holds the value, and then the index if it is a list's element.
     pub operands: Vec<Expression>,
     pub of: TypeId,
 }
@@ -61,7 +61,7 @@ impl<'a> Checker<'a> {
         Ok(Typed { code, of })
     }
 
-    /// It gives the value, which has the lvalue's type.
+    /// Assigns a value that already has the lvalue's type. The expression's result is that value.
     fn write(&mut self, lvalue: Lvalue, value: Expression, span: &Span) -> Checked<Typed> {
         let Lvalue { access, mut operands, of } = lvalue;
         let assign = |slot, value| at(Form::Assign(slot, Box::new(value)), span);
@@ -141,7 +141,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The lvalue, or else the failure that stands for it.
+    /// Resolves the target of an assignment. For an unknown type it returns an expression that fails at run time.
     fn target(&mut self, tree: &syntax::Expression) -> Checked<Result<Lvalue<'a>, Typed>> {
         let mut tree = tree;
         while let syntax::ExpressionKind::Bracketed(inner) = &tree.kind {
@@ -156,7 +156,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Makes it one that can be read and then written, with its operands evaluated once.
+    /// Evaluates the lvalue's operands once, so that it can be read and then written.
     fn pin(&mut self, lvalue: Lvalue<'a>) -> Lvalue<'a> {
         let is_this = |operand: &Expression| matches!(operand.form, Form::Variable(Slot::Local(0)));
         let has_this = !self.method.is_static && !self.sees_all;

@@ -13,7 +13,7 @@ use crate::{Checked, ClassKind, Field, Storage, TypeId, Unavailable, Visibility,
 pub enum Subject<'a> {
     Value(Typed),
     Lvalue(Lvalue<'a>),
-    /// With the names that led to it.
+    /// A class, with the names that led to it.
     Class(ClassId, Vec<Name>),
     /// Names that mean nothing yet, such as a namespace.
     Path(Vec<Name>),
@@ -84,7 +84,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// For a member of something that is neither a value nor a class.
+    /// Reports a member of something that is neither a value nor a class.
     pub(super) fn missing_on_path(&mut self, owner: &[Name], member: &Name, span: &Span) -> Checked<Typed> {
         let names: Vec<&str> = owner.iter().map(|name| name.text.as_str()).collect();
         if let Some(label) = self.label(owner, member) {

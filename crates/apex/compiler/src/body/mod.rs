@@ -70,7 +70,7 @@ struct Local {
     key: String,
     slot: usize,
     of: TypeId,
-    /// It is final, and has its value.
+    /// The variable is final and has been assigned.
     is_fixed: bool,
 }
 
@@ -88,12 +88,12 @@ struct Checker<'a> {
     function: FunctionId,
     method: &'a Method,
     class: ClassId,
-    /// For the library and the debugger.
+    /// Whether visibility is ignored, as it is for the library and the debugger.
     sees_all: bool,
     /// The code was typed into a debugger.
     is_typed: bool,
     locals: Vec<Variable>,
-    /// Innermost last.
+    /// The variables in scope, innermost last.
     scope: Vec<Local>,
     held: Vec<Temporary>,
     next_held: usize,
@@ -191,7 +191,7 @@ impl<'a> Checker<'a> {
         at(Form::Held(number), &span)
     }
 
-    /// Puts around the result whatever the work held.
+    /// Runs `work`, and wraps its result in the temporaries that it held.
     fn whole(&mut self, work: impl FnOnce(&mut Self) -> Checked<Typed>) -> Checked<Typed> {
         let outer = self.held.len();
         let result = work(self);
@@ -229,7 +229,7 @@ impl<'a> Checker<'a> {
         Typed { code, of: self.model.unknown(unavailable.clone()) }
     }
 
-    /// The same, with a warning.
+    /// As [`Checker::failing`], but it also reports a warning.
     fn warn_and_fail(&mut self, unavailable: &Unavailable, span: &Span) -> Typed {
         self.diagnostics.unavailable(self.model[self.class].source, span, unavailable);
         self.failing(unavailable, span)
@@ -239,7 +239,7 @@ impl<'a> Checker<'a> {
         self.warn_and_fail(&Unavailable::Unsupported(what.into()), span)
     }
 
-    /// What stands for any use of these, if one is unknown.
+    /// If any of these types is unknown, returns an expression that fails at run time.
     fn if_unknown(&self, types: impl IntoIterator<Item = TypeId>, span: &Span) -> Option<Typed> {
         types
             .into_iter()

@@ -174,7 +174,7 @@ impl Checker<'_> {
         })
     }
 
-    /// The type that both are compared as.
+    /// The type that both operands are converted to for a comparison.
     fn comparable(&self, left: TypeId, right: TypeId, span: &Span) -> Checked<TypeId> {
         let model = self.model;
         let is_open = |id| !model.is_plain(id) && id != known::VOID;

@@ -23,7 +23,7 @@ impl Checker<'_> {
         Candidate { function, parameters, result: seen(method.result) }
     }
 
-    /// Its own and the inherited, nearest first.
+    /// The type's own and inherited methods with this name, nearest first.
     pub(super) fn candidates(&self, owner: TypeId, name: &str) -> Vec<Candidate> {
         let (model, mut found) = (self.model, Vec::new());
         let class = model.class_of(owner);

@@ -6,7 +6,7 @@ use wavestep_vm::ClassId;
 use crate::Model;
 use crate::schema::ObjectPart;
 
-/// Each as a phrase, such as `the field Account.Tier__c`.
+/// Returns each missing name as a phrase, such as `the field Account.Tier__c`.
 pub fn missing_in(model: &Model, text: &str, is_search: bool) -> Vec<String> {
     let mut finder = Finder { model, missing: Vec::new() };
     let queries = if is_search {

@@ -104,7 +104,7 @@ impl Checker<'_> {
         Ok(self.internal("print", vec![self.internal("text", vec![value], span)], span))
     }
 
-    /// The variable is declared even if its type or its value is wrong, so that its uses are not.
+    /// The variable is declared even if its type or its value is wrong, so that its uses cause no more errors.
     fn declaration(&mut self, variable: &syntax::Variable) -> Action {
         let (of, span) = (
             self.model.resolve_or_report(&variable.type_name, self.class, self.diagnostics),
@@ -164,7 +164,7 @@ impl Checker<'_> {
         Ok(checked?.code)
     }
 
-    /// It throws if the value is null.
+    /// Wraps a value in a check that throws if it is null.
     pub(super) fn not_null(&mut self, value: Expression) -> Expression {
         let (number, span) = (self.next_held, value.span.clone());
         self.next_held += 1;

@@ -129,7 +129,7 @@ impl Declarer<'_, '_> {
 }
 
 impl Method {
-    /// Such a method is called directly, and nothing overrides it.
+    /// Whether the method is called directly, because nothing can override it.
     pub(crate) fn is_private(&self) -> bool {
         self.visibility <= Visibility::Tests && !self.is_virtual && !self.is_abstract
     }
@@ -183,7 +183,7 @@ impl Model {
         self.generic(class, &parameters.collect::<Vec<_>>())
     }
 
-    /// As the platform's compiler writes it.
+    /// A method's signature, as the platform's compiler writes it.
     pub(crate) fn signature(&self, method: &Method) -> String {
         let parameters: Vec<_> = method.parameters.iter().map(|each| self.type_name(each.declared)).collect();
         let (result, class) = (self.type_name(method.result), &self[method.class].full_name);

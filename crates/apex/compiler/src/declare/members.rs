@@ -21,7 +21,8 @@ impl<'a> Declarer<'a, '_> {
         }
     }
 
-    /// The methods beside some statements, and the variables that those declare, which the methods can see.
+    /// Declares the methods of a script or a trigger. Its top-level variables become statics, so that the methods can
+    /// see them.
     fn top_level(&mut self, class: ClassId, statements: &[syntax::Statement], methods: &'a [syntax::Method]) {
         for statement in statements {
             if let StatementKind::Declare(variables) = &statement.kind {
@@ -278,7 +279,7 @@ impl<'a> Declarer<'a, '_> {
         )
     }
 
-    /// The library declares each constructor that the platform has, so its classes get only an exception's.
+    /// Adds the constructors that the language implies. A program cannot call a library class's, except an exception's.
     fn implied_constructors(&mut self, class: ClassId, tree: &'a TypeDeclaration) {
         let model = &self.model;
         let wanted = if model.extends(class, known::EXCEPTION) {

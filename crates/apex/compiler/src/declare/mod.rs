@@ -49,10 +49,10 @@ pub enum FunctionBody<'a> {
     /// It passes its arguments to its parent's constructor.
     ImpliedConstructor(&'a TypeDeclaration),
     Accessor(&'a syntax::Accessor),
-    /// Of the statics or of an instance, as the function is.
+    /// The initialiser of the statics if the function is static, and otherwise of an instance's fields.
     Initializer(&'a TypeDeclaration),
     Trigger(&'a syntax::Trigger),
-    /// It calls each of these, and they share only the database.
+    /// Calls the `@TestSetup` methods and then the test. They share only the database.
     InTurn(Vec<(FunctionId, &'a syntax::Method)>),
     /// It calls this `@future` method.
     Future(FunctionId, &'a syntax::Method),
@@ -61,9 +61,9 @@ pub enum FunctionBody<'a> {
 struct Declarer<'a, 'r> {
     model: Model,
     diagnostics: &'r mut Diagnostics,
-    /// By class.
+    /// Each class's declaration, indexed by class.
     trees: Vec<Option<&'a TypeDeclaration>>,
-    /// By function.
+    /// Each function's body, indexed by function.
     code: Vec<FunctionBody<'a>>,
     initializers: usize,
     triggers: Vec<(ClassId, &'a syntax::Trigger)>,
@@ -168,7 +168,8 @@ impl<'a> Declarer<'a, '_> {
                 let name =
                     Path::new(file.source.file_name()).file_stem().unwrap_or_default().to_string_lossy();
                 if file.source.name.ends_with(".trigger") {
-                    // It fails every change to its object, so that no test passes for want of it.
+                    // A trigger that does not parse fails every change to its object, so that no test passes without
+                    // it.
                     let words: Vec<_> = file
                         .source
                         .text()

@@ -11,9 +11,9 @@ pub use self::kind::ColumnKind;
 #[derive(Clone, Debug, Default)]
 pub struct Schema {
     pub objects: Objects,
-    /// By name, in lower case.
+    /// The text of each custom label, by its name in lower case.
     pub labels: FxHashMap<String, String>,
-    /// The values of feature parameters, by such as `integer.name` in lower case.
+    /// The values of feature parameters, by a lower-case key such as `integer.name`.
     pub features: FxHashMap<String, String>,
 }
 
@@ -35,7 +35,7 @@ impl Objects {
         self.0.push(LazyObject { object: Box::new(object).into(), unread: None });
     }
 
-    /// Each takes the place of one that was there before with exactly its name.
+    /// Adds objects. Each replaces any earlier object with exactly its name.
     pub fn replace_or_add(&mut self, objects: impl Iterator<Item = Object>) {
         let indexes: FxHashMap<String, usize> = self.names().map(String::from).zip(0..).collect();
         for object in objects {
@@ -62,7 +62,7 @@ impl Objects {
         self.0[index].object.get_mut().map(Box::as_mut)
     }
 
-    /// Each one's name and the prefix of its Ids. It reads none.
+    /// Each object's name and the prefix of its Ids. This does not read any object.
     pub fn heads(&self) -> impl DoubleEndedIterator<Item = (&str, &str)> + ExactSizeIterator {
         self.0.iter().map(|entry| match (entry.object.get(), entry.unread) {
             (Some(object), _) => (&*object.name, &*object.prefix),
@@ -74,17 +74,17 @@ impl Objects {
         self.heads().map(|(name, _)| name)
     }
 
-    /// It reads them all.
+    /// Every object. This reads those that have not been read yet.
     pub fn iter(&self) -> impl Iterator<Item = &Object> {
         (0..self.0.len()).filter_map(|index| self.get(index))
     }
 
-    /// They include all that were changed or added.
+    /// The objects that have been read, which include all that were changed or added.
     pub fn already_read(&self) -> impl Iterator<Item = &Object> {
         self.0.iter().filter_map(|entry| entry.object.get().map(Box::as_ref))
     }
 
-    /// Those that have been read.
+    /// The objects that have been read.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Object> {
         self.0.iter_mut().filter_map(|entry| entry.object.get_mut().map(Box::as_mut))
     }
@@ -214,14 +214,14 @@ pub struct ChildRelationship {
 /// What a name means on a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ObjectPart {
-    /// By its index among the columns, as is a parent.
+    /// A field, by its index among the columns. A parent has the index of its reference.
     Column(usize),
     Parent(usize),
     Children(usize),
 }
 
 impl Object {
-    /// It replaces one of the same name.
+    /// Adds a column, or replaces the one with the same name.
     pub fn put(&mut self, column: Column) {
         match self.columns.iter_mut().find(|known| known.name.eq_ignore_ascii_case(&column.name)) {
             Some(known) => *known = column,
@@ -229,7 +229,7 @@ impl Object {
         }
     }
 
-    /// A platform event is only published.
+    /// Whether its records are stored. A platform event is only published.
     pub fn is_kept(&self) -> bool {
         self.columns.iter().all(|column| column.name != "ReplayId")
     }
@@ -282,7 +282,7 @@ impl Object {
             .or_else(|| children().map(ObjectPart::Children))
     }
 
-    /// In the letter case of a record's key.
+    /// The part's exact name, which is its key in a record.
     pub fn name_of(&self, part: ObjectPart) -> &str {
         match part {
             ObjectPart::Column(index) => &self.columns[index].name,

@@ -122,7 +122,7 @@ impl RowEnvironment<'_, '_, '_> {
         }
     }
 
-    /// The row may be null.
+    /// Reads a field of a row, which may be null.
     fn field(&mut self, class: ClassId, row: Value, path: &str) -> Result {
         if let Some((reference, rest)) = path.split_once(':') {
             return self.of_one_kind(class, row, reference, rest);
@@ -163,7 +163,7 @@ impl RowEnvironment<'_, '_, '_> {
         self.tables.call.model.record_class(object).ok_or_else(|| unsupported(&format!("the type {object}")))
     }
 
-    /// None for one that wavestep lacks.
+    /// Reads a global such as `$User`. Returns None for one that wavestep lacks.
     fn global(&mut self, global: &str, path: &str, row: Value) -> Result<Option<Value>> {
         let users = self.class("User")?;
         let user = self.tables.row(users, self.tables.user)?;

@@ -13,7 +13,7 @@ use crate::dml::query_exception;
 use crate::security::query_guard;
 use crate::storage::tables::Tables;
 
-/// What an object with no `Name` goes by.
+/// The fields that serve as the name of an object with no `Name`.
 const OTHER_NAMES: [&str; 5] = ["CaseNumber", "ContractNumber", "OrderNumber", "WorkOrderNumber", "Title"];
 
 #[derive(Clone)]
@@ -129,7 +129,8 @@ pub fn column_value(tables: &mut Tables, row: Value, column: &Column) -> Result 
     }
 }
 
-/// An org may have a field of a standard object that the schema lacks. The project's own objects have no more.
+/// The error for an unknown name. An org may have more fields on a standard object than the schema lists, so there it
+/// is `unsupported`.
 fn no_such(tables: &Tables, object: &Object, name: &str, message: String) -> Fault {
     if object.name.contains("__") || object.name == "Name" {
         query_exception(tables.call, message)

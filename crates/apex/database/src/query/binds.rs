@@ -15,7 +15,7 @@ pub fn bound(tables: &Tables, binds: Value, path: &str) -> Result {
     found.ok_or_else(|| query_exception(tables.call, format!("Variable does not exist: {path}")))
 }
 
-/// Of an instance, a record or a map from names.
+/// Reads a member of an instance, a record or a map with names as its keys.
 pub fn member(tables: &Tables, owner: Value, name: &str) -> Option<Value> {
     let (model, heap) = (tables.call.model, tables.call.heap());
     if let Some(fields) = owner.fields() {
@@ -28,7 +28,7 @@ pub fn member(tables: &Tables, owner: Value, name: &str) -> Option<Value> {
     tables.entries(owner).into_iter().find(is_it).map(|(_, value)| value).or_else(unset)
 }
 
-/// A `LIMIT` or an `OFFSET`.
+/// The value of a `LIMIT` or an `OFFSET`.
 pub fn count(tables: &Tables, binds: Value, operand: Option<&Operand>) -> Result<Option<usize>> {
     let number = match operand {
         None => return Ok(None),

@@ -18,7 +18,7 @@ use crate::storage::tables::Tables;
 const MOST_OFFSET: usize = 2000;
 
 impl QueryPlan<'_, '_> {
-    /// What it finds among these rows, or else in its table.
+    /// Filters, groups, orders and limits the given rows, or else those of the query's table.
     pub fn groups(&self, tables: &mut Tables, among: Option<Vec<Value>>) -> Result<Vec<Group>> {
         let offset = count(tables, self.scope.binds, self.query.offset.as_ref())?.unwrap_or(0);
         let limit = count(tables, self.scope.binds, self.query.limit.as_ref())?.unwrap_or(usize::MAX);

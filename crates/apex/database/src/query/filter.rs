@@ -30,7 +30,7 @@ pub enum RowFilter<'a> {
     OneOf(ResolvedTerm<'a>, Vec<Value>, HashSet<Option<String>>),
     Ordered(ResolvedTerm<'a>, Comparison, Value),
     Within(ResolvedTerm<'a>, Comparison, Range<i64>),
-    /// With patterns in lower case.
+    /// `LIKE` or `INCLUDES`, with its patterns in lower case.
     Matches(ResolvedTerm<'a>, Comparison, Vec<String>),
 }
 
@@ -136,7 +136,7 @@ impl<'a> RowFilter<'a> {
         })
     }
 
-    /// What it requires a field to be one of.
+    /// The values that the filter requires a field to be one of.
     pub fn values_of(&self, field: &str) -> Option<&[Value]> {
         match self {
             Self::All(parts) => parts.iter().find_map(|part| part.values_of(field)),
@@ -198,7 +198,7 @@ pub fn rows_leading_to(
     Ok(by_id(tables, rows))
 }
 
-/// Each once, and in an order that does not depend on how the index came to hold them.
+/// Sorts rows by Id and drops repeats, so that their order does not depend on the index.
 fn by_id(tables: &Tables, mut rows: Vec<Value>) -> Vec<Value> {
     rows.retain(|row| !row.is_null());
     rows.sort_by_cached_key(|&row| tables.call.heap().text_of(&tables.id(row)).map(String::from));
@@ -216,7 +216,7 @@ fn satisfies(comparison: Comparison, order: std::cmp::Ordering) -> bool {
     }
 }
 
-/// It goes back only to the latest `%`, so it takes at most the product of the lengths.
+/// SOQL's `LIKE`. It backtracks only to the latest `%`, so its time is at most the product of the lengths.
 pub fn is_like(text: &str, pattern: &str) -> bool {
     let (mut text, mut pattern, mut retry) = (text.chars(), pattern.chars(), None);
     loop {
@@ -240,7 +240,7 @@ pub fn is_like(text: &str, pattern: &str) -> bool {
     }
 }
 
-/// Each has the term's type.
+/// The values of an operand, each converted to the term's type.
 fn values(
     tables: &mut Tables,
     scope: &QueryScope,

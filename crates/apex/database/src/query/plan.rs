@@ -22,7 +22,7 @@ pub struct QueryPlan<'q, 'a> {
     pub scope: QueryScope<'q, 'a>,
     pub outputs: Vec<SelectedTerm<'q, 'a>>,
     pub choices: Vec<TypeOfPlan<'q, 'a>>,
-    /// With their relationships, and the references that lead back.
+    /// The child queries, each with its relationship and the reference that leads back.
     pub children: Vec<(&'a str, &'a Column, Self)>,
     pub filter: Option<RowFilter<'a>>,
     pub having: Option<RowFilter<'a>>,
@@ -96,7 +96,7 @@ impl<'q, 'a> QueryPlan<'q, 'a> {
         plan.fault().map_or(Ok(plan), |message| Err(query_exception(tables.call, message)))
     }
 
-    /// What the platform would say against the query as a whole.
+    /// The platform's message if the query as a whole is invalid.
     fn fault(&self) -> Option<String> {
         let is_loose = |term: &&ResolvedTerm| !term.is_aggregate() && term.group_index.is_none();
         if !self.is_aggregate {

@@ -20,7 +20,7 @@ pub fn parse(tables: &Tables, text: &str) -> Result<Rc<Query>> {
     parse_query(text).map_err(|error| syntax_error(tables, error))
 }
 
-/// Gives a list of records, or an Integer for `COUNT()`.
+/// Returns a list of records, or an Integer for `COUNT()`.
 pub fn select(tables: &mut Tables, text: &str, binds: Value) -> Result {
     let query = parse(tables, text)?;
     let plan = QueryPlan::of_object(tables, &query, binds)?;

@@ -12,9 +12,9 @@ use crate::storage::tables::Tables;
 pub struct QueryScope<'q, 'a> {
     pub class: ClassId,
     pub alias: Option<&'q str>,
-    /// A map from names, in any case.
+    /// A map from the binds' names, in any case, to their values.
     pub binds: Value,
-    /// What it groups by.
+    /// The terms of `GROUP BY`.
     pub keys: Vec<ResolvedTerm<'a>>,
 }
 

@@ -27,14 +27,14 @@ pub struct ResolvedTerm<'a> {
     pub of: TypeId,
     /// Its index among what its query groups by.
     pub group_index: Option<usize>,
-    /// For `DISTANCE`.
+    /// The point that `DISTANCE` measures from.
     pub origin: Option<DistanceFrom>,
     /// It reads a time on the running user's clock, and not in GMT.
     is_local: bool,
     is_label: bool,
 }
 
-/// Of one choice or of several.
+/// The labels of a picklist's chosen values.
 fn labels(column: &Column, chosen: &str) -> String {
     let label =
         |choice| column.choice_labels.iter().find(|pair| pair.0 == choice).map_or(choice, |pair| &*pair.1);
@@ -51,7 +51,7 @@ impl<'a> ResolvedTerm<'a> {
     ) -> Result<Self> {
         let path = if term.path.is_empty() { "Id" } else { &term.path };
         let field = FieldPath::resolve(tables, class, alias, path)?;
-        // These two keep a field's name and type, and there is one currency.
+        // `toLabel` and `convertCurrency` keep a field's name and type. The org has only one currency.
         let function =
             term.function.clone().filter(|name| !["tolabel", "convertcurrency"].contains(&name.as_str()));
         let of = match function.as_deref() {
@@ -81,7 +81,7 @@ impl<'a> ResolvedTerm<'a> {
             && self.field.is_same(&other.field)
     }
 
-    /// Neither is null. A picklist is in the order of its values.
+    /// Compares two values that are not null. A picklist is in the order of its values.
     pub fn order(&self, a: Value, b: Value, heap: &Heap) -> Ordering {
         if self.of == known::ID {
             return heap.text_of(&a).cmp(&heap.text_of(&b));

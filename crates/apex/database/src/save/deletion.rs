@@ -46,7 +46,8 @@ pub fn purge(tables: &mut Tables, row: Value) -> Result<()> {
     amend(tables, row, PURGED, true.into())
 }
 
-/// It takes along the rows that depend on it. A deletion clears the other references to it, and undoing that
+/// Deletes or undeletes a row and those that depend on it. A deletion clears the other references to it, and undoing
+/// that
 /// restores those that are still empty.
 pub fn set_deleted(tables: &mut Tables, first: Value, is_deleted: bool) -> Result<()> {
     let mut waiting = vec![(first, Value::NULL)];
@@ -65,7 +66,7 @@ pub fn set_deleted(tables: &mut Tables, first: Value, is_deleted: bool) -> Resul
     Ok(())
 }
 
-/// Gives the rows that go with it.
+/// Clears the references to a row, and returns the rows that must be deleted with it.
 fn delete(tables: &mut Tables, row: Value, parent: Value) -> Result<Vec<Value>> {
     let (id, mut dependents, mut orphans) = (tables.id(row), Vec::new(), Vec::new());
     for child in tables.linked(id, None)? {
@@ -92,7 +93,7 @@ fn delete(tables: &mut Tables, row: Value, parent: Value) -> Result<Vec<Value>> 
     Ok(dependents)
 }
 
-/// Gives the rows that went with it.
+/// Restores the references to a row, and returns the rows that were deleted with it.
 fn undelete(tables: &mut Tables, row: Value) -> Result<Vec<Value>> {
     let (id, own, orphans) = (tables.id(row), tables.text(row, "Id")?, tables.unset(row, ORPHANS)?);
     tables.unset(row, DELETED_WITH)?;

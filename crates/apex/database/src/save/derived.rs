@@ -49,7 +49,7 @@ fn parent(tables: &mut Tables, row: Value, reference: &str) -> Result {
     }
 }
 
-/// It does nothing if the schema lacks the field.
+/// Sets a field, unless the schema lacks it.
 fn fill(tables: &mut Tables, row: Value, name: &str, value: impl IntoValue) -> Result<()> {
     tables.object(row.class())?.part(name).map_or(Ok(()), |_| tables.set(row, name, value))
 }

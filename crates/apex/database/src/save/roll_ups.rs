@@ -158,7 +158,8 @@ pub fn changes(tables: &mut Tables, parent: Value) -> Result {
     Ok(changed)
 }
 
-/// An opportunity's amount is the user's to set, unless it has products or has just lost the last.
+/// Computes a row's roll-ups. An opportunity's amount is the user's to set, unless it has products or has just lost the
+/// last.
 fn current<'a>(tables: &mut Tables, object: &'a Object, row: Value) -> Result<Vec<(&'a Column, Value)>> {
     let (mut values, mut has_products) =
         (Vec::new(), tables.get(row, "HasOpportunityLineItem")?.as_bool() == Some(true));
@@ -180,7 +181,7 @@ fn typed(tables: &mut Tables, object: &Object, index: usize, value: Value) -> Re
     convert(tables.call, value, tables.call.model.part_type(object, ObjectPart::Column(index)))
 }
 
-/// A new row has no children.
+/// Sets a new row's counts and sums to zero, since it has no children.
 pub fn start(tables: &mut Tables, row: Value) -> Result<()> {
     let object = tables.object(row.class())?;
     for roll_up in roll_ups_of(object) {
@@ -195,8 +196,8 @@ pub fn start(tables: &mut Tables, row: Value) -> Result<()> {
     Ok(())
 }
 
-/// For the rows that a table starts with, before anything has read them. So too for the tables that sum it up:
-/// no rollback undoes this, so they must not wait until its rows have changed.
+/// Computes the roll-ups of the rows that a table starts with. It also makes the tables that sum this one up, because
+/// no rollback undoes the filling of a table, so it must happen before any of these rows change.
 pub fn fill(tables: &mut Tables, class: ClassId) -> Result<()> {
     let object = tables.object(class)?;
     for row in tables.rows(class)? {

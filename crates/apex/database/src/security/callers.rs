@@ -4,7 +4,7 @@ use wavestep_apex_compiler::{ClassKind, Model, Role};
 use wavestep_apex_syntax::tree::Modifier;
 use wavestep_model::FunctionId;
 
-/// Whether the code that is running respects sharing. A class with no word of its own or from a parent does as its
+/// Whether the running code respects sharing. A class that neither declares nor inherits a sharing modifier does as its
 /// caller does. `System.runAs` turns sharing on, and a trigger turns it off.
 pub fn shares(model: &Model, calls: &[FunctionId]) -> bool {
     let mut is_inherited = false;

@@ -43,7 +43,7 @@ struct QueryGuards {
 }
 
 impl QueryGuard {
-    /// An administrator needs none.
+    /// Returns None for an administrator, who may read everything.
     fn new(rights: Rc<Rights>, is_user_mode: bool, shares: bool) -> Option<Self> {
         if rights.is_administrator {
             return None;

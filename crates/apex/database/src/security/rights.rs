@@ -17,7 +17,7 @@ const ADMINISTRATOR_PROFILE: &str = "System Administrator";
 /// The one profile that starts with none of the standard fields.
 const MINIMUM_ACCESS: &str = "Minimum Access - Salesforce";
 
-/// How the names begin of the objects that need View Setup.
+/// An object whose name starts with one of these needs the View Setup permission.
 const SEEN_IN_SETUP: [&str; 7] = [
     "ApexClass",
     "ApexTrigger",
@@ -84,7 +84,7 @@ const GRANT_TABLES: GrantTables = &[("ObjectPermissions", "SobjectType"), ("Fiel
 struct Grants {
     /// By `object` or `object.field`, in lower case.
     named: HashMap<String, Permissions>,
-    /// On every object.
+    /// The permissions that apply to every object.
     everywhere: Permissions,
     views_setup: bool,
     /// The Ids of custom permissions and classes.
@@ -231,7 +231,7 @@ impl Rights {
         own | everywhere
     }
 
-    /// Some of Create, Read and Edit, as far as the object's permissions go too.
+    /// The permissions on a field: some of Create, Read and Edit, limited by those on its object.
     pub fn on_field(&self, object: &Object, column: &Column) -> Permissions {
         let (on_object, column) = (self.on_object(object), object.compound_of(column).unwrap_or(column));
         if self.is_administrator || !object.secures(column) {

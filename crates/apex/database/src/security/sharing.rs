@@ -21,7 +21,7 @@ const ACCOUNT_CHILDREN: [&str; 3] = ["Contact", "Opportunity", "Case"];
 pub enum RecordAccess {
     Read,
     Edit,
-    /// As an owner has, which deleting and sharing need.
+    /// The access that an owner has, which deleting and sharing need.
     All,
 }
 

@@ -7,7 +7,7 @@ use wavestep_vm::Value;
 use super::rights::{Permissions, Rights, running_rights};
 use crate::storage::tables::Tables;
 
-/// As far as a deep copy goes, so that only the copy is changed.
+/// Stripping stops where a deep copy does, so that only the copy is changed.
 const DEEPEST: usize = 9;
 
 struct Stripper<'r> {
@@ -17,7 +17,7 @@ struct Stripper<'r> {
     removed: Vec<String>,
 }
 
-/// It changes the record and those inside it, and gives what it took out.
+/// Removes the inaccessible fields from a record and those inside it, and returns their names.
 pub fn strip(tables: &mut Tables) -> Result<Vec<String>> {
     let (record, needed, extra_set) =
         (tables.call.value(1), Permissions::from_argument(tables.call, 2)?, tables.call.value(4));

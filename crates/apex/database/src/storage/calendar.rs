@@ -46,7 +46,7 @@ impl Tables<'_, '_> {
     }
 }
 
-/// In GMT, unless it is local. A fiscal year is named for the year that it ends in.
+/// Applies a SOQL date function, in GMT unless `is_local`. A fiscal year is named for the year that it ends in.
 pub fn date_part(tables: &mut Tables, function: &str, value: Value, is_local: bool) -> Result {
     let instant = match (value.class(), value.as_scalar()) {
         (known::DATE, Some(day)) => Some(day * MILLISECONDS_PER_DAY),

@@ -57,7 +57,7 @@ fn periods() -> Vec<TextRow> {
 
 const ENTITY_PREFIX: &str = "4ie";
 
-/// Of `Object` or `Object.Field`. One that the schema lacks has only its names.
+/// The row that describes `Object` or `Object.Field`. If the schema lacks that, the row has only its names.
 pub fn definition(model: &Model, path: &str) -> TextRow {
     let (object, name) = path.split_once('.').map_or((path, None), |(object, name)| (object, Some(name)));
     let known =
@@ -132,7 +132,7 @@ fn field(object: &Object, column: &Column, table: &str) -> TextRow {
         .collect()
 }
 
-/// As Setup shows it.
+/// A field's type as Setup shows it.
 fn data_type(column: &Column) -> String {
     let digits = format!("({}, {})", column.precision.saturating_sub(column.scale), column.scale);
     let (name, size) = match column.kind {

@@ -21,7 +21,7 @@ impl Tables<'_, '_> {
         self.note_copy(before).and(result)
     }
 
-    /// Gives what it said before.
+    /// Sets the `Store`'s `copy` and `original`, and returns their old values.
     fn note_copy(&mut self, mut values: [Value; 2]) -> Result<[Value; 2]> {
         for (name, value) in ["copy", "original"].into_iter().zip(&mut values) {
             let before = self.store_field(name)?;

@@ -29,7 +29,7 @@ const UNINDEXED: [&str; 3] = ["User", "RecordType", "Organization"];
 pub struct Tables<'c, 'a> {
     pub call: &'c mut NativeCall<'a>,
     tables: MapRef,
-    /// By a parent's Id, the objects of the rows that lead to it, by their Ids. So too by a key field's value.
+    /// The index. It maps a parent's Id, or a key field's value, to the Id and the object of each row that has it.
     links: MapRef,
     /// For each write: the table's token, the Id and the old row.
     log: ListRef,
@@ -43,7 +43,7 @@ pub struct Tables<'c, 'a> {
 }
 
 /// Puts the first rows in a table that has just been made. They have derived fields and roll-ups, which need the
-/// layers above this one, so the caller supplies it.
+/// later layers, so the caller supplies it.
 pub type FillTable = fn(&mut Tables, ClassId, Value) -> Result<()>;
 
 /// What the tables keep between native calls.
@@ -83,7 +83,7 @@ fn is_key(column: &Column) -> bool {
 }
 
 impl<'c, 'a> Tables<'c, 'a> {
-    /// Those of the `Store` that is the call's receiver.
+    /// Opens the tables of the `Store` that is the call's receiver.
     pub fn new(call: &'c mut NativeCall<'a>, fill_table: FillTable) -> Result<Self> {
         let id_key = call.new_text("Id")?;
         let field = |name| call.field(call.value(0), name);
@@ -122,7 +122,7 @@ impl<'c, 'a> Tables<'c, 'a> {
         self.call.model.object(class).ok_or_else(null_pointer)
     }
 
-    /// Null if it has none, or is null.
+    /// A map's value for a key. It is null if the map lacks the key or is itself null.
     pub fn at(&self, map: Value, key: Value) -> Value {
         let heap = self.call.heap();
         map.as_map().and_then(|map| heap.found(heap.look_up_any(map, key, None))).unwrap_or(Value::NULL)
@@ -222,7 +222,7 @@ impl<'c, 'a> Tables<'c, 'a> {
         Ok(row)
     }
 
-    /// Null if there is none. It may be deleted.
+    /// The row with this Id, even if it is deleted, or null.
     pub fn row(&mut self, class: ClassId, id: Value) -> Result {
         let table = self.table(class)?;
         Ok(self.at(table, id))
@@ -348,7 +348,7 @@ impl<'c, 'a> Tables<'c, 'a> {
         Ok(())
     }
 
-    /// It takes the place of any row with its Id.
+    /// Stores a row in place of any with its Id, and logs the write.
     pub fn write(&mut self, row: Value) -> Result<()> {
         self.state().version += 1;
         let (table, id) = (self.table(row.class())?, self.id(row));

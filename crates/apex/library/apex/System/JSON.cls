@@ -42,16 +42,16 @@ global class JSON {
         return new JSONParser(text);
     }
 
-    // Calls the setters and fills the sets, which a native cannot do. The value comes after those chores.
-    static Object finish(List<Object> chores) {
-        Integer last = chores.size() - 1;
+    // Calls the setters and fills the sets, which a native cannot do. The value comes after those deferred.
+    static Object finish(List<Object> deferred) {
+        Integer last = deferred.size() - 1;
         for (Integer i = 0; i < last; i += 3) {
-            if (chores[i + 1] == null) {
-                Internal.put(chores[i], chores[i + 2], null);
+            if (deferred[i + 1] == null) {
+                Internal.put(deferred[i], deferred[i + 2], null);
             } else {
-                Internal.invoke((Integer) chores[i + 1], chores[i], chores[i + 2]);
+                Internal.invoke((Integer) deferred[i + 1], deferred[i], deferred[i + 2]);
             }
         }
-        return chores[last];
+        return deferred[last];
     }
 }

@@ -1,4 +1,4 @@
-//! `Decimal`. Its operators are in `core::numbers`.
+//! `Decimal`. Its operators are in the runtime's `numbers`.
 
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, RoundingMode, Signed, Zero};

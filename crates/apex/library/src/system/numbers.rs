@@ -64,7 +64,7 @@ fn value_of(call: &mut NativeCall, class: ClassId) -> Result {
     parsed.ok_or_else(|| invalid_argument(call, &call.model[class].name.to_lowercase())).into_value(call)
 }
 
-/// As Java reads one.
+/// Parses a Double as Java does.
 fn parse_double(text: &str) -> Option<f64> {
     let text = text.trim_matches(|each| each <= ' ');
     let digits = text.strip_suffix(['d', 'D', 'f', 'F']).unwrap_or(text);
@@ -72,7 +72,7 @@ fn parse_double(text: &str) -> Option<f64> {
     if is_named || digits.contains(|each: char| each.is_ascii_digit()) { digits.parse().ok() } else { None }
 }
 
-/// A tie goes up.
+/// Rounds to the nearest whole number. A tie goes up.
 pub fn nearest(number: f64) -> i64 {
     let below = number.floor();
     (if number - below >= 0.5 { below + 1.0 } else { below }) as i64

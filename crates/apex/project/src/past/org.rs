@@ -12,7 +12,7 @@ const CLOCK: [&str; 3] = ["today", "midnight", "now"];
 /// A stored row's fields.
 pub type RecordedRow = Vec<(String, Cell)>;
 
-/// Null if its class has not been set up.
+/// Reads a static, which is null if its class has not been set up.
 fn global(reader: &Reader, class: &str, name: &str) -> Value {
     let catalog = reader.replay.catalog();
     let is_it = |&&id: &&_| {
@@ -23,7 +23,7 @@ fn global(reader: &Reader, class: &str, name: &str) -> Value {
     value.filter(|value| !value.is_absent()).unwrap_or(Value::Null)
 }
 
-/// None for null.
+/// A value's children. Null has none.
 fn children(reader: &mut Reader, value: &Value) -> Result<Vec<Child>> {
     if *value != Value::Null && reader.outline(value)?.is_none() {
         return Err(Fault::Unknown.into());
@@ -31,7 +31,7 @@ fn children(reader: &mut Reader, value: &Value) -> Result<Vec<Child>> {
     Ok(reader.children(value, 0, usize::MAX)?)
 }
 
-/// Null if it is not set, or the owner is null.
+/// Reads a field. It is null if it is not set, or if the owner is null.
 fn field(reader: &mut Reader, owner: &Value, name: &str) -> Result<Value> {
     let found = children(reader, owner)?
         .into_iter()
@@ -98,7 +98,7 @@ fn row(reader: &mut Reader, record: &Value) -> Result<RecordedRow> {
     Ok(fields)
 }
 
-/// What a query makes of a value: of a map its keys, or else its values.
+/// The value of a bind. A map gives its keys if `takes_keys`, and otherwise its values.
 pub fn bound(reader: &mut Reader, value: Value, takes_keys: bool) -> Result<DetachedValue> {
     if !matches!(reader.outline(&value)?, Some((_, Shape::List | Shape::Set | Shape::Map, _))) {
         return single(reader, value);

@@ -11,7 +11,7 @@ use super::Builder;
 use super::metadata::{children, is_set, text};
 
 impl Builder {
-    /// Gives its Id, which is the first of its fields.
+    /// Adds a row that the org starts with, and returns its Id.
     pub(super) fn add_row(&mut self, object: &str, fields: Vec<(&str, String)>) -> String {
         let Some(object) = self.find(object) else { return String::new() };
         let id = format!("{}MD{:010}", object.prefix, object.rows.len() + 1);

@@ -22,7 +22,7 @@ type Record = Map<String, Value>;
 
 struct DataReader<'a> {
     builder: &'a mut Builder,
-    /// Of a CSV file. JSON has its own.
+    /// The encoding of a CSV file. JSON has its own.
     encoding: Option<&'a str>,
     links: PendingLinks,
     read: HashSet<PathBuf>,
@@ -59,7 +59,7 @@ impl Builder {
     }
 }
 
-/// As `sf data export tree --plan` names it.
+/// Whether the file is named as `sf data export tree --plan` names a plan.
 pub fn is_plan(file: &Path) -> bool {
     file.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().ends_with("plan.json"))
 }

@@ -77,7 +77,7 @@ impl Builder {
         }
         for field in items(described, "fields") {
             let mut column = column(field);
-            // A description leaves out the format of an auto-number, how a roll-up is evaluated, and what is in a file.
+            // A description leaves out the format of an auto-number, a roll-up's query, and what is in a file.
             let known = self
                 .find(name)
                 .and_then(|object| object.columns.iter().find(|known| known.name == column.name));

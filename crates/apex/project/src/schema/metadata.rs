@@ -20,7 +20,7 @@ pub(super) fn is_set(node: Node, name: &str) -> bool {
 }
 
 impl Builder {
-    /// Makes sure of a custom object, with the fields that its kind implies.
+    /// Adds a custom object if it is new, with the fields that its kind implies.
     pub(super) fn custom_object(&mut self, name: &str) {
         let Some((label, suffix)) = name.rsplit_once("__") else { return };
         if self.find(name).is_some() {

@@ -44,7 +44,7 @@ pub(super) fn sharing(model: &str) -> Sharing {
     }
 }
 
-/// The words are a permission set's Id, and then such as `Account=CRED`.
+/// Reads a `GRANT` line: a permission set's Id, and then words such as `Account=CRED`.
 pub(super) fn add_grants(permissions: &mut Object, words: &str) {
     let (set, grants) = words.split_once(' ').unwrap_or_default();
     for (object, letters) in grants.split(' ').filter_map(|grant| grant.split_once('=')) {
@@ -77,7 +77,7 @@ pub(super) fn set_of_profile(profile: &Row) -> Row {
     fields.into_iter().map(|(name, value)| (name.into(), value.into())).chain(permissions).collect()
 }
 
-/// Such as `PermissionsModifyAllData`, with whether it is granted.
+/// The user permissions in a file, such as `PermissionsModifyAllData`, each with whether it is granted.
 fn user_permissions(root: Node) -> Row {
     let field =
         |each| Some((format!("Permissions{}", text(each, "name")?), is_set(each, "enabled").to_string()));

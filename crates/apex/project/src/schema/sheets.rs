@@ -10,7 +10,7 @@ use wavestep_model::Source;
 
 use crate::project::unusable;
 
-/// Those that `sf data export bulk` can write. No field's name has one.
+/// The delimiters that `sf data export bulk` can write. No field's name has one.
 const DELIMITERS: &[u8] = b",;\t|^`";
 
 /// How the Bulk API writes null.
@@ -22,7 +22,7 @@ const DEEPEST: usize = 16;
 /// What a spreadsheet calls a row of totals, in lower case.
 const TOTALS: [&str; 5] = ["total", "totals", "grand total", "subtotal", "sum"];
 
-/// Gives each row with its line. A column such as `Account.Name` becomes a record inside the row's.
+/// Returns each row with its line. A column such as `Account.Name` becomes a record inside the row's.
 pub fn read(
     path: &Path,
     encoding: Option<&str>,
@@ -79,7 +79,7 @@ pub fn read(
     Ok(())
 }
 
-/// The reader's own count is of the first of any blank lines before the row.
+/// A row's line number. The CSV reader's own points at the first of any blank lines before the row.
 fn line_of(row: &StringRecord, text: &str) -> u64 {
     row.position().map_or(0, |start| {
         let blanks = text.bytes().skip(start.byte() as usize).take_while(|&byte| byte == b'\n');

@@ -133,7 +133,7 @@ fn month_number(clock: DateTime) -> i64 {
     i64::from(clock.year()) * 12 + i64::from(clock.month())
 }
 
-/// The argument counts units of so many months. A day that the month lacks becomes its last.
+/// Adds the argument times `unit` months. A day that the new month lacks becomes its last day.
 fn months_later(call: &NativeCall, unit: i64) -> Result<i64> {
     add_months(moment(call, 0)?, call.long(1)? * unit)
 }

@@ -24,7 +24,7 @@ fn read(call: &NativeCall, kind: &str, reader: fn(&str) -> Option<i64>) -> Resul
     reader(text).ok_or_else(|| invalid(kind, text))
 }
 
-/// As in `12/28/2012, 10:00 AM`.
+/// Reads a time such as `12/28/2012, 10:00 AM`.
 fn us_moment(text: &str) -> Option<i64> {
     let mut cursor = DateScanner(text.trim());
     let day = cursor.us_day()?;
@@ -34,12 +34,12 @@ fn us_moment(text: &str) -> Option<i64> {
     Some(day + since_midnight(hour % 12 + half as i64 * 12, minute, 0))
 }
 
-/// The date that starts it.
+/// Reads the ISO date at the start of the text.
 pub fn iso_day(text: &str) -> Option<i64> {
     DateScanner(text).day()
 }
 
-/// With no offset it is in GMT.
+/// Reads an ISO date and time. One with no offset is in GMT.
 pub fn iso_moment(text: &str) -> Option<i64> {
     let mut cursor = DateScanner(text);
     let day = cursor.day()?;
@@ -51,7 +51,7 @@ pub fn iso_clock(text: &str) -> Option<i64> {
     Some(cursor.clock()? - if ["", "Z"].contains(&cursor.0) { 0 } else { offset(cursor.0)? })
 }
 
-/// As in `+5`, `-08:00` and `+0530`.
+/// Reads an offset from GMT, such as `+5`, `-08:00` or `+0530`.
 pub fn offset(text: &str) -> Option<i64> {
     let (sign, digits) =
         text.strip_prefix('+').map(|rest| (1, rest)).or(text.strip_prefix('-').map(|rest| (-1, rest)))?;

@@ -87,12 +87,12 @@ fn timestamp(moment: i64) -> Timestamp {
 }
 
 impl Zone {
-    /// In milliseconds east of GMT.
+    /// The zone's offset at a moment, in milliseconds east of GMT.
     pub fn offset(&self, moment: i64) -> i32 {
         self.rules.to_offset(timestamp(moment)).seconds() * 1000
     }
 
-    /// The moment when clocks in GMT show what this zone's show at the given one.
+    /// The local time at a moment, as milliseconds from 1970 on this zone's clocks.
     pub fn clock(&self, moment: i64) -> i64 {
         moment + i64::from(self.offset(moment))
     }

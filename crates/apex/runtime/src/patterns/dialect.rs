@@ -58,7 +58,7 @@ pub fn translate(pattern: &str) -> Result<String, String> {
 struct RegexTranslator<'a> {
     rest: &'a str,
     out: String,
-    /// The letters of those in force.
+    /// The letters of the flags that are in force.
     flags: String,
     /// The flags to go back to at the end of each open group.
     outer: Vec<String>,
@@ -67,7 +67,7 @@ struct RegexTranslator<'a> {
 enum Escape {
     Character(u32),
     Quoted(String),
-    /// In the other dialect.
+    /// An escape that is already in `fancy_regex`'s syntax.
     Other(String),
 }
 
@@ -83,7 +83,7 @@ impl<'a> RegexTranslator<'a> {
         self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
     }
 
-    /// Passes the mark too, and gives all that is left if there is none.
+    /// Returns the text up to the mark and skips the mark. With no mark, it returns all that is left.
     fn until(&mut self, mark: &str) -> &'a str {
         let (before, after) = self.rest.split_once(mark).unwrap_or((self.rest, ""));
         self.rest = after;
@@ -179,7 +179,7 @@ impl<'a> RegexTranslator<'a> {
         }
     }
 
-    /// Its opening bracket has been read.
+    /// Translates a character class whose opening bracket has been read.
     fn class(&mut self) -> Result<(), String> {
         let (mut depth, mut is_first, mut can_start_range, mut ends_range) = (1, true, false, false);
         let opening = if self.take("^") { "[^" } else { "[" };
@@ -210,7 +210,7 @@ impl<'a> RegexTranslator<'a> {
         Ok(())
     }
 
-    /// Its backslash has been read.
+    /// Reads an escape whose backslash has been read.
     fn escape(&mut self) -> Result<Escape, String> {
         let letter = self.next().ok_or("Unexpected internal error")?;
         let class = |members: &str| {

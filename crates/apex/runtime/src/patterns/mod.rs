@@ -35,7 +35,7 @@ natives! {
 /// How many compiled expressions a thread keeps.
 const MOST_KEPT: usize = 512;
 
-/// A whole one matches only all of its input.
+/// Compiles a pattern, or finds it in the cache. With `is_whole`, it matches only all of its input.
 fn compiled(pattern: &str, is_whole: bool) -> Result<Rc<Regex>> {
     thread_local!(static KEPT: RefCell<HashMap<(String, bool), Rc<Regex>>> = RefCell::default());
     let key = (pattern.to_owned(), is_whole);

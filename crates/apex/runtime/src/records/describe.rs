@@ -241,7 +241,7 @@ fn by_name(
     Ok(made)
 }
 
-/// None if it has none, or if that is a formula.
+/// A column's default value. Returns None if it has no default, or if the default is a formula.
 pub fn default_of(call: &mut NativeCall, object: &Object, index: usize) -> Result<Option<Value>> {
     let wanted = call.model.part_type(object, wavestep_apex_compiler::schema::ObjectPart::Column(index));
     let text = object.columns[index].default.as_deref();

@@ -181,7 +181,7 @@ fn read(call: &mut NativeCall, part: ObjectPart) -> Result {
     found.map_or_else(|| unset(call, part), Ok)
 }
 
-/// Gives the value that was there.
+/// Sets a field, and returns the value that it had.
 fn write(call: &mut NativeCall, part: ObjectPart) -> Result {
     let (object, value) = (object_at(call, 0)?.1, call.value(2));
     let (name, wanted, found) =
@@ -247,7 +247,7 @@ fn copy(
     Ok(made)
 }
 
-/// By the object's label, then the name, then the standard fields in order of their names, then the custom.
+/// Orders records by their object's label, then by name, then by the standard fields and last by the custom ones.
 fn order(call: &mut NativeCall) -> Result<i32> {
     let (left, right) = (object_at(call, 0)?.1, object_at(call, 1)?.1);
     let mut names: Vec<&str> =

@@ -19,7 +19,7 @@ pub enum RecordOrigin {
     /// It has an entry for each field that was selected, and reading another is an error.
     Query,
     Trigger,
-    /// A trigger's, which cannot be changed.
+    /// A trigger's record that cannot be changed.
     ReadOnly,
 }
 
@@ -33,7 +33,7 @@ pub fn is_of_trigger(value: Value, model: &wavestep_apex_compiler::Model) -> boo
     model.object(value.class()).is_some() && origin(value).is_some_and(|origin| origin != RecordOrigin::Query)
 }
 
-/// Its entries, less those that a query found empty.
+/// A record's entries, without those that a query found empty.
 pub fn populated(record: Value, heap: &Heap) -> impl Iterator<Item = (Value, Value)> {
     let is_empty =
         |value: Value| value.is_null() || value.as_list().is_some_and(|list| heap[list].is_empty());

@@ -71,12 +71,12 @@ pub fn untyped(call: &mut NativeCall) -> Result {
         is_strict: false,
         is_in_record: false,
         is_in_library: false,
-        chores: Vec::new(),
+        deferred: Vec::new(),
     }
     .untyped(&root)
 }
 
-/// Gives the chores, and then the value.
+/// Reads JSON as a type. Returns the work that is left for Apex, and then the value.
 pub fn typed(call: &mut NativeCall) -> Result {
     let (text, wanted, is_strict) = (input(call)?, call.type_at(1)?, call.boolean(2)?);
     let (offset, class) = (call.long(3)? as usize, call.model.class_of(wanted));
@@ -95,10 +95,10 @@ pub fn typed(call: &mut NativeCall) -> Result {
         is_strict,
         is_in_record: false,
         is_in_library: false,
-        chores: Vec::new(),
+        deferred: Vec::new(),
     };
     let value = reader.value(&root, wanted)?;
-    let items = reader.chores.into_iter().chain([value]);
+    let items = reader.deferred.into_iter().chain([value]);
     call.new_list(known::OBJECT, items)
 }
 
@@ -121,12 +121,13 @@ struct JsonReader<'a, 'b> {
     call: &'a mut NativeCall<'b>,
     text: &'a str,
     is_strict: bool,
-    /// The platform words some mistakes differently there.
+    /// Whether it is reading a record, where the platform words some errors differently.
     is_in_record: bool,
-    /// Only there may a field be an `Object`.
+    /// Whether it is reading a library class, the only kind whose fields may be of type `Object`.
     is_in_library: bool,
-    /// Threes, innermost first: an instance, a setter and a value, or else a set, null and an item.
-    chores: Vec<Value>,
+    /// The work left for Apex, innermost first, in threes: an instance, a setter and a value, or a set, null and an
+    /// item.
+    deferred: Vec<Value>,
 }
 
 impl JsonReader<'_, '_> {
@@ -266,7 +267,7 @@ impl JsonReader<'_, '_> {
             return self.call.new_list(element, items);
         }
         let set = self.new_map(wanted);
-        self.chores.extend(items.into_iter().flat_map(|item| [set, Value::NULL, item]));
+        self.deferred.extend(items.into_iter().flat_map(|item| [set, Value::NULL, item]));
         Ok(set)
     }
 
@@ -315,7 +316,7 @@ impl JsonReader<'_, '_> {
                 if declared.is_library { loosely(value, slot.declared) } else { slot.declared },
             )?;
             match slot.setter {
-                Some(setter) => self.chores.extend([made, (setter.0 as i32).into(), value]),
+                Some(setter) => self.deferred.extend([made, (setter.0 as i32).into(), value]),
                 None => self.call.context.set(made.fields().ok_or_else(null_pointer)?, index, value),
             }
         }

@@ -1,5 +1,5 @@
 //! Splits JSON into tokens. Tests compare the platform's messages, and `JSONParser` hands out the tokens before
-//! a mistake, so no parser of another make will do.
+//! an error, so a general JSON library cannot be used.
 
 /// As `JSONToken` names them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,7 +37,7 @@ impl JsonTokenKind {
 
 pub struct JsonToken {
     pub kind: JsonTokenKind,
-    /// A string's has no quotes or escapes.
+    /// The token's text. A string's has no quotes or escapes.
     pub text: String,
     pub offset: usize,
 }

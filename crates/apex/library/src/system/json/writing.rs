@@ -21,7 +21,8 @@ use super::{DEEPEST, has_open_fields, json_exception, no_such_json};
 
 const RECORDS_PATH: &str = "/services/data/v65.0/sobjects";
 
-/// The answers are threes: an instance, a getter and its result. Gives the text, or else pairs of the first two.
+/// Returns the text, or pairs of an instance and a getter that Apex must call first. Apex passes each pair back with
+/// its result.
 pub fn write(call: &mut NativeCall) -> Result {
     let key = |three: &[Value]| Some(((three[0].address(), three[1].as_int()?), three[2]));
     let answers = call.items(2)?.chunks(3).filter_map(key).collect();
