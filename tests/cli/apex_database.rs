@@ -38,8 +38,8 @@ fn printed(events: &[Value]) -> Vec<&str> {
     said.map(|event| event["text"].as_str().unwrap_or("unknown")).collect()
 }
 
-fn position(place: &Value) -> String {
-    format!("{}:{}", place["file"].as_str().unwrap_or_default(), place["line"])
+fn position(location: &Value) -> String {
+    format!("{}:{}", location["file"].as_str().unwrap_or_default(), location["line"])
 }
 
 fn stops(events: &[Value]) -> Vec<String> {

@@ -40,7 +40,9 @@ const SHOW: &str = "for (Contact c : [SELECT LastName, DoNotCall, Owner.Alias, A
 
 fn shown(files: &[(&str, &str)], data: &str) -> String {
     let folder = Folder::with("show.apex", SHOW);
-    files.iter().for_each(|(name, text)| folder.write(name, text));
+    for (name, text) in files {
+        folder.write(name, text);
+    }
     let ran = folder.run(&["run", "show.apex", "--data", data]);
     ran.out + &ran.err
 }
@@ -187,7 +189,9 @@ fn check_says_how_to_declare_what_is_missing_and_stubs_stand_in_for_it() {
         "add objects/Contact/fields/Hat__c.field-meta.xml",
         "also at app/QuoteTest.cls:10",
     ];
-    remedies.iter().for_each(|remedy| assert!(said.contains(remedy), "{remedy}\n{said}"));
+    for remedy in remedies {
+        assert!(said.contains(remedy), "{remedy}\n{said}");
+    }
     assert_eq!(said.matches("unsupported: the field Account.acme__Tier__c").count(), 1, "{said}");
 
     let number = "<CustomField><type>Number</type></CustomField>";
@@ -208,7 +212,9 @@ fn check_says_how_to_declare_what_is_missing_and_stubs_stand_in_for_it() {
         ),
         ("app/objects/Contact/fields/Hat__c.field-meta.xml", number),
     ];
-    files.iter().for_each(|(name, text)| folder.write(name, text));
+    for (name, text) in files {
+        folder.write(name, text);
+    }
     let said = folder.ok(&["check", "."]).err;
     assert!(said.matches("unsupported").count() == 1 && said.contains("add it to its stub"), "{said}");
     // No line of the project's own is left to cover.

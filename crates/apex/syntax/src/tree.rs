@@ -12,7 +12,7 @@ pub type Span = Range<usize>;
 
 /// Where a declaration or a statement is. Lines and columns count from 1, and columns are in characters.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Place {
+pub struct SourcePosition {
     pub span: Span,
     pub line: u32,
     pub column: u32,
@@ -111,7 +111,7 @@ pub struct Annotation {
 pub struct TypeDeclaration {
     pub kind: TypeKind,
     pub name: Name,
-    pub place: Place,
+    pub position: SourcePosition,
     pub modifiers: Modifiers,
     /// Only the system library may have these.
     pub parameters: Vec<Name>,
@@ -149,7 +149,7 @@ pub struct Field {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Accessor {
-    pub place: Place,
+    pub position: SourcePosition,
     pub modifiers: Modifiers,
     pub body: Option<Block>,
 }
@@ -157,7 +157,7 @@ pub struct Accessor {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Method {
     pub name: Name,
-    pub place: Place,
+    pub position: SourcePosition,
     pub modifiers: Modifiers,
     /// None for a constructor.
     pub result: Option<TypeName>,
@@ -169,7 +169,7 @@ pub struct Method {
 pub struct Variable {
     pub type_name: TypeName,
     pub name: Name,
-    pub place: Place,
+    pub position: SourcePosition,
     pub is_final: bool,
     pub value: Option<Expression>,
 }
@@ -210,7 +210,7 @@ pub type Block = Vec<Statement>;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Statement {
-    pub place: Place,
+    pub position: SourcePosition,
     pub kind: StatementKind,
 }
 
@@ -225,7 +225,7 @@ pub enum StatementKind {
     DoWhile(Branch),
     For {
         start: Block,
-        condition: Option<(Place, Expression)>,
+        condition: Option<(SourcePosition, Expression)>,
         updates: Block,
         body: Block,
     },
@@ -273,14 +273,14 @@ impl Statement {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Branch {
-    pub place: Place,
+    pub position: SourcePosition,
     pub condition: Expression,
     pub body: Block,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct When {
-    pub place: Place,
+    pub position: SourcePosition,
     pub pattern: Pattern,
     pub body: Block,
 }

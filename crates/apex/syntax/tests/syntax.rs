@@ -98,7 +98,10 @@ fn members_keep_their_order_and_their_modifiers() {
     assert_eq!(property.variable.type_name.path[1].text, "List");
     assert!(property.getter.as_ref().unwrap().body.is_none());
     assert!(property.setter.as_ref().unwrap().modifiers.has(Modifier::Private));
-    assert_eq!((constructor.result.is_none(), constructor.place.line, inner.constants.len()), (true, 4, 2));
+    assert_eq!(
+        (constructor.result.is_none(), constructor.position.line, inner.constants.len()),
+        (true, 4, 2)
+    );
 }
 
 #[test]
@@ -141,8 +144,9 @@ fn the_brackets_of_array_types_count_as_nesting() {
 #[test]
 fn a_column_counts_characters() {
     let parsed = file("a = 'é';\nb = '世😀'; c = 1;").unwrap();
-    let places: Vec<_> = parsed.statements.iter().map(|one| (one.place.line, one.place.column)).collect();
-    assert_eq!(places, [(1, 1), (2, 1), (2, 11)]);
+    let positions: Vec<_> =
+        parsed.statements.iter().map(|one| (one.position.line, one.position.column)).collect();
+    assert_eq!(positions, [(1, 1), (2, 1), (2, 11)]);
 }
 
 proptest! {

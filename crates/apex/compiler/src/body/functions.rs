@@ -6,7 +6,7 @@ use wavestep_apex_syntax::tree::{self as syntax, Member, Modifier, Span, Stateme
 use wavestep_model::{FunctionId, Source};
 use wavestep_vm::tree::{Action, Block, Branch, Expression, Form, Function, Slot, Statement, Variable};
 
-use super::{Checker, Typed, at, flow, null, place, typed};
+use super::{Checker, Typed, at, flow, null, typed, vm_position};
 use crate::declare::FunctionBody;
 use crate::{
     Checked, ClassKind, CompileError, Diagnostics, Model, Role, Storage, Unavailable, known, refuse,
@@ -22,12 +22,12 @@ pub fn function(
     let (method, class) = (&model[id], &model[model[id].class]);
     let start = match code {
         FunctionBody::Script(_) | FunctionBody::Trigger(_) => {
-            syntax::Place { span: 0..0, line: 1, column: 1 }
+            syntax::SourcePosition { span: 0..0, line: 1, column: 1 }
         }
-        FunctionBody::Method(tree) | FunctionBody::Future(_, tree) => tree.place.clone(),
-        FunctionBody::InTurn(calls) => calls[0].1.place.clone(),
-        FunctionBody::Accessor(accessor) => accessor.place.clone(),
-        FunctionBody::ImpliedConstructor(tree) | FunctionBody::Initializer(tree) => tree.place.clone(),
+        FunctionBody::Method(tree) | FunctionBody::Future(_, tree) => tree.position.clone(),
+        FunctionBody::InTurn(calls) => calls[0].1.position.clone(),
+        FunctionBody::Accessor(accessor) => accessor.position.clone(),
+        FunctionBody::ImpliedConstructor(tree) | FunctionBody::Initializer(tree) => tree.position.clone(),
     };
     let is_shown = method.native.is_none() && !method.is_abstract;
     let this = (!method.is_static).then(|| ("this", model.own_type(method.class)));
@@ -43,7 +43,7 @@ pub fn function(
         name: model.function_name(id),
         namespace: if class.kind == ClassKind::Script { String::new() } else { outermost.full_name.clone() },
         source: class.source,
-        position: place(&start),
+        position: vm_position(&start),
         library: class.is_library || matches!(code, FunctionBody::Script(None)),
         parameters,
         locals: checker.locals,
@@ -93,7 +93,7 @@ fn silently(work: Expression) -> Statement {
 }
 
 impl Checker<'_> {
-    fn body(&mut self, code: &FunctionBody, start: &syntax::Place) -> Block {
+    fn body(&mut self, code: &FunctionBody, start: &syntax::SourcePosition) -> Block {
         let (method, span) = (self.method, &start.span);
         if let Some(native) = method.native {
             let arguments = self.parameters(0, span).into_iter().map(|each| each.code).collect();
@@ -149,8 +149,8 @@ impl Checker<'_> {
     /// The last call is the test, and the rest set it up, unless an earlier test's setup can be resumed.
     fn test_entry(&self, calls: &[(FunctionId, &syntax::Method)], span: &Span) -> Block {
         let call = |(function, tree): &(FunctionId, &syntax::Method)| {
-            let call = at(Form::Call(*function, Vec::new()), &tree.place.span);
-            Statement::Simple(place(&tree.place), Action::Evaluate(call))
+            let call = at(Form::Call(*function, Vec::new()), &tree.position.span);
+            Statement::Simple(vm_position(&tree.position), Action::Evaluate(call))
         };
         let Some((test, setups)) = calls.split_last() else { return Block::new() };
         let set_up = |(each, count)| {
@@ -161,7 +161,7 @@ impl Checker<'_> {
         let body = setups.iter().zip(1..).flat_map(set_up).collect();
         vec![
             Statement::Choice(
-                vec![Branch { position: place(&setups[0].1.place), condition, body }],
+                vec![Branch { position: vm_position(&setups[0].1.position), condition, body }],
                 Block::new(),
             ),
             call(test),
@@ -207,21 +207,21 @@ impl Checker<'_> {
         &mut self,
         statements: &[syntax::Statement],
         is_implied: bool,
-        start: &syntax::Place,
+        start: &syntax::SourcePosition,
         block: &mut Block,
     ) {
         let this = at(Form::Variable(Slot::Local(0)), &start.span);
         let first = statements.iter().position(|statement| !statement.is_comment()).unwrap_or(0);
         let (chained, is_super, rest) = match statements.get(first) {
             Some(syntax::Statement {
-                place: here,
+                position: here,
                 kind: StatementKind::Construct { is_super, arguments },
             }) => {
                 let call = self
                     .arguments(arguments)
                     .and_then(|arguments| self.chain(*is_super, arguments, &here.span));
                 (
-                    call.map(|call| Some(Statement::Simple(place(here), Action::Evaluate(call)))),
+                    call.map(|call| Some(Statement::Simple(vm_position(here), Action::Evaluate(call)))),
                     *is_super,
                     first + 1,
                 )
@@ -268,7 +268,7 @@ impl Checker<'_> {
     }
 
     fn initializer(&mut self, tree: &TypeDeclaration) -> Block {
-        let (class, is_static, span) = (&self.model[self.class], self.method.is_static, &tree.place.span);
+        let (class, is_static, span) = (&self.model[self.class], self.method.is_static, &tree.position.span);
         let mut block = Block::new();
         if is_static && let Some((_, flag)) = class.initializer {
             let assign = |global, value| Statement::Silent(Action::Assign(Slot::Global(global), value));
@@ -295,9 +295,10 @@ impl Checker<'_> {
                     let (Some(field), Some(value)) = (fields.next(), &variable.value) else { continue };
                     if modifiers.has(Modifier::Static) == is_static {
                         match self.initialize_field(field, value) {
-                            Ok(code) => {
-                                block.push(Statement::Simple(place(&variable.place), Action::Evaluate(code)))
-                            }
+                            Ok(code) => block.push(Statement::Simple(
+                                vm_position(&variable.position),
+                                Action::Evaluate(code),
+                            )),
                             Err(error) => self.error(error),
                         }
                     }

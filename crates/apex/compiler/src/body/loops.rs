@@ -3,7 +3,7 @@
 use wavestep_apex_syntax::tree::{self as syntax, ExpressionKind, Name};
 use wavestep_vm::tree::{Action, Block, Form, Slot, Statement};
 
-use super::{Checker, Typed, at, place};
+use super::{Checker, Typed, at, vm_position};
 use crate::{Checked, TypeId, known, refuse};
 
 impl Checker<'_> {
@@ -15,20 +15,20 @@ impl Checker<'_> {
     }
 
     pub(super) fn repeat(&mut self, branch: &syntax::Branch, tests_first: bool) -> Statement {
-        let test = Some((place(&branch.place), self.test(&branch.condition)));
+        let test = Some((vm_position(&branch.position), self.test(&branch.condition)));
         Statement::Loop { test, tests_first, body: self.loop_body(&branch.body), updates: Block::new() }
     }
 
     pub(super) fn counted_loop(
         &mut self,
         start: &[syntax::Statement],
-        condition: Option<&(syntax::Place, syntax::Expression)>,
+        condition: Option<&(syntax::SourcePosition, syntax::Expression)>,
         updates: &[syntax::Statement],
         body: &[syntax::Statement],
     ) -> Statement {
         let mut block = Block::new();
         self.statements(start, &mut block);
-        let test = condition.map(|(here, condition)| (place(here), self.test(condition)));
+        let test = condition.map(|(here, condition)| (vm_position(here), self.test(condition)));
         block.push(Statement::Loop {
             test,
             tests_first: true,
@@ -40,7 +40,7 @@ impl Checker<'_> {
 
     pub(super) fn for_each(
         &mut self,
-        here: &syntax::Place,
+        here: &syntax::SourcePosition,
         variable: &syntax::Variable,
         items: &syntax::Expression,
         body: &[syntax::Statement],
@@ -70,10 +70,10 @@ impl Checker<'_> {
             let iterator = self.call_plain(value, "iterator")?;
             let kept = Typed { of: iterator.of, ..kept };
             let has_next = self.call_plain(kept.clone(), "hasNext")?;
-            let test = Some((place(here), self.truth(has_next)?));
+            let test = Some((vm_position(here), self.truth(has_next)?));
             let next = self.call_plain(kept, "next")?;
             let body = self.body_with(variable, declared, next, body)?;
-            let start = Statement::Simple(place(here), Action::Declare(kept_in, iterator.code));
+            let start = Statement::Simple(vm_position(here), Action::Declare(kept_in, iterator.code));
             let repeat = Statement::Loop { test, tests_first: true, body, updates: Block::new() };
             return Ok(Statement::Block(vec![start, repeat]));
         }
@@ -86,12 +86,12 @@ impl Checker<'_> {
         };
         // Nothing else can reach a collection that was made for the loop.
         if matches!(items.kind, ExpressionKind::NewItems(..) | ExpressionKind::Query(_)) {
-            return Ok(Statement::ForEach { position: place(here), local, items: value.code, body });
+            return Ok(Statement::ForEach { position: vm_position(here), local, items: value.code, body });
         }
         // The lock is taken inside the loop's first step, and so is given back only if it was taken.
         let locked = at(Form::Assign(kept_in, Box::new(self.internal("lock", vec![value.code], span))), span);
         let unlock = Statement::Silent(Action::Evaluate(self.internal("unlock", vec![kept.code], span)));
-        let each = Statement::ForEach { position: place(here), local, items: locked, body };
+        let each = Statement::ForEach { position: vm_position(here), local, items: locked, body };
         let start = Statement::Silent(Action::Declare(kept_in, super::null(span)));
         Ok(Statement::Block(vec![start, Statement::Finally(vec![each], vec![unlock])]))
     }

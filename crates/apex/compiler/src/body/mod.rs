@@ -62,8 +62,8 @@ fn choose(test: Expression, then: Expression, otherwise: Expression) -> Expressi
     Expression { span: then.span.clone(), form: Form::Conditional(Box::new([test, then, otherwise])) }
 }
 
-fn place(place: &syntax::Place) -> SourcePosition {
-    SourcePosition { span: place.span.clone(), line: place.line, column: place.column }
+fn vm_position(position: &syntax::SourcePosition) -> SourcePosition {
+    SourcePosition { span: position.span.clone(), line: position.line, column: position.column }
 }
 
 struct Local {
@@ -148,7 +148,7 @@ impl<'a> Checker<'a> {
                 message: format!("Duplicate variable: {}", name.text),
             });
         }
-        let slot = self.add_local(&name.text, of, variable.place.line);
+        let slot = self.add_local(&name.text, of, variable.position.line);
         let is_fixed = variable.is_final && variable.value.is_some();
         if let Some(local) = self.scope.last_mut() {
             local.is_fixed = is_fixed;

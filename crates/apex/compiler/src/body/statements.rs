@@ -5,7 +5,7 @@ use wavestep_model::Severity;
 use wavestep_vm::tree::{Action, Block, Branch, Catch, Expression, Form, Slot, Statement};
 
 use super::operators::identical;
-use super::{Checker, Typed, at, choose, is_null, null, place};
+use super::{Checker, Typed, at, choose, is_null, null, vm_position};
 use crate::relations::is_text;
 use crate::{Checked, ClassKind, CompileError, Role, Storage, known, refuse};
 
@@ -21,7 +21,7 @@ impl Checker<'_> {
         for statement in statements {
             if !statement.is_comment() && std::mem::take(&mut has_left) {
                 self.error(CompileError {
-                    span: statement.place.span.clone(),
+                    span: statement.position.span.clone(),
                     message: "Unreachable statement".into(),
                 });
             }
@@ -31,21 +31,21 @@ impl Checker<'_> {
     }
 
     fn statement(&mut self, statement: &syntax::Statement, out: &mut Block) -> Checked<()> {
-        let (here, span) = (&statement.place, &statement.place.span);
-        let step = |action| Statement::Simple(place(here), action);
+        let (here, span) = (&statement.position, &statement.position.span);
+        let step = |action| Statement::Simple(vm_position(here), action);
         let lowered = match &statement.kind {
             StatementKind::Block(body) => Statement::Block(self.block(body)),
             StatementKind::Declare(variables) => {
                 for (variable, index) in variables.iter().zip(0..) {
-                    let here = if index == 0 { here } else { &variable.place };
-                    out.push(Statement::Simple(place(here), self.declaration(variable)));
+                    let here = if index == 0 { here } else { &variable.position };
+                    out.push(Statement::Simple(vm_position(here), self.declaration(variable)));
                 }
                 return Ok(());
             }
             StatementKind::Evaluate(expression) => step(Action::Evaluate(self.effect(expression)?)),
             StatementKind::If(branches, otherwise) => {
                 let branch = |branch: &syntax::Branch| Branch {
-                    position: place(&branch.place),
+                    position: vm_position(&branch.position),
                     condition: self.test(&branch.condition),
                     body: self.block(&branch.body),
                 };
@@ -108,7 +108,7 @@ impl Checker<'_> {
     fn declaration(&mut self, variable: &syntax::Variable) -> Action {
         let (of, span) = (
             self.model.resolve_or_report(&variable.type_name, self.class, self.diagnostics),
-            &variable.place.span,
+            &variable.position.span,
         );
         let value = variable.value.as_ref().map_or(Ok(null(span)), |value| self.expression_as(value, of));
         let value = value.unwrap_or_else(|error| {
@@ -118,7 +118,7 @@ impl Checker<'_> {
         let is_top_level = matches!(self.method.role, Role::Script | Role::Trigger);
         let own = if is_top_level { self.model.field(self.class, &variable.name.text) } else { None };
         match own.map(|field| field.storage) {
-            Some(Storage::Static(global)) if self.model.globals[global].line == variable.place.line => {
+            Some(Storage::Static(global)) if self.model.globals[global].line == variable.position.line => {
                 Action::Declare(Slot::Global(global), value)
             }
             _ => Action::Declare(Slot::Local(self.declare(variable, of)), value),
@@ -200,13 +200,13 @@ impl Checker<'_> {
 
     fn switch(
         &mut self,
-        here: &syntax::Place,
+        here: &syntax::SourcePosition,
         subject: &syntax::Expression,
         whens: &[syntax::When],
     ) -> Checked<Statement> {
         let (value, model) = (self.expression(subject)?, self.model);
         if let Some(failure) = self.if_unknown([value.of], &subject.span) {
-            return Ok(Statement::Simple(place(here), Action::Evaluate(failure.code)));
+            return Ok(Statement::Simple(vm_position(here), Action::Evaluate(failure.code)));
         }
         let is_whole = value.of == known::INTEGER || value.of == known::LONG;
         let is_enum = model[model.class_of(value.of)].kind == ClassKind::Enum;
@@ -228,10 +228,10 @@ impl Checker<'_> {
                 Pattern::Values(values) => {
                     let tests =
                         values.iter().map(|each| self.when_value(&kept, each)).collect::<Checked<_>>()?;
-                    (at(Form::Any(tests), &when.place.span), self.block(&when.body))
+                    (at(Form::Any(tests), &when.position.span), self.block(&when.body))
                 }
                 Pattern::Type(variable) => self.scoped(|this| {
-                    let (of, span) = (this.resolve(&variable.type_name)?, &variable.place.span);
+                    let (of, span) = (this.resolve(&variable.type_name)?, &variable.position.span);
                     let local = Slot::Local(this.declare(variable, of));
                     let mut body = vec![Statement::Silent(Action::Declare(local, kept.code.clone()))];
                     this.statements(&when.body, &mut body);
@@ -241,9 +241,9 @@ impl Checker<'_> {
                     ))
                 })?,
             };
-            branches.push(Branch { position: place(&when.place), condition, body });
+            branches.push(Branch { position: vm_position(&when.position), condition, body });
         }
-        let start = Statement::Simple(place(here), Action::Declare(slot, value.code));
+        let start = Statement::Simple(vm_position(here), Action::Declare(slot, value.code));
         Ok(Statement::Block(vec![start, Statement::Choice(branches, otherwise)]))
     }
 

@@ -75,7 +75,7 @@ impl<'a> Declarer<'a, '_> {
             }
         }
         self.test_entries(class);
-        let initializer = |name| implied(class, name, Role::Initializer, tree.place.line);
+        let initializer = |name| implied(class, name, Role::Initializer, tree.position.line);
         if has_statics {
             let id = self.add_function(
                 Method { is_static: true, ..initializer("<static>") },
@@ -106,7 +106,8 @@ impl<'a> Declarer<'a, '_> {
             return;
         }
         for (test, tree) in tests {
-            let entry = Method { is_static: true, ..implied(class, "<test>", Role::Entry, tree.place.line) };
+            let entry =
+                Method { is_static: true, ..implied(class, "<test>", Role::Entry, tree.position.line) };
             let calls = [&setups[..], &[(test, tree)]].concat();
             self.model.methods[test.index()].entry =
                 Some(self.add_function(entry, FunctionBody::InTurn(calls)));
@@ -137,7 +138,7 @@ impl<'a> Declarer<'a, '_> {
             let is_bare = owner.kind == ClassKind::Script;
             let name = if is_bare { name.text.clone() } else { format!("{}.{}", owner.full_name, name.text) };
             let type_name = self.model.type_name(declared);
-            self.model.globals.push(Variable { name, type_name, line: variable.place.line });
+            self.model.globals.push(Variable { name, type_name, line: variable.position.line });
             Storage::Static(self.model.globals.len() - 1)
         } else {
             Storage::Instance(owner.slots.len() as u16)
@@ -175,7 +176,7 @@ impl<'a> Declarer<'a, '_> {
             let mut accessor = |accessor: &'a Option<syntax::Accessor>, word: &str, parameters, result| {
                 let accessor = accessor.as_ref().filter(|accessor| accessor.body.is_some())?;
                 let plain =
-                    implied(class, &format!("{}.{word}", field.name), Role::Accessor, accessor.place.line);
+                    implied(class, &format!("{}.{word}", field.name), Role::Accessor, accessor.position.line);
                 Some(self.add_function(
                     Method { is_static, parameters, result, ..plain },
                     FunctionBody::Accessor(accessor),
@@ -225,7 +226,7 @@ impl<'a> Declarer<'a, '_> {
             is_abstract: modifiers.has(Modifier::Abstract) || in_interface,
             native,
             entry: None,
-            line: tree.place.line,
+            line: tree.position.line,
         };
         if let Some(fault) = self.fault_in(&method, tree) {
             self.error(class, &tree.name.span, fault);
@@ -241,7 +242,7 @@ impl<'a> Declarer<'a, '_> {
             let later = Method {
                 is_static: true,
                 parameters,
-                ..implied(class, "<future>", Role::Entry, tree.place.line)
+                ..implied(class, "<future>", Role::Entry, tree.position.line)
             };
             self.model.methods[id.index()].entry =
                 Some(self.add_function(later, FunctionBody::Future(id, tree)));
@@ -290,7 +291,7 @@ impl<'a> Declarer<'a, '_> {
         let is_hidden = model[class].is_library && !model.extends(class, known::EXCEPTION);
         let visibility = if is_hidden { Visibility::Public } else { Visibility::Global };
         for parameters in wanted {
-            let plain = implied(class, CONSTRUCTOR, Role::Constructor, tree.place.line);
+            let plain = implied(class, CONSTRUCTOR, Role::Constructor, tree.position.line);
             let method = Method { parameters, result: class.into(), visibility, ..plain };
             if !self.model[class].constructors.iter().any(|&id| same_parameters(&self.model[id], &method)) {
                 let id = self.add_function(method, FunctionBody::ImpliedConstructor(tree));

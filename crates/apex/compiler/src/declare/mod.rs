@@ -217,9 +217,10 @@ impl<'a> Declarer<'a, '_> {
             self.triggers.push((class, trigger));
         }
         if file.origin == FileOrigin::Project {
-            let statements = tree.statements.iter().filter(|each| !each.is_comment()).map(|each| &each.place);
-            let mut strays = statements.chain(tree.methods.iter().map(|method| &method.place));
-            if let Some(stray) = strays.next().or(tree.types.get(1).map(|second| &second.place)) {
+            let statements =
+                tree.statements.iter().filter(|each| !each.is_comment()).map(|each| &each.position);
+            let mut strays = statements.chain(tree.methods.iter().map(|method| &method.position));
+            if let Some(stray) = strays.next().or(tree.types.get(1).map(|second| &second.position)) {
                 self.diagnostics.error(source, &stray.span, "A class file holds one type and nothing else");
             }
         }

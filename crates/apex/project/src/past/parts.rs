@@ -111,7 +111,7 @@ pub fn inline(query: &str) -> Result<(String, Binds), String> {
             ExpressionKind::NewItems(_, items) => Bind::Items(items.iter().map(written).collect()),
             _ => Bind::Value(written(expression)),
         };
-        let binds = query.binds.iter().enumerate().map(|(place, each)| (format!("_{place}"), bind(each)));
+        let binds = query.binds.iter().enumerate().map(|(index, each)| (format!("_{index}"), bind(each)));
         Ok((query.text.clone(), binds.collect()))
     };
     std::thread::scope(|scope| spawn(scope, read).join())

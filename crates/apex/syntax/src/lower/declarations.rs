@@ -18,7 +18,7 @@ impl Lowering<'_> {
                 _ => TypeKind::Enum,
             },
             name: self.name(name),
-            place: self.place(name),
+            position: self.position(name),
             modifiers: self.modifiers(node)?,
             parameters: Vec::new(),
             parent: None,
@@ -72,8 +72,8 @@ impl Lowering<'_> {
                 let word = field(accessor, "accessor")?;
                 let is_getter = self.text(word).eq_ignore_ascii_case("get");
                 let slot = if is_getter { &mut declared.getter } else { &mut declared.setter };
-                let (place, modifiers) = (self.place(accessor), self.modifiers(accessor)?);
-                if slot.replace(Accessor { place, modifiers, body: self.body(accessor)? }).is_some() {
+                let (position, modifiers) = (self.position(accessor), self.modifiers(accessor)?);
+                if slot.replace(Accessor { position, modifiers, body: self.body(accessor)? }).is_some() {
                     return Err(self.unexpected(word));
                 }
             }
@@ -88,7 +88,7 @@ impl Lowering<'_> {
         let (name, parameters) = (field(node, "name")?, parts(field(node, "parameters")?));
         Ok(Method {
             name: self.name(name),
-            place: self.place(name),
+            position: self.position(name),
             modifiers: self.modifiers(node)?,
             result: node.child_by_field_name("type").map(|result| self.type_name(result)).transpose()?,
             parameters: parameters
@@ -117,7 +117,7 @@ impl Lowering<'_> {
         Ok(Variable {
             type_name: self.type_name(field(typed, "type")?)?,
             name: self.name(field(named, "name")?),
-            place: self.place(named),
+            position: self.position(named),
             is_final: self.modifiers(typed)?.has(Modifier::Final),
             value: None,
         })

@@ -9,7 +9,7 @@ mod statements;
 use tree_sitter::Node;
 
 use crate::DEEPEST;
-use crate::tree::{File, Name, Place, Span, TypeName};
+use crate::tree::{File, Name, SourcePosition, Span, TypeName};
 
 pub struct SyntaxError {
     pub span: Span,
@@ -77,12 +77,12 @@ impl<'a> Lowering<'a> {
         Name::new(self.text(node), node.byte_range())
     }
 
-    fn place(&self, node: Node) -> Place {
+    fn position(&self, node: Node) -> SourcePosition {
         let (span, start) = (node.byte_range(), node.start_position());
         let continued_before = |end: usize| self.continuations.partition_point(|&at| at < end);
         let column =
             start.column - (continued_before(span.start) - continued_before(span.start - start.column));
-        Place { span, line: start.row as u32 + 1, column: column as u32 + 1 }
+        SourcePosition { span, line: start.row as u32 + 1, column: column as u32 + 1 }
     }
 
     fn unexpected(&self, node: Node) -> SyntaxError {

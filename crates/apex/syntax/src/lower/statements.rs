@@ -26,7 +26,7 @@ impl Lowering<'_> {
             ";" | "line_comment" | "block_comment" => return Ok(None),
             _ => self.nested(node, |this| this.statement_kind(node))?,
         };
-        Ok(Some(Statement { place: self.place(node), kind }))
+        Ok(Some(Statement { position: self.position(node), kind }))
     }
 
     /// Reads `debug(value)` as a call, where it lies in the file.
@@ -57,8 +57,8 @@ impl Lowering<'_> {
             "if_statement" => self.choice(node)?,
             "while_statement" => StatementKind::While(self.branch(node, "body")?),
             "do_statement" => {
-                let place = self.place(field(node, "condition")?);
-                StatementKind::DoWhile(Branch { place, ..self.branch(node, "body")? })
+                let position = self.position(field(node, "condition")?);
+                StatementKind::DoWhile(Branch { position, ..self.branch(node, "body")? })
             }
             "for_statement" => self.counted_loop(node)?,
             "enhanced_for_statement" => StatementKind::ForEach {
@@ -138,7 +138,7 @@ impl Lowering<'_> {
 
     fn branch(&mut self, node: Node, body: &str) -> Lowered<Branch> {
         Ok(Branch {
-            place: self.place(node),
+            position: self.position(node),
             condition: self.expression(part(field(node, "condition")?, 0)?)?,
             body: self.block(field(node, body)?)?,
         })
@@ -163,13 +163,13 @@ impl Lowering<'_> {
                     "local_variable_declaration" => self.statement_kind(each)?,
                     _ => StatementKind::Evaluate(self.expression(each)?),
                 };
-                Ok(Statement { place: self.place(each), kind })
+                Ok(Statement { position: self.position(each), kind })
             };
             fields(node, name).into_iter().map(lower).collect()
         };
         let (start, updates) = (clause("init")?, clause("update")?);
         let condition = match node.child_by_field_name("condition") {
-            Some(test) => Some((self.place(test), self.expression(test)?)),
+            Some(test) => Some((self.position(test), self.expression(test)?)),
             None => None,
         };
         Ok(StatementKind::For { start, condition, updates, body: self.block(field(node, "body")?)? })
@@ -182,13 +182,13 @@ impl Lowering<'_> {
             Some(&typed) if typed.kind() == "when_sobject_type" => Pattern::Type(Box::new(Variable {
                 type_name: self.type_name(part(typed, 0)?)?,
                 name: self.name(part(typed, 1)?),
-                place: self.place(typed),
+                position: self.position(typed),
                 is_final: false,
                 value: None,
             })),
             Some(_) => Pattern::Values(self.expressions(label)?),
         };
-        Ok(When { place: self.place(label), pattern, body: self.block(part(rule, 1)?)? })
+        Ok(When { position: self.position(label), pattern, body: self.block(part(rule, 1)?)? })
     }
 
     fn attempt(&mut self, node: Node) -> Lowered<StatementKind> {
