@@ -48,3 +48,27 @@ fn each_kind_of_column_is_a_display_type() {
         assert!(constants.iter().any(|constant| constant == kind.name()), "{kind:?}");
     }
 }
+
+/// `NativeCall::class` finds a class by its name, so a name that is wrong would show only when that native runs.
+#[test]
+fn every_class_that_a_native_names_is_in_the_library() {
+    let model = compiled().model;
+    let mut named = 0;
+    for folder in ["../runtime/src", "../database/src", "../library/src"] {
+        for entry in walkdir::WalkDir::new(folder) {
+            let path = entry.unwrap().into_path();
+            let code = std::fs::read_to_string(&path).unwrap_or_default();
+            let calls = [".class(\"", ".throw(\""].into_iter().flat_map(|call| code.split(call).skip(1));
+            for name in calls.filter_map(|rest| rest.split('"').next()) {
+                // The standard objects come with a project's schema, and this model has none.
+                if name.starts_with("Schema.") || ["User", "Organization"].contains(&name) {
+                    continue;
+                }
+                let found = model.library_class(name).or(model.library_class(&format!("System.{name}")));
+                assert!(found.is_some(), "{} names {name}", path.display());
+                named += 1;
+            }
+        }
+    }
+    assert!(named > 0);
+}
