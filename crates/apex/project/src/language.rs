@@ -4,10 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use wavestep_apex_library::ApexRuntime;
-use wavestep_engine::{
-    Exit, Flag, Language, LanguageEvaluator, Launch, LaunchError, Recordings, Target, has_extension,
-};
+use wavestep_engine::{Exit, LanguageEvaluator, Flag, Language, Launch, LaunchError, Recordings, Target, has_extension};
 use wavestep_files::Inputs;
 use wavestep_model::text::suggesting;
 use wavestep_model::{Diagnostic, FunctionId, ParseTree, Severity, Source};
@@ -144,7 +141,7 @@ impl Language for Apex {
 
     fn disassemble(&self, launch: &Launch) -> Result<String, LaunchError> {
         let build = build(launch)?;
-        Ok(build.program.disassemble(&ApexRuntime::new(build.model.clone())))
+        Ok(build.program.disassemble(&wavestep_apex_library::runtime(build.model.clone())))
     }
 }
 
@@ -284,11 +281,11 @@ impl Build {
         let all: Vec<_> = own.map(|&id| (id, model.function_name(id))).collect();
         let mut named =
             all.iter().filter(|(_, known)| known.eq_ignore_ascii_case(name)).map(|&(id, _)| id).peekable();
-        let message = match (named.peek(), model.lack_at(&[name.split('.').next().unwrap_or(name)])) {
+        let message = match (named.peek(), model.unavailable_at(&[name.split('.').next().unwrap_or(name)])) {
             (Some(_), _) => {
                 format!("{name} must be static and take no arguments; call it from a .apex script instead")
             }
-            (None, Some(wavestep_apex_compiler::Lack::Broken(error))) => {
+            (None, Some(wavestep_apex_compiler::Unavailable::Broken(error))) => {
                 return Err(LaunchError::Rejected(error));
             }
             _ => {

@@ -10,7 +10,8 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use wavestep_apex_compiler::known;
-use wavestep_apex_library::{ApexRuntime, stack_of, stack_trace};
+use wavestep_apex_runtime::ApexRuntime;
+use wavestep_apex_runtime::exceptions::{stack_of, stack_trace};
 use wavestep_engine::suite::{Outcome, Verdict};
 use wavestep_engine::{Interrupt, Launch, LaunchError};
 use wavestep_model::FunctionId;
@@ -19,7 +20,7 @@ use wavestep_vm::{Fault, Limits, Machine};
 use crate::build::{cores, spawn};
 use crate::{Build, Test};
 
-/// The platform's.
+/// The platform's limit on a transaction's processor time.
 const CPU_LIMIT: Duration = Duration::from_secs(10);
 
 /// The platform allows 1,000, and the rest are for the library's own frames.
@@ -43,9 +44,9 @@ pub struct Options {
 }
 
 #[derive(Clone, Default)]
-struct Output(Rc<RefCell<Vec<u8>>>);
+struct CapturedOutput(Rc<RefCell<Vec<u8>>>);
 
-impl Write for Output {
+impl Write for CapturedOutput {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         let mut kept = self.0.borrow_mut();
         if kept.len() < MOST_OUTPUT {
@@ -71,7 +72,12 @@ impl Build {
             time,
             collect_always: options.collects_always,
         };
-        Machine::new(self.program.clone(), Box::new(ApexRuntime::new(self.model.clone())), limits, launch)
+        Machine::new(
+            self.program.clone(),
+            Box::new(wavestep_apex_library::runtime(self.model.clone())),
+            limits,
+            launch,
+        )
     }
 
     /// Reports each test in order, until it is interrupted or `report` says not to go on.
@@ -84,18 +90,19 @@ impl Build {
     ) -> Result<Vec<u64>, LaunchError> {
         let (next, (sender, verdicts)) = (AtomicUsize::new(0), mpsc::channel());
         let work = |sender: mpsc::Sender<_>| {
-            let (mut machine, output) = (self.machine(&Launch::default(), options)?, Output::default());
+            let (mut machine, output) =
+                (self.machine(&Launch::default(), options)?, CapturedOutput::default());
             machine.print_to(Box::new(output.clone()));
             if options.counts_steps {
                 machine.count_steps();
             }
-            let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             let mut last_class = None;
-            for place in places.take_while(|&place| place < tests.len()) {
-                let resumes = last_class.replace(tests[place].source) == Some(tests[place].source);
+            for index in indexes.take_while(|&index| index < tests.len()) {
+                let resumes = last_class.replace(tests[index].source) == Some(tests[index].source);
                 let verdict =
-                    self.run_test(&tests[place], resumes, &mut machine, &output, &options.interrupt);
-                if verdict.is_none_or(|verdict| sender.send((place, verdict)).is_err()) {
+                    self.run_test(&tests[index], resumes, &mut machine, &output, &options.interrupt);
+                if verdict.is_none_or(|verdict| sender.send((index, verdict)).is_err()) {
                     break;
                 }
             }
@@ -105,8 +112,8 @@ impl Build {
             let senders = vec![sender; options.jobs.unwrap_or_else(cores).clamp(1, tests.len().max(1))];
             let workers: Vec<_> = senders.into_iter().map(|sender| spawn(scope, || work(sender))).collect();
             let (mut early, mut reported) = (BTreeMap::new(), 0);
-            'all: for (place, verdict) in verdicts {
-                early.insert(place, verdict);
+            'all: for (index, verdict) in verdicts {
+                early.insert(index, verdict);
                 while let Some(verdict) = early.remove(&reported) {
                     if !report(&tests[reported], verdict) {
                         break 'all;
@@ -118,19 +125,21 @@ impl Build {
             for worker in workers {
                 let counts = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
                 totals.resize(counts.len(), 0);
-                totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
+                for (total, count) in totals.iter_mut().zip(counts) {
+                    *total += count;
+                }
             }
             Ok(totals)
         })
     }
 
-    /// None if it was interrupted. It `resumes` if the machine's last test was of the same class.
+    /// Returns None if the test was interrupted. `resumes` says that the machine's last test was of the same class.
     fn run_test(
         &self,
         test: &Test,
         resumes: bool,
         machine: &mut Machine,
-        output: &Output,
+        output: &CapturedOutput,
         interrupt: &Interrupt,
     ) -> Option<Verdict> {
         let (model, started) = (&self.model, Instant::now());
@@ -138,7 +147,9 @@ impl Build {
         if let Some(error) = model.errors.get(&test.source) {
             (outcome, message) = (Outcome::Fail, error.clone());
         }
-        if let Some(function) = test.function.filter(|_| outcome == Outcome::Pass) {
+        if outcome == Outcome::Pass
+            && let Some(function) = test.function
+        {
             if let Some((runtime, context)) = machine.runtime::<ApexRuntime>() {
                 runtime.begin_sharing_setup();
                 if !resumes {
@@ -155,7 +166,7 @@ impl Build {
                     outcome = if is_unsupported { Outcome::Unsupported } else { Outcome::Fail };
                     stack = thrown.map_or_else(
                         || stack_trace(&machine.backtrace(), model),
-                        |thrown| stack_of(thrown, machine.heap()),
+                        |thrown| stack_of(thrown, model, machine.heap()),
                     );
                     if let Fault::Error { message: said, .. } = fault {
                         message = said;
@@ -169,7 +180,10 @@ impl Build {
 
     /// A test begins with its class's `@TestSetup` methods.
     pub(crate) fn begin(&self, machine: &mut Machine, function: FunctionId, test: Option<String>) {
-        machine.runtime::<ApexRuntime>().into_iter().for_each(|(runtime, _)| runtime.begin(test.is_some()));
-        machine.begin(self.model[function].entry.filter(|_| test.is_some()).unwrap_or(function), test);
+        if let Some((runtime, _)) = machine.runtime::<ApexRuntime>() {
+            runtime.begin(test.is_some());
+        }
+        let entry = if test.is_some() { self.model[function].entry } else { None };
+        machine.begin(entry.unwrap_or(function), test);
     }
 }

@@ -1,13 +1,13 @@
-//! Calls. One on an instance of the project's classes goes through its class, so that a stub can take it.
+//! Method calls. A call on an instance of a project's class is dispatched at run time, so that a stub can take it.
 
 use wavestep_apex_syntax::tree::{self as syntax, ExpressionKind, Name, Span};
 use wavestep_model::FunctionId;
 use wavestep_vm::tree::{Expression, Form, Slot};
 use wavestep_vm::{ClassId, Operator};
 
+use super::lvalues::{Access, exactly};
 use super::members::Subject;
 use super::overloads::Candidate;
-use super::places::{Access, exactly};
 use super::{Checker, Typed, at};
 use crate::{Checked, ClassKind, TypeId, known, refuse};
 
@@ -30,9 +30,9 @@ impl Checker<'_> {
         }
         let mut subject = self.subject(object)?;
         // An inherited static, such as one named `Test`, hides a class only for the methods that it has.
-        if let (Subject::Place(place), ExpressionKind::Name(owner)) = (&subject, &object.kind)
-            && matches!(place.access, Access::Field(field) if field.class != self.class)
-            && self.candidates(place.of, &name.text).is_empty()
+        if let (Subject::Lvalue(lvalue), ExpressionKind::Name(owner)) = (&subject, &object.kind)
+            && matches!(lvalue.access, Access::Field(field) if field.class != self.class)
+            && self.candidates(lvalue.of, &name.text).is_empty()
             && let Some(class) = self.model.class_at(&[&owner.key], Some(self.class))
             && !self.statics(class, name).is_empty()
         {
@@ -107,7 +107,7 @@ impl Checker<'_> {
                 });
             }
             (ClassKind::Record(_), "getsobjecttype", 0) => {
-                return Ok(super::records::Token::Type(class).value(span));
+                return Ok(super::records::SchemaToken::Type(class).value(span));
             }
             _ => {}
         }
@@ -175,12 +175,15 @@ impl Checker<'_> {
     ) -> Checked<Typed> {
         let (model, listed) = (self.model, self.listed(arguments));
         let class = &model[model.class_of(owner)];
-        let mut unknown =
-            class.supertypes.iter().filter(|_| class.is_abstract).filter_map(|&each| model.lack(each));
-        if let Some(lack) = class.lacks_parent.as_ref().or(unknown.next()) {
-            return Ok(self.failing(lack, span));
+        let unknown = if class.is_abstract {
+            class.supertypes.iter().find_map(|&each| model.unavailable(each))
+        } else {
+            None
+        };
+        if let Some(unavailable) = class.unavailable_parent.as_ref().or(unknown) {
+            return Ok(self.failing(unavailable, span));
         }
-        // The library has all that the platform has for these.
+        // The library has every method that the platform has for these types, so an unknown one is an error.
         let is_complete =
             [known::OBJECT, known::LIST, known::SET, known::MAP].contains(&model.class_of(owner));
         if (class.is_library || class.is_stand_in) && !is_complete && !model[self.class].is_library {
@@ -221,13 +224,15 @@ impl Checker<'_> {
         let mut operands: Vec<_> = receiver.into_iter().map(|receiver| receiver.code).collect();
         operands.extend(self.pass(arguments, found)?);
         let is_open = !model[method.class].is_library || method.is_virtual || method.is_abstract;
-        let code = if let Some(later) = method.entry.filter(|_| method.role != crate::Role::Test) {
+        let code = if method.role != crate::Role::Test
+            && let Some(later) = method.entry
+        {
             operands.insert(0, self.type_value(model.list_of(known::OBJECT), span));
             let operands = vec![
                 at(Form::Immediate((later.0 as i32).into()), span),
                 self.internal("newCollection", operands, span),
             ];
-            self.internal("later", operands, span)
+            self.internal("enqueueFuture", operands, span)
         } else if is_virtual && is_open && !method.is_private() {
             at(Form::CallMethod(function, operands), span)
         } else {
@@ -236,7 +241,7 @@ impl Checker<'_> {
         Ok(Typed { code, of: found.result })
     }
 
-    /// A map's or a set's quicker method, for keys that are equal only when they are identical.
+    /// The quicker variant of a map's or a set's method, for keys that are equal only when they are identical.
     fn plain_twin(&self, found: &Candidate, receiver: TypeId) -> Option<FunctionId> {
         let (model, method) = (self.model, &self.model[found.function]);
         if ![known::MAP, known::SET].contains(&method.class) || !model.is_plain(model.argument(receiver, 0)) {

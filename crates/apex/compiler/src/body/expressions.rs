@@ -1,4 +1,4 @@
-//! Expressions: which kind goes where, and the small ones.
+//! Checks an expression by passing it to the module for its kind. The simplest kinds are checked here.
 
 use wavestep_apex_syntax::tree::{self as syntax, ExpressionKind, Span};
 use wavestep_vm::Kind;
@@ -25,7 +25,7 @@ impl Checker<'_> {
         trees.iter().map(|tree| self.expression(tree)).collect()
     }
 
-    /// For an expression whose value is not used.
+    /// Checks an expression whose value is not used.
     pub(super) fn effect(&mut self, tree: &syntax::Expression) -> Checked<Expression> {
         Ok(match &tree.kind {
             ExpressionKind::Step { target, operator, .. } => {
@@ -40,7 +40,7 @@ impl Checker<'_> {
         self.truth(value)
     }
 
-    /// A Boolean that is not null.
+    /// Converts a condition to a Boolean, which must not be null.
     pub(super) fn truth(&self, Typed { code, of }: Typed) -> Checked<Expression> {
         let span = code.span.clone();
         if !self.model.is_assignable(of, known::BOOLEAN.into()) {
@@ -56,7 +56,7 @@ impl Checker<'_> {
         })
     }
 
-    /// Whatever can only be a value.
+    /// Checks an expression that can only be a value, and never a class or a namespace.
     pub(super) fn plain_value(&mut self, tree: &syntax::Expression) -> Checked<Typed> {
         let span = &tree.span;
         Ok(match &tree.kind {
@@ -130,7 +130,7 @@ impl Checker<'_> {
         &self,
         first: &Typed,
         second: &Typed,
-        place: &str,
+        construct: &str,
         span: &Span,
     ) -> Checked<TypeId> {
         let (model, a, b) = (self.model, first.of, second.of);
@@ -144,19 +144,26 @@ impl Checker<'_> {
         let shared =
             model[model.class_of(a)].supertypes.iter().map(|&supertype| model.substitute(supertype, a));
         let mut shared = shared.filter(|&supertype| supertype != known::OBJECT && supertype != known::ENUM);
-        match () {
-            _ if model.is_subtype(b, a) => Ok(a),
-            _ if fits(first, b) => Ok(b),
-            _ if fits(second, a) => Ok(a),
-            _ => shared.find(|&supertype| model.is_subtype(b, supertype)).map_or_else(
+        if model.is_subtype(b, a) {
+            Ok(a)
+        } else if fits(first, b) {
+            Ok(b)
+        } else if fits(second, a) {
+            Ok(a)
+        } else {
+            shared.find(|&supertype| model.is_subtype(b, supertype)).map_or_else(
                 || {
                     refuse(
                         span,
-                        format!("Incompatible types in {place}: {}, {}", self.name_of(a), self.name_of(b)),
+                        format!(
+                            "Incompatible types in {construct}: {}, {}",
+                            self.name_of(a),
+                            self.name_of(b)
+                        ),
                     )
                 },
                 Ok,
-            ),
+            )
         }
     }
 }

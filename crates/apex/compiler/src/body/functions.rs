@@ -6,19 +6,28 @@ use wavestep_apex_syntax::tree::{self as syntax, Member, Modifier, Span, Stateme
 use wavestep_model::{FunctionId, Source};
 use wavestep_vm::tree::{Action, Block, Branch, Expression, Form, Function, Slot, Statement, Variable};
 
-use super::{Checker, Typed, at, flow, null, place, typed};
-use crate::declare::Code;
-use crate::{Checked, ClassKind, Lack, Model, Refusal, Report, Role, Storage, known, refuse};
+use super::{Checker, Typed, at, flow, null, typed, vm_position};
+use crate::declare::FunctionBody;
+use crate::{
+    Checked, ClassKind, CompileError, Diagnostics, Model, Role, Storage, Unavailable, known, refuse,
+};
 
-pub fn function(model: &Model, id: FunctionId, code: &Code, report: &mut Report) -> Function {
-    let mut checker = Checker::new(model, id, report);
+pub fn function(
+    model: &Model,
+    id: FunctionId,
+    code: &FunctionBody,
+    diagnostics: &mut Diagnostics,
+) -> Function {
+    let mut checker = Checker::new(model, id, diagnostics);
     let (method, class) = (&model[id], &model[model[id].class]);
     let start = match code {
-        Code::Script(_) | Code::Trigger(_) => syntax::Place { span: 0..0, line: 1, column: 1 },
-        Code::Method(tree) | Code::Future(_, tree) => tree.place.clone(),
-        Code::InTurn(calls) => calls[0].1.place.clone(),
-        Code::Accessor(accessor) => accessor.place.clone(),
-        Code::ImpliedConstructor(tree) | Code::Initializer(tree) => tree.place.clone(),
+        FunctionBody::Script(_) | FunctionBody::Trigger(_) => {
+            syntax::SourcePosition { span: 0..0, line: 1, column: 1 }
+        }
+        FunctionBody::Method(tree) | FunctionBody::Future(_, tree) => tree.position.clone(),
+        FunctionBody::InTurn(calls) => calls[0].1.position.clone(),
+        FunctionBody::Accessor(accessor) => accessor.position.clone(),
+        FunctionBody::ImpliedConstructor(tree) | FunctionBody::Initializer(tree) => tree.position.clone(),
     };
     let is_shown = method.native.is_none() && !method.is_abstract;
     let this = (!method.is_static).then(|| ("this", model.own_type(method.class)));
@@ -34,8 +43,8 @@ pub fn function(model: &Model, id: FunctionId, code: &Code, report: &mut Report)
         name: model.function_name(id),
         namespace: if class.kind == ClassKind::Script { String::new() } else { outermost.full_name.clone() },
         source: class.source,
-        position: place(&start),
-        library: class.is_library || matches!(code, Code::Script(None)),
+        position: vm_position(&start),
+        library: class.is_library || matches!(code, FunctionBody::Script(None)),
         parameters,
         locals: checker.locals,
         body,
@@ -43,9 +52,9 @@ pub fn function(model: &Model, id: FunctionId, code: &Code, report: &mut Report)
 }
 
 pub fn replace_with_failure(model: &Model, id: FunctionId, function: &mut Function, error: &str) {
-    let mut report = Report::default();
-    let failure =
-        Checker::new(model, id, &mut report).failing(&Lack::Broken(error.into()), &function.position.span);
+    let mut diagnostics = Diagnostics::default();
+    let failure = Checker::new(model, id, &mut diagnostics)
+        .failing(&Unavailable::Broken(error.into()), &function.position.span);
     function.body = vec![Statement::Simple(function.position.clone(), Action::Evaluate(failure.code))];
     function.locals.truncate(function.parameters);
 }
@@ -65,14 +74,14 @@ pub fn snippet(
     let [syntax::Statement { kind: StatementKind::Return(Some(tree)), .. }] = &file.statements[..] else {
         return Err("give one expression".into());
     };
-    let mut report = Report::default();
+    let mut diagnostics = Diagnostics::default();
     let mut checker =
-        Checker { sees_all: true, is_typed: true, ..Checker::new(model, function, &mut report) };
+        Checker { sees_all: true, is_typed: true, ..Checker::new(model, function, &mut diagnostics) };
     for local in locals {
         let of = model.type_named(&local.type_name).unwrap_or(known::OBJECT.into());
         checker.add_local(&local.name, of, local.line);
     }
-    let value = checker.expression(tree).map_err(|refusal| refusal.message)?.code;
+    let value = checker.expression(tree).map_err(|error| error.message)?.code;
     Ok(match value.form {
         Form::Assign(slot, value) if path.is_some() => Action::Assign(slot, *value),
         _ => Action::Evaluate(value),
@@ -84,7 +93,7 @@ fn silently(work: Expression) -> Statement {
 }
 
 impl Checker<'_> {
-    fn body(&mut self, code: &Code, start: &syntax::Place) -> Block {
+    fn body(&mut self, code: &FunctionBody, start: &syntax::SourcePosition) -> Block {
         let (method, span) = (self.method, &start.span);
         if let Some(native) = method.native {
             let arguments = self.parameters(0, span).into_iter().map(|each| each.code).collect();
@@ -95,26 +104,31 @@ impl Checker<'_> {
             block.extend(self.initialize(self.class, span).map(silently));
         }
         let statements: &[syntax::Statement] = match code {
-            Code::Script(file) => file.map_or(&[], |file| &file.statements),
-            Code::Initializer(tree) => return self.initializer(tree),
-            Code::ImpliedConstructor(_) => &[],
-            Code::Trigger(tree) => return self.trigger(tree, span),
-            Code::InTurn(calls) => return self.test_entry(calls, span),
-            Code::Future(function, tree) => {
+            FunctionBody::Script(file) => file.map_or(&[], |file| &file.statements),
+            FunctionBody::Initializer(tree) => return self.initializer(tree),
+            FunctionBody::ImpliedConstructor(_) => &[],
+            FunctionBody::Trigger(tree) => return self.trigger(tree, span),
+            FunctionBody::InTurn(calls) => return self.test_entry(calls, span),
+            FunctionBody::Future(function, tree) => {
                 let all = at(Form::Variable(Slot::Local(0)), span);
-                let argument = |place: i32| {
-                    at(Form::Element(Box::new([all.clone(), at(Form::Immediate(place.into()), span)])), span)
+                let argument = |index: i32| {
+                    at(Form::Element(Box::new([all.clone(), at(Form::Immediate(index.into()), span)])), span)
                 };
                 return vec![silently(at(
                     Form::Call(*function, (0..tree.parameters.len() as i32).map(argument).collect()),
                     span,
                 ))];
             }
-            Code::Accessor(accessor) => accessor.body.as_deref().unwrap_or_default(),
-            Code::Method(tree) => tree.body.as_deref().unwrap_or_default(),
+            FunctionBody::Accessor(accessor) => accessor.body.as_deref().unwrap_or_default(),
+            FunctionBody::Method(tree) => tree.body.as_deref().unwrap_or_default(),
         };
         if method.role == Role::Constructor {
-            self.constructor(statements, matches!(code, Code::ImpliedConstructor(_)), start, &mut block);
+            self.constructor(
+                statements,
+                matches!(code, FunctionBody::ImpliedConstructor(_)),
+                start,
+                &mut block,
+            );
             return block;
         }
         self.statements(statements, &mut block);
@@ -125,7 +139,7 @@ impl Checker<'_> {
             if method.role == Role::Method && !method.is_abstract {
                 let message =
                     format!("Missing return statement required return type: {}", self.name_of(method.result));
-                self.error(Refusal { span: span.clone(), message });
+                self.error(CompileError { span: span.clone(), message });
             }
             block.push(Statement::Silent(Action::Return(Some(null(span)))));
         }
@@ -135,8 +149,8 @@ impl Checker<'_> {
     /// The last call is the test, and the rest set it up, unless an earlier test's setup can be resumed.
     fn test_entry(&self, calls: &[(FunctionId, &syntax::Method)], span: &Span) -> Block {
         let call = |(function, tree): &(FunctionId, &syntax::Method)| {
-            let call = at(Form::Call(*function, Vec::new()), &tree.place.span);
-            Statement::Simple(place(&tree.place), Action::Evaluate(call))
+            let call = at(Form::Call(*function, Vec::new()), &tree.position.span);
+            Statement::Simple(vm_position(&tree.position), Action::Evaluate(call))
         };
         let Some((test, setups)) = calls.split_last() else { return Block::new() };
         let set_up = |(each, count)| {
@@ -147,14 +161,15 @@ impl Checker<'_> {
         let body = setups.iter().zip(1..).flat_map(set_up).collect();
         vec![
             Statement::Choice(
-                vec![Branch { position: place(&setups[0].1.place), condition, body }],
+                vec![Branch { position: vm_position(&setups[0].1.position), condition, body }],
                 Block::new(),
             ),
             call(test),
         ]
     }
 
-    /// The variables that its methods can see are statics, which a nested run of the trigger must put back.
+    /// Compiles a trigger. The variables that its methods can see are statics, which a nested run of the trigger must
+    /// restore.
     fn trigger(&mut self, tree: &syntax::Trigger, span: &Span) -> Block {
         let (mut block, mut restore) = (Block::new(), Block::new());
         for field in &self.model[self.class].fields {
@@ -176,7 +191,8 @@ impl Checker<'_> {
         block
     }
 
-    /// Whether it does so on entry. An instance can exist without that, as one from JSON does.
+    /// Whether this function initialises its class's statics on entry. An instance method cannot assume that they are
+    /// set up, since an instance from JSON runs no constructor.
     pub(super) fn has_set_up_statics(&self) -> bool {
         self.method.is_static || self.method.role == Role::Constructor
     }
@@ -186,26 +202,26 @@ impl Checker<'_> {
         self.scope[first..].iter().map(value).collect()
     }
 
-    /// It gives back its instance.
+    /// Compiles a constructor, which returns its instance.
     fn constructor(
         &mut self,
         statements: &[syntax::Statement],
         is_implied: bool,
-        start: &syntax::Place,
+        start: &syntax::SourcePosition,
         block: &mut Block,
     ) {
         let this = at(Form::Variable(Slot::Local(0)), &start.span);
         let first = statements.iter().position(|statement| !statement.is_comment()).unwrap_or(0);
         let (chained, is_super, rest) = match statements.get(first) {
             Some(syntax::Statement {
-                place: here,
+                position: here,
                 kind: StatementKind::Construct { is_super, arguments },
             }) => {
                 let call = self
                     .arguments(arguments)
                     .and_then(|arguments| self.chain(*is_super, arguments, &here.span));
                 (
-                    call.map(|call| Some(Statement::Simple(place(here), Action::Evaluate(call)))),
+                    call.map(|call| Some(Statement::Simple(vm_position(here), Action::Evaluate(call)))),
                     *is_super,
                     first + 1,
                 )
@@ -218,7 +234,7 @@ impl Checker<'_> {
         };
         match chained {
             Ok(call) => block.extend(call),
-            Err(refusal) => self.error(refusal),
+            Err(error) => self.error(error),
         }
         // All fields are set before any constructor's body, so a parent's constructor can use a child's.
         let class = &self.model[self.class];
@@ -236,14 +252,14 @@ impl Checker<'_> {
 
     fn is_root(&self) -> bool {
         let class = &self.model[self.class];
-        class.lacks_parent.is_none() && class.parent.is_none_or(|parent| parent == known::OBJECT)
+        class.unavailable_parent.is_none() && class.parent.is_none_or(|parent| parent == known::OBJECT)
     }
 
     fn chain(&mut self, is_super: bool, arguments: Vec<Typed>, span: &Span) -> Checked<Expression> {
         let class = &self.model[self.class];
-        let target = match (is_super, class.parent, &class.lacks_parent) {
+        let target = match (is_super, class.parent, &class.unavailable_parent) {
             (false, ..) => self.class,
-            (true, _, Some(lack)) => return Ok(self.failing(lack, span).code),
+            (true, _, Some(unavailable)) => return Ok(self.failing(unavailable, span).code),
             (true, Some(parent), None) => parent,
             (true, None, None) => return refuse(span, "There is no parent class"),
         };
@@ -252,9 +268,9 @@ impl Checker<'_> {
     }
 
     fn initializer(&mut self, tree: &TypeDeclaration) -> Block {
-        let (class, is_static, span) = (&self.model[self.class], self.method.is_static, &tree.place.span);
+        let (class, is_static, span) = (&self.model[self.class], self.method.is_static, &tree.position.span);
         let mut block = Block::new();
-        if let Some((_, flag)) = class.initializer.filter(|_| is_static) {
+        if is_static && let Some((_, flag)) = class.initializer {
             let assign = |global, value| Statement::Silent(Action::Assign(Slot::Global(global), value));
             block.push(assign(self.model.globals.len() + flag, at(Form::Bool(true), span)));
             block.extend(class.parent.and_then(|parent| self.initialize(parent, span)).map(silently));
@@ -279,10 +295,11 @@ impl Checker<'_> {
                     let (Some(field), Some(value)) = (fields.next(), &variable.value) else { continue };
                     if modifiers.has(Modifier::Static) == is_static {
                         match self.initialize_field(field, value) {
-                            Ok(code) => {
-                                block.push(Statement::Simple(place(&variable.place), Action::Evaluate(code)))
-                            }
-                            Err(refusal) => self.error(refusal),
+                            Ok(code) => block.push(Statement::Simple(
+                                vm_position(&variable.position),
+                                Action::Evaluate(code),
+                            )),
+                            Err(error) => self.error(error),
                         }
                     }
                 }

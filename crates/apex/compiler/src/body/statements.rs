@@ -5,9 +5,9 @@ use wavestep_model::Severity;
 use wavestep_vm::tree::{Action, Block, Branch, Catch, Expression, Form, Slot, Statement};
 
 use super::operators::identical;
-use super::{Checker, Typed, at, choose, is_null, null, place};
+use super::{Checker, Typed, at, choose, is_null, null, vm_position};
 use crate::relations::is_text;
-use crate::{Checked, ClassKind, Refusal, Role, Storage, known, refuse};
+use crate::{Checked, ClassKind, CompileError, Role, Storage, known, refuse};
 
 impl Checker<'_> {
     pub(super) fn block(&mut self, statements: &[syntax::Statement]) -> Block {
@@ -20,32 +20,32 @@ impl Checker<'_> {
         let mut has_left = false;
         for statement in statements {
             if !statement.is_comment() && std::mem::take(&mut has_left) {
-                self.error(Refusal {
-                    span: statement.place.span.clone(),
+                self.error(CompileError {
+                    span: statement.position.span.clone(),
                     message: "Unreachable statement".into(),
                 });
             }
             has_left |= matches!(statement.kind, StatementKind::Return(_) | StatementKind::Throw(_));
-            self.statement(statement, out).unwrap_or_else(|refusal| self.error(refusal));
+            self.statement(statement, out).unwrap_or_else(|error| self.error(error));
         }
     }
 
     fn statement(&mut self, statement: &syntax::Statement, out: &mut Block) -> Checked<()> {
-        let (here, span) = (&statement.place, &statement.place.span);
-        let step = |action| Statement::Simple(place(here), action);
+        let (here, span) = (&statement.position, &statement.position.span);
+        let step = |action| Statement::Simple(vm_position(here), action);
         let lowered = match &statement.kind {
             StatementKind::Block(body) => Statement::Block(self.block(body)),
             StatementKind::Declare(variables) => {
                 for (variable, index) in variables.iter().zip(0..) {
-                    let here = if index == 0 { here } else { &variable.place };
-                    out.push(Statement::Simple(place(here), self.declaration(variable)));
+                    let here = if index == 0 { here } else { &variable.position };
+                    out.push(Statement::Simple(vm_position(here), self.declaration(variable)));
                 }
                 return Ok(());
             }
             StatementKind::Evaluate(expression) => step(Action::Evaluate(self.effect(expression)?)),
             StatementKind::If(branches, otherwise) => {
                 let branch = |branch: &syntax::Branch| Branch {
-                    position: place(&branch.place),
+                    position: vm_position(&branch.position),
                     condition: self.test(&branch.condition),
                     body: self.block(&branch.body),
                 };
@@ -87,9 +87,9 @@ impl Checker<'_> {
             StatementKind::Print(value) => match self.printed(value.as_ref(), span) {
                 Ok(code) => step(Action::Evaluate(code)),
                 // It is a comment to the platform, so the class still compiles.
-                Err(Refusal { span, message }) => {
+                Err(CompileError { span, message }) => {
                     let message = format!("this #debug comment prints nothing: {message}");
-                    self.report.add(self.model[self.class].source, Severity::Warning, &span, message);
+                    self.diagnostics.add(self.model[self.class].source, Severity::Warning, &span, message);
                     return Ok(());
                 }
             },
@@ -104,21 +104,21 @@ impl Checker<'_> {
         Ok(self.internal("print", vec![self.internal("text", vec![value], span)], span))
     }
 
-    /// The variable is declared even if its type or its value is wrong, so that its uses are not.
+    /// The variable is declared even if its type or its value is wrong, so that its uses cause no more errors.
     fn declaration(&mut self, variable: &syntax::Variable) -> Action {
         let (of, span) = (
-            self.model.resolve_or_report(&variable.type_name, self.class, self.report),
-            &variable.place.span,
+            self.model.resolve_or_report(&variable.type_name, self.class, self.diagnostics),
+            &variable.position.span,
         );
         let value = variable.value.as_ref().map_or(Ok(null(span)), |value| self.expression_as(value, of));
-        let value = value.unwrap_or_else(|refusal| {
-            self.error(refusal);
+        let value = value.unwrap_or_else(|error| {
+            self.error(error);
             null(span)
         });
         let is_top_level = matches!(self.method.role, Role::Script | Role::Trigger);
-        let own = self.model.field(self.class, &variable.name.text).filter(|_| is_top_level);
+        let own = if is_top_level { self.model.field(self.class, &variable.name.text) } else { None };
         match own.map(|field| field.storage) {
-            Some(Storage::Static(global)) if self.model.globals[global].line == variable.place.line => {
+            Some(Storage::Static(global)) if self.model.globals[global].line == variable.position.line => {
                 Action::Declare(Slot::Global(global), value)
             }
             _ => Action::Declare(Slot::Local(self.declare(variable, of)), value),
@@ -126,8 +126,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn test(&mut self, condition: &syntax::Expression) -> Expression {
-        self.condition(condition).unwrap_or_else(|refusal| {
-            self.error(refusal);
+        self.condition(condition).unwrap_or_else(|error| {
+            self.error(error);
             at(Form::Bool(false), &condition.span)
         })
     }
@@ -145,9 +145,8 @@ impl Checker<'_> {
                 let value = self.expression(value)?;
                 let (from, to) = (self.name_of(value.of), self.name_of(wanted));
                 let converted = self.convert(value, wanted).map(Some);
-                converted.or_else(|refusal| {
-                    refuse(&refusal.span, format!("Illegal conversion from {from} to {to}"))
-                })
+                converted
+                    .or_else(|error| refuse(&error.span, format!("Illegal conversion from {from} to {to}")))
             }
         }
     }
@@ -165,7 +164,7 @@ impl Checker<'_> {
         Ok(checked?.code)
     }
 
-    /// It throws if the value is null.
+    /// Wraps a value in a check that throws if it is null.
     pub(super) fn not_null(&mut self, value: Expression) -> Expression {
         let (number, span) = (self.next_held, value.span.clone());
         self.next_held += 1;
@@ -182,13 +181,14 @@ impl Checker<'_> {
     ) -> Statement {
         let body = self.block(body);
         let clause = |(variable, body): &(syntax::Variable, syntax::Block)| {
-            let of = self.model.resolve_or_report(&variable.type_name, self.class, self.report);
+            let of = self.model.resolve_or_report(&variable.type_name, self.class, self.diagnostics);
             if !self.model.is_assignable(of, known::EXCEPTION.into()) {
                 let message = format!("Catch block variable must be of type exception: {}", self.name_of(of));
-                self.error(Refusal { span: variable.type_name.span.clone(), message });
+                self.error(CompileError { span: variable.type_name.span.clone(), message });
             }
             // Nothing of an unknown type can have been thrown.
-            let class = if self.model.lack(of).is_some() { known::VOID } else { self.model.class_of(of) };
+            let class =
+                if self.model.unavailable(of).is_some() { known::VOID } else { self.model.class_of(of) };
             self.scoped(|this| Catch { class, local: this.declare(variable, of), body: this.block(body) })
         };
         let attempt = Statement::Try(body, catches.iter().map(clause).collect());
@@ -200,13 +200,13 @@ impl Checker<'_> {
 
     fn switch(
         &mut self,
-        here: &syntax::Place,
+        here: &syntax::SourcePosition,
         subject: &syntax::Expression,
         whens: &[syntax::When],
     ) -> Checked<Statement> {
         let (value, model) = (self.expression(subject)?, self.model);
         if let Some(failure) = self.if_unknown([value.of], &subject.span) {
-            return Ok(Statement::Simple(place(here), Action::Evaluate(failure.code)));
+            return Ok(Statement::Simple(vm_position(here), Action::Evaluate(failure.code)));
         }
         let is_whole = value.of == known::INTEGER || value.of == known::LONG;
         let is_enum = model[model.class_of(value.of)].kind == ClassKind::Enum;
@@ -228,10 +228,10 @@ impl Checker<'_> {
                 Pattern::Values(values) => {
                     let tests =
                         values.iter().map(|each| self.when_value(&kept, each)).collect::<Checked<_>>()?;
-                    (at(Form::Any(tests), &when.place.span), self.block(&when.body))
+                    (at(Form::Any(tests), &when.position.span), self.block(&when.body))
                 }
                 Pattern::Type(variable) => self.scoped(|this| {
-                    let (of, span) = (this.resolve(&variable.type_name)?, &variable.place.span);
+                    let (of, span) = (this.resolve(&variable.type_name)?, &variable.position.span);
                     let local = Slot::Local(this.declare(variable, of));
                     let mut body = vec![Statement::Silent(Action::Declare(local, kept.code.clone()))];
                     this.statements(&when.body, &mut body);
@@ -241,9 +241,9 @@ impl Checker<'_> {
                     ))
                 })?,
             };
-            branches.push(Branch { position: place(&when.place), condition, body });
+            branches.push(Branch { position: vm_position(&when.position), condition, body });
         }
-        let start = Statement::Simple(place(here), Action::Declare(slot, value.code));
+        let start = Statement::Simple(vm_position(here), Action::Declare(slot, value.code));
         Ok(Statement::Block(vec![start, Statement::Choice(branches, otherwise)]))
     }
 

@@ -5,7 +5,7 @@ use wavestep_model::{FunctionId, TOP_LEVEL};
 use wavestep_vm::tree::Variable;
 use wavestep_vm::{ClassId, NativeId};
 
-use super::{Code, Declarer, visibility};
+use super::{Declarer, FunctionBody, visibility};
 use crate::{ClassKind, Field, Method, Parameter, Role, Storage, TypeId, Visibility, known};
 
 pub const CONSTRUCTOR: &str = "<init>";
@@ -14,12 +14,15 @@ impl<'a> Declarer<'a, '_> {
     pub(super) fn script(&mut self, class: ClassId, file: Option<&'a File>) {
         self.add_function(
             Method { is_static: true, ..implied(class, TOP_LEVEL, Role::Script, 1) },
-            Code::Script(file),
+            FunctionBody::Script(file),
         );
-        file.into_iter().for_each(|file| self.top_level(class, &file.statements, &file.methods));
+        if let Some(file) = file {
+            self.top_level(class, &file.statements, &file.methods);
+        }
     }
 
-    /// The methods beside some statements, and the variables that those declare, which the methods can see.
+    /// Declares the methods of a script or a trigger. Its top-level variables become statics, so that the methods can
+    /// see them.
     fn top_level(&mut self, class: ClassId, statements: &[syntax::Statement], methods: &'a [syntax::Method]) {
         for statement in statements {
             if let StatementKind::Declare(variables) = &statement.kind {
@@ -29,18 +32,20 @@ impl<'a> Declarer<'a, '_> {
                 }
             }
         }
-        methods.iter().for_each(|method| self.method(class, method));
+        for method in methods {
+            self.method(class, method);
+        }
     }
 
     pub(super) fn trigger(&mut self, class: ClassId, tree: &'a syntax::Trigger) {
         use syntax::{Dml, Timing};
         let bit = |&(timing, action): &(Timing, Dml)| {
             let before = [Dml::Insert, Dml::Update, Dml::Delete].iter().position(|&each| each == action);
-            before.map_or(6, |place| 2 * place + usize::from(timing == Timing::After))
+            before.map_or(6, |index| 2 * index + usize::from(timing == Timing::After))
         };
         let method = Method { is_static: true, ..implied(class, &tree.name.text, Role::Trigger, 1) };
         let (function, events) =
-            (Ok(self.add_function(method, Code::Trigger(tree))), tree.events.iter().map(bit));
+            (Ok(self.add_function(method, FunctionBody::Trigger(tree))), tree.events.iter().map(bit));
         let events = events.fold(0, |events, bit| events | 1 << bit);
         self.model.triggers.push(crate::Trigger { object: tree.object.text.clone(), events, function });
         if !tree.methods.is_empty() || !tree.types.is_empty() {
@@ -70,15 +75,17 @@ impl<'a> Declarer<'a, '_> {
             }
         }
         self.test_entries(class);
-        let initializer = |name| implied(class, name, Role::Initializer, tree.place.line);
+        let initializer = |name| implied(class, name, Role::Initializer, tree.position.line);
         if has_statics {
-            let id = self
-                .add_function(Method { is_static: true, ..initializer("<static>") }, Code::Initializer(tree));
+            let id = self.add_function(
+                Method { is_static: true, ..initializer("<static>") },
+                FunctionBody::Initializer(tree),
+            );
             self.class(class).initializer = Some((id, self.initializers));
             self.initializers += 1;
         }
         if sets_fields {
-            let id = self.add_function(initializer("<fields>"), Code::Initializer(tree));
+            let id = self.add_function(initializer("<fields>"), FunctionBody::Initializer(tree));
             self.class(class).field_initializer = Some(id);
         }
         if self.model[class].kind == ClassKind::Class {
@@ -90,19 +97,24 @@ impl<'a> Declarer<'a, '_> {
         let having = |role| {
             let methods = self.model[class].methods.iter().filter(|&&id| self.model[id].role == role);
             let with_tree = |&id: &FunctionId| {
-                if let Code::Method(tree) = self.code[id.index()] { Some((id, tree)) } else { None }
+                if let FunctionBody::Method(tree) = self.code[id.index()] { Some((id, tree)) } else { None }
             };
             methods.filter_map(with_tree).collect::<Vec<_>>()
         };
         let (setups, tests) = (having(Role::TestSetup), having(Role::Test));
-        for (test, tree) in tests.into_iter().filter(|_| !setups.is_empty()) {
-            let entry = Method { is_static: true, ..implied(class, "<test>", Role::Entry, tree.place.line) };
+        if setups.is_empty() {
+            return;
+        }
+        for (test, tree) in tests {
+            let entry =
+                Method { is_static: true, ..implied(class, "<test>", Role::Entry, tree.position.line) };
             let calls = [&setups[..], &[(test, tree)]].concat();
-            self.model.methods[test.index()].entry = Some(self.add_function(entry, Code::InTurn(calls)));
+            self.model.methods[test.index()].entry =
+                Some(self.add_function(entry, FunctionBody::InTurn(calls)));
         }
     }
 
-    fn add_function(&mut self, method: Method, code: Code<'a>) -> FunctionId {
+    fn add_function(&mut self, method: Method, code: FunctionBody<'a>) -> FunctionId {
         self.model.methods.push(method);
         self.code.push(code);
         FunctionId(self.code.len() as u32 - 1)
@@ -121,12 +133,12 @@ impl<'a> Declarer<'a, '_> {
             self.error(class, &name.span, format!("Duplicate {what}: {}", name.text));
         }
         let (declared, owner) =
-            (self.model.resolve_or_report(&variable.type_name, class, self.report), &self.model[class]);
+            (self.model.resolve_or_report(&variable.type_name, class, self.diagnostics), &self.model[class]);
         let storage = if is_static {
             let is_bare = owner.kind == ClassKind::Script;
             let name = if is_bare { name.text.clone() } else { format!("{}.{}", owner.full_name, name.text) };
             let type_name = self.model.type_name(declared);
-            self.model.globals.push(Variable { name, type_name, line: variable.place.line });
+            self.model.globals.push(Variable { name, type_name, line: variable.position.line });
             Storage::Static(self.model.globals.len() - 1)
         } else {
             Storage::Instance(owner.slots.len() as u16)
@@ -164,10 +176,10 @@ impl<'a> Declarer<'a, '_> {
             let mut accessor = |accessor: &'a Option<syntax::Accessor>, word: &str, parameters, result| {
                 let accessor = accessor.as_ref().filter(|accessor| accessor.body.is_some())?;
                 let plain =
-                    implied(class, &format!("{}.{word}", field.name), Role::Accessor, accessor.place.line);
+                    implied(class, &format!("{}.{word}", field.name), Role::Accessor, accessor.position.line);
                 Some(self.add_function(
                     Method { is_static, parameters, result, ..plain },
-                    Code::Accessor(accessor),
+                    FunctionBody::Accessor(accessor),
                 ))
             };
             let value = Parameter { name: "value".into(), declared: field.declared };
@@ -182,7 +194,7 @@ impl<'a> Declarer<'a, '_> {
 
     fn method(&mut self, class: ClassId, tree: &'a syntax::Method) {
         let modifiers = &tree.modifiers;
-        let mut resolve = |name| self.model.resolve_or_report(name, class, self.report);
+        let mut resolve = |name| self.model.resolve_or_report(name, class, self.diagnostics);
         let result = tree.result.as_ref().map(&mut resolve);
         let parameter = |each: &'a syntax::Variable| Parameter {
             name: each.name.text.clone(),
@@ -190,19 +202,20 @@ impl<'a> Declarer<'a, '_> {
         };
         let parameters = tree.parameters.iter().map(parameter).collect();
         let owner = &self.model[class];
-        let native = modifiers.annotation("native").filter(|_| owner.is_library);
+        let native = if owner.is_library { modifiers.annotation("native") } else { None };
         let native = native.and_then(|native| native.arguments.first()?.1.parse().ok()).map(NativeId);
         let in_interface = owner.kind == ClassKind::Interface;
         let method = Method {
             name: if result.is_some() { tree.name.text.clone() } else { CONSTRUCTOR.into() },
             class,
-            role: match () {
-                _ if result.is_none() => Role::Constructor,
-                _ if modifiers.has(Modifier::TestMethod) || modifiers.annotation("istest").is_some() => {
-                    Role::Test
-                }
-                _ if modifiers.annotation("testsetup").is_some() => Role::TestSetup,
-                _ => Role::Method,
+            role: if result.is_none() {
+                Role::Constructor
+            } else if modifiers.has(Modifier::TestMethod) || modifiers.annotation("istest").is_some() {
+                Role::Test
+            } else if modifiers.annotation("testsetup").is_some() {
+                Role::TestSetup
+            } else {
+                Role::Method
             },
             parameters,
             result: result.unwrap_or(class.into()),
@@ -213,12 +226,12 @@ impl<'a> Declarer<'a, '_> {
             is_abstract: modifiers.has(Modifier::Abstract) || in_interface,
             native,
             entry: None,
-            line: tree.place.line,
+            line: tree.position.line,
         };
         if let Some(fault) = self.fault_in(&method, tree) {
             self.error(class, &tree.name.span, fault);
         }
-        let id = self.add_function(method, Code::Method(tree));
+        let id = self.add_function(method, FunctionBody::Method(tree));
         let marks = self.trees[class.index()].map(|owner| &owner.modifiers).into_iter().chain([modifiers]);
         let mut options = marks.filter_map(|each| each.annotation("istest")).flat_map(|mark| &mark.arguments);
         if options.any(|(key, value)| key == "seealldata" && value.eq_ignore_ascii_case("true")) {
@@ -229,9 +242,10 @@ impl<'a> Declarer<'a, '_> {
             let later = Method {
                 is_static: true,
                 parameters,
-                ..implied(class, "<future>", Role::Entry, tree.place.line)
+                ..implied(class, "<future>", Role::Entry, tree.position.line)
             };
-            self.model.methods[id.index()].entry = Some(self.add_function(later, Code::Future(id, tree)));
+            self.model.methods[id.index()].entry =
+                Some(self.add_function(later, FunctionBody::Future(id, tree)));
         }
         let owner = self.class(class);
         if result.is_some() { &mut owner.methods } else { &mut owner.constructors }.push(id);
@@ -241,36 +255,32 @@ impl<'a> Declarer<'a, '_> {
         let (model, name) = (&self.model, &tree.name.text);
         let owner = &model[method.class];
         let mut earlier = owner.methods.iter().chain(&owner.constructors);
-        Some(match () {
-            _ if earlier.any(|&other| {
+        Some(
+            if earlier.any(|&other| {
                 model[other].name.eq_ignore_ascii_case(&method.name) && same_parameters(&model[other], method)
-            }) =>
-            {
+            }) {
                 format!("Method already defined: {name} {}", model.signature(method))
-            }
-            _ if method.role == Role::Constructor && !name.eq_ignore_ascii_case(&owner.name) => {
+            } else if method.role == Role::Constructor && !name.eq_ignore_ascii_case(&owner.name) {
                 format!("Invalid constructor name: {name}")
-            }
-            _ if method.is_abstract && tree.body.is_some() => "Abstract methods cannot have a body".into(),
-            _ if !method.is_abstract && tree.body.is_none() && method.native.is_none() => {
+            } else if method.is_abstract && tree.body.is_some() {
+                "Abstract methods cannot have a body".into()
+            } else if !method.is_abstract && tree.body.is_none() && method.native.is_none() {
                 "Method must have a body".into()
-            }
-            _ if method.is_abstract && !owner.is_abstract => {
+            } else if method.is_abstract && !owner.is_abstract {
                 "Abstract methods can only be in an abstract class".into()
-            }
-            _ if method.is_static && owner.outer.is_some() => {
+            } else if method.is_static && owner.outer.is_some() {
                 "static can only be used on methods of a top level type".into()
-            }
-            _ if matches!(method.role, Role::Test | Role::TestSetup)
-                && !(method.is_static && method.parameters.is_empty()) =>
+            } else if matches!(method.role, Role::Test | Role::TestSetup)
+                && !(method.is_static && method.parameters.is_empty())
             {
                 "Test methods must be static and take no parameters".into()
-            }
-            _ => return None,
-        })
+            } else {
+                return None;
+            },
+        )
     }
 
-    /// The library declares each constructor that the platform has, so its classes get only an exception's.
+    /// Adds the constructors that the language implies. A program cannot call a library class's, except an exception's.
     fn implied_constructors(&mut self, class: ClassId, tree: &'a TypeDeclaration) {
         let model = &self.model;
         let wanted = if model.extends(class, known::EXCEPTION) {
@@ -281,10 +291,10 @@ impl<'a> Declarer<'a, '_> {
         let is_hidden = model[class].is_library && !model.extends(class, known::EXCEPTION);
         let visibility = if is_hidden { Visibility::Public } else { Visibility::Global };
         for parameters in wanted {
-            let plain = implied(class, CONSTRUCTOR, Role::Constructor, tree.place.line);
+            let plain = implied(class, CONSTRUCTOR, Role::Constructor, tree.position.line);
             let method = Method { parameters, result: class.into(), visibility, ..plain };
             if !self.model[class].constructors.iter().any(|&id| same_parameters(&self.model[id], &method)) {
-                let id = self.add_function(method, Code::ImpliedConstructor(tree));
+                let id = self.add_function(method, FunctionBody::ImpliedConstructor(tree));
                 self.class(class).constructors.push(id);
             }
         }

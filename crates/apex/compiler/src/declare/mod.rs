@@ -15,10 +15,11 @@ use wavestep_vm::ClassId;
 
 use crate::schema::Schema;
 use crate::{
-    Class, ClassKind, Lack, Model, Origin, Parsed, Report, Type, Visibility, does_not_compile, known,
+    Class, ClassKind, Diagnostics, FileOrigin, Model, Parsed, Type, Unavailable, Visibility,
+    does_not_compile, known,
 };
 
-/// Classes whose names the platform spells with no namespace.
+/// Classes whose names the platform writes with no namespace.
 const UNQUALIFIED: [&str; 17] = [
     "Boolean",
     "Double",
@@ -42,16 +43,16 @@ const UNQUALIFIED: [&str; 17] = [
 const SHARING: [Modifier; 3] = [Modifier::WithSharing, Modifier::WithoutSharing, Modifier::InheritedSharing];
 
 /// What a function is made from.
-pub enum Code<'a> {
+pub enum FunctionBody<'a> {
     Script(Option<&'a File>),
     Method(&'a syntax::Method),
     /// It passes its arguments to its parent's constructor.
     ImpliedConstructor(&'a TypeDeclaration),
     Accessor(&'a syntax::Accessor),
-    /// Of the statics or of an instance, as the function is.
+    /// The initialiser of the statics if the function is static, and otherwise of an instance's fields.
     Initializer(&'a TypeDeclaration),
     Trigger(&'a syntax::Trigger),
-    /// It calls each of these, and they share only the database.
+    /// Calls the `@TestSetup` methods and then the test. They share only the database.
     InTurn(Vec<(FunctionId, &'a syntax::Method)>),
     /// It calls this `@future` method.
     Future(FunctionId, &'a syntax::Method),
@@ -59,11 +60,11 @@ pub enum Code<'a> {
 
 struct Declarer<'a, 'r> {
     model: Model,
-    report: &'r mut Report,
-    /// By class.
+    diagnostics: &'r mut Diagnostics,
+    /// Each class's declaration, indexed by class.
     trees: Vec<Option<&'a TypeDeclaration>>,
-    /// By function.
-    code: Vec<Code<'a>>,
+    /// Each function's body, indexed by function.
+    code: Vec<FunctionBody<'a>>,
     initializers: usize,
     triggers: Vec<(ClassId, &'a syntax::Trigger)>,
 }
@@ -72,12 +73,12 @@ pub fn all<'a>(
     files: &[&'a Parsed],
     schema: Schema,
     namespace: &str,
-    report: &mut Report,
-) -> Result<(Model, Vec<Code<'a>>), String> {
+    diagnostics: &mut Diagnostics,
+) -> Result<(Model, Vec<FunctionBody<'a>>), String> {
     let model = Model { schema, namespace: namespace.into(), ..Model::default() };
     let mut declarer = Declarer {
         model,
-        report,
+        diagnostics,
         trees: Vec::new(),
         code: Vec::new(),
         initializers: 0,
@@ -92,7 +93,7 @@ pub fn all<'a>(
     let mut script = (SourceId(0), None);
     for (file, source) in files.iter().zip((0..).map(SourceId)) {
         declarer.file(file, source);
-        if file.origin == Origin::Script {
+        if file.origin == FileOrigin::Script {
             script = (source, file.tree.as_ref().ok());
         }
     }
@@ -111,14 +112,20 @@ pub fn all<'a>(
             ClassId::LAST.0 / 2
         ));
     }
-    declarer.model.class_ids().for_each(|id| _ = declarer.model.types.intern(Type::Class(id, Vec::new())));
+    for id in declarer.model.class_ids() {
+        declarer.model.types.intern(Type::Class(id, Vec::new()));
+    }
     let order = declarer.hierarchy();
     declarer.script(script_class, script.1);
-    std::mem::take(&mut declarer.triggers)
-        .into_iter()
-        .for_each(|(class, tree)| declarer.trigger(class, tree));
-    order.iter().for_each(|&class| declarer.members(class));
-    order.iter().for_each(|&class| declarer.dispatch(class));
+    for (class, tree) in std::mem::take(&mut declarer.triggers) {
+        declarer.trigger(class, tree);
+    }
+    for &class in &order {
+        declarer.members(class);
+    }
+    for &class in &order {
+        declarer.dispatch(class);
+    }
     Ok((declarer.model, declarer.code))
 }
 
@@ -134,17 +141,17 @@ impl<'a> Declarer<'a, '_> {
     }
 
     fn error(&mut self, class: ClassId, span: &syntax::Span, message: impl Into<String>) {
-        self.report.error(self.model[class].source, span, message);
+        self.diagnostics.error(self.model[class].source, span, message);
     }
 
     fn records(&mut self) {
         let names: Vec<String> = self.model.schema.objects.names().map(String::from).collect();
-        for (place, name) in names.into_iter().enumerate() {
+        for (index, name) in names.into_iter().enumerate() {
             let key = format!("schema.{}", name.to_lowercase());
             let class = self.add(Class {
                 full_name: name.clone(),
                 name,
-                kind: ClassKind::Record(place),
+                kind: ClassKind::Record(index),
                 parent: Some(known::SOBJECT),
                 is_library: true,
                 visibility: Visibility::Global,
@@ -161,7 +168,8 @@ impl<'a> Declarer<'a, '_> {
                 let name =
                     Path::new(file.source.file_name()).file_stem().unwrap_or_default().to_string_lossy();
                 if file.source.name.ends_with(".trigger") {
-                    // It fails every change to its object, so that no test passes for want of it.
+                    // A trigger that does not parse fails every change to its object, so that no test passes without
+                    // it.
                     let words: Vec<_> = file
                         .source
                         .text()
@@ -177,18 +185,22 @@ impl<'a> Declarer<'a, '_> {
                         function: Err(does_not_compile(error)),
                     };
                     self.model.triggers.extend(heads.map(broken));
-                } else if let Origin::Project | Origin::Stub(_) = file.origin {
+                } else if let FileOrigin::Project | FileOrigin::Stub(_) = file.origin {
                     let key = match &file.origin {
-                        Origin::Stub(namespace) if !namespace.is_empty() => format!("{namespace}.{name}"),
+                        FileOrigin::Stub(namespace) if !namespace.is_empty() => format!("{namespace}.{name}"),
                         _ => name.into(),
                     };
-                    self.model.broken.insert(key.to_lowercase(), Lack::Broken(does_not_compile(error)));
+                    self.model
+                        .broken
+                        .insert(key.to_lowercase(), Unavailable::Broken(does_not_compile(error)));
                 }
-                return self.report.found.push((source, (**error).clone()));
+                return self.diagnostics.found.push((source, (**error).clone()));
             }
         };
         self.model.objects.extend(tree.objects.iter().cloned());
-        tree.types.iter().for_each(|declaration| _ = self.declare(declaration, &file.origin, source, None));
+        for declaration in &tree.types {
+            self.declare(declaration, &file.origin, source, None);
+        }
         for trigger in &tree.triggers {
             let name = trigger.name.text.clone();
             let class = self.add(Class {
@@ -204,11 +216,12 @@ impl<'a> Declarer<'a, '_> {
             }
             self.triggers.push((class, trigger));
         }
-        if file.origin == Origin::Project {
-            let statements = tree.statements.iter().filter(|each| !each.is_comment()).map(|each| &each.place);
-            let mut strays = statements.chain(tree.methods.iter().map(|method| &method.place));
-            if let Some(stray) = strays.next().or(tree.types.get(1).map(|second| &second.place)) {
-                self.report.error(source, &stray.span, "A class file holds one type and nothing else");
+        if file.origin == FileOrigin::Project {
+            let statements =
+                tree.statements.iter().filter(|each| !each.is_comment()).map(|each| &each.position);
+            let mut strays = statements.chain(tree.methods.iter().map(|method| &method.position));
+            if let Some(stray) = strays.next().or(tree.types.get(1).map(|second| &second.position)) {
+                self.diagnostics.error(source, &stray.span, "A class file holds one type and nothing else");
             }
         }
     }
@@ -216,19 +229,19 @@ impl<'a> Declarer<'a, '_> {
     fn declare(
         &mut self,
         tree: &'a TypeDeclaration,
-        origin: &Origin,
+        origin: &FileOrigin,
         source: SourceId,
         outer: Option<ClassId>,
     ) -> ClassId {
         let name = &tree.name.text;
         let qualified = match (outer, origin) {
             (Some(outer), _) => format!("{}.{name}", self.model[outer].full_name),
-            (None, Origin::Library(namespace)) => format!("{namespace}.{name}"),
-            (None, Origin::Stub(namespace)) if !namespace.is_empty() => format!("{namespace}.{name}"),
+            (None, FileOrigin::Library(namespace)) => format!("{namespace}.{name}"),
+            (None, FileOrigin::Stub(namespace)) if !namespace.is_empty() => format!("{namespace}.{name}"),
             (None, _) => name.clone(),
         };
-        let is_library = matches!(origin, Origin::Library(_));
-        let is_bare = *origin == Origin::Library("System") && UNQUALIFIED.contains(&name.as_str());
+        let is_library = matches!(origin, FileOrigin::Library(_));
+        let is_bare = *origin == FileOrigin::Library("System") && UNQUALIFIED.contains(&name.as_str());
         let class = Class {
             name: name.clone(),
             full_name: if is_bare { name.clone() } else { qualified.clone() },
@@ -239,10 +252,10 @@ impl<'a> Declarer<'a, '_> {
             },
             source,
             is_library,
-            is_stand_in: matches!(origin, Origin::Stub(_)),
+            is_stand_in: matches!(origin, FileOrigin::Stub(_)),
             visibility: visibility(&tree.modifiers),
             is_abstract: tree.modifiers.has(Modifier::Abstract) || tree.kind == TypeKind::Interface,
-            is_virtual: tree.modifiers.has(Modifier::Virtual) || *origin == Origin::Script,
+            is_virtual: tree.modifiers.has(Modifier::Virtual) || *origin == FileOrigin::Script,
             is_test: tree.modifiers.annotation("istest").is_some(),
             sharing: SHARING.into_iter().find(|&word| tree.modifiers.has(word)),
             outer,
@@ -251,9 +264,9 @@ impl<'a> Declarer<'a, '_> {
             ..Class::default()
         };
         let id = match known::NAMES.iter().position(|known| is_library && *known == qualified) {
-            Some(place) => {
-                self.model.classes[place] = class;
-                ClassId(place as u16)
+            Some(index) => {
+                self.model.classes[index] = class;
+                ClassId(index as u16)
             }
             None => self.add(class),
         };
@@ -296,12 +309,17 @@ impl<'a> Declarer<'a, '_> {
 
 fn visibility(modifiers: &Modifiers) -> Visibility {
     let for_tests = modifiers.annotation("testvisible").is_some();
-    match () {
-        _ if modifiers.has(Modifier::Global) || modifiers.has(Modifier::WebService) => Visibility::Global,
-        _ if modifiers.has(Modifier::Public) => Visibility::Public,
-        _ if modifiers.has(Modifier::Protected) && for_tests => Visibility::ProtectedAndTests,
-        _ if modifiers.has(Modifier::Protected) => Visibility::Protected,
-        _ if for_tests => Visibility::Tests,
-        _ => Visibility::Private,
+    if modifiers.has(Modifier::Global) || modifiers.has(Modifier::WebService) {
+        Visibility::Global
+    } else if modifiers.has(Modifier::Public) {
+        Visibility::Public
+    } else if modifiers.has(Modifier::Protected) && for_tests {
+        Visibility::ProtectedAndTests
+    } else if modifiers.has(Modifier::Protected) {
+        Visibility::Protected
+    } else if for_tests {
+        Visibility::Tests
+    } else {
+        Visibility::Private
     }
 }

@@ -2,12 +2,13 @@
 
 use bigdecimal::{BigDecimal, RoundingMode};
 use wavestep_apex_compiler::{known, number_rank};
+use wavestep_apex_runtime::call::NativeCall;
+use wavestep_apex_runtime::conversions::convert;
+use wavestep_apex_runtime::exceptions::invalid;
+use wavestep_apex_runtime::formatting::push_plain;
+use wavestep_apex_runtime::native::{IntoValue, Result};
+use wavestep_apex_runtime::natives;
 use wavestep_vm::{ClassId, Fault};
-
-use crate::call::Call;
-use crate::core::conversions::convert;
-use crate::core::spelling::push_plain;
-use crate::native::{Give, Result};
 
 natives! {
     "Boolean" {
@@ -39,11 +40,7 @@ natives! {
     }
 }
 
-pub fn invalid(kind: &str, text: &str) -> Fault {
-    Fault::of_class(known::TYPE_EXCEPTION, format!("Invalid {kind}: {text}"))
-}
-
-pub fn invalid_argument(call: &Call, kind: &str) -> Fault {
+pub fn invalid_argument(call: &NativeCall, kind: &str) -> Fault {
     let mut text = String::new();
     match call.value(0).class() {
         class if call.model.is_plain(class.into()) => {
@@ -54,7 +51,7 @@ pub fn invalid_argument(call: &Call, kind: &str) -> Fault {
     invalid(kind, &text)
 }
 
-fn value_of(call: &mut Call, class: ClassId) -> Result {
+fn value_of(call: &mut NativeCall, class: ClassId) -> Result {
     let value = call.value(0);
     if value.is_null() || number_rank(value.class().into()).is_some() {
         return convert(call, value, class.into());
@@ -64,18 +61,18 @@ fn value_of(call: &mut Call, class: ClassId) -> Result {
         known::LONG => text.parse::<i64>().ok().map(Into::into),
         _ => parse_double(text).map(wavestep_vm::Value::from),
     });
-    parsed.ok_or_else(|| invalid_argument(call, &call.model[class].name.to_lowercase())).give(call)
+    parsed.ok_or_else(|| invalid_argument(call, &call.model[class].name.to_lowercase())).into_value(call)
 }
 
-/// As Java reads one.
+/// Parses a Double as Java does.
 fn parse_double(text: &str) -> Option<f64> {
     let text = text.trim_matches(|each| each <= ' ');
     let digits = text.strip_suffix(['d', 'D', 'f', 'F']).unwrap_or(text);
     let is_named = ["NaN", "Infinity"].contains(&text.trim_start_matches(['+', '-']));
-    digits.parse().ok().filter(|_| is_named || digits.contains(|each: char| each.is_ascii_digit()))
+    if is_named || digits.contains(|each: char| each.is_ascii_digit()) { digits.parse().ok() } else { None }
 }
 
-/// A tie goes up.
+/// Rounds to the nearest whole number. A tie goes up.
 pub fn nearest(number: f64) -> i64 {
     let below = number.floor();
     (if number - below >= 0.5 { below + 1.0 } else { below }) as i64

@@ -11,7 +11,7 @@ use super::Builder;
 use super::metadata::{children, is_set, text};
 
 impl Builder {
-    /// Gives its Id, which is the first of its fields.
+    /// Adds a row that the org starts with, and returns its Id.
     pub(super) fn add_row(&mut self, object: &str, fields: Vec<(&str, String)>) -> String {
         let Some(object) = self.find(object) else { return String::new() };
         let id = format!("{}MD{:010}", object.prefix, object.rows.len() + 1);
@@ -59,7 +59,9 @@ impl Builder {
             ("IsActive", is_active.to_string()),
             ("ManageableState", "unmanaged".into()),
         ];
-        own.extend(is_active.then(|| ("ActiveVersionId", version.clone())));
+        if is_active {
+            own.push(("ActiveVersionId", version.clone()));
+        }
         own.extend(given(root, &[("TriggerOrder", "triggerOrder")]));
         let start = [
             ("TriggerType", "triggerType"),
@@ -97,10 +99,11 @@ impl Builder {
 
     pub(super) fn add_rule(&mut self, object: &str, rule: Node) {
         self.custom_object(object);
-        let parts = text(rule, "errorConditionFormula")
-            .zip(text(rule, "errorMessage"))
-            .filter(|_| is_set(rule, "active"));
-        if let Some((object, (condition, message))) = self.find(object).zip(parts) {
+        if let Some(object) = self.find(object)
+            && is_set(rule, "active")
+            && let Some(condition) = text(rule, "errorConditionFormula")
+            && let Some(message) = text(rule, "errorMessage")
+        {
             object.rules.push(Rule { condition, message, field: text(rule, "errorDisplayField") });
         }
     }
@@ -204,7 +207,9 @@ impl Builder {
             .filter_map(|rule| Some((name.into(), format!("the workflow rule {}", text(rule, "fullName")?))));
         for (object, automation) in flows.chain(rules) {
             self.custom_object(&object);
-            self.find(&object).into_iter().for_each(|object| object.automations.push(automation.clone()));
+            if let Some(object) = self.find(&object) {
+                object.automations.push(automation.clone());
+            }
         }
     }
 }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use serde_json::Value;
-use wavestep_apex_compiler::schema::{Child, Column, Object};
+use wavestep_apex_compiler::schema::{ChildRelationship, Column, ColumnKind, Object};
 use wavestep_engine::{LaunchError, has_extension};
 
-use super::{Builder, KINDS, read_json};
+use super::{Builder, read_json};
 use crate::project::unusable;
 
 fn text(node: &Value, key: &str) -> Option<String> {
@@ -25,7 +25,7 @@ impl Builder {
             if has_extension(&path, &["json"]) {
                 let file = read_json(&path)?;
                 let described = file.get("result").unwrap_or(&file);
-                let name = text(described, "name").filter(|_| described["fields"].is_array());
+                let name = if described["fields"].is_array() { text(described, "name") } else { None };
                 // `sf` writes its own failure as JSON too.
                 let failure = text(&file, "message")
                     .map(|message| format!(", but says: {message}"))
@@ -42,7 +42,10 @@ impl Builder {
 
     /// An Id says which object it is of, and one of the project's may have been given the org's prefix for this one.
     fn free_prefix(&self, object: &str, wanted: &str) -> Option<String> {
-        let letter = wanted.get(..1).filter(|_| wanted.len() == 3)?;
+        if wanted.len() != 3 {
+            return None;
+        }
+        let letter = wanted.get(..1)?;
         let others =
             ('a'..='z').flat_map(|first| ('a'..='z').map(move |second| format!("{letter}{first}{second}")));
         let is_free = |prefix: &String| {
@@ -64,13 +67,17 @@ impl Builder {
             [object.label, object.plural_label] =
                 ["label", "labelPlural"].map(|key| text(described, key).unwrap_or(name.into()));
             // The Ids of its first rows have its prefix already.
-            object.prefix = prefix.filter(|_| object.rows.is_empty()).unwrap_or(object.prefix.clone());
+            if object.rows.is_empty()
+                && let Some(prefix) = prefix
+            {
+                object.prefix = prefix;
+            }
             object.has_feed |= described["feedEnabled"] == true;
             object.is_custom_setting |= described["customSetting"] == true;
         }
         for field in items(described, "fields") {
             let mut column = column(field);
-            // A description leaves out the format of an auto-number, how a roll-up is worked out, and what is in a file.
+            // A description leaves out the format of an auto-number, a roll-up's query, and what is in a file.
             let known = self
                 .find(name)
                 .and_then(|object| object.columns.iter().find(|known| known.name == column.name));
@@ -82,7 +89,7 @@ impl Builder {
             self.add_column(name, column, None);
         }
         let child = |child| {
-            Some(Child {
+            Some(ChildRelationship {
                 relationship: text(child, "relationshipName")?,
                 object: text(child, "childSObject")?,
                 column: text(child, "field")?,
@@ -106,7 +113,10 @@ fn column(field: &Value) -> Column {
         kind,
         targets: items(field, "referenceTo").filter_map(Value::as_str).map(String::from).collect(),
         relationship: text(field, "relationshipName"),
-        is_required: is("createable") && !is("nillable") && !is("defaultedOnCreate") && kind != "BOOLEAN",
+        is_required: is("createable")
+            && !is("nillable")
+            && !is("defaultedOnCreate")
+            && kind != ColumnKind::Boolean,
         is_read_only: !is("createable") && !is("updateable"),
         is_unique: is("unique"),
         is_external_id: is("externalId"),
@@ -114,7 +124,7 @@ fn column(field: &Value) -> Column {
         length: number("length"),
         scale: number("scale"),
         default: chosen.or_else(|| super::as_text(&field["defaultValue"])),
-        // A formula that is not given is one that cannot be worked out.
+        // A formula that is not given is one that cannot be evaluated.
         formula: is("calculated").then(|| text(field, "calculatedFormula").unwrap_or_default()),
         blanks_are_zero: is("formulaTreatNullNumberAsZero"),
         numbering: is("autoNumber").then(|| "{0}".into()),
@@ -137,8 +147,10 @@ fn column(field: &Value) -> Column {
     }
 }
 
-/// A constant of `Schema.DisplayType`, from its name in any case.
-pub fn kind_named(name: &str) -> &'static str {
-    let name = if name.eq_ignore_ascii_case("int") { "INTEGER" } else { name };
-    KINDS.into_iter().find(|known| known.eq_ignore_ascii_case(name)).unwrap_or("ANYTYPE")
+/// The kind that a describe or a recording names. One that wavestep does not know holds any value.
+pub fn kind_named(name: &str) -> ColumnKind {
+    if name.eq_ignore_ascii_case("int") {
+        return ColumnKind::Integer;
+    }
+    ColumnKind::named(name).unwrap_or(ColumnKind::AnyType)
 }

@@ -1,7 +1,7 @@
 //! Custom fields, and the values of picklists.
 
 use roxmltree::Node;
-use wavestep_apex_compiler::schema::{Column, Sharing};
+use wavestep_apex_compiler::schema::{Column, ColumnKind, Sharing};
 
 use super::Builder;
 use super::metadata::{children, is_set, text};
@@ -53,13 +53,13 @@ const MEANINGS: [(&str, &str); 10] = [
 
 /// The active values of a picklist.
 #[derive(Clone, Default)]
-pub(super) struct Values {
+pub(super) struct PicklistValues {
     choices: Vec<String>,
     labels: Vec<(String, String)>,
     default: Option<String>,
 }
 
-impl Values {
+impl PicklistValues {
     pub(super) fn of(node: Node) -> Self {
         let is_value = |node: &Node| {
             ["value", "picklistValues", "customValue", "standardValue"].contains(&node.tag_name().name())
@@ -91,27 +91,10 @@ impl Builder {
         // A field of Activity is on both kinds of activity.
         for object in if object == "Activity" { vec!["Task", "Event"] } else { vec![object] } {
             self.add_column(object, column(name, field), plural.clone());
-            for axis in ["Latitude", "Longitude"]
-                .into_iter()
-                .filter(|_| text(field, "type").as_deref() == Some("Location"))
-            {
-                let whole = column(name, field);
-                let (name, label) = (
-                    format!("{}__{axis}__s", name.trim_end_matches("__c")),
-                    format!("{} ({axis})", whole.label),
-                );
-                self.add_column(
-                    object,
-                    Column {
-                        name,
-                        label,
-                        kind: "DOUBLE",
-                        is_read_only: false,
-                        is_required: is_set(field, "required"),
-                        ..whole
-                    },
-                    None,
-                );
+            if text(field, "type").as_deref() == Some("Location") {
+                for axis in ["Latitude", "Longitude"] {
+                    self.add_column(object, coordinate(name, field, axis), None);
+                }
             }
             self.shared_picklists.extend(set.clone().map(|set| [object.into(), name.into(), set]));
         }
@@ -121,7 +104,7 @@ impl Builder {
         let fields =
             STANDARD_VALUE_SETS.iter().filter(|(set, _)| *set == name).flat_map(|(_, fields)| *fields);
         for (object, field) in fields.filter_map(|field| field.split_once('.')) {
-            self.set_values(object, field, Some(Values::of(root)));
+            self.set_values(object, field, Some(PicklistValues::of(root)));
         }
         // Some sets are also an object of the same name, whose rows say what each value means.
         let Some(table) = self.find(name).filter(|table| table.column("ApiName").is_some()) else { return };
@@ -143,7 +126,7 @@ impl Builder {
     }
 
     /// A picklist whose values are not known takes any.
-    fn set_values(&mut self, object: &str, field: &str, values: Option<Values>) {
+    fn set_values(&mut self, object: &str, field: &str, values: Option<PicklistValues>) {
         let mut columns = self.find(object).into_iter().flat_map(|object| &mut object.columns);
         let Some(column) = columns.find(|column| column.name == field) else { return };
         column.is_restricted &= values.is_some();
@@ -159,21 +142,22 @@ impl Builder {
         for object in self.schema.objects.iter_mut() {
             let queries = object.columns.iter().enumerate().filter(|(_, column)| column.is_summary);
             summaries.extend(
-                queries.filter_map(|(place, column)| {
-                    Some((object.name.clone(), place, column.formula.clone()?))
+                queries.filter_map(|(index, column)| {
+                    Some((object.name.clone(), index, column.formula.clone()?))
                 }),
             );
         }
-        for (parent, place, query) in summaries {
+        for (parent, index, query) in summaries {
             let summed = query.split(['(', ')']).nth(1).and_then(|path| path.split_once('.'));
             let summed = summed.and_then(|(object, field)| {
                 self.find(object)?.column(field).map(|found| (found.kind, found.scale))
             });
-            if let Some((kind, scale)) =
-                summed.filter(|(kind, _)| ["CURRENCY", "DATE", "DATETIME", "PERCENT"].contains(kind))
-                && let Some(parent) = self.find(&parent)
+            if let Some((kind, scale)) = summed.filter(|(kind, _)| {
+                [ColumnKind::Currency, ColumnKind::Date, ColumnKind::Datetime, ColumnKind::Percent]
+                    .contains(kind)
+            }) && let Some(parent) = self.find(&parent)
             {
-                (parent.columns[place].kind, parent.columns[place].scale) = (kind, scale);
+                (parent.columns[index].kind, parent.columns[index].scale) = (kind, scale);
             }
         }
     }
@@ -197,32 +181,45 @@ impl Builder {
     }
 }
 
+/// The field that holds the latitude or the longitude of a location.
+fn coordinate(name: &str, location: Node, axis: &str) -> Column {
+    let whole = column(name, location);
+    Column {
+        name: format!("{}__{axis}__s", name.trim_end_matches("__c")),
+        label: format!("{} ({axis})", whole.label),
+        kind: ColumnKind::Double,
+        is_read_only: false,
+        is_required: is_set(location, "required"),
+        ..whole
+    }
+}
+
 pub(super) fn column(name: &str, field: Node) -> Column {
     let written = text(field, "type").unwrap_or_default();
     let kind = match written.as_str() {
-        "Checkbox" => "BOOLEAN",
-        "Currency" => "CURRENCY",
-        "Date" => "DATE",
-        "DateTime" => "DATETIME",
-        "Email" => "EMAIL",
-        "EncryptedText" => "ENCRYPTEDSTRING",
-        "Html" | "LongTextArea" | "TextArea" => "TEXTAREA",
-        "Location" => "LOCATION",
+        "Checkbox" => ColumnKind::Boolean,
+        "Currency" => ColumnKind::Currency,
+        "Date" => ColumnKind::Date,
+        "DateTime" => ColumnKind::Datetime,
+        "Email" => ColumnKind::Email,
+        "EncryptedText" => ColumnKind::EncryptedString,
+        "Html" | "LongTextArea" | "TextArea" => ColumnKind::TextArea,
+        "Location" => ColumnKind::Location,
         "MetadataRelationship" if text(field, "referenceTo").is_some_and(|target| !target.contains("__")) => {
-            "STRING"
+            ColumnKind::String
         }
-        "Lookup" | "MasterDetail" | "Hierarchy" | "MetadataRelationship" => "REFERENCE",
-        "MultiselectPicklist" => "MULTIPICKLIST",
-        "Number" | "Summary" => "DOUBLE",
-        "Percent" => "PERCENT",
-        "Phone" => "PHONE",
-        "Picklist" => "PICKLIST",
-        "Time" => "TIME",
-        "Url" => "URL",
-        _ => "STRING",
+        "Lookup" | "MasterDetail" | "Hierarchy" | "MetadataRelationship" => ColumnKind::Reference,
+        "MultiselectPicklist" => ColumnKind::MultiPicklist,
+        "Number" | "Summary" => ColumnKind::Double,
+        "Percent" => ColumnKind::Percent,
+        "Phone" => ColumnKind::Phone,
+        "Picklist" => ColumnKind::Picklist,
+        "Time" => ColumnKind::Time,
+        "Url" => ColumnKind::Url,
+        _ => ColumnKind::String,
     };
     let number = |name| text(field, name).and_then(|text| text.trim().parse().ok());
-    let values = Values::of(field);
+    let values = PicklistValues::of(field);
     let targets =
         Vec::from_iter(text(field, "referenceTo").or((written == "Hierarchy").then(|| "User".into())));
     let formula = text(field, "formula").or_else(|| super::configuration::summary_query(field));
@@ -230,23 +227,23 @@ pub(super) fn column(name: &str, field: Node) -> Column {
         name: name.into(),
         label: text(field, "label").unwrap_or_else(|| name.into()),
         kind,
-        relationship: name
-            .strip_suffix("__c")
-            .filter(|_| !targets.is_empty())
-            .map(|stem| format!("{stem}__r")),
+        relationship: match name.strip_suffix("__c") {
+            Some(stem) if !targets.is_empty() => Some(format!("{stem}__r")),
+            _ => None,
+        },
         targets,
-        is_required: (is_set(field, "required") && kind != "LOCATION") || written == "MasterDetail",
-        is_read_only: formula.is_some() || written == "AutoNumber" || kind == "LOCATION",
+        is_required: (is_set(field, "required") && kind != ColumnKind::Location) || written == "MasterDetail",
+        is_read_only: formula.is_some() || written == "AutoNumber" || kind == ColumnKind::Location,
         is_unique: is_set(field, "unique"),
         is_external_id: is_set(field, "externalId"),
         cascades: written == "MasterDetail" || text(field, "deleteConstraint").as_deref() == Some("Cascade"),
         restricts: text(field, "deleteConstraint").as_deref() == Some("Restrict"),
         length: number("length").unwrap_or(match kind {
-            "MULTIPICKLIST" => 4099,
-            "STRING" | "TEXTAREA" | "PICKLIST" | "URL" => 255,
-            "EMAIL" => 80,
-            "PHONE" => 40,
-            "REFERENCE" => 18,
+            ColumnKind::MultiPicklist => 4099,
+            ColumnKind::String | ColumnKind::TextArea | ColumnKind::Picklist | ColumnKind::Url => 255,
+            ColumnKind::Email => 80,
+            ColumnKind::Phone => 40,
+            ColumnKind::Reference => 18,
             _ => 0,
         }),
         scale: number("scale").unwrap_or(0),
@@ -257,12 +254,12 @@ pub(super) fn column(name: &str, field: Node) -> Column {
         formula,
         is_summary: written == "Summary",
         blanks_are_zero: text(field, "formulaTreatBlanksAs").as_deref() == Some("BlankAsZero"),
-        numbering: text(field, "displayFormat").filter(|_| written == "AutoNumber"),
+        numbering: if written == "AutoNumber" { text(field, "displayFormat") } else { None },
         is_restricted: children(field, "valueSet").any(|set| is_set(set, "restricted")),
         choices: values.choices,
         choice_labels: values.labels,
         controller: children(field, "valueSet").find_map(|set| text(set, "controllingField")),
-        default_formula: text(field, "defaultValue").filter(|_| kind != "BOOLEAN"),
+        default_formula: if kind == ColumnKind::Boolean { None } else { text(field, "defaultValue") },
         help: text(field, "inlineHelpText"),
         precision: number("precision").unwrap_or(0),
         is_html: written == "Html",

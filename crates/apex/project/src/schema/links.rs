@@ -8,7 +8,7 @@ type Fields = Vec<(String, String)>;
 
 /// A reference, as a file gives it.
 #[derive(Default)]
-pub struct Link {
+pub struct PendingLink {
     pub object: String,
     pub row: usize,
     pub column: usize,
@@ -18,12 +18,12 @@ pub struct Link {
     pub parent: Fields,
     pub export: usize,
     /// Its file and record, for messages.
-    pub place: String,
+    pub location: String,
 }
 
 #[derive(Default)]
-pub struct Links {
-    waiting: Vec<Link>,
+pub struct PendingLinks {
+    waiting: Vec<PendingLink>,
     /// By what the files call a record: each export that calls one so, and the record's new Id.
     names: HashMap<String, Vec<(usize, String)>>,
     /// For an object and some of its fields: the Ids of its rows, by their values in lower case.
@@ -34,15 +34,15 @@ type Index = HashMap<Vec<String>, Vec<String>>;
 
 /// An Id is the same without its checksum.
 fn key(name: &str) -> &str {
-    name.get(..15).filter(|_| name.len() == 18 && !name.starts_with('@')).unwrap_or(name)
+    if name.len() == 18 && !name.starts_with('@') { name.get(..15).unwrap_or(name) } else { name }
 }
 
-impl Links {
+impl PendingLinks {
     pub fn name(&mut self, name: &str, export: usize, id: &str) {
         self.names.entry(key(name).into()).or_default().push((export, id.into()));
     }
 
-    pub fn add(&mut self, link: Link) {
+    pub fn add(&mut self, link: PendingLink) {
         self.waiting.push(link);
     }
 
@@ -54,7 +54,7 @@ impl Links {
             };
             let id = self.target(&link, &column, objects);
             let id = id.map_err(|cause| {
-                format!("cannot read {}: {}.{} {cause}", link.place, link.object, column.name)
+                format!("cannot read {}: {}.{} {cause}", link.location, link.object, column.name)
             })?;
             if let Some((object, id)) = objects.find(&link.object).zip(id) {
                 object.rows[link.row].push((column.name, id));
@@ -66,7 +66,7 @@ impl Links {
     /// None for a user that this org lacks, so that a record falls to the administrator.
     fn target(
         &mut self,
-        link: &Link,
+        link: &PendingLink,
         column: &Column,
         objects: &mut Objects,
     ) -> Result<Option<String>, String> {
@@ -121,8 +121,11 @@ impl Links {
         let fields = wanted.iter().filter(|(field, _)| !field.eq_ignore_ascii_case("id"));
         let (names, values): (Vec<String>, Vec<String>) =
             fields.map(|(field, text)| (field.to_lowercase(), text.to_lowercase())).unzip();
+        if names.is_empty() {
+            return Vec::new();
+        }
         let mut found = Vec::new();
-        for target in column.targets.iter().filter(|_| !names.is_empty()) {
+        for target in &column.targets {
             let index = self.indexes.entry((target.clone(), names.clone())).or_insert_with(|| {
                 let mut index = Index::new();
                 for row in objects.find(target).into_iter().flat_map(|object| &object.rows) {

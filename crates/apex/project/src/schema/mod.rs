@@ -16,7 +16,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::Value;
-use wavestep_apex_compiler::schema::{Child, Column, Object, Schema};
+use wavestep_apex_compiler::schema::{ChildRelationship, Column, Object, Schema};
 use wavestep_engine::LaunchError;
 use wavestep_model::Source;
 
@@ -28,50 +28,28 @@ pub use self::standard::objects as standard_objects;
 use crate::Project;
 use crate::project::unusable;
 
-const KINDS: [&str; 25] = [
-    "ADDRESS",
-    "ANYTYPE",
-    "BASE64",
-    "BOOLEAN",
-    "COMBOBOX",
-    "CURRENCY",
-    "DATE",
-    "DATETIME",
-    "DOUBLE",
-    "EMAIL",
-    "ENCRYPTEDSTRING",
-    "ID",
-    "INTEGER",
-    "LOCATION",
-    "LONG",
-    "MULTIPICKLIST",
-    "PERCENT",
-    "PHONE",
-    "PICKLIST",
-    "REFERENCE",
-    "STRING",
-    "TEXTAREA",
-    "TIME",
-    "URL",
-    "COMPLEXVALUE",
-];
-
 #[derive(Default)]
 struct Builder {
     schema: Schema,
     /// Each with the object that it belongs to, which may not have been added yet.
-    children: Vec<(String, Child)>,
+    children: Vec<(String, ChildRelationship)>,
     /// Each picklist that uses a global set of values, as its object, its name and the set's name.
     shared_picklists: Vec<[String; 3]>,
-    value_sets: HashMap<String, fields::Values>,
+    value_sets: HashMap<String, fields::PicklistValues>,
 }
 
 pub fn load(project: &Project) -> Result<Schema, LaunchError> {
     let mut builder = Builder::default();
     builder.schema.objects = standard::objects();
-    project.files.iter().for_each(|file| builder.announce(file));
-    project.files.iter().try_for_each(|file| builder.add_metadata(file))?;
-    project.descriptions.iter().try_for_each(|folder| builder.add_descriptions(folder))?;
+    for file in &project.files {
+        builder.announce(file);
+    }
+    for file in &project.files {
+        builder.add_metadata(file)?;
+    }
+    for folder in &project.descriptions {
+        builder.add_descriptions(folder)?;
+    }
     builder.finish_fields();
     builder.add_change_events(project);
     for (parent, child) in std::mem::take(&mut builder.children) {
@@ -107,7 +85,7 @@ impl Builder {
     /// It replaces one of the same name. `children` is what the objects that it leads to call these records.
     fn add_column(&mut self, object: &str, column: Column, children: Option<String>) {
         for (target, relationship) in column.targets.iter().zip(children.iter().cycle()) {
-            let child = Child {
+            let child = ChildRelationship {
                 relationship: relationship.clone(),
                 object: object.into(),
                 column: column.name.clone(),

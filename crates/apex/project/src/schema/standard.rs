@@ -2,15 +2,11 @@
 
 use std::sync::LazyLock;
 
-use wavestep_apex_compiler::schema::{Child, Column, Object, Objects, Sharing};
+use wavestep_apex_compiler::schema::{ChildRelationship, Column, ColumnKind, Object, Objects, Sharing};
 
-use super::{Builder, KINDS, security};
+use super::{Builder, security};
 
-/// Each section's first line, and the rest.
-static SECTIONS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
-    let sections = include_str!("standard.txt").split("\n\n").skip(1);
-    sections.filter_map(|section| section.split_once('\n')).collect()
-});
+static SECTIONS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| sections(include_str!("standard.txt")));
 
 /// The words of each reference whose targets list its records, after the name of its object.
 static REFERENCES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
@@ -24,6 +20,14 @@ static REFERENCES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
 
 /// Stands for all of the project's own objects among a reference's targets.
 const CUSTOM: &str = "*";
+
+/// Each section's first line and its other lines. Blank lines part the sections, and the first is the file's own
+/// description. A checkout may end lines with `\n` or with `\r\n`.
+fn sections(text: &str) -> Vec<(&str, &str)> {
+    let blank_line = if text.contains("\r\n") { "\r\n\r\n" } else { "\n\n" };
+    let sections = text.split(blank_line).skip(1).filter_map(|section| section.split_once('\n'));
+    sections.map(|(head, body)| (head.trim_end(), body)).collect()
+}
 
 pub fn objects() -> Objects {
     let mut objects = Objects::default();
@@ -75,10 +79,10 @@ fn read_object(name: &str, all: &Objects) -> Object {
 }
 
 /// The standard records that may lead to an object.
-pub(super) fn children_of(name: &str) -> Vec<Child> {
+pub(super) fn children_of(name: &str) -> Vec<ChildRelationship> {
     let wanted = if name.ends_with("__c") { CUSTOM } else { name };
     let leads_here = |field: &str| value(field, "to").is_some_and(|to| to.split('|').any(|to| to == wanted));
-    let child = |&(object, field): &(&str, &str)| Child {
+    let child = |&(object, field): &(&str, &str)| ChildRelationship {
         relationship: option(field, "children").unwrap_or_default(),
         object: object.into(),
         column: first_word(field).into(),
@@ -92,28 +96,35 @@ fn set(name: &str) -> &'static str {
 
 impl Builder {
     pub(super) fn add_set(&mut self, object: &str, name: &str) {
-        columns(set(name)).for_each(|column| self.add_column(object, column, None));
+        for column in columns(set(name)) {
+            self.add_column(object, column, None);
+        }
     }
 }
 
-fn columns(body: &'static str) -> impl Iterator<Item = Column> {
+fn columns(body: &str) -> impl Iterator<Item = Column> {
     let lines = body.lines().filter_map(|line| line.split_once(": "));
     lines.filter(|(kind, _)| !["ROW", "GRANT"].contains(kind)).flat_map(|(kind, fields)| {
-        let kind = KINDS.into_iter().find(|known| *known == kind).expect("the table names kinds that exist");
+        let kind = ColumnKind::named(kind).expect("the table names kinds that exist");
         fields.split(", ").map(move |words| column(kind, words))
     })
 }
 
-fn column(kind: &'static str, words: &str) -> Column {
+fn column(kind: ColumnKind, words: &str) -> Column {
     let list = |key| option(words, key).iter().flat_map(|all| all.split('|')).map(String::from).collect();
     let usual_length = match kind {
-        "ID" | "REFERENCE" => 18,
-        "PHONE" => 40,
-        "EMAIL" => 80,
-        "STRING" | "PICKLIST" | "TEXTAREA" | "URL" | "COMBOBOX" => 255,
+        ColumnKind::Id | ColumnKind::Reference => 18,
+        ColumnKind::Phone => 40,
+        ColumnKind::Email => 80,
+        ColumnKind::String
+        | ColumnKind::Picklist
+        | ColumnKind::TextArea
+        | ColumnKind::Url
+        | ColumnKind::Combobox => 255,
         _ => 0,
     };
     let name = first_word(words);
+    let usual_relationship = if kind == ColumnKind::Reference { name.strip_suffix("Id") } else { None };
     let summary = |key, function: String| {
         let reference = value(words, key)?;
         Some(format!("SELECT {function} FROM {} WHERE {reference} = :Id", reference.split_once('.')?.0))
@@ -125,8 +136,7 @@ fn column(kind: &'static str, words: &str) -> Column {
         label: option(words, "label").unwrap_or_else(|| spaced(name).replace(" Id", " ID")),
         kind,
         targets: list("to"),
-        relationship: option(words, "as")
-            .or_else(|| name.strip_suffix("Id").filter(|_| kind == "REFERENCE").map(String::from)),
+        relationship: option(words, "as").or(usual_relationship.map(String::from)),
         is_required: has(words, "required"),
         is_read_only: has(words, "fixed") || formula.is_some(),
         is_final: has(words, "final"),
@@ -136,10 +146,10 @@ fn column(kind: &'static str, words: &str) -> Column {
         is_master: has(words, "master"),
         is_open: has(words, "open"),
         is_hidden: has(words, "hidden"),
-        is_in_file: has(words, "filed"),
+        is_in_file: has(words, "from-file"),
         length: value(words, "length").and_then(|length| length.parse().ok()).unwrap_or(usual_length),
-        precision: if ["CURRENCY", "DOUBLE", "PERCENT"].contains(&kind) { 18 } else { 0 },
-        scale: if kind == "CURRENCY" { 2 } else { 0 },
+        precision: if kind.is_decimal() { 18 } else { 0 },
+        scale: if kind == ColumnKind::Currency { 2 } else { 0 },
         default: option(words, "default"),
         choices: list("of"),
         numbering: has(words, "numbered").then(|| "{00000000}".into()),
@@ -168,7 +178,7 @@ fn option(words: &str, key: &str) -> Option<String> {
 /// `BillingCity` gives `Billing City`.
 fn spaced(name: &str) -> String {
     let starts_word =
-        |(place, letter): (usize, char)| letter.is_uppercase() && name[..place].ends_with(char::is_lowercase);
+        |(index, letter): (usize, char)| letter.is_uppercase() && name[..index].ends_with(char::is_lowercase);
     name.char_indices()
         .flat_map(|each| starts_word(each).then_some(' ').into_iter().chain([each.1]))
         .collect()
@@ -181,8 +191,22 @@ mod tests {
     #[test]
     fn an_object_is_read_only_when_it_is_used() {
         let objects = super::super::load(&crate::Project::default()).unwrap().objects;
-        objects.names().position(|name| name == "Quote").and_then(|place| objects.get(place));
+        objects.names().position(|name| name == "Quote").and_then(|index| objects.get(index));
         assert_eq!(Vec::from_iter(objects.already_read().map(|object| &object.name)), ["Quote"]);
+    }
+
+    #[test]
+    fn the_table_reads_the_same_with_either_line_end() {
+        let lines: Vec<&str> = include_str!("standard.txt").lines().collect();
+        let read = |line_end: &str| {
+            let text = lines.join(line_end) + line_end;
+            let describe = |(head, body): (&str, &str)| {
+                format!("{head:?} {:?} {:?}", Vec::from_iter(body.lines()), Vec::from_iter(columns(body)))
+            };
+            Vec::from_iter(sections(&text).into_iter().map(describe))
+        };
+        assert_eq!(read("\n").len(), SECTIONS.len());
+        assert!(SECTIONS.len() > 50 && read("\r\n") == read("\n"));
     }
 
     #[test]

@@ -1,12 +1,11 @@
 mod checker;
-mod classes;
 mod data;
 mod failures;
 mod java;
+mod library;
 mod life_cycle;
 mod manual;
 mod projects;
 mod properties;
 mod queries;
-mod reach;
 mod support;

@@ -2,9 +2,9 @@
 
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 use wavestep_apex_compiler::known;
-
-use crate::call::Call;
-use crate::native::Result;
+use wavestep_apex_runtime::call::NativeCall;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_runtime::natives;
 
 natives! {
     "String" {
@@ -49,7 +49,7 @@ fn is_made_of(text: &str, is_wanted: impl Fn(char) -> bool) -> bool {
     !text.is_empty() && text.chars().all(is_wanted)
 }
 
-fn split_by_category(call: &mut Call, keeps_words: bool) -> Result {
+fn split_by_category(call: &mut NativeCall, keeps_words: bool) -> Result {
     let (mut runs, mut previous) = (Vec::<String>::new(), None);
     for character in call.text(0)?.chars() {
         let category = character.general_category();
@@ -57,10 +57,13 @@ fn split_by_category(call: &mut Call, keeps_words: bool) -> Result {
         if before != Some(category) {
             let starts_word = before == Some(GeneralCategory::UppercaseLetter)
                 && category == GeneralCategory::LowercaseLetter;
-            let capital = runs.last_mut().filter(|_| keeps_words && starts_word).and_then(String::pop);
+            let capital =
+                if keeps_words && starts_word { runs.last_mut().and_then(String::pop) } else { None };
             runs.push(capital.into_iter().collect());
         }
-        runs.last_mut().into_iter().for_each(|run| run.push(character));
+        if let Some(run) = runs.last_mut() {
+            run.push(character);
+        }
     }
     runs.retain(|run| !run.is_empty());
     call.new_list(known::STRING, runs)

@@ -3,9 +3,10 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
-use super::refusal;
-use super::units::half_a_pair;
-use crate::native::Result;
+use wavestep_apex_runtime::exceptions::string_exception;
+use wavestep_apex_runtime::native::Result;
+use wavestep_apex_runtime::natives;
+use wavestep_apex_runtime::utf16::half_a_pair;
 
 natives! {
     "String" {
@@ -13,8 +14,8 @@ natives! {
         "String escapeJava()" => |c| with_backslashes(c.text(0)?, "\"\\"),
         "String escapeEcmaScript()" => |c| with_backslashes(c.text(0)?, "\"\\'/"),
         "String escapeUnicode()" => |c| {
-            let spell = |unit: u16| if unit < 0x80 { char::from(unit as u8).into() } else { format!("\\u{unit:04X}") };
-            c.text(0)?.encode_utf16().map(spell).collect::<String>()
+            let escape = |unit: u16| if unit < 0x80 { char::from(unit as u8).into() } else { format!("\\u{unit:04X}") };
+            c.text(0)?.encode_utf16().map(escape).collect::<String>()
         },
         "String unescapeJava()" => |c| without_backslashes(c.text(0)?, true),
         "String unescapeEcmaScript()" => |c| without_backslashes(c.text(0)?, true),
@@ -46,13 +47,13 @@ type Entities = [(&'static str, char)];
 const XML: &Entities = &[("quot", '"'), ("amp", '&'), ("lt", '<'), ("gt", '>'), ("apos", '\'')];
 
 /// In the order of their characters.
-static HTML4: LazyLock<Vec<(&str, char)>> = LazyLock::new(|| {
-    let entity = |row: &'static str| {
-        let (name, code) = row.split_once('=')?;
-        Some((name, char::from_u32(code.parse().ok()?)?))
-    };
-    include_str!("entities.txt").split_whitespace().filter_map(entity).collect()
-});
+static HTML4: LazyLock<Vec<(&str, char)>> = LazyLock::new(|| entities(include_str!("entities.txt")));
+
+/// Reads pairs such as `amp=38`, with any white space between them.
+fn entities(text: &str) -> Vec<(&str, char)> {
+    let pairs = text.split_whitespace().filter_map(|pair| pair.split_once('='));
+    pairs.filter_map(|(name, code)| Some((name, char::from_u32(code.parse().ok()?)?))).collect()
+}
 
 fn html3() -> &'static Entities {
     &HTML4[..HTML4.partition_point(|&(_, character)| character <= 'ÿ')]
@@ -80,8 +81,10 @@ fn without_backslashes(text: &str, reads_all: bool) -> Result<String> {
         let (unit, length) = match after.chars().next() {
             Some('u') => {
                 let digits = after.get(1..5).unwrap_or(&after[1..]);
-                let unit = u16::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 4);
-                (Some(unit.ok_or_else(|| refusal(format!("Unable to parse unicode value: {digits}")))?), 5)
+                match u16::from_str_radix(digits, 16) {
+                    Ok(unit) if digits.len() == 4 => (Some(unit), 5),
+                    _ => return Err(string_exception(format!("Unable to parse unicode value: {digits}"))),
+                }
             }
             _ if !reads_all => (Some(b'\\'.into()), 0),
             Some('\\') => (Some(b'\\'.into()), 1),
@@ -130,4 +133,15 @@ fn without_entities(text: &str, entities: &Entities) -> String {
         out += rest;
     }
     out
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_entities_read_the_same_with_either_line_end() {
+        let with_crlf = Vec::from_iter(include_str!("entities.txt").lines()).join("\r\n");
+        assert!(HTML4.len() > 200 && entities(&with_crlf) == *HTML4);
+    }
 }
