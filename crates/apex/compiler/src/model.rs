@@ -267,7 +267,8 @@ impl Model {
 
     /// A function's name as a stack trace shows it.
     pub fn function_name(&self, function: FunctionId) -> String {
-        let (method, class) = (&self[function], &self[self[function].class]);
+        let method = &self[function];
+        let class = &self[self[function].class];
         if matches!(class.kind, ClassKind::Script | ClassKind::Trigger) {
             method.name.clone()
         } else {

@@ -34,7 +34,8 @@ impl Model {
     }
 
     fn type_named_within(&self, name: &str, depth: usize) -> Option<TypeId> {
-        let (name, depth) = (name.trim(), depth.checked_sub(1)?);
+        let name = name.trim();
+        let depth = depth.checked_sub(1)?;
         // The message of a failed cast writes `Object` that way, and code reads types from it.
         if name == "any" && depth + 1 < DEEPEST_NAME {
             return Some(known::OBJECT.into());

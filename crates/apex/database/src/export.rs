@@ -26,7 +26,8 @@ pub fn stored_rows(machine: &Machine, model: &Model, class: ClassId) -> Option<V
             .as_map()
     };
     let field = |(key, value): (Value, Value)| {
-        let (name, mut text) = (heap.text_of(&key).unwrap_or_default().to_owned(), String::new());
+        let name = heap.text_of(&key).unwrap_or_default().to_owned();
+        let mut text = String::new();
         match value.kind() {
             Kind::Instance => text = BASE64_STANDARD.encode(bytes_of(value, model, heap).unwrap_or_default()),
             Kind::Scalar => text = symbol(value, model),

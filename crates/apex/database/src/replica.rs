@@ -120,9 +120,11 @@ fn new_map(call: &mut NativeCall, class: ClassId) -> Value {
 
 /// Makes a `Store` as the initialisers in `Store.cls` would.
 fn new_store(call: &mut NativeCall, now: i64) -> Result {
-    let (model, class, zone) =
-        (call.model, call.class("Database.Store"), zones::named("America/Los_Angeles"));
-    let (store, today) = (call.new_instance(class), zone.clock(now).div_euclid(MILLISECONDS_PER_DAY));
+    let model = call.model;
+    let class = call.class("Database.Store");
+    let zone = zones::named("America/Los_Angeles");
+    let store = call.new_instance(class);
+    let today = zone.clock(now).div_euclid(MILLISECONDS_PER_DAY);
     for slot in &model[class].slots {
         let value = match (slot.name.as_str(), model.class_of(slot.declared)) {
             ("now", _) => scalar(known::DATETIME, now)?,
@@ -176,7 +178,8 @@ fn import(tables: &mut Tables, data: &DetachedValue) -> Result {
 }
 
 fn export(tables: &Tables, value: Value) -> DetachedValue {
-    let (model, heap) = (tables.call.model, tables.call.heap());
+    let model = tables.call.model;
+    let heap = tables.call.heap();
     let class = &model[value.class()];
     DetachedValue::Plain(match value.kind() {
         _ if let Some(list) = value.as_list() => {

@@ -59,7 +59,8 @@ impl Evaluator<'_, '_> {
 
     pub fn on_dates(&mut self, name: &str, values: &[Value]) -> Option<Result> {
         let first = values.first().copied().unwrap_or(Value::NULL);
-        let (at, text) = (instant(first), self.text(first).replacen(' ', "T", 1));
+        let at = instant(first);
+        let text = self.text(first).replacen(' ', "T", 1);
         let amount = values.last().and_then(|&last| self.number(last)?.to_f64());
         Some(match (name, values) {
             ("TODAY", []) => self.environment.now().and_then(|now| self.local_date(now)),

@@ -30,7 +30,9 @@ impl<'a> Evaluator<'_, 'a> {
 
     /// A value as the `TEXT` function writes it.
     pub fn text(&self, value: Value) -> String {
-        let (model, heap, mut text) = (self.call().model, self.call().heap(), String::new());
+        let model = self.call().model;
+        let heap = self.call().heap();
+        let mut text = String::new();
         let clock = |layout| civil(value.as_scalar().unwrap_or_default()).strftime(layout).to_string();
         match (self.number(value), value.class()) {
             _ if value.is_null() => {}

@@ -125,7 +125,8 @@ impl<'a> Parser<'a> {
     }
 
     fn string(&mut self, quote: char) -> Option<String> {
-        let (mut content, mut letters) = (String::new(), self.rest[1..].chars());
+        let mut content = String::new();
+        let mut letters = self.rest[1..].chars();
         loop {
             match letters.next()? {
                 '\\' => content.push(letters.next().map(|letter| if letter == 'n' { '\n' } else { letter })?),

@@ -37,7 +37,8 @@ impl Evaluator<'_, '_> {
             }
             ("MID", [text, _, _]) => self.value_of(part(text, count(1).saturating_sub(1), count(2))),
             ("LPAD" | "RPAD", [text, _, filler @ ..]) => {
-                let (kept, filler) = (part(text, 0, count(1)), filler.first().map_or(" ", String::as_str));
+                let kept = part(text, 0, count(1));
+                let filler = filler.first().map_or(" ", String::as_str);
                 let missing = if kept.is_empty() {
                     0
                 } else {

@@ -9,7 +9,8 @@ use crate::Build;
 impl Build {
     /// As on the platform, test classes are left out. So are stubs, and classes that do not compile.
     pub fn coverage(&self, counts: &[u64]) -> Vec<Coverage> {
-        let (model, catalog) = (&self.model, self.program.catalog());
+        let model = &self.model;
+        let catalog = self.program.catalog();
         let mut files = BTreeMap::new();
         for (site, &count) in catalog.sites().iter().zip(counts) {
             let class = &model[model.top_level(model[site.function].class)];

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use wavestep_engine::{Exit, LanguageEvaluator, Flag, Language, Launch, LaunchError, Recordings, Target, has_extension};
+use wavestep_engine::{
+    Exit, Flag, Language, LanguageEvaluator, Launch, LaunchError, Recordings, Target, has_extension,
+};
 use wavestep_files::Inputs;
 use wavestep_model::text::suggesting;
 use wavestep_model::{Diagnostic, FunctionId, ParseTree, Severity, Source};
@@ -112,7 +114,8 @@ impl Language for Apex {
     }
 
     fn check(&self, paths: &[PathBuf], launch: &Launch) -> Result<Vec<Diagnostic>, LaunchError> {
-        let (project, encoding) = (Project::find(paths)?.with_flags(launch)?, launch.encoding.as_deref());
+        let project = Project::find(paths)?.with_flags(launch)?;
+        let encoding = launch.encoding.as_deref();
         let mut found = Vec::new();
         if !paths.iter().all(|path| is_script(path)) {
             found = Build::new(&project, None, encoding)?.with_remedies().diagnostics;
@@ -243,7 +246,8 @@ impl Build {
 
     /// The test of the program's file that starts last before the launch's line, or else its first.
     fn test_at_cursor(&self, launch: &Launch) -> Option<String> {
-        let (line, file) = (launch.line?, launch.program.as_deref()?.file_name()?);
+        let line = launch.line?;
+        let file = launch.program.as_deref()?.file_name()?;
         let own = self.tests.iter().filter(|test| Path::new(&test.file).file_name() == Some(file));
         let distance = |test: &&Test| {
             // A test's annotation is often on the line above it.

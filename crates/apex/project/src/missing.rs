@@ -80,7 +80,8 @@ fn remedy(model: &Model, what: &str) -> String {
 
 /// Each missing thing keeps its first use, which names the others.
 pub fn each_once(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    let (mut kept, mut firsts) = (Vec::<Diagnostic>::new(), HashMap::new());
+    let mut kept = Vec::<Diagnostic>::new();
+    let mut firsts = HashMap::new();
     for diagnostic in diagnostics {
         if diagnostic.message.starts_with(MARK) {
             let (first, uses) = firsts.entry(diagnostic.message.to_lowercase()).or_insert((kept.len(), 0));

@@ -88,10 +88,11 @@ impl Build {
         options: &Options,
         mut report: impl FnMut(&Test, Verdict) -> bool,
     ) -> Result<Vec<u64>, LaunchError> {
-        let (next, (sender, verdicts)) = (AtomicUsize::new(0), mpsc::channel());
+        let next = AtomicUsize::new(0);
+        let (sender, verdicts) = mpsc::channel();
         let work = |sender: mpsc::Sender<_>| {
-            let (mut machine, output) =
-                (self.machine(&Launch::default(), options)?, CapturedOutput::default());
+            let mut machine = self.machine(&Launch::default(), options)?;
+            let output = CapturedOutput::default();
             machine.print_to(Box::new(output.clone()));
             if options.counts_steps {
                 machine.count_steps();
@@ -111,7 +112,8 @@ impl Build {
         std::thread::scope(|scope| {
             let senders = vec![sender; options.jobs.unwrap_or_else(cores).clamp(1, tests.len().max(1))];
             let workers: Vec<_> = senders.into_iter().map(|sender| spawn(scope, || work(sender))).collect();
-            let (mut early, mut reported) = (BTreeMap::new(), 0);
+            let mut early = BTreeMap::new();
+            let mut reported = 0;
             'all: for (index, verdict) in verdicts {
                 early.insert(index, verdict);
                 while let Some(verdict) = early.remove(&reported) {
@@ -142,10 +144,14 @@ impl Build {
         output: &CapturedOutput,
         interrupt: &Interrupt,
     ) -> Option<Verdict> {
-        let (model, started) = (&self.model, Instant::now());
-        let (mut outcome, mut message, mut stack) = (Outcome::Pass, String::new(), String::new());
+        let model = &self.model;
+        let started = Instant::now();
+        let mut outcome = Outcome::Pass;
+        let mut message = String::new();
+        let mut stack = String::new();
         if let Some(error) = model.errors.get(&test.source) {
-            (outcome, message) = (Outcome::Fail, error.clone());
+            outcome = Outcome::Fail;
+            message = error.clone();
         }
         if outcome == Outcome::Pass
             && let Some(function) = test.function

@@ -50,7 +50,8 @@ const ESCAPED_IN_FORMS: &AsciiSet =
 
 impl IntoValue for Vec<u8> {
     fn into_value(self, call: &mut NativeCall) -> Result {
-        let (blob, content) = (call.new_instance(known::BLOB), call.new_text(&mem::decode_latin1(&self))?);
+        let blob = call.new_instance(known::BLOB);
+        let content = call.new_text(&mem::decode_latin1(&self))?;
         call.set_field(blob, "bytes", content)?;
         Ok(blob)
     }
@@ -101,7 +102,8 @@ fn encode(text: &str, name: &str) -> Result<Vec<u8>> {
         Charset::Other(encoding) => encoding.new_encoder(),
     };
     let room = encoder.max_buffer_length_from_utf8_without_replacement(text.len());
-    let (mut out, mut rest) = (Vec::with_capacity(room.unwrap_or_default()), text);
+    let mut out = Vec::with_capacity(room.unwrap_or_default());
+    let mut rest = text;
     while let (EncoderResult::Unmappable(_), read) =
         encoder.encode_from_utf8_to_vec_without_replacement(rest, &mut out, true)
     {

@@ -49,7 +49,8 @@ pub fn convert(call: &mut NativeCall, value: Value, wanted: TypeId) -> Result {
 }
 
 pub fn cast(call: &mut NativeCall, value: Value, wanted: TypeId) -> Result {
-    let (model, found) = (call.model, call.model.type_of(value));
+    let model = call.model;
+    let found = call.model.type_of(value);
     if model.is_subtype(found, wanted) {
         return Ok(value);
     }
@@ -65,10 +66,8 @@ pub fn cast(call: &mut NativeCall, value: Value, wanted: TypeId) -> Result {
                 .heap()
                 .text_of(&value)
                 .is_some_and(|text| ids::to_long_id(text).as_deref() == Some(text));
-            let (found, wanted) = (
-                model.runtime_name(if is_id { known::ID.into() } else { found }),
-                model.runtime_name(wanted),
-            );
+            let found = model.runtime_name(if is_id { known::ID.into() } else { found });
+            let wanted = model.runtime_name(wanted);
             Err(Fault::of_class(
                 known::TYPE_EXCEPTION,
                 format!("Invalid conversion from runtime type {found} to {wanted}"),

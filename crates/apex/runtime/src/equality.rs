@@ -60,7 +60,8 @@ struct Comparer<'a> {
 
 impl Comparer<'_> {
     fn equal(&mut self, left: Value, right: Value, calls_override: bool, depth: usize) -> Result<bool> {
-        let (model, heap) = (self.model, self.heap);
+        let model = self.model;
+        let heap = self.heap;
         if depth == DEEPEST {
             return Err(exceeded(Exceeded::Depth));
         }
@@ -104,7 +105,8 @@ impl Comparer<'_> {
     }
 
     fn same_entries(&mut self, left: Value, right: Value, depth: usize) -> Result<bool> {
-        let (heap, class) = (self.heap, |value: Value| self.model.class_of(self.model.type_of(value)));
+        let heap = self.heap;
+        let class = |value: Value| self.model.class_of(self.model.type_of(value));
         let Some((a, b)) = left.as_map().zip(right.as_map()) else { return Ok(false) };
         if self.model.object(left.class()).is_some() {
             let partner = |(key, value)| Some((value, heap.found(heap.look_up_any(b, key, None))?));
@@ -141,7 +143,8 @@ fn hash(
     call: &NativeCall,
     results: &mut CallbackResults,
 ) -> Result<i32> {
-    let (heap, fold) = (call.heap(), |bits: u64| (bits ^ bits >> 32) as i32);
+    let heap = call.heap();
+    let fold = |bits: u64| (bits ^ bits >> 32) as i32;
     if depth == DEEPEST {
         return Err(exceeded(Exceeded::Depth));
     }
@@ -167,7 +170,8 @@ fn hash(
             heap[list].iter().try_fold(1, |code, &item| inner(item).map(|next| mix(code, next)))?
         }
         Kind::Map => {
-            let (mut sum, is_set) = (0i32, call.model.extends(value.class(), known::SET));
+            let mut sum = 0i32;
+            let is_set = call.model.extends(value.class(), known::SET);
             for (key, item) in compared(value, heap) {
                 sum = sum.wrapping_add(inner(key)? ^ if is_set { 0 } else { inner(item)? });
             }

@@ -96,7 +96,8 @@ fn is_shown(frame: &Frame, model: &Model) -> bool {
 /// A stack trace in the platform's format, innermost first, without the library's frames.
 pub fn stack_trace(frames: &[Frame], model: &Model) -> String {
     let line = |frame: &Frame| {
-        let (method, class) = (&model[frame.function], &model[model[frame.function].class]);
+        let method = &model[frame.function];
+        let class = &model[model[frame.function].class];
         let owner = match method.role {
             _ if class.kind == ClassKind::Script => "AnonymousBlock".into(),
             Role::Trigger => format!("Trigger.{}", class.name),

@@ -62,7 +62,9 @@ fn format_value(call: &mut NativeCall) -> Result {
     if call.value(0).kind() == Kind::Text {
         return Ok(call.value(0));
     }
-    let (model, heap, results) = (call.model, call.heap(), CallbackResults::at(call, 2));
+    let model = call.model;
+    let heap = call.heap();
+    let results = CallbackResults::at(call, 2);
     let mut formatter = ValueFormatter { model, heap, results, seen: HashSet::new(), depth: 0 };
     let text = formatter.text(call.value(0), call.boolean(1)?)?;
     formatter.results.or_else(text, call)
@@ -78,7 +80,9 @@ struct ValueFormatter<'a> {
 
 impl ValueFormatter<'_> {
     fn text(&mut self, value: Value, calls_override: bool) -> Result<String> {
-        let (model, heap, mut out) = (self.model, self.heap, String::new());
+        let model = self.model;
+        let heap = self.heap;
+        let mut out = String::new();
         let class = &model[value.class()];
         match value.kind() {
             Kind::Instance if value.class() == known::BLOB => {
@@ -108,7 +112,9 @@ impl ValueFormatter<'_> {
     }
 
     fn object(&mut self, value: Value) -> Result<String> {
-        let (model, heap, class) = (self.model, self.heap, &self.model[value.class()]);
+        let model = self.model;
+        let heap = self.heap;
+        let class = &self.model[value.class()];
         if let Some(list) = value.as_list() {
             return Ok(format!("({})", self.some(heap[list].iter().map(|&item| (item, None)))?));
         }
@@ -210,7 +216,9 @@ pub fn symbol(scalar: Value, model: &Model) -> String {
         }
         known::DESCRIBE_FIELD if let Some(object) = model.object(ClassId((number >> 16) as u16)) => {
             let column = &object.columns[usize::from(number as u16)];
-            let (label, name, kind) = (&column.label, &column.name, column.kind.name());
+            let label = &column.label;
+            let name = &column.name;
+            let kind = column.kind.name();
             format!(
                 "Schema.DescribeFieldResult[getLabel={label};getName={name};getSobjectType={};getType={kind};]",
                 object.name

@@ -83,7 +83,8 @@ fn changeable(call: &NativeCall) -> Result<ListRef> {
 
 /// Reads an index from the argument after the list at `position`, and checks it against the list's length.
 fn index(call: &NativeCall, position: usize) -> Result<usize> {
-    let (length, index) = (call.heap()[call.list(position)?].len(), call.integer(position + 1)?);
+    let length = call.heap()[call.list(position)?].len();
+    let index = call.integer(position + 1)?;
     usize::try_from(index).ok().filter(|&index| index < length).ok_or_else(|| out_of_bounds(index))
 }
 
@@ -100,7 +101,9 @@ fn iterator_over(call: &mut NativeCall) -> Result {
 
 /// Sorts a list of primitives. Returns false, and changes nothing, if the items need Apex to compare them.
 fn sort_primitives(call: &mut NativeCall) -> Result<bool> {
-    let (list, mut items, heap) = (call.list(0)?, call.items(0)?, call.heap());
+    let list = call.list(0)?;
+    let mut items = call.items(0)?;
+    let heap = call.heap();
     let first = items.iter().copied().find(|item| !item.is_null()).unwrap_or(Value::NULL);
     let has_order = |item: &Value| item.kind() != Kind::Instance && sort_order(first, *item, heap).is_some();
     if !items.iter().all(has_order) {

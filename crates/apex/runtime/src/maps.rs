@@ -115,8 +115,8 @@ fn copy(call: &mut NativeCall) -> Result {
 }
 
 pub fn copy_as(call: &mut NativeCall, original: Value, tag: Tag) -> Result {
-    let (is_view, original) =
-        (original.class() == known::KEY_SET, original.as_map().ok_or_else(null_pointer)?);
+    let is_view = original.class() == known::KEY_SET;
+    let original = original.as_map().ok_or_else(null_pointer)?;
     let copy = call.context.new_tagged_map(tag);
     for entry in call.heap().lookups(original) {
         let value = if is_view { Value::NULL } else { call.heap().found(entry).unwrap_or(Value::NULL) };

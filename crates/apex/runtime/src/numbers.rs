@@ -61,7 +61,8 @@ pub fn format_decimal(number: &BigDecimal) -> String {
     if scale >= 0 && exponent >= -6 {
         return number.to_plain_string();
     }
-    let (sign, (first, rest)) = (if *unscaled < BigInt::ZERO { "-" } else { "" }, digits.split_at(1));
+    let sign = if *unscaled < BigInt::ZERO { "-" } else { "" };
+    let (first, rest) = digits.split_at(1);
     format!("{sign}{first}{}{rest}E{exponent:+}", if rest.is_empty() { "" } else { "." })
 }
 
@@ -77,7 +78,8 @@ pub fn divide_by_zero() -> Fault {
 
 /// The scales add. `BigDecimal`'s own product drops the scale of a factor that is one or zero.
 pub fn multiply(left: &BigDecimal, right: &BigDecimal) -> BigDecimal {
-    let ((a, first), (b, second)) = (left.as_bigint_and_scale(), right.as_bigint_and_scale());
+    let (a, first) = left.as_bigint_and_scale();
+    let (b, second) = right.as_bigint_and_scale();
     BigDecimal::new(&*a * &*b, first + second)
 }
 
@@ -86,7 +88,8 @@ pub fn divide(left: &BigDecimal, right: &BigDecimal) -> Result<BigDecimal> {
     if right.is_zero() {
         return Err(divide_by_zero());
     }
-    let ((a, first), (b, second)) = (left.as_bigint_and_scale(), right.as_bigint_and_scale());
+    let (a, first) = left.as_bigint_and_scale();
+    let (b, second) = right.as_bigint_and_scale();
     let extra = (QUOTIENT_DIGITS + 1 + right.digits()).saturating_sub(left.digits());
     let scaled = &*a * BigInt::from(10).pow(extra as u32);
     let is_exact = (&scaled % &*b).is_zero();

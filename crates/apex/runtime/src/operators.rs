@@ -11,7 +11,8 @@ use crate::native::Result;
 use crate::{formatting, numbers};
 
 pub fn apply(operator: Operator, operands: &[Value], model: &Model, heap: &mut Heap) -> Result {
-    let (left, right) = (operands[0], operands.get(1).copied().unwrap_or(Value::NULL));
+    let left = operands[0];
+    let right = operands.get(1).copied().unwrap_or(Value::NULL);
     let ordered = |holds: fn(Ordering) -> bool| Ok(order(left, right, heap).is_some_and(holds).into());
     match operator {
         Operator::Join => {
@@ -60,7 +61,8 @@ fn arithmetic(operator: Operator, left: Value, right: Value, heap: &mut Heap) ->
         numbers::decimal_of(value, heap)
             .ok_or_else(|| Fault::of_class(known::MATH_EXCEPTION, "Infinite or NaN"))
     };
-    let (a, b) = (exact(left)?, exact(right)?);
+    let a = exact(left)?;
+    let b = exact(right)?;
     let scale = a.fractional_digit_count().max(b.fractional_digit_count());
     let result = match operator {
         Operator::Add => (a + b).with_scale(scale),

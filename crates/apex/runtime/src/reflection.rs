@@ -89,8 +89,10 @@ fn not_constructed(call: &NativeCall) -> Result<Fault> {
 
 /// An object of the type, before any constructor has run.
 fn blank(call: &mut NativeCall) -> Result {
-    let (model, made) = (call.model, call.type_at(0)?);
-    let (class, tag) = (model.class_of(made), model.tag(made));
+    let model = call.model;
+    let made = call.type_at(0)?;
+    let class = model.class_of(made);
+    let tag = model.tag(made);
     match class {
         known::LIST => Ok(call.context.new_tagged_list(tag, [].into_iter())),
         _ if [known::SET, known::MAP].contains(&class) || model.object(class).is_some() => {
@@ -105,7 +107,8 @@ fn blank(call: &mut NativeCall) -> Result {
 
 /// The constructor that takes no arguments. A collection or a record needs none, and gets None.
 fn plain_constructor(call: &NativeCall) -> Result<Option<FunctionId>> {
-    let (model, class) = (call.model, call.model.class_of(call.type_at(0)?));
+    let model = call.model;
+    let class = call.model.class_of(call.type_at(0)?);
     if class <= known::SOBJECT || model.object(class).is_some() {
         return Ok(None);
     }
@@ -128,7 +131,8 @@ pub fn clone_of(call: &mut NativeCall, original: Value) -> Result {
 }
 
 fn new_stub(call: &mut NativeCall) -> Result {
-    let (model, class) = (call.model, &call.model[call.model.class_of(call.type_at(0)?)]);
+    let model = call.model;
+    let class = &call.model[call.model.class_of(call.type_at(0)?)];
     let Some(stub) = class.stub else {
         let what = if class.is_library {
             "system types"

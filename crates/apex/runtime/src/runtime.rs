@@ -107,7 +107,8 @@ impl Describe for Describer {
     }
 
     fn type_of(&self, tag: Tag) -> Type {
-        let (model, class) = (&self.0, &self.0[tag.class]);
+        let model = &self.0;
+        let class = &self.0[tag.class];
         let shape = match tag.class {
             known::LIST => Shape::List,
             known::MAP | known::NAME_MAP => Shape::Map,

@@ -33,14 +33,16 @@ impl<'a> Utf16Text<'a> {
         if self.is_ascii {
             return index.clamp(0, self.text.len() as i64) as usize;
         }
-        let (mut offset, mut left) = (0, index.max(0) as usize);
+        let mut offset = 0;
+        let mut left = index.max(0) as usize;
         for size in [RUN, 1] {
             for run in self.text.as_bytes()[offset..].chunks(size) {
                 let units = units_in(run);
                 if left == 0 || (size > 1 && units > left) {
                     break;
                 }
-                (offset, left) = (offset + run.len(), left.saturating_sub(units));
+                offset = offset + run.len();
+                left = left.saturating_sub(units);
             }
         }
         self.text.ceil_char_boundary(offset)
@@ -48,7 +50,8 @@ impl<'a> Utf16Text<'a> {
 
     /// An index outside the text stands for its nearer end.
     pub fn slice(self, start: i64, end: i64) -> Result<&'a str> {
-        let (from, to) = (self.offset(start), self.offset(end));
+        let from = self.offset(start);
+        let to = self.offset(end);
         let splits =
             |index: i64, offset| !self.is_ascii && index > 0 && i64::from(self.index(offset)) > index;
         if start < end && (splits(start, from) || splits(end, to)) {

@@ -5,8 +5,12 @@ use wavestep_model::{ParseNode, ParseNodeKind, ParseTree};
 
 /// A rule's label is the name of the field that it fills in its parent.
 pub fn outline(parsed: &Tree, text: &str) -> ParseTree {
-    let (mut nodes, mut cursor, mut depth) = (Vec::new(), parsed.walk(), 0);
-    let (mut offset, mut line, mut column) = (0, 1, 1);
+    let mut nodes = Vec::new();
+    let mut cursor = parsed.walk();
+    let mut depth = 0;
+    let mut offset = 0;
+    let mut line = 1;
+    let mut column = 1;
     loop {
         let node = cursor.node();
         for character in text.get(offset..node.start_byte()).unwrap_or_default().chars() {

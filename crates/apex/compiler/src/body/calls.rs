@@ -25,7 +25,8 @@ impl Checker<'_> {
             return self.call_bare(name, arguments, span);
         };
         if matches!(object.kind, ExpressionKind::Super) {
-            let (parent, arguments) = (self.as_parent(&object.span)?, self.arguments(arguments)?);
+            let parent = self.as_parent(&object.span)?;
+            let arguments = self.arguments(arguments)?;
             return self.call_instance(parent, name, arguments, false, span);
         }
         let mut subject = self.subject(object)?;
@@ -55,7 +56,8 @@ impl Checker<'_> {
     }
 
     fn call_bare(&mut self, name: &Name, arguments: Vec<Typed>, span: &Span) -> Checked<Typed> {
-        let (model, own) = (self.model, self.model.own_type(self.class));
+        let model = self.model;
+        let own = self.model.own_type(self.class);
         let this = self.this(span);
         let mut found = self.best(self.candidates(own, &name.text), &arguments, span)?;
         for outer in model.outers(self.class) {
@@ -91,7 +93,8 @@ impl Checker<'_> {
         mut arguments: Vec<Typed>,
         span: &Span,
     ) -> Checked<Typed> {
-        let (model, own) = (self.model, self.type_value(class.into(), span));
+        let model = self.model;
+        let own = self.type_value(class.into(), span);
         match (model[class].kind, name.key.as_str(), arguments.len()) {
             (ClassKind::Enum, "values", 0) => {
                 return Ok(Typed {
@@ -144,7 +147,8 @@ impl Checker<'_> {
         if let Some(failure) = self.if_unknown([receiver.of], span) {
             return Ok(failure);
         }
-        let (model, owner) = (self.model, receiver.of);
+        let model = self.model;
+        let owner = receiver.of;
         let (statics, candidates) =
             self.candidates(owner, &name.text).into_iter().partition(|each| model[each.function].is_static);
         let Some(mut found) = self.best(candidates, &arguments, span)? else {
@@ -173,7 +177,8 @@ impl Checker<'_> {
         arguments: &[Typed],
         span: &Span,
     ) -> Checked<Typed> {
-        let (model, listed) = (self.model, self.listed(arguments));
+        let model = self.model;
+        let listed = self.listed(arguments);
         let class = &model[model.class_of(owner)];
         let unknown = if class.is_abstract {
             class.supertypes.iter().find_map(|&each| model.unavailable(each))
@@ -206,9 +211,11 @@ impl Checker<'_> {
         is_virtual: bool,
         span: &Span,
     ) -> Checked<Typed> {
-        let (model, method) = (self.model, &self.model[found.function]);
+        let model = self.model;
+        let method = &self.model[found.function];
         if !self.is_visible(found) {
-            let (class, listed) = (&model[method.class], self.listed(&arguments));
+            let class = &model[method.class];
+            let listed = self.listed(&arguments);
             if class.is_library {
                 return Ok(self.unsupported(format!("{}.{}({listed})", class.name, method.name), span));
             }
@@ -243,7 +250,8 @@ impl Checker<'_> {
 
     /// The quicker variant of a map's or a set's method, for keys that are equal only when they are identical.
     fn plain_twin(&self, found: &Candidate, receiver: TypeId) -> Option<FunctionId> {
-        let (model, method) = (self.model, &self.model[found.function]);
+        let model = self.model;
+        let method = &self.model[found.function];
         if ![known::MAP, known::SET].contains(&method.class) || !model.is_plain(model.argument(receiver, 0)) {
             return None;
         }
@@ -256,7 +264,8 @@ impl Checker<'_> {
         mut operands: Vec<Expression>,
         span: &Span,
     ) -> Expression {
-        let (method, class) = (&self.model[function], &self.model[self.model[function].class]);
+        let method = &self.model[function];
+        let class = &self.model[self.model[function].class];
         let form = match (method.native, class.name.as_str(), method.name.as_str()) {
             // These natives have an instruction of their own.
             (Some(_), "List", "size") => Form::Unary(Operator::Size, Box::new(operands.remove(0))),

@@ -9,7 +9,8 @@ use crate::{Checked, ClassKind, TypeId, known, refuse};
 
 impl Checker<'_> {
     pub(super) fn convert(&self, value: Typed, to: TypeId) -> Checked<Expression> {
-        let (model, span) = (self.model, value.code.span.clone());
+        let model = self.model;
+        let span = value.code.span.clone();
         if self.is_one_row(&value, to) {
             return self.cast(self.one_row(value), to, &span);
         }
@@ -42,7 +43,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn cast(&self, value: Typed, to: TypeId, span: &Span) -> Checked<Expression> {
-        let (model, from) = (self.model, value.of);
+        let model = self.model;
+        let from = value.of;
         let is_known = model.unavailable(from).is_none() && model.unavailable(to).is_none();
         if (is_known && model.is_assignable(from, to)) || self.is_one_row(&value, to) {
             return self.convert(value, to);
@@ -62,7 +64,8 @@ impl Checker<'_> {
         {
             "cast"
         } else {
-            let (from, to) = (self.name_of(from), self.name_of(to));
+            let from = self.name_of(from);
+            let to = self.name_of(to);
             return refuse(
                 span,
                 format!("Incompatible types since an instance of {from} is never an instance of {to}"),

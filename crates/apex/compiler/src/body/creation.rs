@@ -17,7 +17,8 @@ impl Checker<'_> {
         arguments: &[syntax::Expression],
         span: &Span,
     ) -> Checked<Typed> {
-        let (model, of) = (self.model, self.resolve(name)?);
+        let model = self.model;
+        let of = self.resolve(name)?;
         if let Some(failure) = self.if_unknown([of], span) {
             return Ok(failure);
         }
@@ -61,7 +62,8 @@ impl Checker<'_> {
     ) -> Checked<Typed> {
         let class = &self.model[self.model.class_of(of)];
         let candidates = class.constructors.iter().map(|&each| self.candidate(each, of)).collect();
-        let (name, listed) = (&class.full_name, self.listed(&arguments));
+        let name = &class.full_name;
+        let listed = self.listed(&arguments);
         match self.best(candidates, &arguments, span)? {
             Some(found) if self.is_visible(&found) => {
                 let operands = [instance].into_iter().chain(self.pass(arguments, &found)?).collect();
@@ -82,7 +84,8 @@ impl Checker<'_> {
 
     /// A new collection, on which a method is called once for each list of arguments.
     fn filled(&mut self, of: TypeId, method: &str, calls: Vec<Vec<Typed>>, span: &Span) -> Checked<Typed> {
-        let (made, name) = (self.empty(of, Vec::new(), span), Name::new(method, span.clone()));
+        let made = self.empty(of, Vec::new(), span);
+        let name = Name::new(method, span.clone());
         if calls.is_empty() {
             return Ok(made);
         }
@@ -96,7 +99,8 @@ impl Checker<'_> {
     }
 
     fn new_collection(&mut self, of: TypeId, mut arguments: Vec<Typed>, span: &Span) -> Checked<Typed> {
-        let (class, listed) = (self.model.class_of(of), self.listed(&arguments));
+        let class = self.model.class_of(of);
+        let listed = self.listed(&arguments);
         if class == known::LIST && arguments.len() == 1 && arguments[0].of == known::INTEGER {
             let operands = vec![self.type_value(of, span), arguments.remove(0).code];
             return Ok(Typed { code: self.internal("newSizedList", operands, span), of });
@@ -127,7 +131,8 @@ impl Checker<'_> {
         span: &Span,
     ) -> Checked<Typed> {
         let of = self.resolve(name)?;
-        let (class, element) = (self.model.class_of(of), self.model.argument(of, 0));
+        let class = self.model.class_of(of);
+        let element = self.model.argument(of, 0);
         if !(class == known::LIST || class == known::SET || (class == known::MAP && items.is_empty())) {
             return refuse(span, format!("Invalid initializer for the type {}", self.name_of(of)));
         }
@@ -144,7 +149,8 @@ impl Checker<'_> {
         entries: &[(syntax::Expression, syntax::Expression)],
         span: &Span,
     ) -> Checked<Typed> {
-        let (model, of) = (self.model, self.resolve(name)?);
+        let model = self.model;
+        let of = self.resolve(name)?;
         if model.class_of(of) != known::MAP {
             return refuse(span, format!("Invalid initializer for the type {}", self.name_of(of)));
         }

@@ -132,7 +132,8 @@ impl Checker<'_> {
     /// Whether it is a query's list of rows, which may stand for its only row.
     pub(super) fn is_query(&self, value: &Typed) -> bool {
         let Form::Call(function, _) = &value.code.form else { return false };
-        let (method, class) = (&self.model[*function], &self.model[self.model[*function].class]);
+        let method = &self.model[*function];
+        let class = &self.model[self.model[*function].class];
         class.is_library
             && matches!((&*class.name, &*method.name), ("Internal", "rows") | ("Database", "queryWithBinds"))
     }
@@ -166,7 +167,8 @@ impl Checker<'_> {
         key: Option<&TypeName>,
         span: &Span,
     ) -> Checked<Expression> {
-        let (model, rows) = (self.model, self.expression(&records[0])?);
+        let model = self.model;
+        let rows = self.expression(&records[0])?;
         if ![known::SOBJECT.into(), model.list_of(known::SOBJECT)]
             .iter()
             .any(|&to| model.is_assignable(rows.of, to))
@@ -179,8 +181,8 @@ impl Checker<'_> {
         let level = |mode| self.internal("level", vec![at(Form::Bool(mode == AccessMode::User), span)], span);
         let level = mode.map_or_else(|| null(span), level);
         if let [_, duplicates] = records {
-            let (master, duplicates) =
-                (self.convert(rows, known::SOBJECT.into())?, self.expression(duplicates)?);
+            let master = self.convert(rows, known::SOBJECT.into())?;
+            let duplicates = self.expression(duplicates)?;
             return Ok(self.internal("mergeInto", vec![master, duplicates.code, level], span));
         }
         let key =

@@ -86,7 +86,8 @@ impl Checker<'_> {
             ExpressionKind::NewEntries(name, entries) => self.with_entries(name, entries, span)?,
             ExpressionKind::Unary(operator, operand) => self.unary(*operator, operand, span)?,
             ExpressionKind::Binary(operator, left, right) => {
-                let (left, right) = (self.expression(left)?, self.expression(right)?);
+                let left = self.expression(left)?;
+                let right = self.expression(right)?;
                 self.binary(*operator, left, right, span)?
             }
             ExpressionKind::Assign { target, operator, value } => {
@@ -97,16 +98,19 @@ impl Checker<'_> {
             }
             ExpressionKind::Conditional(parts) => {
                 let test = self.condition(&parts[0])?;
-                let (then, otherwise) = (self.expression(&parts[1])?, self.expression(&parts[2])?);
+                let then = self.expression(&parts[1])?;
+                let otherwise = self.expression(&parts[2])?;
                 let of = self.common_type(&then, &otherwise, "ternary operator", span)?;
                 Typed { code: choose(test, self.convert(then, of)?, self.convert(otherwise, of)?), of }
             }
             ExpressionKind::Cast(name, value) => {
-                let (of, value) = (self.resolve(name)?, self.expression(value)?);
+                let of = self.resolve(name)?;
+                let value = self.expression(value)?;
                 Typed { code: self.cast(value, of, span)?, of }
             }
             ExpressionKind::InstanceOf(value, name) => {
-                let (value, wanted) = (self.expression(value)?.code, self.resolve(name)?);
+                let value = self.expression(value)?.code;
+                let wanted = self.resolve(name)?;
                 let code = self.internal("isInstance", vec![value, self.type_value(wanted, span)], span);
                 Typed { code, of: known::BOOLEAN.into() }
             }
@@ -133,7 +137,9 @@ impl Checker<'_> {
         construct: &str,
         span: &Span,
     ) -> Checked<TypeId> {
-        let (model, a, b) = (self.model, first.of, second.of);
+        let model = self.model;
+        let a = first.of;
+        let b = second.of;
         if let Some((first, second)) = number_rank(a).zip(number_rank(b)) {
             return Ok(if first > second { a } else { b });
         }

@@ -19,7 +19,8 @@ pub fn function(
     diagnostics: &mut Diagnostics,
 ) -> Function {
     let mut checker = Checker::new(model, id, diagnostics);
-    let (method, class) = (&model[id], &model[model[id].class]);
+    let method = &model[id];
+    let class = &model[model[id].class];
     let start = match code {
         FunctionBody::Script(_) | FunctionBody::Trigger(_) => {
             syntax::SourcePosition { span: 0..0, line: 1, column: 1 }
@@ -94,7 +95,8 @@ fn silently(work: Expression) -> Statement {
 
 impl Checker<'_> {
     fn body(&mut self, code: &FunctionBody, start: &syntax::SourcePosition) -> Block {
-        let (method, span) = (self.method, &start.span);
+        let method = self.method;
+        let span = &start.span;
         if let Some(native) = method.native {
             let arguments = self.parameters(0, span).into_iter().map(|each| each.code).collect();
             return vec![Statement::Silent(Action::Return(Some(at(Form::Native(native, arguments), span))))];
@@ -171,7 +173,8 @@ impl Checker<'_> {
     /// Compiles a trigger. The variables that its methods can see are statics, which a nested run of the trigger must
     /// restore.
     fn trigger(&mut self, tree: &syntax::Trigger, span: &Span) -> Block {
-        let (mut block, mut restore) = (Block::new(), Block::new());
+        let mut block = Block::new();
+        let mut restore = Block::new();
         for field in &self.model[self.class].fields {
             if let Storage::Static(global) = field.storage {
                 let (slot, kept) = self.hidden_local(span);
@@ -239,7 +242,8 @@ impl Checker<'_> {
         // All fields are set before any constructor's body, so a parent's constructor can use a child's.
         let class = &self.model[self.class];
         if is_super && self.is_root() && self.class != known::OBJECT {
-            let (is_open, operands) = (class.is_virtual || class.is_abstract, vec![this.clone()]);
+            let is_open = class.is_virtual || class.is_abstract;
+            let operands = vec![this.clone()];
             let call = match class.field_initializer {
                 _ if is_open => Some(Form::CallMethod(self.model.fields_method(), operands)),
                 own => own.map(|function| Form::Call(function, operands)),
@@ -268,7 +272,9 @@ impl Checker<'_> {
     }
 
     fn initializer(&mut self, tree: &TypeDeclaration) -> Block {
-        let (class, is_static, span) = (&self.model[self.class], self.method.is_static, &tree.position.span);
+        let class = &self.model[self.class];
+        let is_static = self.method.is_static;
+        let span = &tree.position.span;
         let mut block = Block::new();
         if is_static && let Some((_, flag)) = class.initializer {
             let assign = |global, value| Statement::Silent(Action::Assign(Slot::Global(global), value));
@@ -310,7 +316,8 @@ impl Checker<'_> {
     }
 
     fn initialize_field(&mut self, field: &crate::Field, value: &syntax::Expression) -> Checked<Expression> {
-        let (span, value) = (&value.span, self.expression_as(value, field.declared)?);
+        let span = &value.span;
+        let value = self.expression_as(value, field.declared)?;
         Ok(match field.storage {
             Storage::Static(global) => at(Form::Assign(Slot::Global(global), Box::new(value)), span),
             Storage::Instance(slot) => {

@@ -45,8 +45,10 @@ impl Checker<'_> {
         items: &syntax::Expression,
         body: &[syntax::Statement],
     ) -> Checked<Statement> {
-        let (model, span) = (self.model, &items.span);
-        let (declared, mut value) = (self.resolve(&variable.type_name)?, self.expression(items)?);
+        let model = self.model;
+        let span = &items.span;
+        let declared = self.resolve(&variable.type_name)?;
+        let mut value = self.expression(items)?;
         // As on the platform, a loop finds no children that were not queried, though any other use of them throws.
         if let Form::Native(native, operands) = &value.code.form
             && Some(*native) == model[model.internal("getField")].native
@@ -104,14 +106,16 @@ impl Checker<'_> {
         item: Typed,
         body: &[syntax::Statement],
     ) -> Checked<Block> {
-        let (span, element) = (&variable.type_name.span, item.of);
+        let span = &variable.type_name.span;
+        let element = item.of;
         let value = if element == known::SOBJECT {
             self.cast(item, declared, span)
         } else {
             self.convert(item, declared)
         };
         let Ok(value) = value else {
-            let (wanted, found) = (self.name_of(element), self.name_of(declared));
+            let wanted = self.name_of(element);
+            let found = self.name_of(declared);
             return refuse(span, format!("Invalid loop variable type expected {wanted} was {found}"));
         };
         let mut block =

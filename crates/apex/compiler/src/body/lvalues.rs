@@ -174,7 +174,8 @@ impl<'a> Checker<'a> {
         value: &syntax::Expression,
         span: &Span,
     ) -> Checked<Typed> {
-        let (lvalue, mut value) = (self.target(target)?, self.expression(value)?);
+        let lvalue = self.target(target)?;
+        let mut value = self.expression(value)?;
         let mut lvalue = match lvalue {
             Ok(lvalue) => lvalue,
             Err(failure) => return Ok(failure),

@@ -190,7 +190,8 @@ impl<'a> Checker<'a> {
         if let Some(failure) = self.if_unknown([value.of], &name.span) {
             return Ok(Subject::Value(failure));
         }
-        let (model, class) = (self.model, self.model.class_of(value.of));
+        let model = self.model;
+        let class = self.model.class_of(value.of);
         if model.extends(class, known::SOBJECT) {
             return self.record_field(value, name, is_distant);
         }

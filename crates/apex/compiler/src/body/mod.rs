@@ -102,9 +102,10 @@ struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     fn new(model: &'a Model, function: FunctionId, diagnostics: &'a mut Diagnostics) -> Self {
-        let (method, (locals, scope, held, next_held, loops, is_typed)) =
-            (&model[function], Default::default());
-        let (class, sees_all) = (method.class, model[method.class].is_library);
+        let method = &model[function];
+        let (locals, scope, held, next_held, loops, is_typed) = Default::default();
+        let class = method.class;
+        let sees_all = model[method.class].is_library;
         Self {
             model,
             diagnostics,
@@ -134,7 +135,8 @@ impl<'a> Checker<'a> {
     }
 
     fn add_local(&mut self, name: &str, of: TypeId, line: u32) -> usize {
-        let (slot, type_name) = (self.locals.len(), self.name_of(of));
+        let slot = self.locals.len();
+        let type_name = self.name_of(of);
         self.locals.push(Variable { name: name.into(), type_name, line });
         self.scope.push(Local { key: name.to_lowercase(), slot, of, is_fixed: false });
         slot
@@ -185,7 +187,8 @@ impl<'a> Checker<'a> {
     }
 
     fn keep(&mut self, value: Expression, is_guard: bool) -> Expression {
-        let (number, span) = (self.next_held, value.span.clone());
+        let number = self.next_held;
+        let span = value.span.clone();
         self.next_held += 1;
         self.held.push(Temporary { number, value, is_guard });
         at(Form::Held(number), &span)

@@ -46,7 +46,8 @@ impl Checker<'_> {
         if let Some(failure) = self.if_unknown([value.of], span) {
             return Ok(failure);
         }
-        let (of, constant) = (value.of, |number: i32| at(Form::Immediate(number.into()), span));
+        let of = value.of;
+        let constant = |number: i32| at(Form::Immediate(number.into()), span);
         let code = match (operator, &value.code.form) {
             (Unary::Not, _) => at(Form::Not(Box::new(self.truth(value)?)), span),
             (Unary::Complement, _) if is_integer(of) => {
@@ -133,7 +134,8 @@ impl Checker<'_> {
 
     /// The VM joins text with any primitive. Another value may have its own `toString`.
     fn joinable(&self, value: Typed) -> Checked<Expression> {
-        let (span, is_plain) = (value.code.span.clone(), self.model.is_plain(value.of));
+        let span = value.code.span.clone();
+        let is_plain = self.model.is_plain(value.of);
         let code = self.convert(value, known::OBJECT.into())?;
         Ok(if is_plain { code } else { self.internal("text", vec![code], &span) })
     }
@@ -153,7 +155,8 @@ impl Checker<'_> {
     }
 
     fn order(&self, operator: Operator, left: Typed, right: Typed, span: &Span) -> Checked<Expression> {
-        let (a, b) = (left.of, right.of);
+        let a = left.of;
+        let b = right.of;
         let has_order = |id| is_text(id) || is_moment(id) || id == known::TIME || number_rank(id).is_some();
         let of = self.comparable(a, b, span)?;
         if !has_order(of) {
@@ -184,14 +187,16 @@ impl Checker<'_> {
             None if model.is_assignable(right, left) => Ok(left),
             None if is_open(left) && is_open(right) => Ok(known::OBJECT.into()),
             None => {
-                let (left, right) = (self.name_of(left), self.name_of(right));
+                let left = self.name_of(left);
+                let right = self.name_of(right);
                 refuse(span, format!("Comparison arguments must be compatible types: {left}, {right}"))
             }
         }
     }
 
     fn equal(&self, left: Typed, right: Typed, span: &Span) -> Checked<Expression> {
-        let (a, b) = (left.of, right.of);
+        let a = left.of;
+        let b = right.of;
         let of = self.comparable(a, b, span)?;
         Ok(if b == known::NULL {
             is_null(left.code)

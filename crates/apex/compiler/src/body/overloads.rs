@@ -18,14 +18,16 @@ pub struct Candidate {
 
 impl Checker<'_> {
     pub(super) fn candidate(&self, function: FunctionId, owner: TypeId) -> Candidate {
-        let (method, seen) = (&self.model[function], |declared| self.model.substitute(declared, owner));
+        let method = &self.model[function];
+        let seen = |declared| self.model.substitute(declared, owner);
         let parameters = method.parameters.iter().map(|each| seen(each.declared)).collect();
         Candidate { function, parameters, result: seen(method.result) }
     }
 
     /// The type's own and inherited methods with this name, nearest first.
     pub(super) fn candidates(&self, owner: TypeId, name: &str) -> Vec<Candidate> {
-        let (model, mut found) = (self.model, Vec::new());
+        let model = self.model;
+        let mut found = Vec::new();
         let class = model.class_of(owner);
         // A concrete class has a method for each of its interfaces', perhaps with other types.
         let is_whole =

@@ -78,7 +78,8 @@ impl Finder<'_> {
     }
 
     fn children(&mut self, class: ClassId, query: &Query) -> Option<()> {
-        let (object, name) = (self.model.object(class)?, query.from.rsplit('.').next()?);
+        let object = self.model.object(class)?;
+        let name = query.from.rsplit('.').next()?;
         let Some(ObjectPart::Children(index)) = object.part(self.model.without_namespace(name)) else {
             self.note(format!("the relationship {}.{name}", object.name));
             return None;

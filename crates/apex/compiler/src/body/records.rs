@@ -102,7 +102,8 @@ impl<'a> Checker<'a> {
         name: &Name,
         is_distant: bool,
     ) -> Checked<Subject<'a>> {
-        let (model, class) = (self.model, self.model.class_of(record.of));
+        let model = self.model;
+        let class = self.model.class_of(record.of);
         let (name, of, part) = match model.object(class).zip(self.part(class, name)) {
             Some((object, part)) => {
                 (object.name_of(part), model.part_type(object, part), Some((object, part)))
@@ -148,7 +149,8 @@ impl<'a> Checker<'a> {
         arguments: &[syntax::Expression],
         span: &Span,
     ) -> Checked<Typed> {
-        let (mut operands, mut failure) = (vec![self.type_value(class.into(), span)], None);
+        let mut operands = vec![self.type_value(class.into(), span)];
+        let mut failure = None;
         for argument in arguments {
             let pair = match &argument.kind {
                 ExpressionKind::Assign { target, operator: None, value } => Some((&target.kind, value)),

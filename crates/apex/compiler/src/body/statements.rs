@@ -31,7 +31,8 @@ impl Checker<'_> {
     }
 
     fn statement(&mut self, statement: &syntax::Statement, out: &mut Block) -> Checked<()> {
-        let (here, span) = (&statement.position, &statement.position.span);
+        let here = &statement.position;
+        let span = &statement.position.span;
         let step = |action| Statement::Simple(vm_position(here), action);
         let lowered = match &statement.kind {
             StatementKind::Block(body) => Statement::Block(self.block(body)),
@@ -106,10 +107,8 @@ impl Checker<'_> {
 
     /// The variable is declared even if its type or its value is wrong, so that its uses cause no more errors.
     fn declaration(&mut self, variable: &syntax::Variable) -> Action {
-        let (of, span) = (
-            self.model.resolve_or_report(&variable.type_name, self.class, self.diagnostics),
-            &variable.position.span,
-        );
+        let of = self.model.resolve_or_report(&variable.type_name, self.class, self.diagnostics);
+        let span = &variable.position.span;
         let value = variable.value.as_ref().map_or(Ok(null(span)), |value| self.expression_as(value, of));
         let value = value.unwrap_or_else(|error| {
             self.error(error);
@@ -133,7 +132,8 @@ impl Checker<'_> {
     }
 
     fn result(&mut self, value: Option<&syntax::Expression>, span: &Span) -> Checked<Option<Expression>> {
-        let (wanted, constructs) = (self.method.result, self.method.role == Role::Constructor);
+        let wanted = self.method.result;
+        let constructs = self.method.role == Role::Constructor;
         match value {
             None if constructs => Ok(Some(self.this(span)?.code)),
             None if wanted == known::VOID => Ok(None),
@@ -143,7 +143,8 @@ impl Checker<'_> {
             }
             Some(value) => {
                 let value = self.expression(value)?;
-                let (from, to) = (self.name_of(value.of), self.name_of(wanted));
+                let from = self.name_of(value.of);
+                let to = self.name_of(wanted);
                 let converted = self.convert(value, wanted).map(Some);
                 converted
                     .or_else(|error| refuse(&error.span, format!("Illegal conversion from {from} to {to}")))
@@ -166,7 +167,8 @@ impl Checker<'_> {
 
     /// Wraps a value in a check that throws if it is null.
     pub(super) fn not_null(&mut self, value: Expression) -> Expression {
-        let (number, span) = (self.next_held, value.span.clone());
+        let number = self.next_held;
+        let span = value.span.clone();
         self.next_held += 1;
         let held = at(Form::Held(number), &span);
         let checked = choose(is_null(held.clone()), self.internal("nullPointer", Vec::new(), &span), held);
@@ -204,7 +206,8 @@ impl Checker<'_> {
         subject: &syntax::Expression,
         whens: &[syntax::When],
     ) -> Checked<Statement> {
-        let (value, model) = (self.expression(subject)?, self.model);
+        let value = self.expression(subject)?;
+        let model = self.model;
         if let Some(failure) = self.if_unknown([value.of], &subject.span) {
             return Ok(Statement::Simple(vm_position(here), Action::Evaluate(failure.code)));
         }
@@ -217,8 +220,9 @@ impl Checker<'_> {
             );
         }
         let (slot, kept) = self.hidden_local(&subject.span);
-        let (kept, mut branches, mut otherwise) =
-            (Typed { code: kept, of: value.of }, Vec::new(), Block::new());
+        let kept = Typed { code: kept, of: value.of };
+        let mut branches = Vec::new();
+        let mut otherwise = Block::new();
         for when in whens {
             let (condition, body) = match &when.pattern {
                 Pattern::Else => {
@@ -231,7 +235,8 @@ impl Checker<'_> {
                     (at(Form::Any(tests), &when.position.span), self.block(&when.body))
                 }
                 Pattern::Type(variable) => self.scoped(|this| {
-                    let (of, span) = (this.resolve(&variable.type_name)?, &variable.position.span);
+                    let of = this.resolve(&variable.type_name)?;
+                    let span = &variable.position.span;
                     let local = Slot::Local(this.declare(variable, of));
                     let mut body = vec![Statement::Silent(Action::Declare(local, kept.code.clone()))];
                     this.statements(&when.body, &mut body);

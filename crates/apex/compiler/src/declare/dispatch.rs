@@ -44,7 +44,8 @@ impl Declarer<'_, '_> {
     fn add_own_methods(&mut self, class: ClassId, table: &mut Vec<(FunctionId, FunctionId)>) {
         let inherited = table.len();
         for id in self.model[class].methods.clone() {
-            let (model, method) = (&self.model, &self.model[id]);
+            let model = &self.model;
+            let method = &self.model[id];
             if method.is_static || (model[class].kind == ClassKind::Interface) {
                 continue;
             }
@@ -62,7 +63,8 @@ impl Declarer<'_, '_> {
     }
 
     fn check_override(&mut self, id: FunctionId, replaced: Option<FunctionId>) {
-        let (model, method) = (&self.model, &self.model[id]);
+        let model = &self.model;
+        let method = &self.model[id];
         let FunctionBody::Method(tree) = self.code[id.index()] else { return };
         let says_so = self.says_override(id);
         // The platform has long let an override be overridden in turn.
@@ -138,7 +140,8 @@ impl Method {
 impl Model {
     /// Whether both have one name and the same parameters, as this class sees them.
     fn overrides(&self, class: ClassId, method: FunctionId, other: FunctionId) -> bool {
-        let (method, other) = (&self[method], &self[other]);
+        let method = &self[method];
+        let other = &self[other];
         if method.parameters.len() != other.parameters.len() || !method.name.eq_ignore_ascii_case(&other.name)
         {
             return false;
@@ -150,7 +153,8 @@ impl Model {
         // The platform lets a batch take a `List<Account>` for a `List<SObject>`, and the reverse.
         let is_loose = self[other.class].is_library && self[other.class].kind == ClassKind::Interface;
         method.parameters.iter().zip(&other.parameters).all(|(mine, theirs)| {
-            let (mine, theirs) = (seen(method, mine.declared), seen(other, theirs.declared));
+            let mine = seen(method, mine.declared);
+            let theirs = seen(other, theirs.declared);
             let are_lists = is_loose && [mine, theirs].iter().all(|&each| self.class_of(each) == known::LIST);
             mine == theirs
                 || (are_lists && (self.is_assignable(mine, theirs) || self.is_assignable(theirs, mine)))
@@ -159,7 +163,8 @@ impl Model {
 
     /// The platform lets an interface's method be one with wider parameters, or with lists of one object's records.
     fn stands_in_for(&self, method: FunctionId, wanted: FunctionId) -> bool {
-        let (method, wanted) = (&self[method], &self[wanted]);
+        let method = &self[method];
+        let wanted = &self[wanted];
         let takes = |(mine, theirs): (&Parameter, &Parameter)| {
             self.is_subtype(theirs.declared, mine.declared)
                 || self.narrows_records(theirs.declared, mine.declared)
@@ -186,7 +191,8 @@ impl Model {
     /// A method's signature, as the platform's compiler writes it.
     pub(crate) fn signature(&self, method: &Method) -> String {
         let parameters: Vec<_> = method.parameters.iter().map(|each| self.type_name(each.declared)).collect();
-        let (result, class) = (self.type_name(method.result), &self[method.class].full_name);
+        let result = self.type_name(method.result);
+        let class = &self[method.class].full_name;
         format!("{result} {class}.{}({})", method.name, parameters.join(", "))
     }
 }

@@ -33,7 +33,8 @@ impl Declarer<'_, '_> {
             return;
         }
         walk.progress[class.index()] = VisitState::Begun;
-        let (tree, mut direct) = (self.trees[class.index()], Vec::new());
+        let tree = self.trees[class.index()];
+        let mut direct = Vec::new();
         if let Some(name) = tree.and_then(|tree| tree.parent.as_ref()) {
             direct.extend(self.parent(class, name, walk));
         } else if ![known::OBJECT, known::VOID, known::NULL].contains(&class) {
@@ -53,7 +54,8 @@ impl Declarer<'_, '_> {
                 direct.push(interface);
             }
         }
-        let (model, mut all) = (&self.model, direct.clone());
+        let model = &self.model;
+        let mut all = direct.clone();
         for supertype in direct {
             for &further in &model[model.class_of(supertype)].supertypes {
                 all.push(model.substitute(further, supertype));
@@ -74,7 +76,8 @@ impl Declarer<'_, '_> {
         self.class(class).parent = Some(known::OBJECT);
         self.link(known::OBJECT, walk);
         let parent = self.supertype(class, name, walk)?;
-        let (id, model) = (self.model.class_of(parent), &self.model);
+        let id = self.model.class_of(parent);
+        let model = &self.model;
         let unavailable = model.unavailable(parent).or(model[id].unavailable_parent.as_ref()).cloned();
         let is_open = model[id].kind == ClassKind::Class && (model[id].is_virtual || model[id].is_abstract);
         if !is_open && unavailable.is_none() && !model[class].is_library {

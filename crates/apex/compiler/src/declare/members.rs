@@ -44,8 +44,8 @@ impl<'a> Declarer<'a, '_> {
             before.map_or(6, |index| 2 * index + usize::from(timing == Timing::After))
         };
         let method = Method { is_static: true, ..implied(class, &tree.name.text, Role::Trigger, 1) };
-        let (function, events) =
-            (Ok(self.add_function(method, FunctionBody::Trigger(tree))), tree.events.iter().map(bit));
+        let function = Ok(self.add_function(method, FunctionBody::Trigger(tree)));
+        let events = tree.events.iter().map(bit);
         let events = events.fold(0, |events, bit| events | 1 << bit);
         self.model.triggers.push(crate::Trigger { object: tree.object.text.clone(), events, function });
         if !tree.methods.is_empty() || !tree.types.is_empty() {
@@ -59,7 +59,8 @@ impl<'a> Declarer<'a, '_> {
         self.class(class).field_initializer =
             self.model[class].parent.and_then(|parent| self.model[parent].field_initializer);
         let Some(tree) = self.trees[class.index()] else { return };
-        let (mut has_statics, mut sets_fields) = (false, false);
+        let mut has_statics = false;
+        let mut sets_fields = false;
         for member in &tree.members {
             match member {
                 Member::Field(field) => {
@@ -101,7 +102,8 @@ impl<'a> Declarer<'a, '_> {
             };
             methods.filter_map(with_tree).collect::<Vec<_>>()
         };
-        let (setups, tests) = (having(Role::TestSetup), having(Role::Test));
+        let setups = having(Role::TestSetup);
+        let tests = having(Role::Test);
         if setups.is_empty() {
             return;
         }
@@ -127,13 +129,14 @@ impl<'a> Declarer<'a, '_> {
         is_static: bool,
         seen: Visibility,
     ) -> Field {
-        let (name, owner) = (&variable.name, &self.model[class]);
+        let name = &variable.name;
+        let owner = &self.model[class];
         if owner.fields.iter().any(|field| field.name.eq_ignore_ascii_case(&name.text)) {
             let what = if owner.kind == ClassKind::Script { "variable" } else { "field" };
             self.error(class, &name.span, format!("Duplicate {what}: {}", name.text));
         }
-        let (declared, owner) =
-            (self.model.resolve_or_report(&variable.type_name, class, self.diagnostics), &self.model[class]);
+        let declared = self.model.resolve_or_report(&variable.type_name, class, self.diagnostics);
+        let owner = &self.model[class];
         let storage = if is_static {
             let is_bare = owner.kind == ClassKind::Script;
             let name = if is_bare { name.text.clone() } else { format!("{}.{}", owner.full_name, name.text) };
@@ -159,7 +162,8 @@ impl<'a> Declarer<'a, '_> {
     }
 
     fn field(&mut self, class: ClassId, tree: &'a syntax::Field) {
-        let (is_static, seen) = (tree.modifiers.has(Modifier::Static), visibility(&tree.modifiers));
+        let is_static = tree.modifiers.has(Modifier::Static);
+        let seen = visibility(&tree.modifiers);
         let mut field = self.plain_field(class, &tree.variable, is_static, seen);
         field.is_transient = tree.modifiers.has(Modifier::Transient);
         field.is_property = tree.getter.is_some() || tree.setter.is_some();
@@ -171,8 +175,8 @@ impl<'a> Declarer<'a, '_> {
                 Visibility::Protected if for_tests => Visibility::ProtectedAndTests,
                 own => own,
             };
-            (field.readable, field.writable) =
-                (tree.getter.as_ref().map(seen), tree.setter.as_ref().map(seen));
+            field.readable = tree.getter.as_ref().map(seen);
+            field.writable = tree.setter.as_ref().map(seen);
             let mut accessor = |accessor: &'a Option<syntax::Accessor>, word: &str, parameters, result| {
                 let accessor = accessor.as_ref().filter(|accessor| accessor.body.is_some())?;
                 let plain =
@@ -252,7 +256,8 @@ impl<'a> Declarer<'a, '_> {
     }
 
     fn fault_in(&self, method: &Method, tree: &syntax::Method) -> Option<String> {
-        let (model, name) = (&self.model, &tree.name.text);
+        let model = &self.model;
+        let name = &tree.name.text;
         let owner = &model[method.class];
         let mut earlier = owner.methods.iter().chain(&owner.constructors);
         Some(

@@ -288,7 +288,8 @@ impl<'a> Declarer<'a, '_> {
     }
 
     fn publish(&mut self, id: ClassId, tree: &TypeDeclaration, qualified: &str) {
-        let (name, outer) = (&tree.name, self.model[id].outer);
+        let name = &tree.name;
+        let outer = self.model[id].outer;
         let is_taken = match outer {
             Some(outer) => self.model.inner_class(outer, &name.key).is_some(),
             None => *self.model.names.entry(qualified.to_lowercase()).or_insert(id) != id,

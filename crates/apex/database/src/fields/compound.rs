@@ -10,7 +10,8 @@ use crate::storage::tables::Tables;
 /// An `Address` or a `Location`, or null if it has no parts.
 pub fn compound_value(tables: &mut Tables, row: Value, column: &Column) -> Result {
     let class = tables.call.class(if column.kind == ColumnKind::Address { "Address" } else { "Location" });
-    let (model, mut made) = (tables.call.model, Value::NULL);
+    let model = tables.call.model;
+    let mut made = Value::NULL;
     for (slot, field) in model[class].slots.iter().enumerate() {
         let (initial, rest) = field.name.split_at(1);
         let value = tables.get(row, &column.part_name(&(initial.to_uppercase() + rest)))?;

@@ -64,7 +64,9 @@ fn api_version(code: &str) -> Option<BigDecimal> {
 }
 
 fn length_without_comments(code: &str) -> usize {
-    let (mut rest, mut length, mut is_quoted) = (code, 0, false);
+    let mut rest = code;
+    let mut length = 0;
+    let mut is_quoted = false;
     while let Some(next) = rest.chars().next() {
         let skipped = match next {
             '/' if !is_quoted && rest.starts_with("//") => rest.find('\n').unwrap_or(rest.len()),

@@ -154,7 +154,8 @@ impl RowEnvironment<'_, '_, '_> {
         };
         let key = reference.strip_suffix("__r").map_or(format!("{reference}Id"), |stem| format!("{stem}__c"));
         let key = FieldPath::resolve(self.tables, class, None, &key)?;
-        let (target, id) = (self.class(object)?, key.read(self.tables, row)?);
+        let target = self.class(object)?;
+        let id = key.read(self.tables, row)?;
         let parent = self.tables.row(target, id)?;
         self.field(target, parent, &path)
     }
@@ -187,7 +188,8 @@ impl RowEnvironment<'_, '_, '_> {
             }
             ("setup", [object, field]) => self.setting(object, field, user),
             ("custommetadata", [object, record, field]) => {
-                let (class, record) = (self.class(object)?, self.tables.call.new_text(record)?);
+                let class = self.class(object)?;
+                let record = self.tables.call.new_text(record)?;
                 let found = self.row_having(class, "DeveloperName", record)?;
                 self.field(class, found, field)
             }
@@ -208,7 +210,8 @@ impl RowEnvironment<'_, '_, '_> {
 
     /// The user's value, or else the profile's, or else the organization's.
     fn setting(&mut self, object: &str, field: &str, user: Value) -> Result {
-        let (class, organization) = (self.class(object)?, self.organization()?);
+        let class = self.class(object)?;
+        let organization = self.organization()?;
         for owner in [self.tables.user, self.tables.get(user, "ProfileId")?, self.tables.id(organization)] {
             let row = self.row_having(class, "SetupOwnerId", owner)?;
             let resolved = FieldPath::resolve(self.tables, class, None, field)?;

@@ -99,7 +99,9 @@ fn on_row<T>(call: &mut NativeCall, work: impl FnOnce(&mut Tables, Value) -> Res
 }
 
 fn triggers(call: &mut NativeCall) -> Result<Value> {
-    let (model, (_, object), event) = (call.model, object_at(call, 0)?, call.scalar(1)?);
+    let model = call.model;
+    let (_, object) = object_at(call, 0)?;
+    let event = call.scalar(1)?;
     let own = model
         .triggers
         .iter()

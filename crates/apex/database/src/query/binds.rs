@@ -17,7 +17,8 @@ pub fn bound(tables: &Tables, binds: Value, path: &str) -> Result {
 
 /// Reads a member of an instance, a record or a map with names as its keys.
 pub fn member(tables: &Tables, owner: Value, name: &str) -> Option<Value> {
-    let (model, heap) = (tables.call.model, tables.call.heap());
+    let model = tables.call.model;
+    let heap = tables.call.heap();
     if let Some(fields) = owner.fields() {
         let slots = &model[owner.class()].slots;
         return Some(heap[fields][slots.iter().rposition(|slot| slot.name.eq_ignore_ascii_case(name))?]);

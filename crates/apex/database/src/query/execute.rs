@@ -41,7 +41,8 @@ impl QueryPlan<'_, '_> {
         } else {
             limit.saturating_add(offset)
         };
-        let (owners, mut rows) = (self.owners(tables)?, Vec::new());
+        let owners = self.owners(tables)?;
+        let mut rows = Vec::new();
         for row in among.map_or_else(|| tables.rows(self.scope.class), Ok)? {
             if rows.len() == enough {
                 break;

@@ -218,7 +218,9 @@ fn satisfies(comparison: Comparison, order: std::cmp::Ordering) -> bool {
 
 /// SOQL's `LIKE`. It backtracks only to the latest `%`, so its time is at most the product of the lengths.
 pub fn is_like(text: &str, pattern: &str) -> bool {
-    let (mut text, mut pattern, mut retry) = (text.chars(), pattern.chars(), None);
+    let mut text = text.chars();
+    let mut pattern = pattern.chars();
+    let mut retry = None;
     loop {
         let fits = match pattern.next() {
             Some('%') => {
@@ -235,7 +237,8 @@ pub fn is_like(text: &str, pattern: &str) -> bool {
                 return false;
             };
             later.next();
-            (text, pattern) = (later.clone(), rest.clone());
+            text = later.clone();
+            pattern = rest.clone();
         }
     }
 }
@@ -248,7 +251,8 @@ fn values(
     comparison: Comparison,
     operand: &Operand,
 ) -> Result<Vec<Value>> {
-    let (name, kind) = (&term.field.column.name, tables.call.model.type_name(term.of).to_lowercase());
+    let name = &term.field.column.name;
+    let kind = tables.call.model.type_name(term.of).to_lowercase();
     let is_text = term.of == known::STRING || term.of == known::ID;
     let wrong_type = |tables: &Tables| {
         let quotes = if is_text { "be" } else { "not be" };
@@ -284,7 +288,8 @@ fn values(
         }
         Operand::Query(inner) => semi_join(tables, inner, scope.binds)?,
         Operand::Bind(name) => {
-            let (bound, heap) = (bound(tables, scope.binds, name)?, tables.call.heap());
+            let bound = bound(tables, scope.binds, name)?;
+            let heap = tables.call.heap();
             match (bound.as_list(), bound.as_map()) {
                 (Some(list), _) => heap[list].to_vec(),
                 (_, Some(set)) if tables.object(bound.class()).is_err() => heap[set].keys(),

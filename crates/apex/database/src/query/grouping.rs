@@ -21,14 +21,16 @@ impl QueryPlan<'_, '_> {
             Some(Subtotals::Rollup) => (0..=keys.len()).map(|kept| every() >> kept << kept).collect(),
             Some(Subtotals::Cube) => (0..=every()).collect(),
         };
-        let (mut ranks, mut groups) = (vec![HashMap::new(); keys.len()], BTreeMap::new());
+        let mut ranks = vec![HashMap::new(); keys.len()];
+        let mut groups = BTreeMap::new();
         if keys.is_empty() {
             groups.insert(Vec::new(), Group { rows: Vec::new(), totalled: 0 });
         }
         for &row in rows {
             let mut own = Vec::new();
             for (term, ranks) in keys.iter().zip(&mut ranks) {
-                let (value, next) = (term.on_group(tables, GroupView::of(&[row]))?, ranks.len());
+                let value = term.on_group(tables, GroupView::of(&[row]))?;
+                let next = ranks.len();
                 own.push(*ranks.entry(key_of(tables, value, term.field.column)).or_insert(next));
             }
             for &totalled in &levels {

@@ -15,7 +15,8 @@ pub fn range(tables: &mut Tables, name: &str, count: i64, of: TypeId) -> Result<
     if name.contains("week") {
         tables.need_us_locale()?;
     }
-    let (zone, now) = (tables.zone()?, tables.now()?);
+    let zone = tables.zone()?;
+    let now = tables.now()?;
     let shift = if name.contains("fiscal_") { tables.fiscal_shift()? } else { 0 };
     let days = days(name, count, zone.clock(now).div_euclid(MILLISECONDS_PER_DAY), shift);
     let start = |day: i64| zone.when_clocks_show(day * MILLISECONDS_PER_DAY);

@@ -116,7 +116,8 @@ impl<'q, 'a> QueryPlan<'q, 'a> {
     }
 
     fn select(&mut self, tables: &mut Tables<'_, 'a>, selected: &'q Selected) -> Result<()> {
-        let (model, object) = (tables.call.model, tables.object(self.scope.class)?);
+        let model = tables.call.model;
+        let object = tables.object(self.scope.class)?;
         match selected {
             Selected::Term(written, alias) | Selected::Formatted(written, alias) => {
                 let term = self.scope.term(tables, written)?;

@@ -115,10 +115,11 @@ impl TypeOfPlan<'_, '_> {
 impl ResultRow {
     /// A parent that may be of several objects is a `Name`, unless its object is given.
     fn parent(self, tables: &mut Tables, reference: &Column, class: Option<ClassId>) -> Result<Self> {
-        let (id, relationship) =
-            (tables.get(self.row, &reference.name)?, reference.relationship.as_deref().unwrap_or_default());
+        let id = tables.get(self.row, &reference.name)?;
+        let relationship = reference.relationship.as_deref().unwrap_or_default();
         tables.set(self.made, &reference.name, id)?;
-        let (row, mut made) = (tables.parent(reference, id)?, tables.get(self.made, relationship)?);
+        let row = tables.parent(reference, id)?;
+        let mut made = tables.get(self.made, relationship)?;
         if !row.is_null() && (made.is_null() || class.is_some_and(|class| class != made.class())) {
             let usual =
                 if reference.targets.len() > 1 { tables.call.class("Schema.Name") } else { row.class() };

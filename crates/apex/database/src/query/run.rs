@@ -49,7 +49,8 @@ pub fn ids(tables: &mut Tables, text: &str, binds: Value) -> Result<Vec<Value>> 
 /// Those that have since been deleted are left out.
 pub fn reread(tables: &mut Tables, text: &str, binds: Value, ids: &[Value]) -> Result {
     let query = parse(tables, text)?;
-    let (plan, mut groups) = (QueryPlan::of_object(tables, &query, binds)?, Vec::new());
+    let plan = QueryPlan::of_object(tables, &query, binds)?;
+    let mut groups = Vec::new();
     for &id in ids {
         let row = tables.row(plan.scope.class, id)?;
         if !row.is_null() && (query.has_deleted || !tables.is_deleted(row)?) {

@@ -41,7 +41,8 @@ const NAMES: [&str; 13] = [
 /// In a test it finds whichever of the fixed Ids meet its `RETURNING` clauses, whatever its words are.
 pub fn run(tables: &mut Tables, text: &str, binds: Value, fixed: &[Value]) -> Result {
     let search = parse_search(text).map_err(|error| syntax_error(tables, error))?;
-    let (pattern, mut found) = (pattern(tables, &search, binds)?, Vec::new());
+    let pattern = pattern(tables, &search, binds)?;
+    let mut found = Vec::new();
     for query in &search.returning {
         let plan = QueryPlan::of_object(tables, query, binds)?;
         let mut rows = match (tables.call.transaction.is_test, &search.narrowed_by) {
@@ -151,7 +152,9 @@ enum SearchToken {
 }
 
 fn tokens(text: &str) -> Vec<SearchToken> {
-    let (mut tokens, mut piece, mut is_quoted) = (Vec::new(), String::new(), false);
+    let mut tokens = Vec::new();
+    let mut piece = String::new();
+    let mut is_quoted = false;
     let mut letters = text.chars().chain([' ', '"']);
     while let Some(letter) = letters.next() {
         if letter == '\\' {
@@ -202,7 +205,8 @@ impl SearchPattern {
     }
 
     fn all(tokens: &mut SearchTokens, depth: usize) -> Self {
-        let (mut parts, mut is_wanted) = (Vec::new(), true);
+        let mut parts = Vec::new();
+        let mut is_wanted = true;
         while let Some(token) =
             tokens.next_if(|token| *token != SearchToken::Or && (*token != SearchToken::Close || depth == 0))
         {

@@ -30,8 +30,9 @@ pub fn restriction(tables: &mut Tables, row: Value) -> Result<Option<String>> {
                 let mut name = |row| {
                     Ok(tables.text(row, "Name")?.or(tables.text(row, "CaseNumber")?).unwrap_or_default())
                 };
-                let (own, other, kind): (Result<_>, Result<_>, _) =
-                    (name(row), name(child), object.plural_label.to_lowercase());
+                let own: Result<_> = name(row);
+                let other: Result<_> = name(child);
+                let kind = object.plural_label.to_lowercase();
                 return Ok(Some(format!(
                     "Your attempt to delete {} could not be completed because it is associated with the following {kind}.: {}\n",
                     own?, other?
@@ -68,7 +69,9 @@ pub fn set_deleted(tables: &mut Tables, first: Value, is_deleted: bool) -> Resul
 
 /// Clears the references to a row, and returns the rows that must be deleted with it.
 fn delete(tables: &mut Tables, row: Value, parent: Value) -> Result<Vec<Value>> {
-    let (id, mut dependents, mut orphans) = (tables.id(row), Vec::new(), Vec::new());
+    let id = tables.id(row);
+    let mut dependents = Vec::new();
+    let mut orphans = Vec::new();
     for child in tables.linked(id, None)? {
         for column in tables.object(child.class())?.columns.iter().filter(|column| is_indexed(column)) {
             let target = tables.get(child, &column.name)?;
@@ -95,7 +98,9 @@ fn delete(tables: &mut Tables, row: Value, parent: Value) -> Result<Vec<Value>> 
 
 /// Restores the references to a row, and returns the rows that were deleted with it.
 fn undelete(tables: &mut Tables, row: Value) -> Result<Vec<Value>> {
-    let (id, own, orphans) = (tables.id(row), tables.text(row, "Id")?, tables.unset(row, ORPHANS)?);
+    let id = tables.id(row);
+    let own = tables.text(row, "Id")?;
+    let orphans = tables.unset(row, ORPHANS)?;
     tables.unset(row, DELETED_WITH)?;
     tables.unset(row, "MasterRecordId")?;
     let orphans = orphans.as_list().map(|list| tables.call.heap()[list].to_vec()).unwrap_or_default();

@@ -42,7 +42,8 @@ fn inherited(object: &str) -> &'static [Inherited] {
 
 /// Null if the row has no such reference, or if that is empty.
 fn parent(tables: &mut Tables, row: Value, reference: &str) -> Result {
-    let (object, id) = (tables.object(row.class())?, tables.get(row, reference)?);
+    let object = tables.object(row.class())?;
+    let id = tables.get(row, reference)?;
     match object.part(reference) {
         Some(ObjectPart::Column(index)) => tables.parent(&object.columns[index], id),
         _ => Ok(Value::NULL),
@@ -64,7 +65,8 @@ pub fn from_parents(tables: &mut Tables, row: Value, old: Value) -> Result<()> {
     }
     match object {
         "Task" | "Event" => {
-            let (what, who) = (parent(tables, row, "WhatId")?, parent(tables, row, "WhoId")?);
+            let what = parent(tables, row, "WhatId")?;
+            let who = parent(tables, row, "WhoId")?;
             let account = match tables.object(what.class()) {
                 Ok(object) if object.name == "Account" => tables.id(what),
                 Ok(_) if let Some(id) = tables.text(what, "AccountId")? => id.into_value(tables.call)?,
@@ -197,7 +199,8 @@ fn money(amount: BigDecimal) -> BigDecimal {
 fn line_item(tables: &mut Tables, row: Value, old: Value) -> Result<()> {
     let share = (BigDecimal::from(100) - tables.number(row, "Discount")?.unwrap_or_default()) / 100;
     let units: BigDecimal = tables.number(row, "Quantity")?.unwrap_or_default() * share;
-    let (price, total) = (tables.number(row, "UnitPrice")?, tables.number(row, "TotalPrice")?);
+    let price = tables.number(row, "UnitPrice")?;
+    let total = tables.number(row, "TotalPrice")?;
     let is_total_given =
         total != tables.number(old, "TotalPrice")? && price == tables.number(old, "UnitPrice")?;
     match (price, total) {

@@ -120,7 +120,9 @@ fn summed_references<'a>(model: &Model, child: &'a Object) -> Vec<&'a Column> {
 
 /// The parents whose roll-ups the writes since this mark in the log may have changed, by object.
 pub fn parents_since(tables: &mut Tables, mark: usize) -> Result<Vec<Value>> {
-    let (mut parents, mut seen, mut last) = (Vec::new(), HashSet::new(), (known::NULL, Vec::new()));
+    let mut parents = Vec::new();
+    let mut seen = HashSet::new();
+    let mut last = (known::NULL, Vec::new());
     for versions in tables.written_since(mark).collect::<Vec<_>>() {
         let class = versions[1].class();
         if last.0 != class {
@@ -140,7 +142,8 @@ pub fn parents_since(tables: &mut Tables, mark: usize) -> Result<Vec<Value>> {
 
 /// A record with the parent's Id and each roll-up that is out of date. Null if none is.
 pub fn changes(tables: &mut Tables, parent: Value) -> Result {
-    let (object, row) = (tables.object(parent.class())?, tables.row(parent.class(), tables.id(parent))?);
+    let object = tables.object(parent.class())?;
+    let row = tables.row(parent.class(), tables.id(parent))?;
     let mut changed = Value::NULL;
     if row.is_null() || tables.is_deleted(row)? {
         return Ok(changed);
@@ -161,8 +164,8 @@ pub fn changes(tables: &mut Tables, parent: Value) -> Result {
 /// Computes a row's roll-ups. An opportunity's amount is the user's to set, unless it has products or has just lost the
 /// last.
 fn current<'a>(tables: &mut Tables, object: &'a Object, row: Value) -> Result<Vec<(&'a Column, Value)>> {
-    let (mut values, mut has_products) =
-        (Vec::new(), tables.get(row, "HasOpportunityLineItem")?.as_bool() == Some(true));
+    let mut values = Vec::new();
+    let mut has_products = tables.get(row, "HasOpportunityLineItem")?.as_bool() == Some(true);
     for roll_up in roll_ups_of(object) {
         let column = &object.columns[roll_up.column];
         let value = roll_up.compute(tables, row)?;

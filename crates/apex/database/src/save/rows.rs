@@ -153,7 +153,8 @@ pub fn for_trigger(tables: &mut Tables, row: Value, is_writable: bool) -> Result
 /// Stores a copy, with an Id and all else that the platform fills in.
 pub fn save(tables: &mut Tables, given: Value, now: Value) -> Result {
     let now = whole_seconds(now)?;
-    let (object, (row, _)) = (tables.object(given.class())?, new_record(tables.call, given.class())?);
+    let object = tables.object(given.class())?;
+    let (row, _) = new_record(tables.call, given.class())?;
     let old = tables.row(given.class(), tables.id(given))?;
     let serial = if old.is_null() { tables.serial()? } else { 0 };
     if old.is_null() {

@@ -201,7 +201,8 @@ fn check_reference(tables: &mut Tables, column: &Column, id: Value, text: &str) 
 fn duplicate_of(tables: &mut Tables, column: &Column, row: Value, value: Value) -> Result<Option<String>> {
     let own = tables.text(row, "Id")?;
     for other in tables.having(row.class(), column, value)? {
-        let (found, heap) = (tables.get(other, &column.name)?, tables.call.heap());
+        let found = tables.get(other, &column.name)?;
+        let heap = tables.call.heap();
         let is_same = !column.is_case_sensitive || heap.text_of(&found) == heap.text_of(&value);
         if is_same && tables.text(other, "Id")? != own {
             return tables.text(other, "Id");

@@ -165,7 +165,9 @@ pub fn record_access(
         let message = "Where clauses must contain UserId = [single ID] and either RecordId = [single ID] or RecordId IN [list of IDs]";
         return Err(query_exception(tables.call, message));
     };
-    let (model, rights, mut rows) = (tables.call.model, Rights::read(tables, user, Value::NULL)?, Vec::new());
+    let model = tables.call.model;
+    let rights = Rights::read(tables, user, Value::NULL)?;
+    let mut rows = Vec::new();
     for &id in ids {
         let text = tables.call.heap().text_of(&id).unwrap_or_default();
         let record = model.record_class_of_id(text).map_or(Ok(Value::NULL), |class| tables.row(class, id))?;
@@ -173,7 +175,8 @@ pub fn record_access(
             continue;
         }
         let (row, _) = new_record(tables.call, tables.call.class("Schema.UserRecordAccess"))?;
-        let (on_object, mut most) = (rights.on_object(tables.object(record.class())?), "None");
+        let on_object = rights.on_object(tables.object(record.class())?);
+        let mut most = "None";
         for (name, needed, level) in [
             ("Read", Permissions::READ, RecordAccess::Read),
             ("Edit", Permissions::EDIT, RecordAccess::Edit),

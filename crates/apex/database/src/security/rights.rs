@@ -93,7 +93,8 @@ struct Grants {
 
 impl Grants {
     fn of_set(tables: &mut Tables, id: Value, sources: GrantTables) -> Result<Self> {
-        let (mut grants, set) = (Self::default(), row_of(tables, "PermissionSet", id)?);
+        let mut grants = Self::default();
+        let set = row_of(tables, "PermissionSet", id)?;
         if id.is_null() || is_true(tables, set, "HasActivationRequired")? {
             return Ok(grants);
         }
@@ -106,7 +107,8 @@ impl Grants {
         }
         for (table, key) in sources {
             for row in live_rows(tables, table, Some(id))? {
-                let (name, model) = (tables.text(row, key)?.unwrap_or_default(), tables.call.model);
+                let name = tables.text(row, key)?.unwrap_or_default();
+                let model = tables.call.model;
                 let parts: Vec<_> = name.split('.').map(|part| model.without_namespace(part)).collect();
                 grants.named.insert(parts.join(".").to_lowercase(), Permissions::in_row(tables, row)?);
             }
@@ -118,8 +120,9 @@ impl Grants {
     }
 
     fn of_group(tables: &mut Tables, id: Value, sources: GrantTables) -> Result<Self> {
-        let (mut grants, mut muted, group) =
-            (Self::default(), Self::default(), row_of(tables, "PermissionSetGroup", id)?);
+        let mut grants = Self::default();
+        let mut muted = Self::default();
+        let group = row_of(tables, "PermissionSetGroup", id)?;
         if is_true(tables, group, "HasActivationRequired")? {
             return Ok(grants);
         }
@@ -168,12 +171,14 @@ impl Rights {
         let row = row_of(tables, "User", user)?;
         let user = tables.call.heap().text_of(&user).unwrap_or_default().to_owned();
         let profile_id = tables.get(row, "ProfileId")?;
-        let (profile_row, own_id) = (row_of(tables, "Profile", profile_id)?, tables.text(row, "ProfileId")?);
+        let profile_row = row_of(tables, "Profile", profile_id)?;
+        let own_id = tables.text(row, "ProfileId")?;
         let name = tables.text(profile_row, "Name")?;
         // A test may make up a user that is in no table.
         let is_administrator = own_id.is_none() || name.as_deref() == Some(ADMINISTRATOR_PROFILE);
         // These tables may be long, and say nothing of an administrator.
-        let (sources, mut profile) = (if is_administrator { &[] } else { GRANT_TABLES }, Grants::default());
+        let sources = if is_administrator { &[] } else { GRANT_TABLES };
+        let mut profile = Grants::default();
         for set in live_rows(tables, "PermissionSet", Some(profile_id))? {
             profile.add(Grants::of_set(tables, tables.id(set), sources)?);
         }
@@ -233,7 +238,8 @@ impl Rights {
 
     /// The permissions on a field: some of Create, Read and Edit, limited by those on its object.
     pub fn on_field(&self, object: &Object, column: &Column) -> Permissions {
-        let (on_object, column) = (self.on_object(object), object.compound_of(column).unwrap_or(column));
+        let on_object = self.on_object(object);
+        let column = object.compound_of(column).unwrap_or(column);
         if self.is_administrator || !object.secures(column) {
             return on_object;
         }
@@ -276,7 +282,8 @@ pub fn running_rights(tables: &mut Tables, extra_set: Value) -> Result<Rc<Rights
 }
 
 pub fn has_custom_permission(tables: &mut Tables, name: &str) -> Result<bool> {
-    let (rights, name) = (running_rights(tables, Value::NULL)?, tables.call.model.without_namespace(name));
+    let rights = running_rights(tables, Value::NULL)?;
+    let name = tables.call.model.without_namespace(name);
     let is_it = |known: String| known.eq_ignore_ascii_case(name.rsplit("__").next().unwrap_or(name));
     for row in live_rows(tables, "CustomPermission", None)? {
         if tables.text(row, "DeveloperName")?.is_some_and(is_it) {

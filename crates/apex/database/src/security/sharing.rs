@@ -127,13 +127,15 @@ fn principals<'r>(tables: &mut Tables, rights: &'r Rights) -> Result<&'r HashSet
     let id = tables.call.new_text(&rights.user)?;
     let user = row_of(tables, "User", id)?;
     let own_role = tables.text(user, "UserRoleId")?;
-    let (mut roles, all_roles) = (HashSet::from_iter(own_role.clone()), live_rows(tables, "UserRole", None)?);
+    let mut roles = HashSet::from_iter(own_role.clone());
+    let all_roles = live_rows(tables, "UserRole", None)?;
     close(tables, &mut roles, &all_roles, "ParentRoleId", "Id")?;
     roles.retain(|role| Some(role) != own_role.as_ref());
-    let (mut below, users) = (roles, live_rows(tables, "User", None)?);
+    let mut below = roles;
+    let users = live_rows(tables, "User", None)?;
     close(tables, &mut below, &users, "UserRoleId", "Id")?;
-    let (mut own, mut members) =
-        (HashSet::from([rights.user.clone()]), live_rows(tables, "GroupMember", None)?);
+    let mut own = HashSet::from([rights.user.clone()]);
+    let mut members = live_rows(tables, "GroupMember", None)?;
     let mut closed_to_bosses = HashSet::new();
     for group in live_rows(tables, "Group", None)? {
         if tables.text(group, "Type")?.as_deref() == Some("Organization") {

@@ -19,9 +19,11 @@ struct Stripper<'r> {
 
 /// Removes the inaccessible fields from a record and those inside it, and returns their names.
 pub fn strip(tables: &mut Tables) -> Result<Vec<String>> {
-    let (record, needed, extra_set) =
-        (tables.call.value(1), Permissions::from_argument(tables.call, 2)?, tables.call.value(4));
-    let (object, rights) = (tables.object(record.class())?, running_rights(tables, extra_set)?);
+    let record = tables.call.value(1);
+    let needed = Permissions::from_argument(tables.call, 2)?;
+    let extra_set = tables.call.value(4);
+    let object = tables.object(record.class())?;
+    let rights = running_rights(tables, extra_set)?;
     if tables.call.boolean(3)? && !rights.on_object(object).contains(needed) {
         return Err(tables.call.throw("NoAccessException", format!("No access to entity: {}", object.name)));
     }
@@ -32,7 +34,8 @@ pub fn strip(tables: &mut Tables) -> Result<Vec<String>> {
 impl Stripper<'_> {
     fn record(&mut self, tables: &mut Tables, record: Value, depth: usize) -> Result<()> {
         let (Some(map), Some(depth)) = (record.as_map(), depth.checked_sub(1)) else { return Ok(()) };
-        let (model, object) = (tables.call.model, tables.object(record.class())?);
+        let model = tables.call.model;
+        let object = tables.object(record.class())?;
         for (key, value) in tables.entries(record) {
             let Some(part) = tables.call.heap().text_of(&key).and_then(|name| object.part(name)) else {
                 continue;

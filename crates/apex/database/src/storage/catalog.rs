@@ -82,7 +82,8 @@ fn names(path: &str, name: &str, label: &str) -> TextRow {
 }
 
 fn entity(object: &Object) -> TextRow {
-    let (is_stored, is_event) = (is_stored(object), !object.is_kept());
+    let is_stored = is_stored(object);
+    let is_event = !object.is_kept();
     let facts = [
         ("PluralLabel", object.plural_label.clone()),
         ("KeyPrefix", object.prefix.clone()),

@@ -140,13 +140,15 @@ impl<'c, 'a> Tables<'c, 'a> {
     }
 
     pub fn set(&mut self, row: Value, name: &str, value: impl IntoValue) -> Result<()> {
-        let (key, value) = (self.call.new_text(name)?, value.into_value(self.call)?);
+        let key = self.call.new_text(name)?;
+        let value = value.into_value(self.call)?;
         self.put_at(row, key, value);
         Ok(())
     }
 
     pub fn unset(&mut self, row: Value, name: &str) -> Result {
-        let (key, map) = (self.call.new_text(name)?, row.as_map().ok_or_else(null_pointer)?);
+        let key = self.call.new_text(name)?;
+        let map = row.as_map().ok_or_else(null_pointer)?;
         Ok(self.call.context.delete(self.call.heap().look_up_any(map, key, None)).unwrap_or(Value::NULL))
     }
 
@@ -186,7 +188,8 @@ impl<'c, 'a> Tables<'c, 'a> {
     }
 
     pub fn first_row(&mut self, class: ClassId, given: &[(String, String)]) -> Result {
-        let (object, (row, _)) = (self.object(class)?, new_record(self.call, class)?);
+        let object = self.object(class)?;
+        let (row, _) = new_record(self.call, class)?;
         for (index, column) in object.columns.iter().enumerate() {
             let text = given.iter().find(|(name, _)| name.eq_ignore_ascii_case(&column.name));
             let value = match text {
@@ -281,7 +284,8 @@ impl<'c, 'a> Tables<'c, 'a> {
     /// The index knows only the tables that have been made. No first row leads to one that the run has inserted,
     /// but a replica is given a table's rows only once it has made that table.
     fn make_tables_leading_to(&mut self, id: Value) -> Result<()> {
-        let (model, is_replica) = (self.call.model, self.state().is_replica);
+        let model = self.call.model;
+        let is_replica = self.state().is_replica;
         let id = self.call.heap().text_of(&id).filter(|id| is_replica || id.get(3..5) != Some(INSERTED_MARK));
         let Some(parent) = id.and_then(|id| model.record_class_of_id(id)) else { return Ok(()) };
         let leads_here = |column: &Column| column.targets.contains(&model[parent].name) && is_indexed(column);
@@ -296,7 +300,8 @@ impl<'c, 'a> Tables<'c, 'a> {
 
     /// The rows that have this value, other than deleted ones.
     pub fn having(&mut self, class: ClassId, column: &Column, value: Value) -> Result<Vec<Value>> {
-        let (index_key, wanted) = (self.index_key(column, value)?, key_of(self, value, column));
+        let index_key = self.index_key(column, value)?;
+        let wanted = key_of(self, value, column);
         if wanted.is_none() {
             return Ok(Vec::new());
         }
@@ -351,7 +356,8 @@ impl<'c, 'a> Tables<'c, 'a> {
     /// Stores a row in place of any with its Id, and logs the write.
     pub fn write(&mut self, row: Value) -> Result<()> {
         self.state().version += 1;
-        let (table, id) = (self.table(row.class())?, self.id(row));
+        let table = self.table(row.class())?;
+        let id = self.id(row);
         for item in [scalar(known::SOBJECT_TYPE, row.class().0.into())?, id, self.at(table, id)] {
             self.call.context.push(self.log, item);
         }

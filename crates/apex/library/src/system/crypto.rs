@@ -58,7 +58,8 @@ fn invalid(call: &NativeCall, message: &str) -> Fault {
 }
 
 fn digest(call: &NativeCall) -> Result<Vec<u8>> {
-    let (name, input) = (call.text(0)?, bytes(call, 1)?);
+    let name = call.text(0)?;
+    let input = bytes(call, 1)?;
     Ok(match &*name.to_ascii_uppercase().replace('-', "") {
         "MD5" => md5::Md5::digest(input).to_vec(),
         "SHA1" | "SHA" => sha1::Sha1::digest(input).to_vec(),
@@ -76,7 +77,9 @@ fn mac(call: &NativeCall) -> Result<Vec<u8>> {
     fn with<D: Digest + BlockSizeUser>(input: &[u8], key: &[u8]) -> Option<Vec<u8>> {
         Some(SimpleHmac::<D>::new_from_slice(key).ok()?.chain_update(input).finalize().into_bytes().to_vec())
     }
-    let (name, input, key) = (call.text(0)?, bytes(call, 1)?, bytes(call, 2)?);
+    let name = call.text(0)?;
+    let input = bytes(call, 1)?;
+    let key = bytes(call, 2)?;
     let made = match &*name.to_ascii_uppercase() {
         "HMACMD5" => with::<md5::Md5>(&input, &key),
         "HMACSHA1" => with::<sha1::Sha1>(&input, &key),
@@ -88,7 +91,8 @@ fn mac(call: &NativeCall) -> Result<Vec<u8>> {
 }
 
 fn key(call: &NativeCall) -> Result<Vec<u8>> {
-    let (name, key) = (call.text(0)?, bytes(call, 1)?);
+    let name = call.text(0)?;
+    let key = bytes(call, 1)?;
     let size = match name.to_ascii_uppercase().trim_end_matches("-CBC") {
         "AES128" => 16,
         "AES192" => 24,
@@ -144,7 +148,8 @@ fn chained(call: &NativeCall, vector: &[u8], input: &[u8], encrypts: bool) -> Re
 }
 
 fn galois(call: &NativeCall, vector: &[u8], input: &[u8], encrypts: bool) -> Result<Vec<u8>> {
-    let (key, associated) = (key(call)?, bytes(call, 3).unwrap_or_default());
+    let key = key(call)?;
+    let associated = bytes(call, 3).unwrap_or_default();
     let payload = Payload { msg: input, aad: &associated };
     let made =
         Aes256Gcm::new_from_slice(&key).ok().zip(vector.try_into().ok()).and_then(|(cipher, vector)| {
@@ -155,7 +160,8 @@ fn galois(call: &NativeCall, vector: &[u8], input: &[u8], encrypts: bool) -> Res
 
 /// The vector goes before the cipher text, and for GCM its length goes before that.
 fn managed(call: &NativeCall, encrypts: bool) -> Result<Vec<u8>> {
-    let (input, is_galois) = (bytes(call, 2)?, is_galois(call)?);
+    let input = bytes(call, 2)?;
+    let is_galois = is_galois(call)?;
     let (header, size): (&[u8], _) = if is_galois { (&[GCM_VECTOR as u8], GCM_VECTOR) } else { (&[], BLOCK) };
     let cipher = if is_galois { galois } else { chained };
     if encrypts {

@@ -71,14 +71,18 @@ fn rounded(call: &NativeCall, number: &BigDecimal, scale: i64, mode: usize) -> R
 }
 
 fn divide(call: &NativeCall) -> Result<BigDecimal> {
-    let (dividend, divisor, scale) = (call.decimal(0)?, call.decimal(1)?, scale(call, 2)?);
+    let dividend = call.decimal(0)?;
+    let divisor = call.decimal(1)?;
+    let scale = scale(call, 2)?;
     if divisor.is_zero() {
         return Err(divide_by_zero());
     }
-    let ((a, first), (b, second)) = (dividend.into_bigint_and_scale(), divisor.into_bigint_and_scale());
-    let (shift, power) =
-        (scale + 1 - first + second, |digits: i64| BigInt::from(10).pow(digits.max(0) as u32));
-    let (a, b) = (a * power(shift), b * power(-shift));
+    let (a, first) = dividend.into_bigint_and_scale();
+    let (b, second) = divisor.into_bigint_and_scale();
+    let shift = scale + 1 - first + second;
+    let power = |digits: i64| BigInt::from(10).pow(digits.max(0) as u32);
+    let a = a * power(shift);
+    let b = b * power(-shift);
     // After the digit that decides comes one that is not zero if anything is left over.
     let quotient = &a / &b * 10 + (&a % &b).signum() * b.signum();
     rounded(call, &BigDecimal::new(quotient, scale + 2), scale, 3)

@@ -87,7 +87,8 @@ fn whole(call: &NativeCall, mode: RoundingMode) -> Result<BigDecimal> {
 }
 
 fn unless_nan(call: &NativeCall, pick: fn(f64, f64) -> f64) -> Result<f64> {
-    let (first, second) = (call.double(0)?, call.double(1)?);
+    let first = call.double(0)?;
+    let second = call.double(1)?;
     Ok(if first.is_nan() || second.is_nan() { f64::NAN } else { pick(first, second) })
 }
 

@@ -54,7 +54,8 @@ struct DeepCopier {
 
 impl DeepCopier {
     fn copy(&mut self, call: &mut NativeCall, original: Value) -> Result {
-        let (class, kind) = (original.class(), original.kind());
+        let class = original.class();
+        let kind = original.kind();
         let is_copied = match kind {
             Kind::List => true,
             Kind::Map => ![known::KEY_SET, known::NAME_SET].contains(&class),

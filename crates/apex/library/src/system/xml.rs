@@ -20,7 +20,8 @@ fn parse(call: &mut NativeCall) -> Result {
     let text = call.text(0)?.to_owned();
     let refuse = |error| call.throw("XmlException", format!("Failed to parse XML due to: {error}"));
     let document = Document::parse(&text).map_err(refuse)?;
-    let (mut events, mut open) = (Vec::new(), Vec::<Node>::new());
+    let mut events = Vec::new();
+    let mut open = Vec::<Node>::new();
     for node in document.descendants() {
         while let Some(ended) = open.pop_if(|element| Some(*element) != node.parent()) {
             events.push(tag("END_ELEMENT", ended));

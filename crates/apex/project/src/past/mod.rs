@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use wavestep_apex_compiler::schema::{ColumnKind, ObjectPart};
 use wavestep_apex_compiler::{Model, known};
 use wavestep_apex_database::{DetachedFields, DetachedValue, Replica};
-use wavestep_engine::{Error, LanguageEvaluator, Result, EvaluationContext};
+use wavestep_engine::{Error, EvaluationContext, LanguageEvaluator, Result};
 use wavestep_expressions::{Fault, Reader, Reads};
 use wavestep_model::{Cell, Moment, ObjectId, Shape, TypeId, Value};
 use wavestep_trace::Replay;
@@ -142,16 +142,18 @@ impl<'a> QueryRewriter<'a, '_> {
         &mut self,
         ask: impl Fn(&mut Replica<'a>) -> std::result::Result<DetachedValue, wavestep_vm::Fault>,
     ) -> Result<(DetachedValue, StoredRows)> {
-        let (reader, ProjectContext { is_test, began, .. }) = (&mut self.evaluation.reader, self.context);
+        let reader = &mut self.evaluation.reader;
+        let ProjectContext { is_test, began, .. } = self.context;
         let query_error = |fault| query_error(fault, self.model);
-        let (settings, mut recorded) =
-            (org::settings(reader)?, Vec::<(String, Vec<org::RecordedRow>)>::new());
+        let settings = org::settings(reader)?;
+        let mut recorded = Vec::<(String, Vec<org::RecordedRow>)>::new();
         loop {
             let mut replica = Replica::new(self.model, *is_test, *began, &settings).map_err(query_error)?;
             for (object, rows) in &recorded {
                 replica.replace(object, rows.iter().map(plain_fields)).map_err(query_error)?;
             }
-            let (answer, given) = (ask(&mut replica), recorded.len());
+            let answer = ask(&mut replica);
+            let given = recorded.len();
             for object in replica.tables().map_err(query_error)? {
                 if !recorded.iter().any(|(known, _)| *known == object) {
                     recorded.extend(org::table(reader, &object)?.map(|rows| (object, rows)));
@@ -264,7 +266,8 @@ mod tests {
                 .map(|&(name, text)| (name.into(), DetachedValue::Plain(Value::Text(text.into()))))
                 .collect()
         };
-        let (user, standard_profile) = ("005WS0000000001YAA", "00e000000000002AAA");
+        let user = "005WS0000000001YAA";
+        let standard_profile = "00e000000000002AAA";
         let mut replica = Replica::new(&model, true, 0, &fields(&[("user", user)])).unwrap();
         replica
             .replace("User", [fields(&[("Id", user), ("ProfileId", standard_profile)])].into_iter())

@@ -76,7 +76,8 @@ pub fn fixed_results(reader: &mut Reader) -> Result<Vec<DetachedValue>> {
 
 /// None if the run has not touched the table.
 pub fn table(reader: &mut Reader, object: &str) -> Result<Option<Vec<RecordedRow>>> {
-    let (tables, name) = (store_field(reader, "tables")?, Key::Entry(Value::Symbol(object.into())));
+    let tables = store_field(reader, "tables")?;
+    let name = Key::Entry(Value::Symbol(object.into()));
     let Some(table) = children(reader, &tables)?.into_iter().find(|child| child.key == name) else {
         return Ok(None);
     };

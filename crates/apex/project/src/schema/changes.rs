@@ -23,8 +23,8 @@ impl Builder {
     }
 
     fn add_change_event(&mut self, stem: &str) {
-        let (name, changed) =
-            (format!("{stem}{ENDING}"), if stem.ends_with("__") { format!("{stem}c") } else { stem.into() });
+        let name = format!("{stem}{ENDING}");
+        let changed = if stem.ends_with("__") { format!("{stem}c") } else { stem.into() };
         if self.find(&name).is_some() {
             return;
         }
@@ -38,7 +38,8 @@ impl Builder {
         });
         let copied = changed.columns.iter().filter(|column| column.formula.is_none());
         let copied = copied.map(|column| Column { is_required: false, cascades: false, ..column.clone() });
-        let (label, columns) = (format!("{} Change Event", changed.label), copied.chain(own).collect());
+        let label = format!("{} Change Event", changed.label);
+        let columns = copied.chain(own).collect();
         self.schema.objects.push(Object {
             name,
             plural_label: label.clone(),

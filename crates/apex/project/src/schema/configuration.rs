@@ -153,8 +153,8 @@ impl Builder {
     /// The file is named `Type.Record`.
     pub(super) fn add_metadata_record(&mut self, file: &str, root: Node) {
         let Some((object, name)) = file.split_once('.') else { return };
-        let (object, label) =
-            (format!("{}__mdt", object.trim_end_matches("__mdt")), text(root, "label").unwrap_or_default());
+        let object = format!("{}__mdt", object.trim_end_matches("__mdt"));
+        let label = text(root, "label").unwrap_or_default();
         let values: Vec<_> = children(root, "values")
             .filter_map(|each| text(each, "field").zip(text(each, "value")))
             .collect();
@@ -216,10 +216,12 @@ impl Builder {
 
 /// A roll-up as SOQL, which binds the parent's Id.
 pub(super) fn summary_query(field: Node) -> Option<String> {
-    let (operation, key) = (text(field, "summaryOperation")?, text(field, "summaryForeignKey")?);
+    let operation = text(field, "summaryOperation")?;
+    let key = text(field, "summaryForeignKey")?;
     let summarized = text(field, "summarizedField").unwrap_or_else(|| "Id".into());
     let filter = |item: Node| {
-        let (name, value) = (text(item, "field")?, text(item, "value").unwrap_or_default());
+        let name = text(item, "field")?;
+        let value = text(item, "value").unwrap_or_default();
         let quoted = |text: &str| format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"));
         let is_bare =
             |text: &str| text.parse().is_ok_and(f64::is_finite) || ["True", "False"].contains(&text);

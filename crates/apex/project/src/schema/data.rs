@@ -125,8 +125,8 @@ impl DataReader<'_> {
 
     /// By the file's name, or else by the record's Id, or else by a word of the name, as in `export-accounts.csv`.
     fn object_of(&self, path: &Path, record: &Record) -> Result<String, LaunchError> {
-        let (objects, stem) =
-            (&self.builder.schema.objects, path.file_stem().unwrap_or_default().to_string_lossy());
+        let objects = &self.builder.schema.objects;
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let named = |word: &str| {
             let word = word.to_lowercase();
             let forms = [
@@ -174,8 +174,9 @@ impl DataReader<'_> {
         } else {
             format!("{}{MARK}{:010}", object.prefix, index + 1)
         };
-        let (mut row, mut links, mut children) =
-            (vec![("Id".to_owned(), id.clone())], BTreeMap::new(), Vec::new());
+        let mut row = vec![("Id".to_owned(), id.clone())];
+        let mut links = BTreeMap::new();
+        let mut children = Vec::new();
         let reference_name =
             record.get("attributes").and_then(|attributes| attributes["referenceId"].as_str());
         if let Some(known) = reference_name {

@@ -102,7 +102,8 @@ impl Builder {
 }
 
 fn column(field: &Value) -> Column {
-    let (is, number) = (|key: &str| field[key] == true, |key: &str| field[key].as_u64().unwrap_or(0) as u32);
+    let is = |key: &str| field[key] == true;
+    let number = |key: &str| field[key].as_u64().unwrap_or(0) as u32;
     let kind = kind_named(field["type"].as_str().unwrap_or_default());
     let choices = || items(field, "picklistValues").filter(|choice| choice["active"] != false);
     let chosen =

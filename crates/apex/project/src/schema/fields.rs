@@ -132,8 +132,9 @@ impl Builder {
         column.is_restricted &= values.is_some();
         let values = values.unwrap_or_default();
         let kept = column.default.take().filter(|kept| values.choices.contains(kept));
-        (column.choices, column.choice_labels, column.default) =
-            (values.choices, values.labels, values.default.or(kept));
+        column.choices = values.choices;
+        column.choice_labels = values.labels;
+        column.default = values.default.or(kept);
     }
 
     /// A roll-up has the type of the field that it sums up, such as a date or an amount.
@@ -157,7 +158,8 @@ impl Builder {
                     .contains(kind)
             }) && let Some(parent) = self.find(&parent)
             {
-                (parent.columns[index].kind, parent.columns[index].scale) = (kind, scale);
+                parent.columns[index].kind = kind;
+                parent.columns[index].scale = scale;
             }
         }
     }

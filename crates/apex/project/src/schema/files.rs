@@ -75,7 +75,8 @@ impl Builder {
         let Some((name, kind)) = name_and_kind(path).filter(is_read) else { return Ok(()) };
         let source = Source::read(path, None)?;
         let document = Document::parse(source.text().trim_start()).map_err(|cause| unusable(path, cause))?;
-        let (root, object) = (document.root_element(), folder(path, 2));
+        let root = document.root_element();
+        let object = folder(path, 2);
         match kind {
             "object" => self.add_object(name, root),
             "field" => self.add_field(&object, name, root),

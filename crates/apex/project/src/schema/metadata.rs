@@ -37,7 +37,8 @@ impl Builder {
         };
         let count = self.schema.objects.heads().filter(|(_, prefix)| prefix.starts_with(letter)).count();
         let digits = [count / 36 % 36, count % 36].map(|digit| char::from(PREFIX_DIGITS[digit]));
-        let (label, prefix) = (label.replace('_', " "), [letter].into_iter().chain(digits).collect());
+        let label = label.replace('_', " ");
+        let prefix = [letter].into_iter().chain(digits).collect();
         self.schema.objects.push(Object {
             name: name.into(),
             plural_label: label.clone(),
@@ -67,7 +68,8 @@ impl Builder {
                 text(root, "sharingModel").map_or(object.sharing, |model| security::sharing(&model));
             object.has_feed = text(root, "enableFeeds").map_or(object.has_feed, |said| said == "true");
             if let Some(kind) = setting {
-                (object.is_custom_setting, object.secured_as) = (true, None);
+                object.is_custom_setting = true;
+                object.secured_as = None;
                 object.columns.retain(|column| kind == "Hierarchy" || column.name != "SetupOwnerId");
             }
             if matches!(object.sharing, Sharing::Private | Sharing::Read) {

@@ -63,7 +63,8 @@ fn set_id(profile: &str) -> String {
 
 pub(super) fn set_of_profile(profile: &Row) -> Row {
     let id = &profile[0].1;
-    let (own, name) = (set_id(id), format!("X{id}"));
+    let own = set_id(id);
+    let name = format!("X{id}");
     let fields = [
         ("Id", &*own),
         ("Name", &name),

@@ -56,7 +56,8 @@ pub fn read(
         return Err(unusable(path, format!("line {line} is the total of the lines above it; {remedy}")));
     }
     for row in rows {
-        let (line, mut record) = (line_of(&row, source.text()), Map::new());
+        let line = line_of(&row, source.text());
+        let mut record = Map::new();
         let is_named = |index: usize| names.get(index).is_some_and(|name| !name.is_empty());
         let mut filled = (0..row.len()).filter(|&index| !row[index].trim().is_empty());
         if row.len() < names.len() || !filled.all(is_named) {

@@ -130,7 +130,8 @@ fn column(kind: ColumnKind, words: &str) -> Column {
         Some(format!("SELECT {function} FROM {} WHERE {reference} = :Id", reference.split_once('.')?.0))
     };
     let summary = summary("counts", "count(Id)".into()).or_else(|| summary("sums", format!("sum({name})")));
-    let (is_summary, formula) = (summary.is_some(), summary.or_else(|| option(words, "formula")));
+    let is_summary = summary.is_some();
+    let formula = summary.or_else(|| option(words, "formula"));
     Column {
         name: name.into(),
         label: option(words, "label").unwrap_or_else(|| spaced(name).replace(" Id", " ID")),

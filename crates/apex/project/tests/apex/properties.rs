@@ -64,7 +64,8 @@ fn integers_wrap_at_the_width_of_their_type() {
 #[test]
 fn a_map_with_list_keys_keeps_the_order_of_insertion() {
     let mut statements = String::from("Map<List<Integer>, Integer> m = new Map<List<Integer>, Integer>();");
-    let (mut entries, mut wanted) = (Vec::<(i32, i32)>::new(), Vec::new());
+    let mut entries = Vec::<(i32, i32)>::new();
+    let mut wanted = Vec::new();
     for (key, value) in samples((0..8, proptest::option::of(0..100)), 200) {
         match (entries.iter().position(|entry| entry.0 == key), value) {
             (Some(index), Some(value)) => entries[index].1 = value,

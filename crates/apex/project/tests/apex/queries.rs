@@ -296,7 +296,8 @@ fn queries_filter_order_and_aggregate_as_plain_loops_do() {
         ),
         ROUNDS * EACH,
     );
-    let (mut class, mut rounds) = (String::from(SHOW), Vec::new());
+    let mut class = String::from(SHOW);
+    let mut rounds = Vec::new();
     for (round, (table, shapes)) in tables.iter().zip(shapes.chunks(EACH)).enumerate() {
         let rows: Vec<(usize, Row)> = table.iter().copied().enumerate().skip(3).collect();
         let cases =

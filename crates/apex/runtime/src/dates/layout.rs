@@ -9,7 +9,9 @@ use crate::exceptions::string_exception;
 use crate::native::Result;
 
 pub fn write(moment: i64, layout: &str, zone: &Zone) -> Result<String> {
-    let (mut out, mut is_quoted, mut rest) = (String::new(), false, layout.chars().peekable());
+    let mut out = String::new();
+    let mut is_quoted = false;
+    let mut rest = layout.chars().peekable();
     while let Some(next) = rest.next() {
         match next {
             '\'' if rest.next_if_eq(&'\'').is_some() => out.push('\''),

@@ -29,7 +29,8 @@ fn us_moment(text: &str) -> Option<i64> {
     let mut cursor = DateScanner(text.trim());
     let day = cursor.us_day()?;
     cursor.0 = cursor.0.trim_start_matches([',', ' ']);
-    let (hour, minute) = (cursor.number(1, 12)?, cursor.past(':')?.number(0, 59)?);
+    let hour = cursor.number(1, 12)?;
+    let minute = cursor.past(':')?.number(0, 59)?;
     let half = ["AM", "PM"].iter().position(|half| half.eq_ignore_ascii_case(cursor.0.trim()))?;
     Some(day + since_midnight(hour % 12 + half as i64 * 12, minute, 0))
 }
@@ -100,7 +101,8 @@ impl DateScanner<'_> {
     }
 
     fn us_day(&mut self) -> Option<i64> {
-        let (month, day) = (self.number(1, 12)?, self.past('/')?.number(1, 31)?);
+        let month = self.number(1, 12)?;
+        let day = self.past('/')?.number(1, 31)?;
         let year = match self.past('/')?.number(0, 9999)? {
             short @ ..60 => 2000 + short,
             short @ ..100 => 1900 + short,

@@ -78,7 +78,8 @@ pub fn named(id: &str) -> Zone {
 }
 
 pub fn format_offset(milliseconds: i32, separator: &str) -> String {
-    let (sign, minutes) = (if milliseconds < 0 { '-' } else { '+' }, milliseconds.abs() / 60_000);
+    let sign = if milliseconds < 0 { '-' } else { '+' };
+    let minutes = milliseconds.abs() / 60_000;
     format!("{sign}{:02}{separator}{:02}", minutes / 60, minutes % 60)
 }
 
@@ -107,7 +108,8 @@ impl Zone {
     }
 
     pub fn name(&self, moment: i64, is_long: bool) -> Result<String> {
-        let (info, minutes) = (self.rules.to_offset_info(timestamp(moment)), self.offset(moment) / 60_000);
+        let info = self.rules.to_offset_info(timestamp(moment));
+        let minutes = self.offset(moment) / 60_000;
         let short =
             if self.rules.iana_name().is_none() && minutes == 0 { "GMT" } else { info.abbreviation() };
         match NAMES.iter().find(|name| name.0 == short && name.1 == minutes) {

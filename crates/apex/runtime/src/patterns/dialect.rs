@@ -33,7 +33,8 @@ const NAMED: [(&str, &str); 20] = [
 
 /// The one text that a pattern matches, if it is plainly that.
 pub fn literal(pattern: &str) -> Option<String> {
-    let (mut text, mut rest) = (String::new(), pattern.chars());
+    let mut text = String::new();
+    let mut rest = pattern.chars();
     while let Some(next) = rest.next() {
         text.push(match next {
             '\\' => rest.next().filter(char::is_ascii_punctuation)?,
@@ -122,8 +123,8 @@ impl<'a> RegexTranslator<'a> {
     fn sequence(&mut self) -> Result<(), String> {
         let mut has_operand = false;
         while let Some(next) = self.next_significant() {
-            let (ends, by_lines) =
-                (if self.flags.contains('d') { r"\n" } else { LINE_ENDS }, self.flags.contains('m'));
+            let ends = if self.flags.contains('d') { r"\n" } else { LINE_ENDS };
+            let by_lines = self.flags.contains('m');
             match next {
                 '*' | '+' | '?' if !has_operand => return Err(format!("Dangling meta character '{next}'")),
                 '*' | '+' | '?' | '|' => self.out.push(next),
@@ -181,11 +182,15 @@ impl<'a> RegexTranslator<'a> {
 
     /// Translates a character class whose opening bracket has been read.
     fn class(&mut self) -> Result<(), String> {
-        let (mut depth, mut is_first, mut can_start_range, mut ends_range) = (1, true, false, false);
+        let mut depth = 1;
+        let mut is_first = true;
+        let mut can_start_range = false;
+        let mut ends_range = false;
         let opening = if self.take("^") { "[^" } else { "[" };
         self.out += opening;
         while depth > 0 {
-            let (next, mut is_single) = (self.next_significant().ok_or("Unclosed character class")?, false);
+            let next = self.next_significant().ok_or("Unclosed character class")?;
+            let mut is_single = false;
             let is_range = next == '-' && can_start_range && !self.rest.starts_with([']', '[']);
             match next {
                 '[' => {
@@ -205,7 +210,9 @@ impl<'a> RegexTranslator<'a> {
                     self.push_escape(escape);
                 }
             }
-            (is_first, can_start_range, ends_range) = (next == '[', is_single && !ends_range, is_range);
+            is_first = next == '[';
+            can_start_range = is_single && !ends_range;
+            ends_range = is_range;
         }
         Ok(())
     }

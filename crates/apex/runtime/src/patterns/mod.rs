@@ -73,7 +73,8 @@ fn group_named(regex: &Regex, name: &str) -> Result<usize> {
 
 /// The start and the end of each group, or null.
 fn search(call: &mut NativeCall) -> Result {
-    let (regex, input) = (compiled(call.text(0)?, call.boolean(3)?)?, Utf16Text::at(call, 1)?);
+    let regex = compiled(call.text(0)?, call.boolean(3)?)?;
+    let input = Utf16Text::at(call, 1)?;
     let start = input.offset(call.long(2)?);
     let bounds = regex.captures_from_pos(input.text, start).map_err(too_complicated)?.map(|groups| {
         let ends = groups.iter().map(|group| group.map(|found| [found.start(), found.end()]));
@@ -102,14 +103,16 @@ fn matches<'a>(
 }
 
 fn split(call: &mut NativeCall) -> Result {
-    let (text, pattern, most) =
-        (call.text(0)?, call.text(1)?, call.optional(2, NativeCall::long)?.unwrap_or(0));
+    let text = call.text(0)?;
+    let pattern = call.text(1)?;
+    let most = call.optional(2, NativeCall::long)?.unwrap_or(0);
     let room = if most > 0 { most as usize } else { usize::MAX };
     let mut parts: Vec<String> = Vec::new();
     if let Some(separator) = dialect::literal(pattern) {
         parts.extend(text.splitn(room, &separator).map(String::from));
     } else {
-        let (regex, mut taken) = (compiled(pattern, false)?, 0);
+        let regex = compiled(pattern, false)?;
+        let mut taken = 0;
         for found in matches(&regex, text).filter(|found| !matches!(found, Ok((_, _, 0)))).take(room - 1) {
             let (_, start, end) = found?;
             parts.push(text[taken..start].to_owned());
@@ -122,8 +125,11 @@ fn split(call: &mut NativeCall) -> Result {
 }
 
 fn replace(call: &NativeCall, most: usize) -> Result<String> {
-    let (text, regex, template) = (call.text(0)?, compiled(call.text(1)?, false)?, call.text(2)?);
-    let (mut out, mut taken) = (String::new(), 0);
+    let text = call.text(0)?;
+    let regex = compiled(call.text(1)?, false)?;
+    let template = call.text(2)?;
+    let mut out = String::new();
+    let mut taken = 0;
     for found in matches(&regex, text).take(most) {
         let (groups, start, end) = found?;
         out += &text[taken..start];

@@ -112,8 +112,8 @@ fn get_field(call: &mut NativeCall) -> Result {
 /// What a field that is not set reads as.
 fn unset(call: &mut NativeCall, part: ObjectPart) -> Result {
     let object = object_at(call, 0)?.1;
-    let (of, name) =
-        (call.model.part_type(object, part), format!("{}.{}", object.name, object.name_of(part)));
+    let of = call.model.part_type(object, part);
+    let name = format!("{}.{}", object.name, object.name_of(part));
     Ok(match part {
         _ if origin(call.value(0)) == Some(RecordOrigin::Query) && object.name_of(part) != "Id" => {
             return Err(sobject_exception(format!(
@@ -142,7 +142,9 @@ fn writable(call: &NativeCall) -> Result<wavestep_vm::MapRef> {
 
 /// A value under a name that its query gave it.
 fn aliased(call: &NativeCall) -> Result {
-    let (name, heap, object) = (call.text(1)?, call.heap(), &object_at(call, 0)?.1.name);
+    let name = call.text(1)?;
+    let heap = call.heap();
+    let object = &object_at(call, 0)?.1.name;
     let found = heap[call.map(0)?]
         .entries()
         .find(|(key, _)| heap.text_of(key).is_some_and(|key| key.eq_ignore_ascii_case(name)));
@@ -183,9 +185,11 @@ fn read(call: &mut NativeCall, part: ObjectPart) -> Result {
 
 /// Sets a field, and returns the value that it had.
 fn write(call: &mut NativeCall, part: ObjectPart) -> Result {
-    let (object, value) = (object_at(call, 0)?.1, call.value(2));
-    let (name, wanted, found) =
-        (object.name_of(part), call.model.part_type(object, part), call.model.type_of(value));
+    let object = object_at(call, 0)?.1;
+    let value = call.value(2);
+    let name = object.name_of(part);
+    let wanted = call.model.part_type(object, part);
+    let found = call.model.type_of(value);
     let fits = match part {
         ObjectPart::Column(index) if object.columns[index].is_read_only && name != "Id" => {
             return Err(sobject_exception(format!("Field {name} is not editable")));
@@ -198,13 +202,15 @@ fn write(call: &mut NativeCall, part: ObjectPart) -> Result {
         }
     };
     if !fits && number_rank(found).and(number_rank(wanted)).is_none() {
-        let (found, wanted) = (call.model.type_name(found), call.model.type_name(wanted));
+        let found = call.model.type_name(found);
+        let wanted = call.model.type_name(wanted);
         return Err(sobject_exception(format!("Illegal assignment from {found} to {wanted}")));
     }
     // `put` takes any text as an Id, and a save then refuses it.
     let converted = convert(call, value, wanted)
         .or_else(|fault| if wanted == known::ID { Ok(value) } else { Err(fault) });
-    let (value, record) = (converted?, writable(call)?);
+    let value = converted?;
+    let record = writable(call)?;
     let old = get(call, record, name)?;
     put(call, record, name, value)?;
     old.into_value(call)
@@ -249,7 +255,8 @@ fn copy(
 
 /// Orders records by their object's label, then by name, then by the standard fields and last by the custom ones.
 fn order(call: &mut NativeCall) -> Result<i32> {
-    let (left, right) = (object_at(call, 0)?.1, object_at(call, 1)?.1);
+    let left = object_at(call, 0)?.1;
+    let right = object_at(call, 1)?.1;
     let mut names: Vec<&str> =
         left.columns.iter().map(|column| &*column.name).filter(|&name| name != "Id").collect();
     names.sort_by_key(|&name| (name != "Name", name.contains("__"), name));

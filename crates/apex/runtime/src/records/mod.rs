@@ -90,7 +90,8 @@ fn object_token(call: &NativeCall, name: &str) -> Result {
 fn named_part(call: &NativeCall) -> Result<ObjectPart> {
     let (class, object) = object_at(call, 0)?;
     let Ok(name) = call.text(1) else {
-        let (owner, column) = (object_at(call, 1)?, column_at(call, 1)?);
+        let owner = object_at(call, 1)?;
+        let column = column_at(call, 1)?;
         return if owner.0 == class {
             Ok(ObjectPart::Column(usize::from(call.scalar(1)? as u16)))
         } else {

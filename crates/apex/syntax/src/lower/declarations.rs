@@ -10,7 +10,8 @@ use crate::tree::{
 
 impl Lowering<'_> {
     pub(super) fn type_declaration(&mut self, node: Node) -> Lowered<TypeDeclaration> {
-        let (name, body) = (field(node, "name")?, field(node, "body")?);
+        let name = field(node, "name")?;
+        let body = field(node, "body")?;
         let mut declaration = TypeDeclaration {
             kind: match node.kind() {
                 "class_declaration" => TypeKind::Class,
@@ -72,7 +73,8 @@ impl Lowering<'_> {
                 let word = field(accessor, "accessor")?;
                 let is_getter = self.text(word).eq_ignore_ascii_case("get");
                 let slot = if is_getter { &mut declared.getter } else { &mut declared.setter };
-                let (position, modifiers) = (self.position(accessor), self.modifiers(accessor)?);
+                let position = self.position(accessor);
+                let modifiers = self.modifiers(accessor)?;
                 if slot.replace(Accessor { position, modifiers, body: self.body(accessor)? }).is_some() {
                     return Err(self.unexpected(word));
                 }
@@ -85,7 +87,8 @@ impl Lowering<'_> {
     pub(super) fn method(&mut self, node: Node) -> Lowered<Method> {
         self.without(node, "type_parameters")?;
         self.without(node, "dimensions")?;
-        let (name, parameters) = (field(node, "name")?, parts(field(node, "parameters")?));
+        let name = field(node, "name")?;
+        let parameters = parts(field(node, "parameters")?);
         Ok(Method {
             name: self.name(name),
             position: self.position(name),
@@ -177,8 +180,10 @@ impl Lowering<'_> {
                 _ => (Timing::After, Dml::Undelete),
             })
         };
-        let (block, (mut types, mut methods, mut body)) =
-            (part(field(node, "body")?, 0)?, (Vec::new(), Vec::new(), Vec::new()));
+        let block = part(field(node, "body")?, 0)?;
+        let mut types = Vec::new();
+        let mut methods = Vec::new();
+        let mut body = Vec::new();
         for member in block.named_children(&mut block.walk()) {
             match member.kind() {
                 kind if is_type_declaration(kind) => types.push(self.type_declaration(member)?),

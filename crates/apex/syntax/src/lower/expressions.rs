@@ -73,7 +73,8 @@ impl Lowering<'_> {
             "assignment_expression" => {
                 let sign = field(node, "operator")?;
                 let operator = (self.text(sign) != "=").then(|| self.binary(sign, "=")).transpose()?;
-                let (target, value) = (self.operand(node, "left")?, self.operand(node, "right")?);
+                let target = self.operand(node, "left")?;
+                let value = self.operand(node, "right")?;
                 ExpressionKind::Assign { target, operator, value }
             }
             "update_expression" => {
@@ -102,7 +103,8 @@ impl Lowering<'_> {
 
     /// The grammar takes `Foo.class` for a field.
     fn field_access(&mut self, node: Node, is_safe: bool) -> Lowered<ExpressionKind> {
-        let (object, name) = (self.operand(node, "object")?, self.name(field(node, "field")?));
+        let object = self.operand(node, "object")?;
+        let name = self.name(field(node, "field")?);
         let is_special = ["class", "sobjecttype"].contains(&name.key.as_str());
         match (name.key.as_str(), is_special.then(|| path_of(&object)).flatten()) {
             ("class", Some(path)) => {
@@ -119,7 +121,8 @@ impl Lowering<'_> {
     }
 
     fn cast(&mut self, node: Node) -> Lowered<ExpressionKind> {
-        let (named, value) = (field(node, "type")?, field(node, "value")?);
+        let named = field(node, "type")?;
+        let value = field(node, "value")?;
         let target = self.type_name(named)?;
         let is_variable =
             target.arguments.is_empty() && !target.path.iter().any(|name| SIGNED_TYPES.contains(&&*name.key));
@@ -171,7 +174,8 @@ impl Lowering<'_> {
     }
 
     fn collection(&mut self, node: Node) -> Lowered<ExpressionKind> {
-        let (mut made, mut size) = (self.type_name(field(node, "type")?)?, None);
+        let mut made = self.type_name(field(node, "type")?)?;
+        let mut size = None;
         for dimensions in fields(node, "dimensions") {
             made = match dimensions.kind() {
                 "dimensions_expr" if size.is_some() => return Err(self.unexpected(dimensions)),
@@ -198,8 +202,10 @@ impl Lowering<'_> {
         let from = part_of_kind(body, "from_clause").map(|from| part(from, 0)).transpose()?;
         let object = from.map(|from| self.name(part(from, 0).unwrap_or(from)));
         self.objects.extend(object.as_ref().map(|name| name.key.clone()));
-        let (mut binds, mut waiting) = (Vec::new(), vec![body]);
-        let (mut text, mut copied) = (String::new(), body.start_byte());
+        let mut binds = Vec::new();
+        let mut waiting = vec![body];
+        let mut text = String::new();
+        let mut copied = body.start_byte();
         while let Some(next) = waiting.pop() {
             let is_bind = next.kind() == "bound_apex_expression";
             if !is_bind && !next.is_extra() {

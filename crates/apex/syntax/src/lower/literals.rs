@@ -48,7 +48,8 @@ pub fn text_block(quoted: &str) -> Read {
 
 /// It goes through UTF-16, so that two `\u` escapes can make one character.
 fn unescape(text: &str) -> Read {
-    let (mut units, mut rest) = (Vec::with_capacity(text.len()), text);
+    let mut units = Vec::with_capacity(text.len());
+    let mut rest = text;
     while let Some((plain, escaped)) = rest.split_once('\\') {
         units.extend(plain.encode_utf16());
         let letter = escaped.chars().next().unwrap_or(' ');

@@ -78,7 +78,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn position(&self, node: Node) -> SourcePosition {
-        let (span, start) = (node.byte_range(), node.start_position());
+        let span = node.byte_range();
+        let start = node.start_position();
         let continued_before = |end: usize| self.continuations.partition_point(|&at| at < end);
         let column =
             start.column - (continued_before(span.start) - continued_before(span.start - start.column));

@@ -31,7 +31,8 @@ impl Lowering<'_> {
 
     /// Reads `debug(value)` as a call, where it lies in the file.
     fn printed(&mut self, comment: Node) -> Option<Expression> {
-        let (mut range, skipped) = (comment.range(), self.text(comment).find('#')? + 1);
+        let mut range = comment.range();
+        let skipped = self.text(comment).find('#')? + 1;
         let mut input = self.input[..range.end_byte].to_vec();
         input.push(b';');
         range.start_byte += skipped;
@@ -167,7 +168,8 @@ impl Lowering<'_> {
             };
             fields(node, name).into_iter().map(lower).collect()
         };
-        let (start, updates) = (clause("init")?, clause("update")?);
+        let start = clause("init")?;
+        let updates = clause("update")?;
         let condition = match node.child_by_field_name("condition") {
             Some(test) => Some((self.position(test), self.expression(test)?)),
             None => None,
@@ -192,7 +194,9 @@ impl Lowering<'_> {
     }
 
     fn attempt(&mut self, node: Node) -> Lowered<StatementKind> {
-        let (body, mut catches, mut finally) = (self.block(field(node, "body")?)?, Vec::new(), None);
+        let body = self.block(field(node, "body")?)?;
+        let mut catches = Vec::new();
+        let mut finally = None;
         for clause in parts(node) {
             if clause.kind() == "catch_clause" {
                 let caught = part(clause, 0)?;

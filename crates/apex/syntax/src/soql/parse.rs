@@ -221,7 +221,8 @@ impl<'a> Parser<'a> {
     }
 
     fn order(&mut self) -> Parsed<Order> {
-        let (term, is_descending) = (self.term()?, !self.takes("asc") && self.takes("desc"));
+        let term = self.term()?;
+        let is_descending = !self.takes("asc") && self.takes("desc");
         Ok(Order { term, is_descending, nulls_last: !self.takes("nulls first") && self.takes("nulls last") })
     }
 
@@ -290,7 +291,8 @@ impl<'a> Parser<'a> {
     }
 
     pub fn string(&mut self) -> Parsed<String> {
-        let (mut content, mut letters) = (String::new(), self.rest.chars());
+        let mut content = String::new();
+        let mut letters = self.rest.chars();
         loop {
             match letters.next() {
                 Some('\'') => break,
@@ -316,11 +318,13 @@ impl<'a> Parser<'a> {
 /// Reads what follows a `\u`, and any such escapes straight after it, since two may make one character.
 fn unicode_escapes(letters: &mut std::str::Chars) -> Parsed<String> {
     let illegal = || Error::Malformed("Invalid string literal: Illegal unicode escape sequence".into());
-    let (mut units, mut rest) = (Vec::new(), Some(letters.as_str()));
+    let mut units = Vec::new();
+    let mut rest = Some(letters.as_str());
     while let Some(escape) = rest {
         let (digits, after) = escape.split_at_checked(4).ok_or_else(illegal)?;
         units.push(u16::from_str_radix(digits, 16).map_err(|_| illegal())?);
-        (*letters, rest) = (after.chars(), after.strip_prefix("\\u"));
+        *letters = after.chars();
+        rest = after.strip_prefix("\\u");
     }
     String::from_utf16(&units).map_err(|_| illegal())
 }

@@ -44,7 +44,8 @@ pub fn parse_search(text: &str) -> Parsed<Search> {
     if !parser.takes("returning") {
         return Err(Error::Unsupported("FIND with no RETURNING".into()));
     }
-    let (mut returning, mut narrowed_by) = (parser.list(",", Parser::returned)?, None);
+    let mut returning = parser.list(",", Parser::returned)?;
+    let mut narrowed_by = None;
     while parser.peek().eq_ignore_ascii_case("with") {
         match parser.mode() {
             Some(mode) => {

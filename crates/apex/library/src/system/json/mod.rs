@@ -47,7 +47,9 @@ fn has_open_fields(call: &NativeCall, of: TypeId) -> bool {
 /// A mistake ends the list, with no kind and with its message as the text.
 fn list_tokens(call: &mut NativeCall) -> Result {
     let text = input(call)?;
-    let (mut tokens, mut items, mut names) = (JsonTokens::new(&text, 0), Vec::new(), vec![Value::NULL]);
+    let mut tokens = JsonTokens::new(&text, 0);
+    let mut items = Vec::new();
+    let mut names = vec![Value::NULL];
     while let Some(next) = tokens.next().transpose() {
         let token = match next {
             Ok(token) => token,

@@ -78,8 +78,11 @@ pub fn untyped(call: &mut NativeCall) -> Result {
 
 /// Reads JSON as a type. Returns the work that is left for Apex, and then the value.
 pub fn typed(call: &mut NativeCall) -> Result {
-    let (text, wanted, is_strict) = (input(call)?, call.type_at(1)?, call.boolean(2)?);
-    let (offset, class) = (call.long(3)? as usize, call.model.class_of(wanted));
+    let text = input(call)?;
+    let wanted = call.type_at(1)?;
+    let is_strict = call.boolean(2)?;
+    let offset = call.long(3)? as usize;
+    let class = call.model.class_of(wanted);
     let opener = if [known::LIST, known::SET].contains(&class) { '[' } else { '{' };
     let is_primitive = class == known::BLOB || class == known::OBJECT || call.model.is_plain(wanted);
     // The platform sees that the value is of the wrong kind before it meets a mistake inside.
@@ -136,7 +139,8 @@ impl JsonReader<'_, '_> {
     }
 
     fn expect(&self, node: &JsonNode, kind: JsonTokenKind, wanted: TypeId) -> Result<()> {
-        let (token, opener) = (&node.token, if kind == JsonTokenKind::StartArray { '[' } else { '{' });
+        let token = &node.token;
+        let opener = if kind == JsonTokenKind::StartArray { '[' } else { '{' };
         let quote = if token.kind == JsonTokenKind::Text { "\"" } else { "" };
         let message = || {
             format!("Expected {} but found {quote}{}{quote}", self.call.model.type_name(wanted), token.text)
@@ -166,7 +170,8 @@ impl JsonReader<'_, '_> {
                     self.call.model.generic(known::MAP, &[known::STRING.into(), known::OBJECT.into()]),
                 );
                 for (name, value) in node.fields() {
-                    let (key, value) = (self.untyped(name)?, self.untyped(value)?);
+                    let key = self.untyped(name)?;
+                    let value = self.untyped(value)?;
                     self.put(map, key, value)?;
                 }
                 Ok(map)
@@ -186,7 +191,8 @@ impl JsonReader<'_, '_> {
     }
 
     fn value(&mut self, node: &JsonNode, wanted: TypeId) -> Result {
-        let (model, class) = (self.call.model, self.call.model.class_of(wanted));
+        let model = self.call.model;
+        let class = self.call.model.class_of(wanted);
         match class {
             _ if node.token.kind == JsonTokenKind::Null => Ok(Value::NULL),
             _ if let Some(unavailable) = model.unavailable(wanted) => Err(unavailable_error(unavailable)),
@@ -211,7 +217,9 @@ impl JsonReader<'_, '_> {
     }
 
     fn primitive(&mut self, node: &JsonNode, class: ClassId) -> Result {
-        let (kind, text, declared) = (node.token.kind, &*node.token.text, &self.call.model[class]);
+        let kind = node.token.kind;
+        let text = &*node.token.text;
+        let declared = &self.call.model[class];
         let number = || decimal::parse(text).filter(|number| number.fractional_digit_count().abs() < 10_000);
         let made = match class {
             _ if matches!(kind, JsonTokenKind::StartObject | JsonTokenKind::StartArray) => {
@@ -273,10 +281,11 @@ impl JsonReader<'_, '_> {
 
     fn map(&mut self, node: &JsonNode, wanted: TypeId) -> Result {
         self.expect(node, JsonTokenKind::StartObject, wanted)?;
-        let (model, map) = (self.call.model, self.new_map(wanted));
+        let model = self.call.model;
+        let map = self.new_map(wanted);
         for (name, value) in node.fields() {
-            let (key, value) =
-                (self.value(name, model.argument(wanted, 0))?, self.value(value, model.argument(wanted, 1))?);
+            let key = self.value(name, model.argument(wanted, 0))?;
+            let value = self.value(value, model.argument(wanted, 1))?;
             self.put(map, key, value)?;
         }
         Ok(map)
@@ -291,7 +300,8 @@ impl JsonReader<'_, '_> {
             ));
         }
         self.expect(node, JsonTokenKind::StartObject, class.into())?;
-        let (made, mut is_given) = (self.call.new_instance(class), vec![false; declared.slots.len()]);
+        let made = self.call.new_instance(class);
+        let mut is_given = vec![false; declared.slots.len()];
         for (name, value) in node.fields() {
             let name = &name.token.text;
             let Some(index) = declared.slots.iter().rposition(|slot| slot.name.eq_ignore_ascii_case(name))
@@ -325,8 +335,8 @@ impl JsonReader<'_, '_> {
 
     fn record(&mut self, node: &JsonNode, wanted: ClassId) -> Result {
         self.expect(node, JsonTokenKind::StartObject, wanted.into())?;
-        let (model, named) =
-            (self.call.model, node.field("attributes").and_then(|attributes| attributes.field("type")));
+        let model = self.call.model;
+        let named = node.field("attributes").and_then(|attributes| attributes.field("type"));
         let is_open = wanted == known::SOBJECT || model[wanted].name == "Name";
         let class = match named.map(|name| &name.token.text) {
             Some(name) if is_open => {

@@ -64,7 +64,8 @@ impl<'a> JsonTokens<'a> {
 
     /// None at the end of the text, when nothing is open.
     pub fn next(&mut self) -> Result<Option<JsonToken>, JsonError> {
-        let (inside, mut next) = (self.open.last().copied(), self.skip_space());
+        let inside = self.open.last().copied();
+        let mut next = self.skip_space();
         let (closer, end, container) = match inside {
             Some(JsonTokenKind::StartObject) => ('}', JsonTokenKind::EndObject, "OBJECT"),
             None if next.is_none() => return Ok(None),
@@ -134,7 +135,8 @@ impl<'a> JsonTokens<'a> {
 
     fn token(&mut self, kind: JsonTokenKind, length: usize) -> JsonToken {
         let token = JsonToken { kind, text: self.rest()[..length].into(), offset: self.offset };
-        (self.offset, self.last) = (self.offset + length, Some(kind));
+        self.offset = self.offset + length;
+        self.last = Some(kind);
         token
     }
 
@@ -161,19 +163,21 @@ impl<'a> JsonTokens<'a> {
     }
 
     fn number(&mut self) -> Result<JsonToken, JsonError> {
-        let (start, mut kind) = (self.offset, JsonTokenKind::Whole);
+        let start = self.offset;
+        let mut kind = JsonTokenKind::Whole;
         self.offset += usize::from(self.rest().starts_with('-'));
         if matches!(self.rest().as_bytes(), [b'0', b'0'..=b'9', ..]) {
             return Err(self.error("Invalid numeric value: Leading zeroes not allowed".into()));
         }
         self.digits("expected digit (0-9) to follow minus sign, for valid numeric value")?;
         if self.rest().starts_with('.') {
-            (self.offset, kind) = (self.offset + 1, JsonTokenKind::Fraction);
+            self.offset = self.offset + 1;
+            kind = JsonTokenKind::Fraction;
             self.digits("Decimal point not followed by a digit")?;
         }
         if let Some(exponent) = self.rest().strip_prefix(['e', 'E']) {
-            (self.offset, kind) =
-                (self.offset + 1 + usize::from(exponent.starts_with(['+', '-'])), JsonTokenKind::Fraction);
+            self.offset = self.offset + 1 + usize::from(exponent.starts_with(['+', '-']));
+            kind = JsonTokenKind::Fraction;
             self.digits("Exponent indicator not followed by a digit")?;
         }
         let end = std::mem::replace(&mut self.offset, start);
@@ -187,7 +191,8 @@ impl<'a> JsonTokens<'a> {
     }
 
     fn string(&mut self, kind: JsonTokenKind) -> Result<JsonToken, JsonError> {
-        let (mut token, mut units) = (self.token(kind, 1), Vec::new());
+        let mut token = self.token(kind, 1);
+        let mut units = Vec::new();
         loop {
             let Some(next) = self.rest().chars().next() else {
                 return Err(self.error(
@@ -246,8 +251,8 @@ impl JsonError {
     /// The platform gives the position in one form when it reads with a type, and in another when it does not.
     pub fn located(&self, text: &str, is_typed: bool) -> String {
         let before = &text[..self.offset];
-        let (line, column) =
-            (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default().chars().count() + 2);
+        let line = before.split('\n').count();
+        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 2;
         if is_typed {
             format!("{} at [line:{line}, column:{column}]", self.message)
         } else {

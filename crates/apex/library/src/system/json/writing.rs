@@ -51,7 +51,9 @@ struct JsonWriter<'a> {
 
 impl JsonWriter<'_> {
     fn value(&mut self, value: Value) -> Result<()> {
-        let (model, heap, class) = (self.call.model, self.call.heap(), value.class());
+        let model = self.call.model;
+        let heap = self.call.heap();
+        let class = value.class();
         match value.kind() {
             Kind::Text => self.text(heap.text_of(&value).unwrap_or_default()),
             Kind::Scalar => match class {
@@ -83,7 +85,8 @@ impl JsonWriter<'_> {
     }
 
     fn object(&mut self, value: Value) -> Result<()> {
-        let (model, heap) = (self.call.model, self.call.heap());
+        let model = self.call.model;
+        let heap = self.call.heap();
         let entries: Vec<_> = value.as_map().into_iter().flat_map(|map| heap[map].entries()).collect();
         match value.kind() {
             Kind::Instance => self.instance(value),
@@ -105,7 +108,8 @@ impl JsonWriter<'_> {
     }
 
     fn key(&self, key: Value) -> Result<String> {
-        let (model, mut text) = (self.call.model, String::new());
+        let model = self.call.model;
+        let mut text = String::new();
         match key.kind() {
             Kind::Null => return Err(json_exception(self.call, "Null key for a Map not allowed in JSON")),
             Kind::List | Kind::Map | Kind::Instance => {
@@ -129,7 +133,8 @@ impl JsonWriter<'_> {
 
     /// The fields of each class in its lineage, from the first ancestor's, in reverse alphabetical order.
     fn instance(&mut self, instance: Value) -> Result<()> {
-        let (model, of) = (self.call.model, self.call.model.type_of(instance));
+        let model = self.call.model;
+        let of = self.call.model.type_of(instance);
         let fields = match instance.fields() {
             Some(fields) if has_open_fields(self.call, of) => fields,
             _ => return Err(no_such_json(self.call, of)),
@@ -158,7 +163,9 @@ impl JsonWriter<'_> {
     }
 
     fn record(&mut self, object: &Object, entries: &[(Value, Value)]) -> Result<()> {
-        let (model, heap, kind) = (self.call.model, self.call.heap(), &object.name);
+        let model = self.call.model;
+        let heap = self.call.heap();
+        let kind = &object.name;
         let id = entries
             .iter()
             .find(|(name, _)| heap.text_of(name) == Some("Id"))
@@ -210,13 +217,17 @@ impl JsonWriter<'_> {
 
 /// Gives each field a line, and keeps an array on the line where it starts.
 pub fn indent(compact: &str) -> String {
-    let (mut out, mut open, mut depth) = (String::new(), Vec::new(), 0);
-    let (mut is_quoted, mut is_escaped) = (false, false);
+    let mut out = String::new();
+    let mut open = Vec::new();
+    let mut depth = 0;
+    let mut is_quoted = false;
+    let mut is_escaped = false;
     let line = |depth: usize| format!("\n{}", "  ".repeat(depth));
     for (offset, next) in compact.char_indices() {
         match next {
             _ if is_quoted => {
-                (is_quoted, is_escaped) = (is_escaped || next != '"', !is_escaped && next == '\\');
+                is_quoted = is_escaped || next != '"';
+                is_escaped = !is_escaped && next == '\\';
                 out.push(next);
             }
             '{' => {

@@ -50,7 +50,8 @@ fn is_made_of(text: &str, is_wanted: impl Fn(char) -> bool) -> bool {
 }
 
 fn split_by_category(call: &mut NativeCall, keeps_words: bool) -> Result {
-    let (mut runs, mut previous) = (Vec::<String>::new(), None);
+    let mut runs = Vec::<String>::new();
+    let mut previous = None;
     for character in call.text(0)?.chars() {
         let category = character.general_category();
         let before = previous.replace(category);

@@ -87,7 +87,8 @@ natives! {
 }
 
 pub fn substring<'a>(call: &'a NativeCall) -> Result<&'a str> {
-    let (own, start) = (Utf16Text::at(call, 0)?, call.long(1)?);
+    let own = Utf16Text::at(call, 0)?;
+    let start = call.long(1)?;
     let length = own.length();
     match call.optional(2, NativeCall::long)?.unwrap_or(length) {
         _ if !(0..=length).contains(&start) => {
@@ -110,7 +111,8 @@ fn between(text: &str, open: &str, close: &str) -> Option<String> {
 
 /// Turkish and Azerbaijani have an i with a dot and one without, in both cases.
 fn dotted(call: &NativeCall, changes: [(char, &str); 2]) -> Result<String> {
-    let (own, language) = (call.text(0)?.to_owned(), call.text(1)?.split('_').next().unwrap_or_default());
+    let own = call.text(0)?.to_owned();
+    let language = call.text(1)?.split('_').next().unwrap_or_default();
     if !["tr", "az"].contains(&language) {
         return Ok(own);
     }
@@ -126,7 +128,8 @@ fn with_first<T: ExactSizeIterator<Item = char>>(text: &str, change: fn(char) ->
 }
 
 fn repeat(text: &str, separator: &str, times: i64) -> Result<String> {
-    let (unit, times) = ([text, separator].concat(), times.max(0) as usize);
+    let unit = [text, separator].concat();
+    let times = times.max(0) as usize;
     Fault::unless_text_fits(unit.len().saturating_mul(times))?;
     let mut repeated = unit.repeat(times);
     repeated.truncate(repeated.len().saturating_sub(separator.len()));
@@ -135,11 +138,12 @@ fn repeat(text: &str, separator: &str, times: i64) -> Result<String> {
 
 /// `on_left` says how much of what is missing goes before the text.
 fn pad(call: &NativeCall, on_left: fn(usize) -> usize) -> Result<String> {
-    let (own, padding) =
-        (Utf16Text::at(call, 0)?, call.text(2).ok().filter(|text| !text.is_empty()).unwrap_or(" "));
+    let own = Utf16Text::at(call, 0)?;
+    let padding = call.text(2).ok().filter(|text| !text.is_empty()).unwrap_or(" ");
     let missing = (call.long(1)? - own.length()).max(0) as usize;
     Fault::unless_text_fits(missing)?;
-    let (filler, before) = (|count| padding.chars().cycle().take(count), on_left(missing));
+    let filler = |count| padding.chars().cycle().take(count);
+    let before = on_left(missing);
     Ok(filler(before).chain(own.text.chars()).chain(filler(missing - before)).collect())
 }
 

@@ -74,7 +74,8 @@ fn with_backslashes(text: &str, marked: &str) -> String {
 }
 
 fn without_backslashes(text: &str, reads_all: bool) -> Result<String> {
-    let (mut units, mut rest) = (Vec::new(), text);
+    let mut units = Vec::new();
+    let mut rest = text;
     while let Some((before, after)) = rest.split_once('\\') {
         units.extend(before.encode_utf16());
         let octal = after.bytes().take(3).take_while(|digit| (b'0'..b'8').contains(digit)).count();

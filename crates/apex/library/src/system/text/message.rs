@@ -5,7 +5,9 @@ use wavestep_apex_runtime::native::Result;
 use wavestep_vm::Fault;
 
 pub fn fill(template: &str, arguments: &[&str]) -> Result<String> {
-    let (mut out, mut is_quoted, mut rest) = (String::new(), false, template.chars().peekable());
+    let mut out = String::new();
+    let mut is_quoted = false;
+    let mut rest = template.chars().peekable();
     while let Some(next) = rest.next() {
         match next {
             '\'' if rest.next_if_eq(&'\'').is_some() => out.push('\''),
@@ -22,7 +24,8 @@ pub fn fill(template: &str, arguments: &[&str]) -> Result<String> {
 
 /// What stands before the brace that closes it.
 fn placeholder(rest: &mut impl Iterator<Item = char>) -> Result<String> {
-    let (mut inside, mut depth) = (String::new(), 0);
+    let mut inside = String::new();
+    let mut depth = 0;
     for next in rest {
         match next {
             '}' if depth == 0 => return Ok(inside),
@@ -37,7 +40,8 @@ fn placeholder(rest: &mut impl Iterator<Item = char>) -> Result<String> {
 
 fn argument(placeholder: &str, arguments: &[&str]) -> Result<String> {
     let mut parts = placeholder.split(',');
-    let (number, kind) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default().trim());
+    let number = parts.next().unwrap_or_default();
+    let kind = parts.next().unwrap_or_default().trim();
     let index: usize =
         number.parse().map_err(|_| string_exception(format!("can't parse argument number: {number}")))?;
     match (kind, arguments.get(index)) {

@@ -105,7 +105,9 @@ fn paired(first: u16, second: u16) -> Option<i32> {
 }
 
 fn offset_by_code_points(call: &NativeCall) -> Result<i32> {
-    let (own, index, count) = (Utf16Text::at(call, 0)?, call.long(1)?, call.long(2)?);
+    let own = Utf16Text::at(call, 0)?;
+    let index = call.long(1)?;
+    let count = call.long(2)?;
     let starts: Vec<usize> =
         own.text.char_indices().map(|(offset, _)| offset).chain([own.text.len()]).collect();
     let offset = own.offset(index);
@@ -128,7 +130,8 @@ fn first(call: &NativeCall, text: &str, part: &str) -> Result<i32> {
 }
 
 fn last(call: &NativeCall, text: &str, part: &str) -> Result<i32> {
-    let (own, latest) = (Utf16Text::at(call, 0)?, call.optional(2, NativeCall::long)?.unwrap_or(i64::MAX));
+    let own = Utf16Text::at(call, 0)?;
+    let latest = call.optional(2, NativeCall::long)?.unwrap_or(i64::MAX);
     if latest < 0 {
         return Ok(-1);
     }
@@ -140,7 +143,8 @@ fn last(call: &NativeCall, text: &str, part: &str) -> Result<i32> {
 
 /// The first character that is among the argument's, or else the first that is not.
 fn first_where(call: &NativeCall, is_among: bool) -> Result<i32> {
-    let (own, characters) = (Utf16Text::at(call, 0)?, call.text(1)?);
+    let own = Utf16Text::at(call, 0)?;
+    let characters = call.text(1)?;
     Ok(own.text.find(|each| characters.contains(each) == is_among).map_or(-1, |offset| own.index(offset)))
 }
 
