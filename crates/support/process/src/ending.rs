@@ -14,6 +14,7 @@ const QUIET_WAIT: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_millis(5);
 
 /// Some processes and their descendants. A daemon, which has a session of its own, is not one of them.
+/// On Windows a session is a whole login, so a daemon counts for as long as its parent lives.
 pub(crate) struct Family {
     system: System,
     members: Vec<Pid>,
@@ -30,7 +31,9 @@ impl Family {
         let mut next = 0;
         while let Some(&parent) = members.get(next) {
             for (&pid, found) in system.processes() {
-                if found.parent() == Some(parent) && found.session_id() == session && !members.contains(&pid)
+                if is_child(&system, found, parent)
+                    && found.session_id() == session
+                    && !members.contains(&pid)
                 {
                     members.push(pid);
                 }
@@ -101,6 +104,17 @@ impl Family {
         self.members.retain(|&pid| self.system.process(pid).is_some_and(is_running));
         !self.members.is_empty()
     }
+}
+
+fn is_child(system: &System, process: &sysinfo::Process, parent: Pid) -> bool {
+    if process.parent() != Some(parent) {
+        return false;
+    }
+    // On Windows an orphan keeps its parent's number, which a later and unrelated process may be given.
+    if cfg!(windows) {
+        return system.process(parent).is_some_and(|parent| parent.start_time() <= process.start_time());
+    }
+    true
 }
 
 fn only_status() -> ProcessRefreshKind {

@@ -251,6 +251,11 @@ pub fn kill_group(child: &mut Child) {
         rustix::process::Pid::from_child(child),
         rustix::process::Signal::KILL,
     );
+    // Windows cannot kill a group, and to kill only the `cmd.exe` that runs a script would leave its program running.
+    #[cfg(windows)]
+    if let Some(family) = Family::of(child.id()) {
+        family.kill();
+    }
     let _ = child.kill();
     let _ = child.wait();
 }

@@ -11,6 +11,10 @@ pub struct Tether(Option<Child>);
 impl Tether {
     /// Where there is no such shell, it does nothing.
     pub fn to(child: &Child) -> Self {
+        // On Windows this path is in the current drive, where any user may have put a program.
+        if cfg!(windows) {
+            return Self(None);
+        }
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", r#"read _; sleep 1; kill -s KILL -- "-$0" || kill -s KILL "$0""#]);
         shell.arg(child.id().to_string()).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
