@@ -131,6 +131,11 @@ impl Options {
             [shell @ "/bin/sh", "-c", line] => {
                 Some(vec![shell.to_string(), "-c".into(), self.in_shell(line)?])
             }
+            // The shell adds nothing to so plain a line, and without it our options need no quoting.
+            ["cmd.exe", "/X", "/C", line] => {
+                let words = words_for_cmd(line)?;
+                self.child_command(&words.iter().map(String::as_str).collect::<Vec<_>>())
+            }
             _ => None,
         }
     }
@@ -149,6 +154,27 @@ impl Options {
         let command = shlex::try_join(self.child_command(command)?.iter().map(String::as_str)).ok()?;
         Some(format!("cd {} && {command}", shlex::try_quote(folder).ok()?))
     }
+}
+
+/// On Windows Maven starts a JVM as `"JAVA ARGUMENTS"`, with more quotes around each word that has a space.
+/// None for any other line, and for one in which `cmd.exe` would have something to do.
+fn words_for_cmd(line: &str) -> Option<Vec<String>> {
+    let line = line.strip_prefix('"')?.strip_suffix('"')?;
+    let has_escaped_quote = line.contains(r#"\""#) || line.contains(r#""""#);
+    if has_escaped_quote || line.contains(['&', '|', '<', '>', '^', '%', '!', '\n']) {
+        return None;
+    }
+    let mut words = vec![String::new()];
+    let mut is_quoted = false;
+    for character in line.chars() {
+        match character {
+            '"' => is_quoted = !is_quoted,
+            ' ' | '\t' if !is_quoted => words.push(String::new()),
+            _ => words.last_mut()?.push(character),
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    if is_quoted { None } else { Some(words) }
 }
 
 /// How many of a JVM's arguments are its own, before the main class or jar.
@@ -234,6 +260,29 @@ mod tests {
             ["java Main", "cd a && java Main > log", "cd a && java $MAIN", "cd a && java Main && rm b"]
         {
             assert_eq!(child(&["/bin/sh", "-c", line]), None, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_line_for_cmd_is_changed_only_if_it_is_mavens() {
+        let line = r#"""C:/Program Files (x86)/jdk/bin/java" -jar "C:\a b\x.jar" C:\temp""#;
+        let forked = options(&[]).child_command(&["cmd.exe", "/X", "/C", line]).unwrap();
+        let ours = options(&[]).common().join("|");
+        assert_eq!(
+            forked.join("|"),
+            format!(r"C:/Program Files (x86)/jdk/bin/java|{ours}|-jar|C:\a b\x.jar|C:\temp")
+        );
+        for line in [
+            "java Main",
+            r#""git status""#,
+            r#""java Main > log""#,
+            r#""java %MAIN%""#,
+            r#""java Main && del b""#,
+            r#""java Main \"a\" b""#,
+            r#""java Main "" b""#,
+            r#""java "Main""#,
+        ] {
+            assert_eq!(child(&["cmd.exe", "/X", "/C", line]), None, "{line}");
         }
     }
 }

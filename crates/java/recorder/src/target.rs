@@ -146,7 +146,8 @@ impl JvmTarget {
                 destination: Destination::None,
             });
             // Where a mapped file can be removed, it then vanishes even if we are killed.
-            if std::fs::remove_file(&path).is_err() {
+            // On Windows that could lock out an agent that has made the file and not yet opened it.
+            if cfg!(windows) || std::fs::remove_file(&path).is_err() {
                 self.opened.insert(path);
             }
         }
