@@ -86,8 +86,15 @@ impl Options {
         if own.iter().any(names_sharing_in_a_file) {
             arguments.push(NO_SHARING.into());
         }
-        for option in own {
+        let mut own = own.iter();
+        while let Some(option) = own.next() {
             let text = option.to_string_lossy();
+            // A value is the user's, even if it looks like an option.
+            if OPTIONS_WITH_VALUE.contains(&&*text) {
+                arguments.push(option.clone());
+                arguments.extend(own.next().cloned());
+                continue;
+            }
             match stack_size(&text) {
                 Some(size) => arguments.push(enlarged_stack(size).into()),
                 None if is_for_sharing(&text) => {}
