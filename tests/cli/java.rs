@@ -78,7 +78,8 @@ fn a_program_keeps_its_input_output_and_status_under_any_command() {
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2);
 
     Ran::of(&mut folder.program("javac", &["-g", "-d", "out", "Counter.java"]));
-    for command in [&["java", "-cp", "out", "Counter"][..], &["sh", "-c", "java -cp out Counter"]] {
+    let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
+    for command in [&["java", "-cp", "out", "Counter"][..], &[shell, flag, "java -cp out Counter"]] {
         let recorded =
             folder.run(&[&["record", "--stdin", "input", "-o", "run.wst", "--"], command].concat());
         assert_eq!((recorded.status, &*recorded.out), (7, "from 7\n"));

@@ -19,6 +19,8 @@ mod jvm_setups;
 mod library;
 mod limits;
 mod live;
+// The pages' examples are written for a Unix shell.
+#[cfg(unix)]
 mod manual;
 mod outputs;
 mod page;

@@ -52,8 +52,17 @@ impl Folder {
 
     /// Copies in a file or a folder of the checkout. With `/.` at its end, only a folder's content is copied.
     pub fn copy_in(&self, path: &str) {
-        let mut copy = self.program("cp", &["-R"]);
-        assert_eq!(Ran::of(copy.arg(wavestep_testkit::root().join(path)).arg(".")).status, 0, "{path}");
+        let source = wavestep_testkit::root().join(path);
+        let base = if path.ends_with("/.") { &source } else { source.parent().unwrap() };
+        for entry in walkdir::WalkDir::new(&source) {
+            let entry = entry.unwrap();
+            let copy = self.0.path().join(entry.path().strip_prefix(base).unwrap());
+            if entry.file_type().is_dir() {
+                std::fs::create_dir_all(copy).unwrap();
+            } else {
+                std::fs::copy(entry.path(), copy).unwrap();
+            }
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -107,7 +116,11 @@ impl Folder {
 impl Ran {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
+        let text = |bytes| {
+            let text = String::from_utf8(bytes).unwrap();
+            // Java and Python end their lines in the system's way.
+            if cfg!(windows) { text.replace("\r\n", "\n") } else { text }
+        };
         let ran = Self {
             status: output.status.code().unwrap_or(-1),
             out: text(output.stdout),
@@ -130,6 +143,7 @@ impl Started {
         Self(command.spawn().unwrap())
     }
 
+    #[cfg(unix)]
     pub fn signal(&self, name: &str) {
         assert!(
             Command::new("kill").args(["-s", name, &self.0.id().to_string()]).status().unwrap().success()
@@ -211,8 +225,12 @@ pub fn observe_once(command: &mut Command) -> Result<(), Ran> {
     write!(stream, "GET /{path} HTTP/1.0\r\nHost: {host}\r\n\r\n").unwrap();
     stream.read_to_string(&mut page).unwrap();
     assert!(page.contains(" 200 ") && page.contains("<html"), "{page}");
-    server.signal("INT");
-    assert_eq!(server.status(), Some(0));
+    // Windows has no signal to send, so there the server is killed as it is dropped.
+    #[cfg(unix)]
+    {
+        server.signal("INT");
+        assert_eq!(server.status(), Some(0));
+    }
     Ok(())
 }
 

@@ -231,6 +231,7 @@ fn an_attached_vm_keeps_its_token_and_runs_on() {
     assert_eq!(vm.status(), Some(9));
 }
 
+#[cfg(unix)]
 #[test]
 fn an_endless_program_pauses_and_does_not_outlive_its_debugger() {
     let source = "void main() {\n  print('spinning');\n  for (var i = 0; ; i++) {}\n}\n";

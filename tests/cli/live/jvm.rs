@@ -309,6 +309,7 @@ fn record_waits_for_the_port_and_passes_on_the_exit_status() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_recording_is_kept_after_ctrl_c_a_hang_or_a_death() {
     let service = Service::compiled_by(&need!(JDK));
