@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use wavestep_testkit::{is_ci, need, root, tools};
+use wavestep_testkit::{need, root, tools};
 
 use crate::support::{BINARY, Ran};
 
@@ -18,13 +18,13 @@ fn pass(node: &mut Command, script: &str) {
 #[test]
 fn whole_sessions_follow_the_protocol() {
     let (mut node, _) = (Command::new(need!(NODE)), need!(NODE_MODULES));
-    if tools::JDK.find().is_none() && !is_ci() {
+    if tools::JDK.find().is_none() && !tools::JDK.is_required() {
         eprintln!("the Java sessions are skipped for want of {}", tools::JDK.name);
         node.env("WAVESTEP_SKIP_JAVA", "");
     }
     match tools::DART.find() {
         Some(_) => _ = node.env("DART_SDK", tools::DART.folder()),
-        None => assert!(!is_ci(), "{} is missing, and CI skips nothing", tools::DART.name),
+        None => assert!(!tools::DART.is_required(), "{} is missing, and CI must have it", tools::DART.name),
     }
     pass(&mut node, "protocol.test.js");
 }

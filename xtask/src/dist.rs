@@ -3,12 +3,15 @@
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 use wavestep_testkit::{root, tools};
 
 use crate::install;
 use crate::shell::{self, command, read};
+
+const ARCHIVE_EXTENSION: &str = if cfg!(windows) { "zip" } else { "tar.gz" };
 
 const COMPLETIONS: [(&str, &str); 4] = [
     ("bash", "wavestep.bash"),
@@ -20,7 +23,8 @@ const COMPLETIONS: [(&str, &str); 4] = [
 pub fn run() -> Result<()> {
     let (binary, dist) = (shell::release_binary()?, shell::target_folder().join("dist"));
     let name = format!("wavestep-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
-    let (staging, archive) = (tempfile::tempdir()?, dist.join(format!("{name}.tar.gz")));
+    let staging = tempfile::tempdir()?;
+    let archive = dist.join(format!("{name}.{ARCHIVE_EXTENSION}"));
     let content = staging.path().join(&name);
     for folder in [dist.clone(), content.join("completions"), content.join("man")] {
         fs::create_dir_all(folder)?;
@@ -42,12 +46,24 @@ pub fn run() -> Result<()> {
         )?;
     }
     shell::run(command(&binary, ["man"]).arg(content.join("man")))?;
-    // Linux, macOS and Windows all ship `tar`.
-    shell::run(command("tar", ["-czf"]).arg(&archive).arg(&name).current_dir(&staging))?;
+    // `-a` takes the format from the archive's name.
+    shell::run(tar(&["-a", "-cf"]).arg(&archive).arg(&name).current_dir(&staging))?;
     try_out(&archive, &name)?;
     println!("{}", archive.display());
     println!("{}", extension(&dist)?.display());
     Ok(())
+}
+
+fn tar(arguments: &[&str]) -> Command {
+    let program = match std::env::var_os("SystemRoot") {
+        // Windows's own writes zip files. Git's, which may come first on `PATH`, does not.
+        Some(windows) if cfg!(windows) => Path::new(&windows).join("System32").join("tar.exe"),
+        _ => PathBuf::from("tar"),
+    };
+    let mut tar = command(program, arguments);
+    // Otherwise macOS adds a `._NAME` for each file that has extended attributes.
+    tar.env("COPYFILE_DISABLE", "1");
+    tar
 }
 
 fn extension(dist: &Path) -> Result<PathBuf> {
@@ -64,7 +80,7 @@ fn extension(dist: &Path) -> Result<PathBuf> {
 
 fn try_out(archive: &Path, name: &str) -> Result<()> {
     let elsewhere = tempfile::tempdir()?;
-    shell::run(command("tar", ["-xzf"]).arg(archive).current_dir(&elsewhere))?;
+    shell::run(tar(&["-xf"]).arg(archive).current_dir(&elsewhere))?;
     let content = elsewhere.path().join(name);
     let drawing =
         read(command(content.join("wavestep"), ["show", "examples/sorts.rules"]).current_dir(&content))?;

@@ -1,23 +1,30 @@
 //! Installs the outside tools: Debian's into the system, and the rest into ignored folders.
 
+use std::env::consts::OS;
 use std::process::Command;
 
 use anyhow::{Result, anyhow, ensure};
 use wavestep_testkit::{Source, Tool, tools};
 
-use crate::shell::{command, read};
+use crate::shell::{NPM, command, read};
 
 /// Installs those of the tools that are missing. Returns one line for each that still is.
 pub fn missing(tools: &[Tool]) -> Vec<String> {
     let absent: Vec<&Tool> = tools.iter().filter(|tool| tool.find().is_none()).collect();
-    let packages = absent
-        .iter()
-        .flat_map(|tool| if let Source::Debian(packages) = tool.source { packages } else { &[] });
-    let debian = debian(&packages.copied().collect::<Vec<_>>());
+    let mut packages = Vec::new();
+    for tool in &absent {
+        if let Source::Debian(names) | Source::AnySystem(names) = tool.source {
+            packages.extend(names);
+        }
+    }
+    let debian = debian(&packages);
     let install = |tool: &&Tool| {
         let result = match tool.source {
             _ if tool.find().is_some() => return None,
-            Source::Debian(_) => debian.as_ref().map(drop).map_err(|error| anyhow!("{error:#}")),
+            _ if !tool.suits_this_system() => Err(anyhow!("the tests do not use it on {OS}")),
+            Source::Debian(_) | Source::AnySystem(_) => {
+                debian.as_ref().map(drop).map_err(|error| anyhow!("{error:#}"))
+            }
             Source::Conda(packages) => {
                 let arguments = [
                     "create",
@@ -36,7 +43,7 @@ pub fn missing(tools: &[Tool]) -> Vec<String> {
                     .arg(tool.folder()),
             ),
             Source::Npm => {
-                quietly(tool, &mut command("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund"]))
+                quietly(tool, &mut command(NPM, ["ci", "--ignore-scripts", "--no-audit", "--no-fund"]))
             }
         };
         let why = result
@@ -56,6 +63,8 @@ fn debian(packages: &[&str]) -> Result<()> {
     if packages.is_empty() {
         return Ok(());
     }
+    let has_apt = cfg!(target_os = "linux") && read(&mut command("apt-get", ["--version"])).is_ok();
+    ensure!(has_apt, "this system has no apt, so install it yourself");
     eprintln!("installing {}", packages.join(", "));
     let is_root = read(&mut command("id", ["-u"]))?.trim() == "0";
     let apt = |arguments: &[&str]| {

@@ -2,6 +2,7 @@
 
 mod bench;
 mod codegen;
+mod cross_check;
 mod dist;
 mod install;
 mod shell;
@@ -10,6 +11,7 @@ mod test;
 const USAGE: &str = "usage: cargo xtask CHORE
   test             install the tools that the tests need, then lint and test everything
   tools [NAME]...  only install those tools
+  cross-check      type-check everything for Windows and macOS
   bench [NAME]...  measure the release build beside its peers
   dist             build the release archive in target/dist
   codegen          regenerate the parsers from their grammars
@@ -20,6 +22,7 @@ fn main() -> anyhow::Result<()> {
     match arguments.split_first().map(|(chore, rest)| (chore.as_str(), rest)) {
         Some(("test", [])) => test::run(),
         Some(("tools", names)) => install::named(names),
+        Some(("cross-check", [])) => cross_check::run(),
         Some(("bench", names)) => bench::run(names),
         Some(("dist", [])) => dist::run(),
         Some(("codegen", [])) => codegen::run(),

@@ -7,6 +7,9 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use wavestep_testkit::root;
 
+/// On Windows npm is a script, and `Command` adds no extension but `.exe`.
+pub const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
+
 /// A command that runs at the root of the checkout.
 pub fn command(
     program: impl AsRef<OsStr>,
@@ -19,7 +22,12 @@ pub fn command(
 
 /// Cargo, with arguments split at spaces.
 pub fn cargo(arguments: &str) -> Command {
-    let mut cargo = command(env!("CARGO"), arguments.split(' '));
+    cargo_at(env!("CARGO"), arguments)
+}
+
+/// As [`cargo`], for a program of another toolchain.
+pub fn cargo_at(program: impl AsRef<OsStr>, arguments: &str) -> Command {
+    let mut cargo = command(program, arguments.split(' '));
     // Cargo set these for this program. Build scripts watch them, and would run again on seeing them.
     let own = std::env::vars_os().map(|(name, _)| name).filter(|name| {
         ["CARGO_PKG_", "CARGO_MANIFEST_"]

@@ -4,10 +4,10 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use wavestep_testkit::{is_ci, tools};
+use wavestep_testkit::{root, tools};
 
 use crate::install;
-use crate::shell::{self, cargo};
+use crate::shell::{self, NPM, cargo};
 
 pub fn run() -> Result<()> {
     crate::codegen::check()?;
@@ -17,14 +17,17 @@ pub fn run() -> Result<()> {
     let built = shell::run(&mut cargo("test --workspace --locked --no-run"));
     let missing = installing.join().unwrap_or_else(|_| vec!["the installer panicked".into()]);
     built?;
-    ensure!(
-        missing.is_empty() || !is_ci(),
-        "CI skips nothing, and these could not be installed:\n  {}",
-        missing.join("\n  ")
-    );
+    for tool in tools::ALL {
+        ensure!(
+            tool.find().is_some() || !tool.is_required(),
+            "CI must have {}, and these could not be installed:\n  {}",
+            tool.name,
+            missing.join("\n  ")
+        );
+    }
 
     let mut failed = Vec::new();
-    for (name, mut check) in checks() {
+    for (name, mut check) in checks()? {
         let start = Instant::now();
         let result = shell::run(&mut check);
         eprintln!("{name}: {} in {:.0?}", if result.is_ok() { "passed" } else { "FAILED" }, start.elapsed());
@@ -40,14 +43,23 @@ pub fn run() -> Result<()> {
     Ok(())
 }
 
-fn checks() -> Vec<(&'static str, Command)> {
-    let scripts =
-        tools::NODE_MODULES.find().map(|_| ("tsc and ESLint", shell::command("npm", ["run", "check"])));
-    let rust = [
+fn checks() -> Result<Vec<(&'static str, Command)>> {
+    let mut checks = vec![
         ("rustfmt", cargo("fmt --all --check")),
         ("tests", cargo("test --workspace --locked --no-fail-fast")),
         ("no features", cargo("clippy --package wavestep --locked --no-default-features -- --deny warnings")),
         ("clippy", cargo("clippy --workspace --locked --all-targets -- --deny warnings")),
     ];
-    rust.into_iter().chain(scripts).collect()
+    if tools::NODE_MODULES.find().is_some() {
+        checks.push(("tsc and ESLint", shell::command(NPM, ["run", "check"])));
+    }
+    if let Some(actionlint) = tools::ACTIONLINT.find() {
+        // Left to find the workflows itself, it fails in a copy that is not a Git repository.
+        let mut workflows = Vec::new();
+        for entry in std::fs::read_dir(root().join(".github/workflows"))? {
+            workflows.push(entry?.path());
+        }
+        checks.push(("actionlint", shell::command(actionlint, workflows)));
+    }
+    Ok(checks)
 }

@@ -16,15 +16,15 @@ tools! {
     XAUTH: "xauth", Debian(&["xauth"]), "xauth";
     TMUX: "tmux", Debian(&["tmux"]), "tmux";
     CHROMIUM: "chromium", Debian(&["chromium"]), "chromium";
-    NODE: "node", Debian(&["nodejs"]), "node";
-    NPM: "npm", Debian(&["npm"]), "npm";
+    NODE: "node", AnySystem(&["nodejs"]), "node";
+    NPM: "npm", AnySystem(&["npm"]), "npm";
     NODE_MODULES: "node_modules", Npm, "playwright-core";
     CODE_SERVER: "code-server", Conda(&["code-server=4.114"]), "bin/code-server";
     LUA: "lua5.4", Debian(&["lua5.4"]), "lua5.4";
     ANTLR: "antlr4", Debian(&["antlr4", "libantlr4-runtime-java"]), "antlr4";
     LCOV: "lcov", Debian(&["lcov"]), "genhtml";
     LUAJIT: "luajit", Debian(&["luajit"]), "luajit";
-    JDK: "jdk", Debian(&["default-jdk-headless"]), "javac";
+    JDK: "jdk", AnySystem(&["default-jdk-headless"]), "javac";
     JDK_8: "jdk8", Conda(&["openjdk=8"]), "bin/javac";
     JDK_25: "jdk25", Conda(&["openjdk=25"]), "bin/javac";
     JDK_SOURCES: "jdk-sources", Debian(&["openjdk-17-source"]), "/usr/lib/jvm/openjdk-17/lib/src.zip";
@@ -42,4 +42,17 @@ tools! {
     COMMONS_LANG: "commons-lang", Debian(&["libcommons-lang3-java"]), "/usr/share/java/commons-lang3.jar";
     SCALA: "scala", Debian(&["scala"]), "scalac";
     KOTLIN: "kotlin", Debian(&["kotlin"]), "kotlinc";
+    ACTIONLINT: "actionlint", Conda(&["actionlint=1.7"]), "bin/actionlint";
 }
+
+/// For `cargo xtask cross-check`. It takes 2 GB and no test needs it, so it is not in [`ALL`].
+/// A standard library works only with the compiler of its own version.
+pub const CROSS_RUST: Tool = Tool {
+    name: "cross-rust",
+    source: Conda(&[
+        "rust=1.96.0",
+        "rust-std-x86_64-pc-windows-msvc=1.96.0",
+        "rust-std-aarch64-apple-darwin=1.96.0",
+    ]),
+    marker: "bin/cargo-clippy",
+};
