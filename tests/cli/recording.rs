@@ -1,9 +1,12 @@
 //! `record` and `info`, and what is left when things go wrong.
 
 use std::process::Stdio;
+#[cfg(unix)]
 use std::time::Duration;
 
-use crate::support::{BINARY, Folder, Ran, wait_until};
+#[cfg(unix)]
+use crate::support::{BINARY, Ran};
+use crate::support::{Folder, wait_until};
 
 const ENDLESS: &str = "number seed = 1\nwhile (true) { seed = seed * 16807 % 2147483647 }";
 

@@ -130,14 +130,20 @@ fn recordings(launch: &Launch) -> Vec<(String, i32)> {
         .collect()
 }
 
-#[cfg(unix)]
 #[test]
 fn each_jvm_that_runs_the_project_has_its_own_recording() {
     let classes = jdk!().compile(&["-g"], &[program("Endings.java")]);
-    let script = r#""$0" -version; "$0" -cp "$1" Endings exit; "$0" -cp "$1" Endings halt; exit 5"#;
-    let launch =
-        command(&[&"sh", &"-c", &script, &wavestep_java_common::jdk::tool("java").unwrap(), &classes.path()]);
-    assert_eq!(recordings(&launch), [("\"exit\"".into(), 5), ("\"halt\"".into(), 8)]);
+    if cfg!(unix) {
+        let script = r#""$0" -version; "$0" -cp "$1" Endings exit; "$0" -cp "$1" Endings halt; exit 5"#;
+        let launch = command(&[
+            &"sh",
+            &"-c",
+            &script,
+            &wavestep_java_common::jdk::tool("java").unwrap(),
+            &classes.path(),
+        ]);
+        assert_eq!(recordings(&launch), [("\"exit\"".into(), 5), ("\"halt\"".into(), 8)]);
+    }
     let parent = jdk!().launch(classes.path(), &["Endings", "child", classes.path().to_str().unwrap()]);
     assert_eq!(recordings(&parent), [("\"child\"".into(), 0), ("\"halt\"".into(), 8)]);
 }
