@@ -11,11 +11,25 @@ use self::shell::Shell;
 use crate::support::blocks;
 
 /// Each has a test of its own, since it needs some tool.
-const WITH_TOOLS: &[&str] = &["docs/java.md", "docs/live-java.md", "docs/dart.md", "docs/import.md"];
+const WITH_TOOLS: &[&str] = &[
+    "docs/java.md",
+    "docs/live-java.md",
+    "docs/dart.md",
+    "docs/import.md",
+    "docs/guides/java.md",
+    "docs/guides/dart.md",
+    "docs/guides/language-author.md",
+];
 
 fn pages() -> Vec<String> {
-    let names = std::fs::read_dir(root().join("docs")).unwrap().map(|page| page.unwrap().file_name());
-    names.map(|name| format!("docs/{}", name.display())).filter(|page| page.ends_with(".md")).collect()
+    let mut pages = Vec::new();
+    for folder in ["docs", "docs/guides"] {
+        for file in std::fs::read_dir(root().join(folder)).unwrap() {
+            pages.push(format!("{folder}/{}", file.unwrap().file_name().display()));
+        }
+    }
+    pages.retain(|page| page.ends_with(".md"));
+    pages
 }
 
 fn build_java(shell: &mut Shell) {
@@ -55,6 +69,12 @@ fn the_readme_and_java() {
 }
 
 #[test]
+fn the_java_guide() {
+    need!(JDK);
+    Shell::new().follow("docs/guides/java.md");
+}
+
+#[test]
 fn a_live_jvm() {
     need!(JDK);
     let mut shell = Shell::new();
@@ -68,6 +88,7 @@ fn dart_and_other_adapters() {
     let (dart, debugpy) = (tools::DART.folder(), tools::DEBUGPY.folder());
     shell.run(&format!("export PATH='{}/bin':\"$PATH\" PYTHONPATH='{}'", dart.display(), debugpy.display()));
     shell.follow("docs/dart.md");
+    shell.follow("docs/guides/dart.md");
 }
 
 #[test]
@@ -76,4 +97,5 @@ fn importing() {
     shell.folder.copy_in("hosts");
     shell.folder.write("events.jsonl", blocks("docs/import.md", "jsonl").remove(0));
     shell.follow("docs/import.md");
+    shell.follow("docs/guides/language-author.md");
 }

@@ -121,9 +121,18 @@ impl Shell {
             typed.iter().map(|line| format!("{}\n", &line[PROMPT.len()..])).collect::<String>(),
         );
         let ran = Ran::of(&mut self.bash(&format!("exec 2>&1 <typed; {line}")));
-        assert!(ran.out.lines().map(str::trim_end).eq(shown), "`{line}` now shows\n{}", ran.out);
+        let printed: Vec<&str> = ran.out.lines().map(str::trim_end).collect();
+        let lines_fit = shown.iter().zip(&printed).all(|(shown, printed)| fits(shown, printed));
+        assert!(lines_fit && shown.len() == printed.len(), "`{line}` now shows\n{}", ran.out);
         self.typed.insert(line.into());
     }
+}
+
+/// Whether a transcript's line matches a printed one. A `…` stands for any text, such as a time or a size.
+fn fits(shown: &str, printed: &str) -> bool {
+    let Some((start, rest)) = shown.split_once('…') else { return shown == printed };
+    let Some(printed) = printed.strip_prefix(start) else { return false };
+    (0..=printed.len()).filter_map(|skipped| printed.get(skipped..)).any(|tail| fits(rest, tail))
 }
 
 fn is_run(line: &str) -> bool {

@@ -1,0 +1,3 @@
+trigger WonDeals on Opportunity (after update) {
+    Revenue.addWon(Trigger.new);
+}
