@@ -4,7 +4,7 @@ use serde_json::json;
 use wavestep_testkit::need;
 
 use crate::page::Served;
-use crate::support::{Folder, Prompt, linger, wait_until};
+use crate::support::{Folder, Prompt, Ran, linger, wait_until};
 
 const STOP: &str = "break Effects.java:14 if round == 3";
 
@@ -157,4 +157,65 @@ fn find_on_a_live_jvm_goes_no_further_than_its_match() {
     let mut prompt = Prompt::open(&folder, &["--live", "--", "java", "Effects", "inherited"]);
     assert_eq!(prompt.go("find round == 2")["vars"]["round"], "2");
     assert_log(&folder, "01", "find");
+}
+
+/// The program itself says at which round each condition first holds, and writes that many bytes before it.
+#[test]
+fn a_condition_stops_at_the_round_at_which_java_finds_it_true() {
+    need!(JDK);
+    let mut seed = 13_u32;
+    let mut pick = |choices: &[&'static str]| {
+        seed = seed.wrapping_mul(1_103_515_245).wrapping_add(12_345);
+        choices[(seed >> 16) as usize % choices.len()]
+    };
+    let conditions: Vec<String> = (0..24)
+        .map(|index| {
+            let [first, second] = [(); 2].map(|()| {
+                let left = pick(&[
+                    "down % 7",
+                    "wrapping * 3",
+                    "big - round",
+                    "round % 5",
+                    "total",
+                    "cell[0] % 3",
+                    "-down",
+                ]);
+                format!("{left} {} {}", pick(&["==", "!=", "<", ">="]), pick(&["0", "2", "-3", "down"]))
+            });
+            let shape = pick(&["A && B", "(A || B)", "!(A && B)", "odd && A", "!odd && (A || B)"]);
+            format!("round >= {} && {}", index * 3000, shape.replace('A', &first).replace('B', &second))
+        })
+        .collect();
+    let checks = conditions
+        .iter()
+        .enumerate()
+        .map(|(index, condition)| format!("if (first[{index}] < 0 && {condition}) first[{index}] = round; "));
+    let source = format!(
+        "class Rounds {{ static int total; public static void main(String[] a) throws Exception {{
+            java.io.OutputStream log = new java.io.FileOutputStream(\"log\"); int[] cell = {{0}}, first = new int[24];
+            java.util.Arrays.fill(first, -1);
+            for (int round = 0; round < 75000; round++) {{
+                int down = 40000 - round, wrapping = round * 77777; long big = 5000000000L * (round % 3 - 1);
+                boolean odd = round % 2 == 1; total = round % 11 - 5; cell[0] = round;
+                log.write(0);
+                if (a.length > 0) {{ {} }}
+            }}
+            System.out.println(java.util.Arrays.toString(first)); }} }}",
+        checks.collect::<String>()
+    );
+    let folder = Folder::with("Rounds.java", source);
+    folder.javac("Rounds.java");
+    let firsts: Vec<i64> =
+        serde_json::from_str(&Ran::of(&mut folder.program("java", &["Rounds", "tell"])).out).unwrap();
+    let mut expected: Vec<(i64, &String)> =
+        firsts.into_iter().zip(&conditions).filter(|(round, _)| *round > 0).collect();
+    expected.sort();
+    expected.dedup_by_key(|(round, _)| *round);
+    assert!(expected.len() >= 12, "{expected:?}");
+    let mut prompt = Prompt::open(&folder, &["--", "java", "Rounds"]);
+    for (round, condition) in expected {
+        let stop = prompt.go(&format!("tbreak 7 if {condition}\ncontinue"));
+        assert_eq!(stop["vars"]["round"], round.to_string(), "{condition}");
+        assert_eq!(folder.path("log").metadata().unwrap().len(), round as u64, "{condition}");
+    }
 }

@@ -41,7 +41,7 @@ impl<'a> Utf16Text<'a> {
                 if left == 0 || (size > 1 && units > left) {
                     break;
                 }
-                offset = offset + run.len();
+                offset += run.len();
                 left = left.saturating_sub(units);
             }
         }

@@ -10,7 +10,7 @@ use wavestep_trace::{Notable, Replay};
 
 use crate::error::{Result, refuse};
 use crate::timeline::Timeline;
-use crate::{Binding, Cause, Location, Plan};
+use crate::{Binding, Cause, Location, Plan, Precondition};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub struct BreakpointId(pub u32);
@@ -179,6 +179,11 @@ impl Breakpoint {
     pub(crate) fn add_to(&self, plan: &mut Plan, replay: &Replay, thread: wavestep_model::ThreadId) {
         if let Some(binding) = self.bound() {
             plan.sites.extend(&binding.sites);
+            for &site in &binding.sites {
+                let at_site = |condition: &Expression| condition.precondition_at(site, replay.catalog());
+                plan.preconditions
+                    .push((site, self.condition.as_ref().map_or(Precondition::Anything, at_site)));
+            }
             plan.functions.extend(&binding.functions);
         }
         match &self.request.trigger {

@@ -6,7 +6,7 @@ use wavestep_model::{Catalog, Event, FunctionId, Moment, SiteId, Step, ThreadId}
 use wavestep_trace::Replay;
 
 use crate::error::Result;
-use crate::{Location, Plan};
+use crate::{Location, Plan, Precondition};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Motion {
@@ -138,7 +138,8 @@ impl Goal {
             },
             Self::Leave(frame) => Plan { leave: Some(*frame), ..plan },
             Self::Sites(_, sites, location) => {
-                Plan { sites: sites.clone(), locations: vec![location.clone()], ..plan }
+                let preconditions = sites.iter().map(|&site| (site, Precondition::Anything)).collect();
+                Plan { sites: sites.clone(), preconditions, locations: vec![location.clone()], ..plan }
             }
         }
     }

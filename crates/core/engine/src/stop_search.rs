@@ -24,6 +24,8 @@ pub(crate) struct StopSearch<'a> {
     has_run: bool,
     /// A pause does not stop before this moment.
     earliest_pause: Moment,
+    /// The target has found no breakpoint on a line between the cursor and this moment.
+    sites_passed_until: Moment,
 }
 
 /// An event at which the cursor may stop.
@@ -57,6 +59,7 @@ impl<'a> StopSearch<'a> {
             origin,
             has_run: false,
             earliest_pause: Moment(0),
+            sites_passed_until: Moment(0),
         }
     }
 
@@ -146,6 +149,9 @@ impl<'a> StopSearch<'a> {
         self.has_run = true;
         let before = self.session.timeline.replay.trace().end();
         let resumed = self.session.timeline.extend(&self.plan())?;
+        if self.session.timeline.target.as_ref().is_some_and(|target| target.passed_all_sites()) {
+            self.sites_passed_until = self.session.trace().end();
+        }
         self.session.locate_breakpoints();
         if let Goal::Sites(_, sites, location) = &mut self.goal {
             let located = self.session.timeline.locate(location)?;
@@ -287,7 +293,9 @@ impl<'a> StopSearch<'a> {
         for breakpoint in
             self.session.breakpoints.iter().filter(|breakpoint| breakpoint.enabled && self.is_interruptible)
         {
-            if breakpoint.may_be_met_in(chunk, replay)? {
+            let is_passed = matches!(breakpoint.request.trigger, Trigger::At(_))
+                && replay.trace().chunk(chunk).end <= self.sites_passed_until;
+            if !is_passed && breakpoint.may_be_met_in(chunk, replay)? {
                 return Ok(true);
             }
         }

@@ -5,7 +5,7 @@
 //! that stops too often is merely slower, and one that runs past leaves the cursor behind the live end.
 //! A target may run past only as far as nothing outside the program can tell.
 
-pub use wavestep_expressions::ThreadDepth;
+pub use wavestep_expressions::{Precondition, Scalar, ThreadDepth};
 use wavestep_model::{Diagnostic, Ending, FunctionId, ObjectId, SiteId, Step, Value, VariableId};
 use wavestep_trace::Recorder;
 
@@ -27,6 +27,12 @@ pub trait Target {
     /// until the next resume, and records all that it has done.
     fn hold(&mut self) -> Result<(), TargetError> {
         Ok(())
+    }
+
+    /// Whether it is sure that no step of its latest resume met a site or a function of the plan, with the site's
+    /// precondition. The engine then does not look for a breakpoint among those steps.
+    fn passed_all_sites(&self) -> bool {
+        false
     }
 
     /// Whether it declares code as the program loads it. A breakpoint that cannot bind yet then waits.
@@ -71,6 +77,8 @@ pub const SLICE: std::time::Duration = std::time::Duration::from_millis(50);
 pub struct Plan {
     /// At a step at any of these, which are sorted.
     pub sites: Vec<SiteId>,
+    /// For each of `sites`, once for each reason to stop there: what must hold for that to be a stop.
+    pub preconditions: Vec<(SiteId, Precondition)>,
     /// At the first step of each call of these.
     pub functions: Vec<FunctionId>,
     /// At this thread's next step with at most this many frames.

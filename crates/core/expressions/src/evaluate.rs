@@ -355,7 +355,11 @@ impl VisibleName {
     }
 }
 
-fn binding(name: &VisibleName, (function, scope): LexicalContext, catalog: &Catalog) -> NameBinding {
+pub(crate) fn binding(
+    name: &VisibleName,
+    (function, scope): LexicalContext,
+    catalog: &Catalog,
+) -> NameBinding {
     let in_chain =
         |among: &[VariableId]| catalog.chain(scope).map(|link| link.variable).find(|id| among.contains(id));
     let own: Vec<VariableId> =

@@ -118,6 +118,8 @@ impl Connection {
         loader_chain: &str,
         mut recorder: Option<&mut Recorder>,
     ) -> Vec<u8> {
+        // The class may have a breakpoint's line.
+        self.translator.site_filter.give_up();
         let Some(loading) = &mut self.loading else { return Vec::new() };
         let loaded = loading.load(class, url, loader_chain, &mut self.translator.symbols);
         if let Some(recorder) = &mut recorder {

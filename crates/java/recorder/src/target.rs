@@ -25,7 +25,7 @@ use wavestep_trace::{Header, Recorder};
 
 use crate::channel::Channel;
 use crate::connection::{Activity, Connection, Settings};
-use crate::hold::StopMarks;
+use crate::hold::{SiteFilter, StopMarks};
 use crate::nothing_recorded::EndedCommand;
 use crate::options::Options;
 use crate::{agent, environment, wire};
@@ -52,8 +52,7 @@ pub struct JvmTarget {
     settings: Settings,
     launch: Launch,
     program: PathBuf,
-    /// The latest plan and its marks, which are worked out again only when it or the symbols change.
-    marked: (Plan, usize, StopMarks),
+    followed: Option<FollowedPlan>,
     has_agent: bool,
     /// The agents make their files here.
     folder: PathBuf,
@@ -63,6 +62,14 @@ pub struct JvmTarget {
     next_search: Instant,
     /// Last, so that it goes once the process and the mappings have.
     _scratch: TempDir,
+}
+
+/// The latest plan. What follows from it is worked out again only when it changes, or more classes load.
+struct FollowedPlan {
+    plan: Plan,
+    /// How many sites had been declared.
+    sites: usize,
+    marks: StopMarks,
 }
 
 struct Jvm {
@@ -117,7 +124,7 @@ impl JvmTarget {
             settings,
             launch: launch.clone(),
             program: invocation.program,
-            marked: Default::default(),
+            followed: None,
             has_agent: false,
             folder,
             opened: FxHashSet::default(),
@@ -188,15 +195,22 @@ impl JvmTarget {
     fn follow(&mut self, plan: &Plan) {
         let Some(first) = Self::first(&mut self.jvms) else { return };
         let symbols = &first.translator.symbols;
-        if (plan, symbols.assignments.len()) != (&self.marked.0, self.marked.1) || self.marked.2.anywhere == 0
-        {
-            self.marked = (plan.clone(), symbols.assignments.len(), StopMarks::of(plan, symbols));
-        }
+        let sites = symbols.site_functions.len();
+        let followed = match self.followed.take() {
+            Some(followed) if followed.plan == *plan && followed.sites == sites => followed,
+            _ => {
+                let marks = StopMarks::of(plan, symbols);
+                first.translator.site_filter = SiteFilter::new(plan, symbols);
+                FollowedPlan { plan: plan.clone(), sites, marks }
+            }
+        };
         if StopMarks::is_near(plan, self.recorder.steps()) {
             first.channel.mark_everything();
         } else {
-            first.channel.mark(&self.marked.2);
+            first.channel.mark(&followed.marks);
         }
+        self.followed = Some(followed);
+        first.translator.site_filter.start();
         first.release();
     }
 
@@ -310,9 +324,15 @@ impl Target for JvmTarget {
         true
     }
 
+    fn passed_all_sites(&self) -> bool {
+        let first = self.jvms.iter().find(|jvm| matches!(jvm.destination, Destination::First));
+        first.is_some_and(|first| first.connection.translator.site_filter.is_clear())
+    }
+
     fn hold(&mut self) -> Result<(), TargetError> {
         if let Some(first) = Self::first(&mut self.jvms) {
             first.channel.mark_everything();
+            first.translator.site_filter.give_up();
             // A thread that has just passed its hook has published its steps by then.
             std::thread::sleep(LONGEST_REST);
         }
@@ -332,7 +352,8 @@ impl Target for JvmTarget {
                 return Err(lost(unwritable(&self.folder, &cause)));
             }
             let activity = self.work()?;
-            if activity == Activity::Idle {
+            // Looking at the process takes a system call, which would delay the answer to the next question.
+            if activity == Activity::Idle && self.last_answer.elapsed() >= QUESTION_BURST {
                 self.take_output();
                 self.close_halted();
                 if let Some(code) = self.process.status().map_err(lost)? {
@@ -349,7 +370,9 @@ impl Target for JvmTarget {
                 if StopMarks::is_near(plan, self.recorder.steps()) {
                     first.channel.mark_everything();
                 }
-                if first.is_held {
+                if first.translator.site_filter.is_clear() {
+                    first.release();
+                } else if first.is_held {
                     self.last_answer = Instant::now();
                     return Ok(Resumed::Running);
                 }
@@ -357,7 +380,8 @@ impl Target for JvmTarget {
             let is_served = self.serve_input();
             let has_news = self.settings.debugging
                 && activity == Activity::Idle
-                && self.recorder.moment() != first_moment;
+                && self.recorder.moment() != first_moment
+                && !self.passed_all_sites();
             if started.elapsed() >= SLICE || has_news || (!is_served && activity == Activity::Idle) {
                 if activity < Activity::Streamed(SMALLEST_BUSY_BATCH) && self.recorder.steps() > 0 {
                     self.jvms

@@ -168,6 +168,17 @@ impl Recorder {
         Some(frame)
     }
 
+    /// What a global, or a variable of the innermost frame, holds now. Any text in it is of no use to the caller.
+    #[inline]
+    pub fn value_of(&self, variable: VariableId) -> Option<&wavestep_model::ValueOf<impl Sized>> {
+        let slot = self.catalog.slot(variable);
+        let cell = match self.catalog[variable].owner {
+            Owner::Global(_) => self.stacks.globals.get(slot),
+            Owner::Local(_) => self.stacks.current.cells.get(self.locals_base + slot),
+        };
+        cell.map(|cell| &cell.value)
+    }
+
     /// Tells the innermost frame of its latest step.
     #[inline(always)]
     pub(super) fn settle(&mut self) {

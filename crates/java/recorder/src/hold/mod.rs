@@ -8,7 +8,9 @@
 mod callees;
 mod harmless;
 mod marks;
+mod site_filter;
 
 pub use callees::{Callee, Callees, ClassMethods, Lambda, Method, verdict};
 pub use harmless::is_harmless;
 pub use marks::StopMarks;
+pub use site_filter::SiteFilter;

@@ -7,15 +7,30 @@ use wavestep_trace::Recorder;
 use super::threads::FastPathFrames;
 use super::{Translator, primitive};
 use crate::channel::Words;
+use crate::hold::SiteFilter;
 use crate::symbols::{FieldStorage, Symbols};
 use crate::wire::*;
 
 impl Translator {
-    #[inline(never)]
     pub(super) fn run_fast_path(&mut self, words: &mut Words, recorder: &mut Recorder) {
+        if self.site_filter.is_clear() {
+            self.run_fast_path_with::<true>(words, recorder);
+        } else {
+            self.run_fast_path_with::<false>(words, recorder);
+        }
+    }
+
+    /// It is compiled twice, so that a plain recording does not pay for the filter.
+    #[inline(never)]
+    fn run_fast_path_with<const FILTERS: bool>(&mut self, words: &mut Words, recorder: &mut Recorder) {
         let Some(frames) = self.threads.fast_path_frames() else { return };
-        let mut fast_path =
-            FastPath { recorder, symbols: &mut self.symbols, target: &mut self.objects.target, frames };
+        let mut fast_path = FastPath::<FILTERS> {
+            recorder,
+            site_filter: &mut self.site_filter,
+            symbols: &mut self.symbols,
+            target: &mut self.objects.target,
+            frames,
+        };
         let mut done = words.clone();
         while let Some(rest) = fast_path.message(done.clone()) {
             done = rest;
@@ -24,15 +39,16 @@ impl Translator {
     }
 }
 
-struct FastPath<'a> {
+struct FastPath<'a, const FILTERS: bool> {
     recorder: &'a mut Recorder,
+    site_filter: &'a mut SiteFilter,
     symbols: &'a mut Symbols,
     target: &'a mut ObjectId,
     frames: FastPathFrames<'a>,
 }
 
 /// Each method translates one message, or else does nothing and returns none.
-impl FastPath<'_> {
+impl<const FILTERS: bool> FastPath<'_, FILTERS> {
     /// Returns the words after it.
     #[inline(always)]
     fn message<'w>(&mut self, mut words: Words<'w>) -> Option<Words<'w>> {
@@ -66,8 +82,16 @@ impl FastPath<'_> {
     #[inline(always)]
     fn step(&mut self, site: SiteId) -> Option<()> {
         require(*self.symbols.site_functions.get(site.index())? == self.frames.function())?;
-        self.recorder.step(site);
+        self.record_step(site);
         Some(())
+    }
+
+    #[inline(always)]
+    fn record_step(&mut self, site: SiteId) {
+        self.recorder.step(site);
+        if FILTERS {
+            self.site_filter.stepped(site, self.recorder);
+        }
     }
 
     #[inline(always)]
@@ -85,14 +109,14 @@ impl FastPath<'_> {
 
     #[inline(always)]
     fn write(&mut self, assignment: u32, value: Datum) -> Option<()> {
-        let assignment = self.symbols.assignments.get(assignment as usize)?;
+        let assignment = *self.symbols.assignments.get(assignment as usize)?;
         require(assignment.function == self.frames.function())?;
         if let Some(site) = assignment.merged_steps.before {
-            self.recorder.step(site);
+            self.record_step(site);
         }
         self.recorder.write(assignment.variable, value);
         if let Some(site) = assignment.merged_steps.after {
-            self.recorder.step(site);
+            self.record_step(site);
         }
         Some(())
     }

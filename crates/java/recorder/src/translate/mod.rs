@@ -18,6 +18,7 @@ use self::prelude::Prelude;
 use self::spans::Spans;
 use self::threads::Threads;
 use crate::channel::Words;
+use crate::hold::SiteFilter;
 use crate::layouts::Layout;
 use crate::symbols::{Assignment, FieldStorage, Symbols};
 use crate::wire::*;
@@ -39,6 +40,7 @@ pub enum Interruption {
 
 pub struct Translator {
     pub symbols: Symbols,
+    pub site_filter: SiteFilter,
     threads: Threads,
     objects: Objects,
     spans: Spans,
@@ -74,6 +76,7 @@ impl Translator {
     pub fn new(capturing: bool) -> Self {
         Self {
             symbols: Symbols::default(),
+            site_filter: SiteFilter::default(),
             threads: Threads::default(),
             objects: Objects::default(),
             spans: Spans::default(),
@@ -209,7 +212,10 @@ impl Translator {
                     recorder.set(self.objects.target, cell as usize, value);
                 }
             }
-            (UNCAUGHT, Some(recorder)) => self.uncaught(value, recorder),
+            (UNCAUGHT, Some(recorder)) => {
+                self.site_filter.give_up();
+                self.uncaught(value, recorder)
+            }
             (_, Some(recorder)) => self.objects.edit(action, operand as usize, value, recorder)?,
         }
         Some(())
@@ -279,7 +285,12 @@ impl Translator {
     fn step(&mut self, site: SiteId, recorder: Option<&mut Recorder>) {
         self.threads.is_unwinding = false;
         match recorder {
-            Some(recorder) => recorder.step(site),
+            Some(recorder) => {
+                recorder.step(site);
+                if self.site_filter.is_clear() {
+                    self.site_filter.stepped(site, recorder);
+                }
+            }
             None => self.prelude.step(site),
         }
     }

@@ -135,7 +135,7 @@ impl<'a> JsonTokens<'a> {
 
     fn token(&mut self, kind: JsonTokenKind, length: usize) -> JsonToken {
         let token = JsonToken { kind, text: self.rest()[..length].into(), offset: self.offset };
-        self.offset = self.offset + length;
+        self.offset += length;
         self.last = Some(kind);
         token
     }
@@ -171,12 +171,12 @@ impl<'a> JsonTokens<'a> {
         }
         self.digits("expected digit (0-9) to follow minus sign, for valid numeric value")?;
         if self.rest().starts_with('.') {
-            self.offset = self.offset + 1;
+            self.offset += 1;
             kind = JsonTokenKind::Fraction;
             self.digits("Decimal point not followed by a digit")?;
         }
         if let Some(exponent) = self.rest().strip_prefix(['e', 'E']) {
-            self.offset = self.offset + 1 + usize::from(exponent.starts_with(['+', '-']));
+            self.offset += 1 + usize::from(exponent.starts_with(['+', '-']));
             kind = JsonTokenKind::Fraction;
             self.digits("Exponent indicator not followed by a digit")?;
         }
