@@ -7,6 +7,7 @@
 mod body;
 mod declare;
 pub mod known;
+mod missing;
 mod model;
 mod names;
 mod platform;
@@ -14,6 +15,7 @@ mod relations;
 pub mod schema;
 mod types;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use wavestep_apex_syntax::tree::{File, Span};
@@ -21,6 +23,7 @@ use wavestep_model::{Diagnostic, Dialect, FloatFormat, Severity, Source, SourceI
 use wavestep_vm::tree::Unit;
 
 pub use crate::body::snippet;
+pub use crate::missing::Missing;
 pub use crate::model::{
     Class, ClassKind, Field, Method, Model, Parameter, Role, Storage, Trigger, Visibility,
 };
@@ -58,6 +61,8 @@ pub struct Compiled {
     pub unit: Unit,
     /// A warning names something that wavestep does not support.
     pub diagnostics: Vec<Diagnostic>,
+    /// What each `unsupported` warning is about, by its index in `diagnostics`.
+    pub missing: HashMap<usize, Missing>,
 }
 
 /// The library's files come first. It fails only if there are more classes than the VM can number.
@@ -70,12 +75,22 @@ pub fn compile(files: &[&Parsed], schema: Schema, namespace: &str) -> Result<Com
         .zip(&bodies)
         .map(|(id, code)| body::function(&model, id, code, &mut diagnostics))
         .collect();
-    diagnostics.found.sort_by_key(|(source, found)| (*source, found.span.start));
-    diagnostics.found.dedup_by(|(a, first), (b, second)| {
-        (a, &first.span) == (b, &second.span) && first.message == second.message
+    diagnostics.found.sort_by_key(|found| (found.source, found.diagnostic.span.start));
+    diagnostics.found.dedup_by(|a, b| {
+        a.source == b.source
+            && a.diagnostic.span == b.diagnostic.span
+            && a.diagnostic.message == b.diagnostic.message
     });
-    for (source, error) in diagnostics.found.iter().filter(|(_, found)| found.severity == Severity::Error) {
-        model.errors.entry(*source).or_insert_with(|| does_not_compile(error));
+    let mut reported = Vec::new();
+    let mut missing = HashMap::new();
+    for found in diagnostics.found {
+        if found.diagnostic.severity == Severity::Error {
+            model.errors.entry(found.source).or_insert_with(|| does_not_compile(&found.diagnostic));
+        }
+        if let Some(what) = found.missing {
+            missing.insert(reported.len(), what);
+        }
+        reported.push(found.diagnostic);
     }
     for (id, function) in model.function_ids().zip(&mut functions) {
         if let Some(error) = model.errors.get(&function.source) {
@@ -90,7 +105,7 @@ pub fn compile(files: &[&Parsed], schema: Schema, namespace: &str) -> Result<Com
         sources: diagnostics.sources,
         functions,
     };
-    Ok(Compiled { model, unit, diagnostics: diagnostics.found.into_iter().map(|(_, found)| found).collect() })
+    Ok(Compiled { model, unit, diagnostics: reported, missing })
 }
 
 /// The classes and objects of these files, with no function checked or compiled.
@@ -134,23 +149,43 @@ fn refuse<T>(span: &Span, message: impl Into<String>) -> Checked<T> {
 #[derive(Default)]
 struct Diagnostics {
     sources: Vec<Arc<Source>>,
-    found: Vec<(SourceId, Diagnostic)>,
+    found: Vec<Finding>,
+}
+
+struct Finding {
+    source: SourceId,
+    diagnostic: Diagnostic,
+    /// What it says is missing, if that is what it is about.
+    missing: Option<Missing>,
 }
 
 impl Diagnostics {
-    fn add(&mut self, source: SourceId, severity: Severity, span: &Span, message: impl Into<String>) {
-        // What is typed in a debugger has no source.
-        let Some(text) = self.sources.get(source.index()) else { return };
-        self.found.push((source, Diagnostic { severity, ..Diagnostic::error(text, span.clone(), message) }));
+    /// None for what is typed in a debugger, which has no source.
+    fn at(&self, source: SourceId, span: &Span, message: String) -> Option<Diagnostic> {
+        let text = self.sources.get(source.index())?;
+        Some(Diagnostic::error(text, span.clone(), message))
+    }
+
+    fn syntax_error(&mut self, source: SourceId, error: &Diagnostic) {
+        self.found.push(Finding { source, diagnostic: error.clone(), missing: None });
     }
 
     fn error(&mut self, source: SourceId, span: &Span, message: impl Into<String>) {
-        self.add(source, Severity::Error, span, message);
+        if let Some(diagnostic) = self.at(source, span, message.into()) {
+            self.found.push(Finding { source, diagnostic, missing: None });
+        }
+    }
+
+    fn warning(&mut self, source: SourceId, span: &Span, message: String, missing: Option<Missing>) {
+        if let Some(mut diagnostic) = self.at(source, span, message) {
+            diagnostic.severity = Severity::Warning;
+            self.found.push(Finding { source, diagnostic, missing });
+        }
     }
 
     fn unavailable(&mut self, source: SourceId, span: &Span, unavailable: &Unavailable) {
         if let Unavailable::Unsupported(what) = unavailable {
-            self.add(source, Severity::Warning, span, format!("unsupported: {what}"));
+            self.warning(source, span, format!("unsupported: {what}"), Some(what.clone()));
         }
     }
 }

@@ -3,6 +3,7 @@
 use wavestep_apex_syntax::tree::TypeName;
 use wavestep_vm::ClassId;
 
+use crate::missing::Missing;
 use crate::{Checked, Diagnostics, Model, Type, TypeId, Unavailable, Visibility, known, platform, refuse};
 
 /// How deeply the type arguments in a name given at run time may nest.
@@ -66,7 +67,7 @@ impl Model {
         // After an unknown first name, the rest may be in a managed package.
         let is_qualified = path.len() > 1 && !self.names.contains_key(&first);
         let is_foreign = is_qualified || self.objects.contains(&first) || platform::has(&first);
-        is_foreign.then(|| Unavailable::Unsupported(format!("the type {}", path.join("."))))
+        is_foreign.then(|| Unavailable::Unsupported(Missing::Type(path.join("."))))
     }
 
     /// The classes whose statics and inner types its code may name bare: its own outer one, then its parents'.

@@ -3,6 +3,7 @@
 use wavestep_vm::{ClassId, Kind, Tag, Value};
 
 use crate::known::{self, NUMBERS};
+use crate::missing::Missing;
 use crate::schema::{ColumnKind, Object, ObjectPart};
 use crate::{ClassKind, Model, Type, TypeId, Unavailable};
 
@@ -154,7 +155,7 @@ impl Model {
 
     pub fn part_type(&self, object: &Object, part: ObjectPart) -> TypeId {
         let record = |name: &str| {
-            let unavailable = || self.unknown(Unavailable::Unsupported(format!("the type {name}")));
+            let unavailable = || self.unknown(Unavailable::Unsupported(Missing::Type(name.to_string())));
             self.record_class(name).map_or_else(unavailable, TypeId::from)
         };
         match part {
@@ -208,7 +209,8 @@ impl Model {
                     arguments.iter().map(|&each| self.format_type(each, object)).collect();
                 format!("{}<{}>", self[*class].full_name, arguments.join(","))
             }
-            Type::Unknown(Unavailable::Unsupported(what)) => what.trim_start_matches("the type ").into(),
+            Type::Unknown(Unavailable::Unsupported(Missing::Type(name))) => name.clone(),
+            Type::Unknown(Unavailable::Unsupported(what)) => what.to_string(),
             Type::Parameter(_) | Type::Unknown(Unavailable::Broken(_)) => object.into(),
         }
     }

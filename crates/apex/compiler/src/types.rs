@@ -6,6 +6,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 use wavestep_vm::ClassId;
 
+use crate::missing::Missing;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeId(pub u16);
 
@@ -32,8 +34,7 @@ pub enum Type {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Unavailable {
-    /// The name of what wavestep lacks.
-    Unsupported(String),
+    Unsupported(Missing),
     /// A class's syntax error.
     Broken(String),
 }
@@ -57,7 +58,9 @@ impl Default for Types {
 impl Types {
     pub fn intern(&self, wanted: Type) -> TypeId {
         let mut numbers = self.numbers.lock().unwrap_or_else(PoisonError::into_inner);
-        let full = || Type::Unknown(Unavailable::Unsupported(format!("more than {} types", u16::MAX)));
+        let full = || {
+            Type::Unknown(Unavailable::Unsupported(Missing::Feature(format!("more than {} types", u16::MAX))))
+        };
         let is_full = numbers.len() >= usize::from(u16::MAX) && !numbers.contains_key(&wanted);
         let next = numbers.len();
         *numbers.entry(if is_full { full() } else { wanted }).or_insert_with_key(|new| {

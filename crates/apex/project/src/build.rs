@@ -1,11 +1,12 @@
 //! Parses and compiles a project with the library.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use wavestep_apex_compiler::schema::Schema;
-use wavestep_apex_compiler::{Compiled, FileOrigin, Model, Parsed, Role};
+use wavestep_apex_compiler::{Compiled, FileOrigin, Missing, Model, Parsed, Role};
 use wavestep_engine::LaunchError;
 use wavestep_model::{Diagnostic, FunctionId, Source, SourceId};
 use wavestep_vm::Program;
@@ -17,6 +18,8 @@ pub struct Build {
     pub(crate) program: Program,
     /// Errors, and a warning for each use of something that wavestep lacks.
     pub diagnostics: Vec<Diagnostic>,
+    /// What each `unsupported` warning is about, by its index in `diagnostics`.
+    pub(crate) missing: HashMap<usize, Missing>,
     /// Those in the files and folders that the user named.
     pub tests: Vec<Test>,
 }
@@ -96,7 +99,7 @@ impl Build {
     fn compile(project: &Project, sources: Vec<(Source, FileOrigin)>) -> Result<Self, LaunchError> {
         let parsed = parse_with_library(&sources);
         let files = Vec::from_iter(&parsed);
-        let Compiled { model, unit, diagnostics } =
+        let Compiled { model, unit, diagnostics, missing } =
             wavestep_apex_compiler::compile(&files, crate::schema::load(project)?, &project.namespace)
                 .map_err(LaunchError::Unusable)?;
         let program =
@@ -105,7 +108,7 @@ impl Build {
         tests.retain(|test| {
             project.is_named(test.file.as_ref()) && project.stub_namespace(test.file.as_ref()).is_none()
         });
-        Ok(Self { model: Arc::new(model), program, diagnostics, tests })
+        Ok(Self { model: Arc::new(model), program, diagnostics, missing, tests })
     }
 }
 

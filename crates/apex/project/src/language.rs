@@ -118,15 +118,13 @@ impl Language for Apex {
         let encoding = launch.encoding.as_deref();
         let mut found = Vec::new();
         if !paths.iter().all(|path| is_script(path)) {
-            found = Build::new(&project, None, encoding)?.with_remedies().diagnostics;
-            found.retain(|diagnostic| project.is_named(diagnostic.source.name.as_ref()));
+            found = Build::new(&project, None, encoding)?.findings();
+            found.retain(|finding| project.is_named(finding.diagnostic.source.name.as_ref()));
         }
         for script in paths.iter().filter(|path| is_script(path)) {
-            found.extend(
-                Build::new(&project, Some(script), encoding)?
-                    .with_remedies()
-                    .diagnostics_in(&script.to_string_lossy()),
-            );
+            let mut findings = Build::new(&project, Some(script), encoding)?.findings();
+            findings.retain(|finding| finding.diagnostic.source.name == script.to_string_lossy());
+            found.extend(findings);
         }
         Ok(crate::missing::each_once(found))
     }

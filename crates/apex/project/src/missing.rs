@@ -2,23 +2,32 @@
 
 use std::collections::HashMap;
 
-use wavestep_apex_compiler::Model;
+use wavestep_apex_compiler::{Missing, Model};
 use wavestep_model::Diagnostic;
 
 use crate::Build;
 
-const MARK: &str = "unsupported: ";
-
 /// How many further uses of one thing are named.
 const MOST_USES_SHOWN: usize = 5;
 
+/// A diagnostic, as `check` reports it.
+pub(crate) struct Finding {
+    pub diagnostic: Diagnostic,
+    is_about_missing: bool,
+}
+
 impl Build {
-    pub(crate) fn with_remedies(mut self) -> Self {
-        for diagnostic in &mut self.diagnostics {
-            let what = diagnostic.message.strip_prefix(MARK);
-            diagnostic.help = what.map(|what| remedy(&self.model, what)).or(diagnostic.help.take());
+    /// Its diagnostics, with the remedy for each thing that is missing.
+    pub(crate) fn findings(self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for (index, mut diagnostic) in self.diagnostics.into_iter().enumerate() {
+            let missing = self.missing.get(&index);
+            if let Some(missing) = missing {
+                diagnostic.help = Some(remedy(&self.model, missing));
+            }
+            findings.push(Finding { diagnostic, is_about_missing: missing.is_some() });
         }
-        self
+        findings
     }
 }
 
@@ -34,24 +43,27 @@ fn folder_for(name: &str) -> String {
     }
 }
 
-fn remedy(model: &Model, what: &str) -> String {
-    let (kind, name) = what.strip_prefix("the ").and_then(|rest| rest.split_once(' ')).unwrap_or(("", what));
-    let name = name.trim_start_matches("new ").split('(').next().unwrap_or_default();
-    let path: Vec<&str> =
-        name.trim_start_matches("System.").trim_start_matches("Schema.").split('.').collect();
+fn remedy(model: &Model, missing: &Missing) -> String {
+    let whole_path = missing.path();
+    let is_in_system = whole_path.first() == Some(&"System");
+    let path = match &whole_path[..] {
+        ["System" | "Schema", rest @ ..] if !rest.is_empty() => rest,
+        path => path,
+    };
     // A member's class is given without its namespace.
     let class = |name: &str| {
         model.class_ids().map(|id| &model[id]).find(|class| class.name.eq_ignore_ascii_case(name))
     };
     let is_stub = |name: &str| class(name).is_some_and(|class| class.is_stand_in);
-    let is_unknown =
-        |name: &str| !name.contains(' ') && model.unavailable_at(&[name]).is_none() && class(name).is_none();
-    match (kind, &path[..]) {
-        ("field", &[object, field]) if let Some((stem, "c" | "r")) = field.rsplit_once("__") => {
+    let is_unknown = |name: &str| model.unavailable_at(&[name]).is_none() && class(name).is_none();
+    match (missing, path) {
+        (Missing::Field { .. }, &[object, field])
+            if let Some((stem, "c" | "r")) = field.rsplit_once("__") =>
+        {
             let folder = folder_for(if object.matches("__").count() > 1 { object } else { field });
             format!("add {folder}/{object}/fields/{stem}__c.field-meta.xml, or {}", describing(object))
         }
-        ("field" | "relationship", &[object, _]) => describing(object),
+        (Missing::Field { .. } | Missing::Relationship { .. }, &[object, _]) => describing(object),
         (_, &[object, ..]) if object.contains("__") => {
             format!(
                 "add {}/{object}/{object}.object-meta.xml and its fields, or {}",
@@ -68,22 +80,22 @@ fn remedy(model: &Model, what: &str) -> String {
         (_, &[first, second, ..]) if is_stub(first) || (is_unknown(first) && is_stub(second)) => {
             "add it to its stub".into()
         }
-        (_, &[first, class, ..]) if !name.starts_with("System.") && is_unknown(first) => {
+        (_, &[first, class, ..]) if !is_in_system && is_unknown(first) => {
             format!(
                 "if {first} is a managed package, add the global class {class} as stubs/{first}/{class}.cls"
             )
         }
-        ("type", &[only]) => format!("if it is an object, {}", describing(only)),
+        (Missing::Type(_), &[only]) => format!("if it is an object, {}", describing(only)),
         _ => "wavestep lacks this part of the platform; only a run that reaches it fails".into(),
     }
 }
 
-/// Each missing thing keeps its first use, which names the others.
-pub fn each_once(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+/// Each missing thing keeps the warning at its first use, which names the others.
+pub(crate) fn each_once(findings: Vec<Finding>) -> Vec<Diagnostic> {
     let mut kept = Vec::<Diagnostic>::new();
     let mut firsts = HashMap::new();
-    for diagnostic in diagnostics {
-        if diagnostic.message.starts_with(MARK) {
+    for Finding { diagnostic, is_about_missing } in findings {
+        if is_about_missing {
             let (first, uses) = firsts.entry(diagnostic.message.to_lowercase()).or_insert((kept.len(), 0));
             *uses += 1;
             if *uses > 1 {

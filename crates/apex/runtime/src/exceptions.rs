@@ -46,7 +46,7 @@ pub fn unsupported(what: &str) -> Fault {
 /// The failure for a use of a type that is unknown.
 pub fn unavailable_error(unavailable: &Unavailable) -> Fault {
     match unavailable {
-        Unavailable::Unsupported(what) => unsupported(what),
+        Unavailable::Unsupported(what) => unsupported(&what.to_string()),
         Unavailable::Broken(error) => Fault::of_class(known::BROKEN, error),
     }
 }

@@ -9,6 +9,7 @@ use super::lvalues::{Access, exactly};
 use super::members::Subject;
 use super::overloads::Candidate;
 use super::{Checker, Typed, at};
+use crate::missing::Missing;
 use crate::{Checked, ClassKind, TypeId, known, refuse};
 
 impl Checker<'_> {
@@ -192,7 +193,12 @@ impl Checker<'_> {
         let is_complete =
             [known::OBJECT, known::LIST, known::SET, known::MAP].contains(&model.class_of(owner));
         if (class.is_library || class.is_stand_in) && !is_complete && !model[self.class].is_library {
-            return Ok(self.unsupported(format!("{}.{}({listed})", class.name, name.text), &name.span));
+            let missing = Missing::Method {
+                class: class.name.to_string(),
+                name: name.text.to_string(),
+                arguments: listed,
+            };
+            return Ok(self.unsupported(missing, &name.span));
         }
         let (name, span, owner) = (&name.text, &name.span, self.name_of(owner));
         refuse(
@@ -217,7 +223,12 @@ impl Checker<'_> {
             let class = &model[method.class];
             let listed = self.listed(&arguments);
             if class.is_library {
-                return Ok(self.unsupported(format!("{}.{}({listed})", class.name, method.name), span));
+                let missing = Missing::Method {
+                    class: class.name.to_string(),
+                    name: method.name.to_string(),
+                    arguments: listed,
+                };
+                return Ok(self.unsupported(missing, span));
             }
             return refuse(span, format!("Method is not visible: {}", model.signature(method)));
         }

@@ -5,6 +5,7 @@ use wavestep_vm::ClassId;
 use wavestep_vm::tree::{Expression, Form};
 
 use super::{Checker, Typed, at, typed};
+use crate::missing::Missing;
 use crate::{Checked, ClassKind, TypeId, known, refuse};
 
 /// A list with more items is filled one at a time, so that its length is not bound by the VM's registers.
@@ -69,9 +70,10 @@ impl Checker<'_> {
                 let operands = [instance].into_iter().chain(self.pass(arguments, &found)?).collect();
                 Ok(typed(Form::Call(found.function, operands), of, span))
             }
-            _ if class.is_library || class.is_stand_in => {
-                Ok(self.unsupported(format!("new {}({listed})", class.name), span))
-            }
+            _ if class.is_library || class.is_stand_in => Ok(self.unsupported(
+                Missing::Constructor { class: class.name.to_string(), arguments: listed },
+                span,
+            )),
             Some(_) => refuse(span, format!("Constructor is not visible: [{name}].<Constructor>({listed})")),
             None => refuse(span, format!("Constructor not defined: [{name}].<Constructor>({listed})")),
         }

@@ -6,6 +6,7 @@ use wavestep_vm::tree::{Expression, Form, Slot};
 
 use super::members::Subject;
 use super::{Checker, Typed, at, choose, is_null, null, scalar, text};
+use crate::missing::Missing;
 use crate::{Checked, TypeId, known, refuse};
 
 impl Checker<'_> {
@@ -36,7 +37,7 @@ impl Checker<'_> {
         Ok(match model.record_class(if query.is_aggregate { "AggregateResult" } else { &object.text }) {
             _ if query.is_count => Typed { code: found, of: known::INTEGER.into() },
             Some(row) => Typed { code: self.internal("rows", vec![found], span), of: model.list_of(row) },
-            None => self.unsupported(format!("the type {}", object.text), span),
+            None => self.unsupported(Missing::Type(object.text.to_string()), span),
         })
     }
 

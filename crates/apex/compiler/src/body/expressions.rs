@@ -5,6 +5,7 @@ use wavestep_vm::Kind;
 use wavestep_vm::tree::{Expression, Form};
 
 use super::{Checker, Typed, at, choose, null, text, typed};
+use crate::missing::Missing;
 use crate::relations::{is_text, number_rank};
 use crate::{Checked, TypeId, known, refuse};
 
@@ -115,7 +116,9 @@ impl Checker<'_> {
                 Typed { code, of: known::BOOLEAN.into() }
             }
             ExpressionKind::Query(query) => self.query(query, span)?,
-            ExpressionKind::PackageVersion => self.unsupported("Package.Version", span),
+            ExpressionKind::PackageVersion => {
+                self.unsupported(Missing::Feature("Package.Version".into()), span)
+            }
             ExpressionKind::Super
             | ExpressionKind::Name(_)
             | ExpressionKind::Field { .. }

@@ -7,6 +7,7 @@ use wavestep_vm::tree::Expression;
 use super::lvalues::{Access, Lvalue};
 use super::records::SchemaToken;
 use super::{Checker, Typed, scalar};
+use crate::missing::Missing;
 use crate::{Checked, ClassKind, Field, Storage, TypeId, Unavailable, Visibility, known, refuse};
 
 /// What may stand before a dot.
@@ -98,7 +99,8 @@ impl<'a> Checker<'a> {
         }
         match unavailable {
             Some(Unavailable::Unsupported(_)) => {
-                Ok(self.unsupported(format!("{}.{}", names.join("."), member.text), span))
+                let missing = Missing::Variable { owner: names.join("."), name: member.text.to_string() };
+                Ok(self.unsupported(missing, span))
             }
             Some(broken) => Ok(self.failing(&broken, span)),
             None => self.missing_name(&owner[0]),
@@ -279,7 +281,9 @@ impl<'a> Checker<'a> {
         match &class.unavailable_parent {
             Some(unavailable) => Ok(self.failing(unavailable, &name.span)),
             None if (class.is_library || class.is_stand_in) && !is_complete => {
-                Ok(self.unsupported(format!("{}.{}", class.name, name.text), &name.span))
+                let missing =
+                    Missing::Variable { owner: class.name.to_string(), name: name.text.to_string() };
+                Ok(self.unsupported(missing, &name.span))
             }
             None => refuse(&name.span, format!("Variable does not exist: {}", name.text)),
         }

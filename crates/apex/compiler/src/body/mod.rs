@@ -23,6 +23,7 @@ use wavestep_vm::{ClassId, Value};
 
 pub use self::functions::snippet;
 pub(crate) use self::functions::{function, replace_with_failure};
+use crate::missing::Missing;
 use crate::{
     Checked, CompileError, Diagnostics, Method, Model, Role, TypeId, Unavailable, Visibility, known, refuse,
 };
@@ -226,7 +227,9 @@ impl<'a> Checker<'a> {
     /// An expression that fails when it is reached.
     fn failing(&self, unavailable: &Unavailable, span: &Span) -> Typed {
         let code = match unavailable {
-            Unavailable::Unsupported(what) => self.internal("unsupported", vec![text(what, span)], span),
+            Unavailable::Unsupported(what) => {
+                self.internal("unsupported", vec![text(&what.to_string(), span)], span)
+            }
             Unavailable::Broken(error) => self.internal("broken", vec![text(error, span)], span),
         };
         Typed { code, of: self.model.unknown(unavailable.clone()) }
@@ -238,8 +241,8 @@ impl<'a> Checker<'a> {
         self.failing(unavailable, span)
     }
 
-    fn unsupported(&mut self, what: impl Into<String>, span: &Span) -> Typed {
-        self.warn_and_fail(&Unavailable::Unsupported(what.into()), span)
+    fn unsupported(&mut self, what: Missing, span: &Span) -> Typed {
+        self.warn_and_fail(&Unavailable::Unsupported(what), span)
     }
 
     /// If any of these types is unknown, returns an expression that fails at run time.

@@ -4,10 +4,10 @@ use wavestep_apex_syntax::soql::{self, Condition, Operand, Query, Selected, Term
 use wavestep_vm::ClassId;
 
 use crate::Model;
+use crate::missing::Missing;
 use crate::schema::ObjectPart;
 
-/// Returns each missing name as a phrase, such as `the field Account.Tier__c`.
-pub fn missing_in(model: &Model, text: &str, is_search: bool) -> Vec<String> {
+pub fn missing_in(model: &Model, text: &str, is_search: bool) -> Vec<Missing> {
     let mut finder = Finder { model, missing: Vec::new() };
     let queries = if is_search {
         soql::parse_search(text).map(|search| search.returning)
@@ -20,7 +20,9 @@ pub fn missing_in(model: &Model, text: &str, is_search: bool) -> Vec<String> {
                 finder.whole(query);
             }
         }
-        Err(soql::Error::Unsupported(what)) => finder.missing.push(format!("SOQL's {what}")),
+        Err(soql::Error::Unsupported(what)) => {
+            finder.missing.push(Missing::Feature(format!("SOQL's {what}")))
+        }
         Err(soql::Error::Malformed(_)) => {}
     }
     finder.missing
@@ -28,11 +30,11 @@ pub fn missing_in(model: &Model, text: &str, is_search: bool) -> Vec<String> {
 
 struct Finder<'a> {
     model: &'a Model,
-    missing: Vec<String>,
+    missing: Vec<Missing>,
 }
 
 impl Finder<'_> {
-    fn note(&mut self, what: String) {
+    fn note(&mut self, what: Missing) {
         if !self.missing.contains(&what) {
             self.missing.push(what);
         }
@@ -40,7 +42,7 @@ impl Finder<'_> {
 
     fn object(&mut self, name: &str) -> Option<ClassId> {
         self.model.record_class(name).or_else(|| {
-            self.note(format!("the type {name}"));
+            self.note(Missing::Type(name.into()));
             None
         })
     }
@@ -81,7 +83,7 @@ impl Finder<'_> {
         let object = self.model.object(class)?;
         let name = query.from.rsplit('.').next()?;
         let Some(ObjectPart::Children(index)) = object.part(self.model.without_namespace(name)) else {
-            self.note(format!("the relationship {}.{name}", object.name));
+            self.note(Missing::Relationship { object: object.name.to_string(), name: name.into() });
             return None;
         };
         self.object(&object.children[index].object).map(|class| self.clauses(class, query))
@@ -123,7 +125,7 @@ impl Finder<'_> {
                 }
                 Some(_) => break,
                 None => {
-                    self.note(format!("the field {}.{name}", object.name));
+                    self.note(Missing::Field { object: object.name.to_string(), name: name.into() });
                     break;
                 }
             }

@@ -6,6 +6,7 @@ use wavestep_vm::ClassId;
 use super::lvalues::{Access, Lvalue};
 use super::members::Subject;
 use super::{Checker, Typed, scalar, text};
+use crate::missing::Missing;
 use crate::schema::ObjectPart;
 use crate::{Checked, known, refuse};
 
@@ -40,7 +41,7 @@ impl<'a> Checker<'a> {
         if class == known::SOBJECT_TYPE {
             return Some(match self.model.record_class(&name.text) {
                 Some(object) => Subject::Token(SchemaToken::Describe(object)),
-                None => Subject::Value(self.unsupported(format!("the type {}", name.text), &name.span)),
+                None => Subject::Value(self.unsupported(Missing::Type(name.text.to_string()), &name.span)),
             });
         }
         self.model.object(class)?;
@@ -93,7 +94,9 @@ impl<'a> Checker<'a> {
 
     /// An org may have any field, so one that the schema lacks is no error.
     fn missing_field(&mut self, class: ClassId, name: &Name) -> Typed {
-        self.unsupported(format!("the field {}.{}", self.model[class].name, name.text), &name.span)
+        let missing =
+            Missing::Field { object: self.model[class].name.to_string(), name: name.text.to_string() };
+        self.unsupported(missing, &name.span)
     }
 
     pub(super) fn record_field(

@@ -1,7 +1,6 @@
 //! Statements, other than loops.
 
 use wavestep_apex_syntax::tree::{self as syntax, ExpressionKind, Pattern, Span, StatementKind};
-use wavestep_model::Severity;
 use wavestep_vm::tree::{Action, Block, Branch, Catch, Expression, Form, Slot, Statement};
 
 use super::operators::identical;
@@ -90,7 +89,7 @@ impl Checker<'_> {
                 // It is a comment to the platform, so the class still compiles.
                 Err(CompileError { span, message }) => {
                     let message = format!("this #debug comment prints nothing: {message}");
-                    self.diagnostics.add(self.model[self.class].source, Severity::Warning, &span, message);
+                    self.diagnostics.warning(self.model[self.class].source, &span, message, None);
                     return Ok(());
                 }
             },

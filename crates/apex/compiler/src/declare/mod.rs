@@ -194,7 +194,7 @@ impl<'a> Declarer<'a, '_> {
                         .broken
                         .insert(key.to_lowercase(), Unavailable::Broken(does_not_compile(error)));
                 }
-                return self.diagnostics.found.push((source, (**error).clone()));
+                return self.diagnostics.syntax_error(source, error);
             }
         };
         self.model.objects.extend(tree.objects.iter().cloned());

@@ -121,7 +121,6 @@ fn recordings(launch: &Launch) -> Vec<(String, i32)> {
     record_to_end(&mut *Java.start(launch, files.clone()).unwrap(), &launch.interrupt).unwrap();
     let count = *files.1.lock().unwrap();
     let open = |number: usize| Run {
-        exit: wavestep_engine::Exit::Code(0, None),
         trace: Trace::open(&files.0.path().join(number.to_string())).unwrap(),
         notices: String::new(),
     };

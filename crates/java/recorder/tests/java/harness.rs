@@ -77,7 +77,7 @@ pub fn with_flag(mut launch: Launch, name: &str, value: impl AsRef<OsStr>) -> La
 
 pub struct Run {
     pub trace: Trace,
-    pub exit: Exit,
+    /// With the cause, if nothing was recorded.
     pub notices: String,
 }
 
@@ -113,8 +113,10 @@ fn record_as(language: &dyn Language, mut launch: Launch, limits: Limits) -> Run
     let shown = Arc::clone(&notices);
     launch.notices = Notices::to(move |text| *shown.lock().unwrap() += &format!("{text}\n"));
     let mut target = language.start(&launch, Arc::new(Temporary(limits))).unwrap();
-    let exit = record_to_end(&mut *target, &launch.interrupt).unwrap();
-    Run { trace: target.recorder().trace().unwrap(), exit, notices: notices.lock().unwrap().clone() }
+    if let Exit::Unrecorded { cause, .. } = record_to_end(&mut *target, &launch.interrupt).unwrap() {
+        launch.notices.show(&cause);
+    }
+    Run { trace: target.recorder().trace().unwrap(), notices: notices.lock().unwrap().clone() }
 }
 
 impl Run {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use wavestep_engine::{Exit, Language, Launch, LaunchError, Temporary};
+use wavestep_engine::{Language, Launch, LaunchError, Temporary};
 use wavestep_java_recorder::Java;
 use wavestep_model::{Step, Stream};
 use wavestep_trace::Replay;
@@ -88,9 +88,7 @@ fn flags_choose_the_classes_and_the_start() {
         ["log", "opened", "stock"].map(|name| print(&mut end, name)),
         ["[\"opened\"]", "9", "Stock{count: 8}"]
     );
-    assert!(
-        matches!(record(with_flag(shop(), "start-at", "Stock.buy")).exit, Exit::Unrecorded { cause, .. } if cause.contains("Stock.buy"))
-    );
+    assert!(record(with_flag(shop(), "start-at", "Stock.buy")).notices.contains("Stock.buy"));
 
     // The program is a jar, and the rest of it a library in another.
     let jar = |name: &str, parts: &[&str]| {
