@@ -89,6 +89,29 @@ fn run_and_record_pass_a_request_for_a_debugger() {
 }
 
 #[test]
+fn a_write_after_an_await_is_not_credited_to_another_call() {
+    let dart = need!(DART);
+    let wallet = std::fs::read_to_string(wavestep_testkit::root().join("examples/dart/wallet.dart")).unwrap();
+    let unawaited = wallet.replace(
+        "await Future.wait([deposit(21), deposit(51)]);",
+        "deposit(21); deposit(51); await Future<void>.delayed(const Duration(seconds: 5));",
+    );
+    for source in [wallet, unawaited] {
+        let folder = Folder::with("wallet.dart", &source);
+        let ran = Ran::of(&mut wavestep(&folder, &dart, &["record", "wallet.dart"]));
+        assert_eq!(ran.out, "deposited 21\ndeposited 51\nbalance 150\n", "{}", ran.err);
+        for (balance, amount) in [("120", "21"), ("150", "51")] {
+            let find = format!("find balance == {balance}");
+            let events =
+                folder.ok(&batch(&["debug", "wallet.wst"], [&find, "why balance", "print amount"])).json();
+            let why = events.iter().find(|event| event["event"] == "why").unwrap();
+            assert_eq!(why["note"], "it was written before here, by code that was not recorded");
+            assert_eq!(events.last().unwrap()["text"], amount);
+        }
+    }
+}
+
+#[test]
 fn a_collection_is_one_object_from_step_to_step() {
     let source = "var seen = <String, int>{};\nvoid main() {\n  var xs = <int>[], other = <int>[];\n  var same = xs;\n  \
         xs.add(1);\n  xs[0] = 5;\n  seen['a'] = 2;\n  other.add(7);\n  print(same);\n  print(other);\n}\n";

@@ -1,5 +1,6 @@
 //! A program behind an adapter, as a target. A debugger stops it where the plan says; `record` steps it.
 
+mod awaits;
 mod breakpoints;
 mod decision;
 mod leaving;
@@ -21,6 +22,7 @@ use wavestep_engine::{
 use wavestep_model::{FunctionId, ObjectId, Stream, Value};
 use wavestep_trace::Recorder;
 
+use self::awaits::Awaits;
 use self::breakpoints::Breakpoints;
 use self::motion::Motion;
 pub use self::start::Setup;
@@ -66,6 +68,7 @@ pub struct Debuggee {
     current: (u64, bool),
     motion: Option<Motion>,
     trails: FxHashMap<u64, Trail>,
+    awaits: FxHashMap<u64, Awaits>,
     pause_asked: Option<Instant>,
     /// Whether it was left in a native call, where it answers nothing.
     is_blocked: bool,

@@ -4,6 +4,8 @@ use serde_json::{Value as Json, json};
 use wavestep_model::{Function, Owner, Source, SourceId, Variable};
 use wavestep_snapshots::{FrameSnapshot, Locals, StopKind, ThreadSnapshot, UnchangedObjects};
 
+use super::awaits::{Call, LineExit};
+use super::trail::outline;
 use super::{Debuggee, Mode};
 use crate::client::{Lenient, Result, optional};
 use crate::runtime::{Frame, IDLE, Link, Named, Variables};
@@ -157,6 +159,8 @@ impl Debuggee {
             _ => None,
         };
         let name = self.name_of(thread);
+        let kind =
+            if self.mode == Mode::Record { self.show_resumed(thread, &frames, &seen, kind) } else { kind };
         let Link { client, writer, .. } = &mut self.link;
         if self.mode == Mode::Record {
             let snapshot = ThreadSnapshot { key: thread, name: &name, frames: &seen, kind, globals };
@@ -173,6 +177,30 @@ impl Debuggee {
             self.held.insert(thread, frames);
         }
         Ok(seen.pop())
+    }
+
+    /// Starts afresh the calls that may not be those of the last step, so that nothing is credited to another
+    /// call's statement. Returns the kind of stop that is left to show.
+    fn show_resumed(
+        &mut self,
+        thread: u64,
+        frames: &[Frame],
+        seen: &[FrameSnapshot],
+        kind: StopKind,
+    ) -> StopKind {
+        let call = |frame: &Frame| Call {
+            function: frame.function,
+            is_running: frame.handle.is_some(),
+            exit: LineExit::of(self.text_at(frame)),
+        };
+        let stack = frames.iter().map(call).collect();
+        let alike = self.link.writer.kept(thread, outline(frames));
+        let Some(resumption) = self.awaits.entry(thread).or_default().follow(stack, alike) else {
+            return kind;
+        };
+        let name = self.name_of(thread);
+        self.link.writer.resume(thread, &name, &seen[..resumption.resumed], resumption.kept);
+        if kind == StopKind::NewCall && resumption.resumed == seen.len() { StopKind::Step } else { kind }
     }
 
     /// Of two variables of one name, the later hides the earlier.

@@ -104,6 +104,7 @@ impl Debuggee {
             current: (0, false),
             motion: None,
             trails: Default::default(),
+            awaits: Default::default(),
             pause_asked: None,
             is_blocked: false,
             labels: Default::default(),

@@ -132,7 +132,7 @@ impl Debuggee {
         frames.iter().copied().filter(|frame| self.mode != Mode::Record || self.is_entered(frame)).collect()
     }
 
-    fn text_at(&self, frame: &Frame) -> &str {
+    pub(super) fn text_at(&self, frame: &Frame) -> &str {
         self.link.writer.recorder.catalog().source_of(frame.function).line(frame.line).unwrap_or_default()
     }
 
