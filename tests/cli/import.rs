@@ -34,15 +34,17 @@ fn a_file_a_pipe_and_utf16_give_the_same_recording() {
 #[test]
 fn a_stream_that_is_cut_short_keeps_its_start_and_harms_no_earlier_recording() {
     let stream = documented();
-    let folder = Folder::with("a.jsonl", stream.lines().take(5).collect::<Vec<_>>().join("\n"));
-    folder.write("a.wst", "earlier");
+    let folder = Folder::with("a.jsonl", &stream);
+    folder.ok(&["import", "a.jsonl"]);
+    let earlier = std::fs::read(folder.path("a.wst")).unwrap();
+    folder.write("a.jsonl", stream.lines().take(5).collect::<Vec<_>>().join("\n"));
     let ran = folder.run(&["import", "a.jsonl"]);
     assert!(
         ran.status == 2 && ran.err.contains("a.jsonl, line 5: the stream ends inside the call that line 3"),
         "{ran:?}"
     );
     assert_eq!(folder.ok(&["info", "a.partial.wst", "--json"]).json()[0]["steps"], 2);
-    assert_eq!(folder.read("a.wst"), "earlier");
+    assert_eq!(std::fs::read(folder.path("a.wst")).unwrap(), earlier);
 }
 
 const VALUES: &str = r#"

@@ -82,7 +82,7 @@ fn a_listed_statement_that_never_ran_is_missed() {
 fn a_slip_in_an_output_name_is_refused_before_the_run_and_destroys_nothing() {
     let folder = Folder::with("a.calc", "41 + 1");
     let slips: [(&[&str], &str); 4] = [
-        (&["--lcov", "./a.calc"], "it is the program"),
+        (&["--lcov", "./a.calc"], "this run reads it"),
         (&["--profile", "a.wst"], "a recording's name"),
         (&["--lcov", "out", "--profile", "out"], "both name it"),
         (&["--lcov", "none/out"], "there is no folder"),

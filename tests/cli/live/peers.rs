@@ -56,7 +56,7 @@ fn a_peer_that_is_no_vm_gets_a_message() {
     ];
     at_once(cases, |(address, message)| {
         let folder = Folder::with("run.wst", "an earlier recording");
-        let mut record = folder.command(&["record", "--attach", &address]);
+        let mut record = folder.command(&["record", "--attach", &address, "-o", "run.wst"]);
         let ran = Ran::of(record.env("DART_SDK", dart.ancestors().nth(2).unwrap()));
         assert!(ran.status == 2 && ran.err.contains(message), "{address}: {ran:?}");
         assert_eq!(folder.read("run.wst"), "an earlier recording");

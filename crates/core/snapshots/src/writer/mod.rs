@@ -201,8 +201,13 @@ impl SnapshotWriter {
     /// Beyond the first `kept`, these frames are calls that were already under way, and have run unseen.
     pub fn resume(&mut self, key: u64, name: &str, stack: &[FrameSnapshot], kept: usize) {
         self.leave_calls(key, name, &stack[..kept], StopKind::Midway);
-        let unread = |frame: &FrameSnapshot| FrameSnapshot { values: Locals::Unread, ..*frame };
-        self.frames(key, name, &Vec::from_iter(stack.iter().map(unread)), StopKind::Midway);
+        let catalog = self.recorder.catalog();
+        let mut unseen = stack.to_vec();
+        for frame in &mut unseen[kept..] {
+            let variables = catalog.locals(catalog[frame.site].function);
+            frame.values = Locals::Read(variables.iter().map(|&id| (id, Value::Unknown)).collect());
+        }
+        self.frames(key, name, &unseen, StopKind::Midway);
     }
 
     /// Makes a thread the current one, and ends those of its calls that are not in this stack. Returns how many stay.

@@ -194,7 +194,10 @@ impl Debuggee {
             exit: LineExit::of(self.text_at(frame)),
         };
         let stack = frames.iter().map(call).collect();
-        let alike = self.link.writer.kept(thread, outline(frames));
+        let mut alike = self.link.writer.kept(thread, outline(frames));
+        if kind == StopKind::NewCall {
+            alike = alike.min(frames.len().saturating_sub(1));
+        }
         let Some(resumption) = self.awaits.entry(thread).or_default().follow(stack, alike) else {
             return kind;
         };
