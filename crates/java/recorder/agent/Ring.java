@@ -52,6 +52,8 @@ final class Ring {
             file = new File(folder, System.nanoTime() + ".ring");
         } while (!file.createNewFile());
         try (RandomAccessFile opened = new RandomAccessFile(file, "rw")) {
+            // This says that it is open. wavestep removes the file, and opening it after that would make another.
+            opened.setLength(1);
             for (int pauses = 0; opened.length() < 8L * FILE_WORDS; pauses++) {
                 if (pauses > PATIENCE) throw new IOException("wavestep does not answer");
                 Gate.pause();

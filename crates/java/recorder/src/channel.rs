@@ -67,7 +67,7 @@ impl SharedFile {
 }
 
 impl Channel {
-    /// Takes over an empty file that an agent has made, and waits on.
+    /// Fills the file that an agent has made and opened, and waits on.
     pub fn open(path: &Path, is_debugged: bool) -> std::io::Result<Self> {
         let mut mapping = OpenOptions::new().read(true).write(true).open(path)?;
         // Every block is written, since a full disk is an error here and a crash once the file is mapped.

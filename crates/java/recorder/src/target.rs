@@ -142,7 +142,8 @@ impl JvmTarget {
         self.next_search = Instant::now() + Duration::from_millis(if self.jvms.is_empty() { 1 } else { 10 });
         for entry in std::fs::read_dir(&self.folder)? {
             let path = entry?.path();
-            if self.opened.contains(&path) {
+            // An agent leaves its file empty until it has opened it.
+            if self.opened.contains(&path) || std::fs::metadata(&path)?.len() == 0 {
                 continue;
             }
             let channel = Channel::open(&path, self.settings.debugging)?;
@@ -153,8 +154,7 @@ impl JvmTarget {
                 destination: Destination::None,
             });
             // Where a mapped file can be removed, it then vanishes even if we are killed.
-            // On Windows that could lock out an agent that has made the file and not yet opened it.
-            if cfg!(windows) || std::fs::remove_file(&path).is_err() {
+            if std::fs::remove_file(&path).is_err() {
                 self.opened.insert(path);
             }
         }

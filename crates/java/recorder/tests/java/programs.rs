@@ -142,3 +142,23 @@ fn a_jdk_class_is_stepped_into_with_its_source(jdk: &Jdk, release: u32) {
         assert_eq!(source_line(&run.last_step_in("java.util.ArrayList.add")), "return true;");
     }
 }
+
+/// The program plays an agent that is slow to open the file that it has made. Were the file removed meanwhile,
+/// that agent would make another, and count as a second JVM.
+#[test]
+fn a_channel_is_left_alone_until_its_agent_has_opened_it() {
+    wavestep_testkit::need!(JDK);
+    let source = r#"
+        public class Slow {
+            public static void main(String[] arguments) throws Exception {
+                for (String option : java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments()) {
+                    if (!option.startsWith("-javaagent:")) continue;
+                    java.io.File file = new java.io.File(option.split("=", 2)[1], "0.ring");
+                    file.createNewFile();
+                    Thread.sleep(500);
+                    System.out.print(file.exists() + " " + file.length());
+                }
+            }
+        }"#;
+    assert_eq!(record_source("Slow.java", source).output(Stream::Stdout), "true 0");
+}
