@@ -84,7 +84,7 @@ fn a_slip_in_an_output_name_is_refused_before_the_run_and_destroys_nothing() {
     let slips: [(&[&str], &str); 4] = [
         (&["--lcov", "./a.calc"], "this run reads it"),
         (&["--profile", "a.wst"], "a recording's name"),
-        (&["--lcov", "out", "--profile", "out"], "both name it"),
+        (&["--lcov", "out", "--profile", "out"], "it is named for two outputs"),
         (&["--lcov", "none/out"], "there is no folder"),
     ];
     for (flags, cause) in slips {
