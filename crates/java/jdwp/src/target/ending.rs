@@ -30,14 +30,19 @@ impl Debuggee {
     }
 
     pub(super) fn watch_halt(&mut self, class: ReferenceTypeId) -> Result<()> {
-        let methods = self.jvm.methods(class)?;
-        let halt = methods.iter().find(|method| method.name == "halt" && method.signature == "(I)V");
-        if let (Some(halt), None) = (halt, self.ending.halt) {
-            let spec = RequestSpec::Breakpoint(CodeLocation { class, method: halt.id, index: 0 });
-            self.ending.halt =
-                self.jvm.wire.request(&[(spec, Suspend::Thread)])?[0].map(|request| request.id);
+        if self.ending.halt.is_none() {
+            self.ending.halt = self.break_at_halt(class)?;
         }
         Ok(())
+    }
+
+    /// Sets a breakpoint on `halt(int)` of [`SHUTDOWN`], and returns the request's id.
+    pub(super) fn break_at_halt(&mut self, class: ReferenceTypeId) -> Result<Option<i32>> {
+        let methods = self.jvm.methods(class)?;
+        let halt = methods.iter().find(|method| method.name == "halt" && method.signature == "(I)V");
+        let Some(halt) = halt else { return Ok(None) };
+        let spec = RequestSpec::Breakpoint(CodeLocation { class, method: halt.id, index: 0 });
+        Ok(self.jvm.wire.request(&[(spec, Suspend::Thread)])?[0].map(|request| request.id))
     }
 
     /// Takes out of a set the events that tell only of the exit status.

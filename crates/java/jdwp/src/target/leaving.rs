@@ -5,9 +5,9 @@ use wavestep_process::ProgramIo;
 
 use super::Debuggee;
 use super::ending::SHUTDOWN;
-use crate::events::{RequestSpec, Suspend};
+use crate::events::Suspend;
 use crate::packet::command::{DISPOSE, EXIT, RESUME_THREAD, SUSPEND_THREAD};
-use crate::packet::{CodeLocation, Error, Part, Result};
+use crate::packet::{Error, Part, Result};
 
 impl Drop for Debuggee {
     fn drop(&mut self) {
@@ -51,12 +51,7 @@ impl Debuggee {
     /// Returns the request's id, or None if no hook was ever added.
     fn stop_at_halt(&mut self) -> Result<Option<i32>> {
         let Some(class) = self.jvm.class_named(SHUTDOWN)? else { return Ok(None) };
-        let methods = self.jvm.methods(class.id)?;
-        let halt = methods.iter().find(|method| method.name == "halt" && method.signature == "(I)V");
-        let Some(halt) = halt else { return Ok(None) };
-        let entry = CodeLocation { class: class.id, method: halt.id, index: 0 };
-        let made = self.jvm.wire.request(&[(RequestSpec::Breakpoint(entry), Suspend::Thread)])?;
-        Ok(made[0].map(|request| request.id))
+        self.break_at_halt(class.id)
     }
 
     /// Resumes whatever has stopped, but for the threads that are held. An error means that the connection is done with.
