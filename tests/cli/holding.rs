@@ -219,3 +219,38 @@ fn a_condition_stops_at_the_round_at_which_java_finds_it_true() {
         assert_eq!(folder.path("log").metadata().unwrap().len(), round as u64, "{condition}");
     }
 }
+
+/// The agent tests these conditions on its own copy of the locals, which it keeps for each frame of each thread.
+#[test]
+fn a_condition_holds_the_right_frame_of_a_recursion_on_any_thread() {
+    need!(JDK);
+    let source = r#"class Nested {
+        static java.io.OutputStream log;
+        static void walk(int depth, long limit) throws Exception {
+            for (int pass = 0; pass < 3; pass++) {
+                if (depth < limit) walk(depth + 1, limit);
+                log.write(0);
+            }
+        }
+        public static void main(String[] a) throws Exception {
+            log = new java.io.FileOutputStream("log");
+            walk(0, 4);
+            Thread other = new Thread(() -> { try { walk(0, 5); } catch (Exception e) { } });
+            other.start();
+            other.join();
+        }
+    }"#;
+    let folder = Folder::with("Nested.java", source);
+    let mut prompt = Prompt::open(&folder, &["Nested.java"]);
+    // A call with n levels below it writes 3, 12, 39, 120, 363 bytes for n from 0 to 4.
+    let stops = [
+        ("depth == 1 && pass == 1", 79),
+        ("depth == limit - 4 && pass == 1", 241),
+        ("limit > 4 && depth <= 1 && pass != 0", 363 + 241),
+    ];
+    for (condition, written) in stops {
+        prompt.go(&format!("tbreak 6 if {condition}\ncontinue"));
+        linger();
+        assert_eq!(folder.path("log").metadata().unwrap().len(), written, "{condition}");
+    }
+}

@@ -5,7 +5,7 @@
 //! that stops too often is merely slower, and one that runs past leaves the cursor behind the live end.
 //! A target may run past only as far as nothing outside the program can tell.
 
-pub use wavestep_expressions::{Precondition, Scalar, ThreadDepth};
+pub use wavestep_expressions::{Operator, Precondition, Scalar, ThreadDepth};
 use wavestep_model::{Diagnostic, Ending, FunctionId, ObjectId, SiteId, Step, Value, VariableId};
 use wavestep_trace::Recorder;
 

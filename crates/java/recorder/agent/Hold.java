@@ -20,13 +20,16 @@ public final class Hold {
 
     private Hold() {}
 
-    /** A message that starts with these bits is about to be sent. */
-    static void sending(int head) {
-        if (mayHaveStopped) return;
+    /** A message that starts with these words is about to be sent. */
+    static void sending(long first, long second) {
+        if (mayHaveStopped && Conditions.edition == 0) return;
+        int head = (int) first;
         int operation = head & 0xff;
         long bit = 1L << (operation < PUSH ? operation : ACTION_BITS + (operation >> 4));
-        long stops = Ring.peek(STOPS_ANYWHERE_AT) | Ring.peek(STOPS_AT + (head >>> 8 & STOP_WORDS - 1));
-        if ((stops & bit) != 0 || isStepping(Ring.peek(STEPPING_AT))) mayHaveStopped = true;
+        boolean isMarked = (Ring.peek(STOPS_AT + (head >>> 8 & STOP_WORDS - 1)) & bit) != 0;
+        boolean mayStop = isMarked && Conditions.mayHold(first, second);
+        if (mayHaveStopped) return;
+        if (mayStop || (Ring.peek(STOPS_ANYWHERE_AT) & bit) != 0 || isStepping(Ring.peek(STEPPING_AT))) mayHaveStopped = true;
     }
 
     /** The word has a thread's number in its high half, and in its low half a depth that is too deep to matter. */
@@ -85,7 +88,10 @@ public final class Hold {
             // Another thread may have waited meanwhile.
             if (!isDue()) return;
             Ring.put(HOLDING);
-            if (Ring.awaitRelease()) mayHaveStopped = false;
+            if (Ring.awaitRelease()) {
+                mayHaveStopped = false;
+                Conditions.refresh(state);
+            }
         } catch (StackOverflowError inJdk) {
             throw Stack.overflow();
         } finally {

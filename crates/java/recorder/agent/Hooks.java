@@ -158,6 +158,8 @@ public final class Hooks {
         try {
             if (head > 0xff) Ring.put(stepOf(head));
             head &= 0xff;
+            // A write that such an error cut short may have been noted all the same.
+            if (Ring.Mapped.DEBUGGING && value instanceof VirtualMachineError) state.localsEdition = 0;
             if (state.exposures != null) Exposure.settle(state, depth);
             if (head != RETURN && Exposure.shared != null) Exposure.rereadShared();
             Heap.send(head | depth << 8, value);

@@ -70,14 +70,14 @@ final class Ring {
 
     static void put(long word) {
         long at = reserve(1);
-        if (Mapped.DEBUGGING) Hold.sending((int) word);
+        if (Mapped.DEBUGGING) Hold.sending(word, 0);
         store(at, word);
         publish(at + 1);
     }
 
     static void put(long first, long second) {
         long at = reserve(2);
-        if (Mapped.DEBUGGING) Hold.sending((int) first);
+        if (Mapped.DEBUGGING) Hold.sending(first, second);
         store(at, first);
         store(at + 1, second);
         publish(at + 2);
@@ -85,7 +85,7 @@ final class Ring {
 
     /** Sends the first few of these words, where there is known to be room for all. */
     static void putShort(long first, long second, long third, int count) {
-        if (Mapped.DEBUGGING) Hold.sending((int) first);
+        if (Mapped.DEBUGGING) Hold.sending(first, second);
         long at = written;
         long address = Mapped.BASE + 8L * RING_AT + 8 * (at & RING_WORDS - 1);
         RAW.putLong(address, first);
@@ -106,7 +106,7 @@ final class Ring {
 
     private static void piece(int head, String text, int start, int count) {
         long at = reserve(1 + (count + 3) / 4);
-        if (Mapped.DEBUGGING) Hold.sending(head);
+        if (Mapped.DEBUGGING) Hold.sending(head, 0);
         store(at++, word(head, count | (start > 0 ? CONTINUED : 0)));
         for (int i = 0; i < count; i += 4) {
             long packed = 0;

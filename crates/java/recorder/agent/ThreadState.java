@@ -23,6 +23,9 @@ final class ThreadState extends WeakTable.Note {
     int returnedArray;
     /** Null unless the program is debugged, and until the thread has made a call. */
     OpenCalls calls;
+    /** The locals that {@link Conditions} read, frame after frame, and the edition of the rules that they are for. */
+    long[] locals;
+    long localsEdition;
 
     ThreadState(Thread thread) {
         super(thread);

@@ -24,7 +24,7 @@ macro_rules! sources {
 }
 
 const SOURCES: &[(&str, &str)] = sources!(
-    "Agent" "Calls" "Changes" "Children" "Enums" "Events" "Exposure" "Fields" "Gate" "Heap" "Hold" "Hooks" "Layout"
+    "Agent" "Calls" "Changes" "Children" "Conditions" "Enums" "Events" "Exposure" "Fields" "Gate" "Heap" "Hold" "Hooks" "Layout"
     "Loader" "Maps" "Memory" "OpenCalls" "Reader" "Ring" "Sequence" "Shell" "Stack" "Stores" "Tests" "ThreadState"
     "Tracked" "TrackedMap" "Verdicts" "WeakTable" "stub/DontInline" "stub/Unsafe"
 );

@@ -12,7 +12,7 @@ use std::time::Duration;
 use memmap2::MmapRaw;
 use rustc_hash::FxHashMap;
 
-use crate::hold::StopMarks;
+use crate::hold::{Rules, StopMarks};
 use crate::wire::*;
 
 const HEARTBEAT: Duration = Duration::from_millis(100);
@@ -24,6 +24,8 @@ pub struct Channel {
     consumed: u64,
     /// As they are in the file.
     marks: StopMarks,
+    /// Counts the changes to the marks' rules.
+    edition: u64,
 }
 
 /// Part of the ring, which is read where it lies.
@@ -84,7 +86,7 @@ impl Channel {
                 std::thread::sleep(HEARTBEAT);
             }
         })?;
-        Ok(Self { file, consumed: 0, marks: StopMarks::default() })
+        Ok(Self { file, consumed: 0, marks: StopMarks::default(), edition: 0 })
     }
 
     /// Whole messages that are still to be read, up to the end of a segment; and how many words wait in all.
@@ -123,6 +125,11 @@ impl Channel {
     /// Says which messages could be a stop. A mark that stays is never off meanwhile, since the JVM may be running.
     pub fn mark(&mut self, marks: &StopMarks) {
         let words = self.file.words();
+        // This goes first, so that the agent never follows the old rules with the new marks.
+        if marks.rules != self.marks.rules {
+            self.edition += 1;
+            words[CONDITIONS_AT].store(if marks.rules.is_empty() { 0 } else { self.edition }, SeqCst);
+        }
         if marks.operands != self.marks.operands {
             let mut wanted = FxHashMap::<usize, u64>::default();
             let old = self.marks.operands.iter().map(|&(operand, _)| (operand, 0));
@@ -136,6 +143,11 @@ impl Channel {
             words[STEPPING_AT].store(marks.stepping, Relaxed);
             self.marks = marks.clone();
         }
+    }
+
+    /// The rules of the latest marks, with their edition.
+    pub fn rules(&self) -> (&Rules, u64) {
+        (&self.marks.rules, self.edition)
     }
 
     /// Makes every message a possible stop, until the next [`Channel::mark`].

@@ -174,6 +174,10 @@ impl Connection {
                 let receiver = (!class.is_empty()).then_some((class, loader_chain));
                 vec![hold::verdict(callee.parse().ok()?, receiver, symbols)?.to_string()]
             }
+            (wire::ABOUT_CONDITIONS, _) => {
+                let (rules, edition) = self.channel.rules();
+                rules.answer(edition, self.translator.depths(), recorder?)
+            }
             (wire::ABOUT_COMMAND, command) => settings.options.child_command(command)?,
             (wire::ABOUT_ENVIRONMENT, &[is_recorded, tool_options, launcher_options, ref command @ ..]) => {
                 // A build tool's script may yet start a JVM, which only the environment can reach.

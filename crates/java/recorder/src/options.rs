@@ -1,7 +1,8 @@
 //! The options that a recorded JVM gets, and how they go into a command that starts one.
 
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use wavestep_java_common::invocation::is_java;
 
@@ -53,15 +54,18 @@ pub struct Options {
     agent: String,
     /// The options that the user's environment gives to every JVM.
     inherited: Vec<String>,
+    /// A folder that lasts as long as the command.
+    scratch: PathBuf,
 }
 
 impl Options {
-    pub fn new(jar: &Path, channels: &Path) -> Self {
+    pub fn new(jar: &Path, channels: &Path, scratch: &Path) -> Self {
         let variables = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
         let values = variables.map(|name| std::env::var(name).unwrap_or_default()).join(" ");
         Self {
             agent: format!("-javaagent:{}={}", jar.display(), channels.display()),
             inherited: values.split_whitespace().map(String::from).collect(),
+            scratch: scratch.into(),
         }
     }
 
@@ -98,11 +102,24 @@ impl Options {
             match stack_size(&text) {
                 Some(size) => arguments.push(enlarged_stack(size).into()),
                 None if is_for_sharing(&text) => {}
-                None => arguments.push(option.clone()),
+                None => arguments.push(self.with_stack_enlarged(&text).unwrap_or(option.clone())),
             }
         }
         arguments.extend_from_slice(rest);
         arguments
+    }
+
+    /// For an `@FILE` whose options size the stack, one that names a copy of it with that size enlarged.
+    fn with_stack_enlarged(&self, option: &str) -> Option<OsString> {
+        let text = std::fs::read_to_string(option.strip_prefix('@')?).ok()?;
+        let words: Vec<OsString> = shlex::split(&text)?.into_iter().map(OsString::from).collect();
+        let own = words[..count_of_options(&words)].iter().filter_map(|word| word.to_str());
+        let (word, size) = own.rev().find_map(|word| Some((word, stack_size(word)?)))?;
+        let (mut copy, path) = tempfile::NamedTempFile::new_in(&self.scratch).ok()?.keep().ok()?;
+        let later = words[count_of_options(&words)..].iter().filter(|later| *later == word).count();
+        let (start, _) = text.rmatch_indices(word).nth(later)?;
+        write!(copy, "{}{}{}", &text[..start], enlarged_stack(size), &text[start + word.len()..]).ok()?;
+        Some(format!("@{}", path.to_str()?).into())
     }
 
     /// As [`Options::arguments`], for the JVM that wavestep starts itself.
@@ -233,6 +250,7 @@ mod tests {
         Options {
             agent: "-javaagent:a".into(),
             inherited: inherited.iter().map(|word| word.to_string()).collect(),
+            scratch: PathBuf::new(),
         }
     }
 
@@ -249,6 +267,19 @@ mod tests {
         let expected = "java OURS -Xss4096k -cp -Xss1k -Xss512k -Xss1048576k Main -Xss1m";
         assert_eq!(child(&given.split(' ').collect::<Vec<_>>()).unwrap(), expected);
         assert_eq!(child(&["javac", "Main.java"]), None);
+    }
+
+    #[test]
+    fn a_stack_size_in_a_file_of_options_is_enlarged_in_a_copy() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("options");
+        let given = "# -Xss1k\n-cp \"a b\"\n\"-Xss256k\" Main -Xss256k\n";
+        std::fs::write(&file, given).unwrap();
+        let options = Options { scratch: folder.path().into(), ..options(&[]) };
+        let copy = options.arguments(&[format!("@{}", file.display()).into()]).pop().unwrap();
+        let copied = std::fs::read_to_string(&copy.to_str().unwrap()[1..]).unwrap();
+        assert_eq!(copied, "# -Xss1k\n-cp \"a b\"\n\"-Xss2048k\" Main -Xss256k\n");
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), given);
     }
 
     #[test]

@@ -25,7 +25,7 @@ use wavestep_trace::{Header, Recorder};
 
 use crate::channel::Channel;
 use crate::connection::{Activity, Connection, Settings};
-use crate::hold::{SiteFilter, StopMarks};
+use crate::hold::{Rules, SiteFilter, StopMarks};
 use crate::nothing_recorded::EndedCommand;
 use crate::options::Options;
 use crate::{agent, environment, wire};
@@ -89,7 +89,8 @@ impl JvmTarget {
         let invocation = Invocation::prepare(launch)?;
         let folder = invocation.scratch.path().join("channels");
         std::fs::create_dir(&folder).map_err(|cause| unwritable(&folder, &cause))?;
-        let options = Options::new(&agent::jar(invocation.scratch.path(), &launch.interrupt)?, &folder);
+        let jar = agent::jar(invocation.scratch.path(), &launch.interrupt)?;
+        let options = Options::new(&jar, &folder, invocation.scratch.path());
         let mut command = Command::new(&invocation.program);
         let mut noise = Vec::new();
         if invocation.is_jvm() {
@@ -199,8 +200,10 @@ impl JvmTarget {
         let followed = match self.followed.take() {
             Some(followed) if followed.plan == *plan && followed.sites == sites => followed,
             _ => {
-                let marks = StopMarks::of(plan, symbols);
-                first.translator.site_filter = SiteFilter::new(plan, symbols);
+                let filter = SiteFilter::new(plan, symbols);
+                let marks =
+                    StopMarks::of(plan, symbols, Rules::of(&filter, symbols, self.recorder.catalog()));
+                first.translator.site_filter = filter;
                 FollowedPlan { plan: plan.clone(), sites, marks }
             }
         };

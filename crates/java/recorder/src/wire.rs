@@ -30,6 +30,8 @@ constants! {
         STOPS_ANYWHERE_AT = 33,
         /// Any message could be a stop if it is from the thread in the high half, with fewer frames than the low half.
         STEPPING_AT = 34,
+        /// The edition of the rules by which the agent tests conditions, or 0 if there are none.
+        CONDITIONS_AT = 35,
         RING_AT = 512,
         RING_WORDS = 1 << 19,
         /// No message crosses from one segment of the ring to the next, so each can be read on its own.
@@ -156,6 +158,24 @@ constants! {
         ABOUT_CALL = 6,
         ABOUT_COMMAND = 7,
         ABOUT_ENVIRONMENT = 8,
+        ABOUT_CONDITIONS = 9,
+    }
+    // The terms of a condition that the agent tests. A truth, an integer and a local are followed by a number.
+    i64 {
+        TERM_UNTOLD = 0,
+        TERM_TRUTH = 1,
+        TERM_INTEGER = 2,
+        TERM_LOCAL = 3,
+        TERM_NOT = 4,
+        TERM_AND = 5,
+        TERM_OR = 6,
+        TERM_EQUAL = 7,
+        TERM_LESS = 8,
+        TERM_GREATER = 9,
+        TERM_ADD = 10,
+        TERM_SUBTRACT = 11,
+        TERM_MULTIPLY = 12,
+        TERM_REMAINDER = 13,
     }
     // How a type is wanted.
     u32 {

@@ -179,6 +179,19 @@ impl Recorder {
         cell.map(|cell| &cell.value)
     }
 
+    /// As [`Recorder::value_of`], in the current thread's frame that has this many outside it.
+    pub fn local_of(
+        &self,
+        frame: usize,
+        variable: VariableId,
+    ) -> Option<&wavestep_model::ValueOf<impl Sized>> {
+        let frame = self.stacks.current.frames.get(frame)?;
+        if self.catalog[variable].owner != Owner::Local(frame.function) {
+            return None;
+        }
+        self.stacks.current.cells.get(frame.base + self.catalog.slot(variable)).map(|cell| &cell.value)
+    }
+
     /// Tells the innermost frame of its latest step.
     #[inline(always)]
     pub(super) fn settle(&mut self) {

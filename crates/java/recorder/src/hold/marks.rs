@@ -3,6 +3,7 @@
 use wavestep_engine::Plan;
 use wavestep_model::SiteId;
 
+use super::Rules;
 use crate::symbols::Symbols;
 use crate::wire::{self, stop_bit};
 
@@ -18,12 +19,14 @@ pub struct StopMarks {
     pub stepping: u64,
     /// Operands, each with its [`stop_bit`].
     pub operands: Vec<(u32, u64)>,
+    /// They may show that a marked message is no stop after all.
+    pub rules: Rules,
 }
 
 impl StopMarks {
     pub const EVERYTHING: u64 = u64::MAX;
 
-    pub fn of(plan: &Plan, symbols: &Symbols) -> Self {
+    pub fn of(plan: &Plan, symbols: &Symbols, rules: Rules) -> Self {
         let mut marks = Self { anywhere: stop_bit(wire::UNCAUGHT), ..Self::default() };
         if plan.throws {
             marks.anywhere |= stop_bit(wire::CATCH) | stop_bit(wire::FINALLY) | stop_bit(wire::UNWIND);
@@ -39,7 +42,8 @@ impl StopMarks {
         }
         marks.operands.extend(plan.functions.iter().map(|function| (function.0, stop_bit(wire::CALL))));
         marks.add_sites(&plan.sites, symbols);
-        marks
+        marks.operands.extend(rules.operands());
+        Self { rules, ..marks }
     }
 
     /// A step has a message of its own, or comes with that of a write or a return.

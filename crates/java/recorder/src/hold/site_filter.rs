@@ -42,6 +42,16 @@ impl SiteFilter {
         Self { is_named, preconditions, is_clear: false, is_usable: true }
     }
 
+    /// In order. There are none unless it has a condition to test.
+    pub fn named_sites(&self) -> Vec<SiteId> {
+        (0..).zip(&self.is_named).filter(|(_, is_named)| **is_named).map(|(site, _)| SiteId(site)).collect()
+    }
+
+    /// A named site is a possible stop if it has none of these, or if any may hold.
+    pub fn preconditions_at(&self, site: SiteId) -> impl Iterator<Item = &Precondition> {
+        self.preconditions.iter().filter(move |(named, _)| *named == site).map(|(_, condition)| condition)
+    }
+
     /// The engine has read all that was translated so far.
     pub fn start(&mut self) {
         self.is_clear = self.is_usable;
@@ -68,8 +78,8 @@ impl SiteFilter {
     #[inline(never)]
     fn test(&mut self, site: SiteId, recorder: &Recorder) {
         let read = |variable| Scalar::of(recorder.value_of(variable)?);
-        let mut own = self.preconditions.iter().filter(|(named, _)| *named == site).peekable();
-        if own.peek().is_none() || own.any(|(_, precondition)| precondition.may_hold(&read)) {
+        let is_conditional = self.preconditions_at(site).next().is_some();
+        if !is_conditional || self.preconditions_at(site).any(|condition| condition.may_hold(&read)) {
             self.is_clear = false;
         }
     }

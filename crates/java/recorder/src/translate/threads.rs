@@ -97,6 +97,11 @@ impl FastPathFrames<'_> {
 }
 
 impl Translator {
+    /// Those of the current thread's frames, as the agent counts them, from the outermost.
+    pub fn depths(&self) -> impl Iterator<Item = u32> {
+        self.threads.current.frames.iter().map(|frame| frame.depth)
+    }
+
     #[inline]
     pub(super) fn call(&mut self, function: FunctionId, depth: u32, mut recorder: Option<&mut Recorder>) {
         self.unwind_above(depth.saturating_sub(1), recorder.as_deref_mut());
