@@ -120,6 +120,55 @@ fn a_dart_program_handles_the_signal_and_leaves_no_token_behind() {
 }
 
 #[test]
+fn quit_signals_the_children_of_a_live_jvm_that_has_no_hook() {
+    need!(JDK);
+    let source = r#"public class Parent {
+        public static void main(String[] args) throws Exception {
+            new ProcessBuilder("sh", "-c", "trap 'touch asked.txt; exit' TERM; echo; sleep 100 & wait").start().getInputStream().read();
+            new java.io.File("paid.txt").createNewFile();
+        }
+    }"#;
+    let folder = Folder::with("Parent.java", source);
+    let mut prompt = Prompt::open(&folder, &["--live", "Parent.java"]);
+    prompt.go("until 4");
+    prompt.send("quit");
+    assert_eq!(prompt.process.status(), Some(0));
+    assert!(folder.path("asked.txt").exists() && !folder.path("paid.txt").exists());
+}
+
+#[test]
+fn quit_lets_a_stopped_python_program_handle_the_signal() {
+    let debugpy = need!(DEBUGPY);
+    let source = "import atexit, signal, sys\n\
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))\n\
+        atexit.register(lambda: open('hook.txt', 'w').close())\n\
+        open('paid.txt', 'w').close()\n";
+    let folder = Folder::with("pay.py", source);
+    let mut command = folder.command(&["debug", "pay.py", "--adapter=python3 -m debugpy.adapter", "--batch"]);
+    let ran = Ran::of(command.args(["-x", "until 4"]).env("PYTHONPATH", debugpy.parent().unwrap()));
+    assert!(
+        ran.status == 0 && folder.path("hook.txt").exists() && !folder.path("paid.txt").exists(),
+        "{ran:?}"
+    );
+}
+
+#[test]
+fn quit_lets_a_dart_isolate_handle_the_signal_but_not_one_that_is_stopped() {
+    let sdk = need!(DART).ancestors().nth(2).unwrap().to_owned();
+    let source = "import 'dart:io';\nimport 'dart:isolate';\nvoid pay() {\n\
+        File('paid.txt').createSync();\n}\nvoid main() async {\n\
+        ProcessSignal.sigterm.watch().listen((_) { File('hook.txt').createSync(); exit(0); });\n\
+        await Isolate.run(pay);\n}\n";
+    let folder = Folder::with("pay.dart", source);
+    let mut command = folder.command(&["debug", "pay.dart", "--batch", "-x", "break 4", "-x", "continue"]);
+    let ran = Ran::of(command.env("DART_SDK", &sdk));
+    assert!(
+        ran.status == 0 && folder.path("hook.txt").exists() && !folder.path("paid.txt").exists(),
+        "{ran:?}"
+    );
+}
+
+#[test]
 fn ctrl_c_during_javac_is_no_compile_error() {
     let folder = Folder::with("Main.java", "class Main { }");
     for tool in ["javac", "java"] {

@@ -297,3 +297,14 @@ fn step_into_enters_the_sdk_and_long_text_is_whole() {
         &script,
     );
 }
+
+/// The VM does not answer a request that reaches an isolate as it ends.
+#[test]
+fn isolates_that_end_do_not_hang_a_recording() {
+    let dart = need!(DART);
+    let source = "import 'dart:isolate';\nvoid main() async {\n  var sum = 0;\n\
+        for (var i = 0; i < 40; i++) sum += await Isolate.run(() => i);\n  print(sum);\n}\n";
+    let folder = Folder::with("many.dart", source);
+    let ran = Ran::of(&mut wavestep(&folder, &dart, &["record", "many.dart"]));
+    assert_eq!((ran.status, ran.out.as_str()), (0, "780\n"), "{}", ran.err);
+}

@@ -91,7 +91,7 @@ fn an_adapter_that_fails_leaves_its_recording_and_no_process() {
         ("stranger", "expected a Debug Adapter Protocol header"),
         ("malformed", "not valid JSON"),
         ("oversized", "over the limit"),
-        ("hangs", "has not answered for"),
+        ("hangs", "has not answered `"),
         ("dies", "the debug adapter has ended (exit status: 3)"),
     ];
     at_once(cases, |(fault, message)| {

@@ -103,6 +103,7 @@ fn setup(launch: &Launch) -> Result<Setup, LaunchError> {
     Ok(Setup {
         adapter,
         title,
+        is_repeatable: |_| false,
         is_attaching: configuration["request"] == "attach",
         has_entry: is_debugpy,
         configuration,

@@ -18,6 +18,8 @@ pub type Result<T> = std::result::Result<T, TargetError>;
 
 /// How long an adapter may take over an answer.
 pub const PATIENCE: Duration = Duration::from_secs(10);
+/// How long an answer may take before a request that can be repeated is taken for lost.
+const BEFORE_REPEAT: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_millis(10);
 const LONGEST_GOODBYE: Duration = Duration::from_secs(2);
 const MOST_ERROR_BYTES: u64 = 2000;
@@ -82,6 +84,11 @@ fn redact(message: &mut Json, secret: &str) {
     }
 }
 
+struct Request {
+    command: String,
+    arguments: Json,
+}
+
 /// Dropping it ends the adapter.
 pub struct Client {
     _orphan_guard: OrphanGuard,
@@ -91,7 +98,11 @@ pub struct Client {
     errors: Option<JoinHandle<Vec<u8>>>,
     sent: u64,
     replies: FxHashMap<u64, Json>,
-    unwanted: FxHashSet<u64>,
+    /// The requests whose answers are still wanted.
+    awaited: FxHashMap<u64, Request>,
+    ended_threads: FxHashSet<u64>,
+    /// Tells by its arguments whether a request only reads, and may get lost.
+    pub is_repeatable: fn(&Json) -> bool,
     /// Events, and the adapter's own requests.
     pub events: VecDeque<Json>,
     pub heard: Instant,
@@ -136,7 +147,9 @@ impl Client {
             errors: Some(errors),
             sent: 0,
             replies: FxHashMap::default(),
-            unwanted: FxHashSet::default(),
+            awaited: FxHashMap::default(),
+            ended_threads: FxHashSet::default(),
+            is_repeatable: |_| false,
             events: VecDeque::new(),
             heard: Instant::now(),
             failure: None,
@@ -154,7 +167,9 @@ impl Client {
 
     /// Returns the number to give [`Client::reply`].
     pub fn send(&mut self, command: &str, arguments: Json) -> u64 {
-        self.post(json!({"type": "request", "command": command, "arguments": arguments}))
+        let number = self.post(json!({"type": "request", "command": command, "arguments": arguments}));
+        self.awaited.insert(number, Request { command: command.into(), arguments });
+        number
     }
 
     /// Sends a request whose answer does not matter.
@@ -164,9 +179,8 @@ impl Client {
     }
 
     pub fn forget(&mut self, request: u64) {
-        if self.replies.remove(&request).is_none() {
-            self.unwanted.insert(request);
-        }
+        self.replies.remove(&request);
+        self.awaited.remove(&request);
     }
 
     pub fn ask(&mut self, command: &str, arguments: Json) -> Result<Json> {
@@ -184,18 +198,34 @@ impl Client {
         requests.into_iter().map(|request| optional(self.reply(request))).collect()
     }
 
+    /// The Dart VM never answers a request that reaches an isolate as it ends. So one about a thread fails once
+    /// that thread has ended, and one that can be repeated is sent again, when the VM knows of the end.
     pub fn reply(&mut self, request: u64) -> Result<Json> {
         let start = Instant::now();
-        loop {
-            if let Some(reply) = self.take_reply(request) {
-                return reply;
+        let mut repeat = None;
+        let reply = loop {
+            if let Some(reply) = self.take_reply(request).or_else(|| self.take_reply(repeat?)) {
+                break reply;
+            }
+            let Some(Request { command, arguments }) = self.awaited.get(&request) else {
+                break refuse("that request was given up");
+            };
+            if arguments["threadId"].as_u64().is_some_and(|thread| self.ended_threads.contains(&thread)) {
+                break refuse("that thread has ended");
+            }
+            if start.elapsed() > PATIENCE {
+                let seconds = PATIENCE.as_secs();
+                self.failure =
+                    Some(format!("the debug adapter has not answered `{command}` for {seconds} seconds"));
+            } else if repeat.is_none() && start.elapsed() > BEFORE_REPEAT && (self.is_repeatable)(arguments) {
+                repeat = Some(self.send(&command.clone(), arguments.clone()));
             }
             self.listen()?;
-            if start.elapsed() > PATIENCE {
-                self.failure =
-                    Some(format!("the debug adapter has not answered for {} seconds", PATIENCE.as_secs()));
-            }
+        };
+        for sent in [request].into_iter().chain(repeat) {
+            self.forget(sent);
         }
+        reply
     }
 
     pub fn take_reply(&mut self, request: u64) -> Option<Result<Json>> {
@@ -236,13 +266,31 @@ impl Client {
     fn sort(&mut self, message: Json) {
         self.heard = Instant::now();
         match (message["type"].text(), message["request_seq"].number()) {
-            ("response", request) if self.unwanted.remove(&request) => {}
-            ("response", request) => _ = self.replies.insert(request, message),
-            ("event" | "request", _) => self.events.push_back(message),
+            ("response", request) => {
+                if self.awaited.remove(&request).is_some() {
+                    self.replies.insert(request, message);
+                }
+            }
+            ("event" | "request", _) => {
+                if message["event"] == "thread" {
+                    self.note_thread(&message["body"]);
+                }
+                self.events.push_back(message);
+            }
             _ => {
                 self.failure =
                     Some("the debug adapter broke its protocol: a message has no known type".into())
             }
+        }
+    }
+
+    fn note_thread(&mut self, event: &Json) {
+        let thread = event["threadId"].number();
+        if event["reason"] == "exited" {
+            self.ended_threads.insert(thread);
+        } else {
+            // An adapter may use a number again.
+            self.ended_threads.remove(&thread);
         }
     }
 

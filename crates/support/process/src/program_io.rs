@@ -75,13 +75,6 @@ impl ProgramIo {
         self.orphan_guard = None;
     }
 
-    pub fn kill(&mut self) {
-        if let Some(mut process) = self.process.take() {
-            process.kill();
-        }
-        self.orphan_guard = None;
-    }
-
     pub fn takes_typed_input(&self) -> bool {
         self.has_process() && matches!(self.launch.input, Input::Typed(_))
     }

@@ -157,6 +157,7 @@ fn setup(launch: &Launch) -> Result<Setup, LaunchError> {
         configuration,
         is_attaching,
         has_entry: true,
+        is_repeatable: service::only_reads,
         dialect: Dialect {
             language: "dart".into(),
             text_is_utf16: true,

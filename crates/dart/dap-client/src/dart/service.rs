@@ -2,10 +2,15 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::client::{Client, Result};
+use crate::client::{Client, Lenient, Result};
 
 pub fn request(method: &str, params: Json) -> Json {
     json!({"method": method, "params": params})
+}
+
+/// Whether a [`request`] changes nothing in the VM.
+pub fn only_reads(request: &Json) -> bool {
+    request["method"].text().starts_with("get")
 }
 
 pub fn call(client: &mut Client, method: &str, params: Json) -> Result<Json> {

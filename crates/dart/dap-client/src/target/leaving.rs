@@ -4,17 +4,16 @@ use wavestep_engine::Launch;
 use wavestep_process::ProgramIo;
 use wavestep_process::signals::Cleanup;
 
+use super::decision::Reason;
 use super::{Debuggee, Mode};
 use crate::client::Lenient;
+use crate::runtime::IDLE;
 
 impl Drop for Debuggee {
     fn drop(&mut self) {
         let _cleanup = Cleanup::begin();
         if self.is_attached {
             self.runtime.leave(&mut self.link);
-        } else if self.mode == Mode::Debug {
-            // A handler of a signal is ordinary code here. It could run only if the program went on from its stop.
-            self.link.program_io.kill();
         } else {
             // An adapter kills the program that it launched, so it is told to leave only afterwards.
             let mut program_io =
@@ -26,15 +25,26 @@ impl Drop for Debuggee {
 }
 
 impl Debuggee {
-    /// Resumes each thread that has stopped, so that it can handle the signal to end.
+    /// Resumes the threads that have stopped, so that they can handle the signal to end. One that a debugger has
+    /// stopped in the program's code stays there, or it would do what the user stopped it to prevent.
     fn let_go(&mut self) {
         // The program is ending, and with it perhaps its adapter, so no failure matters.
         let _ = self.link.client.listen();
         let events = self.link.client.events.drain(..).filter(|event| event["event"] == "stopped");
         let stops = self.stops.drain(..).chain(events.map(|mut event| event["body"].take()));
-        let stopped =
-            stops.map(|stop| stop["threadId"].number()).chain(std::mem::take(&mut self.held).into_keys());
-        for thread in stopped.collect::<Vec<_>>() {
+        let is_debugged = self.mode == Mode::Debug;
+        let mut free = Vec::new();
+        for stop in stops {
+            if !is_debugged || matches!(Reason::named(stop["reason"].text()), Reason::Entry | Reason::Exit) {
+                free.push(stop["threadId"].number());
+            }
+        }
+        for (thread, frames) in std::mem::take(&mut self.held) {
+            if !is_debugged || frames.iter().all(|frame| self.link.declared(frame).name == IDLE) {
+                free.push(thread);
+            }
+        }
+        for thread in free {
             let _ = self.runtime.go(&mut self.link, thread, "continue");
         }
     }

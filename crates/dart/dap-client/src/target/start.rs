@@ -28,6 +28,8 @@ pub struct Setup {
     pub is_attaching: bool,
     /// Whether the adapter is known to stop a launched program at its entry, however long that takes.
     pub has_entry: bool,
+    /// See [`Client::is_repeatable`].
+    pub is_repeatable: fn(&Json) -> bool,
     pub dialect: Dialect,
     pub runtime: Box<dyn Runtime>,
     /// Files that the program needs.
@@ -80,8 +82,9 @@ impl Debuggee {
             ..Header::default()
         };
         let writer = SnapshotWriter::new(recordings.open(&header)?, launch.notices.clone());
-        let client = Client::spawn(setup.adapter)
+        let mut client = Client::spawn(setup.adapter)
             .map_err(|cause| LaunchError::Unusable(format!("cannot start the debug adapter: {cause}")))?;
+        client.is_repeatable = setup.is_repeatable;
         let program_io = ProgramIo::new(launch);
         let mut link =
             Link { client, writer, program_io, abilities: Json::Null, functions: Default::default() };

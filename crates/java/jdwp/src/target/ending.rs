@@ -6,7 +6,7 @@ use wavestep_model::Value;
 use super::Debuggee;
 use crate::events::{Event, EventSet, RequestSpec, Suspend};
 use crate::ids::ReferenceTypeId;
-use crate::packet::command::{FRAMES, LOCALS, THREAD_NAME};
+use crate::packet::command::{EXIT, FRAMES, LOCALS, THREAD_NAME};
 use crate::packet::{CodeLocation, Error, Part, Result, VM_DEAD, optional};
 
 /// Every exit but the return of the last thread goes through this class's `halt(int)`.
@@ -19,30 +19,40 @@ pub struct Ending {
     /// The requests for exceptions that nothing catches, and for calls of `halt`.
     uncaught: Option<i32>,
     halt: Option<i32>,
+    /// Whether the JVM is to be ended once its hooks have run.
+    exits_at_halt: bool,
 }
 
 impl Debuggee {
     pub(super) fn watch_for_status(&mut self) -> Result<()> {
-        let specs = [RequestSpec::Exceptions { caught: false }, RequestSpec::Class(SHUTDOWN)];
-        let made = self.jvm.wire.request(&specs.map(|spec| (spec, Suspend::Thread)))?;
+        let made = self.jvm.wire.request(&[(RequestSpec::Exceptions { caught: false }, Suspend::Thread)])?;
         self.ending.uncaught = made[0].map(|request| request.id);
+        self.watch_shutdown()
+    }
+
+    /// A JVM that dies by itself first resumes every thread. This has it ended just before.
+    pub(super) fn exit_at_halt(&mut self) -> Result<()> {
+        self.ending.exits_at_halt = true;
+        self.watch_shutdown()
+    }
+
+    fn watch_shutdown(&mut self) -> Result<()> {
+        self.jvm.wire.request(&[(RequestSpec::Class(SHUTDOWN), Suspend::Thread)])?;
         self.jvm.class_named(SHUTDOWN)?.map_or(Ok(()), |class| self.watch_halt(class.id))
     }
 
+    /// Sets a breakpoint on `halt(int)` of [`SHUTDOWN`].
     pub(super) fn watch_halt(&mut self, class: ReferenceTypeId) -> Result<()> {
-        if self.ending.halt.is_none() {
-            self.ending.halt = self.break_at_halt(class)?;
-        }
-        Ok(())
-    }
-
-    /// Sets a breakpoint on `halt(int)` of [`SHUTDOWN`], and returns the request's id.
-    pub(super) fn break_at_halt(&mut self, class: ReferenceTypeId) -> Result<Option<i32>> {
         let methods = self.jvm.methods(class)?;
         let halt = methods.iter().find(|method| method.name == "halt" && method.signature == "(I)V");
-        let Some(halt) = halt else { return Ok(None) };
-        let spec = RequestSpec::Breakpoint(CodeLocation { class, method: halt.id, index: 0 });
-        Ok(self.jvm.wire.request(&[(spec, Suspend::Thread)])?[0].map(|request| request.id))
+        if let Some(halt) = halt
+            && self.ending.halt.is_none()
+        {
+            let spec = RequestSpec::Breakpoint(CodeLocation { class, method: halt.id, index: 0 });
+            self.ending.halt =
+                self.jvm.wire.request(&[(spec, Suspend::Thread)])?[0].map(|request| request.id);
+        }
+        Ok(())
     }
 
     /// Takes out of a set the events that tell only of the exit status.
@@ -61,6 +71,11 @@ impl Debuggee {
             let argument = [thread, frame, Part::Int(1), Part::Int(0), Part::Byte(b'I')];
             if let [Value::Int(status)] = wire.ask(LOCALS, &argument)?.exactly(1)?[..] {
                 self.ending.status = status;
+            }
+            if self.ending.exits_at_halt {
+                // Its thread must not be resumed.
+                wire.ask(EXIT, &[Part::Int(self.ending.status)])?;
+                set.suspended = Suspend::Nothing;
             }
         }
         Ok(())
