@@ -118,6 +118,11 @@ pub trait Runtime {
         Ok(false)
     }
 
+    /// Whether the adapter itself resumes a thread that has stopped at its exit.
+    fn resumes_at_exit(&self) -> bool {
+        false
+    }
+
     /// Whether breakpoints and steps are to work in library code, which makes stepping slower.
     fn enter_libraries(&mut self, _link: &mut Link, _enters: bool) -> Result<()> {
         Ok(())

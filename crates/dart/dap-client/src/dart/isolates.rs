@@ -344,6 +344,11 @@ impl Runtime for Vm {
         Ok(true)
     }
 
+    /// A second resume may then never be answered, and the adapter holds every later one behind it.
+    fn resumes_at_exit(&self) -> bool {
+        !self.is_attached
+    }
+
     fn enter_libraries(&mut self, link: &mut Link, enters: bool) -> Result<()> {
         if std::mem::replace(&mut self.enters_libraries, enters) != enters {
             let options = json!({"debugSdkLibraries": enters, "debugExternalPackageLibraries": enters || self.is_attached});

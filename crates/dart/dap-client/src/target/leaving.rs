@@ -35,7 +35,12 @@ impl Debuggee {
         let is_debugged = self.mode == Mode::Debug;
         let mut free = Vec::new();
         for stop in stops {
-            if !is_debugged || matches!(Reason::named(stop["reason"].text()), Reason::Entry | Reason::Exit) {
+            let is_free = match Reason::named(stop["reason"].text()) {
+                Reason::Entry => true,
+                Reason::Exit => !self.runtime.resumes_at_exit(),
+                _ => !is_debugged,
+            };
+            if is_free {
                 free.push(stop["threadId"].number());
             }
         }

@@ -26,6 +26,9 @@ impl Debuggee {
         {
             return Ok(false);
         }
+        if reason == Reason::Exit && self.runtime.resumes_at_exit() {
+            return Ok(false);
+        }
         if is_ignored(&state, reason) {
             self.runtime.go(&mut self.link, thread, "continue")?;
             return Ok(false);
