@@ -95,14 +95,16 @@ impl<'a> Tracer<'a> {
     pub fn run(mut self, path: impl AsRef<Path>) -> Result<i32, Error> {
         let path = path.as_ref();
         let damaged = |cause| Error::unusable(format!("cannot read {}: {cause}", path.display()));
+        let languages = languages::with(std::mem::take(&mut self.languages));
         let (mut target, trace) = if has_extension(path, &["wst"]) {
             (None, Trace::open(path))
         } else {
-            let mut target = self.start(path)?;
+            let mut target = Self::start(path, &languages)?;
             let trace = target.recorder().trace();
             (Some(target), trace)
         };
         let mut replay = Replay::new(trace.map_err(damaged)?);
+        wavestep_engine::adopt_semantics(replay.trace(), &languages);
         loop {
             if self.play(&mut replay).map_err(damaged)? {
                 return Err(Error::new(ErrorKind::Stopped, "a subscriber stopped the run"));
@@ -133,11 +135,13 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn start(&mut self, path: &Path) -> Result<Box<dyn Target>, Error> {
+    fn start(
+        path: &Path,
+        languages: &[Box<dyn wavestep_engine::Language>],
+    ) -> Result<Box<dyn Target>, Error> {
         let program = Some(path.into());
         let input = Input::Inherit;
         let launch = Launch { program, input, echo: Echo::Through, ..Launch::default() };
-        let languages = languages::with(std::mem::take(&mut self.languages));
         let language = languages.iter().find(|language| language.accepts(&launch));
         let language =
             language.ok_or_else(|| Error::unusable(format!("no language takes {}", path.display())))?;

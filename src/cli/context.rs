@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use wavestep_engine::{
     Echo, Exit, Input, Interrupt, Language, Launch, Notices, Purpose, Recordings, Session, Temporary,
-    TypedInput, close_recording, has_extension, run_to_end,
+    TypedInput, adopt_semantics, close_recording, has_extension, run_to_end,
 };
 use wavestep_files::Inputs;
 use wavestep_model::Ending;
@@ -137,7 +137,7 @@ impl Context {
         let _cleanup = Cleanup::begin();
         let exit = close_recording(&mut *target, outcome);
         drop(progress);
-        let trace = target.recorder().trace();
+        let trace = target.recorder().trace().inspect(|trace| adopt_semantics(trace, &self.languages));
         drop(target);
         match (exit, trace) {
             // A process that died or hung has failed, and its steps until then are still worth having.
@@ -247,6 +247,7 @@ impl Context {
         super::memory::watch()?;
         let trace = Trace::open(path)
             .map_err(|error| Failure::Message(format!("cannot open {}: {error}", path.display())))?;
+        adopt_semantics(&trace, &self.languages);
         self.flags
             .keys()
             .for_each(|flag| note(format!("--{flag} does not apply to the recording {}", path.display())));

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use wavestep_expressions::{Semantics, attach_semantics};
 use wavestep_files::Inputs;
 use wavestep_model::{Diagnostic, ParseTree};
-use wavestep_trace::Header;
+use wavestep_trace::{Header, Trace};
 
 use crate::suite::Tester;
 use crate::{Exit, LanguageEvaluator, Launch, LaunchError, Recordings, Target};
@@ -49,6 +50,11 @@ pub trait Language: Send + Sync {
         None
     }
 
+    /// What expressions mean in a recording with this header, if the recording is of this language.
+    fn semantics(&self, _header: &Header) -> Option<Arc<dyn Semantics>> {
+        None
+    }
+
     /// What reads a recording with this header, if the recording is of this language and it has one.
     fn language_evaluator(&self, _header: &Header) -> Option<Box<dyn LanguageEvaluator>> {
         None
@@ -77,6 +83,13 @@ pub trait Language: Send + Sync {
     /// What runs its tests, or else what a user can do about that.
     fn tester(&self) -> Result<&dyn Tester, String> {
         Err("`run`, `record` and `debug` take it as a program".into())
+    }
+}
+
+/// Has expressions on a recording mean what they do in its language, if that is one of these.
+pub fn adopt_semantics(trace: &Trace, languages: &[Box<dyn Language>]) {
+    if let Some(semantics) = languages.iter().find_map(|language| language.semantics(trace.header())) {
+        attach_semantics(trace, semantics);
     }
 }
 

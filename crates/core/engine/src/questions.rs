@@ -63,13 +63,8 @@ impl Session {
     /// An expression's value in a frame. At the live end it may call the program's functions.
     pub fn evaluate(&mut self, text: &str, frame: ThreadDepth, listener: &mut dyn Listener) -> Result<Value> {
         let fault = match self.evaluate_recorded(text, frame) {
-            Err(Error::Fault(
-                fault @ (Fault::Syntax(_)
-                | Fault::NeedsProgram(_)
-                | Fault::Name(_)
-                | Fault::NoField(_)
-                | Fault::Unknown),
-            )) => fault,
+            Err(Error::Fault(fault @ (Fault::Syntax(_) | Fault::Name(_) | Fault::NoField(_)))) => fault,
+            Err(Error::Fault(fault)) if fault.is_unknown() => fault,
             found => return found.map(|found| found.value),
         };
         let can_run = self.timeline.at_live_end().is_some_and(|target| target.evaluator().is_some());
@@ -85,7 +80,12 @@ impl Session {
                     target.evaluator().map(|evaluator| evaluator.evaluate(frame, text))
                 };
                 match self.edit(listener, run) {
-                    Err(_) if matches!(fault, Fault::Name(_) | Fault::NoField(_) | Fault::Unknown) => {
+                    Err(_)
+                        if matches!(
+                            fault,
+                            Fault::Name(_) | Fault::NoField(_) | Fault::Unknown | Fault::Untold(_)
+                        ) =>
+                    {
                         Err(fault.into())
                     }
                     value => value,

@@ -4,7 +4,6 @@ use wavestep_model::{Shape, Value};
 
 use crate::Fault;
 use crate::evaluate::{Evaluator, Found};
-use crate::expression::Node;
 use crate::fault::kind_of;
 use crate::operators::{absolute, floor, is_same};
 
@@ -70,11 +69,9 @@ impl Builtin {
 }
 
 impl Evaluator<'_> {
-    pub fn builtin(&mut self, builtin: Builtin, arguments: &mut [Node]) -> Result<Found, Fault> {
-        let subject = self.plain(&mut arguments[0])?;
-        let given = arguments
-            .get_mut(1)
-            .map_or(Ok(Value::Absent), |node| self.evaluate(node).map(|found| found.value))?;
+    /// `given` is absent for one that takes no argument.
+    pub fn builtin(&mut self, builtin: Builtin, subject: Value, given: Value) -> Result<Found, Fault> {
+        let subject = self.reader().plain(subject)?;
         let argument = self.reader().plain(given.clone())?;
         let shape = self.shape(&subject)?;
         let truth = match (builtin, &subject, &argument) {

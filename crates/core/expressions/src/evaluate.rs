@@ -6,11 +6,11 @@ use wavestep_model::{
 };
 use wavestep_trace::{Frame, Replay};
 
-use crate::expression::{LexicalContext, NameBinding, Node, SignalRoot, VisibleName};
 use crate::fault::kind_of;
+use crate::node::{LexicalContext, NameBinding, Node, SignalRoot, VisibleName};
 use crate::operators::{self, Operator};
 use crate::visible::{is_fresh, nearness};
-use crate::{Fault, Reader, Reads, ThreadDepth};
+use crate::{Fault, Reader, Reads, Semantics, ThreadDepth};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {
@@ -31,16 +31,36 @@ impl From<Cell> for Found {
     }
 }
 
-pub(crate) struct Evaluator<'a> {
-    pub now: &'a mut Replay,
-    pub past: &'a mut Option<Box<Replay>>,
+pub struct Evaluator<'a> {
+    pub(crate) now: &'a mut Replay,
+    past: &'a mut Option<Box<Replay>>,
     /// Inside `old`, names mean what they mean now, and values are read a step earlier.
-    pub is_past: bool,
+    is_past: bool,
     pub at: ThreadDepth,
-    pub reads: &'a mut Reads,
+    reads: &'a mut Reads,
+    semantics: Option<&'a dyn Semantics>,
+    /// Whether the value decides a stop or a match, and is not shown.
+    pub is_condition: bool,
 }
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
+    /// `past` keeps the cursor that `old` uses, from one evaluation to the next.
+    #[inline]
+    pub fn new(
+        now: &'a mut Replay,
+        past: &'a mut Option<Box<Replay>>,
+        at: ThreadDepth,
+        reads: &'a mut Reads,
+        semantics: Option<&'a dyn Semantics>,
+    ) -> Self {
+        Self { now, past, is_past: false, at, reads, semantics, is_condition: false }
+    }
+
+    /// The cursor, even inside `old`.
+    pub fn replay(&self) -> &Replay {
+        self.now
+    }
+
     #[inline]
     pub fn reader(&mut self) -> Reader<'_> {
         match self.past {
@@ -64,7 +84,17 @@ impl Evaluator<'_> {
         }
     }
 
+    /// A node's value in the recording's language.
+    #[inline]
     pub fn evaluate(&mut self, node: &mut Node) -> Result<Found, Fault> {
+        match self.semantics {
+            Some(semantics) => semantics.evaluate(node, self),
+            None => self.evaluate_common(node),
+        }
+    }
+
+    /// A node's value by the rules that all languages share. Its operands are the language's to work out.
+    pub fn evaluate_common(&mut self, node: &mut Node) -> Result<Found, Fault> {
         let value = match node {
             Node::Literal(value) => value.clone(),
             Node::Visible(name) => return self.visible(name),
@@ -86,10 +116,18 @@ impl Evaluator<'_> {
                 let holds = self.truth(&mut nodes[0], "?")?;
                 return self.evaluate(&mut nodes[if holds { 1 } else { 2 }]);
             }
-            Node::Builtin(builtin, arguments) => return self.builtin(*builtin, arguments),
+            Node::Call(call) => {
+                let Some(builtin) = call.builtin else { return Err(Fault::NeedsProgram(call.name.clone())) };
+                let subject = self.evaluate(&mut call.operands[0])?.value;
+                let argument = match call.operands.get_mut(1) {
+                    Some(node) => self.evaluate(node)?.value,
+                    None => Value::Absent,
+                };
+                return self.builtin(builtin, subject, argument);
+            }
             Node::Old(node) => return self.old(|past| past.evaluate(node)),
             Node::Changed(node) => Value::Bool(self.changed(node)?),
-            Node::Foreign(name, _) => return Err(Fault::NeedsProgram(name.clone())),
+            Node::Special(..) => return Err(Fault::Unknown),
             Node::Not(node) => Value::Bool(!self.truth(node, "!")?),
             Node::Negate(node) => {
                 let value = self.plain(node)?;
@@ -104,11 +142,17 @@ impl Evaluator<'_> {
             Node::Binary(operator, nodes) => {
                 let left = self.plain(&mut nodes[0])?;
                 let right = self.plain(&mut nodes[1])?;
-                self.require_known(&left, &right)?;
-                operators::apply(*operator, &left, &right, &self.now.catalog().dialect)?
+                self.apply(*operator, &left, &right)?
             }
         };
         Ok(value.into())
+    }
+
+    /// Any operator but `&&` and `||`, on plain values.
+    #[inline]
+    pub fn apply(&mut self, operator: Operator, left: &Value, right: &Value) -> Result<Value, Fault> {
+        self.require_known(left, right)?;
+        operators::apply(operator, left, right, &self.now.catalog().dialect)
     }
 
     /// An object of unknown content might stand for a string or a number, so comparing it to one is unknown.
@@ -191,7 +235,7 @@ impl Evaluator<'_> {
         self.read(signal.root.variable, ThreadDepth { thread: signal.root.thread, depth }, &signal.name)
     }
 
-    fn field(&mut self, parent: Value, name: &ArcStr) -> Result<Found, Fault> {
+    pub fn field(&mut self, parent: Value, name: &ArcStr) -> Result<Found, Fault> {
         let mut reader = self.reader();
         if let Value::Object(id) = parent
             && let Some(cell) = reader.field(id, name)?
@@ -252,7 +296,7 @@ impl Evaluator<'_> {
     }
 
     /// Runs `read` with values as they were at the step before.
-    fn old<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
+    pub fn old<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
         if self.is_past {
             return Err(Fault::Operand("old", "`old` or `changed`"));
         }
@@ -277,7 +321,8 @@ impl Evaluator<'_> {
         };
         let now = look(self)?;
         let before = match self.old(look) {
-            Ok((Value::Unknown, ..)) | Err(Fault::Unknown) => return Err(Fault::Unknown),
+            Ok((Value::Unknown, ..)) => return Err(Fault::Unknown),
+            Err(fault) if fault.is_unknown() => return Err(fault),
             before => Fault::tolerate(before)?,
         };
         let Some((.., cut)) = before.filter(|before| *before == now) else { return Ok(true) };
@@ -319,7 +364,7 @@ impl SignalRoot {
     /// The depth of the function's innermost call, or 0. Frames from before the last search are not
     /// searched again, so a deep stack costs nothing at each step.
     #[inline]
-    pub fn innermost_call(&mut self, function: FunctionId, replay: &Replay) -> usize {
+    pub(crate) fn innermost_call(&mut self, function: FunctionId, replay: &Replay) -> usize {
         let frames = replay.thread(self.root.thread).map_or(&[][..], |thread| &thread.frames);
         let (when, then) = if self.searched.0 <= replay.moment() { self.searched } else { (Moment(0), 0) };
         let found = (1..=frames.len()).rev().find_map(|depth| match &frames[depth - 1] {
@@ -334,7 +379,7 @@ impl SignalRoot {
 
 impl VisibleName {
     #[inline(always)]
-    pub fn binding_in(&mut self, frame: &Frame, catalog: &Catalog) -> &NameBinding {
+    pub(crate) fn binding_in(&mut self, frame: &Frame, catalog: &Catalog) -> &NameBinding {
         let key = (frame.function, frame.scope(catalog));
         let slot = key.1.map_or(key.0.index(), ScopeId::index) % self.recent.len();
         let position = match self.recent[slot] {

@@ -3,16 +3,12 @@
 use std::sync::Arc;
 
 use wavestep_model::text::suggesting;
-use wavestep_model::{
-    ArcStr, Catalog, FunctionId, MAIN_THREAD, Moment, Owner, ScopeId, SiteId, Value, VariableId,
-};
+use wavestep_model::{Catalog, MAIN_THREAD, Owner, Value, VariableId};
 use wavestep_trace::Replay;
 
-use crate::builtins::Builtin;
 use crate::evaluate::{Evaluator, Found};
-use crate::operators::Operator;
 use crate::quick::{Quick, QuickEvaluator};
-use crate::{Fault, Key, Names, Reads, Root, ThreadDepth, parse};
+use crate::{Fault, Key, Names, Node, Reads, Root, Semantics, ThreadDepth, parse, semantics_of};
 
 #[derive(Clone)]
 pub struct Expression {
@@ -22,106 +18,39 @@ pub struct Expression {
     catalog: Arc<Catalog>,
     /// A second cursor, a step behind, if it uses `old` or `changed`.
     past: Option<Box<Replay>>,
+    semantics: Option<Arc<dyn Semantics>>,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum Node {
-    Literal(Value),
-    /// Whatever variable of this name the frame sees.
-    Visible(Box<VisibleName>),
-    Signal(SignalRoot),
-    /// The second, where the first starts with a name that is not visible.
-    Either(Box<[Node; 2]>),
-    Field(Box<Node>, ArcStr),
-    Index(Box<[Node; 2]>),
-    Not(Box<Node>),
-    Negate(Box<Node>),
-    Binary(Operator, Box<[Node; 2]>),
-    Choice(Box<[Node; 3]>),
-    Builtin(Builtin, Vec<Node>),
-    /// A call that only the program can answer, with its receiver, which may be absent, and its arguments.
-    Foreign(ArcStr, Vec<Node>),
-    Old(Box<Node>),
-    Changed(Box<Node>),
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct VisibleName {
-    pub name: ArcStr,
-    /// With the fields that follow it, as it was typed.
-    pub dotted: String,
-    /// Every variable of this name.
-    pub candidates: Vec<VariableId>,
-    /// Every variable such as `this`, if some type has a field of this name.
-    pub receivers: Vec<VariableId>,
-    /// What the name is bound to in each context seen so far, each context's index in that list, and a cache of the latest few.
-    pub bindings: Vec<NameBinding>,
-    pub binding_indices: rustc_hash::FxHashMap<LexicalContext, usize>,
-    pub recent: [Option<(LexicalContext, usize)>; 8],
-    /// The slot of the local that it means as a step begins, for the latest few sites.
-    pub recent_slots: [Option<(SiteId, u32)>; 16],
-}
-
-pub(crate) type LexicalContext = (FunctionId, Option<ScopeId>);
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct NameBinding {
-    pub in_scope: Option<VariableId>,
-    /// The function's other variables of this name, which count once the statement declares them.
-    pub others: Vec<VariableId>,
-    pub receiver: Option<VariableId>,
-    pub global: Option<VariableId>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct SignalRoot {
-    pub root: Root,
-    pub name: ArcStr,
-    /// When the stack was last searched for its function, and the depth found or 0.
-    pub searched: (Moment, usize),
-}
-
-impl Node {
-    pub fn signal(root: Root, names: &Names) -> Self {
-        Self::Signal(SignalRoot { root, name: names.whole(root.variable).into(), searched: (Moment(0), 0) })
-    }
-
-    pub fn operands(&mut self) -> &mut [Node] {
-        match self {
-            Self::Literal(_) | Self::Visible(_) | Self::Signal(_) | Self::Foreign(..) => &mut [],
-            Self::Field(node, _)
-            | Self::Not(node)
-            | Self::Negate(node)
-            | Self::Old(node)
-            | Self::Changed(node) => std::slice::from_mut(node),
-            Self::Either(nodes) | Self::Index(nodes) | Self::Binary(_, nodes) => &mut **nodes,
-            Self::Choice(nodes) => &mut **nodes,
-            Self::Builtin(_, nodes) => nodes,
-        }
-    }
-
-    fn visit(&mut self, visit: &mut impl FnMut(&mut Node)) {
-        visit(self);
-        self.operands().iter_mut().for_each(|operand| operand.visit(visit));
-    }
+/// What a condition comes to at one step.
+#[derive(Debug)]
+pub enum Verdict {
+    True,
+    /// Also where a name is not in scope, an index is out of range, or the program would throw.
+    False,
+    /// The recording does not tell, for this reason.
+    Unknown(Box<Fault>),
 }
 
 impl Expression {
     /// `replay` supplies the names of threads, for a name such as `worker/main.i`.
     pub fn parse(text: &str, names: &Names, replay: &Replay) -> Result<Self, Fault> {
         let node = parse::expression(text, names, replay)?;
-        Ok(Self { text: text.trim().into(), node, catalog: Arc::clone(names.catalog()), past: None })
+        let semantics = semantics_of(replay.trace()).cloned();
+        Ok(Self { semantics, ..Self::of_node(node, text.trim().into(), names.catalog()) })
+    }
+
+    fn of_node(node: Node, text: String, catalog: &Arc<Catalog>) -> Self {
+        Self { text, node, catalog: Arc::clone(catalog), past: None, semantics: None }
     }
 
     /// One variable over time.
     pub fn of_root(root: Root, text: String, names: &Names) -> Self {
-        Self { text, node: Node::signal(root, names), catalog: Arc::clone(names.catalog()), past: None }
+        Self::of_node(Node::signal(root, names), text, names.catalog())
     }
 
     /// One object, wherever it is held.
     pub fn of_object(object: wavestep_model::ObjectId, text: String, names: &Names) -> Self {
-        let node = Node::Literal(Value::Object(object));
-        Self { text, node, catalog: Arc::clone(names.catalog()), past: None }
+        Self::of_node(Node::Literal(Value::Object(object)), text, names.catalog())
     }
 
     /// A field, element or entry of this one. `text` is the whole new path.
@@ -132,7 +61,7 @@ impl Expression {
             Key::Index(position) => index(Value::Long(*position as i64)),
             Key::Entry(key) => index(key.clone()),
         };
-        Self { text, node, catalog: Arc::clone(&self.catalog), past: None }
+        Self { semantics: self.semantics.clone(), ..Self::of_node(node, text, &self.catalog) }
     }
 
     /// Makes a name stand for a value.
@@ -164,10 +93,42 @@ impl Expression {
         at: ThreadDepth,
         reads: &mut Reads,
     ) -> Result<Found, Fault> {
-        Evaluator { now: replay, past: &mut self.past, is_past: false, at, reads }.evaluate(&mut self.node)
+        let mut evaluator = Evaluator::new(replay, &mut self.past, at, reads, self.semantics.as_deref());
+        evaluator.evaluate(&mut self.node)
     }
 
-    /// Whether it is true. An unbound name, a bad index or any other fault is no match.
+    /// What it comes to as a condition.
+    #[inline]
+    pub fn test(
+        &mut self,
+        replay: &mut Replay,
+        at: ThreadDepth,
+        reads: &mut Reads,
+    ) -> wavestep_trace::Result<Verdict> {
+        match self.quickly(replay, at, reads) {
+            Quick::HARD => self.test_slowly(replay, at, reads),
+            quick if quick == Quick::truth(true) => Ok(Verdict::True),
+            _ => Ok(Verdict::False),
+        }
+    }
+
+    #[inline(never)]
+    fn test_slowly(
+        &mut self,
+        replay: &mut Replay,
+        at: ThreadDepth,
+        reads: &mut Reads,
+    ) -> wavestep_trace::Result<Verdict> {
+        Ok(match self.plain(replay, at, reads) {
+            Ok(Value::Bool(true)) => Verdict::True,
+            Ok(Value::Unknown) => Verdict::Unknown(Box::new(Fault::Unknown)),
+            Err(Fault::Trace(error)) => return Err(*error),
+            Err(fault) if fault.is_unknown() => Verdict::Unknown(Box::new(fault)),
+            _ => Verdict::False,
+        })
+    }
+
+    /// Whether it is known to be true.
     #[inline]
     pub fn holds(
         &mut self,
@@ -175,22 +136,22 @@ impl Expression {
         at: ThreadDepth,
         reads: &mut Reads,
     ) -> wavestep_trace::Result<bool> {
-        match self.quickly(replay, at, reads) {
-            Quick::HARD => Ok(self.plain(replay, at, reads)? == Some(Value::Bool(true))),
-            quick => Ok(quick == Quick::truth(true)),
-        }
+        Ok(matches!(self.test(replay, at, reads)?, Verdict::True))
     }
 
-    /// What it stands for, or none at a fault.
-    #[inline(never)]
-    fn plain(
-        &mut self,
-        replay: &mut Replay,
-        at: ThreadDepth,
-        reads: &mut Reads,
-    ) -> wavestep_trace::Result<Option<Value>> {
-        let mut evaluator = Evaluator { now: replay, past: &mut self.past, is_past: false, at, reads };
-        Fault::tolerate(evaluator.plain(&mut self.node))
+    /// What it stands for, as a condition.
+    fn plain(&mut self, replay: &mut Replay, at: ThreadDepth, reads: &mut Reads) -> Result<Value, Fault> {
+        let mut evaluator = Evaluator::new(replay, &mut self.past, at, reads, self.semantics.as_deref());
+        evaluator.is_condition = true;
+        evaluator.plain(&mut self.node)
+    }
+
+    /// What to tell the user once, if it is used as a condition.
+    pub fn caveat(&mut self) -> Option<&'static str> {
+        let semantics = self.semantics.as_deref()?;
+        let mut found = None;
+        self.node.visit(&mut |node| found = found.or_else(|| semantics.caveat(node)));
+        found
     }
 
     /// Its plain value if that is easy to find, and otherwise [`Quick::HARD`] with `reads` as it was.
@@ -203,7 +164,7 @@ impl Expression {
             reads.objects.truncate(objects);
             reads.cells.truncate(cells);
         } else {
-            debug_assert_eq!(self.plain(replay, at, &mut Reads::default()).ok(), Some(quick.value()));
+            debug_assert_eq!(self.plain(replay, at, &mut Reads::default()).ok(), quick.value());
         }
         quick
     }
@@ -253,10 +214,10 @@ impl Expression {
         found
     }
 
-    /// Refuses what could never be a match: a call of the program's code, and, unless more may be
+    /// Refuses what could never be a match: a call that cannot be worked out, and, unless more may be
     /// declared later, a name or a field that occurs nowhere.
     pub fn check(&mut self, names: &Names, may_grow: bool) -> Result<(), Fault> {
-        check(&mut self.node, names, may_grow)
+        check(&mut self.node, names, self.semantics.as_deref(), may_grow)
     }
 
     /// Ties each name to one variable, so that it means the same at every step: the one that the frame
@@ -267,17 +228,25 @@ impl Expression {
     }
 }
 
-fn check(node: &mut Node, names: &Names, may_grow: bool) -> Result<(), Fault> {
+fn check(
+    node: &mut Node,
+    names: &Names,
+    semantics: Option<&dyn Semantics>,
+    may_grow: bool,
+) -> Result<(), Fault> {
+    let can_call = |name: &str| semantics.is_some_and(|semantics| semantics.can_call(name, names.catalog()));
     match node {
-        Node::Foreign(name, _) => Err(Fault::NeedsProgram(name.clone())),
-        Node::Either(nodes) => check(&mut nodes[1], names, may_grow),
+        Node::Call(call) if call.builtin.is_none() && !can_call(&call.name) => {
+            Err(Fault::NeedsProgram(call.name.clone()))
+        }
+        Node::Either(nodes) => check(&mut nodes[1], names, semantics, may_grow),
         Node::Visible(name) if !may_grow && name.candidates.is_empty() && name.receivers.is_empty() => {
             let is_function =
                 names.catalog().functions().iter().any(|function| name.dotted.contains(&function.name));
             Err(Fault::Name(names.never_occurs(if is_function { &name.dotted } else { &name.name })))
         }
         Node::Field(parent, field) if !may_grow => {
-            check(parent, names, may_grow)?;
+            check(parent, names, semantics, may_grow)?;
             let types = names.catalog().types();
             let fields = || types.iter().flat_map(|declared| &declared.fields).map(String::as_str);
             let may_occur = field == "length"
@@ -288,7 +257,7 @@ fn check(node: &mut Node, names: &Names, may_grow: bool) -> Result<(), Fault> {
             }
             Err(Fault::Name(suggesting(format!("no object has a field named `{field}`"), field, fields())))
         }
-        _ => node.operands().iter_mut().try_for_each(|operand| check(operand, names, may_grow)),
+        _ => node.operands().iter_mut().try_for_each(|operand| check(operand, names, semantics, may_grow)),
     }
 }
 
@@ -327,7 +296,8 @@ fn seen(
 ) -> Result<Option<Node>, Fault> {
     let (Node::Visible(name), Some(at)) = (node, at) else { return Ok(None) };
     let mut reads = Reads::default();
-    let mut evaluator = Evaluator { now: replay, past: &mut None, is_past: false, at, reads: &mut reads };
+    let mut past = None;
+    let mut evaluator = Evaluator::new(replay, &mut past, at, &mut reads, None);
     let Some((variable, is_receiver)) = evaluator.bind(name)? else { return Ok(None) };
     let signal = Node::signal(root(names, variable, at.thread), names);
     Ok(Some(if is_receiver { Node::Field(Box::new(signal), name.name.clone()) } else { signal }))

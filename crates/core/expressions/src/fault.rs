@@ -1,4 +1,6 @@
-//! Why an expression has no value. A search meets these at most steps, so making one allocates nothing.
+//! Why an expression has no value. A search meets these at most steps, so making a common one allocates nothing.
+
+use std::borrow::Cow;
 
 use wavestep_model::{ArcStr, Value};
 
@@ -19,6 +21,18 @@ pub enum Fault {
     NotRunning(ArcStr),
     #[error("a value that this needs is unknown at this step")]
     Unknown,
+    /// The value depends on something that the recording does not tell. The text says what.
+    #[error("unknown, because {0}")]
+    Untold(Cow<'static, str>),
+    /// Working it out would take what an expression may not do or have. The text has the whole message.
+    #[error("{0}")]
+    Declined(String),
+    /// The program would throw this.
+    #[error("it would throw {0}")]
+    Throws(String),
+    /// The language has no such operation on these values. The text has the whole message.
+    #[error("{0}")]
+    Invalid(String),
     #[error("index {0} is out of range for a length of {1}")]
     BadIndex(i64, usize),
     #[error("there is no key {}", format_plain(.0, &Default::default()))]
@@ -44,6 +58,11 @@ impl From<wavestep_trace::Error> for Fault {
 }
 
 impl Fault {
+    /// Whether the expression has a value in the program, or may have, that cannot be told from the recording.
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::Unknown | Self::Untold(_) | Self::Declined(_) | Self::NeedsProgram(_))
+    }
+
     /// Passes on a damaged recording, and turns every other fault into "no value".
     pub fn tolerate<T>(result: Result<T, Self>) -> wavestep_trace::Result<Option<T>> {
         match result {

@@ -1,5 +1,5 @@
 //! Looks at recorded state: what a name means, what an expression evaluates to, how a value is formatted.
-//! Invariant: nothing here runs the program, so it all works in the past and in any language.
+//! Invariant: nothing here needs the live program, so it all works in the past.
 
 mod builtins;
 mod evaluate;
@@ -9,24 +9,30 @@ mod fault;
 mod format;
 pub mod lexer;
 mod names;
+mod node;
 mod operators;
 mod parse;
 mod precondition;
 mod quick;
 mod reader;
+mod semantics;
 mod signal;
 mod term;
 mod visible;
 
-pub use evaluate::Found;
+pub use builtins::Builtin;
+pub use evaluate::{Evaluator, Found};
 pub use execution_point::{ExecutionPoint, StepRecord, ThreadDepth};
-pub use expression::Expression;
+pub use expression::{Expression, Verdict};
 pub use fault::Fault;
 pub use format::{MOST_ELEMENTS, UNKNOWN, format_plain, simple_name};
 pub use names::{Names, Root, thread_labels};
+pub use node::{Call, Node, SignalRoot, VisibleName};
 pub use operators::Operator;
+pub use parse::Parser;
 pub use precondition::{Precondition, Scalar};
 pub use reader::{Child, Key, Reader, Reads};
+pub use semantics::{Semantics, attach_semantics, semantics_of};
 pub use signal::{Level, Signal};
 pub use term::Term;
 pub use visible::{ScopeKind, VisibleScope, blocks, is_in_scope, visible};

@@ -6,9 +6,10 @@ use wavestep_model::{MAIN_THREAD, ThreadId, Value};
 use wavestep_trace::Replay;
 
 use crate::builtins::Builtin;
-use crate::expression::{Node, VisibleName, only};
+use crate::expression::only;
+use crate::node::{Node, VisibleName};
 use crate::operators::{OPERATORS, Operator};
-use crate::{Fault, Names, thread_labels};
+use crate::{Fault, Names, Semantics, semantics_of, thread_labels};
 
 /// The most operands and operators in one expression, which also bounds how deep evaluation recurses.
 const MOST_PARTS: usize = 400;
@@ -17,17 +18,31 @@ type Parsed<T = Node> = Result<T, Fault>;
 
 pub fn expression(text: &str, names: &Names, replay: &Replay) -> Parsed {
     let threads = if text.contains('/') { thread_labels(replay)? } else { BTreeMap::new() };
-    Parser { rest: text, names, threads, parts: 0, has_builtins: true }.whole()
+    let semantics = semantics_of(replay.trace()).map(|semantics| &**semantics);
+    let mut node = Parser { threads, has_builtins: true, ..Parser::new(text, names, semantics) }.whole()?;
+    if let Some(semantics) = semantics {
+        prepare(&mut node, semantics, names);
+    }
+    Ok(node)
+}
+
+fn prepare(node: &mut Node, semantics: &dyn Semantics, names: &Names) {
+    node.operands().iter_mut().for_each(|operand| prepare(operand, semantics, names));
+    semantics.prepare(node, names.catalog());
 }
 
 /// An expression in which every call is the program's to answer.
 pub fn foreign(text: &str, names: &Names) -> Parsed {
-    Parser { rest: text, names, threads: BTreeMap::new(), parts: 0, has_builtins: false }.whole()
+    Parser::new(text, names, None).whole()
 }
 
-struct Parser<'a> {
-    rest: &'a str,
-    names: &'a Names,
+pub struct Parser<'a> {
+    /// The text that is still to be read.
+    pub rest: &'a str,
+    pub names: &'a Names,
+    /// The names that a language's own form has bound around this point, such as a lambda's parameters.
+    pub bound: Vec<&'a str>,
+    semantics: Option<&'a dyn Semantics>,
     threads: BTreeMap<ThreadId, String>,
     parts: usize,
     has_builtins: bool,
@@ -46,8 +61,21 @@ fn is_name_part(c: char) -> bool {
 }
 
 impl<'a> Parser<'a> {
+    fn new(text: &'a str, names: &'a Names, semantics: Option<&'a dyn Semantics>) -> Self {
+        let threads = BTreeMap::new();
+        Self { rest: text, names, bound: Vec::new(), semantics, threads, parts: 0, has_builtins: false }
+    }
+
+    /// A whole expression in the recording's language, as between brackets.
+    pub fn expression(&mut self) -> Parsed {
+        match self.semantics {
+            Some(semantics) => semantics.parse(self),
+            None => self.choice(),
+        }
+    }
+
     fn whole(mut self) -> Parsed {
-        let node = self.choice()?;
+        let node = self.expression()?;
         match self.peek() {
             None => Ok(node),
             Some('=') => Err(Fault::Syntax("`=` assigns; to compare, write `==`".into())),
@@ -55,12 +83,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn peek(&mut self) -> Option<char> {
+    pub fn peek(&mut self) -> Option<char> {
         self.rest = self.rest.trim_start();
         self.rest.chars().next()
     }
 
-    fn take(&mut self, token: &str) -> bool {
+    pub fn take(&mut self, token: &str) -> bool {
         self.rest.trim_start().strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
 
@@ -70,7 +98,7 @@ impl<'a> Parser<'a> {
         taken
     }
 
-    fn expected(&self, what: &str) -> Fault {
+    pub fn expected(&self, what: &str) -> Fault {
         let found: String = self.rest.trim().chars().take(20).collect();
         Fault::Syntax(match found.as_str() {
             "" => format!("expected {what} at the end"),
@@ -78,11 +106,11 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn expect(&mut self, token: &str) -> Parsed<()> {
+    pub fn expect(&mut self, token: &str) -> Parsed<()> {
         if self.take(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
     }
 
-    fn count_part(&mut self) -> Parsed<()> {
+    pub fn count_part(&mut self) -> Parsed<()> {
         self.parts += 1;
         if self.parts > MOST_PARTS {
             return Err(Fault::Syntax(format!("an expression may have at most {MOST_PARTS} parts")));
@@ -90,22 +118,30 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn choice(&mut self) -> Parsed {
+    pub fn choice(&mut self) -> Parsed {
         let condition = self.binary(0)?;
         if !self.take("?") {
             return Ok(condition);
         }
-        let then = self.choice()?;
+        let then = self.expression()?;
         self.expect(":")?;
-        Ok(Node::Choice(Box::new([condition, then, self.choice()?])))
+        Ok(Node::Choice(Box::new([condition, then, self.expression()?])))
     }
 
-    fn binary(&mut self, loosest: u8) -> Parsed {
+    pub fn binary(&mut self, loosest: u8) -> Parsed {
         let mut left = self.unary()?;
-        while let Some(&(symbol, operator, tightness)) =
-            OPERATORS.iter().find(|(symbol, ..)| self.rest.trim_start().starts_with(symbol))
-            && tightness > loosest
-        {
+        loop {
+            if let Some(semantics) = self.semantics
+                && semantics.parse_infix(self, &mut left, loosest)?
+            {
+                self.count_part()?;
+                continue;
+            }
+            let next = OPERATORS.iter().find(|(symbol, ..)| self.rest.trim_start().starts_with(symbol));
+            let Some(&(symbol, operator, tightness)) = next.filter(|(.., tightness)| *tightness > loosest)
+            else {
+                return Ok(left);
+            };
             self.take(symbol);
             self.count_part()?;
             let mut operands = [left, self.binary(tightness)?];
@@ -114,12 +150,15 @@ impl<'a> Parser<'a> {
             }
             left = Node::Binary(operator, Box::new(operands));
         }
-        Ok(left)
     }
 
-    fn unary(&mut self) -> Parsed {
+    pub fn unary(&mut self) -> Parsed {
         self.count_part()?;
-        if self.take("!") {
+        if let Some(semantics) = self.semantics
+            && let Some(node) = semantics.parse_unary(self)?
+        {
+            Ok(node)
+        } else if self.take("!") {
             Ok(Node::Not(Box::new(self.unary()?)))
         } else if self.take("-") {
             Ok(Node::Negate(Box::new(self.unary()?)))
@@ -131,10 +170,10 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn suffixes(&mut self, mut node: Node) -> Parsed {
+    pub fn suffixes(&mut self, mut node: Node) -> Parsed {
         loop {
             if self.take("[") {
-                node = Node::Index(Box::new([node, or_constant(self.choice()?)]));
+                node = Node::Index(Box::new([node, or_constant(self.expression()?)]));
                 self.expect("]")?;
             } else if self.take(".") {
                 let name = self.word().ok_or_else(|| self.expected("a field's name"))?;
@@ -142,7 +181,7 @@ impl<'a> Parser<'a> {
                     Some(arguments) => {
                         let builtin =
                             if self.has_builtins { Builtin::method(name, arguments.len()) } else { None };
-                        call(name, builtin, [vec![node], arguments].concat())
+                        Node::call(name, true, [vec![node], arguments].concat(), builtin)
                     }
                     None => Node::Field(Box::new(node), name.into()),
                 };
@@ -153,7 +192,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn arguments(&mut self) -> Parsed<Option<Vec<Node>>> {
+    pub fn arguments(&mut self) -> Parsed<Option<Vec<Node>>> {
         if !self.take("(") {
             return Ok(None);
         }
@@ -162,13 +201,13 @@ impl<'a> Parser<'a> {
             if !arguments.is_empty() && !self.take(",") {
                 return Err(self.expected("`,` or `)`"));
             }
-            arguments.push(or_constant(self.choice()?));
+            arguments.push(or_constant(self.expression()?));
         }
         Ok(Some(arguments))
     }
 
     /// A name, or one such as `<init>` that a compiler gave a function.
-    fn word(&mut self) -> Option<&'a str> {
+    pub fn word(&mut self) -> Option<&'a str> {
         let first = self.peek()?;
         let start = self.rest;
         if first == '<' {
@@ -179,15 +218,20 @@ impl<'a> Parser<'a> {
         is_name_start(first).then(|| self.take_while(is_name_part))
     }
 
-    fn operand(&mut self) -> Parsed {
+    pub fn operand(&mut self) -> Parsed {
         let first = self.peek();
         if let Some(signal) = self.signal_of_thread()? {
             return Ok(signal);
         }
+        if let Some(semantics) = self.semantics
+            && let Some(node) = semantics.parse_operand(self)?
+        {
+            return Ok(node);
+        }
         match first {
             Some('(') => {
                 self.take("(");
-                let inner = self.choice()?;
+                let inner = self.expression()?;
                 self.expect(")").map(|()| inner)
             }
             Some(quote @ ('"' | '\'')) => self.text(quote).map(Node::Literal),
@@ -250,11 +294,12 @@ impl<'a> Parser<'a> {
     }
 
     fn name(&mut self) -> Parsed {
-        if self.has_builtins && self.rest.starts_with("Math.") {
+        if self.has_builtins && ["Math.abs(", "Math.floor("].iter().any(|call| self.rest.starts_with(call)) {
             self.take("Math.");
-            let name = self.word().ok_or_else(|| self.expected("a function's name"))?;
+            let name = self.word().unwrap_or_default();
             let arguments = self.arguments()?.unwrap_or_default();
-            return Ok(call(name, Builtin::function(name, arguments.len()), arguments));
+            let builtin = Builtin::function(name, arguments.len());
+            return Ok(Node::call(name, false, arguments, builtin));
         }
         let words = self.dotted()?;
         let dotted =
@@ -282,7 +327,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn visible(&self, name: &str, dotted: String) -> Node {
+    pub fn visible(&self, name: &str, dotted: String) -> Node {
         let catalog = self.names.catalog();
         let folded = self.names.fold(name);
         let mut fields = catalog.types().iter().flat_map(|declared| &declared.fields);
@@ -304,15 +349,13 @@ impl<'a> Parser<'a> {
     fn function(&self, name: &str, mut arguments: Vec<Node>) -> Node {
         let mut own = self.names.catalog().functions().iter().filter(|function| !function.library);
         match (name, arguments.len()) {
-            _ if !self.has_builtins => {
-                Node::Foreign(name.into(), [vec![Node::Literal(Value::Absent)], arguments].concat())
-            }
+            _ if !self.has_builtins => Node::call(name, false, arguments, None),
             ("old", 1) => Node::Old(Box::new(arguments.remove(0))),
             ("changed", 1) => Node::Changed(Box::new(arguments.remove(0))),
             _ if own.any(|function| function.name.rsplit('.').next() == Some(name)) => {
-                Node::Foreign(name.into(), Vec::new())
+                Node::call(name, false, arguments, None)
             }
-            (_, count) => call(name, Builtin::function(name, count), arguments),
+            (_, count) => Node::call(name, false, arguments, Builtin::function(name, count)),
         }
     }
 
@@ -359,7 +402,7 @@ impl<'a> Parser<'a> {
         value.ok_or_else(|| Fault::Syntax(format!("`{literal_text}{suffix}` is not a number that fits")))
     }
 
-    fn text(&mut self, quote: char) -> Parsed<Value> {
+    pub fn text(&mut self, quote: char) -> Parsed<Value> {
         let mut units = Vec::new();
         let mut rest = self.rest[1..].chars();
         let unclosed = || Fault::Syntax(format!("a string lacks its closing {quote}"));
@@ -414,13 +457,6 @@ fn octal(first: char, rest: &mut std::str::Chars) -> char {
 
 fn with_fields(node: Node, fields: &[(&str, &str)]) -> Node {
     fields.iter().fold(node, |node, &(field, _)| Node::Field(Box::new(node), field.into()))
-}
-
-fn call(name: &str, builtin: Option<Builtin>, arguments: Vec<Node>) -> Node {
-    match builtin {
-        Some(builtin) => Node::Builtin(builtin, arguments),
-        None => Node::Foreign(name.into(), arguments),
-    }
 }
 
 /// Where a value is compared, a capitalised name that is no variable is an enum constant: `RED`, `Color.RED`.

@@ -6,7 +6,7 @@ use wavestep_model::{Catalog, SiteId, ValueOf, VariableId};
 
 use crate::Expression;
 use crate::evaluate::binding;
-use crate::expression::Node;
+use crate::node::Node;
 use crate::operators::Operator;
 
 #[derive(Clone, Debug, PartialEq)]

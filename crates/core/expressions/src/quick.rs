@@ -10,10 +10,10 @@ use std::cmp::Ordering;
 use wavestep_model::{ArcStr, ObjectId, Owner, Shape, SiteId, Value, VariableId};
 use wavestep_trace::{FrameView, ObjectView, Replay};
 
-use crate::expression::{Node, SignalRoot, VisibleName};
+use crate::node::{Call, Node, SignalRoot, VisibleName};
 use crate::operators::{Operator, Pair, arithmetic};
 use crate::visible::is_fresh;
-use crate::{Reads, ThreadDepth};
+use crate::{Reads, ThreadDepth, semantics_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
@@ -162,6 +162,7 @@ impl<'a> QuickEvaluator<'a> {
                 let parent = self.operand(parent);
                 self.field(parent, name)
             }
+            Node::Call(call) if call.has_receiver && call.operands.len() == 1 => self.getter(call),
             Node::Either(nodes) => match self.operand(&mut nodes[0]) {
                 Quick { kind: Kind::Unbound, .. } => self.operand(&mut nodes[1]),
                 first => first,
@@ -293,6 +294,23 @@ impl<'a> QuickEvaluator<'a> {
         found
     }
 
+    /// A call of a method that only returns a field.
+    fn getter(&mut self, call: &mut Call) -> Quick {
+        let receiver = self.operand(&mut call.operands[0]);
+        let Some(view) = self.object(receiver) else { return receiver.refusal() };
+        let type_id = view.type_id();
+        let index = match call.getter {
+            Some((latest, index)) if latest == type_id => index,
+            _ => {
+                let semantics = semantics_of(self.replay.trace());
+                let index = semantics.and_then(|own| own.getter(type_id, &call.name, self.replay.catalog()));
+                call.getter = Some((type_id, index));
+                index
+            }
+        };
+        index.map_or(Quick::HARD, |index| self.cell(receiver, index))
+    }
+
     fn field(&mut self, parent: Quick, name: &ArcStr) -> Quick {
         let Some(view) = self.object(parent).filter(|view| view.shape() == Shape::Record) else {
             return if parent.kind == Kind::Null { Quick::FAULT } else { parent.refusal() };
@@ -301,7 +319,12 @@ impl<'a> QuickEvaluator<'a> {
         let catalog = self.replay.catalog();
         let index =
             catalog[type_id].fields.iter().rposition(|field| catalog.dialect.is_same_name(field, name));
-        let Some((index, mut view)) = index.zip(self.object(parent)) else { return Quick::HARD };
+        index.map_or(Quick::HARD, |index| self.cell(parent, index))
+    }
+
+    #[inline(always)]
+    fn cell(&mut self, parent: Quick, index: usize) -> Quick {
+        let Some(mut view) = self.object(parent) else { return Quick::HARD };
         let found = cell_of(&mut view, index);
         self.reads.cells.push((ObjectId(parent.bits), Some(index)));
         if found.is_value() { found } else { Quick::HARD }

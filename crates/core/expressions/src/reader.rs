@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use wavestep_model::{ArcStr, Cell, LONGEST_INLINE_TEXT, ObjectId, Shape, TypeId, Value};
+use wavestep_model::{ArcStr, Cell, LONGEST_INLINE_TEXT, ObjectId, Shape, TypeId, Value, VariableId};
 use wavestep_trace::{ObjectView, Replay, Result};
 
 use crate::operators::{is_same, order};
@@ -15,6 +15,8 @@ pub struct Reads {
     pub objects: Vec<ObjectId>,
     /// The cells of those objects that were read, by index; none stands for all of them.
     pub cells: Vec<(ObjectId, Option<usize>)>,
+    /// The globals that were read by a function that the expression calls.
+    pub globals: Vec<VariableId>,
     /// Those of the objects whose content was unknown. A live target may be able to reveal them.
     pub missing: Vec<ObjectId>,
     /// The collections that were too long to format whole, each with the first cell that may be left out.
@@ -26,6 +28,7 @@ impl Reads {
     pub fn clear(&mut self) {
         self.objects.clear();
         self.cells.clear();
+        self.globals.clear();
         self.missing.clear();
         self.cut.clear();
     }
@@ -65,6 +68,14 @@ impl<'a> Reader<'a> {
             self.reads.missing.push(id);
         }
         Ok(view)
+    }
+
+    /// A global that the expression does not name itself.
+    pub fn global(&mut self, variable: VariableId) -> &Cell {
+        if !self.reads.globals.contains(&variable) {
+            self.reads.globals.push(variable);
+        }
+        self.replay.global(variable)
     }
 
     /// An object, any of whose cells may be read.

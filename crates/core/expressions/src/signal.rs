@@ -118,7 +118,7 @@ impl Signal {
             }
             Err(Fault::Trace(error)) => return Err(*error),
             Err(Fault::NotRunning(_)) => Level::NotRunning,
-            Err(Fault::Unknown) => Level::Unknown,
+            Err(fault) if fault.is_unknown() => Level::Unknown,
             Err(_) => Level::Unassigned,
         })
     }
@@ -139,6 +139,7 @@ impl Signal {
     #[inline]
     pub fn is_written_by(&self, event: &Event, replay: &Replay) -> bool {
         match *event {
+            Event::Write(variable, _) if self.reads.globals.contains(&variable) => true,
             Event::Write(variable, _) | Event::WriteAt(_, variable, _) => self.roots.iter().any(|root| {
                 let is_global = || matches!(replay.catalog()[variable].owner, Owner::Global(_));
                 root.variable == variable && (root.thread == replay.current_thread().id || is_global())
@@ -201,7 +202,8 @@ impl Signal {
                 thread.called.binary_search(&function).is_ok() || left.any(|frame| frame.function == function)
             })
         });
-        if calls_change || self.roots.iter().any(|root| summary.writes(root.variable)) {
+        let mut variables = self.roots.iter().map(|root| &root.variable).chain(&self.reads.globals);
+        if calls_change || variables.any(|&variable| summary.writes(variable)) {
             return Ok(true);
         }
         for &object in &self.reads.objects {

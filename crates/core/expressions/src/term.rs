@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use wavestep_model::{ArcStr, Catalog, Dialect, Value};
 
-use crate::expression::Node;
-use crate::{Fault, Names, Operator, operators, parse};
+use crate::{Fault, Names, Node, Operator, operators, parse};
 
 /// The syntax is that of a condition. No name has been looked up, and no call is built in.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,13 +50,13 @@ impl Term {
                 (_, operands) => Self::Binary(operator, Box::new(operands)),
             },
             Node::Choice(nodes) => Self::Choice(Box::new(nodes.map(Self::of))),
-            Node::Foreign(name, operands) => {
-                let mut terms = operands.into_iter().map(Self::of);
-                let receiver = terms.next().filter(|first| *first != Self::Literal(Value::Absent));
-                Self::Call { receiver: receiver.map(Box::new), name, arguments: terms.collect() }
+            Node::Call(call) => {
+                let mut terms = call.operands.into_iter().map(Self::of);
+                let receiver = if call.has_receiver { terms.next().map(Box::new) } else { None };
+                Self::Call { receiver, name: call.name, arguments: terms.collect() }
             }
             // Nothing is declared and nothing is built in, so the parser makes none of these.
-            Node::Signal(_) | Node::Builtin(..) | Node::Old(_) | Node::Changed(_) => {
+            Node::Signal(_) | Node::Special(..) | Node::Old(_) | Node::Changed(_) => {
                 Self::Literal(Value::Unknown)
             }
         }

@@ -2,6 +2,7 @@
 //! Invariant: a declaration refers only to earlier ones, so every id in a [`Catalog`] is in range.
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -181,6 +182,17 @@ impl Shape {
     }
 }
 
+/// What a language needs, besides the sources, to run a function again on recorded state. Only it reads this.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Code {
+    /// What sort of thing it is, such as `class`.
+    pub kind: String,
+    pub name: String,
+    /// Bytes are in Base64. It is shared, since a catalog is copied as it grows.
+    pub content: Arc<str>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Declaration {
@@ -190,6 +202,7 @@ pub enum Declaration {
     Scope(Scope),
     Site(Site),
     Type(Type),
+    Code(Code),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -208,6 +221,7 @@ pub struct Catalog {
     scopes: Vec<Scope>,
     sites: Vec<Site>,
     types: Vec<Type>,
+    code: Vec<Code>,
     slots: Vec<u32>,
     locals: Vec<Vec<VariableId>>,
     globals: Vec<VariableId>,
@@ -228,6 +242,7 @@ impl Catalog {
         match declaration {
             Declaration::Source(source) => add(&mut self.sources, source),
             Declaration::Type(declared) => add(&mut self.types, declared),
+            Declaration::Code(code) => add(&mut self.code, code),
             Declaration::Function(function) => {
                 require(function.source.index() < self.sources.len(), "a function names no source")?;
                 self.locals.push(Vec::new());
@@ -285,6 +300,10 @@ impl Catalog {
     /// The global variables, by slot.
     pub fn globals(&self) -> &[VariableId] {
         &self.globals
+    }
+
+    pub fn code(&self) -> &[Code] {
+        &self.code
     }
 
     /// The links of a scope's chain, newest first.

@@ -19,6 +19,7 @@ struct Counts {
     scopes: u32,
     sites: u32,
     types: u32,
+    code: u32,
 }
 
 /// A point to go back to, until the next delivery.
@@ -38,6 +39,7 @@ impl PendingDeclarations {
             Declaration::Scope(_) => &mut self.counts.scopes,
             Declaration::Site(_) => &mut self.counts.sites,
             Declaration::Type(_) => &mut self.counts.types,
+            Declaration::Code(_) => &mut self.counts.code,
         };
         self.undelivered.push(declaration);
         *count += 1;
@@ -58,7 +60,7 @@ impl PendingDeclarations {
 
     /// How many there are of the most numerous kind.
     pub fn largest_count(&self) -> u32 {
-        let Counts { sources, functions, variables, scopes, sites, types } = self.counts;
+        let Counts { sources, functions, variables, scopes, sites, types, .. } = self.counts;
         sources.max(functions).max(variables).max(scopes).max(sites).max(types)
     }
 
@@ -82,7 +84,8 @@ impl From<&Catalog> for PendingDeclarations {
             .chain(catalog.variables().iter().cloned().map(Declaration::Variable))
             .chain(catalog.scopes().iter().copied().map(Declaration::Scope))
             .chain(catalog.sites().iter().copied().map(Declaration::Site))
-            .chain(catalog.types().iter().cloned().map(Declaration::Type));
+            .chain(catalog.types().iter().cloned().map(Declaration::Type))
+            .chain(catalog.code().iter().cloned().map(Declaration::Code));
         let mut pending = Self::default();
         for declaration in declarations {
             pending.declare(declaration);

@@ -199,7 +199,7 @@ impl Scan<'_> {
         let is_steady = search.is_global
             && search.is_everywhere
             && !trace.chunk(number).notable.intersects(Notable::GAP)
-            && !written.any(|variable| search.is_read[variable.index()]);
+            && !written.any(|variable| search.is_read[variable.index()] || reads.globals.contains(variable));
         if !is_steady {
             return Ok(None);
         }
@@ -252,7 +252,9 @@ impl PlayListener for Findings<'_> {
     #[inline(always)]
     fn hear(&mut self, outline: EventOutline, _: ThreadId) {
         let is_disturbed = match outline {
-            EventOutline::Write(variable) => self.search.is_read[variable.index()],
+            EventOutline::Write(variable) => {
+                self.search.is_read[variable.index()] || self.reads.globals.contains(&variable)
+            }
             EventOutline::Change(id, ChangeKind::Write(index)) => self
                 .reads
                 .cells

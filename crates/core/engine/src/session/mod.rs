@@ -86,6 +86,7 @@ impl Session {
 
     /// With the evaluator of whichever of these languages the recording is in.
     pub fn knowing(self, languages: &[Box<dyn Language>]) -> Self {
+        crate::adopt_semantics(self.trace(), languages);
         Self {
             language_evaluator: languages
                 .iter()

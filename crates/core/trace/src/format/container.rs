@@ -14,7 +14,7 @@ use super::bytes::ByteReader;
 use crate::error::{Error, Result, require};
 
 /// The version of the format that this release writes.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 /// The odd bytes expose a transfer in text mode, as PNG's do.
 const MAGIC: [u8; 8] = *b"\x89WST\r\n\x1a\n";
 pub const FIRST_BLOCK: u64 = 12;

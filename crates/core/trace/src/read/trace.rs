@@ -1,9 +1,10 @@
 //! A recording's table of contents: its declarations, and where each chunk is.
 //! Invariant: a trace that a caller holds has at least one chunk.
 
+use std::any::Any;
 use std::fs::File;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use roaring::RoaringTreemap;
 use wavestep_files::Output;
@@ -61,6 +62,7 @@ struct Caches {
     summaries: Cache<Summary>,
     directories: Cache<Directory>,
     index: Cache<RoaringTreemap>,
+    attachment: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 /// The chunk that the recorder is still filling.
@@ -105,6 +107,7 @@ impl Trace {
             summaries: Cache::new(16),
             directories: Cache::new(8),
             index: Cache::new(32),
+            attachment: OnceLock::new(),
         };
         Ok(Self {
             file,
@@ -119,6 +122,16 @@ impl Trace {
             scanned: first.end,
             json,
         })
+    }
+
+    /// Keeps something for every reader of this recording, now and as it grows. Only the first counts.
+    pub fn attach(&self, attachment: impl Any + Send + Sync) {
+        self.caches.attachment.get_or_init(|| Box::new(attachment));
+    }
+
+    #[inline]
+    pub fn attachment<T: Any>(&self) -> Option<&T> {
+        self.caches.attachment.get()?.downcast_ref()
     }
 
     fn scan(&mut self, length: u64) -> Result<()> {

@@ -1,0 +1,76 @@
+//! What a language adds to the common expressions: its own syntax, its own meaning, and its calls.
+//! Invariant: it reads the recording and nothing else, and all that it reads is noted in the [`Reads`](crate::Reads).
+
+use std::sync::Arc;
+
+use wavestep_model::{Catalog, ObjectId, TypeId};
+use wavestep_trace::Trace;
+
+use crate::{Evaluator, Fault, Found, Node, Parser, Reader};
+
+/// One serves one recording, and may keep what it has learnt of it.
+pub trait Semantics: Send + Sync {
+    /// A whole expression, or one in brackets.
+    fn parse(&self, parser: &mut Parser) -> Result<Node, Fault> {
+        parser.choice()
+    }
+
+    /// Takes an operator that the common syntax lacks, if one is next that binds more tightly than `loosest`, and
+    /// puts the whole operation in place of its left operand. Returns whether it did.
+    fn parse_infix(&self, _parser: &mut Parser, _left: &mut Node, _loosest: u8) -> Result<bool, Fault> {
+        Ok(false)
+    }
+
+    /// Takes a form that binds as `-x` does, if one of the language's own is next.
+    fn parse_unary(&self, _parser: &mut Parser) -> Result<Option<Node>, Fault> {
+        Ok(None)
+    }
+
+    /// Takes a form that fields, indexes and calls may follow, if one of the language's own is next.
+    fn parse_operand(&self, _parser: &mut Parser) -> Result<Option<Node>, Fault> {
+        Ok(None)
+    }
+
+    /// Sees each node once the whole has been parsed, operands first. Searches work out arithmetic, comparisons,
+    /// fields and elements of numbers without asking [`Semantics::evaluate`], so this must turn any such node
+    /// that means something else here into a [`Node::Special`].
+    fn prepare(&self, _node: &mut Node, _catalog: &Arc<Catalog>) {}
+
+    /// [`Evaluator::evaluate_common`] gives a node its common meaning, and comes back here for its operands.
+    fn evaluate(&self, node: &mut Node, evaluator: &mut Evaluator) -> Result<Found, Fault>;
+
+    /// Whether it may be able to work out a call of this name. If not, a condition that has one is refused.
+    fn can_call(&self, _name: &str, _catalog: &Arc<Catalog>) -> bool {
+        false
+    }
+
+    /// The cell that a method with no arguments returns, if that is all that it does.
+    fn getter(&self, _type_id: TypeId, _name: &str, _catalog: &Arc<Catalog>) -> Option<usize> {
+        None
+    }
+
+    /// What to tell the user, once, of a node that a condition treats otherwise than the language would.
+    fn caveat(&self, _node: &Node) -> Option<&'static str> {
+        None
+    }
+
+    /// What an object's own `toString` gives. None if it has none, or that cannot be worked out quickly.
+    fn describe(&self, _object: ObjectId, _reader: &mut Reader) -> wavestep_trace::Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// The message of an exception that works it out, where a field holds only a part or none of it.
+    fn message(&self, _exception: ObjectId, _reader: &mut Reader) -> wavestep_trace::Result<Option<String>> {
+        Ok(None)
+    }
+}
+
+/// Has every expression on a recording follow these.
+pub fn attach_semantics(trace: &Trace, semantics: Arc<dyn Semantics>) {
+    trace.attach(semantics);
+}
+
+#[inline]
+pub fn semantics_of(trace: &Trace) -> Option<&Arc<dyn Semantics>> {
+    trace.attachment()
+}
