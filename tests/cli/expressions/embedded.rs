@@ -1,0 +1,1 @@
+//! The arithmetic that an embedded or imported language declares.

@@ -1,0 +1,10 @@
+//! Expressions mean what they do in each language, and what cannot be known is said.
+
+mod apex;
+mod dart;
+mod embedded;
+mod java;
+mod python;
+mod rules;
+mod unknown;
+mod views;

@@ -1,0 +1,1 @@
+//! Questions over values that are unknown.

@@ -1,0 +1,1 @@
+//! Objects that are shown as their authors meant.
