@@ -20,7 +20,7 @@ fn a_recording_stands_alone() {
     assert_eq!(folder.ok(&["record", "count.rules"]).out, folder.ok(&["run", "count.rules"]).out);
     std::fs::remove_file(folder.path("count.rules")).unwrap();
     let bytes = std::fs::metadata(folder.path("count.wst")).unwrap().len();
-    let expected = format!(r#"{{"language":"rules","steps":12,"bytes":{bytes},"complete":true,"format":1,"#);
+    let expected = format!(r#"{{"language":"rules","steps":12,"bytes":{bytes},"complete":true,"format":2,"#);
     assert!(info(&folder, "count.wst").to_string().starts_with(&expected));
     assert!(folder.debug(&["count.wst"], &["n"]).out.contains("while (i < 3) {"));
 }

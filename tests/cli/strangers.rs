@@ -214,8 +214,8 @@ fn memory_has_a_ceiling() {
 
 #[test]
 fn a_later_format_asks_for_an_upgrade() {
-    let folder = Folder::with("new.wst", b"\x89WST\r\n\x1a\n\x02\0\0\0and what follows may be anything");
+    let folder = Folder::with("new.wst", b"\x89WST\r\n\x1a\n\x03\0\0\0and what follows may be anything");
     let ran = folder.run(&["info", "new.wst"]);
-    let message = "error: cannot open new.wst: it is in format 2, and this wavestep reads up to format 1; upgrade wavestep\n";
+    let message = "error: cannot open new.wst: it is in format 3, and this wavestep reads up to format 2; upgrade wavestep\n";
     assert_eq!((ran.status, ran.err.as_str()), (2, message));
 }

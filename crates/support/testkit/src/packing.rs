@@ -1,7 +1,8 @@
 //! A recording without its checksums and compression, for tests that craft one or look inside one.
 //! It follows `docs/format.md` and shares no code with the reader, so each is a check on the other.
 
-const START: &[u8] = b"\x89WST\r\n\x1a\n\x01\0\0\0";
+const MAGIC: &[u8] = b"\x89WST\r\n\x1a\n";
+const VERSION: u32 = 2;
 
 pub const HEADER: u8 = 1;
 pub const DECLARATIONS: u8 = 2;
@@ -44,7 +45,7 @@ fn parcel(content: &[u8]) -> Vec<u8> {
 }
 
 pub fn pack(blocks: &[Block]) -> Vec<u8> {
-    let mut file = START.to_vec();
+    let mut file = [MAGIC, &VERSION.to_le_bytes()].concat();
     for block in blocks {
         let mut rest: Vec<u8> = block.parcels.iter().flat_map(|content| parcel(content)).collect();
         if block.kind == CHUNK {
@@ -68,7 +69,7 @@ pub fn pack(blocks: &[Block]) -> Vec<u8> {
 /// The file must be whole and sound.
 pub fn unpack(file: &[u8]) -> Vec<Block> {
     let word = |bytes: &[u8], at: usize| u32::from_le_bytes(*bytes[at..].first_chunk().unwrap());
-    let mut rest = file.strip_prefix(START).unwrap();
+    let mut rest = &file.strip_prefix(MAGIC).unwrap()[size_of_val(&VERSION)..];
     let mut blocks = Vec::new();
     while let Some((header, after)) = rest.split_at_checked(22) {
         let mut body = &after[..word(header, 10) as usize];
