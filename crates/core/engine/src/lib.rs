@@ -11,6 +11,7 @@ mod language;
 mod language_evaluator;
 mod launch;
 mod lineage;
+mod live_calls;
 mod location;
 mod questions;
 mod session;

@@ -8,7 +8,7 @@ use wavestep_trace::Replay;
 use crate::error::{Error, Result, refuse};
 use crate::{EvaluationContext, Listener, Reason, Session, Stop, Target, TargetError};
 
-const NO_CALLS: &str = "this session may call no functions";
+pub(crate) const NO_CALLS: &str = "this session may call no functions";
 
 /// Where a value came from.
 #[derive(Clone, Debug)]
@@ -60,40 +60,6 @@ impl Session {
         self.may_call = false;
     }
 
-    /// An expression's value in a frame. At the live end it may call the program's functions.
-    pub fn evaluate(&mut self, text: &str, frame: ThreadDepth, listener: &mut dyn Listener) -> Result<Value> {
-        let fault = match self.evaluate_recorded(text, frame) {
-            Err(Error::Fault(fault @ (Fault::Syntax(_) | Fault::Name(_) | Fault::NoField(_)))) => fault,
-            Err(Error::Fault(fault)) if fault.is_unknown() => fault,
-            found => return found.map(|found| found.value),
-        };
-        let can_run = self.timeline.at_live_end().is_some_and(|target| target.evaluator().is_some());
-        match (fault, can_run && self.may_call) {
-            (fault @ Fault::NeedsProgram(_), false) if can_run => refuse(format!("{fault}, and {NO_CALLS}")),
-            (fault @ Fault::NeedsProgram(_), false) => match self.why_not_live() {
-                Some(why) => refuse(format!("{fault}, and {why}")),
-                None => refuse(format!("{fault}, and this kind of program cannot be made to")),
-            },
-            (fault, false) => Err(fault.into()),
-            (fault, true) => {
-                let run = |target: &mut dyn Target| {
-                    target.evaluator().map(|evaluator| evaluator.evaluate(frame, text))
-                };
-                match self.edit(listener, run) {
-                    Err(_)
-                        if matches!(
-                            fault,
-                            Fault::Name(_) | Fault::NoField(_) | Fault::Unknown | Fault::Untold(_)
-                        ) =>
-                    {
-                        Err(fault.into())
-                    }
-                    value => value,
-                }
-            }
-        }
-    }
-
     /// Does `path = expression` in the live program.
     pub fn assign(
         &mut self,
@@ -118,7 +84,7 @@ impl Session {
         })
     }
 
-    fn why_not_live(&mut self) -> Option<String> {
+    pub(crate) fn why_not_live(&mut self) -> Option<String> {
         let latest = self.trace().last_step();
         match (self.is_live(), self.timeline.at_live_end().is_some()) {
             _ if let Some(why) = self.why_read_only => Some(why.into()),
@@ -135,7 +101,7 @@ impl Session {
     }
 
     /// Has the live program do something, marked in the recording as the debugger's doing.
-    fn edit<T>(
+    pub(crate) fn edit<T>(
         &mut self,
         listener: &mut dyn Listener,
         act: impl FnOnce(&mut dyn Target) -> Option<std::result::Result<T, TargetError>>,

@@ -39,6 +39,12 @@ impl Expression {
         Ok(Self { semantics, ..Self::of_node(node, text.trim().into(), names.catalog()) })
     }
 
+    /// As [`Expression::parse`], but with nothing that the recording's language adds.
+    pub fn parse_common(text: &str, names: &Names, replay: &Replay) -> Result<Self, Fault> {
+        let node = parse::expression_in(text, names, replay, None)?;
+        Ok(Self::of_node(node, text.trim().into(), names.catalog()))
+    }
+
     fn of_node(node: Node, text: String, catalog: &Arc<Catalog>) -> Self {
         Self { text, node, catalog: Arc::clone(catalog), past: None, semantics: None }
     }
@@ -211,6 +217,13 @@ impl Expression {
     pub fn looks_back(&mut self) -> bool {
         let mut found = false;
         self.node.visit(&mut |node| found |= matches!(node, Node::Old(_) | Node::Changed(_)));
+        found
+    }
+
+    /// Whether it has a call that is not built in.
+    pub fn has_calls(&mut self) -> bool {
+        let mut found = false;
+        self.node.visit(&mut |node| found |= matches!(node, Node::Call(call) if call.builtin.is_none()));
         found
     }
 

@@ -17,8 +17,17 @@ const MOST_PARTS: usize = 400;
 type Parsed<T = Node> = Result<T, Fault>;
 
 pub fn expression(text: &str, names: &Names, replay: &Replay) -> Parsed {
+    expression_in(text, names, replay, semantics_of(replay.trace()).map(|semantics| &**semantics))
+}
+
+/// With no semantics, it has only the forms that all languages share.
+pub fn expression_in(
+    text: &str,
+    names: &Names,
+    replay: &Replay,
+    semantics: Option<&dyn Semantics>,
+) -> Parsed {
     let threads = if text.contains('/') { thread_labels(replay)? } else { BTreeMap::new() };
-    let semantics = semantics_of(replay.trace()).map(|semantics| &**semantics);
     let mut node = Parser { threads, has_builtins: true, ..Parser::new(text, names, semantics) }.whole()?;
     if let Some(semantics) = semantics {
         prepare(&mut node, semantics, names);

@@ -96,10 +96,13 @@ impl Paused<'_> {
         let text = asked.expression.trim();
         let session = &mut self.console.session;
         let connection = &self.client.connection;
-        let (value, is_stored) = match (session.evaluate_recorded(text, frame), asked.context.as_deref()) {
-            (Ok(found), _) => (found.value, found.written.is_some()),
-            (Err(error), Some("hover" | "watch" | "variables" | "clipboard")) => return Err(error.into()),
-            (Err(_), _) => {
+        let is_typed =
+            !matches!(asked.context.as_deref(), Some("hover" | "watch" | "variables" | "clipboard"));
+        let is_call = is_typed && session.calls_program(text, frame)?;
+        let (value, is_stored) = match session.evaluate_recorded(text, frame) {
+            Ok(found) if !is_call => (found.value, found.written.is_some()),
+            Err(error) if !is_typed => return Err(error.into()),
+            _ => {
                 let run = || session.evaluate(text, frame, &mut OutputForwarder::new(connection));
                 let value = connection.while_busy(Yield::ToPause, run);
                 connection.values_changed();
