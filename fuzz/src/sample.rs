@@ -58,8 +58,8 @@ fn declare(recorder: &mut Recorder) {
             name: name.into(),
             shape,
             fields,
-            supertypes: Vec::new(),
             sorted: shape == Shape::Set,
+            ..Type::default()
         });
         recorder.declare_variable(variable(name, Owner::Global(String::new())));
     }

@@ -126,7 +126,7 @@ impl Describe for Describer {
             shape,
             fields: class.slots.iter().map(|slot| slot.name.clone()).chain(provider).collect(),
             supertypes: class.supertypes.iter().map(|&supertype| model.type_name(supertype)).collect(),
-            sorted: false,
+            ..Default::default()
         }
     }
 

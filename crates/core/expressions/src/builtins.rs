@@ -5,7 +5,7 @@ use wavestep_model::{Shape, Value};
 use crate::Fault;
 use crate::evaluate::{Evaluator, Found};
 use crate::fault::kind_of;
-use crate::operators::{absolute, floor, is_same};
+use crate::operators::{absolute_in, floor, is_same};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin {
@@ -100,7 +100,7 @@ impl Evaluator<'_> {
             (Builtin::EqualsIgnoringCase, Value::Text(_), _) => is_same(&subject, &argument, true),
             (Builtin::Name, Value::Symbol(name), _) => return Ok(Value::Text(name.clone()).into()),
             (Builtin::Floor, ..) if let Some(result) = floor(&subject) => return Ok(result.into()),
-            (Builtin::Abs, ..) if let Some(result) = absolute(&subject) => return Ok(result.into()),
+            (Builtin::Abs, ..) => return absolute_in(&subject, &self.now.catalog().dialect).map(Found::from),
             _ => return Err(Fault::Operand(builtin.display_name(), kind_of(&subject))),
         };
         Ok(Value::Bool(truth).into())

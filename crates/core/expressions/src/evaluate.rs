@@ -131,7 +131,7 @@ impl<'a> Evaluator<'a> {
             Node::Not(node) => Value::Bool(!self.truth(node, "!")?),
             Node::Negate(node) => {
                 let value = self.plain(node)?;
-                operators::negate(&value).ok_or(Fault::Operand("-", kind_of(&value)))?
+                operators::negate_in(&value, &self.now.catalog().dialect)?
             }
             Node::Binary(Operator::And, nodes) => {
                 Value::Bool(self.truth(&mut nodes[0], "&&")? && self.truth(&mut nodes[1], "&&")?)

@@ -114,6 +114,9 @@ impl Expression {
         match self.quickly(replay, at, reads) {
             Quick::HARD => self.test_slowly(replay, at, reads),
             quick if quick == Quick::truth(true) => Ok(Verdict::True),
+            quick if quick.needs_truthiness() && self.semantics.is_some() => {
+                self.test_slowly(replay, at, reads)
+            }
             _ => Ok(Verdict::False),
         }
     }
@@ -125,7 +128,14 @@ impl Expression {
         at: ThreadDepth,
         reads: &mut Reads,
     ) -> wavestep_trace::Result<Verdict> {
-        Ok(match self.plain(replay, at, reads) {
+        let semantics = self.semantics.as_deref();
+        let mut evaluator = Evaluator::new(replay, &mut self.past, at, reads, semantics);
+        evaluator.is_condition = true;
+        let value = match semantics {
+            Some(semantics) => semantics.test(&mut self.node, &mut evaluator),
+            None => evaluator.plain(&mut self.node),
+        };
+        Ok(match value {
             Ok(Value::Bool(true)) => Verdict::True,
             Ok(Value::Unknown) => Verdict::Unknown(Box::new(Fault::Unknown)),
             Err(Fault::Trace(error)) => return Err(*error),

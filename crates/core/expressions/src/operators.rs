@@ -1,4 +1,5 @@
-//! The operators, on plain values. Each follows its operands' types, by the table in `docs/expressions.md`.
+//! The operators, on plain values. Each follows its operands' types, by the table in `docs/expressions.md`,
+//! unless the dialect declares its arithmetic.
 
 use std::cmp::Ordering;
 use std::str::FromStr;
@@ -6,6 +7,7 @@ use std::str::FromStr;
 use bigdecimal::{BigDecimal, RoundingMode};
 use wavestep_model::{Dialect, Value};
 
+use crate::arithmetic::calculate;
 use crate::fault::{Fault, kind_of};
 use crate::format_plain;
 
@@ -61,6 +63,10 @@ impl Operator {
     pub fn symbol(self) -> &'static str {
         OPERATORS.iter().find(|&&(_, operator, _)| operator == self).map_or("", |&(symbol, ..)| symbol)
     }
+
+    pub fn compares(self) -> bool {
+        matches!(self, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
+    }
 }
 
 /// Two numbers, both in the wider of their types.
@@ -81,7 +87,7 @@ pub fn as_long(value: &Value) -> Option<i64> {
     }
 }
 
-fn as_double(value: &Value) -> Option<f64> {
+pub fn as_double(value: &Value) -> Option<f64> {
     match *value {
         Value::Double(number) => Some(number),
         Value::Float(number) => Some(number.into()),
@@ -208,6 +214,16 @@ pub fn apply(operator: Operator, left: &Value, right: &Value, dialect: &Dialect)
         (BitAnd, Value::Bool(left), Value::Bool(right)) => Ok(Value::Bool(left & right)),
         (BitOr, Value::Bool(left), Value::Bool(right)) => Ok(Value::Bool(left | right)),
         (BitXor, Value::Bool(left), Value::Bool(right)) => Ok(Value::Bool(left ^ right)),
+        _ if let Some(rules) = &dialect.arithmetic
+            && let Some(result) = calculate(operator, left, right, rules)? =>
+        {
+            Ok(result)
+        }
+        (BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight | ShiftRightUnsigned, ..)
+            if dialect.arithmetic.is_some() =>
+        {
+            Err(mismatch())
+        }
         // A shift has the width of its left side alone.
         (ShiftLeft | ShiftRight | ShiftRightUnsigned, _, &Value::Long(distance)) => {
             apply(operator, left, &Value::Int(distance as i32), dialect)
@@ -249,6 +265,24 @@ pub fn negate(value: &Value) -> Option<Value> {
         Value::Float(number) => Some(Value::Float(-number)),
         Value::Double(number) => Some(Value::Double(-number)),
         _ => apply(Subtract, &Value::Int(0), value, &Dialect::default()).ok(),
+    }
+}
+
+/// As [`negate`], where the dialect may say what becomes of the least integer.
+pub fn negate_in(value: &Value, dialect: &Dialect) -> Result<Value, Fault> {
+    match value {
+        Value::Unknown => Err(Fault::Unknown),
+        Value::Int(_) | Value::Long(_) => apply(Subtract, &Value::Int(0), value, dialect),
+        _ => negate(value).ok_or(Fault::Operand("-", kind_of(value))),
+    }
+}
+
+/// As [`absolute`], where the dialect may say what becomes of the least integer.
+pub fn absolute_in(value: &Value, dialect: &Dialect) -> Result<Value, Fault> {
+    match value {
+        Value::Unknown => Err(Fault::Unknown),
+        Value::Int(..0) | Value::Long(..0) => negate_in(value, dialect),
+        _ => absolute(value).ok_or(Fault::Operand("abs", kind_of(value))),
     }
 }
 

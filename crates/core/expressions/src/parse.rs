@@ -469,7 +469,7 @@ fn with_fields(node: Node, fields: &[(&str, &str)]) -> Node {
 }
 
 /// Where a value is compared, a capitalised name that is no variable is an enum constant: `RED`, `Color.RED`.
-fn or_constant(node: Node) -> Node {
+pub fn or_constant(node: Node) -> Node {
     let mut start = &node;
     while let Node::Field(parent, _) = start {
         start = parent;

@@ -46,7 +46,15 @@ impl Expression {
 impl Precondition {
     fn of(node: &Node, site: SiteId, catalog: &Catalog) -> Self {
         let of = |node| Self::of(node, site, catalog);
+        // Its own arithmetic is that of integers of 32 bits or more.
+        let bits = catalog.dialect.arithmetic.and_then(|rules| rules.integers.bits());
+        let is_narrow = bits.is_some_and(|bits| bits < 32);
         match node {
+            Node::Negate(_) | Node::Binary(Operator::Add | Operator::Subtract | Operator::Multiply, _)
+                if is_narrow =>
+            {
+                Self::Anything
+            }
             Node::Literal(value) => Scalar::of(value).map_or(Self::Anything, Self::Constant),
             Node::Visible(name) => {
                 let bound = binding(name, (catalog[site].function, catalog[site].scope), catalog);

@@ -7,9 +7,10 @@ mod tests;
 
 use std::cmp::Ordering;
 
-use wavestep_model::{ArcStr, ObjectId, Owner, Shape, SiteId, Value, VariableId};
+use wavestep_model::{ArcStr, Arithmetic, ObjectId, Owner, Shape, SiteId, Value, VariableId};
 use wavestep_trace::{FrameView, ObjectView, Replay};
 
+use crate::arithmetic::calculate;
 use crate::node::{Call, Node, SignalRoot, VisibleName};
 use crate::operators::{Operator, Pair, arithmetic};
 use crate::visible::is_fresh;
@@ -72,6 +73,11 @@ impl Quick {
             Kind::Object => Value::Object(ObjectId(self.bits)),
             Kind::Unbound | Kind::Fault | Kind::Hard => return None,
         })
+    }
+
+    /// Whether it is a value that only a language with a notion of truthiness takes as a condition.
+    pub fn needs_truthiness(self) -> bool {
+        self.is_value() && self.kind != Kind::Bool
     }
 
     fn is_value(self) -> bool {
@@ -209,6 +215,9 @@ impl<'a> QuickEvaluator<'a> {
     }
 
     fn arithmetic(&self, operator: Operator, left: Quick, right: Quick) -> Quick {
+        if let Some(rules) = &self.replay.catalog().dialect.arithmetic {
+            return declared_arithmetic(operator, left, right, rules);
+        }
         let is_shift =
             matches!(operator, Operator::ShiftLeft | Operator::ShiftRight | Operator::ShiftRightUnsigned);
         let work_out = |pair| match arithmetic(operator, pair, &self.replay.catalog().dialect) {
@@ -328,6 +337,20 @@ impl<'a> QuickEvaluator<'a> {
         let found = cell_of(&mut view, index);
         self.reads.cells.push((ObjectId(parent.bits), Some(index)));
         if found.is_value() { found } else { Quick::HARD }
+    }
+}
+
+/// Out of line, so that a language that declares nothing pays only for the test.
+#[inline(never)]
+fn declared_arithmetic(operator: Operator, left: Quick, right: Quick, rules: &Arithmetic) -> Quick {
+    let number = |quick: Quick| match quick.kind {
+        Kind::Double => Value::Double(quick.as_double()),
+        _ => Value::Long(quick.bits as i64),
+    };
+    match calculate(operator, &number(left), &number(right), rules) {
+        Ok(Some(value)) => Quick::of(&value),
+        Err(fault) if !fault.is_unknown() => Quick::FAULT,
+        _ => Quick::HARD,
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use wavestep_model::{Catalog, ObjectId, TypeId};
+use wavestep_model::{Catalog, ObjectId, TypeId, Value};
 use wavestep_trace::Trace;
 
 use crate::{Evaluator, Fault, Found, Node, Parser, Reader};
@@ -38,6 +38,11 @@ pub trait Semantics: Send + Sync {
 
     /// [`Evaluator::evaluate_common`] gives a node its common meaning, and comes back here for its operands.
     fn evaluate(&self, node: &mut Node, evaluator: &mut Evaluator) -> Result<Found, Fault>;
+
+    /// What a whole condition comes to. A language in which any value is true or false makes it a boolean.
+    fn test(&self, node: &mut Node, evaluator: &mut Evaluator) -> Result<Value, Fault> {
+        evaluator.plain(node)
+    }
 
     /// Whether it may be able to work out a call of this name. If not, a condition that has one is refused.
     fn can_call(&self, _name: &str, _catalog: &Arc<Catalog>) -> bool {

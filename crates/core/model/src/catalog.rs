@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FunctionId, ScopeId, SiteId, Source, SourceId, ThreadId, TypeId, VariableId};
+use crate::{Arithmetic, FunctionId, ScopeId, SiteId, Source, SourceId, ThreadId, TypeId, VariableId};
 
 /// The name of the function that holds a script's top-level code.
 pub const TOP_LEVEL: &str = "<top>";
@@ -27,6 +27,9 @@ pub struct Dialect {
     pub numbers_are_floats: bool,
     /// Whether `1` in an expression is a 32-bit integer. Otherwise it has 64 bits.
     pub integers_are_32_bit: bool,
+    /// Without it, each operator follows its operands' types as in Java.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arithmetic: Option<Arithmetic>,
     /// Whether `'a'` is a character. Otherwise it is text.
     pub has_characters: bool,
     /// Whether text is measured and indexed in UTF-16 units. Otherwise it is in code points.
@@ -61,6 +64,10 @@ pub enum FloatFormat {
     Plain,
     /// `1.0E7` from ten million up, and `1.0E-4` below a thousandth.
     Scientific,
+    /// As `Plain`, but an exponent always has a sign, as in Dart: `1e+21`.
+    SignedExponent,
+    /// `1e+16` from there up, `1e-05` from there down, `inf` and `nan`, as in Python.
+    PaddedExponent,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -145,6 +152,10 @@ pub struct Type {
     pub fields: Vec<String>,
     /// Every type that it extends or implements, so that `catch` can name one.
     pub supertypes: Vec<String>,
+    /// The methods, getters and operators that it has, for a language whose code is not recorded. Only that
+    /// language reads them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<String>,
     /// Whether a map or set is shown in the order of its keys. Otherwise it is in order of insertion.
     pub sorted: bool,
 }

@@ -1,5 +1,6 @@
 //! The vocabulary that every part of wavestep shares. It does no recording and knows no language.
 
+mod arithmetic;
 mod catalog;
 pub mod charset;
 mod diagnostic;
@@ -12,6 +13,7 @@ mod tree;
 mod value;
 
 pub use arcstr::ArcStr;
+pub use arithmetic::*;
 pub use catalog::*;
 pub use diagnostic::*;
 pub use event::*;

@@ -68,10 +68,13 @@ where
 {
     let wide: f64 = value.into();
     let positional = match style {
-        FloatFormat::Plain => 1e-6..1e21,
+        FloatFormat::Plain | FloatFormat::SignedExponent => 1e-6..1e21,
+        FloatFormat::PaddedExponent => 1e-4..1e16,
         FloatFormat::Scientific => 1e-3..1e7,
     };
-    let _ = if wide.is_nan() {
+    let _ = if style == FloatFormat::PaddedExponent && !wide.is_finite() {
+        write!(out, "{}", wide.to_string().to_lowercase())
+    } else if wide.is_nan() {
         write!(out, "NaN")
     } else if wide.is_infinite() {
         write!(out, "{}Infinity", if wide < 0.0 { "-" } else { "" })
@@ -79,12 +82,22 @@ where
         write!(out, "{value}{}", if wide.fract() == 0.0 { ".0" } else { "" })
     } else if style == FloatFormat::Plain {
         write!(out, "{value:e}")
+    } else if style != FloatFormat::Scientific {
+        let digits = if style == FloatFormat::PaddedExponent { 2 } else { 1 };
+        write!(out, "{}", with_signed_exponent(&format!("{value:e}"), digits))
     } else {
         // Java shows two digits at least, and the second is the true one: `4.9E-324`, not `5.0E-324`.
         let shortest = format!("{value:e}");
         let text = if shortest.contains('.') { shortest } else { format!("{value:.1e}") };
         write!(out, "{}", text.replace('e', "E"))
     };
+}
+
+/// A number as Rust's `{:e}` writes it, with a sign and at least this many digits in its exponent.
+pub fn with_signed_exponent(number: &str, digits: usize) -> String {
+    let Some((mantissa, exponent)) = number.split_once('e') else { return number.into() };
+    let sign = if exponent.starts_with('-') { '-' } else { '+' };
+    format!("{mantissa}e{sign}{:0>digits$}", exponent.trim_start_matches('-'))
 }
 
 /// The candidates that look most like a slip for `name`.

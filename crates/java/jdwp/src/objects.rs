@@ -214,7 +214,7 @@ impl Jvm {
             shape,
             fields,
             supertypes,
-            sorted: false,
+            ..Type::default()
         });
         let layout = Rc::new(ClassLayout { type_id, base, base_layout, own_fields, first_own_cell });
         Ok(self.cache.layouts.entry(class.id).or_insert(layout).clone())

@@ -81,7 +81,7 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
         shape: if role == AS_SET && base.shape == Shape::Map { Shape::Set } else { base.shape },
         fields: cell_names,
         supertypes: supertypes.map(String::from).collect(),
-        sorted: false,
+        ..Type::default()
     };
     let mut declare = |declared| TypeId(symbols.declare(Declaration::Type(declared)));
     let sorted_type_id =

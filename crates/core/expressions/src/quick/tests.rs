@@ -28,8 +28,8 @@ const VARIABLES: [(&str, Datum); 14] = [
 ];
 
 /// A step at which those variables are in scope.
-fn state() -> Replay {
-    let dialect = Dialect { integers_are_32_bit: true, ..Dialect::default() };
+fn state(arithmetic: Option<Arithmetic>) -> Replay {
+    let dialect = Dialect { integers_are_32_bit: true, arithmetic, ..Dialect::default() };
     let mut recorder =
         Recorder::temporary(&Header { dialect, ..Header::default() }, Limits::default()).unwrap();
     recorder.declare_source(Source::embedded("p", ""));
@@ -79,11 +79,34 @@ fn expressions() -> impl Strategy<Value = String> {
 
 #[test]
 fn a_quick_result_is_the_evaluators() {
-    let replay = state();
+    compare_with_the_evaluator(None, 20_000);
+}
+
+#[test]
+fn a_quick_result_follows_declared_arithmetic() {
+    let usual = Arithmetic::default();
+    let declared = [
+        Arithmetic { integers: Integers::I8, overflow: Overflow::Saturates, ..usual },
+        Arithmetic {
+            integers: Integers::I32,
+            overflow: Overflow::Fails,
+            division: Division::Floored,
+            ..usual
+        },
+        Arithmetic { integers: Integers::Unbounded, remainder: Remainder::SignOfDivisor, ..usual },
+        Arithmetic { integers: Integers::Floats, division_by_zero: DivisionByZero::GivesNull, ..usual },
+    ];
+    for arithmetic in declared {
+        compare_with_the_evaluator(Some(arithmetic), 3000);
+    }
+}
+
+fn compare_with_the_evaluator(arithmetic: Option<Arithmetic>, cases: u32) {
+    let replay = state(arithmetic);
     let answered = std::cell::Cell::new(0);
     let names = Names::new(replay.catalog());
     let at = ThreadDepth::innermost(&replay);
-    let config = Config { cases: 20_000, failure_persistence: None, ..Config::default() };
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
     let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let check = |text: String| {
         let replay = &mut replay.clone();
@@ -99,5 +122,5 @@ fn a_quick_result_is_the_evaluators() {
         Ok(())
     };
     runner.run(&expressions(), check).unwrap();
-    assert!(answered.get() > 2000, "only {} had a quick value", answered.get());
+    assert!(answered.get() > cases as usize / 12, "only {} had a quick value", answered.get());
 }
