@@ -48,7 +48,8 @@ mod tracer;
 
 #[doc(inline)]
 pub use wavestep_embedding::{
-    Call, File, Halt, Handle, Language, ObjectId, Probe, Scope, Tree, Value, Variable,
+    Arithmetic, Call, Division, DivisionByZero, File, Halt, Handle, Integers, Language, ObjectId, Overflow,
+    Probe, Remainder, Scope, Tree, Value, Variable,
 };
 
 pub use crate::error::{Error, ErrorKind};

@@ -10,9 +10,11 @@ import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /**
@@ -55,6 +57,12 @@ public final class Wavestep {
      *     lines that never ran
      */
     public static synchronized void start(String language, String file, String text, int[]... statements) {
+        start(language, (Arithmetic) null, file, text, statements);
+    }
+
+    /** Starts the run of a language that declares its {@link #arithmetic}. */
+    public static synchronized void start(
+            String language, Arithmetic arithmetic, String file, String text, int[]... statements) {
         if (!ON) return;
         try {
             out = new BufferedWriter(new OutputStreamWriter(new FileOutputStream(PATH), StandardCharsets.UTF_8));
@@ -68,7 +76,25 @@ public final class Wavestep {
             fail(exception.toString());
             usual.uncaughtException(thread, exception);
         });
-        emit("start", "format", 1, "language", language, "file", file, "text", text, "statements", statements);
+        emit("start", "format", 1, "language", language, "arithmetic", arithmetic, "file", file, "text", text,
+                "statements", statements);
+    }
+
+    /**
+     * How the language computes, so that the debugger's expressions give what its programs would. Name the rules in
+     * which it differs from Java's {@code long}.
+     */
+    public static Arithmetic arithmetic(Rule... rules) {
+        Map<String, String> byKey = new TreeMap<>();
+        for (Rule rule : rules) {
+            String key = rule.getClass().getSimpleName().replaceAll("(?<=.)[A-Z]", "_$0").toLowerCase(Locale.ROOT);
+            if (byKey.put(key, rule.toString().toLowerCase(Locale.ROOT)) != null) {
+                throw new IllegalArgumentException("two rules for " + key);
+            }
+        }
+        StringJoiner json = new StringJoiner(",", "{", "}");
+        byKey.forEach((key, rule) -> json.add(quoted(key) + ":" + quoted(rule)));
+        return new Arithmetic(json.toString());
     }
 
     /** The program loaded a further source file. */
@@ -183,6 +209,33 @@ public final class Wavestep {
         emit("exit", "status", status);
         end();
     }
+
+    /** What {@link #arithmetic} makes. */
+    public static final class Arithmetic {
+        private final String json;
+
+        private Arithmetic(String json) {
+            this.json = json;
+        }
+    }
+
+    /** A constant of one of the enums below. The first of each is the default. */
+    public interface Rule {}
+
+    /** Which whole numbers there are. With {@code FLOATS}, every number is a double. */
+    public enum Integers implements Rule { I64, I32, I16, I8, UNBOUNDED, FLOATS }
+
+    /** What becomes of a result that the integers cannot hold. */
+    public enum Overflow implements Rule { WRAPS, FAILS, SATURATES, BECOMES_FLOAT }
+
+    /** What {@code /} gives for two integers. */
+    public enum Division implements Rule { TRUNCATED, FLOORED, EUCLIDEAN, FLOAT }
+
+    /** The sign of what {@code %} gives. */
+    public enum Remainder implements Rule { SIGN_OF_DIVIDEND, SIGN_OF_DIVISOR, NEVER_NEGATIVE }
+
+    /** What {@code /} and {@code %} give for a divisor of zero. */
+    public enum DivisionByZero implements Rule { FAILS_FOR_INTEGERS, FAILS, GIVES_ZERO, GIVES_NULL }
 
     /** A call of one of the program's functions, for a try-with-resources statement. */
     public static final class Call implements AutoCloseable {
@@ -299,6 +352,7 @@ public final class Wavestep {
     private static String json(Object value, Set<Object> open) {
         if (value == null || value instanceof Boolean || isWhole(value)) return String.valueOf(value);
         if (value instanceof CharSequence || value instanceof Character) return quoted(value);
+        if (value instanceof Arithmetic) return ((Arithmetic) value).json;
         if (value instanceof Handle) return "{\"ref\":" + ((Handle) value).id + "}";
         if (value instanceof BigDecimal) return "{\"decimal\":" + quoted(((BigDecimal) value).toPlainString()) + "}";
         if (value instanceof Double || value instanceof Float) {

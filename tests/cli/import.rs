@@ -51,7 +51,8 @@ const VALUES: &str = r#"
 import java.util.*;
 public class Values {
     public static void main(String[] arguments) {
-        Wavestep.start("values", "v.txt", "one\ntwo\n", new int[] {1, 1}, new int[] {2, 1});
+        Wavestep.Arithmetic arithmetic = Wavestep.arithmetic(Wavestep.Integers.I32, Wavestep.DivisionByZero.GIVES_NULL);
+        Wavestep.start("values", arithmetic, "v.txt", "one\ntwo\n", new int[] {1, 1}, new int[] {2, 1});
         List<Object> cycle = new ArrayList<>();
         cycle.add(cycle);
         Wavestep.Handle list = Wavestep.list(() -> List.of(1));
@@ -100,12 +101,16 @@ fn the_java_visitor_is_debugged_from_its_stream() {
     assert_eq!(succeed(&mut java(&["Toy", "squares.toy"])), "14\n");
     folder.ok(&["import", "events.jsonl"]);
     crate::tutorial::check_session(folder.command(&[]), "events.wst");
+    let overflowing = folder.debug(&["events.wst"], &["print 9223372036854775807 + 1"]);
+    assert!(overflowing.err.contains("overflow"), "{overflowing:?}");
 
     let crashed = Ran::of(&mut java(&["Values"]));
     assert!(crashed.status == 1 && crashed.err.contains("IllegalStateException: no"), "{crashed:?}");
     folder.ok(&["import", "events.jsonl"]);
     let events = folder.debug(&["--json", "events.wst"], &["continue", "continue"]).json();
     assert!(events.iter().any(|event| event["event"] == "exited" && event["code"] == 1), "{events:?}");
+    let declared = folder.debug(&["events.wst"], &["print 2147483647 + 1", "print 1 / 0"]);
+    assert!(declared.out.ends_with("-2147483648\nnull\n"), "{declared:?}");
     folder.ok(&["export", "events.wst", "-o", "values.jsonl"]);
     let variables = json!({
         "copy": "[null, 10000000000.0, NaN, \"\\\"\\u0001\u{fffd}\", [2], {\"k\": NEW}]",

@@ -29,7 +29,7 @@ public final class Toy extends ToyBaseVisitor<Long> {
         ToyParser.ProgramContext program = parser.program();
         if (parser.getNumberOfSyntaxErrors() > 0) System.exit(1);
 
-        Wavestep.start("toy", arguments[0], source);
+        Wavestep.start("toy", Wavestep.arithmetic(Wavestep.Overflow.FAILS), arguments[0], source);
         Toy toy = new Toy();
         program.function().forEach(function -> toy.functions.put(function.name.getText(), function));
         toy.body(program.statement());

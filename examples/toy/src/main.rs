@@ -11,13 +11,14 @@ use std::process::ExitCode;
 use antlr4_runtime::{RuleNodeView, Token};
 use generated::toy_lexer::ToyLexer;
 use generated::toy_parser::{ValidatedTreeContext as Valid, *};
-use wavestep::{Halt, Language, Probe};
+use wavestep::{Arithmetic, Halt, Language, Overflow, Probe};
 
 /// The visitor recurses as the program does, so a runaway recursion must be stopped.
 const DEEPEST_CALL: usize = 1000;
 
 fn main() -> ExitCode {
-    wavestep::main([Language::new("toy", "toy", interpret)])
+    let arithmetic = Arithmetic::new().overflow(Overflow::Fails);
+    wavestep::main([Language::new("toy", "toy", interpret).with_arithmetic(arithmetic)])
 }
 
 fn interpret(source: &str, probe: &Probe) -> Result<(), Halt> {

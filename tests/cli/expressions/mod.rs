@@ -4,6 +4,7 @@ mod apex;
 mod dart;
 mod embedded;
 mod java;
+mod printing;
 mod python;
 mod rules;
 mod unknown;

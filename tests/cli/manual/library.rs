@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use wavestep::{Error, EventKind, Language, Rules, Tracer, Value, Variable};
+use wavestep::{Arithmetic, Division, Error, EventKind, Language, Remainder, Rules, Tracer, Value, Variable};
 
 use crate::support::{Folder, blocks, has_words};
 
@@ -45,6 +45,20 @@ fn a_closure_sees_what_it_captured() {
         Tracer::new().language(language).on(EventKind::Line, |event| seen = event.evaluate("count").ok());
     assert_eq!(tracer.run(folder.path("a.closures")).unwrap(), 0);
     assert_eq!(seen.as_deref(), Some("\"five\""));
+}
+
+#[test]
+fn expressions_follow_the_declared_arithmetic() {
+    let interpret = |_: &str, probe: &wavestep::Probe| probe.statement(1, 1);
+    let arithmetic = Arithmetic::new().division(Division::Float).remainder(Remainder::SignOfDivisor);
+    let language = Language::new("halves", "half", interpret).with_arithmetic(arithmetic);
+    let folder = Folder::with("a.half", "one");
+    let mut seen = None;
+    let tracer = Tracer::new()
+        .language(language)
+        .on(EventKind::Line, |event| seen = event.evaluate("7 / 2 + -7 % 3").ok());
+    assert_eq!(tracer.run(folder.path("a.half")).unwrap(), 0);
+    assert_eq!(seen.as_deref(), Some("5.5"));
 }
 
 #[test]

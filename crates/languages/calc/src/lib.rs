@@ -10,5 +10,7 @@ mod generated {
 }
 
 pub fn language() -> wavestep::Language {
-    wavestep::Language::new("calc", "calc", visitor::interpret).with_parser(syntax::describe)
+    wavestep::Language::new("calc", "calc", visitor::interpret)
+        .with_parser(syntax::describe)
+        .with_arithmetic(wavestep::Arithmetic::new().overflow(wavestep::Overflow::Fails))
 }

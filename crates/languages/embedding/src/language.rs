@@ -6,13 +6,15 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread::JoinHandle;
 
 use wavestep_engine::{Exit, Launch, LaunchError, Purpose, Recordings, SLICE, Target};
-use wavestep_model::{Diagnostic, Dialect, ParseTree, Source};
+use wavestep_expressions::{CandidateArithmetic, Semantics};
+use wavestep_model::{Catalog, Diagnostic, ParseTree, Source};
 use wavestep_trace::Header;
 
+use crate::arithmetic::dialect;
 use crate::run::Run;
 use crate::target::EmbeddedTarget;
 use crate::writer::EventWriter;
-use crate::{Halt, Probe, Tree};
+use crate::{Arithmetic, Halt, Probe, Tree};
 
 /// A tree-walker recurses as deeply as its program does. Only what is used takes memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -41,6 +43,7 @@ pub struct Language {
     extension: String,
     interpret: Arc<Interpret>,
     parse: Option<Arc<Parse>>,
+    arithmetic: Option<wavestep_model::Arithmetic>,
 }
 
 impl Language {
@@ -63,7 +66,7 @@ impl Language {
         interpret: impl Fn(&str, &Probe) -> Result<(), Halt> + Send + Sync + 'static,
     ) -> Self {
         let extension = extension.trim_start_matches('.').into();
-        Self { name: name.into(), extension, interpret: Arc::new(interpret), parse: None }
+        Self { name: name.into(), extension, interpret: Arc::new(interpret), parse: None, arithmetic: None }
     }
 
     /// Gives the language the `tree` and `check` commands. `parse` describes a program's text to a [`Tree`].
@@ -78,6 +81,19 @@ impl Language {
     #[must_use]
     pub fn with_parser(self, parse: impl Fn(&str, &mut Tree) + Send + Sync + 'static) -> Self {
         Self { parse: Some(Arc::new(parse)), ..self }
+    }
+
+    /// Has expressions compute as the language does. Its recordings carry this, so any wavestep follows it.
+    ///
+    /// ```
+    /// use wavestep::{Arithmetic, Division, Language};
+    ///
+    /// let halves = Arithmetic::new().division(Division::Float);
+    /// let language = Language::new("halves", "half", |_, _| Ok(())).with_arithmetic(halves);
+    /// ```
+    #[must_use]
+    pub fn with_arithmetic(self, arithmetic: Arithmetic) -> Self {
+        Self { arithmetic: Some(arithmetic.0), ..self }
     }
 }
 
@@ -167,12 +183,20 @@ impl wavestep_engine::Language for Adapter {
         if launch.purpose == Purpose::DebugWithoutRecording {
             launch.notices.show(&format!("{} is always recorded, so --no-record does nothing", self.name()));
         }
-        let sites_only_as_reached = statements.is_empty();
-        let dialect = Dialect { language: self.name().into(), sites_only_as_reached, ..Dialect::default() };
+        let dialect = dialect(self.name(), self.language.arithmetic, &statements);
         let recorder = recordings.open(&Header { program: launch.title(), dialect, ..Header::default() })?;
         let mut writer = EventWriter::new(recorder, Source::clone(&source), &statements);
         writer.stops.announces = launch.purpose != Purpose::Record;
         Ok(Box::new(EmbeddedTarget::start(Arc::clone(&self.language.interpret), source, writer, launch)?))
+    }
+
+    /// A recording that was made before the language declared its arithmetic follows it too.
+    fn semantics(&self, header: &Header) -> Option<Arc<dyn Semantics>> {
+        let declared = self.language.arithmetic?;
+        if header.dialect.language != self.name() || header.dialect.arithmetic.is_some() {
+            return None;
+        }
+        Some(Arc::new(CandidateArithmetic(move |_: &Catalog| vec![declared])))
     }
 
     fn checks_folders(&self) -> bool {

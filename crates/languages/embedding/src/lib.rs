@@ -16,6 +16,7 @@ macro_rules! opaque_debug {
     )*};
 }
 
+mod arithmetic;
 mod guards;
 mod halt;
 mod handle;
@@ -28,6 +29,7 @@ mod tree;
 mod value;
 mod writer;
 
+pub use arithmetic::{Arithmetic, Division, DivisionByZero, Integers, Overflow, Remainder};
 pub use guards::{Call, Scope};
 pub use halt::Halt;
 pub use handle::Handle;

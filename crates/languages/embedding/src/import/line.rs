@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
+use wavestep_model::Arithmetic;
 use wavestep_model::text::suggesting;
 
 use super::LONGEST_LINE;
 
 /// Each event, and the keys that it takes.
 const EVENTS: [(&str, &[&str]); 23] = [
-    ("start", &["language", "file", "text", "statements", "format"]),
+    ("start", &["language", "file", "text", "statements", "arithmetic", "format"]),
     ("file", &["file", "text"]),
     ("statement", &["line", "column"]),
     ("call", &["name", "line", "file"]),
@@ -46,6 +47,7 @@ pub struct Line<'a> {
     pub file: Option<String>,
     pub text: Option<String>,
     pub statements: Option<Vec<(u32, u32)>>,
+    arithmetic: Option<serde_json::Map<String, serde_json::Value>>,
     line: Option<u32>,
     pub column: Option<u32>,
     name: Option<String>,
@@ -115,6 +117,7 @@ impl<'a> Line<'a> {
             ("file", self.file.is_some()),
             ("text", self.text.is_some()),
             ("statements", self.statements.is_some()),
+            ("arithmetic", self.arithmetic.is_some()),
             ("line", self.line.is_some()),
             ("column", self.column.is_some()),
             ("name", self.name.is_some()),
@@ -133,6 +136,22 @@ impl<'a> Line<'a> {
             Some((key, _)) => Err(format!("`{event}` has no key `{key}`; it takes `{}`", taken.join("`, `"))),
             None => Ok(()),
         }
+    }
+
+    /// A reader of recordings ignores a rule that it does not know, but here that would hide a slip.
+    pub fn arithmetic(&self) -> Result<Option<Arithmetic>, String> {
+        const RULES: [&str; 5] = ["integers", "overflow", "division", "remainder", "division_by_zero"];
+        let Some(mut rules) = self.arithmetic.clone() else { return Ok(None) };
+        rules.retain(|_, rule| !rule.is_null());
+        for (key, rule) in &rules {
+            if !RULES.contains(&key.as_str()) {
+                return Err(format!("`arithmetic` has no key `{key}`; it takes `{}`", RULES.join("`, `")));
+            }
+            if !rule.is_string() {
+                return Err(format!("`{key}` in `arithmetic` must be a string"));
+            }
+        }
+        serde_json::from_value(rules.into()).map_err(|error| format!("`arithmetic` is malformed: {error}"))
     }
 
     required! {

@@ -9,11 +9,12 @@ use std::io::{BufRead, BufReader, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use rustc_hash::FxHashMap;
 use wavestep_engine::{Interrupt, Recordings};
-use wavestep_model::{Dialect, Ending, Source, SourceId, Stream};
+use wavestep_model::{Ending, Source, SourceId, Stream};
 use wavestep_trace::Header;
 
 use self::line::Line;
 use self::objects::Objects;
+use crate::arithmetic::dialect;
 use crate::writer::{EventWriter, LevelId, VariableKey};
 
 const FORMAT: u32 = 1;
@@ -110,10 +111,8 @@ impl Importer {
             ));
         }
         let source = source(line)?;
-        let language = line.language()?.into();
         let statements = line.statements.as_deref().unwrap_or_default();
-        let dialect =
-            Dialect { language, sites_only_as_reached: statements.is_empty(), ..Dialect::default() };
+        let dialect = dialect(line.language()?, line.arithmetic()?, statements);
         let header = Header { program: source.name.clone(), dialect, ..Header::default() };
         let recorder = recordings.open(&header).map_err(|error| error.to_string())?;
         let files = [(header.program, SourceId(0))].into_iter().collect();
