@@ -6,7 +6,7 @@ use wavestep_console::{Console, describe_comparison, draw};
 use wavestep_engine::{Launch, Session, spans};
 use wavestep_expressions::{Names, Reader, Reads, StepRecord, ThreadDepth, thread_labels};
 use wavestep_files::Output;
-use wavestep_model::{Event, Interrupt, Value};
+use wavestep_model::{Event, Interrupt, Step, Value};
 use wavestep_report::Report;
 use wavestep_trace::{Replay, Trace};
 use wavestep_waveforms::diff::{Side, diff};
@@ -15,8 +15,8 @@ use wavestep_waveforms::{Matches, Search, StepRange};
 
 type Answer = Result<(), Box<dyn std::error::Error>>;
 
-pub const QUESTIONS: [fn(&Trace) -> Answer; 8] =
-    [every_event, motions, values, drawing, exports, page, report, searches];
+pub const QUESTIONS: [fn(&Trace) -> Answer; 10] =
+    [every_event, motions, values, drawing, exports, page, report, searches, links, tail];
 
 fn whole(trace: &Trace) -> StepRange {
     StepRange::whole(trace, &Interrupt::default())
@@ -48,6 +48,33 @@ pub fn every_event(trace: &Trace) -> Answer {
     thread_labels(&replay)?;
     assert!(spans(trace)?.iter().all(|span| span.steps.start <= span.steps.end));
     Ok(())
+}
+
+/// Follows each link back, and turns each step into a time and that into a step.
+fn links(trace: &Trace) -> Answer {
+    let mut replay = Replay::new(trace.clone());
+    let mut earlier = replay.clone();
+    while replay.next_step()? {
+        let thread = replay.current_thread();
+        for depth in [0, thread.frames.len()] {
+            assert!(replay.first_called(thread.id, depth) <= Some(replay.moment()));
+            if let Some(link) = replay.link(thread.id, depth) {
+                assert!(link.from <= replay.moment());
+                earlier.seek(link.from)?;
+            }
+        }
+        if let Some((lock, holder, _)) = replay.locks().next() {
+            assert_eq!(replay.holders(lock).next(), Some(holder));
+        }
+        if let Some(reading) = trace.readings_around_step(replay.step().unwrap_or(Step(0)))?.before {
+            trace.readings_around_time(reading.time)?;
+        }
+    }
+    Ok(())
+}
+
+fn tail(trace: &Trace) -> Answer {
+    every_event(&crate::recordings::open(&crate::sample::tail(trace)?)?)
 }
 
 fn debug(trace: &Trace, commands: &str) -> Answer {

@@ -49,7 +49,7 @@ fn unmarked(bytes: &[u8]) -> Option<Block> {
     Some(Block { kind, notable, events, steps, parcels, parts })
 }
 
-fn open(bytes: &[u8]) -> wavestep_trace::Result<Trace> {
+pub(crate) fn open(bytes: &[u8]) -> wavestep_trace::Result<Trace> {
     let file = NamedTempFile::new()?;
     std::fs::write(&file, bytes)?;
     Trace::open(file.path())

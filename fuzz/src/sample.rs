@@ -1,7 +1,8 @@
 //! A short recording with every kind of event, value and object.
 
+use wavestep_files::Output;
 use wavestep_model::*;
-use wavestep_trace::{Header, Limits, Recorder};
+use wavestep_trace::{Header, Limits, Recorder, Trace};
 
 const SHAPES: [Shape; 7] =
     [Shape::List, Shape::Map, Shape::Record, Shape::Scalar, Shape::Chars, Shape::Set, Shape::OpenRecord];
@@ -43,9 +44,18 @@ pub fn recording(chunk_events: u64, length: i32) -> Vec<u8> {
     recorder.step(SiteId(0));
     make_objects(&mut recorder, length);
     VALUES.into_iter().enumerate().for_each(|(round, value)| call(&mut recorder, round, value));
+    wait(&mut recorder);
     fail(&mut recorder);
     recorder.close(Ending::Exited { code: 1, message: Some("no".into()) }).unwrap();
     std::fs::read(file).unwrap()
+}
+
+/// The second half of a recording, as one that starts in mid-run.
+pub fn tail(trace: &Trace) -> wavestep_trace::Result<Vec<u8>> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("tail.wst");
+    trace.save_tail(trace.chunk_count() / 2, &Output::of_wavestep(&path))?;
+    Ok(std::fs::read(path)?)
 }
 
 fn declare(recorder: &mut Recorder) {
@@ -70,6 +80,26 @@ fn declare(recorder: &mut Recorder) {
         let scope = Some(recorder.declare_scope(Scope { variable, block: 0, outer: None }));
         recorder.declare_site(Site { function, line, column: 1, scope });
     }
+    let site = SiteStructure {
+        site: SiteId(1),
+        label: "Look_up".into(),
+        offsets: vec![0],
+        reads: vec![Access::Path("list[i]".into())],
+        writes: vec![Access::Variable(N)],
+        calls: vec!["f".into()],
+        operands: vec![ConditionOperand { text: "n > 0".into(), reads: vec![Access::Variable(N)] }],
+        successors: vec![Successor { site: Some(SiteId(1)), label: "true".into() }, Successor::default()],
+        decided_by: vec![Branch { site: SiteId(1), successor: 0 }],
+    };
+    let structure = Structure {
+        function: FunctionId(1),
+        descriptor: "(I)I".into(),
+        parameters: vec![N],
+        result: Some("int".into()),
+        entry: Some(SiteId(1)),
+        sites: vec![site],
+    };
+    recorder.declare(Declaration::Structure(structure.into()));
 }
 
 fn make_objects(recorder: &mut Recorder, length: i32) {
@@ -103,6 +133,32 @@ fn call(recorder: &mut Recorder, round: usize, value: Datum) {
         _ => recorder.reveal(FAR, TypeId(0), [value]),
     }
     recorder.ret(value);
+    recorder.clock(1000 * round as u64);
+}
+
+/// A frame is suspended, and goes on in another thread, which then waits for a lock.
+fn wait(recorder: &mut Recorder) {
+    recorder.lock(MAP);
+    recorder.lock(LIST);
+    recorder.unlock(LIST);
+    recorder.call(FunctionId(1));
+    recorder.write(N, Datum::Text("kept"));
+    recorder.step(SiteId(1));
+    recorder.read(N);
+    recorder.read_at(1, I);
+    recorder.read_cell(LIST, 1);
+    recorder.read_entry(MAP, Datum::Text("k"));
+    recorder.read_object(FAR);
+    recorder.operand_ran(0, true);
+    let suspended = recorder.suspend();
+    let from = recorder.moment();
+    recorder.switch(ThreadId(2));
+    recorder.link(Link { kind: LinkKind::Started, from });
+    recorder.resume(suspended);
+    recorder.link(Link { kind: LinkKind::Awaited, from });
+    recorder.step(SiteId(1));
+    recorder.thread_state(ThreadState::Blocked(MAP));
+    recorder.switch(MAIN_THREAD);
 }
 
 fn fail(recorder: &mut Recorder) {
@@ -129,5 +185,6 @@ fn fail(recorder: &mut Recorder) {
     recorder.output(Stream::Stderr, "err");
     let thrown = recorder.throw(Datum::Symbol("no"));
     recorder.uncaught(thrown);
+    recorder.mismatch("test", Datum::Int(1), Datum::Object(LIST));
     recorder.span_end("test", Outcome::Fail, Some(thrown));
 }

@@ -37,6 +37,8 @@ fn lines(text: &str) -> Seeds {
 
 fn recording() -> Seeds {
     let samples = [(1000, 3), (24, 3), (8, 1030)].map(|(events, length)| sample::recording(events, length));
+    let tail = |file: &Vec<u8>| sample::tail(&recordings::open(file).unwrap()).unwrap();
+    let tails: Seeds = samples[1..].iter().map(tail).collect();
     // A longer one would make every run slow.
     let is_short = |file: &Vec<u8>| file.len() < 4000;
     let kept = files(&root().join("tests/recordings"), "wst").into_iter().filter(is_short);
@@ -45,6 +47,7 @@ fn recording() -> Seeds {
     };
     samples
         .into_iter()
+        .chain(tails)
         .chain(kept)
         .flat_map(asked)
         .chain([[vec![0x80], sample::recording(1000, 3)].concat()])

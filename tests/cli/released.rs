@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use wavestep_files::Output;
 use wavestep_model::*;
 use wavestep_testkit::packing::{CHUNK, PAGES, unpack};
 use wavestep_trace::{Replay, Trace};
@@ -152,6 +153,7 @@ fn event(event: &Event, out: &mut String) {
             put!(out, "span end", name, serde_json::json!(outcome), focus.0)
         }
         Event::End => put!(out, "end"),
+        later => panic!("format 1 has no {later:?}"),
     }
 }
 
@@ -225,6 +227,28 @@ fn every_released_recording_opens_whole() {
         (name, trace.steps(), parts.map(|part| crc32fast::hash(part.as_bytes())))
     };
     assert_eq!(RELEASED.iter().map(read).collect::<Vec<_>>(), RELEASED);
+}
+
+/// Their pages and their indexes must serve in a file of today's format too.
+#[test]
+fn the_tail_of_each_has_the_states_of_the_whole() {
+    let folder = Folder::with("empty", "");
+    for (name, ..) in RELEASED {
+        let whole = Trace::open(&path(name)).unwrap();
+        let chunk = whole.chunk_count() / 2;
+        let saved = folder.path(&format!("{name}.wst"));
+        whole.save_tail(chunk, &Output::of_wavestep(&saved)).unwrap();
+        let tail = Trace::open(&saved).unwrap();
+        let (_, objects) = events(&tail);
+        for moment in [tail.start(), tail.end()] {
+            let [expected, found] = [&whole, &tail].map(|trace| {
+                let mut replay = Replay::new(trace.clone());
+                replay.seek(moment).unwrap();
+                state(&mut replay, &objects)
+            });
+            assert!(found == expected, "{name} at {moment:?}");
+        }
+    }
 }
 
 #[test]

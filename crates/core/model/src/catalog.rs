@@ -1,12 +1,15 @@
 //! What a recording declares once and then names by id: sources, functions, variables, sites, types.
 //! Invariant: a declaration refers only to earlier ones, so every id in a [`Catalog`] is in range.
 
+use std::collections::BTreeMap;
 use std::ops::Index;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Arithmetic, FunctionId, ScopeId, SiteId, Source, SourceId, ThreadId, TypeId, VariableId};
+use crate::{
+    Arithmetic, FunctionId, ScopeId, SiteId, Source, SourceId, Structure, ThreadId, TypeId, VariableId,
+};
 
 /// The name of the function that holds a script's top-level code.
 pub const TOP_LEVEL: &str = "<top>";
@@ -214,6 +217,8 @@ pub enum Declaration {
     Site(Site),
     Type(Type),
     Code(Code),
+    /// It is shared, since a catalog is copied as it grows.
+    Structure(Arc<Structure>),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -233,6 +238,7 @@ pub struct Catalog {
     sites: Vec<Site>,
     types: Vec<Type>,
     code: Vec<Code>,
+    structures: BTreeMap<FunctionId, Arc<Structure>>,
     slots: Vec<u32>,
     locals: Vec<Vec<VariableId>>,
     globals: Vec<VariableId>,
@@ -286,7 +292,21 @@ impl Catalog {
                 require(self.is_scope_of(site.scope, site.function), "a site has another function's scope")?;
                 add(&mut self.sites, site)
             }
+            Declaration::Structure(structure) => {
+                let function = structure.function;
+                require(function.index() < self.functions.len(), "a structure names no function")?;
+                require(self.structure(function).is_none(), "a function has two structures")?;
+                if let Some(fault) = structure.fault(self) {
+                    return Err(BadDeclaration(fault));
+                }
+                self.structures.insert(function, structure);
+                Ok(self.structures.len() as u32 - 1)
+            }
         }
+    }
+
+    pub fn is_site_of(&self, site: SiteId, function: FunctionId) -> bool {
+        self.sites.get(site.index()).is_some_and(|site| site.function == function)
     }
 
     pub fn is_scope_of(&self, scope: Option<ScopeId>, function: FunctionId) -> bool {
@@ -315,6 +335,16 @@ impl Catalog {
 
     pub fn code(&self) -> &[Code] {
         &self.code
+    }
+
+    /// None if its target did not declare one.
+    pub fn structure(&self, function: FunctionId) -> Option<&Structure> {
+        self.structures.get(&function).map(Arc::as_ref)
+    }
+
+    /// In order of function.
+    pub fn structures(&self) -> impl Iterator<Item = &Arc<Structure>> {
+        self.structures.values()
     }
 
     /// The links of a scope's chain, newest first.

@@ -20,6 +20,7 @@ struct Counts {
     sites: u32,
     types: u32,
     code: u32,
+    structures: u32,
 }
 
 /// A point to go back to, until the next delivery.
@@ -40,6 +41,7 @@ impl PendingDeclarations {
             Declaration::Site(_) => &mut self.counts.sites,
             Declaration::Type(_) => &mut self.counts.types,
             Declaration::Code(_) => &mut self.counts.code,
+            Declaration::Structure(_) => &mut self.counts.structures,
         };
         self.undelivered.push(declaration);
         *count += 1;
@@ -85,7 +87,8 @@ impl From<&Catalog> for PendingDeclarations {
             .chain(catalog.scopes().iter().copied().map(Declaration::Scope))
             .chain(catalog.sites().iter().copied().map(Declaration::Site))
             .chain(catalog.types().iter().cloned().map(Declaration::Type))
-            .chain(catalog.code().iter().cloned().map(Declaration::Code));
+            .chain(catalog.code().iter().cloned().map(Declaration::Code))
+            .chain(catalog.structures().cloned().map(Declaration::Structure));
         let mut pending = Self::default();
         for declaration in declarations {
             pending.declare(declaration);

@@ -12,12 +12,12 @@ pub const PAGE_CELLS: usize = 1024;
 
 /// Where pages that are not in memory come from.
 pub trait PageSource {
-    fn load(&self, offset: u64) -> Result<Vec<Cell>>;
+    fn load(&self, address: u64) -> Result<Vec<Cell>>;
 }
 
 #[derive(Clone, Copy)]
 pub struct StoredPage {
-    pub offset: u64,
+    pub address: u64,
     pub length: usize,
 }
 
@@ -35,7 +35,7 @@ struct Page {
     /// Counted from an origin that moves, so that work at either end of a queue touches one page.
     start: isize,
     length: usize,
-    /// Where the file has it, unless it changed since.
+    /// Its address in the file, unless it changed since.
     stored: Option<u64>,
     /// Empty until it is loaded.
     cells: VecDeque<Cell>,
@@ -56,7 +56,7 @@ impl Cells {
     }
 
     pub fn from_stored(pages: Vec<StoredPage>) -> Self {
-        Self::paged(pages.into_iter().map(|page| (page.length, Some(page.offset), VecDeque::new())))
+        Self::paged(pages.into_iter().map(|page| (page.length, Some(page.address), VecDeque::new())))
     }
 
     fn paged(pages: impl Iterator<Item = (usize, Option<u64>, VecDeque<Cell>)>) -> Self {
@@ -164,7 +164,7 @@ impl Cells {
     /// The pages that the file has.
     pub fn stored(&self) -> impl Iterator<Item = StoredPage> {
         let pages = if let Self::Paged(pages) = self { Some(&pages.0) } else { None };
-        let stored = |page: &Page| Some(StoredPage { offset: page.stored?, length: page.length });
+        let stored = |page: &Page| Some(StoredPage { address: page.stored?, length: page.length });
         pages.into_iter().flatten().filter_map(stored)
     }
 
@@ -176,7 +176,7 @@ impl Cells {
         }
     }
 
-    /// Hands each changed page to `store`, which returns where it put it.
+    /// Hands each changed page to `store`, which returns its address.
     pub fn store_pages(&mut self, mut store: impl FnMut(&VecDeque<Cell>) -> Result<u64>) -> Result<()> {
         if let Self::Paged(pages) = self {
             for page in pages.0.iter_mut().filter(|page| page.stored.is_none()) {
@@ -190,7 +190,7 @@ impl Cells {
 impl Page {
     #[cold]
     fn load(&mut self, source: &dyn PageSource) -> Result<()> {
-        self.cells = self.stored.map_or(Ok(Vec::new()), |offset| source.load(offset))?.into();
+        self.cells = self.stored.map_or(Ok(Vec::new()), |address| source.load(address))?.into();
         require(self.cells.len() == self.length, "a page has a wrong length")
     }
 }

@@ -6,16 +6,19 @@
 mod cells;
 mod error;
 mod format;
+mod links;
 mod object;
 mod read;
 mod stacks;
 mod write;
 
 pub use error::{Error, Result};
-pub use format::container::{FORMAT_VERSION, Header, Notable, starts_as_recording};
+pub use format::clock::ClockReading;
+pub use format::container::{Cut, FORMAT_VERSION, Header, Notable, starts_as_recording};
 pub use format::summary::{Summary, ThreadSummary};
 pub use read::heap::ObjectView;
 pub use read::replay::{EventOutline, FrameView, PlayListener, Replay};
-pub use read::trace::{Chunk, Trace};
+pub use read::trace::{Chunk, ReadingsAround, Trace};
 pub use stacks::{Frame, Thread};
 pub use write::recorder::{LimitReached, Limits, Progress, Recorder};
+pub use write::suspension::Suspended;

@@ -5,9 +5,13 @@ use std::collections::BTreeMap;
 
 use wavestep_model::{
     ArcStr, Catalog, CellOf, FunctionId, MAIN_THREAD, MAIN_THREAD_NAME, Moment, ScopeId, SiteId, Step,
-    ThreadId, ValueOf,
+    ThreadId, ValueOf, VariableId,
 };
 
+use crate::links::Links;
+
+/// Stands for the number of a step that came before the recording's first.
+pub(crate) const DROPPED_STEP: Step = Step(u64::MAX);
 /// The most variables that all the stacks may hold. A frame and a thread count by the memory that they take.
 pub const MOST_STACK_ITEMS: usize = 1 << 24;
 const FRAME_ITEMS: usize = 3;
@@ -22,7 +26,7 @@ pub struct Frame {
     pub function: FunctionId,
     /// The statement that it is in. It has none before its first step.
     pub site: Option<SiteId>,
-    /// When it was called, which also tells it from every other call.
+    /// When it was called or last resumed, which also tells it from every other frame.
     pub called: Moment,
     /// When its latest step began, or 0.
     pub stepped: Moment,
@@ -41,9 +45,9 @@ impl Frame {
         self.stepped = now;
     }
 
-    /// The number of its latest step.
+    /// The number of its latest step, if the recording holds that.
     pub fn step(&self) -> Option<Step> {
-        (self.stepped != Moment(0)).then_some(self.step)
+        (self.stepped != Moment(0) && self.step != DROPPED_STEP).then_some(self.step)
     }
 
     /// When its scope was last set, by a step or otherwise.
@@ -89,6 +93,11 @@ impl<T> ThreadOf<T> {
     pub(crate) fn cells_at(&self, depth: usize) -> &[CellOf<T>] {
         let end = self.frames.get(depth).map_or(self.cells.len(), |inner| inner.base);
         &self.cells[self.frames[depth - 1].base..end]
+    }
+
+    /// The variables that have a value in the frame at a depth from 1.
+    pub(crate) fn assigned_at(&self, depth: usize, catalog: &Catalog) -> impl Iterator<Item = VariableId> {
+        assigned(catalog.locals(self.frames[depth - 1].function), self.cells_at(depth))
     }
 
     #[inline(always)]
@@ -152,12 +161,17 @@ impl<T> ThreadOf<T> {
         self.cells[base + slot] = cell;
     }
 
-    pub(crate) fn end(&mut self) {
+    fn end(&mut self) {
         self.ended = true;
         self.churn += self.cells.len();
         self.frames.clear();
         self.cells.clear();
     }
+}
+
+/// Those of some variables, by slot, that have a value.
+pub(crate) fn assigned<T>(variables: &[VariableId], cells: &[CellOf<T>]) -> impl Iterator<Item = VariableId> {
+    variables.iter().zip(cells).filter(|(_, cell)| !cell.value.is_absent()).map(|(&variable, _)| variable)
 }
 
 /// The cell in a slot, which starts absent.
@@ -180,6 +194,7 @@ pub struct Stacks<T> {
     pub globals: Vec<CellOf<T>>,
     pub last_gap: Moment,
     pub editing: bool,
+    pub links: Links,
 }
 
 impl<T> Default for Stacks<T> {
@@ -192,6 +207,7 @@ impl<T> Default for Stacks<T> {
             globals: Vec::new(),
             last_gap: Moment(0),
             editing: false,
+            links: Links::default(),
         }
     }
 }
@@ -226,8 +242,26 @@ impl<T> Stacks<T> {
         }
     }
 
+    pub fn end_thread(&mut self) {
+        self.current.end();
+        self.links.end_thread(self.current.id);
+    }
+
+    /// Puts a suspended frame back, whose `called` is the call that began it.
+    pub fn resume(&mut self, frame: Frame, cells: impl IntoIterator<Item = CellOf<T>>, now: Moment) {
+        let thread = &mut self.current;
+        thread.frames.push(Frame { called: now, base: thread.cells.len(), ..frame });
+        thread.cells.extend(cells);
+        self.links.innermost_origin(thread).first_called = Some(frame.called);
+    }
+
+    pub fn threads(&self) -> impl Iterator<Item = &ThreadOf<T>> {
+        std::iter::once(&self.current).chain(self.parked.values())
+    }
+
     pub fn gap(&mut self, now: Moment) {
         self.last_gap = now;
+        self.links.gap();
         self.current.churn += self.current.cells.len() + self.parked_items + self.globals.len();
         for cell in self.cells_mut().filter(|cell| !cell.value.is_absent()) {
             *cell = CellOf { value: ValueOf::Unknown, written: now };

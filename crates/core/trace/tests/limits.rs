@@ -1,63 +1,17 @@
 //! The reader refuses small files that stand for vast ones, and the writer never makes a file that it refuses.
 
+mod crafting;
+mod damage;
+
 use wavestep_model::*;
-use wavestep_testkit::packing::{Block, CHUNK, DECLARATIONS, HEADER, PAGES, number, pack};
-use wavestep_trace::{Header, LimitReached, Limits, Recorder, Replay, Result, Trace};
+use wavestep_testkit::packing::{Block, DECLARATIONS, PAGES, number};
+use wavestep_trace::{LimitReached, Replay};
 
-const EXITED: Ending = Ending::Exited { code: 0, message: None };
-const SLOTS: u32 = 1 << 14;
-
-/// One function with many locals, one site, and a list type.
-fn declarations() -> Vec<Declaration> {
-    let owner = Owner::Local(FunctionId(0));
-    let local =
-        Declaration::Variable(Variable { name: "v".into(), owner, line: 1, type_name: String::new() });
-    let mut all = vec![
-        Declaration::Source(Source::default()),
-        Declaration::Function(Function::default()),
-        Declaration::Site(Site { function: FunctionId(0), line: 1, column: 1, scope: None }),
-        Declaration::Type(Type { shape: Shape::List, ..Type::default() }),
-    ];
-    all.extend(vec![local; SLOTS as usize]);
-    all
-}
-
-fn open(blocks: &[Block]) -> Result<Trace> {
-    let start = [Block::of(HEADER, "{}"), Block::of(DECLARATIONS, serde_json::to_vec(&declarations())?)];
-    let file = tempfile::NamedTempFile::new()?;
-    std::fs::write(&file, pack(&[&start, blocks].concat()))?;
-    Trace::open(file.path())
-}
-
-fn chunk(events: u32, operations: Vec<u8>) -> Block {
-    let parcels = vec![vec![0, 0], vec![0, 0, 0, 0], operations, Vec::new()];
-    Block { kind: CHUNK, events, parcels, ..Block::default() }
-}
-
-fn play(trace: Trace) -> Result<Replay> {
-    let mut replay = Replay::new(trace);
-    while replay.next_step()? {}
-    Ok(replay)
-}
-
-#[track_caller]
-fn assert_refused<T>(result: Result<T>, cause: &str) {
-    let error = result.err().expect("it was accepted").to_string();
-    assert!(error.contains(cause), "{error}");
-}
+use crate::crafting::*;
 
 /// A call, and a write of null to its last slot.
 fn wide_call() -> Vec<u8> {
     [&[0xd1, 0, 0x82][..], &number((SLOTS - 1).into())].concat()
-}
-
-fn recorder() -> Recorder {
-    let mut recorder = Recorder::temporary(&Header::default(), Limits::default()).unwrap();
-    declarations().into_iter().for_each(|declaration| _ = recorder.declare(declaration));
-    recorder.call(FunctionId(0));
-    recorder.step(SiteId(0));
-    recorder.seal();
-    recorder
 }
 
 #[test]
@@ -130,7 +84,7 @@ fn a_keyframe_holds_nothing_from_the_future() {
         Replay::new(open(&[chunk(1, vec![0xd1, 0]), second])?).enter_chunk(1)
     };
     assert!(called_at(2).is_ok());
-    assert_refused(called_at(4), "from after its keyframe");
+    assert_refused(called_at(4), "from the future");
 }
 
 /// Each write to a new slot of the outermost frame moves the variables of all the others.

@@ -1,13 +1,14 @@
 //! The recording against a naive model, for a target that uses every event.
 
 mod naive;
+mod tails;
 
 use std::collections::HashSet;
 use std::path::Path;
 
 use naive::{State, Target};
 use wavestep_model::*;
-use wavestep_trace::{Error, Header, LimitReached, Limits, Recorder, Replay, Trace};
+use wavestep_trace::{ClockReading, Error, Header, LimitReached, Limits, Notable, Recorder, Replay, Trace};
 
 const EXITED: Ending = Ending::Exited { code: 0, message: None };
 
@@ -21,6 +22,7 @@ struct Run {
     events: Vec<Event>,
     /// The state at some of the steps, and at the last tick.
     states: Vec<(Step, State)>,
+    clock: Vec<ClockReading>,
 }
 
 /// Records a run, and checks the live view at every `every`th step.
@@ -37,18 +39,38 @@ fn record(seed: u64, events: usize, chunk_events: u64, largest: usize, every: u6
             live.follow(&mut recorder).unwrap();
             live.seek(recorder.moment()).unwrap();
             assert_eq!(State::read(&mut live, &target.state).unwrap(), target.state, "live, seed {seed}");
+            assert_clock_at(live.trace(), &target.clock, Step(recorder.steps() - 1));
             states.push((Step(recorder.steps() - 1), target.state.clone()));
         }
     }
     states.push((Step(recorder.steps()), target.state.clone()));
     recorder.close(EXITED).unwrap();
-    Run { file, events: target.events, states }
+    Run { file, events: target.events, states, clock: target.clock }
 }
 
 fn assert_state(replay: &mut Replay, (step, expected): &(Step, State)) {
     replay.seek_step(*step).unwrap();
     assert_eq!(replay.step(), Some(*step));
     assert_eq!(&State::read(replay, expected).unwrap(), expected, "step {step}");
+}
+
+/// Checks the readings around a step, and around the time of the later one, against a scan of them all.
+fn assert_clock_at(trace: &Trace, clock: &[ClockReading], step: Step) {
+    let around = trace.readings_around_step(step).unwrap();
+    assert_eq!(around.before.as_ref(), clock.iter().rfind(|reading| reading.next_step <= step));
+    assert_eq!(around.after.as_ref(), clock.iter().find(|reading| reading.next_step > step));
+    let Some(ClockReading { time, .. }) = around.after.or(around.before) else { return };
+    for time in [time - 1, time, time + 1] {
+        let around = trace.readings_around_time(time).unwrap();
+        let next_step = |reading: Option<&ClockReading>| reading.map(|reading| reading.next_step);
+        // A tail keeps only the last of the readings before its first step.
+        let before = clock.iter().rfind(|known| known.time <= time);
+        assert_eq!(
+            next_step(around.before.as_ref()).unwrap_or_default(),
+            next_step(before).unwrap_or_default()
+        );
+        assert_eq!(next_step(around.after.as_ref()), next_step(clock.iter().find(|known| known.time > time)));
+    }
 }
 
 fn events_of(trace: Trace) -> wavestep_trace::Result<Vec<Event>> {
@@ -63,6 +85,7 @@ fn events_of(trace: Trace) -> wavestep_trace::Result<Vec<Event>> {
 fn assert_every_route_agrees(run: &Run) {
     let trace = Trace::open(run.file.path()).unwrap();
     assert_eq!(events_of(trace.clone()).unwrap(), [&run.events[..], &[Event::End]].concat());
+    run.states.iter().for_each(|&(step, _)| assert_clock_at(&trace, &run.clock, step));
     let mut replay = Replay::new(trace.clone());
     run.states.iter().for_each(|state| assert_state(&mut replay, state));
     run.states.iter().rev().for_each(|state| assert_state(&mut replay, state));
@@ -75,9 +98,10 @@ fn live_forward_backward_and_seeking_agree_with_the_model() {
     for seed in 0..12 {
         let run = record(seed, 2500, [8, 60, 100_000][seed as usize % 3], 6, 3);
         assert_every_route_agrees(&run);
+        assert!(run.clock.len() > 10);
         kinds.extend(run.events.iter().map(std::mem::discriminant));
     }
-    assert_eq!(kinds.len(), 21, "every kind of event but the last tick");
+    assert_eq!(kinds.len(), 30, "every kind of event but the last tick");
 }
 
 #[test]
@@ -103,6 +127,15 @@ fn summaries_list_what_their_chunks_hold() {
                 Event::Step(site) => *hits.entry(site).or_insert(0) += 1,
                 Event::Write(id, _) | Event::WriteAt(_, id, _) => assert!(thread.written.contains(&id)),
                 Event::Call(function) => assert!(thread.called.contains(&function)),
+                Event::Resume(function) => {
+                    let frame = replay.frame(thread.id, replay.current_thread().frames.len()).unwrap();
+                    assert!(thread.called.contains(&function));
+                    assert!(frame.assigned().all(|(variable, _)| thread.written.contains(&variable)));
+                }
+                Event::Lock(_) | Event::Unlock(_) | Event::ThreadState(_) => {
+                    assert!(trace.chunk(number).notable.intersects(Notable::WAIT));
+                }
+                Event::Mismatch(_) => assert!(trace.chunk(number).notable.intersects(Notable::SPAN)),
                 Event::Change(object, _) => assert!(trace.touches(number, object).unwrap()),
                 _ => {}
             }
@@ -185,4 +218,10 @@ fn what_is_revealed_after_a_step_is_known_at_that_step() {
     assert_eq!(replay.object(ObjectId(9)).unwrap().unwrap().get(0).unwrap().unwrap().value, Value::Int(4));
     replay.seek_step(Step(1)).unwrap();
     assert!(replay.object(ObjectId(9)).unwrap().is_none());
+}
+
+/// A pass over a run moves one for each event.
+#[test]
+fn an_event_stays_small() {
+    assert!(size_of::<Event>() <= 32);
 }

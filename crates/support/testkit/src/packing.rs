@@ -9,6 +9,8 @@ pub const DECLARATIONS: u8 = 2;
 pub const PAGES: u8 = 3;
 pub const CHUNK: u8 = 4;
 pub const END: u8 = 5;
+pub const CUT: u8 = 6;
+pub const OBJECTS: u8 = 7;
 
 /// How many parcels a chunk has before its directory.
 pub const SECTIONS: usize = 4;
@@ -17,6 +19,7 @@ pub const SECTIONS: usize = 4;
 pub struct Block {
     pub kind: u8,
     pub notable: u8,
+    /// Of a block of pages or objects, these two are the low and the high half of its key.
     pub events: u32,
     pub steps: u32,
     /// Of a chunk, those before its directory.
@@ -66,7 +69,7 @@ pub fn pack(blocks: &[Block]) -> Vec<u8> {
     file
 }
 
-/// The file must be whole and sound.
+/// The file must be whole and sound. The pages of format 1 are given the addresses that format 2 states.
 pub fn unpack(file: &[u8]) -> Vec<Block> {
     let word = |bytes: &[u8], at: usize| u32::from_le_bytes(*bytes[at..].first_chunk().unwrap());
     let mut rest = &file.strip_prefix(MAGIC).unwrap()[size_of_val(&VERSION)..];
@@ -74,6 +77,7 @@ pub fn unpack(file: &[u8]) -> Vec<Block> {
     while let Some((header, after)) = rest.split_at_checked(22) {
         let mut body = &after[..word(header, 10) as usize];
         let mut parcels = Vec::new();
+        let lacks_address = header[0] == PAGES && word(file, MAGIC.len()) == 1;
         rest = &after[body.len()..];
         while !body.is_empty() {
             let frame;
@@ -84,7 +88,7 @@ pub fn unpack(file: &[u8]) -> Vec<Block> {
             parcels.split_off(if header[0] == CHUNK { SECTIONS } else { parcels.len() }).into_iter();
         let directory = listed.next().unwrap_or_default();
         let keys = directory.split_inclusive(|&byte| byte < 0x80).step_by(2).map(|key| key[0]);
-        let events = word(header, 2);
+        let events = if lacks_address { (file.len() - after.len()) as u32 } else { word(header, 2) };
         let steps = word(header, 6);
         let parts = keys.zip(listed).collect();
         blocks.push(Block { kind: header[0], notable: header[1], events, steps, parcels, parts });

@@ -1,9 +1,11 @@
 //! The file: a magic number and a version, then blocks. A block is a header and some parcels, and a
-//! parcel is a checksummed zstd frame. Invariant: the file only grows, so any prefix of it is a recording.
+//! parcel is a checksummed zstd frame. Invariants: the file only grows, so any prefix of it is a recording;
+//! and no block refers to an offset in the file, so blocks can be copied to another.
 
 use std::cell::RefCell;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::de::DeserializeOwned;
@@ -18,7 +20,7 @@ pub const FORMAT_VERSION: u32 = 2;
 /// The odd bytes expose a transfer in text mode, as PNG's do.
 const MAGIC: [u8; 8] = *b"\x89WST\r\n\x1a\n";
 pub const FIRST_BLOCK: u64 = 12;
-const BLOCK_HEADER: usize = 22;
+pub const BLOCK_HEADER: usize = 22;
 const PARCEL_HEADER: usize = 8;
 /// The most that a parcel may unpack to.
 const LARGEST_PARCEL: usize = 256 << 20;
@@ -56,6 +58,14 @@ pub struct Header {
     pub companion_of: String,
 }
 
+/// How much of its run came before a recording that starts in mid-run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cut {
+    pub events: u64,
+    pub steps: u64,
+    pub chunks: u32,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockKind {
     Header = 1,
@@ -63,6 +73,9 @@ pub enum BlockKind {
     Pages = 3,
     Chunk = 4,
     End = 5,
+    Cut = 6,
+    /// Objects as they were at the cut.
+    Objects = 7,
 }
 
 /// The parcels of a chunk, in order. Those that the directory lists follow it.
@@ -86,6 +99,8 @@ impl Notable {
     pub const DEBUGGER: Self = Self(8);
     pub const GAP: Self = Self(16);
     pub const SPAN: Self = Self(32);
+    /// A lock taken or released, or a change of a thread's state.
+    pub const WAIT: Self = Self(64);
     pub const ALL: Self = Self(u8::MAX);
 
     pub fn intersects(self, other: Self) -> bool {
@@ -109,6 +124,17 @@ pub struct EventCounts {
     pub notable: Notable,
 }
 
+impl EventCounts {
+    /// A block of pages or objects has a key in place of the counts: its first page's address, or its first id.
+    pub fn of_key(key: u64) -> Self {
+        Self { events: key as u32, steps: (key >> 32) as u32, notable: Notable::default() }
+    }
+
+    pub fn key(self) -> u64 {
+        u64::from(self.steps) << 32 | u64::from(self.events)
+    }
+}
+
 /// A block that is wholly in the file.
 #[derive(Clone, Copy, Debug)]
 pub struct Block {
@@ -124,7 +150,7 @@ pub struct JsonSoFar(u64);
 
 impl JsonSoFar {
     /// Counts the content of a block that ends at this offset.
-    fn add(&mut self, content: &[u8], end: u64) -> Result<()> {
+    pub fn add(&mut self, content: &[u8], end: u64) -> Result<()> {
         self.0 += content.len() as u64;
         if self.0 > LARGEST_FREE_JSON + end * MOST_JSON_PER_BYTE { Err(Error::TooDense) } else { Ok(()) }
     }
@@ -139,7 +165,7 @@ impl SharedFile {
         Self(Arc::new(Mutex::new(file)))
     }
 
-    fn at<T>(&self, offset: u64, act: impl FnOnce(&mut File) -> std::io::Result<T>) -> Result<T> {
+    pub fn at<T>(&self, offset: u64, act: impl FnOnce(&mut File) -> std::io::Result<T>) -> Result<T> {
         let mut file = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(offset))?;
         Ok(act(&mut file)?)
@@ -155,8 +181,8 @@ impl SharedFile {
         self.at(0, |file| Ok(file.metadata()?.len()))
     }
 
-    pub fn copy_to(&self, length: u64, out: &mut impl Write) -> Result<()> {
-        self.at(0, |file| std::io::copy(&mut file.take(length), out).map(drop))
+    pub fn copy_to(&self, bytes: Range<u64>, out: &mut dyn Write) -> Result<()> {
+        self.at(bytes.start, |file| std::io::copy(&mut file.take(bytes.end - bytes.start), out).map(drop))
     }
 
     /// Checks the magic number, and returns the format's version.
@@ -193,8 +219,9 @@ impl SharedFile {
         if crc32fast::hash(&bytes[..input.offset]) != u32::from_le_bytes(input.array()?) {
             return Err(Error::Damaged(offset));
         }
-        use BlockKind::{Chunk, Declarations, End, Header, Pages};
-        let kind = [Header, Declarations, Pages, Chunk, End].into_iter().find(|&known| known as u8 == kind);
+        use BlockKind::{Chunk, Cut, Declarations, End, Header, Objects, Pages};
+        let kinds = [Header, Declarations, Pages, Chunk, End, Cut, Objects];
+        let kind = kinds.into_iter().find(|&known| known as u8 == kind);
         let kind = kind.ok_or(Error::Invalid("a block is of an unknown kind"))?;
         let counts = EventCounts { events, steps, notable: Notable(notable) };
         let end = first_parcel.saturating_add(size);
@@ -254,6 +281,21 @@ fn checksum(frame: &[u8]) -> u32 {
     hasher.finalize()
 }
 
+/// What comes before the first block.
+pub fn file_start() -> Vec<u8> {
+    [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat()
+}
+
+/// `size` is that of the block's parcels.
+pub fn block_header(kind: BlockKind, counts: EventCounts, size: u64) -> Vec<u8> {
+    let mut header = vec![kind as u8, counts.notable.0];
+    header.extend(counts.events.to_le_bytes());
+    header.extend(counts.steps.to_le_bytes());
+    header.extend(size.to_le_bytes());
+    header.extend(crc32fast::hash(&header).to_le_bytes());
+    header
+}
+
 /// Gathers parcels into a block.
 pub struct BlockBuilder {
     bytes: Vec<u8>,
@@ -292,13 +334,14 @@ impl BlockBuilder {
         Ok(offset)
     }
 
+    /// Adds parcels that another builder made.
+    pub fn add_parcels(&mut self, parcels: &[u8]) {
+        self.bytes.extend(parcels);
+    }
+
     /// The whole block. The builder is then ready for the next.
     pub fn finish(&mut self, kind: BlockKind, counts: EventCounts) -> Vec<u8> {
-        let mut header = vec![kind as u8, counts.notable.0];
-        header.extend(counts.events.to_le_bytes());
-        header.extend(counts.steps.to_le_bytes());
-        header.extend(((self.bytes.len() - BLOCK_HEADER) as u64).to_le_bytes());
-        header.extend(crc32fast::hash(&header).to_le_bytes());
+        let header = block_header(kind, counts, self.parcels().len() as u64);
         self.bytes[..BLOCK_HEADER].copy_from_slice(&header);
         std::mem::replace(&mut self.bytes, vec![0; BLOCK_HEADER])
     }
@@ -307,63 +350,5 @@ impl BlockBuilder {
     pub fn json(&mut self, kind: BlockKind, content: &[u8]) -> Result<Vec<u8>> {
         self.add(content)?;
         Ok(self.finish(kind, EventCounts::default()))
-    }
-}
-
-/// Appends blocks to a file.
-pub struct Appender {
-    file: SharedFile,
-    length: u64,
-    block: BlockBuilder,
-    json: JsonSoFar,
-}
-
-impl Appender {
-    pub fn start(file: SharedFile, header: &Header) -> Result<Self> {
-        let mut appender = Self { file, length: 0, block: BlockBuilder::new()?, json: JsonSoFar::default() };
-        appender.append(&[&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat())?;
-        appender.json(BlockKind::Header, header)?;
-        Ok(appender)
-    }
-
-    pub fn length(&self) -> u64 {
-        self.length
-    }
-
-    /// Adds a parcel to the next block, and returns where in the file it will be.
-    pub fn add(&mut self, content: &[u8]) -> Result<u64> {
-        Ok(self.length + self.block.add(content)?)
-    }
-
-    /// The content of a parcel in a block that has been written.
-    pub fn parcel(&self, offset: u64) -> Result<Vec<u8>> {
-        self.file.parcel(offset, self.length)
-    }
-
-    /// Adds parcels that another builder made.
-    pub fn add_parcels(&mut self, parcels: &[u8]) {
-        self.block.bytes.extend(parcels);
-    }
-
-    /// Writes the parcels added, if there are any.
-    pub fn finish(&mut self, kind: BlockKind, counts: EventCounts) -> Result<()> {
-        if self.block.parcels().is_empty() {
-            return Ok(());
-        }
-        let block = self.block.finish(kind, counts);
-        self.append(&block)
-    }
-
-    pub fn json(&mut self, kind: BlockKind, content: &impl Serialize) -> Result<()> {
-        let content = serde_json::to_vec(content)?;
-        let block = self.block.json(kind, &content)?;
-        self.json.add(&content, self.length + block.len() as u64)?;
-        self.append(&block)
-    }
-
-    fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        self.file.at(self.length, |file| file.write_all(bytes))?;
-        self.length += bytes.len() as u64;
-        Ok(())
     }
 }

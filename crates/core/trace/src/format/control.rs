@@ -1,13 +1,13 @@
 //! A chunk's events, as two streams: what happened, which repeats and packs well, and the values.
 
-use wavestep_model::{
-    Catalog, Datum, Event, FunctionId, Moment, Outcome, ScopeId, SiteId, Stream, ThreadId, Value, VariableId,
-};
+mod rare;
 
-use super::bytes::{ByteReader, ByteWriter, narrow, unzigzag, zigzag};
+use wavestep_model::{Catalog, Datum, Event, FunctionId, ObjectId, Outcome, SiteId, Value, VariableId};
+
+use super::bytes::{ByteReader, ByteWriter, unzigzag, zigzag};
 use super::shard::Shard;
 use super::values;
-use crate::error::{Error, Result, require};
+use crate::error::{Result, require};
 
 /// The first byte of each event. Below `WRITE` it is a step, at that distance from the last step's site.
 /// From `WRITE` to `FAR_STEP`, its low four bits are the tag of a value.
@@ -38,6 +38,19 @@ pub mod op {
     pub const SPAN_END: u8 = 0xe1;
     pub const REVEAL: u8 = 0xe2;
     pub const CHANGE_IN: u8 = 0xe3;
+    pub const SUSPEND: u8 = 0xe4;
+    pub const RESUME: u8 = 0xe5;
+    pub const LINK: u8 = 0xe6;
+    pub const LOCK: u8 = 0xe7;
+    pub const UNLOCK: u8 = 0xe8;
+    pub const THREAD_STATE: u8 = 0xe9;
+    pub const READ: u8 = 0xea;
+    pub const READ_AT: u8 = 0xeb;
+    pub const READ_CELL: u8 = 0xec;
+    pub const READ_ENTRY: u8 = 0xed;
+    pub const READ_OBJECT: u8 = 0xee;
+    pub const OPERAND: u8 = 0xef;
+    pub const MISMATCH: u8 = 0xf0;
 }
 
 /// Outcomes by their code.
@@ -113,6 +126,19 @@ impl Encoder {
     pub fn with_text(&mut self, op: u8, text: &str) {
         self.operations.push(op);
         self.values.text(text);
+    }
+
+    #[inline]
+    pub fn with_object(&mut self, op: u8, object: ObjectId) {
+        self.operations.push(op);
+        self.values.delta(object.0, &mut self.object);
+    }
+
+    /// Adds a value with a tag of its own to the latest event.
+    pub fn tagged(&mut self, value: Datum) {
+        let at = self.values.len();
+        self.values.push(0);
+        self.values[at] = values::encode(&mut self.values, value, &mut self.number, &mut self.object);
     }
 }
 
@@ -243,43 +269,7 @@ impl ControlDecoder {
             }
             op::CALL => Event::Call(self.function(streams, catalog)?),
             op::CHANGE | op::CHANGE_IN | op::REVEAL => return self.enter_shard(code, streams).map(|()| None),
-            _ => {
-                let mut values = ByteReader::at(&streams.values, self.values);
-                let event = self
-                    .operand(streams, |operations| without_value(code, operations, &mut values, catalog))?;
-                self.values = values.offset;
-                event
-            }
+            _ => self.rare_event(code, streams, catalog)?,
         }))
     }
-}
-
-fn without_value(
-    code: u8,
-    operations: &mut ByteReader,
-    values: &mut ByteReader,
-    catalog: &Catalog,
-) -> Result<Event> {
-    Ok(match code {
-        op::UNWIND => Event::Unwind,
-        op::AT => Event::At(SiteId(declared(operations.number()?, catalog.sites().len())?)),
-        op::SCOPE => Event::Scope(operations.optional_small()?.map(ScopeId)),
-        op::UNCAUGHT => Event::Uncaught(Moment(values.number()?)),
-        op::GAP => Event::Gap,
-        op::STDOUT => Event::Output(Stream::Stdout, values.text()?.into()),
-        op::STDERR => Event::Output(Stream::Stderr, values.text()?.into()),
-        op::DEBUGGER => Event::Debugger,
-        op::EDIT_START | op::EDIT_END => Event::Editing(code == op::EDIT_START),
-        op::SWITCH => Event::Switch(ThreadId(narrow(operations.number()?)?)),
-        op::THREAD_NAMED => Event::ThreadNamed(values.text()?.into()),
-        op::THREAD_END => Event::ThreadEnd,
-        op::SPAN_START => Event::SpanStart(values.text()?.into()),
-        op::SPAN_END => {
-            let name = values.text()?.into();
-            let outcome = OUTCOMES.get(usize::from(values.byte()?));
-            let outcome = *outcome.ok_or(Error::Invalid("a span has an unknown outcome"))?;
-            Event::SpanEnd(name, outcome, Moment(values.number()?))
-        }
-        _ => return Err(Error::Invalid("an event is of an unknown kind")),
-    })
 }

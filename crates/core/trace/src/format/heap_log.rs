@@ -58,9 +58,9 @@ impl Encoder {
         self.begin(if revealed { REVEAL } else { SNAPSHOT }, moment, id);
         self.bytes.number(object.type_id.0.into());
         self.bytes.number(object.cells().stored().count() as u64);
-        let mut offset = 0;
+        let mut address = 0;
         for page in object.cells().stored() {
-            self.bytes.delta(page.offset, &mut offset);
+            self.bytes.delta(page.address, &mut address);
             self.bytes.number(page.length as u64);
         }
         self.bytes.number(object.vacancies() as u64);
@@ -237,15 +237,16 @@ impl HeapLog {
         let cells = if page_count == 0 {
             Cells::Few(self.bases.cells(input, PAGE_CELLS)?)
         } else {
-            let mut offset = 0;
+            let mut address = 0;
             let mut pages = Vec::with_capacity(page_count);
             for _ in 0..page_count {
-                let page = StoredPage { offset: input.delta(&mut offset)?, length: input.small()? as usize };
+                let page =
+                    StoredPage { address: input.delta(&mut address)?, length: input.small()? as usize };
                 require((1..=PAGE_CELLS).contains(&page.length), "a page has a wrong length")?;
                 pages.push(page);
             }
             // Otherwise one page in the file could stand for billions of cells.
-            let distinct: FxHashSet<u64> = pages.iter().map(|page| page.offset).collect();
+            let distinct: FxHashSet<u64> = pages.iter().map(|page| page.address).collect();
             require(distinct.len() == page_count, "an object has one page twice")?;
             Cells::from_stored(pages)
         };
@@ -259,6 +260,14 @@ impl HeapLog {
         std::iter::successors(self.latest.get(&object).copied().map(at), move |change| {
             change.previous.map(at)
         })
+    }
+
+    /// For a log that holds only snapshots: the one of this object.
+    pub fn snapshot_of(&self, object: ObjectId) -> Option<Object> {
+        match &self.history(object).next()?.effect {
+            Effect::Snapshot { content, .. } => Some(Object::clone(content)),
+            _ => None,
+        }
     }
 
     /// About how many bytes of memory it takes.

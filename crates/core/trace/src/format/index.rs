@@ -52,14 +52,20 @@ pub fn decode(bytes: &[u8]) -> Result<RoaringTreemap> {
 }
 
 /// The last chunk before `end` that touched an object. `listed(chunk, level)` looks it up in one set.
-pub fn latest(mut end: usize, mut listed: impl FnMut(usize, usize) -> Result<bool>) -> Result<Option<usize>> {
+/// Spans are counted from the start of the run, so in a file that lacks its first `dropped` chunks, a set
+/// may list an object that no chunk of the file touched.
+pub fn latest(
+    mut end: usize,
+    dropped: usize,
+    mut listed: impl FnMut(usize, usize) -> Result<bool>,
+) -> Result<Option<usize>> {
     let mut ceiling = usize::MAX;
     while let Some(chunk) = end.checked_sub(1) {
-        let level = top_level(chunk).min(ceiling);
+        let level = top_level(dropped + chunk).min(ceiling);
         match (listed(chunk, level)?, level) {
             (true, 0) => return Ok(Some(chunk)),
             (true, _) => ceiling = level - 1,
-            (false, _) => end -= 1 << (level as u32 * FAN_OUT_BITS),
+            (false, _) => end = end.saturating_sub(1 << (level as u32 * FAN_OUT_BITS)),
         }
     }
     Ok(None)
@@ -82,13 +88,18 @@ mod tests {
         for (object, end) in
             (1..14).flat_map(|object| [0, 1, 16, 255, 256, 4096, 4999].map(|end| (object, end)))
         {
-            let mut reads = 0;
-            let found = latest(end, |chunk, level| {
-                reads += 1;
-                Ok(sets[chunk][level].contains(object))
-            });
-            assert_eq!(found.unwrap(), (0..end).rfind(|&chunk| touches(object, chunk)));
-            assert!(reads < 100, "{reads} sets read");
+            for dropped in [0, end / 3, end * 9 / 10] {
+                let mut reads = 0;
+                let found = latest(end - dropped, dropped, |chunk, level| {
+                    reads += 1;
+                    Ok(sets[dropped + chunk][level].contains(object))
+                });
+                assert_eq!(
+                    found.unwrap(),
+                    (0..end - dropped).rfind(|&chunk| touches(object, dropped + chunk))
+                );
+                assert!(reads < 100, "{reads} sets read");
+            }
         }
     }
 }

@@ -1,10 +1,14 @@
 //! What happened in a chunk, in brief, so that a search can skip the chunks that it does not need.
 
+use std::collections::BTreeMap;
+
 use wavestep_model::{ArcStr, Catalog, FunctionId, SiteId, ThreadId, VariableId};
 
 use super::bytes::{ByteReader, ByteWriter, narrow};
+use super::clock::{self, ClockReading};
 use super::heap_log::MOST_ITEMS;
 use crate::error::{Result, require};
+use crate::stacks::{Stacks, assigned};
 
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
@@ -12,6 +16,8 @@ pub struct Summary {
     pub hits: Vec<(SiteId, u32)>,
     /// The threads that ran, in order of id.
     pub threads: Vec<ThreadSummary>,
+    /// The last reading before the chunk, and then its own. They count steps from the start of the run.
+    pub(crate) clock: Vec<ClockReading>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -20,9 +26,9 @@ pub struct ThreadSummary {
     pub name: ArcStr,
     /// The fewest frames that it had.
     pub shallowest: u32,
-    /// The variables that it wrote, in order of id.
+    /// The variables that it wrote, or brought back with a resumed frame, in order of id.
     pub written: Vec<VariableId>,
-    /// The functions that it called, in order of id.
+    /// The functions that it called or resumed, in order of id.
     pub called: Vec<FunctionId>,
 }
 
@@ -34,6 +40,32 @@ impl Summary {
     /// Whether any thread wrote this variable.
     pub fn writes(&self, variable: VariableId) -> bool {
         self.threads.iter().any(|thread| thread.written.binary_search(&variable).is_ok())
+    }
+
+    /// Counts the threads, frames and variables of some stacks as if the chunk had made them.
+    pub(crate) fn include(&mut self, stacks: &Stacks<ArcStr>, catalog: &Catalog) {
+        let mut threads: BTreeMap<ThreadId, ThreadSummary> =
+            self.threads.drain(..).map(|thread| (thread.id, thread)).collect();
+        for thread in stacks.threads() {
+            let summary = threads.entry(thread.id).or_insert_with(|| ThreadSummary {
+                id: thread.id,
+                name: thread.name.clone(),
+                shallowest: thread.frames.len() as u32,
+                ..ThreadSummary::default()
+            });
+            for (depth, frame) in (1..).zip(&thread.frames) {
+                summary.called.push(frame.function);
+                summary.written.extend(thread.assigned_at(depth, catalog));
+            }
+            if thread.id == stacks.current.id {
+                summary.written.extend(assigned(catalog.globals(), &stacks.globals));
+            }
+            summary.called.sort_unstable();
+            summary.called.dedup();
+            summary.written.sort_unstable();
+            summary.written.dedup();
+        }
+        self.threads = threads.into_values().collect();
     }
 
     pub(crate) fn encode(&self) -> Vec<u8> {
@@ -52,6 +84,7 @@ impl Summary {
             put_ids(&mut out, thread.written.iter().map(|variable| variable.0));
             put_ids(&mut out, thread.called.iter().map(|function| function.0));
         }
+        clock::encode(&self.clock, &mut out);
         out
     }
 
@@ -72,6 +105,7 @@ impl Summary {
             summary.threads.push(ThreadSummary { id, name, shallowest, written, called });
         }
         require(summary.threads.is_sorted_by(|a, b| a.id < b.id), "a summary's threads are out of order")?;
+        summary.clock = clock::decode(&mut input)?;
         Ok(summary)
     }
 }

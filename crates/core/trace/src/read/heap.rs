@@ -104,7 +104,7 @@ impl Heap {
 /// Finds the last whole copy by going back, then applies the later chunks' edits going forward. Only one
 /// chunk's log is held at a time.
 #[cold]
-fn rebuild(id: ObjectId, trace: &Trace, at: ReplayPosition) -> Result<Option<Object>> {
+pub(super) fn rebuild(id: ObjectId, trace: &Trace, at: ReplayPosition) -> Result<Option<Object>> {
     let mut chunk = at.chunk;
     let mut to_apply = Vec::new();
     let shard = Shard::of(id);
@@ -113,10 +113,8 @@ fn rebuild(id: ObjectId, trace: &Trace, at: ReplayPosition) -> Result<Option<Obj
             if trace.chunk(chunk).end < at.last_gap {
                 return Ok(None);
             }
-            if let Some(Effect::Snapshot { content, .. }) =
-                trace.checkpoints(chunk, shard)?.history(id).next().map(|change| &change.effect)
-            {
-                break (Object::clone(content), trace.chunk(chunk).end);
+            if let Some(object) = trace.checkpoints(chunk, shard)?.snapshot_of(id) {
+                break (object, trace.chunk(chunk).end);
             }
         }
         if trace.chunk(chunk).start < at.moment && trace.touches(chunk, id)? {
@@ -133,8 +131,14 @@ fn rebuild(id: ObjectId, trace: &Trace, at: ReplayPosition) -> Result<Option<Obj
                 None => {}
             }
         }
-        let Some(earlier) = trace.latest_touch(id, chunk)? else { return Ok(None) };
-        chunk = earlier;
+        match trace.latest_touch(id, chunk)? {
+            Some(earlier) => chunk = earlier,
+            None if at.last_gap > trace.start() => return Ok(None),
+            None => match trace.object_at_cut(id)? {
+                Some(object) => break (object, trace.start()),
+                None => return Ok(None),
+            },
+        }
     };
     for &chunk in to_apply.iter().rev() {
         let log = trace.heap_log(chunk, shard)?;

@@ -2,6 +2,7 @@
 
 mod cache;
 pub mod heap;
+mod reachable;
 pub mod replay;
 mod summarise;
 pub mod trace;

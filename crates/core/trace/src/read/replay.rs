@@ -1,7 +1,9 @@
 //! A cursor in a recording, with the whole state at that moment.
 //! It only ever plays forward: to go back, it starts again from a chunk's keyframe.
 
+mod links;
 mod play;
+mod rare;
 
 use std::sync::Arc;
 
@@ -17,7 +19,6 @@ use super::trace::Trace;
 use crate::error::{Error, Result, require};
 use crate::format::control::{ControlDecoder, Streams};
 use crate::format::heap_log::{HeapLog, MOST_ITEMS};
-use crate::format::keyframe;
 use crate::format::shard::SHARDS;
 use crate::stacks::{Frame, Stacks, Thread, cell_in};
 use crate::write::recorder::Recorder;
@@ -74,22 +75,22 @@ impl<'a> FrameView<'a> {
 }
 
 impl Replay {
-    /// A cursor before the first event.
+    /// A cursor before the first event. In a recording that starts in mid-run, it has the state at the cut.
     pub fn new(trace: Trace) -> Self {
         Self {
             chunk: 0,
             chunk_end: trace.chunk(0).end,
+            moment: trace.start(),
+            stacks: trace.stacks_at_cut().cloned().unwrap_or_default(),
             trace,
             streams: None,
             heap_logs: Default::default(),
             decoder: ControlDecoder::default(),
             changes_played: [0; SHARDS],
-            moment: Moment(0),
             steps_begun: 0,
             step_began: Moment(0),
             last_left: FunctionId(0),
             is_first_step_of_call: false,
-            stacks: Stacks::default(),
             heap: Heap::default(),
         }
     }
@@ -147,7 +148,7 @@ impl Replay {
         self.is_first_step_of_call
     }
 
-    /// Just after a return or an unwind, the function that ended.
+    /// Just after a return, an unwind or a suspension, the function that was left.
     #[inline]
     pub fn last_left(&self) -> FunctionId {
         self.last_left
@@ -219,7 +220,7 @@ impl Replay {
     pub fn enter_chunk(&mut self, number: usize) -> Result<()> {
         let chunk = *self.trace.chunk(number);
         if self.moment != chunk.start {
-            self.stacks = keyframe::decode(&self.trace.keyframe(number)?, chunk.start, self.trace.catalog())?;
+            self.stacks = self.trace.keyframe(number)?;
             self.heap = Heap::default();
             self.moment = chunk.start;
             self.steps_begun = chunk.first_step.0;
@@ -233,8 +234,8 @@ impl Replay {
         Ok(())
     }
 
-    /// Moves to a moment, or to the end if that is sooner. Returns the event that led to it, unless the
-    /// cursor was there already.
+    /// Moves to a moment, or to the nearer end if the recording lacks it. Returns the event that led to it,
+    /// unless the cursor was there already.
     pub fn seek(&mut self, moment: Moment) -> Result<Option<Event>> {
         let chunk = self.trace.chunk_of_moment(moment);
         if moment < self.moment || chunk > self.chunk {
@@ -417,54 +418,6 @@ impl Replay {
         require(!self.stacks.are_worn(), WORN)?;
         self.last_left = left.function;
         self.stacks.current.pop();
-        Ok(())
-    }
-
-    fn require_frame(&self, depth: usize, function: FunctionId) -> Result<()> {
-        let frame = self.stacks.current.frames.get(depth.wrapping_sub(1));
-        frame.filter(|frame| frame.function == function).map(drop).ok_or(OUTSIDE)
-    }
-
-    fn apply_rare(&mut self, event: &Event) -> Result<()> {
-        let catalog = &**self.trace.catalog();
-        let now = self.moment;
-        let depth = self.stacks.current.frames.len();
-        if matches!(event, Event::WriteAt(..) | Event::Gap | Event::Switch(_)) {
-            require(!self.stacks.are_full(), FULL).and(require(!self.stacks.are_worn(), WORN))?;
-        }
-        match *event {
-            Event::At(site) => {
-                self.require_frame(depth, catalog[site].function)?;
-                self.stacks.current.at(site, catalog, now);
-            }
-            Event::Scope(scope) => {
-                let frame = self.stacks.current.frames.last();
-                let is_own = frame.is_some_and(|frame| catalog.is_scope_of(scope, frame.function));
-                require(is_own, "a scope is outside its function")?;
-                self.stacks.current.set_scope(scope, now);
-            }
-            Event::WriteAt(depth, variable, ref value) => {
-                let Owner::Local(function) = catalog[variable].owner else {
-                    return Err(Error::Invalid("a global is written to a frame"));
-                };
-                self.require_frame(depth as usize, function)?;
-                let cell = Cell { value: value.clone(), written: now };
-                self.stacks.current.write_at(depth as usize, catalog.slot(variable), cell);
-            }
-            // The request is part of its step, and so is what is revealed at that stop.
-            Event::Debugger if self.step_began.0 + 1 == now.0 => {
-                self.take_in_reveals(&mut NullPlayListener)?
-            }
-            Event::Gap => {
-                self.stacks.gap(now);
-                self.heap = Heap::default();
-            }
-            Event::Editing(editing) => self.stacks.editing = editing,
-            Event::Switch(thread) => self.stacks.switch(thread),
-            Event::ThreadNamed(ref name) => self.stacks.current.name = name.clone(),
-            Event::ThreadEnd => self.stacks.current.end(),
-            _ => {}
-        }
         Ok(())
     }
 }

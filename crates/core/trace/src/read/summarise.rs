@@ -26,6 +26,7 @@ pub fn play(trace: &Trace, chunk: usize) -> Result<Summary> {
                 tally.list_write(thread.id, variable)
             }
             Some(Event::Call(function)) => tally.list_call(thread.id, function),
+            Some(Event::Resume(function)) => tally.list_resumed(thread, function, catalog),
             // It claims no depth: `shallowest` stays 0.
             Some(Event::Switch(_) | Event::ThreadNamed(_)) => tally.leave(thread),
             _ => {}

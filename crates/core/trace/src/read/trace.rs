@@ -1,28 +1,36 @@
 //! A recording's table of contents: its declarations, and where each chunk is.
 //! Invariant: a trace that a caller holds has at least one chunk.
 
+mod clock;
+mod objects;
+mod saving;
+
 use std::any::Any;
 use std::fs::File;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use roaring::RoaringTreemap;
-use wavestep_files::Output;
-use wavestep_model::{Catalog, Cell, ChangeKind, Declaration, Ending, Moment, ObjectId, Step};
-use wavestep_model::{Source, file_name};
+use wavestep_model::{ArcStr, Catalog, Declaration, Ending, Moment, Source, Step, file_name};
 
+pub use self::clock::ReadingsAround;
+use self::objects::BlocksByKey;
 use super::cache::Cache;
-use crate::cells::PageSource;
 use crate::error::{Error, Result, require};
+use crate::format::clock::ClockReading;
 use crate::format::container::{
-    BlockBuilder, BlockKind, EventCounts, FIRST_BLOCK, Header, JsonSoFar, Notable, Section, SharedFile,
+    Block, BlockKind, Cut, EventCounts, FIRST_BLOCK, Header, JsonSoFar, Notable, Section, SharedFile,
 };
 use crate::format::control::Streams;
-use crate::format::heap_log::{HeapLog, decode_page};
-use crate::format::index;
-use crate::format::shard::{Directory, ParcelKind, SHARDS, Shard, number_in_shard};
+use crate::format::frames::FrameContext;
+use crate::format::heap_log::HeapLog;
+use crate::format::keyframe;
+use crate::format::shard::{Directory, SHARDS};
 use crate::format::summary::Summary;
+use crate::stacks::Stacks;
 
+/// No run is this long, and a file cannot add enough events to overflow it.
+const MOST_DROPPED_EVENTS: u64 = 1 << 62;
 /// Up to this size, every checksum is tested on opening. Past it, each is tested when its part is read.
 const LARGEST_VERIFIED_ON_OPENING: u64 = 16 << 20;
 
@@ -34,6 +42,13 @@ pub struct Trace {
     version: u32,
     header: Arc<Header>,
     catalog: Arc<Catalog>,
+    /// All zeros, unless it starts in mid-run.
+    cut: Cut,
+    stacks_at_cut: Option<Arc<Stacks<ArcStr>>>,
+    /// By the id of the first object in each.
+    objects_at_cut: Arc<BlocksByKey>,
+    /// By the address of the first page in each.
+    pages: Arc<BlocksByKey>,
     sealed: Arc<Vec<Chunk>>,
     open: Option<OpenChunk>,
     ending: Option<Ending>,
@@ -70,6 +85,7 @@ struct Caches {
 struct OpenChunk {
     chunk: Chunk,
     keyframe: Arc<[u8]>,
+    clock: Arc<Vec<ClockReading>>,
     streams: Arc<Streams>,
     /// Each shard's, with how many bytes of it have been decoded.
     heap_logs: Arc<[(Arc<HeapLog>, usize); SHARDS]>,
@@ -78,6 +94,7 @@ struct OpenChunk {
 pub(crate) struct OpenChunkBytes<'a> {
     pub counts: EventCounts,
     pub keyframe: &'a [u8],
+    pub clock: &'a [ClockReading],
     pub operations: &'a [u8],
     pub values: &'a [u8],
     pub heap_logs: [&'a [u8]; SHARDS],
@@ -92,7 +109,13 @@ impl Trace {
         if trace.scanned <= LARGEST_VERIFIED_ON_OPENING {
             trace.verify()?;
         }
-        if trace.sealed.is_empty() { Err(Error::NothingWhole) } else { Ok(trace) }
+        if trace.sealed.is_empty() {
+            return Err(Error::NothingWhole);
+        }
+        if trace.cut().is_some() {
+            trace.stacks_at_cut = Some(Arc::new(trace.keyframe(0)?));
+        }
+        Ok(trace)
     }
 
     pub(crate) fn growing(file: SharedFile) -> Result<Self> {
@@ -115,6 +138,10 @@ impl Trace {
             version,
             catalog: Arc::new(Catalog::new(header.dialect.clone())),
             header: Arc::new(header),
+            cut: Cut::default(),
+            stacks_at_cut: None,
+            objects_at_cut: Arc::default(),
+            pages: Arc::default(),
             sealed: Arc::default(),
             open: None,
             ending: None,
@@ -140,7 +167,20 @@ impl Trace {
         {
             match block.kind {
                 BlockKind::Header => return Err(Error::Invalid("it has a second header")),
-                BlockKind::Pages => {}
+                BlockKind::Cut => {
+                    require(self.sealed.is_empty() && self.cut().is_none(), "a cut is not at its start")?;
+                    self.cut = self.file.json(&block, &mut self.json)?;
+                    let Cut { events, steps, .. } = self.cut;
+                    require(steps <= events && events <= MOST_DROPPED_EVENTS, "a cut has impossible counts")?;
+                }
+                BlockKind::Objects => {
+                    require(self.sealed.is_empty() && self.cut().is_some(), "a block of objects has no cut")?;
+                    Arc::make_mut(&mut self.objects_at_cut).add(block.counts.key(), &block)?;
+                }
+                BlockKind::Pages => {
+                    let address = self.first_address(&block);
+                    Arc::make_mut(&mut self.pages).add(address, &block)?;
+                }
                 BlockKind::End => self.ending = Some(self.file.json(&block, &mut self.json)?),
                 BlockKind::Declarations => {
                     for declaration in self.file.json::<Vec<Declaration>>(&block, &mut self.json)? {
@@ -160,8 +200,15 @@ impl Trace {
         Ok(())
     }
 
+    /// The address of a block's first page.
+    ///
+    /// FORMAT 1 differs here, and only here: a page's address is its offset in the file, so a block states none.
+    fn first_address(&self, pages: &Block) -> u64 {
+        if self.version == 1 { pages.first_parcel } else { pages.counts.key() }
+    }
+
     fn next_chunk(&self, counts: EventCounts) -> Chunk {
-        let last = self.sealed.last().copied().unwrap_or_default();
+        let last = self.sealed.last().copied().unwrap_or(Chunk { end: self.start(), ..Chunk::default() });
         Chunk {
             start: last.end,
             end: Moment(last.end.0 + u64::from(counts.events)),
@@ -183,9 +230,16 @@ impl Trace {
         let open = self.open.get_or_insert_with(|| OpenChunk {
             chunk,
             keyframe: bytes.keyframe.into(),
+            clock: Arc::default(),
             streams: Arc::default(),
             heap_logs: Arc::default(),
         });
+        if open.clock.len() != bytes.clock.len() || open.clock.last() != bytes.clock.last() {
+            // The recorder may have replaced the last reading.
+            let clock = Arc::make_mut(&mut open.clock);
+            clock.pop();
+            clock.extend_from_slice(&bytes.clock[clock.len()..]);
+        }
         if open.chunk.end != chunk.end || open.streams.operations.is_empty() {
             open.chunk = chunk;
             let streams = Arc::make_mut(&mut open.streams);
@@ -212,18 +266,6 @@ impl Trace {
             }
         }
         Ok(())
-    }
-
-    /// Writes the sealed chunks as a recording of their own.
-    pub fn save(&self, output: &Output) -> Result<()> {
-        output.clone().private().write(|mut out| {
-            self.file.copy_to(self.scanned, &mut out)?;
-            if self.growing {
-                let ending = Ending::Stopped { reason: "it was saved while the program still ran".into() };
-                out.write_all(&BlockBuilder::new()?.json(BlockKind::End, &serde_json::to_vec(&ending)?)?)?;
-            }
-            Ok(())
-        })
     }
 
     /// Where its sources were on the machine that recorded it.
@@ -283,6 +325,25 @@ impl Trace {
         Step(self.steps().saturating_sub(self.growing.into()))
     }
 
+    /// How much of the run was dropped, if the recording starts in mid-run. Its steps still count from 0.
+    pub fn cut(&self) -> Option<Cut> {
+        (self.cut.events > 0).then_some(self.cut)
+    }
+
+    /// The first moment that a cursor can be at. It is 0 unless the recording starts in mid-run.
+    pub fn start(&self) -> Moment {
+        Moment(self.cut.events)
+    }
+
+    /// Whether this moment, such as a cell's time of writing, names an event from before the cut.
+    pub fn is_dropped(&self, moment: Moment) -> bool {
+        moment > Moment(0) && moment <= self.start()
+    }
+
+    pub(crate) fn stacks_at_cut(&self) -> Option<&Stacks<ArcStr>> {
+        self.stacks_at_cut.as_deref()
+    }
+
     /// The last moment that a cursor can be at.
     pub fn end(&self) -> Moment {
         Moment(self.last_chunk().end.0 + u64::from(!self.growing))
@@ -328,18 +389,8 @@ impl Trace {
         self.file.parcel(self.offset_of(chunk, section)?, self.sealed[chunk].parcels.1)
     }
 
-    /// One of a sealed chunk's parcels about objects, by its key in the directory.
-    fn part(&self, chunk: usize, key: u64) -> Result<Vec<u8>> {
-        let end = self.sealed[chunk].parcels.1;
-        let directory = self.caches.directories.get((chunk, 0), || {
-            let offset = self.offset_of(chunk, Section::Directory)?;
-            let bytes = self.file.parcel(offset, end)?;
-            Ok((Directory::decode(&bytes, self.file.skip_parcel(offset)?)?, bytes.len() * 8))
-        })?;
-        directory.offset(key).map_or(Ok(Vec::new()), |offset| self.file.parcel(offset, end))
-    }
-
     /// The open chunk's is worked out by playing it, so a caller in a hurry asks [`Trace::is_sealed`] first.
+    /// The first chunk after a cut also lists the threads, calls and variables that it starts with.
     pub fn summary(&self, chunk: usize) -> Result<Arc<Summary>> {
         if let Some(open) = self.open_at(chunk) {
             let key = (chunk, open.streams.operations.len() + 1);
@@ -347,8 +398,14 @@ impl Trace {
         }
         self.caches.summaries.get((chunk, 0), || {
             let bytes = self.section(chunk, Section::Summary)?;
-            let summary = Summary::decode(&bytes, &self.catalog)?;
-            let weight = bytes.len() * 4 + size_of_val(&summary.threads[..]);
+            let mut summary = Summary::decode(&bytes, &self.catalog)?;
+            if chunk == 0
+                && let Some(stacks) = self.stacks_at_cut()
+            {
+                summary.include(stacks, &self.catalog);
+            }
+            let weight =
+                bytes.len() * 4 + size_of_val(&summary.threads[..]) + size_of_val(&summary.clock[..]);
             Ok((summary, weight))
         })
     }
@@ -357,9 +414,17 @@ impl Trace {
         chunk < self.sealed.len()
     }
 
-    pub(crate) fn keyframe(&self, chunk: usize) -> Result<Vec<u8>> {
-        let sealed = || self.section(chunk, Section::Keyframe);
-        self.open_at(chunk).map_or_else(sealed, |open| Ok(open.keyframe.to_vec()))
+    /// The state at a chunk's start.
+    pub(crate) fn keyframe(&self, chunk: usize) -> Result<Stacks<ArcStr>> {
+        let context = self.frame_context(self.chunk(chunk).start);
+        match self.open_at(chunk) {
+            Some(open) => keyframe::decode(&open.keyframe, context),
+            None => keyframe::decode(&self.section(chunk, Section::Keyframe)?, context),
+        }
+    }
+
+    pub(crate) fn frame_context(&self, now: Moment) -> FrameContext<'_> {
+        FrameContext { catalog: &self.catalog, now, dropped_steps: self.cut.steps }
     }
 
     pub(crate) fn streams(&self, chunk: usize) -> Result<Arc<Streams>> {
@@ -372,66 +437,5 @@ impl Trace {
             let bytes = operations.len() + values.len();
             Ok((Streams { operations, values }, bytes))
         })
-    }
-
-    pub(crate) fn heap_log(&self, chunk: usize, shard: Shard) -> Result<Arc<HeapLog>> {
-        let sealed = || self.changes(chunk, ParcelKind::Log.key(shard));
-        self.open_at(chunk).map_or_else(sealed, |open| Ok(Arc::clone(&open.heap_logs[shard.index()].0)))
-    }
-
-    /// The chunk must be sealed.
-    pub(crate) fn checkpoints(&self, chunk: usize, shard: Shard) -> Result<Arc<HeapLog>> {
-        self.changes(chunk, ParcelKind::Checkpoints.key(shard))
-    }
-
-    fn changes(&self, chunk: usize, key: u64) -> Result<Arc<HeapLog>> {
-        self.caches.heap_logs.get((chunk, key as usize), || {
-            let mut log = HeapLog::default();
-            let bytes = self.part(chunk, key)?;
-            log.extend(&bytes, &self.catalog)?;
-            // Its text is at most as long as its bytes.
-            let weight = log.weight() + bytes.len();
-            Ok((log, weight))
-        })
-    }
-
-    fn lists(&self, chunk: usize, level: usize, object: ObjectId) -> Result<bool> {
-        let key = ParcelKind::Touched(level).key(Shard::of(object));
-        let set = self.caches.index.get((chunk, key as usize), || {
-            let bytes = self.part(chunk, key)?;
-            Ok((index::decode(&bytes)?, bytes.len() * 2))
-        })?;
-        Ok(set.contains(number_in_shard(object)))
-    }
-
-    /// Whether anything happens to this object in this chunk.
-    pub fn touches(&self, chunk: usize, object: ObjectId) -> Result<bool> {
-        match self.open_at(chunk) {
-            Some(open) => Ok(open.heap_logs[Shard::of(object).index()].0.history(object).next().is_some()),
-            None => self.lists(chunk, 0, object),
-        }
-    }
-
-    /// What happens to an object after one moment, up to another. It is meant for a short stretch.
-    pub fn changes_to(&self, object: ObjectId, after: Moment, until: Moment) -> Result<Vec<ChangeKind>> {
-        let mut kinds = Vec::new();
-        for chunk in self.chunk_of_moment(after)..=self.chunk_of_moment(until) {
-            let log = self.heap_log(chunk, Shard::of(object))?;
-            let later = &log.changes[log.changes.partition_point(|change| change.moment <= after)..];
-            let within = later.iter().take_while(|change| change.moment <= until);
-            kinds.extend(within.filter(|change| change.object == object).map(|change| change.effect.kind()));
-        }
-        Ok(kinds)
-    }
-
-    /// The last chunk before this one in which anything happens to the object.
-    pub fn latest_touch(&self, object: ObjectId, before: usize) -> Result<Option<usize>> {
-        index::latest(before, |chunk, level| self.lists(chunk, level, object))
-    }
-}
-
-impl PageSource for Trace {
-    fn load(&self, offset: u64) -> Result<Vec<Cell>> {
-        decode_page(&self.file.parcel(offset, self.scanned)?)
     }
 }

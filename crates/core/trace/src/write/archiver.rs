@@ -7,11 +7,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use wavestep_model::{Declaration, Ending};
 
+use super::appender::Appender;
 use super::batch::{Batch, HeapRequests};
 use super::mirror::Mirror;
 use super::recorder::Progress;
 use crate::error::Result;
-use crate::format::container::{Appender, BlockKind, EventCounts};
+use crate::format::container::BlockKind;
 use crate::format::shard::{DirectoryWriter, SHARDS};
 
 /// How many batches may wait. The program is held back when it gets further ahead of the disk.
@@ -41,7 +42,7 @@ impl Archiver {
                 this.file.json(BlockKind::Declarations, &declarations)?;
             }
             this.mirror.apply(heap, &mut this.file)?;
-            this.file.finish(BlockKind::Pages, EventCounts::default())
+            this.file.finish_pages()
         });
         heap.clear();
     }
@@ -50,7 +51,7 @@ impl Archiver {
         self.absorb(std::mem::take(&mut batch.declarations), &mut batch.heap);
         self.attempt(|this| {
             this.mirror.close_chunk(batch.counts.events, &mut this.file, &mut this.parts)?;
-            this.file.finish(BlockKind::Pages, EventCounts::default())?;
+            this.file.finish_pages()?;
             let summary = batch.summary.encode();
             let (directory, parts) = this.parts.finish();
             for section in [&summary, &batch.keyframe, &batch.operations, &batch.values, &directory] {

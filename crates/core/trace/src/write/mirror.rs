@@ -3,13 +3,13 @@
 use roaring::RoaringTreemap;
 use wavestep_model::{Cell, Moment, ObjectId};
 
+use super::appender::Appender;
 use super::batch::{HeapAction, HeapRequest, HeapRequests, Operands, SnapshotHeader};
 use super::checkpoints::CheckpointBudget;
 use super::copies::Copies;
 use super::packed::{Assigned, FETCHED_TOGETHER};
 use crate::cells::{PAGE_CELLS, PageSource};
 use crate::error::Result;
-use crate::format::container::Appender;
 use crate::format::heap_log::{Encoder, decode_page, encode_page};
 use crate::format::index::IndexWriter;
 use crate::format::shard::{DirectoryWriter, ParcelKind, SHARDS, Shard, number_in_shard};
@@ -29,8 +29,8 @@ pub struct Mirror {
 }
 
 impl PageSource for Appender {
-    fn load(&self, offset: u64) -> Result<Vec<Cell>> {
-        decode_page(&self.parcel(offset)?)
+    fn load(&self, address: u64) -> Result<Vec<Cell>> {
+        decode_page(&self.parcel(address)?)
     }
 }
 

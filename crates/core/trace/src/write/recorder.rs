@@ -1,5 +1,5 @@
-//! The calls by which a target reports a run. Those about objects are in `objects`, and those about the
-//! recording itself in `sealing`.
+//! The calls by which a target reports a run. The rest are beside this file, in `objects`, `reads`,
+//! `spans`, `suspension` and `threads`, and those about the recording itself in `sealing`.
 //!
 //! No call fails. A target asks [`Recorder::full`] now and then, and ends its program once that is so;
 //! until it does, its events are dropped. An id that was not declared is a bug in the target.
@@ -9,14 +9,15 @@ use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
 use wavestep_model::{
-    Catalog, CellOf, Datum, Declaration, Function, FunctionId, Moment, Outcome, Owner, Scope, ScopeId, Site,
-    SiteId, Source, SourceId, Step, Stream, ThreadId, Type, TypeId, Variable, VariableId,
+    Catalog, CellOf, Datum, Declaration, Function, FunctionId, Moment, Owner, Scope, ScopeId, Site, SiteId,
+    Source, SourceId, Step, Stream, ThreadId, Type, TypeId, Variable, VariableId,
 };
 
 use super::archiver::ArchiverHandle;
 use super::batch::{HeapAction, HeapRequests, TextSpan, Texts};
 use super::tally::{ListedFor, Tally};
 use crate::format::bytes::ByteWriter;
+use crate::format::clock::ClockReading;
 use crate::format::container::{Notable, SharedFile};
 use crate::format::control::{Encoder, op};
 use crate::stacks::{Frame, Stacks, cell_in};
@@ -91,6 +92,8 @@ pub(super) struct OpenChunk {
     pub first_step: u64,
     pub keyframe: Vec<u8>,
     pub notable: Notable,
+    /// The last reading before it, and then its own.
+    pub clock: Vec<ClockReading>,
     /// The objects and cells that were revealed in it.
     pub revealed: u64,
     pub opened: Instant,
@@ -202,7 +205,7 @@ impl Recorder {
 
     /// For when another frame has become the innermost, or its variables have moved.
     #[inline(always)]
-    fn find_locals(&mut self) {
+    pub(super) fn find_locals(&mut self) {
         self.locals_base = self.stacks.current.frames.last().map_or(0, |frame| frame.base);
     }
 
@@ -226,7 +229,7 @@ impl Recorder {
         }
     }
 
-    fn is_in(&self, depth: usize, function: FunctionId) -> bool {
+    pub(super) fn is_in(&self, depth: usize, function: FunctionId) -> bool {
         self.frame(depth).is_some_and(|frame| frame.function == function)
     }
 
@@ -291,7 +294,7 @@ impl Recorder {
     }
 
     #[inline(always)]
-    fn pop(&mut self) {
+    pub(super) fn pop(&mut self) {
         debug_assert!(self.depth() > 0);
         if self.stacks.are_worn() {
             self.relieve_stacks();
@@ -350,7 +353,7 @@ impl Recorder {
         (slot, is_global, CellOf { value: self.stack_texts.keep(value), written })
     }
 
-    fn note(&mut self, notable: Notable) -> Moment {
+    pub(super) fn note(&mut self, notable: Notable) -> Moment {
         self.chunk.notable = self.chunk.notable | notable;
         self.tick()
     }
@@ -396,7 +399,7 @@ impl Recorder {
         }
     }
 
-    fn with_text(&mut self, op: u8, text: &str) {
+    pub(super) fn with_text(&mut self, op: u8, text: &str) {
         self.weigh_text(Datum::Text(text));
         self.events.with_text(op, text);
     }
@@ -412,50 +415,5 @@ impl Recorder {
         self.tick();
         self.stacks.editing = editing;
         self.events.operations.push(if editing { op::EDIT_START } else { op::EDIT_END });
-    }
-
-    /// Later events belong to this thread, which starts if it is new. The target picks the ids.
-    #[inline]
-    pub fn switch(&mut self, thread: ThreadId) {
-        if thread != self.thread() {
-            self.make_room();
-            self.check_stacks();
-            self.tick();
-            self.tally.leave(&self.stacks.current);
-            self.settle();
-            self.stacks.switch(thread);
-            self.find_locals();
-            self.tally.shallowest = self.depth();
-            self.events.with_id(op::SWITCH, thread.0.into());
-        }
-    }
-
-    pub fn name_thread(&mut self, name: &str) {
-        self.tick();
-        self.stacks.current.name = name.into();
-        self.with_text(op::THREAD_NAMED, name);
-    }
-
-    /// The current thread is over, with any frames that it still has. Its id is not used again.
-    pub fn end_thread(&mut self) {
-        self.tick();
-        self.stacks.current.end();
-        self.unsettled_step = 0;
-        self.locals_base = 0;
-        self.tally.shallowest = 0;
-        self.events.operations.push(op::THREAD_END);
-    }
-
-    pub fn span_start(&mut self, name: &str) {
-        self.with_text(op::SPAN_START, name);
-        self.note(Notable::SPAN);
-    }
-
-    /// `failed_at` is the moment to open a debugger at, such as a failed assertion's throw.
-    pub fn span_end(&mut self, name: &str, outcome: Outcome, failed_at: Option<Moment>) {
-        self.with_text(op::SPAN_END, name);
-        let now = self.note(Notable::SPAN);
-        self.events.values.push(outcome as u8);
-        self.events.values.number(failed_at.unwrap_or(now).0);
     }
 }

@@ -5,17 +5,20 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use wavestep_model::{Catalog, Ending};
+use wavestep_model::{Catalog, Ending, Step};
 
+use super::appender::Appender;
 use super::archiver::ArchiverHandle;
 use super::batch::{Batch, HeapRequests, Texts};
 use super::recorder::{LimitReached, Limits, OpenChunk, Progress, Recorder};
 use super::tally::Tally;
 use crate::error::Result;
-use crate::format::container::{Appender, EventCounts, Header, Notable, SharedFile};
+use crate::format::clock::ClockReading;
+use crate::format::container::{EventCounts, Header, Notable, SharedFile};
 use crate::format::control::Encoder;
 use crate::format::heap_log::MOST_ITEMS;
 use crate::format::keyframe;
+use crate::format::summary::Summary;
 use crate::read::trace::{OpenChunkBytes, Trace};
 use crate::stacks::{MOST_STACK_ITEMS, Stacks};
 
@@ -55,6 +58,7 @@ impl Recorder {
                 first_step: 0,
                 keyframe,
                 notable,
+                clock: Vec::new(),
                 revealed: 0,
                 opened: Instant::now(),
             },
@@ -137,6 +141,21 @@ impl Recorder {
         }
     }
 
+    /// The program's wall clock read this after the latest step began and before the next, in milliseconds
+    /// from 1970. This is no event. A time before the last one is dropped, so that readings stay in order.
+    pub fn clock(&mut self, time: u64) {
+        let next_step = Step(self.steps);
+        let readings = &mut self.chunk.clock;
+        if readings.last().is_some_and(|last| time < last.time) {
+            return;
+        }
+        // The first and the last reading between two steps say all that the others would.
+        if matches!(readings[..], [.., earlier, _] if earlier.next_step == next_step) {
+            readings.pop();
+        }
+        readings.push(ClockReading { next_step, time });
+    }
+
     fn counts(&self) -> EventCounts {
         EventCounts {
             events: (self.moment - self.chunk.first_moment) as u32,
@@ -157,11 +176,12 @@ impl Recorder {
         let events = std::mem::replace(&mut self.events, Encoder::reusing(spare.operations, spare.values));
         let counts = self.counts();
         let next = self.next_chunk();
+        let sealed = std::mem::replace(&mut self.chunk, next);
         let batch = Batch {
             declarations: std::mem::take(&mut self.undelivered),
             counts,
-            summary: self.tally.take(&self.stacks.current),
-            keyframe: std::mem::replace(&mut self.chunk, next).keyframe,
+            summary: Summary { clock: sealed.clock, ..self.tally.take(&self.stacks.current) },
+            keyframe: sealed.keyframe,
             operations: events.operations,
             values: events.values,
             heap: std::mem::replace(&mut self.heap, spare.heap),
@@ -194,6 +214,7 @@ impl Recorder {
             first_step: self.steps,
             keyframe,
             notable: Notable::default(),
+            clock: Vec::from_iter(self.chunk.clock.last().copied()),
             revealed: 0,
             opened: Instant::now(),
         }
@@ -217,6 +238,7 @@ impl Recorder {
         let open = self.full.is_none().then_some(OpenChunkBytes {
             counts,
             keyframe: &self.chunk.keyframe,
+            clock: &self.chunk.clock,
             operations: &self.events.operations,
             values: &self.events.values,
             heap_logs: archiver.open_heap_logs(),

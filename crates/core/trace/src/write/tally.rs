@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use wavestep_model::{FunctionId, Owner, SiteId, ThreadId, VariableId};
+use wavestep_model::{Catalog, FunctionId, Owner, SiteId, ThreadId, VariableId};
 
 use crate::format::summary::{Summary, ThreadSummary};
 use crate::stacks::ThreadOf;
@@ -71,6 +71,18 @@ impl Tally {
         add(&mut self.thread(thread).called, function);
     }
 
+    /// Lists the thread's innermost frame, which has just been resumed, with the variables that it brings.
+    pub fn list_resumed<T>(&mut self, thread: &ThreadOf<T>, function: FunctionId, catalog: &Catalog) {
+        if !self.functions[function.index()].is(thread.id) {
+            self.list_call(thread.id, function);
+        }
+        for variable in thread.assigned_at(thread.frames.len(), catalog) {
+            if !self.variables[variable.index()].listed_for.is(thread.id) {
+                self.list_write(thread.id, variable);
+            }
+        }
+    }
+
     /// Notes what a thread did, as it is switched away from or the chunk ends.
     pub fn leave<T>(&mut self, thread: &ThreadOf<T>) {
         let shallowest = self.shallowest as u32;
@@ -95,7 +107,8 @@ impl Tally {
             self.functions[function.index()] = ListedFor::NOBODY;
         }
         let hit = (0..).zip(&mut self.hits).filter(|(_, hits)| **hits != 0);
-        Summary { hits: hit.map(|(site, hits)| (SiteId(site), std::mem::take(hits))).collect(), threads }
+        let hits = hit.map(|(site, hits)| (SiteId(site), std::mem::take(hits))).collect();
+        Summary { hits, threads, clock: Vec::new() }
     }
 }
 

@@ -1,12 +1,18 @@
 //! A synthetic target with two threads, and a naive model of it that keeps every state whole.
 
+mod links;
+mod state;
+
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use wavestep_model::*;
-use wavestep_trace::{Recorder, Replay};
+use wavestep_trace::{ClockReading, Recorder, Suspended};
+
+use self::state::Frame;
+pub use self::state::State;
 
 /// Puts some objects in one shard and some in different ones.
 const ID_STRIDE: u64 = 67_001;
@@ -16,66 +22,6 @@ const GLOBALS: u32 = 2;
 const RECORD: TypeId = TypeId(0);
 const LIST: TypeId = TypeId(1);
 const MAP: TypeId = TypeId(2);
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct State {
-    threads: BTreeMap<ThreadId, (String, Vec<Frame>)>,
-    globals: BTreeMap<VariableId, Cell>,
-    /// Entries are key, value, key, value. None is unknown.
-    objects: BTreeMap<ObjectId, Option<(TypeId, Vec<Cell>)>>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct Frame {
-    function: FunctionId,
-    site: Option<SiteId>,
-    scope: Option<ScopeId>,
-    step: Option<Step>,
-    locals: BTreeMap<VariableId, Cell>,
-}
-
-impl State {
-    /// The state that a replay shows, for the objects that `like` has.
-    pub fn read(replay: &mut Replay, like: &State) -> wavestep_trace::Result<State> {
-        let catalog = replay.catalog().clone();
-        let mut state = State::default();
-        for thread in replay.threads() {
-            let frames = (1..=thread.frames.len()).map(|depth| replay.frame(thread.id, depth).unwrap());
-            let frames = frames.map(|view| Frame {
-                function: view.frame.function,
-                site: view.frame.site,
-                scope: view.frame.scope(&catalog),
-                step: view.frame.step(),
-                locals: view.assigned().map(|(variable, cell)| (variable, cell.clone())).collect(),
-            });
-            state.threads.insert(thread.id, (thread.name.to_string(), frames.collect()));
-        }
-        let globals = catalog.globals().iter().map(|&variable| (variable, replay.global(variable).clone()));
-        state.globals = globals.filter(|(_, cell)| !cell.value.is_absent()).collect();
-        for &id in like.objects.keys() {
-            let Some(mut object) = replay.object(id)? else {
-                state.objects.insert(id, None);
-                continue;
-            };
-            let cells = if object.type_id() == MAP {
-                let entries = object.entries(0, usize::MAX)?;
-                assert_eq!(entries.len(), object.size());
-                assert_eq!(
-                    object.entries(1, 2)?,
-                    entries.iter().skip(1).take(2).cloned().collect::<Vec<_>>()
-                );
-                for (key, value) in entries.iter().rev().take(3) {
-                    assert_eq!(object.lookup(&key.value)?.as_ref(), Some(value));
-                }
-                entries.into_iter().flat_map(|(key, value)| [key, value]).collect()
-            } else {
-                object.cells(0, object.size())?
-            };
-            state.objects.insert(id, Some((object.type_id(), cells)));
-        }
-        Ok(state)
-    }
-}
 
 pub struct Target {
     random: TestRng,
@@ -91,6 +37,9 @@ pub struct Target {
     pub has_gaps: bool,
     /// Every event so far. The index of a write to an object is left as 0.
     pub events: Vec<Event>,
+    /// Every reading of the clock that was not before an earlier one.
+    pub clock: Vec<ClockReading>,
+    suspended: Vec<(Suspended, Frame)>,
 }
 
 impl Target {
@@ -116,6 +65,8 @@ impl Target {
             largest: 5,
             has_gaps: true,
             events: Vec::new(),
+            clock: Vec::new(),
+            suspended: Vec::new(),
         };
         target.state.threads.insert(MAIN_THREAD, ("main".into(), Vec::new()));
         target.declare_function(recorder);
@@ -179,9 +130,11 @@ impl Target {
     /// Reports one event. Returns whether it was a step.
     pub fn act(&mut self, recorder: &mut Recorder) -> bool {
         let event = loop {
-            let event = match self.below(10) {
+            let event = match self.below(12) {
                 0..=4 => self.control(recorder),
                 5..=8 => self.change(recorder),
+                9 => self.link(recorder),
+                10 => self.read(recorder),
                 _ => self.rare(recorder),
             };
             if let Some(event) = event {
@@ -206,6 +159,8 @@ impl Target {
                 site: None,
                 scope: None,
                 step: None,
+                first_called: cell.written,
+                link: None,
                 locals: BTreeMap::new(),
             });
             recorder.call(function);
@@ -395,12 +350,15 @@ impl Target {
             }
             3 if self.has_gaps && self.below(4) == 0 => {
                 let frames = self.state.threads.values_mut().flat_map(|(_, frames)| frames);
+                let frames = frames.chain(self.suspended.iter_mut().map(|(_, frame)| frame));
                 for cell in
                     frames.flat_map(|frame| frame.locals.values_mut()).chain(self.state.globals.values_mut())
                 {
                     *cell = Cell { value: Value::Unknown, written: Moment(now.0 + 1) };
                 }
                 self.state.objects.values_mut().for_each(|object| *object = None);
+                self.state.locks.clear();
+                self.state.thread_states.clear();
                 recorder.gap();
                 Event::Gap
             }
@@ -424,6 +382,8 @@ impl Target {
             }
             8 if self.thread != MAIN_THREAD => {
                 self.state.threads.remove(&self.thread);
+                self.state.starts.remove(&self.thread);
+                self.state.thread_states.remove(&self.thread);
                 recorder.end_thread();
                 self.events.push(Event::ThreadEnd);
                 self.switch(recorder)
@@ -440,6 +400,11 @@ impl Target {
             11 if self.functions.len() < 50 => {
                 self.declare_function(recorder);
                 return None;
+            }
+            12 => {
+                let actual = self.value();
+                recorder.mismatch(&name, value.datum(), actual.datum());
+                Event::Mismatch(Box::new(Mismatch { span: name, expected: value, actual }))
             }
             _ => self.switch(recorder),
         })

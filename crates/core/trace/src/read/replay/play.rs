@@ -13,8 +13,9 @@ use crate::format::control::op;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EventOutline {
     Write(VariableId),
+    /// This function was called, or a frame of it was resumed.
     Call(FunctionId),
-    /// A call of this function returned or was unwound.
+    /// A frame of this function returned, was unwound or was suspended.
     Leave(FunctionId),
     Change(ObjectId, ChangeKind),
     Switch,
@@ -116,7 +117,8 @@ impl Replay {
         let event = self.complete(code)?;
         let outline = match event {
             Event::WriteAt(_, variable, _) => Some(EventOutline::Write(variable)),
-            Event::Unwind => Some(EventOutline::Leave(self.last_left)),
+            Event::Unwind | Event::Suspend => Some(EventOutline::Leave(self.last_left)),
+            Event::Resume(function) => Some(EventOutline::Call(function)),
             Event::Change(object, kind) => Some(EventOutline::Change(object, kind)),
             Event::Switch(_) => Some(EventOutline::Switch),
             Event::ThreadEnd => Some(EventOutline::ThreadEnd),

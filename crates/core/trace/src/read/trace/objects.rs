@@ -1,0 +1,135 @@
+//! Finds what a recording holds about objects: heap logs, checkpoints, the index and pages.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use wavestep_model::{Cell, ChangeKind, Moment, ObjectId};
+
+use super::Trace;
+use crate::cells::PageSource;
+use crate::error::{Error, Result, require};
+use crate::format::container::{Block, Section};
+use crate::format::heap_log::{HeapLog, decode_page};
+use crate::format::index;
+use crate::format::shard::{Directory, ParcelKind, Shard, number_in_shard};
+use crate::object::Object;
+
+/// In a cache's key, for a parcel that is in no chunk.
+const NO_CHUNK: usize = usize::MAX;
+
+/// Where the parcels of some blocks are. Each block holds the keys from its own up to the next block's.
+#[derive(Clone, Default)]
+pub(super) struct BlocksByKey(BTreeMap<u64, Range<u64>>);
+
+impl BlocksByKey {
+    pub fn add(&mut self, key: u64, block: &Block) -> Result<()> {
+        require(self.0.insert(key, block.first_parcel..block.end).is_none(), "two blocks have one key")
+    }
+
+    /// The block that would hold a key, with that block's own.
+    fn holding(&self, key: u64) -> Option<(u64, &Range<u64>)> {
+        self.0.range(..=key).next_back().map(|(&first, parcels)| (first, parcels))
+    }
+
+    /// For pages: an address after all of theirs.
+    pub fn unused_address(&self) -> u64 {
+        self.0
+            .last_key_value()
+            .map_or(0, |(first, parcels)| first.saturating_add(parcels.end - parcels.start))
+    }
+}
+
+impl Trace {
+    /// One of a sealed chunk's parcels about objects, by its key in the directory.
+    fn part(&self, chunk: usize, key: u64) -> Result<Vec<u8>> {
+        let end = self.sealed[chunk].parcels.1;
+        let directory = self.caches.directories.get((chunk, 0), || {
+            let offset = self.offset_of(chunk, Section::Directory)?;
+            let bytes = self.file.parcel(offset, end)?;
+            Ok((Directory::decode(&bytes, self.file.skip_parcel(offset)?)?, bytes.len() * 8))
+        })?;
+        directory.offset(key).map_or(Ok(Vec::new()), |offset| self.file.parcel(offset, end))
+    }
+
+    pub(crate) fn heap_log(&self, chunk: usize, shard: Shard) -> Result<Arc<HeapLog>> {
+        let sealed = || self.changes(chunk, ParcelKind::Log.key(shard));
+        self.open_at(chunk).map_or_else(sealed, |open| Ok(Arc::clone(&open.heap_logs[shard.index()].0)))
+    }
+
+    /// The chunk must be sealed.
+    pub(crate) fn checkpoints(&self, chunk: usize, shard: Shard) -> Result<Arc<HeapLog>> {
+        self.changes(chunk, ParcelKind::Checkpoints.key(shard))
+    }
+
+    fn changes(&self, chunk: usize, key: u64) -> Result<Arc<HeapLog>> {
+        self.caches.heap_logs.get((chunk, key as usize), || self.decode_log(&self.part(chunk, key)?))
+    }
+
+    /// The log, and about how many bytes of memory it takes.
+    fn decode_log(&self, bytes: &[u8]) -> Result<(HeapLog, usize)> {
+        let mut log = HeapLog::default();
+        log.extend(bytes, &self.catalog)?;
+        // Its text is at most as long as its bytes.
+        let weight = log.weight() + bytes.len();
+        Ok((log, weight))
+    }
+
+    /// None if it was unknown or did not exist there, or if the recording has no cut.
+    pub(crate) fn object_at_cut(&self, id: ObjectId) -> Result<Option<Object>> {
+        let Some((_, parcels)) = self.objects_at_cut.holding(id.0) else { return Ok(None) };
+        let load = || self.decode_log(&self.file.parcel(parcels.start, parcels.end)?);
+        Ok(self.caches.heap_logs.get((NO_CHUNK, parcels.start as usize), load)?.snapshot_of(id))
+    }
+
+    /// The content of the page with this address.
+    pub(super) fn page(&self, address: u64) -> Result<Vec<u8>> {
+        let missing = || Error::Invalid("an object has a page that the file lacks");
+        let (first, parcels) = self.pages.holding(address).ok_or_else(missing)?;
+        let offset = parcels.start.saturating_add(address - first);
+        if offset >= parcels.end {
+            return Err(missing());
+        }
+        self.file.parcel(offset, parcels.end)
+    }
+
+    fn lists(&self, chunk: usize, level: usize, object: ObjectId) -> Result<bool> {
+        let key = ParcelKind::Touched(level).key(Shard::of(object));
+        let set = self.caches.index.get((chunk, key as usize), || {
+            let bytes = self.part(chunk, key)?;
+            Ok((index::decode(&bytes)?, bytes.len() * 2))
+        })?;
+        Ok(set.contains(number_in_shard(object)))
+    }
+
+    /// Whether anything happens to this object in this chunk.
+    pub fn touches(&self, chunk: usize, object: ObjectId) -> Result<bool> {
+        match self.open_at(chunk) {
+            Some(open) => Ok(open.heap_logs[Shard::of(object).index()].0.history(object).next().is_some()),
+            None => self.lists(chunk, 0, object),
+        }
+    }
+
+    /// What happens to an object after one moment, up to another. It is meant for a short stretch.
+    pub fn changes_to(&self, object: ObjectId, after: Moment, until: Moment) -> Result<Vec<ChangeKind>> {
+        let mut kinds = Vec::new();
+        for chunk in self.chunk_of_moment(after)..=self.chunk_of_moment(until) {
+            let log = self.heap_log(chunk, Shard::of(object))?;
+            let later = &log.changes[log.changes.partition_point(|change| change.moment <= after)..];
+            let within = later.iter().take_while(|change| change.moment <= until);
+            kinds.extend(within.filter(|change| change.object == object).map(|change| change.effect.kind()));
+        }
+        Ok(kinds)
+    }
+
+    /// The last chunk before this one in which anything happens to the object.
+    pub fn latest_touch(&self, object: ObjectId, before: usize) -> Result<Option<usize>> {
+        index::latest(before, self.cut.chunks as usize, |chunk, level| self.lists(chunk, level, object))
+    }
+}
+
+impl PageSource for Trace {
+    fn load(&self, address: u64) -> Result<Vec<Cell>> {
+        decode_page(&self.page(address)?)
+    }
+}
