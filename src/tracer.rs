@@ -154,9 +154,9 @@ impl<'a> Tracer<'a> {
             let (kind, value) = match &event {
                 _ if replay.is_editing() => continue,
                 Recorded::Step(_) => (EventKind::Line, Value::Absent),
-                Recorded::Call(_) => (EventKind::Call, Value::Absent),
+                Recorded::Call(_) | Recorded::Resume(_) => (EventKind::Call, Value::Absent),
                 Recorded::Return(result) => (EventKind::Return, result.clone()),
-                Recorded::Unwind => (EventKind::Return, Value::Absent),
+                Recorded::Unwind | Recorded::Suspend => (EventKind::Return, Value::Absent),
                 Recorded::Write(_, value) | Recorded::WriteAt(_, _, value) => {
                     (EventKind::Write, value.clone())
                 }

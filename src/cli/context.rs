@@ -251,6 +251,13 @@ impl Context {
         self.flags
             .keys()
             .for_each(|flag| note(format!("--{flag} does not apply to the recording {}", path.display())));
+        if let Some(cut) = trace.cut() {
+            note(format!(
+                "{} starts in mid-run: its step 0 is step {} of the run",
+                path.display(),
+                cut.steps
+            ));
+        }
         match trace.ending() {
             None => note(format!(
                 "{} is incomplete: it was cut short after {} steps",
@@ -258,7 +265,8 @@ impl Context {
                 trace.steps()
             )),
             Some(Ending::Stopped { reason }) => {
-                note(format!("{} holds only the start of its run: {reason}", path.display()))
+                let part = if trace.cut().is_some() { "middle" } else { "start" };
+                note(format!("{} holds only the {part} of its run: {reason}", path.display()))
             }
             Some(Ending::Exited { .. }) => {}
         }

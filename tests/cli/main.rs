@@ -23,6 +23,7 @@ mod live;
 // The pages' examples are written for a Unix shell.
 #[cfg(unix)]
 mod manual;
+mod mid_run;
 mod outputs;
 mod page;
 mod questions;
@@ -33,6 +34,7 @@ mod rules;
 mod show;
 mod sources;
 mod strangers;
+mod suspension;
 mod targets;
 mod terminal;
 mod tutorial;

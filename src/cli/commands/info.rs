@@ -8,7 +8,7 @@ use wavestep_engine::spans;
 use wavestep_expressions::thread_labels;
 use wavestep_model::text::harmless;
 use wavestep_model::{Ending, Outcome};
-use wavestep_trace::Replay;
+use wavestep_trace::{Cut, Replay};
 
 use crate::cli::context::Context;
 use crate::cli::failure::{Result, Status};
@@ -52,6 +52,7 @@ impl Info {
                 "language": header.dialect.language, "steps": trace.steps(), "bytes": trace.bytes(),
                 "complete": trace.ending().is_some(), "format": trace.format_version(), "program": program,
                 "ending": trace.ending(), "threads": threads, "sources": sources, "tests": spans.iter().map(span).collect::<Vec<_>>(),
+                "dropped_steps": trace.cut().map_or(0, |cut| cut.steps),
             });
             writeln!(out, "{}", json_line(&info))?;
             return Ok(Status::SUCCESS);
@@ -67,10 +68,12 @@ impl Info {
         let having = |outcome| {
             spans.iter().filter(move |span| span.outcome == Some(outcome)).map(|span| span.name.to_string())
         };
+        let dropped = |cut: Cut| format!("all before step {} of the run", grouped(cut.steps));
         let rows = [
             ("program", program),
             ("language", header.dialect.language.clone()),
             (if header.stops_only { "stops" } else { "steps" }, grouped(trace.steps())),
+            ("dropped", trace.cut().map(dropped).unwrap_or_default()),
             ("size", format!("{}, in format {}", HumanBytes(trace.bytes()), trace.format_version())),
             ("ending", ending),
             ("threads", list(threads)),

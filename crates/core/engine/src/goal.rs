@@ -83,10 +83,10 @@ impl Goal {
                 stepping.frames.as_ref().is_none_or(|frames| frames.get(depth - 1).is_some_and(is_own))
                     && stepping.library.enters(replay.catalog()[*site].function, replay.catalog())
             }
-            (Event::Return(_) | Event::Unwind, Self::Leave(frame)) => {
+            (Event::Return(_) | Event::Unwind | Event::Suspend, Self::Leave(frame)) => {
                 thread.id == frame.thread && thread.frames.len() < frame.depth
             }
-            (Event::Call(_), Self::Enter(called)) => replay.moment() == *called,
+            (Event::Call(_) | Event::Resume(_), Self::Enter(called)) => replay.moment() == *called,
             _ => false,
         }
     }

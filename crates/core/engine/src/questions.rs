@@ -140,7 +140,11 @@ impl Session {
         };
         let value = self
             .look(|replay, reads| wavestep_expressions::Reader::new(replay, reads).format(&found.value))??;
-        let (point, note, moment) = self.origin(self.first_written(written)?, &found.value)?;
+        let written = self.first_written(written)?;
+        if self.trace().is_dropped(written) {
+            return refuse(format!("`{path}` was given its value, {value}, before the recording starts"));
+        }
+        let (point, note, moment) = self.origin(written, &found.value)?;
         let stop = self.goto_moment(moment)?;
         Ok((Origin { value, point, note }, Stop { reason: Reason::Step, ..stop }))
     }
@@ -168,11 +172,8 @@ impl Session {
             _ => None,
         };
         if !is_observed || then.is_editing() {
-            return Ok((
-                ExecutionPoint::of_cause(&then),
-                note,
-                if then.is_editing() { written } else { stepped },
-            ));
+            let has_no_step = then.is_editing() || self.trace().is_dropped(stepped);
+            return Ok((ExecutionPoint::of_cause(&then), note, if has_no_step { written } else { stepped }));
         }
         if !then.is_at_step() {
             then.next_step()?;

@@ -43,11 +43,15 @@ pub fn spans(trace: &Trace) -> wavestep_trace::Result<Vec<Span>> {
                     });
                 }
                 Some(Event::SpanEnd(name, outcome, focus)) => {
-                    if let Some(span) = open.get_mut(&name).and_then(Vec::pop).map(|index| &mut spans[index])
-                    {
+                    if let Some(index) = open.get_mut(&name).and_then(Vec::pop) {
+                        let span = &mut spans[index];
                         span.outcome = Some(outcome);
                         span.focus = focus;
                         span.steps.end = next_step;
+                    } else if trace.cut().is_some() {
+                        // It began before the cut.
+                        let steps = Step(0)..next_step;
+                        spans.push(Span { name, start: trace.start(), focus, steps, outcome: Some(outcome) });
                     }
                 }
                 _ => {}
@@ -57,6 +61,7 @@ pub fn spans(trace: &Trace) -> wavestep_trace::Result<Vec<Span>> {
     if spans.iter().any(|span| span.steps.start > span.steps.end) {
         return Err(wavestep_trace::Error::Invalid("a chunk miscounts its steps"));
     }
+    spans.sort_by_key(|span| span.start);
     Ok(spans)
 }
 

@@ -321,6 +321,9 @@ impl<'a> StopSearch<'a> {
                 Event::Debugger if timeline.replay.step() != self.origin && !timeline.replay.is_editing() => {
                     hits.push(Hit::new(moment, Reason::Debugger, None));
                 }
+                Event::Uncaught(thrown) if timeline.replay.trace().is_dropped(thrown) => {
+                    hits.push(Hit::new(moment, Reason::Exception, None))
+                }
                 Event::Uncaught(thrown) if thrown < moment => {
                     hits.push(Hit::new(thrown, Reason::Exception, None))
                 }
@@ -333,7 +336,7 @@ impl<'a> StopSearch<'a> {
         {
             let reason = if self.is_pausing { Reason::Pause } else { Reason::Step };
             hits.push(match event {
-                Event::Call(_) => Hit::new(Moment(moment.0 - 1), reason, None),
+                Event::Call(_) | Event::Resume(_) => Hit::new(Moment(moment.0 - 1), reason, None),
                 Event::Return(value) if !value.is_absent() => {
                     Hit::new(moment, reason, Some(Cause::Returned(value.clone())))
                 }

@@ -161,8 +161,10 @@ impl Signal {
     pub fn is_moved_by(&self, event: &Event, replay: &Replay) -> bool {
         let thread = replay.current_thread().id;
         match *event {
-            Event::Call(function) => self.calls.contains(&(thread, function)),
-            Event::Return(_) | Event::Unwind => self.calls.contains(&(thread, replay.last_left())),
+            Event::Call(function) | Event::Resume(function) => self.calls.contains(&(thread, function)),
+            Event::Return(_) | Event::Unwind | Event::Suspend => {
+                self.calls.contains(&(thread, replay.last_left()))
+            }
             Event::ThreadEnd | Event::Gap => true,
             _ => false,
         }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use wavestep_model::{Event, FunctionId, Interrupt, MAIN_THREAD, SourceId, ThreadId};
+use wavestep_model::{Event, FunctionId, Interrupt, SourceId, ThreadId};
 use wavestep_trace::{Replay, Result, Trace};
 
 use crate::call_tree::{CallTree, Stack};
@@ -50,8 +50,13 @@ impl Report {
         let mut functions = vec![Counts::default(); catalog.functions().len()];
         let mut tree = CallTree::default();
         let mut parked = FxHashMap::<ThreadId, Stack>::default();
-        let mut thread = MAIN_THREAD;
-        let mut stack = tree.new_stack();
+        // A recording that starts in mid-run has frames already.
+        for running in replay.threads() {
+            let stack = parked.entry(running.id).or_insert_with(|| tree.new_stack());
+            running.frames.iter().for_each(|frame| tree.call(stack, frame.function));
+        }
+        let mut thread = replay.current_thread().id;
+        let mut stack = parked.remove(&thread).unwrap_or_else(|| tree.new_stack());
         while let Some(event) = replay.advance()? {
             match event {
                 Event::Step(site) => {
@@ -63,7 +68,8 @@ impl Report {
                     functions[function.index()].calls += u64::from(!replay.is_editing());
                     tree.call(&mut stack, function);
                 }
-                Event::Return(_) | Event::Unwind => _ = stack.leave(&mut functions),
+                Event::Resume(function) => tree.call(&mut stack, function),
+                Event::Return(_) | Event::Unwind | Event::Suspend => _ = stack.leave(&mut functions),
                 Event::Switch(next) if next != thread => {
                     let next_stack = parked.remove(&next).unwrap_or_else(|| tree.new_stack());
                     parked.insert(
@@ -97,10 +103,12 @@ impl Report {
         lines
     }
 
-    /// The functions that were called, busiest first.
+    /// The functions that were called, or that ran on from before the cut, busiest first.
     pub fn functions(&self) -> Vec<(FunctionId, Counts)> {
+        let is_cut = self.trace.cut().is_some();
         let all = self.trace.catalog().function_ids().zip(self.functions.iter().copied());
-        let mut called: Vec<_> = all.filter(|(_, counts)| counts.calls > 0).collect();
+        let mut called: Vec<_> =
+            all.filter(|(_, counts)| counts.calls > 0 || (is_cut && counts.total > 0)).collect();
         called.sort_by_key(|(_, counts)| std::cmp::Reverse((counts.steps, counts.total)));
         called
     }

@@ -33,6 +33,14 @@ pub fn history(mut signal: Signal, range: &StepRange, limit: usize) -> Result<Hi
         replay.seek_step(range.from)?;
     }
     signal.sample(&mut replay)?;
+    if trace.cut().is_some()
+        && range.from == Step(0)
+        && let Some(text) = signal.level.text(&replay)
+    {
+        let thread = String::new();
+        let point = ExecutionPoint { step: None, thread, file: None, line: None, function: None, depth: 0 };
+        history.values.push(history_entry(&signal, text, point, Some("from before the recording starts")));
+    }
     for chunk in replay.next_chunk()..=trace.chunk_of_step(range.to) {
         range.check_interrupt()?;
         if !signal.may_change_in(chunk, &replay)? {

@@ -116,6 +116,10 @@ impl Tracker {
     /// Goes to the first step, and learns on the way which functions have been called.
     fn go_to_start(&mut self, range: &StepRange, replay: &mut Replay) -> Result<()> {
         let first_chunk = range.trace.chunk_of_step(range.from);
+        // A recording that starts in mid-run has frames already.
+        for thread in replay.threads() {
+            self.called.extend(thread.frames.iter().map(|frame| (thread.id, frame.function)));
+        }
         for chunk in 0..first_chunk {
             for thread in &range.trace.summary(chunk)?.threads {
                 let followed =

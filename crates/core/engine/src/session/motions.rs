@@ -28,6 +28,10 @@ impl Session {
             None => spans.iter().find(|span| span.outcome == Some(Outcome::Fail)),
         };
         let stop = match span {
+            Some(span) if self.trace().is_dropped(span.focus) => {
+                listener.notice(&format!("test {} failed before the recording starts", span.name));
+                self.goto(Step(0), listener)?
+            }
             Some(span) if span.outcome == Some(Outcome::Fail) => {
                 listener.notice(&format!("test {} failed here", span.name));
                 let cause = self.failure_at(span.focus)?;

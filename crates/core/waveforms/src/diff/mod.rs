@@ -59,6 +59,11 @@ pub struct Evidence {
 
 /// `signals` are globs that narrow what is compared.
 pub fn diff(sides: &[Side; 2], signals: &[String], interrupt: &Interrupt) -> Result<Comparison> {
+    if sides.iter().any(|side| side.trace.cut().is_some()) {
+        let why =
+            "a recording that starts in mid-run cannot be compared, since writes are paired from the first";
+        return Err(Error::Refused(why.into()));
+    }
     let pairing = Pairing::new(sides, signals)?;
     let threads = thread_pairs(sides)?;
     let mut agreed = 0;

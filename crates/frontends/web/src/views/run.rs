@@ -102,6 +102,9 @@ fn entry(trace: &Trace) -> Result<Option<String>> {
 fn failure(trace: &Trace, spans: &[Span]) -> Result<Option<(Step, String)>> {
     let failed = spans.iter().find(|span| span.outcome == Some(Outcome::Fail));
     let Some(moment) = failed.map(|span| span.focus).or(first_uncaught(trace)?) else { return Ok(None) };
+    if trace.is_dropped(moment) {
+        return Ok(None);
+    }
     let mut replay = Replay::new(trace.clone());
     let text = match replay.seek(moment)? {
         Some(Event::Throw(thrown)) => {
