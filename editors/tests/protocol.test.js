@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { everyMessage } from "./client.js";
+import "./hovers.js";
 import "./sessions/rules.js";
 import "./sessions/breakpoints.js";
 import "./sessions/values.js";

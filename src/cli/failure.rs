@@ -18,6 +18,8 @@ impl Status {
     /// A wrong call or an unusable input.
     pub const UNUSABLE: Self = Self(2);
     pub const LIMIT: Self = Self(3);
+    /// Values that are unknown leave it unable to tell yes from no.
+    pub const UNKNOWN: Self = Self(4);
     pub const INTERRUPTED: Self = Self(wavestep_process::signals::INTERRUPTED_STATUS);
 
     pub fn of(is_positive: bool) -> Self {

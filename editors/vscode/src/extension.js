@@ -5,6 +5,7 @@ const vscode = require("vscode");
 const { adapters } = require("./adapter");
 const { configurations } = require("./configuration");
 const { quietStops } = require("./focus");
+const { wholeCallHovers } = require("./hovers");
 const { inputPrompts } = require("./input");
 const { debugTest, runTest, testLenses } = require("./lenses");
 const { goToStep, goToWrite, move } = require("./motions");
@@ -16,6 +17,7 @@ exports.activate = (context) => {
   const waveforms = new Waveforms();
   context.subscriptions.push(
     waveforms,
+    wholeCallHovers(),
     vscode.debug.registerDebugConfigurationProvider("wavestep", configurations),
     vscode.debug.registerDebugAdapterDescriptorFactory("wavestep", adapters),
     vscode.debug.registerDebugAdapterTrackerFactory("wavestep", waveforms),

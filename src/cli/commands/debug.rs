@@ -58,6 +58,7 @@ impl TerminalOptions {
             Ok(_) if context.quit.is_raised() => Ok(Status::INTERRUPTED),
             // The session has said why.
             Ok(_) if console.session.has_failed_to_start() => Ok(Status::NEGATIVE),
+            Ok(true) if options.batch && console.has_unproven_no() => Ok(Status::UNKNOWN),
             Ok(all_worked) => Ok(Status::of(all_worked)),
             Err(Failure::Start(why)) => Err(why.into()),
             Err(Failure::Io(error)) => Err(error.into()),

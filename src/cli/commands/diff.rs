@@ -59,7 +59,7 @@ impl Diff {
         let text =
             if self.json { json_line(&comparison) + "\n" } else { describe_comparison(&comparison, &titles) };
         anstream::stdout().write_all(text.as_bytes())?;
-        Ok(Status::of(comparison.same))
+        Ok(comparison.same.map_or(Status::UNKNOWN, Status::of))
     }
 }
 

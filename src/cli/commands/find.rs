@@ -2,13 +2,14 @@ use std::io::{BufWriter, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+use serde_json::json;
 use wavestep_console::json_line;
 use wavestep_engine::{Location, functions_named};
-use wavestep_expressions::{Reads, StepRecord, ThreadDepth, UNKNOWN};
+use wavestep_expressions::{Doubt, Reads, StepRecord, ThreadDepth, UNKNOWN};
 use wavestep_model::text::harmless;
 use wavestep_model::{Catalog, SiteId};
 use wavestep_trace::Replay;
-use wavestep_waveforms::{Matches, Search};
+use wavestep_waveforms::{CUT_SHORT_REASON, Matches, Search};
 
 use crate::cli::context::Context;
 use crate::cli::failure::{Result, Status, note};
@@ -76,10 +77,14 @@ impl Find {
             &replay,
             (functions.is_some() || sites.is_some()).then_some(&is_searched),
         )?;
+        if let Some(caveat) = search.caveat() {
+            note(caveat);
+        }
         let mut out = BufWriter::new(std::io::stdout().lock());
         let mut count = 0;
         let named = search.variable_names(catalog);
-        search.run(
+        let mut latest = None;
+        let searched = search.run(
             &range,
             if self.all || self.at.is_some() { Matches::All } else { Matches::Onsets },
             |step| {
@@ -87,17 +92,43 @@ impl Find {
                 replay.seek_step(step)?;
                 let frame = ThreadDepth::innermost(&replay);
                 let record = StepRecord::at(&mut replay, frame, &mut Reads::default())?;
-                writeln!(out, "{}", if self.json { json_line(&record) } else { describe(&record, &named) })?;
+                if !self.json {
+                    writeln!(out, "{}", describe(&record, &named))?;
+                } else if let Some(earlier) = latest.replace(record) {
+                    writeln!(out, "{}", json_line(&earlier))?;
+                }
                 count += 1;
                 Ok(if Some(count) == self.limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
             },
-        )?;
-        out.flush()?;
-        if count == 0 {
-            note("the condition is never true");
+        );
+        let unknown = searched.as_ref().ok().and_then(Option::as_ref);
+        if self.json && (latest.is_some() || unknown.is_some()) {
+            // The last line says where it could not tell, and says only that if nothing matches.
+            let mut line = latest.map_or(json!({}), |record| json!(record));
+            if let Some(doubt) = unknown {
+                line["unknown"] = json!(doubt);
+            }
+            writeln!(out, "{}", json_line(&line))?;
         }
-        Ok(Status::of(count > 0))
+        out.flush()?;
+        Ok(conclude(count, searched?))
     }
+}
+
+fn conclude(matches: u64, doubt: Option<Doubt>) -> Status {
+    match doubt {
+        None if matches == 0 => note("the condition is never true"),
+        Some(doubt) if matches == 0 => {
+            note(format!("no match was found, but the search could not tell {doubt}"));
+            return Status::UNKNOWN;
+        }
+        // That the recording is cut short was said as it was opened.
+        Some(doubt) if doubt.reason != CUT_SHORT_REASON => {
+            note(format!("there may be other matches: the search could not tell {doubt}"))
+        }
+        _ => {}
+    }
+    Status::of(matches > 0)
 }
 
 fn sites_at(at: &str, catalog: &Catalog) -> Result<Vec<SiteId>> {

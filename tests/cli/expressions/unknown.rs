@@ -1,1 +1,97 @@
 //! Questions over values that are unknown.
+
+use serde_json::json;
+use wavestep_testkit::need;
+
+use crate::support::Folder;
+
+/// The recorder cannot follow what a library writes to a long array that it keeps.
+const BUFFER: &str = r#"import java.nio.*;
+public class Buf {
+    public static void main(String[] a) {
+        byte[] data = new byte[8192];
+        ByteBuffer.wrap(data).putInt(Integer.getInteger("v"));
+        int done = 1;
+    }
+}
+"#;
+
+#[test]
+fn no_question_says_no_over_an_array_that_a_library_has_written() {
+    need!(JDK);
+    let folder = Folder::with("Buf.java", BUFFER);
+    folder.javac("Buf.java");
+    folder.ok(&["record", "-o", "1.wst", "--", "java", "-Dv=1", "Buf"]);
+    folder.ok(&["record", "-o", "2.wst", "--", "java", "-Dv=2", "Buf"]);
+
+    let compared = folder.run(&["diff", "1.wst", "2.wst", "--json"]);
+    let answer = &compared.json()[0];
+    assert_eq!(
+        json!([compared.status, answer["same"], answer["unknown"]["left"]["line"]]),
+        json!([4, null, 5])
+    );
+    let text = folder.run(&["diff", "1.wst", "2.wst"]).out;
+    assert!(
+        text.contains("2.wst: could not tell at step 1 (Buf.java:5), because `Buf.main.data` is unknown"),
+        "{text}"
+    );
+    folder.ok(&["diff", "1.wst", "2.wst", "--signals", "done"]);
+
+    let place = "at 2 steps, first at step 2 (Buf.java:6), because `data` is unknown";
+    let found = folder.run(&["find", "2.wst", "data[3] == 2", "--json"]);
+    assert_eq!(json!([found.status, found.json()[0]["unknown"]["line"]]), json!([4, 6]));
+    assert_eq!(found.err, format!("note: no match was found, but the search could not tell {place}\n"));
+    let status = |arguments: &[&str]| folder.run(&[&["find", "2.wst"], arguments].concat()).status;
+    assert_eq!(status(&["data[3] == 2 && done == 7"]), 1);
+    assert_eq!(status(&["data[3] == 2", "--to", "1"]), 1);
+
+    // A match that comes after such steps may not be the first.
+    let late = folder.ok(&["find", "2.wst", "data[3] == 2 || done == 1", "--json"]);
+    assert!(late.err.contains("there may be other matches"), "{late:?}");
+    assert_eq!(
+        late.json().iter().map(|line| json!([line["step"], line["unknown"]["step"]])).collect::<Vec<_>>(),
+        [json!([3, 2])]
+    );
+
+    for commands in [["break 6 if data[3] == 2", "continue"], ["until 6", "find data[3] == 2"]] {
+        let ran = folder.debug(&["2.wst"], &commands);
+        assert!(ran.status == 4 && (ran.out + &ran.err).contains("could not tell"), "{commands:?}");
+    }
+    let watched = folder.debug(&["2.wst"], &["until 6", "watch data[3]", "continue"]);
+    assert!(watched.status == 4 && watched.err.contains("because `Buf.main.data` is unknown"), "{watched:?}");
+    let printed = folder.debug(&["2.wst"], &["until 6", "print data[3]"]);
+    assert!(
+        printed.status == 0 && printed.out.ends_with("<unknown>, because `data` is unknown\n"),
+        "{printed:?}"
+    );
+}
+
+#[test]
+fn a_run_that_was_not_seen_whole_proves_nothing_of_the_rest() {
+    let folder = Folder::with_example("sorts.rules");
+    let status = |arguments: &[&str]| folder.run(arguments).status;
+    assert_eq!(status(&["find", "sorts.rules", "i == 99"]), 1);
+    assert_eq!(status(&["find", "sorts.rules", "i == 99", "--max-steps", "50"]), 4);
+    assert_eq!(status(&["find", "sorts.rules", "i == 99", "--max-steps", "50", "--to", "40"]), 1);
+    assert_eq!(status(&["find", "sorts.rules", "i == 0", "--max-steps", "50"]), 0);
+
+    // With only stops recorded, a search steps the program, and so sees all unless it has run freely before.
+    let unrecorded = |commands: &[&str]| folder.debug(&["sorts.rules", "--no-record"], commands);
+    assert!(unrecorded(&["find i == 99"]).out.ends_with("It is never true.\n"));
+    assert_eq!(unrecorded(&["break 26 if i == 99", "continue"]).status, 0);
+    assert_eq!(unrecorded(&["until 26", "find i == 99"]).status, 4);
+    assert_eq!(unrecorded(&["until 26", "break 8 if i == 2", "reverse-continue"]).status, 4);
+}
+
+#[test]
+fn diff_compares_the_locals_of_a_program_that_is_recorded_by_stepping() {
+    need!(JDK);
+    let program = "public class P {\n  public static void main(String[] a) {\n    for (int i = 0; i < 2; i++) {\n      \
+        int part = i;\n      part++;\n    }\n    int n = a.length;\n    n++;\n  }\n}\n";
+    let folder = Folder::with("P.java", program);
+    folder.ok(&["record", "--live", "P.java", "-o", "1.wst"]);
+    folder.write("P.java", program.replace("= a.length", "= 7"));
+    folder.ok(&["record", "--live", "P.java", "-o", "2.wst"]);
+    folder.ok(&["diff", "1.wst", "1.wst"]);
+    assert_eq!(folder.run(&["diff", "1.wst", "2.wst", "--json"]).json()[0]["signal"], "P.main.n");
+}

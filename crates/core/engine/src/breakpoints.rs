@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use wavestep_expressions::{
-    Expression, Fault, Key, Level, Names, Reader, Reads, Signal, ThreadDepth, simple_name,
+    Expression, Fault, Key, Level, Names, Reader, Reads, Signal, ThreadDepth, Verdict, simple_name,
 };
-use wavestep_model::{Event, Shape, Value};
+use wavestep_model::{Event, Moment, Shape, Value};
 use wavestep_trace::{Notable, Replay};
 
 use crate::error::{Result, refuse};
 use crate::timeline::Timeline;
+use crate::untold::Untold;
+use crate::watch::{is_blind_step, sample, watch};
 use crate::{Binding, Cause, Location, Plan, Precondition};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -77,12 +79,16 @@ pub struct Breakpoint {
     pub(crate) is_located: bool,
     /// Whether its target can stop at a write to the global or the field that it watches.
     is_trapped: bool,
+    /// Where the recording ended when it was made. The program ran without it until then.
+    made_at: Moment,
 }
 
 /// What a breakpoint made of an event.
 pub(crate) enum HitAction {
     Stop(Option<Cause>),
     Log(String),
+    /// It could not tell whether it was met.
+    Untold(Untold),
 }
 
 impl Breakpoint {
@@ -126,6 +132,7 @@ impl Breakpoint {
             watched,
             is_located: false,
             is_trapped: false,
+            made_at: replay.trace().end(),
         })
     }
 
@@ -161,6 +168,14 @@ impl Breakpoint {
             self.binding = signal.as_ref().err().map(|why| Err(why.to_string()));
             self.watched = signal.ok();
         }
+        // The code that a call needs may have come just now. A fault in the recording shows at the next sample.
+        if let Some(signal) = &mut self.watched
+            && signal.level == Level::Unknown
+            && signal.expression().has_calls()
+            && !replay.trace().header().stops_only
+        {
+            let _ = signal.sample(replay);
+        }
         if let Trigger::At(location) = &self.request.trigger
             && !self.is_located
         {
@@ -193,14 +208,15 @@ impl Breakpoint {
         }
         if let Some(signal) = &self.watched {
             plan.variables.extend(signal.roots().iter().map(|root| root.variable));
-            plan.objects.extend(&signal.reads.objects);
+            plan.variables.extend(&signal.reads.globals);
+            plan.objects.extend(signal.reads.objects.iter().filter(|id| !id.is_temporary()));
             // A trap tells of a new value, but not of a change inside an object that is the value.
             let holders = usize::from(signal.roots().is_empty());
             let is_shallow = signal.reads.objects.iter().collect::<BTreeSet<_>>().len() <= holders;
             if self.is_trapped && is_shallow {
                 plan.fields.extend(signal.reads.cells.iter().filter_map(|&(id, index)| Some((id, index?))));
-            } else if replay.trace().header().stops_only {
-                // With no record of writes, the only way is to look at every step.
+            } else if replay.trace().header().stops_only || signal.looks_back() {
+                // With no write to stop at, the only way is to look at every step.
                 plan.step = Some(ThreadDepth { thread, depth: usize::MAX });
             }
         }
@@ -211,6 +227,7 @@ impl Breakpoint {
     pub(crate) fn may_be_met_in(&self, chunk: usize, replay: &Replay) -> Result<bool> {
         let trace = replay.trace();
         Ok(match (&self.request.trigger, self.bound(), &self.watched) {
+            _ if self.condition.is_some() && trace.chunk(chunk).notable.intersects(Notable::GAP) => true,
             (Trigger::Catch(_), ..) => trace.chunk(chunk).notable.intersects(Notable::THROW),
             (_, Some(binding), _) => trace.summary(chunk)?.hits.iter().any(|(site, _)| {
                 binding.sites.binary_search(site).is_ok()
@@ -225,6 +242,40 @@ impl Breakpoint {
         self.watched.is_some()
     }
 
+    /// Whether it watches a value that could now change unseen.
+    pub(crate) fn is_blind(&self) -> bool {
+        self.watched.as_ref().is_some_and(Signal::is_in_doubt)
+    }
+
+    pub(crate) fn caveat(&mut self) -> Option<&'static str> {
+        self.condition.as_mut()?.caveat()
+    }
+
+    /// Why it could not tell at the cursor, in words that follow "because".
+    pub(crate) fn why_untold(&self, untold: Untold, replay: &mut Replay) -> wavestep_trace::Result<String> {
+        let why = match untold {
+            Untold::Condition => self.condition.clone().map_or(Ok(None), |mut own| own.why_untold(replay))?,
+            Untold::Watched => self.watched.clone().map(|mut own| own.why_in_doubt(replay)).transpose()?,
+            Untold::Thrown => Some("the exception is unknown".into()),
+            Untold::Gap => Some(wavestep_expressions::GAP_REASON.into()),
+        };
+        Ok(why.unwrap_or_else(|| Fault::Unknown.to_string()))
+    }
+
+    /// Whether the gap that has just been played could hide what it asks about values.
+    fn may_be_hidden_by_gap(&self, timeline: &Timeline) -> bool {
+        let replay = &timeline.replay;
+        let Some(step) = replay.step() else { return false };
+        if (self.watched.is_none() && self.condition.is_none()) || replay.is_editing() {
+            return false;
+        }
+        if replay.trace().header().stops_only {
+            return replay.moment() <= self.made_at && !timeline.was_single_stepped(step);
+        }
+        // Where every step is recorded, a gap after the last one hides no other.
+        replay.trace().is_growing() || step.0 + 1 < replay.trace().steps()
+    }
+
     /// The cursor has jumped, so a watchpoint takes its value afresh.
     pub(crate) fn settle(&mut self, timeline: &mut Timeline) -> Result<()> {
         self.watched.as_mut().map_or(Ok(()), |signal| sample(signal, timeline).map(drop))
@@ -235,7 +286,16 @@ impl Breakpoint {
     pub(crate) fn test(&mut self, event: &Event, timeline: &mut Timeline) -> Result<Option<HitAction>> {
         let replay = &timeline.replay;
         let cause = match (event, &self.request.trigger, &mut self.watched) {
+            (Event::Gap, _, watched) => {
+                if let Some(signal) = watched {
+                    watch(signal, event, timeline)?;
+                }
+                return Ok(self.may_be_hidden_by_gap(timeline).then_some(HitAction::Untold(Untold::Gap)));
+            }
             (_, _, Some(signal)) => match watch(signal, event, timeline)? {
+                None if signal.is_in_doubt() && matches!(event, Event::Step(_) | Event::End) => {
+                    return Ok(is_blind_step(event, timeline)?.then_some(HitAction::Untold(Untold::Watched)));
+                }
                 None => return Ok(None),
                 change => change,
             },
@@ -250,10 +310,12 @@ impl Breakpoint {
                 }
                 None
             }
-            (Event::Throw(thrown), Trigger::Catch(kind), _)
-                if is_instance(thrown, kind.as_deref(), timeline)? =>
-            {
-                Some(Cause::Thrown { exception: thrown.clone(), uncaught: false })
+            (Event::Throw(thrown), Trigger::Catch(kind), _) => {
+                match is_instance(thrown, kind.as_deref(), timeline)? {
+                    Some(true) => Some(Cause::Thrown { exception: thrown.clone(), uncaught: false }),
+                    Some(false) => return Ok(None),
+                    None => return Ok(Some(HitAction::Untold(Untold::Thrown))),
+                }
             }
             _ => return Ok(None),
         };
@@ -265,10 +327,12 @@ impl Breakpoint {
         if timeline.replay.is_editing() {
             return Ok(None);
         }
-        if let Some(condition) = &mut self.condition
-            && !timeline.look(|replay, reads| condition.holds(replay, frame, reads))??
-        {
-            return Ok(None);
+        if let Some(condition) = &mut self.condition {
+            match timeline.look(|replay, reads| condition.test(replay, frame, reads))?? {
+                Verdict::True => {}
+                Verdict::False => return Ok(None),
+                Verdict::Unknown(_) => return Ok(Some(HitAction::Untold(Untold::Condition))),
+            }
         }
         if self.request.log.is_none() {
             return Ok(Some(HitAction::Stop(cause)));
@@ -303,58 +367,20 @@ fn template(
     Ok(parts)
 }
 
-/// Returns the level before, if it is different now.
-fn sample(signal: &mut Signal, timeline: &mut Timeline) -> Result<Option<Level>> {
-    let before = signal.level.clone();
-    timeline
-        .look(|replay, reads| signal.sample(replay).map(|_| reads.missing.extend(&signal.reads.missing)))??;
-    Ok(Some(before).filter(|before| *before != signal.level))
-}
-
-#[inline]
-fn watch(signal: &mut Signal, event: &Event, timeline: &mut Timeline) -> Result<Option<Cause>> {
-    let replay = &timeline.replay;
-    let is_written = if replay.trace().header().stops_only {
-        if !matches!(event, Event::Step(_)) {
-            return Ok(None);
-        }
-        true
-    } else if signal.is_written_by(event, replay) {
-        true
-    } else if signal.is_moved_by(event, replay) {
-        false
-    } else {
-        return Ok(None);
-    };
-    let before = sample(signal, timeline)?;
-    let replay = &mut timeline.replay;
-    let before = match before {
-        None if signal.is_changed_unseen(event, replay)? => Some(signal.level.clone()),
-        before => before,
-    };
-    if !is_written {
-        return Ok(None);
-    }
-    let change = before.zip(signal.level.text(replay));
-    Ok(change.map(|(before, now)| Cause::Changed {
-        path: signal.name().into(),
-        before: before.text(replay),
-        now,
-    }))
-}
-
-fn is_instance(thrown: &Value, kind: Option<&str>, timeline: &mut Timeline) -> Result<bool> {
-    let Some(kind) = kind else { return Ok(true) };
+/// None if the exception is unknown.
+fn is_instance(thrown: &Value, kind: Option<&str>, timeline: &mut Timeline) -> Result<Option<bool>> {
+    let Some(kind) = kind else { return Ok(Some(true)) };
     let outline = timeline.look(|replay, reads| Reader::new(replay, reads).outline(thrown))??;
     let catalog = timeline.replay.catalog();
     let is_it = |name: &str| catalog.dialect.is_same_name(name, kind);
-    Ok(match (outline, thrown) {
+    Ok(Some(match (outline, thrown) {
         (Some((type_id, ..)), _) => {
             let mut names = catalog[type_id].supertypes.iter().chain([&catalog[type_id].name]);
             names.any(|name| is_it(name) || is_it(simple_name(name)))
         }
         // A language with no exception objects throws its message.
         (None, Value::Symbol(message) | Value::Text(message)) => message.contains(kind),
+        (None, Value::Object(_) | Value::Unknown) => return Ok(None),
         _ => false,
-    })
+    }))
 }

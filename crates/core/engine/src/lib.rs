@@ -21,6 +21,8 @@ mod stop_search;
 pub mod suite;
 mod target;
 mod timeline;
+mod untold;
+mod watch;
 
 pub use breakpoints::{Breakpoint, BreakpointId, BreakpointRequest, DueHits, Trigger};
 pub use error::{Error, Result};
@@ -36,3 +38,4 @@ pub use spans::{Span, span_named, spans};
 pub use stop::{Cause, Listener, NullListener, Reason, Stop};
 pub use target::*;
 pub use timeline::{close_recording, record_to_end, run_to_end};
+pub use untold::BreakpointDoubt;

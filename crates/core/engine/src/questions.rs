@@ -50,6 +50,15 @@ impl Session {
         }
     }
 
+    /// Why an expression is unknown in a frame, in words that follow "because", if that is what its error says.
+    pub fn why_unknown(&mut self, text: &str, frame: ThreadDepth, error: &Error) -> Option<String> {
+        let Error::Fault(fault @ (Fault::Unknown | Fault::Untold(_))) = error else { return None };
+        let replay = &mut self.timeline.replay;
+        let parsed = Expression::parse(text, &self.names, replay).ok();
+        let why = parsed.and_then(|mut expression| expression.why_unknown(fault, replay, frame).ok());
+        why.or_else(|| Some(fault.to_string()))
+    }
+
     /// Whether an expression has parts that only the recording's language can read, such as queries.
     pub fn needs_language_evaluator(&self, text: &str) -> bool {
         self.language_evaluator.as_ref().is_some_and(|evaluator| evaluator.has_parts_in(text))

@@ -4,13 +4,15 @@ use serde::Serialize;
 use wavestep_model::{Diagnostic, Stream, Value};
 use wavestep_trace::Trace;
 
-use crate::{BreakpointId, InputLine};
+use crate::{BreakpointDoubt, BreakpointId, InputLine};
 
 #[derive(Clone, Debug)]
 pub struct Stop {
     pub reason: Reason,
     pub breakpoint: Option<BreakpointId>,
     pub cause: Option<Cause>,
+    /// The breakpoints that were passed on the way, because they could not tell whether they were met.
+    pub doubts: Vec<BreakpointDoubt>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -51,6 +53,11 @@ pub trait Listener {
     fn log(&mut self, _line: &str) {}
 
     fn notice(&mut self, _text: &str) {}
+
+    /// A breakpoint was passed, because it could not tell whether it was met.
+    fn doubt(&mut self, doubt: &BreakpointDoubt) {
+        self.notice(&doubt.to_string());
+    }
 
     /// The cursor reached the program's end for the first time.
     fn exited(&mut self, _code: i32, _failure: Option<&Diagnostic>) {}

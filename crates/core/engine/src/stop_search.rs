@@ -8,6 +8,7 @@ use crate::breakpoints::HitAction;
 use crate::candidates::Candidates;
 use crate::error::Result;
 use crate::goal::Goal;
+use crate::untold::Untold;
 use crate::{BreakpointId, Cause, Listener, Plan, Reason, Resumed, Session, Stop, Trigger};
 
 /// One motion's search for the next stop, in either direction.
@@ -18,6 +19,7 @@ pub(crate) struct StopSearch<'a> {
     /// `goto` passes breakpoints and failures by.
     is_interruptible: bool,
     is_pausing: bool,
+    is_backward: bool,
     /// The step that it set out from. A request for a debugger there has been answered already.
     origin: Option<Step>,
     /// Whether it has let the program run, which may then have done things beyond the cursor.
@@ -31,6 +33,8 @@ pub(crate) struct StopSearch<'a> {
 /// An event at which the cursor may stop.
 struct Hit {
     moment: Moment,
+    /// The latest step by then, if the outcome is untold.
+    step: u64,
     reason: Reason,
     breakpoint: Option<BreakpointId>,
     outcome: HitAction,
@@ -38,7 +42,7 @@ struct Hit {
 
 impl Hit {
     fn new(moment: Moment, reason: Reason, cause: Option<Cause>) -> Self {
-        Self { moment, reason, breakpoint: None, outcome: HitAction::Stop(cause) }
+        Self { moment, step: 0, reason, breakpoint: None, outcome: HitAction::Stop(cause) }
     }
 }
 
@@ -56,6 +60,7 @@ impl<'a> StopSearch<'a> {
             goal,
             is_interruptible,
             is_pausing: false,
+            is_backward: false,
             origin,
             has_run: false,
             earliest_pause: Moment(0),
@@ -78,7 +83,10 @@ impl<'a> StopSearch<'a> {
             while let Some(event) = self.next_event(&mut candidates, chunk_end)? {
                 match &event {
                     Event::Output(stream, text) => self.listener.output(*stream, text),
-                    Event::End => return Ok(self.session.arrive_at_end(self.listener)),
+                    Event::End => {
+                        self.pass_last_tick()?;
+                        return self.arrive(|session, listener| session.arrive_at_end(listener));
+                    }
                     Event::ThreadEnd
                         if self.goal.thread() == Some(self.session.timeline.replay.current_thread().id) =>
                     {
@@ -97,13 +105,51 @@ impl<'a> StopSearch<'a> {
                 }
             }
             if self.session.timeline.replay.is_at_last_tick() {
-                return Ok(self.session.arrive_at_end(self.listener));
+                return self.arrive(|session, listener| session.arrive_at_end(listener));
             }
             if self.session.timeline.at_live_end().is_some()
                 && let Some(stop) = self.run_further()?
             {
                 return Ok(stop);
             }
+        }
+    }
+
+    /// Ends the motion, with what it passed in doubt. That comes first, since arriving may delete a breakpoint.
+    fn arrive(&mut self, arrive: impl FnOnce(&mut Session, &mut dyn Listener) -> Stop) -> Result<Stop> {
+        let doubts = self.session.tell_doubts(self.listener)?;
+        Ok(Stop { doubts, ..arrive(self.session, self.listener) })
+    }
+
+    /// Nothing stops there, but the last statement may have changed a watched value unseen.
+    fn pass_last_tick(&mut self) -> Result<()> {
+        let mut hits = Vec::new();
+        self.test(&Event::End, &mut hits)?;
+        hits.iter().for_each(|hit| self.note_if_untold(hit));
+        Ok(())
+    }
+
+    fn note_if_untold(&mut self, hit: &Hit) {
+        if let (HitAction::Untold(untold), Some(id)) = (&hit.outcome, hit.breakpoint) {
+            self.session.untold.add(id, hit.step..hit.step + 1, *untold, Some(hit.moment));
+        }
+    }
+
+    /// A watched value that is in doubt stays so through a chunk in which nothing touches it.
+    fn note_skipped(&mut self, chunk: usize) {
+        let Session { breakpoints, timeline, untold, .. } = &mut *self.session;
+        let skipped = timeline.replay.trace().chunk(chunk);
+        // The cursor may be part of the way through it.
+        let end = if self.is_backward {
+            skipped.end_step.min(self.origin.unwrap_or_default())
+        } else {
+            skipped.end_step
+        };
+        let next = timeline.replay.step().map_or(0, |step| step.0 + 1);
+        for blind in
+            breakpoints.iter().filter(|known| known.enabled && self.is_interruptible && known.is_blind())
+        {
+            untold.add(blind.id, skipped.first_step.0.max(next)..end.0, Untold::Watched, None);
         }
     }
 
@@ -175,7 +221,7 @@ impl<'a> StopSearch<'a> {
             return Ok(None);
         }
         self.session.timeline.hold()?;
-        Ok(Some(self.session.arrive(Reason::Pause, None, None)))
+        self.arrive(|session, _| session.arrive(Reason::Pause, None, None)).map(Some)
     }
 
     /// Plays to the live end, and tells whether a breakpoint would stop it. No hit is counted and nothing is logged.
@@ -196,7 +242,7 @@ impl<'a> StopSearch<'a> {
                 if hits.iter().any(is_stop) {
                     return Ok(true);
                 }
-                hits.clear();
+                hits.drain(..).for_each(|hit| self.note_if_untold(&hit));
             }
         }
         Ok(false)
@@ -221,6 +267,7 @@ impl<'a> StopSearch<'a> {
         let count = self.session.timeline.replay.trace().chunk_count();
         let mut wanted = next;
         while wanted + 1 < count && !self.is_wanted(wanted, Notable::OUTPUT)? {
+            self.note_skipped(wanted);
             wanted += 1;
         }
         if wanted != next {
@@ -231,6 +278,7 @@ impl<'a> StopSearch<'a> {
     }
 
     pub fn backward(&mut self) -> Result<Stop> {
+        self.is_backward = true;
         let before = self.session.anchor;
         let mut hits = Vec::new();
         let has_watches =
@@ -247,6 +295,7 @@ impl<'a> StopSearch<'a> {
                 self.settle_watches()?;
             }
             if !self.is_wanted(chunk, Notable::default())? {
+                self.note_skipped(chunk);
                 continue;
             }
             self.session.timeline.replay.enter_chunk(chunk)?;
@@ -270,7 +319,7 @@ impl<'a> StopSearch<'a> {
             }
         }
         self.session.timeline.replay.seek_step(Step(0))?;
-        Ok(self.session.arrive(Reason::Start, None, None))
+        self.arrive(|session, _| session.arrive(Reason::Start, None, None))
     }
 
     fn settle_watches(&mut self) -> Result<()> {
@@ -315,7 +364,8 @@ impl<'a> StopSearch<'a> {
                     Trigger::Watch(_) => Reason::Watch,
                     Trigger::Catch(_) => Reason::Exception,
                 };
-                hits.push(Hit { moment, reason, breakpoint: Some(breakpoint.id), outcome });
+                let step = timeline.replay.step().unwrap_or_default().0;
+                hits.push(Hit { moment, step, reason, breakpoint: Some(breakpoint.id), outcome });
             }
             match *event {
                 Event::Debugger if timeline.replay.step() != self.origin && !timeline.replay.is_editing() => {
@@ -354,6 +404,7 @@ impl<'a> StopSearch<'a> {
                 break;
             }
             match hit.outcome {
+                HitAction::Untold(_) => self.note_if_untold(&hit),
                 _ if hit.breakpoint.is_some_and(|id| !self.session.count_hit(id)) => {}
                 HitAction::Log(line) => self.listener.log(&line),
                 HitAction::Stop(cause) => {
@@ -366,6 +417,6 @@ impl<'a> StopSearch<'a> {
             (Reason::Exception, None) => self.session.failure_at(moment)?,
             (_, cause) => self.session.land_on(moment).map(|()| cause)?,
         };
-        Ok(Some(self.session.arrive(reason, breakpoint, cause)))
+        self.arrive(|session, _| session.arrive(reason, breakpoint, cause)).map(Some)
     }
 }

@@ -1,7 +1,9 @@
 //! A cursor in a recording, and the program that is still adding to it, if there is one.
 
+use std::ops::Range;
+
 use wavestep_expressions::Reads;
-use wavestep_model::Ending;
+use wavestep_model::{Ending, Step};
 use wavestep_trace::{LimitReached, Replay, Trace};
 
 use crate::error::Result;
@@ -16,20 +18,50 @@ pub struct Timeline {
     /// How the live program ended, until that is reported.
     pub exit: Option<Exit>,
     pub has_failed_to_start: bool,
+    /// Where only stops are recorded: the steps from which the program went no further than its next. In order.
+    pub single_stepped: Vec<Range<u64>>,
+    /// The latest step from which it ran freely, if it did.
+    ran_from: Option<u64>,
 }
 
 impl Timeline {
     pub fn recorded(trace: Trace) -> Self {
-        Self { replay: Replay::new(trace), target: None, exit: None, has_failed_to_start: false }
+        Self {
+            replay: Replay::new(trace),
+            target: None,
+            exit: None,
+            has_failed_to_start: false,
+            single_stepped: Vec::new(),
+            ran_from: None,
+        }
     }
 
     pub fn live(mut target: Box<dyn Target>) -> Result<Self> {
-        Ok(Self {
-            replay: Replay::new(target.recorder().trace()?),
-            target: Some(target),
-            exit: None,
-            has_failed_to_start: false,
-        })
+        let trace = target.recorder().trace()?;
+        Ok(Self { target: Some(target), ..Self::recorded(trace) })
+    }
+
+    pub fn was_single_stepped(&self, Step(step): Step) -> bool {
+        let later = self.single_stepped.partition_point(|steps| steps.end <= step);
+        self.single_stepped.get(later).is_some_and(|steps| steps.contains(&step))
+    }
+
+    /// Notes how the program is about to leave its latest stop. It may take several resumes to reach the next.
+    fn note_departure(&mut self, plan: &Plan) {
+        let trace = self.replay.trace();
+        let Some(step) = trace.steps().checked_sub(1) else { return };
+        if !trace.header().stops_only || self.ran_from == Some(step) {
+            return;
+        }
+        let is_single_step = plan.step.is_some_and(|frame| frame.depth == usize::MAX);
+        match self.single_stepped.last_mut() {
+            Some(last) if last.end >= step => last.end = step + u64::from(is_single_step),
+            _ if is_single_step => self.single_stepped.push(step..step + 1),
+            _ => {}
+        }
+        if !is_single_step {
+            self.ran_from = Some(step);
+        }
     }
 
     /// The program, if the cursor is where the program is.
@@ -54,6 +86,9 @@ impl Timeline {
 
     /// Runs the program further. Returns none once it has ended.
     pub fn extend(&mut self, plan: &Plan) -> Result<Option<Resumed>> {
+        if self.target.is_some() {
+            self.note_departure(plan);
+        }
         let Some(target) = &mut self.target else { return Ok(None) };
         let exit = match resume(&mut **target, plan) {
             Ok(Resumed::Ended(exit)) => exit,

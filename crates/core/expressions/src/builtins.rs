@@ -91,7 +91,11 @@ impl Evaluator<'_> {
             },
             (Builtin::Contains, &Value::Object(id), _) if shape != Some(Shape::List) => {
                 self.require_comparable(&argument)?;
-                self.reader().entry(id, &argument)?.is_some()
+                let is_there = self.reader().entry(id, &argument)?.is_some();
+                if !is_there && self.reader().has_unknown_key(id)? {
+                    return Err(Fault::Unknown);
+                }
+                is_there
             }
             (Builtin::Contains, Value::Object(_), _) => self.has_element(&subject, &argument)?,
             (Builtin::Contains, Value::Text(text), Value::Text(part)) => text.contains(part.as_str()),
@@ -137,14 +141,23 @@ impl Evaluator<'_> {
     fn has_element(&mut self, list: &Value, wanted: &Value) -> Result<bool, Fault> {
         // A language with no methods has no `equals`, and compares its collections by identity.
         let by_identity = self.now.catalog().dialect.receiver.is_none();
+        let mut has_unknown = false;
         for child in self.reader().children(list, 0, usize::MAX)? {
             let element = self.reader().plain(child.cell.value)?;
-            if if by_identity { is_same(&element, wanted, false) } else { self.equals(&element, wanted, 0)? }
-            {
+            if element == Value::Unknown {
+                has_unknown = true;
+                continue;
+            }
+            let is_it = if by_identity {
+                is_same(&element, wanted, false)
+            } else {
+                self.equals(&element, wanted, 0)?
+            };
+            if is_it {
                 return Ok(true);
             }
         }
-        Ok(false)
+        if has_unknown { Err(Fault::Unknown) } else { Ok(false) }
     }
 
     fn equals(&mut self, left: &Value, right: &Value, depth: usize) -> Result<bool, Fault> {

@@ -1,8 +1,7 @@
 //! Works out an expression at a cursor.
 
 use wavestep_model::{
-    ArcStr, Catalog, Cell, ChangeKind, FunctionId, Moment, ObjectId, Owner, ScopeId, Shape, Step, Value,
-    VariableId,
+    ArcStr, Catalog, Cell, FunctionId, Moment, Owner, ScopeId, Shape, Step, Value, VariableId,
 };
 use wavestep_trace::{Frame, Replay};
 
@@ -33,12 +32,12 @@ impl From<Cell> for Found {
 
 pub struct Evaluator<'a> {
     pub(crate) now: &'a mut Replay,
-    past: &'a mut Option<Box<Replay>>,
+    pub(crate) past: &'a mut Option<Box<Replay>>,
     /// Inside `old`, names mean what they mean now, and values are read a step earlier.
     is_past: bool,
     pub at: ThreadDepth,
     reads: &'a mut Reads,
-    semantics: Option<&'a dyn Semantics>,
+    pub(crate) semantics: Option<&'a dyn Semantics>,
     /// Whether the value decides a stop or a match, and is not shown.
     pub is_condition: bool,
 }
@@ -79,7 +78,7 @@ impl<'a> Evaluator<'a> {
     fn truth(&mut self, node: &mut Node, operator: &'static str) -> Result<bool, Fault> {
         match self.plain(node)? {
             Value::Bool(truth) => Ok(truth),
-            Value::Unknown => Err(Fault::Unknown),
+            other if self.reader().is_unknown(&other)? => Err(Fault::Unknown),
             other => Err(Fault::Operand(operator, kind_of(&other))),
         }
     }
@@ -131,6 +130,9 @@ impl<'a> Evaluator<'a> {
             Node::Not(node) => Value::Bool(!self.truth(node, "!")?),
             Node::Negate(node) => {
                 let value = self.plain(node)?;
+                if self.reader().is_unknown(&value)? {
+                    return Err(Fault::Unknown);
+                }
                 operators::negate_in(&value, &self.now.catalog().dialect)?
             }
             Node::Binary(Operator::And, nodes) => {
@@ -257,10 +259,14 @@ impl<'a> Evaluator<'a> {
     pub fn index(&mut self, parent: &Value, key: Value) -> Result<Found, Fault> {
         let mut reader = self.reader();
         let plain_key = reader.plain(key.clone())?;
+        // A map may have the very object as a key, whatever is in it.
+        let is_map = matches!(reader.outline(parent)?, Some((_, Shape::Map, _)));
+        if plain_key == Value::Unknown || (!is_map && reader.is_unknown(&plain_key)?) {
+            return Err(Fault::Unknown);
+        }
         let position = |length: usize| {
             let index = match plain_key {
                 Value::Double(index) if index.fract() == 0.0 => index as i64,
-                Value::Unknown => return Err(Fault::Unknown),
                 _ => operators::as_long(&plain_key).ok_or(Fault::Operands(
                     "[]",
                     kind_of(parent),
@@ -292,7 +298,11 @@ impl<'a> Evaluator<'a> {
             Shape::List => reader.cell(id, position(size)?)?,
             _ => return Err(Fault::Operand("[]", kind_of(parent))),
         };
-        cell.map(Found::from).ok_or(Fault::NoKey(plain_key))
+        match cell {
+            Some(cell) => Ok(cell.into()),
+            None if reader.is_unknown(&plain_key)? || reader.has_unknown_key(id)? => Err(Fault::Unknown),
+            None => Err(Fault::NoKey(plain_key)),
+        }
     }
 
     /// Runs `read` with values as they were at the step before.
@@ -309,54 +319,6 @@ impl<'a> Evaluator<'a> {
         let result = read(self);
         self.is_past = false;
         result
-    }
-
-    fn changed(&mut self, node: &mut Node) -> Result<bool, Fault> {
-        let mut look = |evaluator: &mut Self| {
-            let value = evaluator.plain(node)?;
-            let earlier = evaluator.reads.cut.len();
-            let content =
-                if let Value::Object(_) = value { evaluator.reader().format(&value)? } else { String::new() };
-            Ok((value, content, evaluator.reads.cut.split_off(earlier)))
-        };
-        let now = look(self)?;
-        let before = match self.old(look) {
-            Ok((Value::Unknown, ..)) => return Err(Fault::Unknown),
-            Err(fault) if fault.is_unknown() => return Err(fault),
-            before => Fault::tolerate(before)?,
-        };
-        let Some((.., cut)) = before.filter(|before| *before == now) else { return Ok(true) };
-        for (collection, _) in cut {
-            if self.cells_changed(collection)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Whether a long collection differs from the step before. Where it can, it reads only what was written.
-    fn cells_changed(&mut self, id: ObjectId) -> Result<bool, Fault> {
-        let Some(past) = self.past else { return Ok(false) };
-        let cell = |replay: &mut Replay, index| -> wavestep_trace::Result<Option<Value>> {
-            let mut reads = Reads::default();
-            let mut reader = Reader::new(replay, &mut reads);
-            reader.cell(id, index)?.map(|cell| reader.plain(cell.value)).transpose()
-        };
-        for kind in self.now.trace().changes_to(id, past.moment(), self.now.moment())? {
-            let indices = match kind {
-                ChangeKind::Write(index) => index..index.saturating_add(1),
-                _ => 0..self.now.object(id)?.map_or(0, |view| view.cell_count()),
-            };
-            for index in indices {
-                if cell(self.now, index)? != cell(past, index)? {
-                    return Ok(true);
-                }
-            }
-            if !matches!(kind, ChangeKind::Write(_)) {
-                break;
-            }
-        }
-        Ok(false)
     }
 }
 

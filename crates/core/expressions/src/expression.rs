@@ -8,7 +8,7 @@ use wavestep_trace::Replay;
 
 use crate::evaluate::{Evaluator, Found};
 use crate::quick::{Quick, QuickEvaluator};
-use crate::{Fault, Key, Names, Node, Reads, Root, Semantics, ThreadDepth, parse, semantics_of};
+use crate::{Fault, Key, Names, Node, Reads, Root, Semantics, ThreadDepth, Verdict, parse, semantics_of};
 
 #[derive(Clone)]
 pub struct Expression {
@@ -19,16 +19,6 @@ pub struct Expression {
     /// A second cursor, a step behind, if it uses `old` or `changed`.
     past: Option<Box<Replay>>,
     semantics: Option<Arc<dyn Semantics>>,
-}
-
-/// What a condition comes to at one step.
-#[derive(Debug)]
-pub enum Verdict {
-    True,
-    /// Also where a name is not in scope, an index is out of range, or the program would throw.
-    False,
-    /// The recording does not tell, for this reason.
-    Unknown(Box<Fault>),
 }
 
 impl Expression {
@@ -121,29 +111,6 @@ impl Expression {
         }
     }
 
-    #[inline(never)]
-    fn test_slowly(
-        &mut self,
-        replay: &mut Replay,
-        at: ThreadDepth,
-        reads: &mut Reads,
-    ) -> wavestep_trace::Result<Verdict> {
-        let semantics = self.semantics.as_deref();
-        let mut evaluator = Evaluator::new(replay, &mut self.past, at, reads, semantics);
-        evaluator.is_condition = true;
-        let value = match semantics {
-            Some(semantics) => semantics.test(&mut self.node, &mut evaluator),
-            None => evaluator.plain(&mut self.node),
-        };
-        Ok(match value {
-            Ok(Value::Bool(true)) => Verdict::True,
-            Ok(Value::Unknown) => Verdict::Unknown(Box::new(Fault::Unknown)),
-            Err(Fault::Trace(error)) => return Err(*error),
-            Err(fault) if fault.is_unknown() => Verdict::Unknown(Box::new(fault)),
-            _ => Verdict::False,
-        })
-    }
-
     /// Whether it is known to be true.
     #[inline]
     pub fn holds(
@@ -157,9 +124,19 @@ impl Expression {
 
     /// What it stands for, as a condition.
     fn plain(&mut self, replay: &mut Replay, at: ThreadDepth, reads: &mut Reads) -> Result<Value, Fault> {
+        let (mut evaluator, node) = self.as_condition(replay, at, reads);
+        evaluator.plain(node)
+    }
+
+    pub(crate) fn as_condition<'a>(
+        &'a mut self,
+        replay: &'a mut Replay,
+        at: ThreadDepth,
+        reads: &'a mut Reads,
+    ) -> (Evaluator<'a>, &'a mut Node) {
         let mut evaluator = Evaluator::new(replay, &mut self.past, at, reads, self.semantics.as_deref());
         evaluator.is_condition = true;
-        evaluator.plain(&mut self.node)
+        (evaluator, &mut self.node)
     }
 
     /// What to tell the user once, if it is used as a condition.
@@ -212,7 +189,7 @@ impl Expression {
         roots
     }
 
-    /// Every variable that it could read.
+    /// Every variable that one of its names could mean.
     pub fn variables(&mut self) -> Vec<VariableId> {
         let mut variables: Vec<VariableId> = self.roots().iter().map(|root| root.variable).collect();
         self.node.visit(&mut |node| {
@@ -221,6 +198,28 @@ impl Expression {
             }
         });
         variables
+    }
+
+    /// The variables such as `this` that it could read without naming them.
+    pub fn implied_variables(&mut self) -> Vec<VariableId> {
+        if self.depends_on_frame() { receivers(&self.catalog).collect() } else { Vec::new() }
+    }
+
+    /// Whether it may mean something else in another function or on another `this`, apart from its names.
+    pub fn depends_on_frame(&mut self) -> bool {
+        let has_classes = self.catalog.dialect.receiver.is_some();
+        let mut found = self.has_bare_calls();
+        self.node.visit(&mut |node| found |= has_classes && matches!(node, Node::Special(..)));
+        found
+    }
+
+    /// Whether it calls a function by its name alone, which is then looked up from the frame.
+    pub(crate) fn has_bare_calls(&mut self) -> bool {
+        let mut found = false;
+        self.node.visit(&mut |node| {
+            found |= matches!(node, Node::Call(call) if call.builtin.is_none() && !call.has_receiver)
+        });
+        found
     }
 
     /// Whether it can differ between two steps at which all its variables and objects are the same.
@@ -251,13 +250,22 @@ impl Expression {
     }
 }
 
+/// Every variable such as `this`.
+pub(crate) fn receivers(catalog: &Catalog) -> impl Iterator<Item = VariableId> {
+    catalog.variable_ids().filter(|&id| catalog.dialect.receiver.as_ref() == Some(&catalog[id].name))
+}
+
 fn check(
     node: &mut Node,
     names: &Names,
     semantics: Option<&dyn Semantics>,
     may_grow: bool,
 ) -> Result<(), Fault> {
-    let can_call = |name: &str| semantics.is_some_and(|semantics| semantics.can_call(name, names.catalog()));
+    // The class that has the method may not have been loaded yet.
+    let code_may_come = may_grow && !names.catalog().code().is_empty();
+    let can_call = |name: &str| {
+        semantics.is_some_and(|semantics| code_may_come || semantics.can_call(name, names.catalog()))
+    };
     match node {
         Node::Call(call) if call.builtin.is_none() && !can_call(&call.name) => {
             Err(Fault::NeedsProgram(call.name.clone()))

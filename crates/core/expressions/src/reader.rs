@@ -125,6 +125,22 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
+    /// Whether a plain value is unknown, or an object whose content is.
+    pub fn is_unknown(&mut self, plain: &Value) -> Result<bool> {
+        Ok(match *plain {
+            Value::Object(id) => self.object(id)?.is_none(),
+            ref other => *other == Value::Unknown,
+        })
+    }
+
+    /// Whether a map or a set may hold a key that a lookup does not find.
+    pub(crate) fn has_unknown_key(&mut self, id: ObjectId) -> Result<bool> {
+        let Some(mut view) = self.content(id)?.filter(|view| view.shape().has_entries()) else {
+            return Ok(false);
+        };
+        Ok(view.lookup(&Value::Unknown)?.is_some())
+    }
+
     pub(crate) fn is_name(&self, found: &str, wanted: &str) -> bool {
         self.replay.catalog().dialect.is_same_name(found, wanted)
     }

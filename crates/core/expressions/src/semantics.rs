@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use wavestep_model::{Catalog, ObjectId, TypeId, Value};
+use wavestep_model::{Catalog, ObjectId, Type, TypeId, Value};
 use wavestep_trace::Trace;
 
 use crate::{Evaluator, Fault, Found, Node, Parser, Reader};
@@ -62,6 +62,11 @@ pub trait Semantics: Send + Sync {
     /// What an object's own `toString` gives. None if it has none, or that cannot be worked out quickly.
     fn describe(&self, _object: ObjectId, _reader: &mut Reader) -> wavestep_trace::Result<Option<String>> {
         Ok(None)
+    }
+
+    /// Whether a type whose contents are not recorded has none that could differ or change, as a plain lock has none.
+    fn is_stateless(&self, _opaque: &Type) -> bool {
+        false
     }
 
     /// The message of an exception that works it out, where a field holds only a part or none of it.

@@ -1,12 +1,17 @@
 //! An expression over time. It is worked out again only after an event that could change it.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use wavestep_model::{ChangeKind, Event, FunctionId, MAIN_THREAD, ObjectId, Owner, ThreadId, Value};
 use wavestep_trace::{Notable, Replay, Result};
 
-use crate::{Expression, Fault, Names, Reader, Reads, Root, ThreadDepth, UNKNOWN, format_plain};
+use crate::expression::receivers;
+use crate::{Expression, Fault, Formatted, Names, Reader, Reads, Root, ThreadDepth, UNKNOWN, format_plain};
+
+const NOWHERE: ThreadDepth = ThreadDepth { thread: MAIN_THREAD, depth: 0 };
 
 /// What a signal shows at one moment.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub enum Level {
     /// Not assigned yet, or a path that leads nowhere.
     Unassigned,
@@ -16,6 +21,20 @@ pub enum Level {
     Plain(Value),
     /// An object, and how its content is shown.
     Object(ObjectId, String),
+}
+
+impl PartialEq for Level {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Plain(own), Self::Plain(other)) => own == other,
+            // A call makes a new object each time that it is worked out.
+            (Self::Object(own, own_text), Self::Object(other, other_text)) => {
+                (own == other || (own.is_temporary() && other.is_temporary())) && own_text == other_text
+            }
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
 }
 
 impl Level {
@@ -38,6 +57,13 @@ pub struct Signal {
     calls: Vec<(ThreadId, FunctionId)>,
     /// How much of an object's content it shows, in bytes.
     room: usize,
+    /// The call in which its functions and classes are looked up, if it names any.
+    context: Option<(ThreadId, FunctionId)>,
+    looks_back: bool,
+    /// Whether the level leaves out something that is unknown or was not recorded.
+    is_in_doubt: bool,
+    /// A hash of the long collections that a call made for it, in the last sample and in the one before.
+    digests: [Option<u64>; 2],
     pub level: Level,
     pub reads: Reads,
 }
@@ -51,7 +77,18 @@ impl Signal {
             Owner::Global(_) => None,
         };
         let calls = roots.iter().filter_map(call).collect();
-        Self { expression, roots, calls, room: usize::MAX, level: Level::Unassigned, reads: Reads::default() }
+        Self {
+            looks_back: expression.looks_back(),
+            expression,
+            roots,
+            calls,
+            room: usize::MAX,
+            context: None,
+            is_in_doubt: false,
+            digests: [None; 2],
+            level: Level::Unassigned,
+            reads: Reads::default(),
+        }
     }
 
     /// The signal that a path means to a frame, or, with no frame, in the recording as a whole.
@@ -63,10 +100,33 @@ impl Signal {
     ) -> std::result::Result<Self, Fault> {
         let mut expression = Expression::parse(path, names, replay)?;
         expression.pin(names, replay, at)?;
-        if expression.looks_back() {
-            return Err(Fault::Syntax("`old` and `changed` belong in a condition, not in a signal".into()));
+        let frame = at.and_then(|at| Some((at.thread, replay.frame(at.thread, at.depth)?.frame.function)));
+        let signal = Self::new(expression, names);
+        let context = frame.or(signal.calls.first().copied());
+        Ok(signal.in_context(context, names))
+    }
+
+    /// A field, element or entry of this one, as [`Expression::child`] gives it.
+    pub fn part(&self, expression: Expression, names: &Names) -> Self {
+        Self::new(expression, names).in_context(self.context, names)
+    }
+
+    /// Has what it looks up from a frame be looked up in the innermost call of one function.
+    fn in_context(mut self, context: Option<(ThreadId, FunctionId)>, names: &Names) -> Self {
+        let Some((thread, function)) = context else { return self };
+        if !self.expression.depends_on_frame() {
+            return self;
         }
-        Ok(Self::new(expression, names))
+        self.context = context;
+        if !self.calls.contains(&(thread, function)) {
+            self.calls.push((thread, function));
+        }
+        if self.expression.has_bare_calls() {
+            let catalog = names.catalog();
+            let own = receivers(catalog).filter(|&id| catalog[id].owner == Owner::Local(function));
+            self.roots.extend(own.map(|variable| Root { thread, variable }));
+        }
+        self
     }
 
     /// Shows only about this many bytes of an object's content, which is quicker.
@@ -90,36 +150,79 @@ impl Signal {
         &self.calls
     }
 
+    /// Whether it uses `old` or `changed`, and so may differ at any step.
+    pub fn looks_back(&self) -> bool {
+        self.looks_back
+    }
+
+    /// Whether it could change with no change in its level, because some of it is unknown or was not recorded.
+    #[inline]
+    pub fn is_in_doubt(&self) -> bool {
+        self.is_in_doubt
+    }
+
+    /// Why it is in doubt at the cursor, in words that follow "because".
+    pub fn why_in_doubt(&mut self, replay: &mut Replay) -> Result<String> {
+        let at = self.frame(replay);
+        let mut reads = Reads::default();
+        let fault = match self.expression.evaluate(replay, at, &mut reads) {
+            Ok(found) => match Reader::new(replay, &mut reads).examine(found.value, self.room)? {
+                (_, Some(content)) if let Some(why) = content.why_in_doubt(self.name()) => return Ok(why),
+                _ => Fault::Unknown,
+            },
+            Err(fault) => fault,
+        };
+        self.expression.why_unknown(&fault, replay, at)
+    }
+
+    fn frame(&self, replay: &Replay) -> ThreadDepth {
+        let Some((thread, function)) = self.context else { return NOWHERE };
+        let frames = replay.thread(thread).map_or(&[][..], |thread| &thread.frames);
+        let depth = frames.iter().rposition(|frame| frame.function == function).map_or(0, |index| index + 1);
+        ThreadDepth { thread, depth }
+    }
+
     /// Works it out at the cursor. Returns the level before, if that was different.
     #[inline]
     pub fn sample(&mut self, replay: &mut Replay) -> Result<Option<Level>> {
         self.reads.clear();
-        let nowhere = ThreadDepth { thread: MAIN_THREAD, depth: 0 };
-        let level = match self.expression.quickly(replay, nowhere, &mut self.reads).value() {
-            Some(Value::Object(_)) | None => self.any_level(replay, nowhere)?,
+        self.is_in_doubt = false;
+        self.digests = [None, self.digests[0]];
+        let level = match self.expression.quickly(replay, NOWHERE, &mut self.reads).value() {
+            Some(Value::Object(_)) | None => return self.sample_slowly(replay),
             Some(plain) => Level::Plain(plain),
         };
         Ok((level != self.level).then(|| std::mem::replace(&mut self.level, level)))
     }
 
-    fn any_level(&mut self, replay: &mut Replay, at: ThreadDepth) -> Result<Level> {
+    fn sample_slowly(&mut self, replay: &mut Replay) -> Result<Option<Level>> {
         self.reads.clear();
-        Ok(match self.expression.evaluate(replay, at, &mut self.reads) {
-            Ok(found) => {
-                let mut reader = Reader::new(replay, &mut self.reads);
-                match reader.plain(found.value)? {
-                    Value::Unknown => Level::Unknown,
-                    Value::Object(id) if reader.object(id)?.is_none() => Level::Unknown,
-                    Value::Object(id) => {
-                        Level::Object(id, reader.format_within(&Value::Object(id), self.room)?)
-                    }
-                    plain => Level::Plain(plain),
-                }
-            }
+        let at = self.frame(replay);
+        let level = match self.expression.evaluate(replay, at, &mut self.reads) {
+            Ok(found) => self.level_of(found.value, replay)?,
             Err(Fault::Trace(error)) => return Err(*error),
             Err(Fault::NotRunning(_)) => Level::NotRunning,
+            Err(_) if self.context.is_some() && at.depth == 0 && self.expression.has_bare_calls() => {
+                Level::NotRunning
+            }
             Err(fault) if fault.is_unknown() => Level::Unknown,
             Err(_) => Level::Unassigned,
+        };
+        self.is_in_doubt |= level == Level::Unknown;
+        // Even an equal level takes its place, since the temporary object of the old one may be gone.
+        let before = std::mem::replace(&mut self.level, level);
+        Ok((before != self.level).then_some(before))
+    }
+
+    fn level_of(&mut self, value: Value, replay: &mut Replay) -> Result<Level> {
+        let mut reader = Reader::new(replay, &mut self.reads);
+        let (plain, content) = reader.examine(value, self.room)?;
+        self.is_in_doubt = content.as_ref().is_some_and(Formatted::is_in_doubt);
+        self.digests[0] = digest_of_temporaries(&mut reader)?;
+        Ok(match (plain, content) {
+            (plain, _) if reader.is_unknown(&plain)? => Level::Unknown,
+            (Value::Object(id), Some(content)) => Level::Object(id, content.text.to_string()),
+            (plain, _) => Level::Plain(plain),
         })
     }
 
@@ -139,6 +242,7 @@ impl Signal {
     #[inline]
     pub fn is_written_by(&self, event: &Event, replay: &Replay) -> bool {
         match *event {
+            _ if self.looks_back => matches!(event, Event::Step(_)),
             Event::Write(variable, _) if self.reads.globals.contains(&variable) => true,
             Event::Write(variable, _) | Event::WriteAt(_, variable, _) => self.roots.iter().any(|root| {
                 let is_global = || matches!(replay.catalog()[variable].owner, Owner::Global(_));
@@ -161,6 +265,7 @@ impl Signal {
     pub fn is_moved_by(&self, event: &Event, replay: &Replay) -> bool {
         let thread = replay.current_thread().id;
         match *event {
+            _ if self.looks_back => false,
             Event::Call(function) | Event::Resume(function) => self.calls.contains(&(thread, function)),
             Event::Return(_) | Event::Unwind | Event::Suspend => {
                 self.calls.contains(&(thread, replay.last_left()))
@@ -172,6 +277,11 @@ impl Signal {
 
     /// Whether the event wrote to the part of a collection that is too long to be shown.
     pub fn is_changed_unseen(&self, event: &Event, replay: &mut Replay) -> Result<bool> {
+        if let [Some(now), Some(before)] = self.digests
+            && now != before
+        {
+            return Ok(true);
+        }
         let &Event::Change(id, kind) = event else { return Ok(false) };
         let now = replay.moment();
         Ok(match (kind, self.first_unseen(id)) {
@@ -193,7 +303,7 @@ impl Signal {
     /// that chunk's start.
     pub fn may_change_in(&self, chunk: usize, replay: &Replay) -> Result<bool> {
         let trace = replay.trace();
-        if !trace.is_sealed(chunk) || trace.chunk(chunk).notable.intersects(Notable::GAP) {
+        if self.looks_back || !trace.is_sealed(chunk) || trace.chunk(chunk).notable.intersects(Notable::GAP) {
             return Ok(true);
         }
         let summary = trace.summary(chunk)?;
@@ -215,4 +325,20 @@ impl Signal {
         }
         Ok(false)
     }
+}
+
+/// No event tells of a change to a collection that a call makes anew, so the part that is not shown is hashed.
+fn digest_of_temporaries(reader: &mut Reader) -> Result<Option<u64>> {
+    let made: Vec<ObjectId> =
+        reader.reads.cut.iter().map(|&(id, _)| id).filter(|id| id.is_temporary()).collect();
+    if made.is_empty() {
+        return Ok(None);
+    }
+    let mut hasher = DefaultHasher::new();
+    for id in made {
+        for child in reader.children(&Value::Object(id), 0, usize::MAX)? {
+            reader.format(&child.cell.value)?.hash(&mut hasher);
+        }
+    }
+    Ok(Some(hasher.finish()))
 }

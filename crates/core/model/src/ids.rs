@@ -51,3 +51,13 @@ impl std::fmt::Display for Step {
         self.0.fmt(f)
     }
 }
+
+impl ObjectId {
+    /// Far above the ids that targets count up to.
+    pub const FIRST_TEMPORARY: Self = Self(1 << 62);
+
+    /// Whether an expression made it, so that the run never had it.
+    pub fn is_temporary(self) -> bool {
+        self >= Self::FIRST_TEMPORARY
+    }
+}

@@ -78,6 +78,9 @@ fn next_value(signal: &mut Signal, event: &Event, replay: &mut Replay) -> Result
         let note = Some("seen at this stop; it may have held other values in the gap before");
         return Ok(signal.level.text(replay).map(|text| history_entry(signal, text, point(), note)));
     }
+    if signal.looks_back() && !matches!(event, Event::Step(_)) {
+        return Ok(None);
+    }
     // Objects revealed at a step come with it.
     let is_written = signal.is_written_by(event, replay)
         || matches!(event, Event::Gap)
@@ -89,6 +92,7 @@ fn next_value(signal: &mut Signal, event: &Event, replay: &mut Replay) -> Result
     let note = match event {
         _ if replay.is_editing() => Some("set by the debugger"),
         Event::Gap => Some("a gap: the program ran unseen"),
+        _ if signal.looks_back() => None,
         Event::Change(_, ChangeKind::Reveal) | Event::Step(_) => Some("first seen here"),
         _ => None,
     };

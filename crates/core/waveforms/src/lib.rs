@@ -15,7 +15,7 @@ mod tracker;
 
 pub use envelope::{Column, envelope, number_of};
 pub use error::{Error, Result};
-pub use find::{Matches, Search};
+pub use find::{CUT_SHORT_REASON, Matches, Search};
 pub use history::{History, HistoryEntry, history};
 pub use range::StepRange;
 pub use select::{Bounds, Kinds, PathSegment, Selected, Selection, elsewhere, select};

@@ -54,6 +54,8 @@ pub struct Tracker {
     by_function: Vec<Vec<(usize, ThreadId)>>,
     by_part: FxHashMap<(ObjectId, Dependency), Vec<usize>>,
     called: FxHashSet<(ThreadId, FunctionId)>,
+    /// The signals that may differ at any step.
+    looking_back: Vec<usize>,
     /// The replay stops from this step on, and before it only if `stops_when_awake` and a signal is.
     stop_from: Step,
     stops_when_awake: bool,
@@ -84,6 +86,7 @@ impl Tracker {
             if step >= range.to {
                 break;
             }
+            tracker.wake_those_that_look_back();
             while !replay.play(chunk_end, &mut tracker)? {
                 if replay.moment() >= range.trace.end() {
                     return Ok(());
@@ -109,8 +112,20 @@ impl Tracker {
             .calls()
             .iter()
             .for_each(|&(thread, function)| self.by_function[function.index()].push((number, thread)));
+        if signal.looks_back() {
+            self.looking_back.push(number);
+        }
         self.followed.push(Followed { signal, is_awake: true, was_unassigned: None, parts: Vec::new() });
         self.awake.push(number);
+    }
+
+    #[inline]
+    fn wake_those_that_look_back(&mut self) {
+        for &number in &self.looking_back {
+            if !std::mem::replace(&mut self.followed[number].is_awake, true) {
+                self.awake.push(number);
+            }
+        }
     }
 
     /// Goes to the first step, and learns on the way which functions have been called.
@@ -185,6 +200,13 @@ impl Tracker {
             )?;
         } else if let Level::Object(object, _) = signal.level {
             observer.stir(number, object, replay)?;
+        }
+        // A global that a call has read once wakes it from then on.
+        for global in &signal.reads.globals {
+            let signals = &mut self.by_variable[global.index()];
+            if !signals.contains(&(number, None)) {
+                signals.push((number, None));
+            }
         }
         if !(signal.reads.objects.is_empty() && followed.parts.is_empty()) {
             self.relink(number);

@@ -12,6 +12,9 @@ pub fn describe_comparison(comparison: &Comparison, titles: &[String; 2]) -> Str
     let agreed =
         format!("{} write{}", grouped(comparison.agreed), if comparison.agreed == 1 { "" } else { "s" });
     let mut out = match &comparison.difference {
+        None if comparison.unknown.is_some() => {
+            format!("They may differ: what is known agrees in {agreed}, but not all is known.\n")
+        }
         None => format!("No difference in {agreed}.\n"),
         Some(difference) => {
             let signal = harmless(&difference.signal);
@@ -26,6 +29,10 @@ pub fn describe_comparison(comparison: &Comparison, titles: &[String; 2]) -> Str
             )
         }
     };
+    if comparison.unknown.is_some() && comparison.difference.is_some() {
+        out += "\nThey may part earlier.\n";
+    }
+    out.extend(describe_doubts(comparison, titles).iter().map(|line| format!("{}\n", harmless(line))));
     if !comparison.not_compared.is_empty() {
         let named = comparison.not_compared.iter().map(String::as_str).take(MOST_NAMED);
         let named: Vec<&str> =
@@ -36,6 +43,15 @@ pub fn describe_comparison(comparison: &Comparison, titles: &[String; 2]) -> Str
         );
     }
     out
+}
+
+/// A sentence for each side on which a difference could be hidden.
+pub fn describe_doubts(comparison: &Comparison, titles: &[String; 2]) -> Vec<String> {
+    let doubts = comparison.unknown.iter().flat_map(|doubts| [&doubts.left, &doubts.right]);
+    doubts
+        .zip(titles)
+        .filter_map(|(doubt, title)| Some(format!("{title}: could not tell {}.", doubt.as_ref()?)))
+        .collect()
 }
 
 fn side(signal: &str, evidence: &Evidence, title: &str) -> String {

@@ -67,6 +67,7 @@ pub struct Console {
     /// Where a bare `list` goes on from.
     pub(crate) listed: Option<(wavestep_model::SourceId, u32)>,
     pub(crate) has_quit: bool,
+    pub(crate) has_unproven_no: bool,
     last_motion: Option<String>,
 }
 
@@ -74,7 +75,21 @@ impl Console {
     pub fn new(session: Session) -> Self {
         let displays = Vec::new();
         let shown = LastShown::default();
-        Self { session, displays, displays_made: 0, shown, listed: None, has_quit: false, last_motion: None }
+        Self {
+            session,
+            displays,
+            displays_made: 0,
+            shown,
+            listed: None,
+            has_quit: false,
+            has_unproven_no: false,
+            last_motion: None,
+        }
+    }
+
+    /// Whether a search found nothing, or a breakpoint did not stop, where unknown values left it unable to tell.
+    pub fn has_unproven_no(&self) -> bool {
+        self.has_unproven_no
     }
 
     /// Goes to where the session opens, and reports the stop.

@@ -13,7 +13,7 @@ mod stops;
 mod style;
 
 pub use commands::{COMMANDS, Command, manual};
-pub use comparison::describe_comparison;
+pub use comparison::{describe_comparison, describe_doubts};
 pub use complete::Vocabulary;
 pub use console::{Console, Error, Flow, Sink};
 pub use draw::draw;

@@ -1,7 +1,8 @@
 //! Replies as text. Invariant: whatever came from the program or its source passes through `harmless`.
 
 use wavestep_engine::Reason;
-use wavestep_expressions::{ExecutionPoint, UNKNOWN};
+use wavestep_expressions::{Doubt, ExecutionPoint, UNKNOWN};
+use wavestep_model::Step;
 use wavestep_model::text::{harmless, harmless_lines};
 
 use crate::layout::{cut, pad, width};
@@ -20,7 +21,7 @@ impl Reply {
         let lines: Vec<String> = match self {
             Self::Output { text, .. } => return harmless_lines(text),
             Self::Stopped(stop) => stopped(stop, columns),
-            Self::Value { text } => vec![known(text)],
+            Self::Value(value) => vec![value.readable()],
             Self::Error { text } => vec![format!("{} {}", paint(FAULT, "error:"), harmless_lines(text))],
             Self::Notice { text } => vec![format!("{} {}", paint(STRONG, "note:"), harmless_lines(text))],
             Self::Exited { code, failure } => {
@@ -29,10 +30,10 @@ impl Reply {
             }
             Self::Log { text } | Self::Done { text } | Self::Help { text } => vec![harmless_lines(text)],
             Self::Waves { text } => vec![text.trim_end().into()],
-            Self::Display { id, expression, text, error } => {
+            Self::Display { id, expression, value, error } => {
                 let value = error
                     .as_ref()
-                    .map_or_else(|| known(text), |error| paint(FAINT, format!("<{}>", harmless(error))));
+                    .map_or_else(|| value.readable(), |error| paint(FAINT, format!("<{}>", harmless(error))));
                 vec![format!("{id}: {} = {value}", harmless(expression))]
             }
             Self::Assigned { path, text } => vec![format!("{} = {}", harmless(path), known(text))],
@@ -40,10 +41,13 @@ impl Reply {
             Self::Breakpoints { breakpoints } => {
                 or_none(breakpoints.iter().map(breakpoint).collect(), "No breakpoints.")
             }
-            Self::Locals { vars } => or_none(variables(vars, ""), "No variables are visible here."),
+            Self::Locals { vars, shown } => {
+                or_none(variables(vars, shown, ""), "No variables are visible here.")
+            }
             Self::Scopes { scopes } => {
                 let scope = |scope: &ScopeInfo| {
-                    [vec![paint(STRONG, harmless(&scope.name))], variables(&scope.vars, "  ")].concat()
+                    [vec![paint(STRONG, harmless(&scope.name))], variables(&scope.vars, &scope.shown, "  ")]
+                        .concat()
                 };
                 or_none(scopes.iter().flat_map(scope).collect(), "No variables are visible here.")
             }
@@ -83,18 +87,7 @@ impl Reply {
                 let written = format!("written{step} at {}", harmless(&point.position()));
                 vec![format!("{} = {}: {}", harmless(path), cut(value, columns), note.unwrap_or(&written))]
             }
-            Self::Matches { steps, more, .. } => {
-                let listed: Vec<String> =
-                    steps.iter().map(ToString::to_string).chain(more.then(|| "…".into())).collect();
-                vec![match listed.len() {
-                    0 => "It is never true.".into(),
-                    count => format!(
-                        "It turns true at step{} {}.",
-                        if count > 1 { "s" } else { "" },
-                        listed.join(", ")
-                    ),
-                }]
-            }
+            Self::Matches { steps, more, unknown, .. } => matches(steps, *more, unknown.as_ref()),
         };
         lines.into_iter().map(|line| line + "\n").collect()
     }
@@ -126,10 +119,28 @@ fn frame(info: &FrameInfo) -> String {
     format!("{} #{} {}", marker(info.selected), info.frame, within(&info.point))
 }
 
-fn variables(vars: &Vars, indent: &str) -> Vec<String> {
-    vars.iter()
-        .map(|(name, value)| format!("{indent}{} = {}", harmless(name), value.as_str().unwrap_or(UNKNOWN)))
-        .collect()
+fn variables(vars: &Vars, shown: &Vars, indent: &str) -> Vec<String> {
+    let line = |(name, value): (&String, &serde_json::Value)| {
+        format!(
+            "{indent}{} = {}",
+            harmless(name),
+            shown.get(name).unwrap_or(value).as_str().unwrap_or(UNKNOWN)
+        )
+    };
+    vars.iter().map(line).collect()
+}
+
+fn matches(steps: &[Step], more: bool, doubt: Option<&Doubt>) -> Vec<String> {
+    let listed: Vec<String> = steps.iter().map(ToString::to_string).chain(more.then(|| "…".into())).collect();
+    let found = match (listed.len(), doubt) {
+        (0, None) => "It is never true.".into(),
+        (0, Some(_)) => "No match was found, but there may be one.".into(),
+        (count, _) => {
+            format!("It turns true at step{} {}.", if count > 1 { "s" } else { "" }, listed.join(", "))
+        }
+    };
+    let untold = doubt.map(|doubt| format!("The search could not tell {}.", harmless(&doubt.to_string())));
+    std::iter::once(found).chain(untold).collect()
 }
 
 fn entry(values: &[wavestep_waveforms::HistoryEntry]) -> Vec<String> {
@@ -228,8 +239,8 @@ fn stopped(stop: &Stopped, columns: usize) -> Vec<String> {
     if stop.reason == Reason::End && stop.has_stayed {
         lines.push(paint(FAINT, "  There is no more; `goto start` goes back to the beginning."));
     }
-    lines.extend(stop.exception.iter().map(|exception| format!("  {}", paint(FAULT, exception))));
-    let returned = stop.returned.iter().map(|value| cut(value.as_deref().unwrap_or(UNKNOWN), columns * 4));
+    lines.extend(stop.thrown().map(|exception| format!("  {}", paint(FAULT, exception))));
+    let returned = stop.result().map(|value| cut(value, columns * 4));
     lines.extend(returned.map(|value| format!("  returned {}", paint(CHANGED, value))));
     let others =
         stop.changes.iter().filter(|other| stop.watch.as_ref().is_none_or(|watch| watch.path != other.path));

@@ -1,14 +1,27 @@
 //! What the debugger says. Each reply is one line of JSON, or some text.
 
 use serde::Serialize;
-use wavestep_engine::{BreakpointId, Reason};
-use wavestep_expressions::{ExecutionPoint, StepRecord};
+use wavestep_engine::{BreakpointDoubt, BreakpointId, Reason};
+use wavestep_expressions::{Doubt, ExecutionPoint, StepRecord, UNKNOWN};
 use wavestep_model::text::harmless;
 use wavestep_model::{Diagnostic, Step, Stream};
 use wavestep_waveforms::History;
 
 /// Values by name, each as it is shown, or null if it is unknown.
 pub type Vars = serde_json::Map<String, serde_json::Value>;
+
+/// One value, as data and as a person reads it.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Printed {
+    /// None if it is unknown.
+    pub text: Option<String>,
+    /// With its objects' own descriptions, if any has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shown: Option<String>,
+    /// Why it is unknown, if it is worked out and not stored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -18,9 +31,7 @@ pub enum Reply {
         text: String,
         stream: Stream,
     },
-    Value {
-        text: Option<String>,
-    },
+    Value(Printed),
     Error {
         text: String,
     },
@@ -38,7 +49,8 @@ pub enum Reply {
     Display {
         id: u32,
         expression: String,
-        text: Option<String>,
+        #[serde(flatten)]
+        value: Printed,
         error: Option<String>,
     },
     Assigned {
@@ -55,6 +67,8 @@ pub enum Reply {
     },
     Locals {
         vars: Vars,
+        #[serde(skip_serializing_if = "Vars::is_empty")]
+        shown: Vars,
     },
     Scopes {
         scopes: Vec<ScopeInfo>,
@@ -94,6 +108,8 @@ pub enum Reply {
         condition: String,
         steps: Vec<Step>,
         more: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        unknown: Option<Doubt>,
     },
     Waves {
         text: String,
@@ -116,6 +132,15 @@ pub struct Stopped {
     pub exception: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub watch: Option<VariableChange>,
+    /// Those of the variables that hold an object with a description of its own, with those descriptions.
+    #[serde(skip_serializing_if = "Vars::is_empty")]
+    pub shown: Vars,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub returned_shown: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exception_shown: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unknown: Vec<BreakpointDoubt>,
     /// The visible variables that differ from when they were last shown.
     #[serde(skip)]
     pub changes: Vec<VariableChange>,
@@ -168,6 +193,8 @@ pub struct BreakpointInfo {
 pub struct ScopeInfo {
     pub name: String,
     pub vars: Vars,
+    #[serde(skip_serializing_if = "Vars::is_empty")]
+    pub shown: Vars,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -185,6 +212,30 @@ pub struct ThreadInfo {
     #[serde(flatten)]
     pub point: ExecutionPoint,
     pub selected: bool,
+}
+
+impl Printed {
+    /// What a person is shown.
+    pub fn readable(&self) -> String {
+        match (self.shown.as_ref().or(self.text.as_ref()), &self.reason) {
+            (Some(text), _) => text.clone(),
+            (None, Some(reason)) => format!("{UNKNOWN}, because {}", harmless(reason)),
+            (None, None) => UNKNOWN.into(),
+        }
+    }
+}
+
+impl Stopped {
+    /// The exception, as a person is shown it.
+    pub fn thrown(&self) -> Option<&str> {
+        self.exception_shown.as_deref().or(self.exception.as_deref())
+    }
+
+    /// The call's result, as a person is shown it.
+    pub fn result(&self) -> Option<&str> {
+        let plain = self.returned.as_ref()?.as_deref().unwrap_or(UNKNOWN);
+        Some(self.returned_shown.as_deref().unwrap_or(plain))
+    }
 }
 
 impl Reply {

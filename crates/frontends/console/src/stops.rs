@@ -2,33 +2,47 @@
 
 use rustc_hash::FxHashMap;
 use wavestep_engine::{Breakpoint, Cause, Stop};
-use wavestep_expressions::{ExecutionPoint, Reader, StepRecord, ThreadDepth, UNKNOWN, visible};
-use wavestep_model::{Moment, Owner, SourceId, Value, VariableId};
+use wavestep_expressions::{Describer, ExecutionPoint, Reader, StepRecord, ThreadDepth, UNKNOWN, visible};
+use wavestep_model::{Cell, Moment, Owner, SourceId, Value, VariableId};
 
 use crate::console::Result;
-use crate::{Console, Reply, Sink, SourceLine, Stopped, VariableChange};
+use crate::{Console, Printed, Reply, Sink, SourceLine, Stopped, VariableChange, Vars};
 
 /// Lines of source on each side of the current one.
 const CONTEXT: u32 = 1;
 /// Past this many remembered values, those of ended calls would only pile up.
 const MOST_REMEMBERED: usize = 10_000;
 
-/// How each variable was last shown, by the call that it belongs to.
+/// Each variable's latest text and how that was shown, by the call that it belongs to.
 #[derive(Default)]
-pub(crate) struct LastShown(FxHashMap<(Moment, VariableId), String>);
+pub(crate) struct LastShown(FxHashMap<(Moment, VariableId), (String, String)>);
 
 impl Console {
     /// Reports a stop, and then each display.
     pub(crate) fn report(&mut self, stop: &Stop, sink: &mut dyn Sink) -> Result {
         let frame = self.session.selected();
         let record = self.session.look(|replay, reads| StepRecord::at(replay, frame, reads))??;
+        // What the stop is about comes first, in case the variables use up the view's budget.
+        let describer = &mut Describer::default();
+        let subject = match &stop.cause {
+            Some(Cause::Returned(value) | Cause::Thrown { exception: value, .. }) => {
+                self.printed(value, describer)?
+            }
+            _ => Printed::default(),
+        };
+        let shown = self.described(visible(self.session.replay(), frame), describer)?;
+        self.has_unproven_no |= stop.doubts.iter().any(|doubt| Some(doubt.breakpoint) != stop.breakpoint);
         let mut stopped = Stopped {
             reason: stop.reason,
             returned: None,
             breakpoint: stop.breakpoint,
             exception: None,
             watch: None,
-            changes: self.changes(&record, frame),
+            changes: self.changes(&record, &shown, frame),
+            shown,
+            returned_shown: None,
+            exception_shown: None,
+            unknown: stop.doubts.clone(),
             excerpt: self.excerpt(frame),
             is_uncaught: false,
             has_other_threads: self.session.replay().threads().len() > 1,
@@ -36,12 +50,16 @@ impl Console {
             record,
         };
         match stop.cause.clone() {
-            Some(Cause::Returned(value)) => stopped.returned = Some(self.format_value(&value)?),
+            Some(Cause::Returned(_)) => {
+                stopped.returned = Some(subject.text);
+                stopped.returned_shown = subject.shown;
+            }
             Some(Cause::Changed { path, before, now }) => {
                 stopped.watch = Some(VariableChange { path, old: before, new: now })
             }
-            Some(Cause::Thrown { exception, uncaught }) => {
-                stopped.exception = Some(self.format_value(&exception)?.unwrap_or_else(|| UNKNOWN.into()));
+            Some(Cause::Thrown { uncaught, .. }) => {
+                stopped.exception = Some(subject.text.unwrap_or_else(|| UNKNOWN.into()));
+                stopped.exception_shown = subject.shown;
                 stopped.is_uncaught = uncaught;
             }
             None => {}
@@ -58,15 +76,58 @@ impl Console {
         Ok(self.session.look(|replay, reads| Reader::new(replay, reads).format_known(value))??)
     }
 
-    pub(crate) fn display(&mut self, id: u32, expression: String) -> Reply {
-        let found = self.session.evaluate_recorded(&expression, self.session.selected());
-        match found.map_err(Into::into).and_then(|found| self.format_value(&found.value)) {
-            Ok(text) => Reply::Display { id, expression, text, error: None },
-            Err(error) => Reply::Display { id, expression, text: None, error: Some(error.to_string()) },
+    pub(crate) fn printed(&mut self, value: &Value, describer: &mut Describer) -> Result<Printed> {
+        Ok(Printed { text: self.format_value(value)?, shown: self.shown(value, describer)?, reason: None })
+    }
+
+    fn shown(&mut self, value: &Value, describer: &mut Describer) -> Result<Option<String>> {
+        let show = |replay: &mut _, reads: &mut _| {
+            describer.show_if_described(&mut Reader::new(replay, reads), value, usize::MAX)
+        };
+        Ok(self.session.look(show)??)
+    }
+
+    /// Those of some variables that hold an object with a description of its own, as they are shown.
+    pub(crate) fn described(
+        &mut self,
+        variables: Vec<(VariableId, Cell)>,
+        describer: &mut Describer,
+    ) -> Result<Vars> {
+        let mut described = Vars::new();
+        for (variable, cell) in variables {
+            if let Some(text) = self.shown(&cell.value, describer)? {
+                described.insert(self.session.replay().catalog()[variable].name.clone(), text.into());
+            }
+        }
+        Ok(described)
+    }
+
+    /// What an expression came to. One that is unknown has a value all the same, and so is no error.
+    pub(crate) fn answer(
+        &mut self,
+        expression: &str,
+        value: wavestep_engine::Result<Value>,
+    ) -> Result<Printed> {
+        match value {
+            Ok(value) => self.printed(&value, &mut Describer::default()),
+            Err(error) => match self.session.why_unknown(expression, self.session.selected(), &error) {
+                None => Err(error.into()),
+                reason => Ok(Printed { reason, ..Printed::default() }),
+            },
         }
     }
 
-    fn changes(&mut self, record: &StepRecord, frame: ThreadDepth) -> Vec<VariableChange> {
+    pub(crate) fn display(&mut self, id: u32, expression: String) -> Reply {
+        let found = self.session.evaluate_recorded(&expression, self.session.selected());
+        match self.answer(&expression, found.map(|found| found.value)) {
+            Ok(value) => Reply::Display { id, expression, value, error: None },
+            Err(error) => {
+                Reply::Display { id, expression, value: Printed::default(), error: Some(error.to_string()) }
+            }
+        }
+    }
+
+    fn changes(&mut self, record: &StepRecord, described: &Vars, frame: ThreadDepth) -> Vec<VariableChange> {
         let replay = self.session.replay();
         let shown = &mut self.shown.0;
         let called = replay.frame(frame.thread, frame.depth).map_or(Moment(0), |view| view.frame.called);
@@ -77,8 +138,14 @@ impl Console {
             let declared: &wavestep_model::Variable = &replay.catalog()[variable];
             let new = record.vars.get(&declared.name)?.as_str().unwrap_or(UNKNOWN).to_owned();
             let call = if matches!(declared.owner, Owner::Local(_)) { called } else { Moment(0) };
-            let old = shown.insert((call, variable), new.clone());
-            (old.as_ref() != Some(&new)).then(|| VariableChange { path: declared.name.clone(), old, new })
+            let readable =
+                described.get(&declared.name).and_then(|text| text.as_str()).unwrap_or(&new).to_owned();
+            let (old, old_readable) = shown.insert((call, variable), (new.clone(), readable.clone())).unzip();
+            (old != Some(new)).then(|| VariableChange {
+                path: declared.name.clone(),
+                old: old_readable,
+                new: readable,
+            })
         };
         // One that has changed matters more than one that has only come into view.
         let mut changes: Vec<VariableChange> =

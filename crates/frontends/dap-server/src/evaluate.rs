@@ -1,10 +1,12 @@
 //! Expressions: hovers, watches, assignments, and what is typed into the debug console.
 //! Invariant: only what the user types into the console or assigns may run the program's code.
 
+use std::time::Duration;
+
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use wavestep_console::{COMMANDS, Command};
-use wavestep_expressions::{Expression, Key, Reader, ThreadDepth, visible};
+use wavestep_console::{COMMANDS, Command, Printed};
+use wavestep_expressions::{Describer, Expression, Found, Key, Reader, ThreadDepth, visible};
 use wavestep_model::Value;
 
 use crate::connection::Yield;
@@ -99,19 +101,32 @@ impl Paused<'_> {
         let is_typed =
             !matches!(asked.context.as_deref(), Some("hover" | "watch" | "variables" | "clipboard"));
         let is_call = is_typed && session.calls_program(text, frame)?;
-        let (value, is_stored) = match session.evaluate_recorded(text, frame) {
-            Ok(found) if !is_call => (found.value, found.written.is_some()),
-            Err(error) if !is_typed => return Err(error.into()),
+        let found = match session.evaluate_recorded(text, frame) {
+            Ok(found) if !is_call => Ok(found),
+            Err(error) if !is_typed => Err(error),
             _ => {
                 let run = || session.evaluate(text, frame, &mut OutputForwarder::new(connection));
                 let value = connection.while_busy(Yield::ToPause, run);
                 connection.values_changed();
-                (value?, false)
+                value.map(Found::from)
+            }
+        };
+        let found = match found {
+            Ok(found) => found,
+            Err(error) => {
+                let reason = session.why_unknown(text, frame, &error).ok_or(error)?;
+                let unknown = Printed { reason: Some(reason), ..Printed::default() };
+                return Ok(json!({"result": unknown.readable(), "variablesReference": 0}));
             }
         };
         let room = if matches!(asked.context.as_deref(), Some("hover" | "watch")) { ROW } else { usize::MAX };
-        let row = Row { value, path: is_stored.then(|| text.into()), ..Row::default() };
-        Ok(as_answer(self.describe(frame, row, room)?, "result"))
+        let row = Row { value: found.value, path: found.written.map(|_| text.into()), ..Row::default() };
+        // What is copied is to be pasted into an expression or a test, so it is the value alone.
+        let mut describer = match asked.context.as_deref() {
+            Some("clipboard") => Describer::lasting(Duration::ZERO),
+            _ => Describer::default(),
+        };
+        Ok(as_answer(self.describe(frame, row, room, &mut describer)?, "result"))
     }
 
     pub fn set_variable(&mut self, asked: SetVariable) -> Result {
@@ -136,7 +151,8 @@ impl Paused<'_> {
         // Other rows may show the same object.
         connection.values_changed();
         let value = session.evaluate_recorded(&path, frame)?.value;
-        Ok(as_answer(self.describe(frame, Row { value, path: Some(path), ..Row::default() }, ROW)?, "value"))
+        let row = Row { value, path: Some(path), ..Row::default() };
+        Ok(as_answer(self.describe(frame, row, ROW, &mut Describer::default())?, "value"))
     }
 
     pub fn completions(&mut self, asked: Completions) -> Result {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use wavestep_console::{Flow, grouped};
 use wavestep_engine::{Cause, Direction, Listener, Motion, Reason, Session, Stop};
-use wavestep_expressions::{ExecutionPoint, Reader, ThreadDepth};
+use wavestep_expressions::{Describer, ExecutionPoint, Reader, ThreadDepth};
 use wavestep_model::Step;
 
 use crate::connection::Yield;
@@ -246,11 +246,14 @@ impl Server<'_> {
             Reason::End => ("end", Some("End of the recording")),
         };
         let step = ExecutionPoint::at(session.replay(), top).step.map(|step| grouped(step.0));
-        let description = match (why, step) {
+        let mut description = match (why, step) {
             (Some(why), Some(step)) => format!("{why}, step {step}"),
             (None, Some(step)) => format!("Step {step}"),
             (why, None) => why.unwrap_or("Paused").into(),
         };
+        if !stop.doubts.is_empty() {
+            description.push_str("; a breakpoint could not tell on the way");
+        }
         let text = stop.cause.as_ref().and_then(|cause| detail(cause, session));
         connection.remember_threads(threads(session));
         connection.answer_pauses();
@@ -271,7 +274,7 @@ impl Server<'_> {
     }
 }
 
-const PAUSE: Stop = Stop { reason: Reason::Pause, breakpoint: None, cause: None };
+const PAUSE: Stop = Stop { reason: Reason::Pause, breakpoint: None, cause: None, doubts: Vec::new() };
 
 fn detail(cause: &Cause, session: &mut Session) -> Option<String> {
     match cause {
@@ -279,7 +282,11 @@ fn detail(cause: &Cause, session: &mut Session) -> Option<String> {
         Cause::Changed { path, before: None, now } => Some(format!("{path} = {now}")),
         Cause::Changed { path, before: Some(before), now } => Some(format!("{path} = {now} (was {before})")),
         Cause::Thrown { exception, .. } => {
-            session.look(|replay, reads| Reader::new(replay, reads).format_within(exception, ROW)).ok()?.ok()
+            let mut describer = Describer::default();
+            session
+                .look(|replay, reads| describer.show(&mut Reader::new(replay, reads), exception, ROW))
+                .ok()?
+                .ok()
         }
     }
 }

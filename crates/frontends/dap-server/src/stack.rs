@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use wavestep_engine::Cause;
-use wavestep_expressions::{Reader, ScopeKind, ThreadDepth, blocks, simple_name};
+use wavestep_expressions::{Describer, Reader, ScopeKind, ThreadDepth, blocks, simple_name};
 use wavestep_model::{FunctionId, SiteId, Step};
 
 use crate::debuggee::Paused;
@@ -116,7 +116,8 @@ impl Paused<'_> {
         };
         let (outline, text) = self.console.session.look(|replay, reads| {
             let mut reader = Reader::new(replay, reads);
-            wavestep_trace::Result::Ok((reader.outline(&exception)?, reader.format(&exception)?))
+            let text = Describer::default().show(&mut reader, &exception, usize::MAX)?;
+            wavestep_trace::Result::Ok((reader.outline(&exception)?, text))
         })??;
         let type_name = outline.map(|(id, ..)| &self.console.session.replay().catalog()[id].name);
         Ok(json!({

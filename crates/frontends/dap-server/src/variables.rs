@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use wavestep_engine::Cause;
-use wavestep_expressions::{Child, Key, Reader, ThreadDepth, blocks, visible};
+use wavestep_expressions::{Child, Describer, Key, Reader, ThreadDepth, blocks, visible};
 use wavestep_model::text::harmless;
 use wavestep_model::{ObjectId, Shape, TypeId, Value, VariableId};
 
@@ -103,7 +103,10 @@ impl Paused<'_> {
             }
             _ => {
                 let rows = self.rows(frame, &container, page)?;
-                rows.into_iter().map(|row| self.describe(frame, row, ROW)).collect::<Result<_>>()?
+                let mut describer = Describer::default();
+                rows.into_iter()
+                    .map(|row| self.describe(frame, row, ROW, &mut describer))
+                    .collect::<Result<_>>()?
             }
         };
         Ok(json!({"variables": rows}))
@@ -118,6 +121,9 @@ impl Paused<'_> {
                 let session = &mut self.console.session;
                 let outline = session
                     .look(|replay, reads| Reader::new(replay, reads).outline(&Value::Object(*id)))??;
+                if outline.is_none() && id.is_temporary() {
+                    return refuse("this result is no longer held; evaluate its expression again");
+                }
                 let (size, indexed) =
                     outline.map_or((0, false), |(_, shape, size)| (size, is_indexed(shape)));
                 Ok((slice.as_ref().map_or(size, Range::len), indexed))
@@ -225,11 +231,17 @@ impl Paused<'_> {
     }
 
     /// A row as the protocol's `Variable`, with about `room` bytes of an object's content.
-    pub fn describe(&mut self, frame: ThreadDepth, row: Row, room: usize) -> Result {
+    pub fn describe(
+        &mut self,
+        frame: ThreadDepth,
+        row: Row,
+        room: usize,
+        describer: &mut Describer,
+    ) -> Result {
         let (text, object) = self.console.session.look(|replay, reads| {
             let mut reader = Reader::new(replay, reads);
             wavestep_trace::Result::Ok((
-                reader.format_within(&row.value, room)?,
+                describer.show(&mut reader, &row.value, room)?,
                 opened(&mut reader, &row.value)?,
             ))
         })??;

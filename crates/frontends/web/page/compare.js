@@ -94,9 +94,10 @@ const show = oneAtATime(async () => {
   }
   fill(body, emptyNote("Comparing…"));
   try {
-    const { same, sentence: text, sides } = await ask("compare", { functions: left ? [left, right] : null });
+    const { same, sentence: text, doubts, sides } = await ask("compare", { functions: left ? [left, right] : null });
     const views = viewsOf(sides);
-    fill(body, ...(await Promise.all([sideOf(sides[0], "own", views[0]), sideOf(sides[1], against ? "against" : "own", views[1])])));
+    const drawn = await Promise.all([sideOf(sides[0], "own", views[0]), sideOf(sides[1], against ? "against" : "own", views[1])]);
+    fill(body, ...doubts.map((doubt) => html("p", { class: "doubts unknown" }, doubt)), ...drawn);
     sentence.textContent = text;
     sentence.className = classes({ error: !same });
     model.difference = sides[against ? 0 : 1].divergence?.step;

@@ -102,10 +102,10 @@ export function askExported({ run, picture, machines, sources, output, steps }) 
         const history = steps.heap[id] ?? [];
         const content = history[lastAtOrBefore(history, run.first + here)]?.[1] ?? null;
         if (content === null || reached.size >= most) continue;
-        const [name, size, places] = pooled(content);
+        const [name, size, places, description] = pooled(content);
         /** @type {Part[]} */
         const parts = places.map(pooled);
-        reached.set(id, { name, size, parts });
+        reached.set(id, { name, description, size, parts });
         parts.forEach((part) => part.object && pending.add(part.object));
       }
       return Object.fromEntries(reached);

@@ -11,14 +11,17 @@ const [WIDTH, LINE, ACROSS, DOWN, MARGIN] = [140, 20, 44, 14, 14];
 
 /** @typedef {{ object: HeapObject, parts: Part[], path: string, children: Box[], x: number, y: number }} Box */
 
+/** How many lines come before a box's parts. @param {HeapObject} object */
+const headingLines = ({ description }) => (description ? 2 : 1);
+
 /** @param {Box} box */
-const heightOf = ({ object, parts }) => LINE * (1 + parts.length + Number(object.size > parts.length)) + 2;
+const heightOf = ({ object, parts }) => LINE * (headingLines(object) + parts.length + Number(object.size > parts.length)) + 2;
 
 /** The boxes by object, with the variables' own under "". @param {Record<string, HeapObject>} objects @param {Part[]} variables */
 function arrange(objects, variables) {
   const boxOf = (/** @type {HeapObject} */ object, /** @type {string} */ path, /** @type {number} */ x) =>
     /** @type {Box} */ ({ object, parts: path ? object.parts.slice(0, MOST_PARTS) : object.parts, path, children: [], x, y: 0 });
-  const root = boxOf({ name: "variables", size: variables.length, parts: variables }, "", MARGIN);
+  const root = boxOf({ name: "variables", description: null, size: variables.length, parts: variables }, "", MARGIN);
   const boxes = new Map([["", root]]);
   for (const box of boxes.values()) {
     for (const { object: id, path } of box.parts) {
@@ -40,7 +43,7 @@ function arrange(objects, variables) {
 
 /** A curve to a box's title: to its left edge, or for a link that leads back, to its right. @param {Box} from @param {number} line @param {Box} to */
 function arrow(from, line, to) {
-  const [x, y, isOnward] = [from.x + WIDTH - 12, from.y + LINE * (line + 1.5) + 1, to.x > from.x];
+  const [x, y, isOnward] = [from.x + WIDTH - 12, from.y + LINE * (headingLines(from.object) + line + 0.5) + 1, to.x > from.x];
   const [endX, endY, side] = [isOnward ? to.x : to.x + WIDTH, to.y + LINE / 2, isOnward ? -1 : 1];
   const curve = `M${x} ${y}C${x + 44} ${y} ${endX + side * 34} ${endY} ${endX + side * 5} ${endY}`;
   return svg(
@@ -66,6 +69,7 @@ function boxElement({ object, parts, path, x, y }, boxes) {
     "div",
     { class: classes({ box: true, roots: !path }), "data-path": path },
     html("div", { class: "title", title: path }, object.name),
+    object.description && html("div", { class: "description", title: object.description }, object.description),
     ...parts.map(line),
     rest > 0 && html("div", { class: "item hint" }, `${grouped(rest)} more`),
   );

@@ -1,6 +1,6 @@
 // The search box. Its hits are drawn on the timeline, and Enter goes from one to the next.
 
-import { goToNearest, sleep } from "./actions.js";
+import { goTo, goToNearest, sleep } from "./actions.js";
 import { byId, fill, grouped, html, toast } from "./dom.js";
 import { icon, iconButton } from "./icons.js";
 import { ask, changed, isExported, model, on, oneAtATime } from "./model.js";
@@ -11,14 +11,17 @@ const [form, input, found] = [byId("search"), byId("condition", HTMLInputElement
 /** The condition that the hits are of, and how far the run had got. */
 let searched = { condition: "", last: 0 };
 /** @type {Hits} */
-let whole = { total: 0, steps: [] };
+const NO_HITS = { total: 0, steps: [], unknown: null, caveat: null };
+let whole = NO_HITS;
+/** The caveats that the user has been shown. @type {Set<string>} */
+const told = new Set();
 let searching = new AbortController();
 
 async function search() {
   const [{ condition }, { first, last }] = [model, model.run];
   searching.abort();
   const { signal } = (searching = new AbortController());
-  [searched, whole, model.hits, input.value] = [{ condition, last }, { total: 0, steps: [] }, [], condition];
+  [searched, whole, model.hits, input.value] = [{ condition, last }, NO_HITS, [], condition];
   fill(found, condition && "searching…");
   changed("hits");
   if (!condition) return;
@@ -33,8 +36,27 @@ async function search() {
   const buttons = [true, false].map((isBackward) =>
     iconButton(icon("chevron", isBackward ? "mirrored" : ""), isBackward ? "Previous hit (Shift+Enter)" : "Next hit (Enter)", () => goToNearest(model.hits, isBackward)),
   );
-  fill(found, ...(whole.total === 0 ? ["never true"] : [`${grouped(whole.total)} hit${whole.total === 1 ? "" : "s"}`, ...buttons]));
+  fill(found, summary(whole), ...(whole.total > 0 ? buttons : []), whole.unknown && doubtButton(...whole.unknown));
+  const news = [whole.total === 0 && whole.unknown?.[1], whole.caveat && !told.has(whole.caveat) && whole.caveat].filter(Boolean);
+  if (whole.caveat) told.add(whole.caveat);
+  if (news.length > 0) toast(news.join(" "));
   changed("hits");
+}
+
+/** @param {Hits} hits */
+function summary({ total, unknown }) {
+  if (total > 0) return `${unknown ? "at least " : ""}${grouped(total)} hit${total === 1 ? "" : "s"}`;
+  if (unknown) return "no hit found";
+  return model.status.program === "ended" ? "never true" : "no hit so far";
+}
+
+/** Says where the search could not tell, and goes there. @param {number | null} step @param {string} sentence */
+function doubtButton(step, sentence) {
+  const click = () => {
+    toast(sentence);
+    if (step !== null) goTo(step);
+  };
+  return html("button", { class: "link unknown", type: "button", title: sentence, click }, "could not tell");
 }
 
 /** Of very many hits only a spread is listed, so those in the view are fetched as it narrows. */

@@ -76,8 +76,9 @@ function inlineValues(line, isCurrent, tokens) {
   // Objects are long, so they go last, where they push nothing out of sight.
   variables.sort((a, b) => Number("object" in a) - Number("object" in b));
   return variables.map((variable) => {
-    const text = variable.text.length > LONGEST_INLINE ? `${variable.text.slice(0, LONGEST_INLINE)}…` : variable.text;
-    const attributes = { class: classes({ inline: true, changed: isChanged(variable) }), tabindex: -1, title: originTitle(variable.text) };
+    const whole = variable.shown ?? variable.text;
+    const text = whole.length > LONGEST_INLINE ? `${whole.slice(0, LONGEST_INLINE)}…` : whole;
+    const attributes = { class: classes({ inline: true, changed: isChanged(variable) }), tabindex: -1, title: originTitle(whole) };
     return html("button", { ...attributes, click: () => explain(variable.path, variable) }, `${variable.name} = ${text}`);
   });
 }

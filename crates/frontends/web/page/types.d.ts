@@ -49,9 +49,10 @@ interface Run {
 interface SourceText { name: string; text: string | null; hits: Record<string, number> }
 interface Status { version: number; moves: number; last: number; program: "running" | "waiting" | "paused" | "ended"; note: string | null }
 
-interface Part { name: string; path: string; kind: Kind; text: string; written: number; object?: string; size: number }
+/** `shown` is the text with its objects' own descriptions, if any has one. */
+interface Part { name: string; path: string; kind: Kind; text: string; shown?: string; written: number; object?: string; size: number }
 interface Variable extends Part { signal: string; global: boolean; line: number }
-interface HeapObject { name: string; size: number; parts: Part[] }
+interface HeapObject { name: string; description: string | null; size: number; parts: Part[] }
 interface Frame { name: string; depth: number; source: number; line: number | null; called: number; step: number | null; values: string }
 interface Cursor {
   step: number;
@@ -71,12 +72,12 @@ interface Look { cursor: Cursor; values: Record<string, Reading>; breakpoints: B
 interface Piece { step: number; moment: number; stream: "stdout" | "stderr"; text: string }
 interface Output { pieces: Piece[]; earlier: boolean; later: boolean }
 interface StateMachine { states: string[]; transitions: { from: number; to: number; count: number; first: number }[] }
-interface Hits { total: number; steps: number[] }
+interface Hits { total: number; steps: number[]; unknown: [step: number | null, sentence: string] | null; caveat: string | null }
 
 /** What one side does where it parts from the other. It has no value if it makes no such write. */
 interface DivergencePoint { step: number; source: number | null; line: number | null; value: string | null; reads: Record<string, string> }
 interface ComparedSide { title: string; last: number; signals: SignalInfo[]; divergence: DivergencePoint | null }
-interface Comparison { same: boolean; sentence: string; sides: [ComparedSide, ComparedSide] }
+interface Comparison { same: boolean | null; sentence: string; doubts: string[]; sides: [ComparedSide, ComparedSide] }
 
 /** Each question's arguments, and its answer. */
 interface Questions {

@@ -32,9 +32,10 @@ const isReachable = (path) => !path.includes(" (hidden)");
 
 /** @param {Part} part @param {string} path */
 export function valueButton(part, path) {
-  const look = { class: `value ${part.kind}`, title: part.text };
-  if (!isReachable(path)) return html("span", look, part.text);
-  return html("button", { ...look, "data-key": path, title: originTitle(part.text), click: () => explain(path, part) }, part.text);
+  const text = part.shown ?? part.text;
+  const look = { class: `value ${part.kind}`, title: text };
+  if (!isReachable(path)) return html("span", look, text);
+  return html("button", { ...look, "data-key": path, title: originTitle(text), click: () => explain(path, part) }, text);
 }
 
 /**

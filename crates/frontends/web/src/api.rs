@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wavestep_console::{BreakpointInfo, Console, Flow, Reply, Sink};
 use wavestep_engine::Reason;
-use wavestep_expressions::Reader;
+use wavestep_expressions::{Describer, Reader};
 use wavestep_model::{Interrupt, ObjectId, SourceId, Step};
 use wavestep_trace::Trace;
 use wavestep_waveforms::{Error, Result, StepRange};
@@ -231,7 +231,8 @@ fn look(
     let mut resolved = shared.own.signals(signals, ROOM);
     let (cursor, values) = session
         .look(|replay, reads| -> Result<_> {
-            Ok((cursor::describe(replay, reads, frame, &names)?, cursor::values(&mut resolved, replay)?))
+            let cursor = cursor::describe(replay, reads, &mut Describer::default(), frame, &names)?;
+            Ok((cursor, cursor::values(&mut resolved, replay)?))
         })
         .map_err(refused)??;
     let describe = |breakpoint| BreakpointInfo::new(breakpoint, session.names().catalog());

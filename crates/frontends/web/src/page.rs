@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use wavestep_console::{Console, Reply};
-use wavestep_engine::{NullListener, Session};
+use wavestep_engine::{BreakpointDoubt, Listener, Session};
 use wavestep_model::Interrupt;
 use wavestep_trace::Trace;
 
@@ -112,6 +112,16 @@ fn words_of(reply: &Reply) -> Option<String> {
     }
 }
 
+/// The breakpoints that a program has run past in doubt.
+#[derive(Default)]
+struct Doubts(Vec<BreakpointDoubt>);
+
+impl Listener for Doubts {
+    fn doubt(&mut self, doubt: &BreakpointDoubt) {
+        self.0.push(doubt.clone());
+    }
+}
+
 /// Runs a job, or with none to run, a slice of the program.
 fn take_turn(console: &mut Console, jobs: &Receiver<Job>, shared: &Shared) {
     let program = shared.status().program;
@@ -119,8 +129,9 @@ fn take_turn(console: &mut Console, jobs: &Receiver<Job>, shared: &Shared) {
     match (jobs.recv_timeout(patience), program) {
         (Ok(job), _) => drop(job(console)),
         (Err(_), Program::Running | Program::Waiting) => {
-            let outcome = console.session.run_on(&mut NullListener);
-            shared.ran(&console.session, outcome);
+            let mut doubts = Doubts::default();
+            let outcome = console.session.run_on(&mut doubts);
+            shared.ran(&console.session, outcome, &doubts.0);
         }
         (Err(_), _) => {}
     }

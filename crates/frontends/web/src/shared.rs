@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::Serialize;
 use tokio::sync::watch;
 use wavestep_console::{Console, Reply};
-use wavestep_engine::{Reason, RunOnState, Session};
+use wavestep_engine::{BreakpointDoubt, Reason, RunOnState, Session};
 use wavestep_model::{Interrupt, Step};
 use wavestep_trace::Trace;
 use wavestep_waveforms::{Error, Result};
@@ -98,14 +98,20 @@ impl Shared {
         self.update(|status| {
             status.moves += 1;
             if let Some(replies) = replies {
-                let sentences: Vec<String> = replies.iter().filter_map(sentence).collect();
+                let sentences: Vec<String> =
+                    replies.iter().filter_map(sentence).chain(replies.iter().flat_map(doubts)).collect();
                 status.note = Some(sentences.join(" ")).filter(|note| !note.is_empty());
             }
         });
     }
 
-    /// Takes in the outcome of letting the program run on for a slice.
-    pub fn ran(&self, session: &Session, outcome: wavestep_engine::Result<RunOnState>) {
+    /// Takes in the outcome of letting the program run on for a slice, and the breakpoints that it passed in doubt.
+    pub fn ran(
+        &self,
+        session: &Session,
+        outcome: wavestep_engine::Result<RunOnState>,
+        doubts: &[BreakpointDoubt],
+    ) {
         self.grew(session.trace());
         self.update(|status| match (status.program, outcome) {
             (Program::Paused | Program::Ended, _) => {}
@@ -122,6 +128,14 @@ impl Shared {
                 status.moves += 1;
             }
         });
+        if !doubts.is_empty() {
+            self.update(|status| {
+                let held = if status.program == Program::Paused { status.note.take() } else { None };
+                let sentences: Vec<String> = held.into_iter().chain(doubts.iter().map(as_sentence)).collect();
+                status.note = Some(sentences.join(" "));
+                status.moves += 1;
+            });
+        }
     }
 
     pub fn run_on(&self, is_wanted: bool) {
@@ -156,6 +170,19 @@ impl Shared {
     }
 }
 
+fn as_sentence(doubt: &BreakpointDoubt) -> String {
+    let mut text = format!("{doubt}.");
+    if let Some(first) = text.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    text
+}
+
+fn doubts(reply: &Reply) -> Vec<String> {
+    let Reply::Stopped(stop) = reply else { return Vec::new() };
+    stop.unknown.iter().map(as_sentence).collect()
+}
+
 /// What a reply adds to the line above the source.
 fn sentence(reply: &Reply) -> Option<String> {
     let stop = match reply {
@@ -168,14 +195,12 @@ fn sentence(reply: &Reply) -> Option<String> {
         }
         _ => return None,
     };
-    match (&stop.exception, &stop.watch, &stop.returned, stop.reason) {
+    match (stop.thrown(), &stop.watch, stop.result(), stop.reason) {
         (Some(thrown), ..) => {
             Some(format!("{} {thrown}", if stop.is_uncaught { "Failed:" } else { "Thrown:" }))
         }
         (_, Some(change), ..) => Some(format!("{} became {}.", change.path, change.new)),
-        (_, _, Some(value), _) => {
-            Some(format!("The call returned {}.", value.as_deref().unwrap_or(wavestep_expressions::UNKNOWN)))
-        }
+        (_, _, Some(value), _) => Some(format!("The call returned {value}.")),
         (.., Reason::Breakpoint) => Some("Stopped at a breakpoint.".into()),
         (.., Reason::Debugger) => Some("The program asked to stop here.".into()),
         (.., Reason::Pause) => Some("Paused.".into()),

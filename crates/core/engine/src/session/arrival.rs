@@ -25,7 +25,7 @@ impl Session {
         self.anchor = if is_at_step && let Some(frame) = frame { frame.stepped } else { replay.moment() };
         self.furthest_asked = self.furthest_asked.max(replay.moment());
         self.breakpoints.retain(|known| !(known.request.temporary && Some(known.id) == breakpoint));
-        self.unreported.insert(Stop { reason, breakpoint, cause }).clone()
+        self.unreported.insert(Stop { reason, breakpoint, cause, doubts: Vec::new() }).clone()
     }
 
     pub(crate) fn arrive_at_end(&mut self, listener: &mut dyn Listener) -> Stop {

@@ -15,6 +15,7 @@ pub use self::motions::Direction;
 pub use self::running_on::RunOnState;
 use crate::error::{Result, refuse};
 use crate::timeline::Timeline;
+use crate::untold::UntoldSteps;
 use crate::{
     Breakpoint, Input, InputLine, Interrupt, Language, LanguageEvaluator, Launch, Listener, Stop, Target,
 };
@@ -32,6 +33,9 @@ pub struct Session {
     pub(crate) language_evaluator: Option<Box<dyn LanguageEvaluator>>,
     /// It outlasts the target, which may run to its end far ahead of the cursor.
     pub(crate) why_read_only: Option<&'static str>,
+    /// What has not been told of yet.
+    pub(crate) untold: UntoldSteps,
+    pub(crate) caveats_told: Vec<&'static str>,
     previous_stop: Moment,
     unreported: Option<Stop>,
     breakpoints_made: u32,
@@ -71,6 +75,8 @@ impl Session {
             interrupt: launch.interrupt.clone(),
             may_call: true,
             language_evaluator: None,
+            untold: UntoldSteps::default(),
+            caveats_told: Vec::new(),
             previous_stop: Moment(0),
             unreported: None,
             breakpoints_made: 0,
@@ -176,6 +182,11 @@ impl Session {
             _ => return refuse("no program is running, so there is nothing to give input to"),
         }
         Ok(())
+    }
+
+    /// Where only stops are recorded: the steps, in order, after which the gap is known to hide no other step.
+    pub fn single_stepped(&self) -> &[std::ops::Range<u64>] {
+        &self.timeline.single_stepped
     }
 
     /// Whether the live program may still declare more code.

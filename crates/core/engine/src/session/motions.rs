@@ -131,10 +131,13 @@ impl Session {
     ) -> Result<Stop> {
         let origin = self.replay().step();
         let from = self.replay().moment();
+        // What was passed while the program ran on is met again by the cursor.
+        let passed_ahead = std::mem::take(&mut self.untold);
         let mut search = StopSearch::new(self, listener, goal, is_interruptible);
         let stop = if direction == Direction::Forward { search.forward() } else { search.backward() };
         self.interrupt.clear();
         self.previous_stop = from;
+        self.untold = passed_ahead;
         if stop.is_err() {
             // The cursor may be in the middle of a damaged chunk.
             self.timeline.replay = Replay::new(self.trace().clone());
@@ -146,6 +149,7 @@ impl Session {
         if stop.as_ref().is_ok_and(|stop| stop.reason == Reason::Pause || origin.is_none()) {
             self.select_own_frame();
         }
+        self.tell_caveats(listener);
         stop
     }
 

@@ -29,7 +29,16 @@ pub enum RunOnState {
 
 impl Session {
     /// Runs the program for a slice, but not past a breakpoint.
+    /// Once it can go no further, the listener is told of any breakpoint that was passed in doubt.
     pub fn run_on(&mut self, listener: &mut dyn Listener) -> Result<RunOnState> {
+        let ran = self.run_slice(listener)?;
+        if ran != RunOnState::Further {
+            self.tell_doubts(listener)?;
+        }
+        Ok(ran)
+    }
+
+    fn run_slice(&mut self, listener: &mut dyn Listener) -> Result<RunOnState> {
         if !self.breakpoints.iter().any(|breakpoint| breakpoint.enabled) {
             let ran = self.extend(&Plan::default(), listener);
             self.furthest_asked = self.trace().end();
@@ -43,7 +52,12 @@ impl Session {
                 return Ok(RunOnState::ToBreakpoint);
             }
             let plan = search.plan();
-            session.extend(&plan, listener)
+            let ran = session.extend(&plan, listener)?;
+            if ran == RunOnState::ToEnd {
+                // No later slice will look at these last steps.
+                StopSearch::new(session, silence, Goal::None, true).meets_breakpoint()?;
+            }
+            Ok(ran)
         })
     }
 

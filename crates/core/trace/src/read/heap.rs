@@ -65,8 +65,7 @@ impl Heap {
     }
 
     pub fn add_temporary(&mut self, object: Object) -> ObjectId {
-        /// Far above the ids that targets count up to.
-        static NEXT: AtomicU64 = AtomicU64::new(1 << 62);
+        static NEXT: AtomicU64 = AtomicU64::new(ObjectId::FIRST_TEMPORARY.0);
         let id = ObjectId(NEXT.fetch_add(1, Ordering::Relaxed));
         self.loaded += OBJECT_OVERHEAD + object.cells().len();
         self.objects.insert(id, Cached { object: Some(object), looked_at: true });

@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 use wavestep_expressions::Level;
 use wavestep_model::{Moment, ObjectId, Value};
 
-use super::writes::{Write, WriteTarget, Writes};
+use super::doubts::{Doubts, Unsure};
+use super::target::WriteTarget;
+use super::writes::{Write, Writes};
 use crate::{Result, number_of};
 
 /// A write whose counterpart has not come within this many others is taken to have none.
@@ -19,12 +21,22 @@ pub struct Divergence {
     pub sides: [(Moment, Option<Value>); 2],
     /// Each side's collection, if both are too long to be shown whole.
     pub long: Option<[ObjectId; 2]>,
+    /// Whether the parts of the two values that are shown agree.
+    pub is_shown_alike: bool,
 }
 
 #[inline]
 fn agree(left: &Write, right: &Write) -> bool {
-    values_agree(&left.value, &right.value)
+    are_shown_alike(left, right)
         && left.digest.zip(right.digest).is_none_or(|(left, right)| left.hash == right.hash)
+}
+
+#[inline]
+fn are_shown_alike(left: &Write, right: &Write) -> bool {
+    match (&left.content, &right.content) {
+        (Some(left), Some(right)) => !left.surely_differs(right),
+        _ => values_agree(&left.value, &right.value),
+    }
 }
 
 /// An unknown value is no evidence of a difference. Numbers of different types agree by value.
@@ -42,33 +54,56 @@ fn values_agree(left: &Value, right: &Value) -> bool {
     left == right || *left == Value::Unknown || *right == Value::Unknown || is_same_number()
 }
 
-/// Returns how many pairs agreed before the sides parted, and where they did.
-pub fn first_divergence(mut streams: [Writes; 2]) -> Result<(u64, Option<Divergence>)> {
+/// Returns how many pairs agreed before the sides parted, and where they did. What could not be compared on the
+/// way is added to each side's doubts.
+pub fn first_divergence(
+    mut streams: [Writes; 2],
+    doubts: &mut [Doubts; 2],
+) -> Result<(u64, Option<Divergence>)> {
     let mut window = Window::default();
-    for turn in 0.. {
+    loop {
         let writes = [streams[0].next()?, streams[1].next()?];
+        let is_over = writes.iter().all(Option::is_none);
         match writes {
-            [None, None] => break,
+            [None, None] => {}
             [Some(left), Some(right)]
                 if window.turns.is_empty() && left.target == right.target && agree(&left, &right) =>
             {
-                window.first_turn = turn + 1;
+                window.first_turn += 1;
+                add_doubts(doubts, [left.unsure, right.unsure]);
+                continue;
             }
-            writes => {
-                window.take(writes, [0, 1].map(|side| streams[side].replay.moment()));
-                if window.is_decided() {
-                    break;
-                }
-            }
+            writes => window.take(writes, [0, 1].map(|side| streams[side].replay.moment())),
+        }
+        window.drop_settled(doubts);
+        while (is_over || window.is_decided()) && window.excuse(&streams) {
+            window.drop_settled(doubts);
+        }
+        if is_over || window.is_decided() {
+            break;
         }
     }
-    Ok((window.first_turn, window.divergence()))
+    for (stream, doubts) in streams.into_iter().zip(doubts) {
+        stream.into_losses().for_each(|unsure| doubts.add(unsure));
+    }
+    Ok((window.first_turn.saturating_sub(window.excused), window.divergence()))
+}
+
+#[inline]
+fn add_doubts(doubts: &mut [Doubts; 2], unsure: [Option<Box<Unsure>>; 2]) {
+    for (doubts, unsure) in doubts.iter_mut().zip(unsure) {
+        if let Some(unsure) = unsure {
+            doubts.add(*unsure);
+        }
+    }
 }
 
 #[derive(Clone)]
 enum MatchState {
     Waiting(Write),
     Differs(Write, Write),
+    /// They agree as far as they are known. By side: what is not.
+    Unsure([Option<Box<Unsure>>; 2]),
     Settled,
 }
 
@@ -76,6 +111,8 @@ enum MatchState {
 #[derive(Default)]
 struct Window {
     first_turn: u64,
+    /// How many turns before that were passed over for want of a counterpart.
+    excused: u64,
     turns: VecDeque<[(Moment, MatchState); 2]>,
     /// For each target: the side that is ahead, and the turns of its writes that wait.
     waiting: FxHashMap<WriteTarget, (usize, VecDeque<u64>)>,
@@ -96,19 +133,51 @@ impl Window {
                 self.waiting.remove(&write.target);
             }
             let state = &mut self.turns[(earlier - self.first_turn) as usize][1 - side].1;
-            if let MatchState::Waiting(own) = std::mem::replace(state, MatchState::Settled)
-                && !agree(&own, &write)
-            {
-                *state = MatchState::Differs(own, write);
+            if let MatchState::Waiting(own) = std::mem::replace(state, MatchState::Settled) {
+                if !agree(&own, &write) {
+                    *state = MatchState::Differs(own, write);
+                } else if own.unsure.is_some() || write.unsure.is_some() {
+                    let mut unsure = [write.unsure, own.unsure];
+                    unsure.rotate_left(side);
+                    *state = MatchState::Unsure(unsure);
+                }
             }
         }
-        while self
-            .turns
-            .pop_front_if(|turn| turn.iter().all(|(_, state)| matches!(state, MatchState::Settled)))
-            .is_some()
-        {
+    }
+
+    /// Drops the first turns while nothing in them waits or differs.
+    fn drop_settled(&mut self, doubts: &mut [Doubts; 2]) {
+        let is_settled =
+            |(_, state): &(Moment, MatchState)| matches!(state, MatchState::Settled | MatchState::Unsure(_));
+        while let Some(turn) = self.turns.pop_front_if(|turn| turn.iter().all(is_settled)) {
             self.first_turn += 1;
+            for (_, state) in turn {
+                if let MatchState::Unsure(unsure) = state {
+                    add_doubts(doubts, unsure);
+                }
+            }
         }
+    }
+
+    /// Settles a write of the first turn whose counterpart the other recording may simply lack, if there is one.
+    fn excuse(&mut self, streams: &[Writes; 2]) -> bool {
+        let Some(turn) = self.turns.front_mut() else { return false };
+        for side in 0..2 {
+            let MatchState::Waiting(write) = &turn[side].1 else { continue };
+            if !streams[1 - side].may_lack(&write.target) {
+                continue;
+            }
+            if let Some((_, turns)) = self.waiting.get_mut(&write.target) {
+                turns.pop_front();
+                if turns.is_empty() {
+                    self.waiting.remove(&write.target);
+                }
+            }
+            turn[side].1 = MatchState::Settled;
+            self.excused += 1;
+            return true;
+        }
+        false
     }
 
     fn is_decided(&self) -> bool {
@@ -123,7 +192,7 @@ impl Window {
         let turn = self.turns.front()?;
         let describe = |side: usize| {
             let (own, other) = match &turn[side].1 {
-                MatchState::Settled => return None,
+                MatchState::Settled | MatchState::Unsure(_) => return None,
                 MatchState::Waiting(own) => (own, None),
                 MatchState::Differs(own, other) => (own, Some(other)),
             };
@@ -133,7 +202,9 @@ impl Window {
                 write.map_or((turn[1 - side].0, None), |write| (write.moment, Some(write.value.clone())))
             });
             let [left, right] = writes.map(|write| Some(write?.digest?.object));
-            Some(Divergence { target: own.target.clone(), sides, long: left.zip(right).map(Into::into) })
+            let long = left.zip(right).map(Into::into);
+            let is_shown_alike = other.is_some_and(|other| are_shown_alike(own, other));
+            Some(Divergence { target: own.target.clone(), sides, long, is_shown_alike })
         };
         (0..2)
             .filter_map(describe)

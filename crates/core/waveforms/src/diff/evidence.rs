@@ -9,7 +9,7 @@ use wavestep_trace::Replay;
 
 use super::align::Divergence;
 use super::pairing::Pairing;
-use super::writes::path;
+use super::target::path;
 use super::{Difference, Evidence, Side, long};
 use crate::Result;
 
@@ -22,7 +22,7 @@ pub fn describe(divergence: &Divergence, sides: &[Side; 2], pairing: &Pairing) -
     let mut signal = divergence.target.name(pairing);
     // Two long collections that are shown alike are told apart by an element.
     if let Some([left, right]) = divergence.long
-        && values[0] == values[1]
+        && divergence.is_shown_alike
     {
         let at = |side: usize| -> Result<Replay> {
             let mut replay = Replay::new(sides[side].trace.clone());

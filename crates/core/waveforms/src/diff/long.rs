@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use wavestep_expressions::{Key, MOST_ELEMENTS, Reader, Reads, UNKNOWN};
+use wavestep_expressions::{Formatted, Key, MOST_ELEMENTS, Reader, Reads};
 use wavestep_model::{ObjectId, Value};
 use wavestep_trace::Replay;
 
@@ -18,37 +18,46 @@ pub fn is_long(replay: &mut Replay, object: ObjectId) -> Result<bool> {
     Ok(replay.object(object)?.is_some_and(|view| view.size() > MOST_ELEMENTS))
 }
 
-/// None if any of it is unknown, since that is no evidence of a difference.
-pub fn digest(replay: &mut Replay, object: ObjectId) -> Result<Option<Digest>> {
+/// The digest is none if any of it is unknown, since that is no evidence of a difference. With it comes whether any
+/// element is in doubt.
+pub fn digest(replay: &mut Replay, object: ObjectId) -> Result<(Option<Digest>, bool)> {
     let mut hasher = DefaultHasher::new();
     let mut is_known = true;
-    each_element(replay, object, |key, text| {
-        is_known &= !text.contains(UNKNOWN);
-        (key, text).hash(&mut hasher);
+    let mut is_in_doubt = false;
+    each_element(replay, object, |key, element| {
+        is_known &= !element.has_unknown();
+        (key, element.without_numbers()).hash(&mut hasher);
+        is_in_doubt |= element.is_in_doubt();
     })?;
-    Ok(is_known.then(|| Digest { object, hash: hasher.finish() }))
+    Ok((is_known.then(|| Digest { object, hash: hasher.finish() }), is_in_doubt))
 }
 
 /// The first element in which two collections differ, as each has it.
 pub fn first_difference(sides: [(&mut Replay, ObjectId); 2]) -> Result<Option<[(Key, String); 2]>> {
     let mut elements = [Vec::new(), Vec::new()];
     for ((replay, object), elements) in sides.into_iter().zip(&mut elements) {
-        each_element(replay, object, |key, text| elements.push((key, text)))?;
+        each_element(replay, object, |key, element| elements.push((key, element)))?;
     }
     let [left, right] = elements;
-    Ok(left.into_iter().zip(right).find(|(left, right)| left != right).map(Into::into))
+    let found = left
+        .into_iter()
+        .zip(right)
+        .find(|(left, right)| left.0 != right.0 || left.1.surely_differs(&right.1));
+    Ok(found.map(|(left, right)| [left, right].map(|(key, element)| (key, element.text.to_string()))))
 }
 
-fn each_element(replay: &mut Replay, object: ObjectId, mut visit: impl FnMut(Key, String)) -> Result<()> {
+fn each_element(replay: &mut Replay, object: ObjectId, mut visit: impl FnMut(Key, Formatted)) -> Result<()> {
     let mut reads = Reads::default();
     for child in Reader::new(replay, &mut reads).children(&Value::Object(object), 0, usize::MAX)? {
         reads.clear();
         let mut reader = Reader::new(replay, &mut reads);
         let key = match child.key {
-            Key::Entry(key) => Key::Entry(Value::Symbol(reader.format(&key)?.into())),
+            Key::Entry(key) => {
+                Key::Entry(Value::Symbol(reader.format_for_comparison(&key, usize::MAX)?.without_numbers()))
+            }
             key => key,
         };
-        visit(key, reader.format(&child.cell.value)?);
+        visit(key, reader.format_for_comparison(&child.cell.value, usize::MAX)?);
     }
     Ok(())
 }

@@ -4,16 +4,19 @@
 //! independent statements do not matter. Only the variables that both sides have are compared.
 
 mod align;
+mod doubts;
 mod evidence;
 mod long;
 mod pairing;
+mod target;
 mod writes;
 
 use serde::Serialize;
-use wavestep_expressions::{ExecutionPoint, thread_labels};
+use wavestep_expressions::{Doubt, ExecutionPoint, thread_labels};
 use wavestep_model::{FunctionId, Interrupt, MAIN_THREAD, Moment, ThreadId};
 use wavestep_trace::{Replay, Trace};
 
+use self::doubts::Doubts;
 use self::pairing::Pairing;
 use self::writes::{WriteKind, Writes};
 use crate::{Error, Result};
@@ -27,13 +30,23 @@ pub struct Side {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
-    pub same: bool,
+    /// None if no difference was found, but there could be one among values that are not known.
+    pub same: Option<bool>,
     #[serde(flatten)]
     pub difference: Option<Difference>,
     /// How many pairs of writes agreed.
     pub agreed: u64,
     /// The variables that only one side has.
     pub not_compared: Vec<String>,
+    /// Where a difference, or an earlier one, could be hidden.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unknown: Option<SideDoubts>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SideDoubts {
+    pub left: Option<Doubt>,
+    pub right: Option<Doubt>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -67,6 +80,7 @@ pub fn diff(sides: &[Side; 2], signals: &[String], interrupt: &Interrupt) -> Res
     let pairing = Pairing::new(sides, signals)?;
     let threads = thread_pairs(sides)?;
     let mut agreed = 0;
+    let mut doubts = <[Doubts; 2]>::default();
     let mut difference = None::<Difference>;
     // Results and output are a last resort: an added `print` should not hide where the values part.
     let kinds = if signals.is_empty() {
@@ -78,7 +92,7 @@ pub fn diff(sides: &[Side; 2], signals: &[String], interrupt: &Interrupt) -> Res
         for pair in &threads {
             let streams =
                 [0, 1].map(|side| Writes::new(&sides[side], side, &pairing, pair[side], kind, interrupt));
-            let (count, divergence) = align::first_divergence(streams)?;
+            let (count, divergence) = align::first_divergence(streams, &mut doubts)?;
             agreed += count;
             let found =
                 divergence.map(|divergence| evidence::describe(&divergence, sides, &pairing)).transpose()?;
@@ -88,12 +102,23 @@ pub fn diff(sides: &[Side; 2], signals: &[String], interrupt: &Interrupt) -> Res
             break;
         }
     }
-    if difference.is_none() && agreed == 0 && !(signals.is_empty() && pairing.not_compared.is_empty()) {
+    let [left, right] = doubts;
+    // A recording of stops has no step numbers, and all of its doubts count.
+    let left = left.conclude(&sides[0].trace, difference.as_ref().and_then(|found| found.left.point.step))?;
+    let right =
+        right.conclude(&sides[1].trace, difference.as_ref().and_then(|found| found.right.point.step))?;
+    let unknown = (left.is_some() || right.is_some()).then_some(SideDoubts { left, right });
+    let same = match (&difference, &unknown) {
+        (Some(_), _) => Some(false),
+        (None, Some(_)) => None,
+        (None, None) => Some(true),
+    };
+    if same == Some(true) && agreed == 0 && !(signals.is_empty() && pairing.not_compared.is_empty()) {
         return Err(Error::Refused(
             "the two sides write no variable in common, so there is nothing to compare".into(),
         ));
     }
-    Ok(Comparison { same: difference.is_none(), difference, agreed, not_compared: pairing.not_compared })
+    Ok(Comparison { same, difference, agreed, not_compared: pairing.not_compared, unknown })
 }
 
 /// Threads interleave differently in each run, so each is compared with its namesake. None is any thread.

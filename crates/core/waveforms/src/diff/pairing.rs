@@ -91,11 +91,7 @@ impl Pairing {
     }
 
     fn check_globs(&self) -> Result<()> {
-        let could_match = |glob: &str| {
-            let root = &glob[..glob.find('[').unwrap_or(glob.len())];
-            let starts = root.match_indices('.').map(|(end, _)| &root[..end]).chain([root]);
-            starts.into_iter().any(|start| self.names.iter().any(|name| fits(start, name)))
-        };
+        let could_match = |glob: &str| self.names.iter().any(|name| may_fit_inside(glob, name));
         self.globs.iter().find(|glob| !could_match(glob)).map_or(Ok(()), |glob| {
             let message = format!("`{glob}` matches no variable that both sides have");
             Err(Error::Refused(suggesting(message, glob, self.names.iter().map(String::as_str))))
@@ -113,6 +109,17 @@ impl Pairing {
             self.is_wanted[variable as usize] || self.matches(&path())
         })
     }
+
+    /// Whether a write to any part of the object at this path could be compared.
+    pub fn may_want_inside(&self, variable: Option<PairedVariable>, path: &str) -> bool {
+        self.wants(variable, || path.into()) || self.globs.iter().any(|glob| may_fit_inside(glob, path))
+    }
+}
+
+/// Whether a glob fits a name, or could fit a path that starts with it.
+fn may_fit_inside(glob: &str, name: &str) -> bool {
+    let root = &glob[..glob.find('[').unwrap_or(glob.len())];
+    root.match_indices('.').map(|(end, _)| &root[..end]).chain([root]).any(|start| fits(start, name))
 }
 
 fn fits(glob: &str, name: &str) -> bool {

@@ -126,7 +126,9 @@ impl<'a> Explorer<'a> {
         }
         for part in reader.children(object, 0, width)? {
             let node = &mut self.nodes[number];
-            if node.keys.contains(&part.key) {
+            // No path leads to a key that a call makes anew each time.
+            let is_temporary = matches!(part.key, Key::Entry(Value::Object(key)) if key.is_temporary());
+            if is_temporary || node.keys.contains(&part.key) {
                 continue;
             }
             if node.keys.len() >= width {
@@ -142,7 +144,8 @@ impl<'a> Explorer<'a> {
                     |key| Ok(reader.format(key)?),
                 )?;
             node.keys.insert(part.key);
-            self.add(Signal::new(expression, self.names), path, Some(number));
+            let signal = node.selected.signal.part(expression, self.names);
+            self.add(signal, path, Some(number));
         }
         Ok(())
     }

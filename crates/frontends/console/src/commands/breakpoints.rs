@@ -4,7 +4,7 @@ use wavestep_engine::{Breakpoint, BreakpointId, BreakpointRequest, Location, Tri
 use wavestep_model::Catalog;
 
 use super::{number, numbers, required, split_keyword, split_outside_quotes};
-use crate::console::{Error, Result};
+use crate::console::{Error, ReplyListener, Result};
 use crate::{BreakpointInfo, Console, Reply, Sink};
 
 impl BreakpointInfo {
@@ -46,6 +46,7 @@ impl Console {
         if let Some(added) = self.session.breakpoints().last() {
             sink.reply(Reply::Breakpoint(BreakpointInfo::new(added, self.session.names().catalog())));
         }
+        self.session.tell_caveats(&mut ReplyListener(sink));
         Ok(())
     }
 

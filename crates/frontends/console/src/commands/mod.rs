@@ -1,6 +1,7 @@
 //! The one table of commands. It feeds dispatch, help, completion and the manual.
 
 mod breakpoints;
+mod find;
 mod motions;
 mod stack;
 mod time;

@@ -25,7 +25,9 @@ impl Console {
             if stop.reason != expected {
                 break;
             }
+            let earlier = stop.doubts;
             stop = self.session.go(&motion, direction, &mut ReplyListener(sink))?;
+            stop.doubts.splice(..0, earlier);
         }
         self.report(&stop, sink)
     }

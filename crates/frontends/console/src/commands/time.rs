@@ -1,23 +1,20 @@
 //! The commands that look at the whole recording.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
-use wavestep_engine::{RunOnState, has_extension};
+use wavestep_engine::has_extension;
 use wavestep_expressions::Signal;
-use wavestep_model::Step;
 use wavestep_waveforms::export::{Exported, Format, Options, export};
-use wavestep_waveforms::{History, HistoryEntry, Matches, Search, StepRange, history};
+use wavestep_waveforms::{History, HistoryEntry, StepRange, history};
 
 use super::{number, required, split_keyword, split_outside_quotes};
-use crate::console::{Error, ReplyListener, Result};
+use crate::console::{Error, Result};
 use crate::{Console, Reply, Sink, draw};
 
 const MOST_HELD: usize = 10_000;
-const MATCHES_LISTED: usize = 20;
 
 impl Console {
-    fn range(&self, from: Option<&str>, to: Option<&str>) -> Result<StepRange> {
+    pub(super) fn range(&self, from: Option<&str>, to: Option<&str>) -> Result<StepRange> {
         let whole = StepRange::whole(self.session.trace(), self.session.interrupt());
         Ok(whole.between(from.map(number).transpose()?, to.map(number).transpose()?)?)
     }
@@ -72,7 +69,8 @@ impl Console {
 
     pub(crate) fn show(&mut self, arguments: &str, sink: &mut dyn Sink) -> Result {
         let (rest, to) = split_keyword(arguments, "to");
-        let (mut rest, from) = split_keyword(rest, "from");
+        let (whole, from) = split_keyword(rest, "from");
+        let mut rest = whole;
         let mut patterns = Vec::new();
         while !rest.is_empty() {
             let (pattern, after) =
@@ -82,57 +80,16 @@ impl Console {
         }
         let mut replay = self.session.replay().clone();
         let frame = self.session.selected();
-        let text = draw(&patterns, Some((&mut replay, frame)), &self.range(from, to)?, sink.columns())?;
+        let range = self.range(from, to)?;
+        let mut draw =
+            |patterns: &[String]| draw(patterns, Some((&mut replay, frame)), &range, sink.columns());
+        let text = match draw(&patterns) {
+            // What is no list of signals may be one expression with spaces in it.
+            Err(error) if patterns.len() > 1 => draw(&[whole.to_owned()]).map_err(|_| error)?,
+            drawn => drawn?,
+        };
         sink.reply(Reply::Waves { text });
         Ok(())
-    }
-
-    /// The first steps from `from` on at which a condition turns true.
-    fn onsets(&self, condition: &str, from: Step, most: usize) -> Result<Vec<Step>> {
-        let whole = self.range(None, None)?;
-        let mut steps = Vec::new();
-        let search = Search::new(condition, self.session.replay(), None)?;
-        if from <= whole.to {
-            search.run(&whole.between(Some(from.0), None)?, Matches::Onsets, |step| {
-                steps.push(step);
-                Ok(if steps.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
-            })?;
-        }
-        Ok(steps)
-    }
-
-    /// With no match ahead, a live program is run on until there is one. Failing that, it goes to the first.
-    pub(crate) fn find(&mut self, condition: &str, sink: &mut dyn Sink) -> Result {
-        let mut from = self.session.replay().step().map_or(Step(0), |step| Step(step.0 + 1));
-        let mut can_run = self.session.is_live();
-        let mut held = false;
-        let next = loop {
-            let found =
-                match self.onsets(required(condition)?, from, 1) {
-                    // The name may belong to code that is not loaded yet.
-                    Err(Error::Waves(wavestep_waveforms::Error::Fault(
-                        wavestep_expressions::Fault::Name(_),
-                    ))) if can_run && self.session.may_grow() => None,
-                    found => found?.pop(),
-                };
-            if found.is_some() || !can_run || self.session.interrupt().is_raised() {
-                break found;
-            }
-            from = from.max(self.session.trace().last_step());
-            can_run = self.session.run_on_towards(condition, &mut held, &mut ReplyListener(sink))?
-                == RunOnState::Further;
-        };
-        if self.session.interrupt().is_raised() {
-            self.session.hold()?;
-        }
-        let mut steps = self.onsets(condition, Step(0), MATCHES_LISTED + 1)?;
-        let target = next.or(steps.first().copied());
-        let more = steps.len() > MATCHES_LISTED;
-        steps.truncate(MATCHES_LISTED);
-        sink.reply(Reply::Matches { condition: condition.into(), steps, more });
-        let Some(target) = target else { return Ok(()) };
-        let stop = self.session.goto(target, &mut ReplyListener(sink))?;
-        self.report(&stop, sink)
     }
 
     pub(crate) fn save(&mut self, file: &str, sink: &mut dyn Sink) -> Result {

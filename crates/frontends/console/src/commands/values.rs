@@ -1,7 +1,7 @@
 //! The commands that show and change values.
 
 use wavestep_engine::InputLine;
-use wavestep_expressions::{ScopeKind, StepRecord, blocks};
+use wavestep_expressions::{Describer, ScopeKind, StepRecord, blocks, visible};
 
 use super::{numbers, required, split_outside_quotes};
 use crate::console::{Error, ReplyListener, Result};
@@ -9,12 +9,9 @@ use crate::{Console, Reply, ScopeInfo, Sink, Vars};
 
 impl Console {
     pub(crate) fn print(&mut self, expression: &str, sink: &mut dyn Sink) -> Result {
-        let value = self.session.evaluate(
-            required(expression)?,
-            self.session.selected(),
-            &mut ReplyListener(sink),
-        )?;
-        sink.reply(Reply::Value { text: self.format_value(&value)? });
+        let value =
+            self.session.evaluate(required(expression)?, self.session.selected(), &mut ReplyListener(sink));
+        sink.reply(Reply::Value(self.answer(expression, value)?));
         Ok(())
     }
 
@@ -59,7 +56,8 @@ impl Console {
     pub(crate) fn locals(&mut self, _: &str, sink: &mut dyn Sink) -> Result {
         let frame = self.session.selected();
         let record = self.session.look(|replay, reads| StepRecord::at(replay, frame, reads))??;
-        sink.reply(Reply::Locals { vars: record.vars });
+        let shown = self.described(visible(self.session.replay(), frame), &mut Describer::default())?;
+        sink.reply(Reply::Locals { vars: record.vars, shown });
         Ok(())
     }
 
@@ -70,6 +68,7 @@ impl Console {
             .function
             .unwrap_or_default();
         let mut scopes = Vec::new();
+        let mut describer = Describer::default();
         for block in blocks(self.session.replay(), frame) {
             let mut vars = Vars::new();
             for (variable, cell) in &block.variables {
@@ -81,7 +80,7 @@ impl Console {
                 ScopeKind::Global(namespace) if namespace.is_empty() => "globals".into(),
                 ScopeKind::Global(namespace) => namespace,
             };
-            scopes.push(ScopeInfo { name, vars });
+            scopes.push(ScopeInfo { name, vars, shown: self.described(block.variables, &mut describer)? });
         }
         sink.reply(Reply::Scopes { scopes });
         Ok(())

@@ -10,6 +10,7 @@ use wavestep_engine::{Breakpoint, BreakpointId, BreakpointRequest, Session, Trig
 
 use self::pending::{BreakpointOptions, PendingBreakpoint, Subject};
 use crate::debuggee::Client;
+use crate::output::OutputForwarder;
 use crate::protocol::Result;
 
 /// The one exception filter. A failure that nothing catches always stops.
@@ -144,6 +145,7 @@ impl Entry {
                 }
                 None => self.pending.install(client, session),
             };
+            session.tell_caveats(&mut OutputForwarder::new(&client.connection));
             self.installed = Some(installed.map_err(|error| error.to_string()));
         }
         let now = self.describe(client, session.as_deref());

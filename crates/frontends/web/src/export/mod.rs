@@ -69,6 +69,9 @@ pub fn export(range: &StepRange, file: &Output, options: &Options) -> Result<Opt
         lanes: Some(lanes::scan(range, range.step_count() as usize)?),
     };
     let steps = steps::play(range, chosen.as_ref())?;
+    let undescribed = steps
+        .undescribed_from
+        .map(|step| format!("objects' own descriptions took too long, and end at step {step}"));
     let run = run::describe(range, listed)?;
     let source = |&id| Ok((id, run::source(&range.trace, id)?));
     let sources = run.sources.keys().chain(&steps.sources).map(source).collect::<Result<BTreeMap<_, _>>>()?;
@@ -85,7 +88,11 @@ pub fn export(range: &StepRange, file: &Output, options: &Options) -> Result<Opt
         return Err(too_large());
     }
     write_whole(file, |out| Ok(out.write_all(page.as_bytes())?))?;
-    Ok(selection.omissions())
+    Ok(selection
+        .omissions()
+        .into_iter()
+        .chain(undescribed)
+        .reduce(|first, second| format!("{first}; {second}")))
 }
 
 /// A variable on another thread is named as in `worker/Pool.run.i`.

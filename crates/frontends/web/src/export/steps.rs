@@ -1,11 +1,12 @@
 //! The cursor at every step of a range. Whatever repeats from step to step is stored once, in a pool.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde_json::json;
-use wavestep_expressions::{Names, Reader, Reads, ThreadDepth};
+use wavestep_expressions::{Describer, Names, Reader, Reads, ThreadDepth};
 use wavestep_model::{Event, Moment, ObjectId, SourceId, Step};
 use wavestep_trace::Replay;
 use wavestep_waveforms::{Result, StepRange};
@@ -13,6 +14,9 @@ use wavestep_waveforms::{Result, StepRange};
 use super::motions::{self, StepPosition};
 use super::{MOST_BYTES, too_large};
 use crate::views::{cursor, objects};
+
+/// How long the whole export may spend on objects' own descriptions.
+const TIME_FOR_DESCRIPTIONS: Duration = Duration::from_secs(20);
 
 #[derive(Default, Serialize)]
 pub struct Steps {
@@ -27,6 +31,11 @@ pub struct Steps {
     motions: BTreeMap<&'static str, Vec<Option<usize>>>,
     #[serde(skip)]
     pub sources: BTreeSet<SourceId>,
+    /// The first step from which objects lack their descriptions, if the time for those ran out.
+    #[serde(skip)]
+    pub undescribed_from: Option<Step>,
+    #[serde(skip)]
+    describer: Describer,
     #[serde(skip)]
     indices: FxHashMap<String, usize>,
     #[serde(skip)]
@@ -41,7 +50,9 @@ pub struct Steps {
 
 /// With `chosen`, the file holds no variable but those, which are named as signals.
 pub fn play(range: &StepRange, chosen: Option<&BTreeSet<String>>) -> Result<Steps> {
-    let mut steps = Steps::default();
+    // A description can tell of values that were not chosen.
+    let time = if chosen.is_some() { Duration::ZERO } else { TIME_FOR_DESCRIPTIONS };
+    let mut steps = Steps { describer: Describer::lasting(time), ..Steps::default() };
     let mut replay = Replay::new(range.trace.clone());
     let names = Names::new(replay.catalog());
     let mut positions = Vec::new();
@@ -49,6 +60,9 @@ pub fn play(range: &StepRange, chosen: Option<&BTreeSet<String>>) -> Result<Step
     for step in range.from.0..=range.to.0 {
         range.check_interrupt()?;
         steps.add_cursor(&mut replay, &names, chosen)?;
+        if chosen.is_none() && steps.describer.is_spent() {
+            steps.undescribed_from.get_or_insert(Step(step));
+        }
         positions.push(StepPosition::at(&replay));
         if steps.bytes > MOST_BYTES {
             return Err(too_large());
@@ -78,7 +92,7 @@ impl Steps {
     }
 
     fn add_event(&mut self, event: &Event, replay: &Replay) {
-        if matches!(event, Event::Change(..) | Event::Gap) {
+        if self.describer.hear(event) || matches!(event, Event::Change(..) | Event::Gap) {
             self.fresh.clear();
         }
         if matches!(event, Event::Change(..) | Event::Write(..) | Event::WriteAt(..)) {
@@ -97,7 +111,8 @@ impl Steps {
         chosen: Option<&BTreeSet<String>>,
     ) -> Result<()> {
         let mut reads = Reads::default();
-        let mut cursor = cursor::describe(replay, &mut reads, ThreadDepth::acting(replay), names)?;
+        let mut cursor =
+            cursor::describe(replay, &mut reads, &mut self.describer, ThreadDepth::acting(replay), names)?;
         if let Some(chosen) = chosen {
             cursor.keep_only(chosen);
         }
@@ -123,10 +138,10 @@ impl Steps {
             if self.fresh.contains(&id) {
                 continue;
             }
-            let Some(object) = objects::open(reader, id, 0)? else { continue };
+            let Some(object) = objects::open(reader, &mut self.describer, id, 0)? else { continue };
             pending.extend(object.parts.iter().filter_map(|part| part.id));
             let parts = self.all_pooled(&object.parts)?;
-            let content = Some(self.pooled(json!([object.name, object.size, parts]))?);
+            let content = Some(self.pooled(json!([object.name, object.size, parts, object.description]))?);
             let history = self.heap.entry(id.0).or_default();
             if history.last().is_none_or(|last| last.1 != content) {
                 history.push((step, content));

@@ -1,7 +1,7 @@
 //! Two runs or two functions, with where they part and the signals to draw for each.
 
 use serde::Serialize;
-use wavestep_console::grouped;
+use wavestep_console::{describe_doubts, grouped};
 use wavestep_engine::functions_named;
 use wavestep_expressions::ThreadDepth;
 use wavestep_model::{Interrupt, SourceId, Step, TOP_LEVEL};
@@ -14,8 +14,11 @@ use crate::recording::Recording;
 
 #[derive(Serialize)]
 pub struct Comparison {
-    same: bool,
+    /// None if it cannot tell.
+    same: Option<bool>,
     sentence: String,
+    /// Where a difference could be hidden, on each side.
+    doubts: Vec<String>,
     sides: Vec<ComparedSide>,
 }
 
@@ -71,15 +74,15 @@ pub fn compare(
         })
     };
     let agreed = grouped(found.agreed);
-    Ok(Comparison {
-        same: found.same,
-        sentence: if found.same {
-            format!("No difference in {agreed} pairs of writes.")
-        } else {
-            format!("They first differ in {differing}.")
-        },
-        sides: sides.iter().enumerate().map(describe).collect::<Result<_>>()?,
-    })
+    let sides: Vec<ComparedSide> = sides.iter().enumerate().map(describe).collect::<Result<_>>()?;
+    let sentence = match (found.same, &found.unknown) {
+        (Some(true), _) => format!("No difference in {agreed} pairs of writes."),
+        (Some(false), None) => format!("They first differ in {differing}."),
+        (Some(false), Some(_)) => format!("They differ in {differing}, and perhaps earlier."),
+        (None, _) => format!("They may differ: what is known agrees in {agreed} pairs of writes."),
+    };
+    let doubts = describe_doubts(&found, &[0, 1].map(|side| sides[side].title.clone()));
+    Ok(Comparison { same: found.same, sentence, doubts, sides })
 }
 
 fn is_group_of(group: &str, function: &str) -> bool {

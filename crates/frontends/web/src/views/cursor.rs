@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use wavestep_expressions::{
-    ExecutionPoint, Level, Names, Reader, Reads, ThreadDepth, format_plain, is_in_scope, visible,
+    Describer, ExecutionPoint, Level, Names, Reader, Reads, ThreadDepth, format_plain, is_in_scope, visible,
 };
 use wavestep_model::{Moment, Owner, SourceId, Step, ThreadId, Value};
 use wavestep_trace::Replay;
@@ -64,12 +64,19 @@ impl Cursor {
     }
 }
 
-pub fn describe(replay: &mut Replay, reads: &mut Reads, at: ThreadDepth, names: &Names) -> Result<Cursor> {
+pub fn describe(
+    replay: &mut Replay,
+    reads: &mut Reads,
+    describer: &mut Describer,
+    at: ThreadDepth,
+    names: &Names,
+) -> Result<Cursor> {
     let mut variables = Vec::new();
     for (id, cell) in visible(replay, at) {
         let declared = &names.catalog()[id];
         let node = Node::new(
             &mut Reader::new(replay, reads),
+            describer,
             declared.name.clone(),
             declared.name.clone(),
             &cell,

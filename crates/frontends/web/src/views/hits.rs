@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use serde::Serialize;
+use wavestep_model::Step;
 use wavestep_trace::Replay;
 use wavestep_waveforms::{Matches, Result, Search, StepRange};
 
@@ -13,13 +14,17 @@ pub struct Hits {
     total: u64,
     /// All of them, or if there are too many, some that are spread over the range.
     steps: Vec<u64>,
+    /// Where the search could not tell: the first such step, and a sentence.
+    unknown: Option<(Option<Step>, String)>,
+    caveat: Option<&'static str>,
 }
 
 pub fn find(condition: &str, range: &StepRange) -> Result<Hits> {
     let mut hits = Hits::default();
     let mut spread = Vec::<u64>::new();
     let gap = range.step_count() / MOST_LISTED as u64;
-    Search::new(condition, &Replay::new(range.trace.clone()), None)?.run(range, Matches::Onsets, |step| {
+    let search = Search::new(condition, &Replay::new(range.trace.clone()), None)?;
+    let doubt = search.run(range, Matches::Onsets, |step| {
         hits.total += 1;
         if hits.steps.len() < MOST_LISTED {
             hits.steps.push(step.0);
@@ -29,5 +34,7 @@ pub fn find(condition: &str, range: &StepRange) -> Result<Hits> {
         }
         Ok(ControlFlow::Continue(()))
     })?;
+    hits.unknown = doubt.map(|doubt| (doubt.first.step, format!("The search could not tell {doubt}.")));
+    hits.caveat = search.caveat();
     Ok(if hits.total > MOST_LISTED as u64 { Hits { steps: spread, ..hits } } else { hits })
 }

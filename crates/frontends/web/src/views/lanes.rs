@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use wavestep_expressions::{Reader, Reads, Signal};
+use wavestep_expressions::{Describer, Reader, Reads, Signal};
 use wavestep_model::{Event, FunctionId, Moment, Step, ThreadId};
 use wavestep_trace::{Notable, Replay, Trace};
 use wavestep_waveforms::{Result, StepRange, spread_chunks};
@@ -148,10 +148,14 @@ fn is_quiet(trace: &Trace, chunk: usize, thread: ThreadId) -> Result<bool> {
 }
 
 fn mark_text(event: &Event, replay: &mut Replay) -> Result<String> {
+    /// A lane may have a mark in every column.
+    const TIME_FOR_A_MARK: Duration = Duration::from_millis(1);
     let text = match event {
-        Event::Throw(thrown) => {
-            Reader::new(replay, &mut Reads::default()).format_within(thrown, LONGEST_MARK)?
-        }
+        Event::Throw(thrown) => Describer::lasting(TIME_FOR_A_MARK).show(
+            &mut Reader::new(replay, &mut Reads::default()),
+            thrown,
+            LONGEST_MARK,
+        )?,
         Event::Output(_, text) => text.trim().into(),
         _ => String::new(),
     };

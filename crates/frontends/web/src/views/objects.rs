@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
-use wavestep_expressions::{Key, MOST_ELEMENTS, Reader, simple_name};
+use wavestep_expressions::{Describer, Key, MOST_ELEMENTS, Reader, simple_name};
 use wavestep_model::text::harmless;
 use wavestep_model::{Cell, Moment, ObjectId, Value};
 use wavestep_trace::Result;
@@ -23,6 +23,9 @@ pub struct Node {
     path: String,
     kind: Kind,
     text: String,
+    /// With its objects' own descriptions, if any has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shown: Option<String>,
     written: Moment,
     /// As text, since an id may not fit a JavaScript number.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,12 +38,20 @@ pub struct Node {
 #[derive(Serialize)]
 pub struct Object {
     pub name: String,
+    pub description: Option<String>,
     pub size: usize,
     pub parts: Vec<Node>,
 }
 
 impl Node {
-    pub fn new(reader: &mut Reader, name: String, path: String, cell: &Cell, room: usize) -> Result<Self> {
+    pub fn new(
+        reader: &mut Reader,
+        describer: &mut Describer,
+        name: String,
+        path: String,
+        cell: &Cell,
+        room: usize,
+    ) -> Result<Self> {
         let value = reader.plain(cell.value.clone())?;
         let size = reader.outline(&value)?.map(|(.., size)| size);
         let (kind, id) = match value {
@@ -49,14 +60,22 @@ impl Node {
             _ => (Kind::of(&value), None),
         };
         let text = shortened(reader.format_within(&value, room)?, LONGEST_TEXT);
+        let shown =
+            describer.show_if_described(reader, &cell.value, room)?.map(|text| shortened(text, LONGEST_TEXT));
         let object = id.map(|id| id.0.to_string());
-        Ok(Self { name, path, kind, text, written: cell.written, object, id, size: size.unwrap_or(0) })
+        Ok(Self { name, path, kind, text, shown, written: cell.written, object, id, size: size.unwrap_or(0) })
     }
 }
 
 /// An object with a page of its parts, from `start` on.
-pub fn open(reader: &mut Reader, id: ObjectId, start: usize) -> Result<Option<Object>> {
+pub fn open(
+    reader: &mut Reader,
+    describer: &mut Describer,
+    id: ObjectId,
+    start: usize,
+) -> Result<Option<Object>> {
     let Some((type_id, _, size)) = reader.outline(&Value::Object(id))? else { return Ok(None) };
+    let description = describer.caption(reader, id, ROOM)?;
     let mut parts = Vec::new();
     let start = start.min(size);
     for (position, child) in (start..).zip(reader.children(&Value::Object(id), start, MOST_ELEMENTS)?) {
@@ -69,10 +88,10 @@ pub fn open(reader: &mut Reader, id: ObjectId, start: usize) -> Result<Option<Ob
             Key::Entry(key) => shortened(reader.format_within(key, ROOM)?, LONGEST_TEXT),
         };
         let path = if matches!(child.key, Key::Field(_)) { format!(".{name}") } else { format!("[{name}]") };
-        parts.push(Node::new(reader, name, path, &child.cell, ROOM)?);
+        parts.push(Node::new(reader, describer, name, path, &child.cell, ROOM)?);
     }
     let name = harmless(simple_name(&reader.replay.catalog()[type_id].name)).into_owned();
-    Ok(Some(Object { name, size, parts }))
+    Ok(Some(Object { name, description, size, parts }))
 }
 
 /// Up to `most` of the objects that some lead to, nearest first.
@@ -85,11 +104,12 @@ pub fn reach(
     let mut pending: VecDeque<_> = roots.iter().copied().collect();
     let mut seen = FxHashSet::default();
     let mut reached = BTreeMap::new();
+    let mut describer = Describer::default();
     while reached.len() < most.min(MOST_REACHED)
         && let Some(id) = pending.pop_front()
     {
         if seen.insert(id)
-            && let Some(object) = open(reader, id, start)?
+            && let Some(object) = open(reader, &mut describer, id, start)?
         {
             pending.extend(object.parts.iter().filter_map(|part| part.id));
             reached.insert(id.0, object);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use wavestep_engine::{Span, spans};
-use wavestep_expressions::{ExecutionPoint, Reader, Reads, thread_labels};
+use wavestep_expressions::{Describer, ExecutionPoint, Reader, Reads, thread_labels};
 use wavestep_model::{Ending, Event, Moment, Outcome, SourceId, Step, ThreadId};
 use wavestep_trace::{Notable, Replay, Trace};
 use wavestep_waveforms::{Error, Result, StepRange};
@@ -107,9 +107,11 @@ fn failure(trace: &Trace, spans: &[Span]) -> Result<Option<(Step, String)>> {
     }
     let mut replay = Replay::new(trace.clone());
     let text = match replay.seek(moment)? {
-        Some(Event::Throw(thrown)) => {
-            Reader::new(&mut replay, &mut Reads::default()).format_within(&thrown, LONGEST_FAILURE)?
-        }
+        Some(Event::Throw(thrown)) => Describer::default().show(
+            &mut Reader::new(&mut replay, &mut Reads::default()),
+            &thrown,
+            LONGEST_FAILURE,
+        )?,
         _ => failed.map(|span| span.name.to_string()).unwrap_or_default(),
     };
     Ok(ExecutionPoint::of_cause(&replay).step.zip(Some(shortened(text, LONGEST_FAILURE))))

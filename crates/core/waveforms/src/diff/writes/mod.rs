@@ -1,0 +1,317 @@
+//! One side's writes, each named so that the other side's counterpart has the same name.
+
+mod objects;
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavestep_expressions::{Formatted, Reader, Reads, ThreadDepth, ends_in_idle_gap, visible};
+use wavestep_model::{ArcStr, Ending, Event, Interrupt, Moment, ObjectId, ThreadId, Value, VariableId};
+use wavestep_trace::Replay;
+
+use super::Side;
+use super::doubts::{Depths, Unsure};
+use super::long::{self, Digest};
+use super::pairing::{PairedVariable, Pairing};
+use super::target::{Holder, WriteTarget};
+use crate::find::is_cut_short;
+use crate::{Error, Result};
+
+/// An object is looked for in the variables of this many frames, innermost first.
+const FRAMES_SEARCHED: usize = 8;
+const MOST_DIGESTED: usize = 100_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WriteKind {
+    Assignments,
+    /// What shows from outside: a scope's results, or a run's output and status.
+    Effects,
+}
+
+#[derive(Clone, Debug)]
+pub struct Write {
+    pub target: WriteTarget,
+    /// An object is given as a symbol that holds its formatted content.
+    pub value: Value,
+    pub content: Option<Box<Formatted>>,
+    pub digest: Option<Digest>,
+    /// If some of it is not known, so that agreeing with it proves nothing.
+    pub unsure: Option<Box<Unsure>>,
+    pub moment: Moment,
+}
+
+pub struct Writes<'a> {
+    side: &'a Side,
+    shared: &'a [Option<PairedVariable>],
+    pairing: &'a Pairing,
+    thread: Option<ThreadId>,
+    kind: WriteKind,
+    interrupt: &'a Interrupt,
+    pub replay: Replay,
+    reads: Reads,
+    /// The long collections that need no new digest when they are stored, since their changes are compared.
+    digested: FxHashSet<ObjectId>,
+    depths: Depths,
+    /// The objects that have become unknown, and are so still.
+    lost: FxHashMap<ObjectId, (Option<Holder>, Unsure)>,
+    /// The locals that a recorder has lost sight of since the last step.
+    unseen: Vec<VariableId>,
+    has_ended: bool,
+    has_passed_gap: bool,
+    chunk_end: Moment,
+    /// Output that is still to be handed out: whole lines, and what has not reached a line end.
+    lines: VecDeque<ArcStr>,
+    line: String,
+}
+
+impl<'a> Writes<'a> {
+    pub fn new(
+        side: &'a Side,
+        index: usize,
+        pairing: &'a Pairing,
+        thread: Option<ThreadId>,
+        kind: WriteKind,
+        interrupt: &'a Interrupt,
+    ) -> Self {
+        let shared = &pairing.shared[index];
+        let replay = Replay::new(side.trace.clone());
+        Self {
+            side,
+            shared,
+            pairing,
+            thread,
+            kind,
+            interrupt,
+            replay,
+            reads: Reads::default(),
+            digested: FxHashSet::default(),
+            depths: Depths::default(),
+            lost: FxHashMap::default(),
+            unseen: Vec::new(),
+            has_ended: false,
+            has_passed_gap: false,
+            chunk_end: Moment(0),
+            lines: VecDeque::new(),
+            line: String::new(),
+        }
+    }
+
+    pub fn next(&mut self) -> Result<Option<Write>> {
+        loop {
+            if let Some(line) = self.lines.pop_front() {
+                return Ok(Some(self.effect("output", Value::Text(line))));
+            }
+            if self.replay.moment() >= self.chunk_end {
+                self.skip()?;
+            }
+            let Some(event) = self.replay.advance()? else {
+                self.has_ended = true;
+                return Ok(None);
+            };
+            let is_own = self.thread.is_none_or(|thread| thread == self.replay.current_thread().id);
+            let write = match (self.kind, event) {
+                (WriteKind::Effects, Event::End) => self.status(),
+                (_, Event::Step(_)) if is_own && !self.unseen.is_empty() => self.unseen_local()?,
+                (_, Event::Step(_)) => None,
+                (_, Event::Gap) => {
+                    let is_final = self.replay.step().map(|step| step.0 + 1) == Some(self.side.trace.steps());
+                    let is_idle = is_final && ends_in_idle_gap(&self.side.trace)?;
+                    self.has_passed_gap |= self.replay.step().is_some() && !is_idle;
+                    None
+                }
+                _ if !is_own || self.replay.is_editing() => None,
+                (WriteKind::Assignments, Event::WriteAt(_, variable, Value::Unknown)) => {
+                    self.unseen.push(variable);
+                    None
+                }
+                (
+                    WriteKind::Assignments,
+                    Event::Write(variable, value) | Event::WriteAt(_, variable, value),
+                ) => self.assignment(variable, value)?,
+                (WriteKind::Assignments, Event::Change(object, kind)) if self.is_in_scope() => {
+                    self.change(object, kind)?
+                }
+                (WriteKind::Effects, Event::Return(value))
+                    if self
+                        .side
+                        .scope
+                        .as_ref()
+                        .is_some_and(|scope| scope.contains(&self.replay.last_left())) =>
+                {
+                    Some(self.write(WriteTarget::Effect("result"), value)?)
+                }
+                (WriteKind::Effects, Event::Output(_, text)) if self.side.scope.is_none() => {
+                    self.print(&text);
+                    None
+                }
+                _ => None,
+            };
+            if write.is_some() {
+                return Ok(write);
+            }
+        }
+    }
+
+    /// Whether the recording may lack a write that the program made.
+    pub fn may_lack(&self, target: &WriteTarget) -> bool {
+        let is_lost = |holder| self.lost.values().any(|(lost, _)| lost.as_ref() == Some(holder));
+        match target {
+            _ if self.has_ended && is_cut_short(&self.side.trace) => true,
+            // Output is recorded even in a gap.
+            WriteTarget::Effect(_) => false,
+            WriteTarget::Inside(holder, _) if is_lost(holder) => true,
+            _ => self.has_passed_gap,
+        }
+    }
+
+    /// Where objects became unknown that have not been seen again.
+    pub fn into_losses(self) -> impl Iterator<Item = Unsure> {
+        self.lost.into_values().map(|(_, unsure)| unsure)
+    }
+
+    /// Passes over the chunks that can hold none of its writes.
+    fn skip(&mut self) -> Result<()> {
+        if self.interrupt.is_raised() {
+            return Err(Error::Interrupted);
+        }
+        let trace = &self.side.trace;
+        let next = self.replay.next_chunk();
+        let mut chunk = next;
+        while chunk + 1 < trace.chunk_count() && !self.may_hold_writes(chunk)? {
+            chunk += 1;
+        }
+        if chunk != next {
+            self.replay.enter_chunk(chunk)?;
+        }
+        self.chunk_end = trace.chunk(chunk).end;
+        Ok(())
+    }
+
+    fn may_hold_writes(&self, chunk: usize) -> Result<bool> {
+        let trace = &self.side.trace;
+        let summary = self.side.trace.summary(chunk)?;
+        Ok(match (&self.side.scope, self.kind) {
+            (Some(scope), _) => {
+                let mut frames = self.replay.threads().into_iter().flat_map(|thread| &thread.frames);
+                let mut called = summary.threads.iter().flat_map(|thread| &thread.called);
+                frames.any(|frame| scope.contains(&frame.function))
+                    || called.any(|function| scope.contains(function))
+            }
+            (None, WriteKind::Effects) => {
+                trace.chunk(chunk).notable.intersects(wavestep_trace::Notable::OUTPUT)
+            }
+            (None, WriteKind::Assignments) => {
+                self.thread.is_none_or(|thread| summary.thread(thread).is_some())
+            }
+        })
+    }
+
+    fn is_in_scope(&self) -> bool {
+        let frames = self.replay.current_thread().frames.iter().rev();
+        self.side
+            .scope
+            .as_ref()
+            .is_none_or(|scope| frames.take(FRAMES_SEARCHED).any(|frame| scope.contains(&frame.function)))
+    }
+
+    fn effect(&self, name: &'static str, value: Value) -> Write {
+        let target = WriteTarget::Effect(name);
+        Write { target, value, content: None, digest: None, unsure: None, moment: self.replay.moment() }
+    }
+
+    fn print(&mut self, text: &str) {
+        for piece in text.split_inclusive('\n') {
+            self.line.push_str(piece);
+            if piece.ends_with('\n') {
+                self.lines.push_back(self.line.trim_end().into());
+                self.line.clear();
+            }
+        }
+    }
+
+    fn status(&mut self) -> Option<Write> {
+        // A line that was cut short may have gone on.
+        if !self.line.is_empty() && !is_cut_short(&self.side.trace) {
+            self.print("\n");
+        }
+        let Some(&Ending::Exited { code, .. }) = self.side.trace.ending() else { return None };
+        self.side.scope.is_none().then(|| self.effect("exit status", Value::Int(code)))
+    }
+
+    #[inline]
+    fn write(&mut self, target: WriteTarget, value: Value) -> Result<Write> {
+        let moment = self.replay.moment();
+        let mut write = Write { target, value, content: None, digest: None, unsure: None, moment };
+        if matches!(write.value, Value::Object(_) | Value::Symbol(_) | Value::Unknown) {
+            self.look_into(&mut write)?;
+        }
+        Ok(write)
+    }
+
+    /// Puts an object's content in place of the reference to it, and finds what of that is not known.
+    fn look_into(&mut self, write: &mut Write) -> Result<()> {
+        let pairing = self.pairing;
+        let name = || write.target.name(pairing);
+        let mut has_doubtful_element = false;
+        if let Value::Object(object) = write.value
+            && self.needs_digest(object)?
+        {
+            (write.digest, has_doubtful_element) = long::digest(&mut self.replay, object)?;
+        }
+        self.reads.clear();
+        let mut reader = Reader::new(&mut self.replay, &mut self.reads);
+        let (plain, content) = reader.examine(write.value.clone(), usize::MAX)?;
+        let mut reason = None;
+        if reader.is_unknown(&plain)? {
+            reason = Some(format!("`{}` is unknown", name()));
+            write.value = Value::Unknown;
+        } else if let Some(content) = content {
+            if content.is_in_doubt() {
+                reason = content.why_in_doubt(&name());
+            } else if has_doubtful_element {
+                reason = Some(format!("part of `{}` is unknown", name()));
+            } else if !content.closed.is_empty() {
+                reason = self.depths.why_in_doubt(&content.closed, &mut self.replay, name)?;
+            }
+            write.value = Value::Symbol(content.text.clone());
+            write.content = Some(Box::new(content));
+        } else {
+            write.value = plain;
+        }
+        write.unsure = reason.map(|reason| Box::new(Unsure::here(&self.replay, reason)));
+        Ok(())
+    }
+
+    /// Reading a long array at every call that it is passed to would take time in the square of the run.
+    fn needs_digest(&mut self, object: ObjectId) -> Result<bool> {
+        if self.digested.len() >= MOST_DIGESTED {
+            self.digested.clear();
+        }
+        Ok(long::is_long(&mut self.replay, object)? && self.digested.insert(object))
+    }
+
+    #[inline]
+    fn assignment(&mut self, variable: VariableId, value: Value) -> Result<Option<Write>> {
+        let Some(shared) =
+            self.shared[variable.index()].filter(|&shared| self.pairing.wants(Some(shared), String::new))
+        else {
+            return Ok(None);
+        };
+        self.write(WriteTarget::Variable(shared), value).map(Some)
+    }
+
+    /// A recorder also loses sight of a local whose block has ended, or whose call is far down the stack, and
+    /// nothing writes to those. So only one that this step can see counts as written.
+    fn unseen_local(&mut self) -> Result<Option<Write>> {
+        let seen = visible(&self.replay, ThreadDepth::innermost(&self.replay));
+        let is_unknown = |variable: &VariableId| {
+            seen.iter().any(|(id, cell)| id == variable && cell.value == Value::Unknown)
+        };
+        for variable in std::mem::take(&mut self.unseen).into_iter().filter(is_unknown) {
+            if let Some(write) = self.assignment(variable, Value::Unknown)? {
+                return Ok(Some(write));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,189 @@
+//! Plays a piece of a run, and notes what a condition comes to at each step.
+
+use std::ops::Range;
+
+use wavestep_expressions::{Expression, Reads, ThreadDepth, Verdict};
+use wavestep_model::{ChangeKind, SiteId, Step, ThreadId};
+use wavestep_trace::{EventOutline, Notable, PlayListener, Replay};
+
+use super::Search;
+use crate::{Result, StepRange};
+
+/// Runs of steps, in order.
+#[derive(Default)]
+pub struct Stretches {
+    pub holding: Vec<Range<u64>>,
+    pub untold: Vec<Range<u64>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Truth {
+    False,
+    True,
+    Unknown,
+}
+
+pub fn run(search: &Search, range: &StepRange) -> Result<Stretches> {
+    let mut scan = Scan {
+        condition: search.condition.clone(),
+        replay: Replay::new(range.trace.clone()),
+        findings: Findings {
+            search,
+            steps: range.from.0..range.to.0 + 1,
+            reads: Reads::default(),
+            known: None,
+            view: 0,
+            stretches: Stretches::default(),
+        },
+    };
+    for number in range.trace.chunk_of_step(range.from)..=range.trace.chunk_of_step(range.to) {
+        range.check_interrupt()?;
+        scan.chunk(number, range)?;
+    }
+    Ok(scan.findings.stretches)
+}
+
+struct Scan<'a> {
+    condition: Expression,
+    replay: Replay,
+    findings: Findings<'a>,
+}
+
+/// Notes each step whose result is known, and stops the replay at the others.
+struct Findings<'a> {
+    search: &'a Search,
+    steps: Range<u64>,
+    reads: Reads,
+    /// The last result and the view that it was worked out in, while nothing that it read has changed.
+    known: Option<(u32, Truth)>,
+    /// The view at the step that it stopped at.
+    view: u32,
+    stretches: Stretches,
+}
+
+impl Scan<'_> {
+    fn chunk(&mut self, number: usize, range: &StepRange) -> Result<()> {
+        let trace = &range.trace;
+        let chunk = *range.trace.chunk(number);
+        let has_last_tick = number + 1 == trace.chunk_count();
+        if !has_last_tick && let Some(truth) = self.steady_through(number)? {
+            let steps = chunk.first_step.max(range.from).0..chunk.end_step.0.min(range.to.0 + 1);
+            self.findings.note(steps, truth);
+            return Ok(());
+        }
+        let Self { condition, replay, findings } = self;
+        if replay.moment() != chunk.start {
+            findings.known = None;
+        }
+        replay.enter_chunk(number)?;
+        let end = if has_last_tick { trace.end() } else { chunk.end };
+        while replay.play(end, findings)?
+            && let Some(Step(step)) = replay.step().filter(|&step| step <= range.to)
+        {
+            findings.reads.clear();
+            let truth = match condition.test(replay, ThreadDepth::innermost(replay), &mut findings.reads)? {
+                Verdict::False => Truth::False,
+                Verdict::True => Truth::True,
+                Verdict::Unknown(_) => Truth::Unknown,
+            };
+            // An unknown object may be revealed with a step, and `old` moves on with each.
+            let lasts = findings.reads.missing.is_empty() && !findings.search.looks_back;
+            findings.known = lasts.then_some((findings.view, truth));
+            findings.note(step..step + 1, truth);
+            // A call can take long, and a chunk has many steps.
+            range.check_interrupt()?;
+        }
+        Ok(())
+    }
+
+    /// The result at every step of a chunk, if its summary shows that there is only one.
+    fn steady_through(&mut self, number: usize) -> Result<Option<Truth>> {
+        let trace = self.replay.trace();
+        let Findings { search, reads, known, .. } = &mut self.findings;
+        let summary = trace.summary(number)?;
+        if !summary.hits.iter().any(|(site, _)| search.views[site.index()].is_some()) {
+            *known = None;
+            return Ok(Some(Truth::False));
+        }
+        let mut written = summary.threads.iter().flat_map(|thread| &thread.written);
+        let is_steady = search.is_global
+            && search.is_everywhere
+            && !trace.chunk(number).notable.intersects(Notable::GAP)
+            && !written.any(|variable| search.is_read[variable.index()] || reads.globals.contains(variable));
+        if !is_steady {
+            return Ok(None);
+        }
+        let Some((_, truth)) = *known else { return Ok(None) };
+        for &object in &reads.objects {
+            if trace.touches(number, object)? {
+                return Ok(None);
+            }
+        }
+        Ok(Some(truth))
+    }
+}
+
+impl Findings<'_> {
+    #[inline(always)]
+    fn note(&mut self, steps: Range<u64>, truth: Truth) {
+        let stretches = match truth {
+            Truth::False => return,
+            Truth::True => &mut self.stretches.holding,
+            Truth::Unknown => &mut self.stretches.untold,
+        };
+        match stretches.last_mut() {
+            _ if steps.is_empty() => {}
+            Some(last) if last.end == steps.start => last.end = steps.end,
+            _ => stretches.push(steps),
+        }
+    }
+}
+
+impl PlayListener for Findings<'_> {
+    #[inline(always)]
+    fn stops_at(&mut self, Step(step): Step, site: Option<SiteId>) -> bool {
+        let view = match site {
+            Some(site) => self.search.views[site.index()],
+            None => {
+                self.known = None;
+                self.search.is_everywhere.then_some(0)
+            }
+        };
+        if !self.steps.contains(&step) {
+            return step >= self.steps.end;
+        }
+        let Some(view) = view else { return false };
+        self.view = if self.search.is_global { 0 } else { view };
+        let Some((_, truth)) = self.known.filter(|&(known, _)| known == self.view) else { return true };
+        self.note(step..step + 1, truth);
+        false
+    }
+
+    #[inline(always)]
+    fn hears_changes(&self) -> bool {
+        !self.reads.objects.is_empty()
+    }
+
+    #[inline(always)]
+    fn hear(&mut self, outline: EventOutline, _: ThreadId) {
+        let is_disturbed = match outline {
+            EventOutline::Write(variable) => {
+                self.search.is_read[variable.index()] || self.reads.globals.contains(&variable)
+            }
+            EventOutline::Change(id, ChangeKind::Write(index)) => self
+                .reads
+                .cells
+                .iter()
+                .any(|&(read, cell)| read == id && cell.is_none_or(|cell| cell == index)),
+            EventOutline::Change(id, _) => self.reads.objects.contains(&id),
+            EventOutline::Gap => true,
+            EventOutline::Call(_)
+            | EventOutline::Leave(_)
+            | EventOutline::Switch
+            | EventOutline::ThreadEnd => !self.search.is_global,
+        };
+        if is_disturbed {
+            self.known = None;
+        }
+    }
+}
