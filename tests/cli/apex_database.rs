@@ -117,14 +117,12 @@ fn a_query_answers_alike_live_and_in_a_recording_on_its_own() {
 }
 
 #[test]
-fn a_query_that_needs_the_program_counts_for_nothing_live_and_says_so_in_the_past() {
+fn a_query_with_a_call_counts_for_nothing_live_and_works_in_the_past() {
     let query = "print [SELECT COUNT() FROM Account WHERE Name = :acct.Name.trim()]";
     let events = project()
         .debug(&["--json", "go.apex"], &["until 8", query, "print Limits.queries", "reverse-next", query])
         .json();
-    let said = printed(&events);
-    assert_eq!(said[..2], ["1", "1"]);
-    assert!(said[2].starts_with("`trim` would have to run the program"), "{said:?}");
+    assert_eq!(printed(&events), ["1", "1", "1"]);
 }
 
 #[test]

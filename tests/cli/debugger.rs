@@ -241,7 +241,7 @@ fn an_earlier_stop_keeps_its_objects_when_only_stops_are_recorded() {
 }
 
 #[test]
-fn the_live_end_can_be_called_and_changed_and_the_past_cannot() {
+fn the_live_end_can_be_changed_and_the_past_can_only_be_called() {
     check_live(
         CALLS,
         &["b"],
@@ -251,12 +251,8 @@ fn the_live_end_can_be_called_and_changed_and_the_past_cannot() {
     let ran = Folder::with("p.rules", CALLS)
         .debug(&["p.rules"], &["n", "set a = 5", "n", "why a", "set a = 6", "p twice(1)"]);
     assert!(ran.out.contains("a = 5.0: the debugger set it here"), "{}", ran.out);
-    assert!(
-        ran.err.contains("the past is read-only")
-            && ran.err.contains("`twice` would have to run the program"),
-        "{}",
-        ran.err
-    );
+    assert!(ran.err.contains("the past is read-only"), "{}", ran.err);
+    assert!(ran.out.ends_with("\n2.0\n"), "{}", ran.out);
 }
 
 #[test]

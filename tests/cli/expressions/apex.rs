@@ -1,1 +1,427 @@
-//! Apex's expressions.
+//! Expressions in Apex.
+
+use super::vm::{Case, Generator, Grammar, check, compare, elsewhere, said, seeds};
+use crate::support::{Folder, checked_in};
+
+/// The variables that the grammar names.
+fn start() -> String {
+    checked_in("tests/programs/expressions/apex/start.txt")
+}
+
+fn project(script: &str) -> Folder {
+    let folder = Folder::with("go.apex", script);
+    folder.copy_in("tests/programs/expressions/apex/.");
+    folder
+}
+
+const GRAMMAR: Grammar = &[
+    (
+        "Boolean",
+        &[
+            "true",
+            "i > 3",
+            "copy.isClone()",
+            "field == Account.Name",
+            "field == Contact.Name",
+            "key == shortId",
+            "any2 == Shape.Color.RED",
+            "box.color == Shape.Color.GREEN",
+            "lone.Account.Name == null",
+            "seen.contains(acct)",
+            "seen.contains(queried)",
+            "box.owner.Name == null",
+            "kind == List<Account>.class",
+            "fields.containsKey('NAME')",
+            "(‹Integer› < ‹Integer›)",
+            "(‹Integer› == ‹Decimal›)",
+            "(‹Long› >= ‹Integer›)",
+            "(‹Double› > ‹Decimal›)",
+            "(1 + ‹Decimal› <> ‹Decimal›)",
+            "(‹String› == ‹String›)",
+            "(‹String› < ‹String›)",
+            "(‹Date› <= ‹Date›)",
+            "(‹Date› == moment)",
+            "(‹Shape› == ‹Shape›)",
+            "(‹Shape› === ‹Shape›)",
+            "(‹List› == ‹List›)",
+            "(‹List› !== same)",
+            "(‹Account› == ‹Account›)",
+            "(‹Object› instanceof Long)",
+            "(‹Shape› instanceof Circle)",
+            "(‹Object› == ‹Object›)",
+            "!(‹Boolean›)",
+            "(‹Boolean› && ‹Boolean›)",
+            "(‹Boolean› || ‹Boolean›)",
+            "names.contains(‹String›)",
+            "byShape.containsKey(‹Shape›)",
+            "‹List›.contains(‹Integer›)",
+            "‹String›.equals(‹String›)",
+            "String.isBlank(‹String›)",
+        ],
+    ),
+    (
+        "Integer",
+        &[
+            "i",
+            "zero",
+            "none",
+            "3",
+            "2147483647",
+            "ints[2]",
+            "Tools.count",
+            "Shape.made",
+            "Circle.SIDES",
+            "Late.MOST",
+            "box.same",
+            "Limits.getQueries()",
+            "(‹Integer› + ‹Integer›)",
+            "‹Integer› * ‹Integer›",
+            "(‹Integer› / ‹Integer›)",
+            "-(‹Integer›)",
+            "(‹Integer› << 30)",
+            "(‹Integer› ?? ‹Integer›)",
+            "(‹Boolean› ? ‹Integer› : ‹Integer›)",
+            "Math.mod(‹Integer›, 3)",
+            "Math.abs(‹Integer›)",
+            "((Integer) (‹Decimal›))",
+            "‹String›.length()",
+            "‹List›.size()",
+            "‹List›[0]",
+            "counts.get(‹String›)",
+            "‹Shape›.twice",
+            "(‹Shape›?.getSize())",
+            "‹Shape›.size",
+            "Tools.bump(‹Integer›)",
+            "Tools.total(‹List›)",
+            "Tools.safely(‹Integer›)",
+            "‹Date›.daysBetween(day)",
+            "‹String›.charAt(0)",
+            "[SELECT COUNT() FROM Account WHERE Name = :‹String›]",
+            "Tools.save('Bay')",
+            "counts.put(‹String›, names.size())",
+        ],
+    ),
+    (
+        "Long",
+        &["big", "5L", "(‹Long› * ‹Integer›)", "(‹Long› >>> 3)", "((Long) (‹Integer›))", "moment.getTime()"],
+    ),
+    (
+        "Double",
+        &[
+            "real",
+            "0.5d",
+            "(‹Double› / ‹Integer›)",
+            "(‹Double› * ‹Double›)",
+            "Math.sqrt(real)",
+            "(real / zero)",
+        ],
+    ),
+    (
+        "Decimal",
+        &[
+            "price",
+            "1.50",
+            "0.1",
+            "acct.AnnualRevenue",
+            "Tools.rates.get('tax')",
+            "(‹Decimal› / ‹Integer›)",
+            "(‹Decimal› * ‹Decimal›)",
+            "(‹Integer› - ‹Decimal›)",
+            "(‹Double› + ‹Decimal›)",
+            "‹Shape›.area()",
+            "-(‹Decimal›)",
+            "(‹Decimal›).setScale(1, RoundingMode.HALF_UP)",
+            "(‹Boolean› ? 1 : ‹Decimal›)",
+            "Math.floor(‹Decimal›)",
+        ],
+    ),
+    (
+        "String",
+        &[
+            "s",
+            "blank",
+            "words",
+            "'reef'",
+            "'É\\'s'",
+            "shortId",
+            "Shape.title",
+            "queried.Phone",
+            "queried.Site",
+            "copy.Fax",
+            "Late.names[1]",
+            "field.getDescribe().getSObjectType().getDescribe().getName()",
+            "fields.get('PHONE').getDescribe().label",
+            "(s + (‹Object›))",
+            "(‹String› + ‹String›)",
+            "‹String›.toUpperCase()",
+            "(‹String›?.left(2))",
+            "(‹String› ?? 'none')",
+            "byLong.get(‹Integer›)",
+            "byShape.get(‹Shape›)",
+            "‹Account›.Name",
+            "Tools.pick(‹Object›)",
+            "JSON.serialize(‹List›)",
+            "JSON.serialize(queried)",
+            "String.valueOf(‹Object›)",
+            "‹Date›.format()",
+            "box.color.name()",
+            "[SELECT Account.Site FROM Contact WHERE Birthdate <= :‹Date› LIMIT 1].Account.Site",
+        ],
+    ),
+    ("Date", &["day", "(‹Date› + Math.mod(‹Integer›, 400))", "‹Date›.addMonths(12)", "moment.date()"]),
+    (
+        "List",
+        &[
+            "ints",
+            "same",
+            "(new List<Integer>{ ‹Integer›, null })",
+            "Tools.add(‹List›, ‹Integer›)",
+            "‹Shape›.cached",
+            "‹List›.clone()",
+            "counts.values()",
+        ],
+    ),
+    (
+        "Shape",
+        &[
+            "box",
+            "alias",
+            "round",
+            "nothing",
+            "shapes[1]",
+            "new Circle(‹Integer›)",
+            "‹Shape›.grow(1)",
+            "((Circle) ‹Shape›)",
+        ],
+    ),
+    (
+        "Account",
+        &[
+            "acct",
+            "queried",
+            "copy",
+            "byId.get(shortId)",
+            "new Account(Name = ‹String›)",
+            "‹Account›.clone(true)",
+        ],
+    ),
+    (
+        "Object",
+        &[
+            "any1",
+            "any2",
+            "((Object) (‹Integer›))",
+            "((Object) (‹Decimal›))",
+            "((Object) ‹String›)",
+            "((Object) ‹Date›)",
+            "((Object) ‹List›)",
+            "((Object) ‹Account›)",
+            "((Object) round)",
+            "((Object) names)",
+            "((Object) (‹Double›))",
+        ],
+    ),
+];
+
+#[test]
+fn a_recording_agrees_with_the_program_on_generated_expressions() {
+    let mut declined = Vec::new();
+    let mut count = 0;
+    for seed in seeds() {
+        let mut generator = Generator::new(seed, GRAMMAR);
+        // The variables are a script's globals and a method's locals in turn.
+        let is_method = seed % 2 == 1;
+        let mut script = format!("{}\n{}", if is_method { "void work() {" } else { "" }, start());
+        let mut cases = Vec::new();
+        for _ in 0..200 {
+            let (text, of) = generator.any();
+            let line = script.lines().count() + 2;
+            script +=
+                &format!("try {{\nresult = {text};\n}} catch (Exception e) {{\nresult = '!throws';\n}}\n");
+            script += "System.debug(result);\n";
+            cases.push(Case { text, is_condition: of == "Boolean", line, next: line + 4 });
+        }
+        script += if is_method { "}\nwork();" } else { "" };
+        count += cases.len();
+        declined.extend(compare(&elsewhere(&project(&script), &["go.apex"]), "go.apex", &cases));
+    }
+    assert!(declined.len() * 50 < count, "{declined:#?}");
+}
+
+/// The script's last line, after all of its variables.
+const LAST: &str = "until go.apex:31";
+
+fn script() -> Folder {
+    project(&format!("{}i++;\nbox.size = 9;\nthrow new Circle.FlatException();\n", start()))
+}
+
+fn recorded() -> Folder {
+    let folder = script();
+    folder.run(&["record", "go.apex", "-o", "run.wst"]);
+    Folder::with("run.wst", std::fs::read(folder.path("run.wst")).unwrap())
+}
+
+#[test]
+fn a_property_gives_what_its_getter_would() {
+    let box_shown =
+        "Shape{size: 3, label: null, color: GREEN, owner: null, twice: 6, same: 3, cached: [3, 4]}";
+    let cases =
+        [("box.twice", "6"), ("box.cached", "[3, 4]"), ("Shape.title", "\"shape 3\""), ("box", box_shown)];
+    let folder = recorded();
+    check(&folder, &["run.wst"], &["goto 0", LAST], &cases);
+    check(&script(), &["go.apex", "--no-record"], &[LAST], &cases);
+    let found = |condition| folder.ok(&["find", "run.wst", condition, "--json"]).json()[0]["line"].clone();
+    assert_eq!(["box.twice == 18", "box.same == 9", "box.getSize() == 9"].map(found), [33, 33, 33]);
+    folder.ok(&["export", "run.wst", "--signals", "box.twice", "-o", "drawn.csv"]);
+    let drawn = folder.read("drawn.csv");
+    assert!(drawn.contains(",18") && !drawn.contains("null"), "{drawn}");
+}
+
+#[test]
+fn the_common_forms_mix_with_the_languages() {
+    let cases = [
+        ("len(ints) + Tools.bump(1)", "14"),
+        ("Tools.pick(len(ints))", "\"Integer\""),
+        ("Tools.bump(old(i))", "17"),
+        ("changed(i) && box.grow(1).getSize() % 2 == 0", "true"),
+        ("counts[\"Reef\"].format()", "\"1\""),
+        ("box.color == GREEN ? ints.length : -1", "3"),
+        ("any2 == RED", "true"),
+        ("new List<Shape.Color>{ RED }", "[RED]"),
+        ("i % 3 + 0x10 / 2.0", "10"),
+        ("ints[5]", "error: out of range"),
+        ("nobody.size", "error: no variable named `nobody`"),
+        ("box.grow('x')", "error: Method does not exist"),
+        ("nothing.getSize()", "error: NullPointerException"),
+    ];
+    check(&recorded(), &["run.wst"], &["goto 0", "until go.apex:32"], &cases);
+}
+
+#[test]
+fn a_call_changes_nothing_and_says_what_it_cannot_have() {
+    let cases = [
+        ("Tools.save('Bay') + [SELECT COUNT() FROM Account WHERE Site = 'BAY']", "3"),
+        ("[SELECT COUNT() FROM Account]", "1"),
+        ("Tools.add(ints, 1)", "[4, null, -9, 1]"),
+        ("ints", "[4, null, -9]"),
+        ("[SELECT COUNT() FROM Contact WHERE Birthdate < :Date.today()]", "1"),
+        ("Tools.stamp()", "error: needs the clock"),
+        ("Date.today()", "error: needs the clock"),
+        ("Math.random()", "error: needs a random number"),
+        ("new Circle.FlatException().hashCode()", "error: no hashCode method"),
+        ("Tools.spin()", "error: was given up"),
+    ];
+    check(&recorded(), &["run.wst"], &["goto 0", LAST], &cases);
+}
+
+#[test]
+fn a_call_at_the_live_end_still_changes_the_program() {
+    let cases =
+        [("Tools.bump(1)", "11"), ("Tools.count", "11"), ("box?.grow(1)?.size", "4"), ("box.size", "4")];
+    check(&script(), &["go.apex"], &[LAST], &cases);
+}
+
+#[test]
+fn a_condition_may_hold_a_query() {
+    let folder = recorded();
+    let condition = "[SELECT COUNT() FROM Contact WHERE AccountId = :acct.Id] == 1";
+    let commands = [
+        "goto 0",
+        &format!("break go.apex:11 if {condition}"),
+        &format!("break go.apex:14 if {condition}"),
+        "continue",
+    ];
+    let events = folder.debug(&["--json", "run.wst"], &commands).json();
+    assert_eq!(events.last().unwrap()["line"], 14, "{events:?}");
+    let found = folder.ok(&["find", "run.wst", condition, "--json"]).json();
+    assert_eq!(found.len(), 1, "{found:?}");
+}
+
+#[test]
+fn a_static_that_is_not_set_up_has_the_value_that_it_would_get() {
+    let test = "@IsTest class T {
+        @TestSetup static void fill() { Tools.count = 99; }
+        @IsTest static void reads() {
+            Integer idle = 0;
+            idle++;
+        }
+    }";
+    let folder = project("");
+    folder.write("T.cls", test);
+    let cases =
+        [("Tools.count", "10"), ("Tools.bump(1)", "11"), ("Late.MOST", "42"), ("Late.names.size()", "2")];
+    check(&elsewhere(&folder, &["--test", "T.reads"]), &["run.wst"], &["until T.cls:5"], &cases);
+    check(&folder, &["--test", "T.reads", "--no-record"], &["until T.cls:5"], &[cases[0], cases[2]]);
+    let commands = ["break T.cls:5 if idle < Late.MOST", "continue", "print idle"];
+    assert_eq!(said(&folder, &["run.wst"], &commands), ["0"]);
+}
+
+#[test]
+fn a_key_that_has_changed_is_lost_as_it_is_to_the_program() {
+    let script = "Shape key = new Shape(1);\nSet<Shape> all = new Set<Shape>{ key };\nkey.size = 2;\n\
+        System.debug(all.contains(key));\nall.add(key);\nSystem.debug(all.size());\n";
+    let folder = project(script);
+    assert_eq!(folder.ok(&["run", "go.apex"]).out, "false\n2\n");
+    let commands =
+        ["until 4", "print all.contains(key)", "until 6", "print all.contains(key)", "print all.size()"];
+    assert_eq!(said(&elsewhere(&folder, &["go.apex"]), &["run.wst"], &commands), ["false", "true", "2"]);
+}
+
+#[test]
+fn a_recording_holds_only_the_labels_that_its_code_names() {
+    let label =
+        |name: &str, text: &str| format!("<labels><fullName>{name}</fullName><value>{text}</value></labels>");
+    let folder = Folder::with("go.apex", "Integer idle = 0;\nSystem.debug(idle > 0 ? Label.Hello : '');");
+    let labels = label("Hello", "Ahoy") + &label("Token", "secret");
+    folder.write("CustomLabels.labels-meta.xml", format!("<CustomLabels>{labels}</CustomLabels>"));
+    let cases =
+        [("System.Label.Hello + idle", "\"Ahoy0\""), ("Label.Token", "error: does not hold Label.Token")];
+    check(&elsewhere(&folder, &["go.apex"]), &["run.wst"], &["until 2"], &cases);
+}
+
+#[test]
+fn a_recording_of_format_1_has_the_true_operators_and_says_what_it_lacks() {
+    let path = wavestep_testkit::root().join("tests/recordings/apex.wst");
+    let cases = [
+        ("acme.AnnualRevenue / 8", "250"),
+        ("acme.Id == acme.Id.to15()", "true"),
+        ("acme.Name.toUpperCase()", "\"ACME\""),
+        ("acme.Fax", "error: does not tell whether a record came from a query"),
+        ("Database.insert(new Account(Name = 'x'))", "error: format 1"),
+    ];
+    check(&Folder::with("empty", ""), &[path.to_str().unwrap()], &[], &cases);
+}
+
+#[test]
+fn views_show_what_a_class_says_of_itself() {
+    let script = "class Tag {
+        Integer size = 7;
+        public override String toString() { return 'tag ' + size; }
+    }
+    class OddException extends Exception {
+        public override String getMessage() { return 'worked ' + 'out'; }
+    }
+    Tag tag = new Tag();
+    throw new OddException('stored');";
+    let folder = Folder::with("go.apex", script);
+    folder.run(&["record", "go.apex", "-o", "run.wst"]);
+    let shown = folder.debug(&["run.wst"], &["goto 0", "continue", "print tag"]).out;
+    assert!(shown.contains("tag 7") && shown.contains("worked out"), "{shown}");
+}
+
+#[test]
+fn a_property_of_a_new_object_is_unknown_if_it_reads_a_static() {
+    let class = "public class Ticket {
+        static Integer sold = 0;
+        public Integer total { get { return sold; } }
+        public Ticket() { sold++; }
+    }";
+    let folder = Folder::with("go.apex", "Ticket first = new Ticket();\nSystem.debug(first.total);");
+    folder.write("Ticket.cls", class);
+    let cases = [
+        ("new Ticket().total", "2"),
+        ("new Ticket()", "Ticket{total: <unknown>}"),
+        ("first", "Ticket{total: 1}"),
+    ];
+    check(&elsewhere(&folder, &["go.apex"]), &["run.wst"], &["until go.apex:2"], &cases);
+}

@@ -9,3 +9,4 @@ mod python;
 mod rules;
 mod unknown;
 mod views;
+mod vm;

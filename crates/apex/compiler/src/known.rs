@@ -59,7 +59,6 @@ known! {
     TYPE_EXCEPTION "System.TypeException"
     SOBJECT_EXCEPTION "System.SObjectException"
     DML_ACTION "Database.DmlAction"
-    NOT_RECORDED "Database.NotRecordedException"
 }
 
 const _: () = assert!(DECIMAL.0 == ClassId::of(Kind::Digits).0 && NULL.0 == ClassId::of(Kind::Null).0);

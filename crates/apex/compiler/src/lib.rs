@@ -67,8 +67,8 @@ pub struct Compiled {
 
 /// The library's files come first. It fails only if there are more classes than the VM can number.
 pub fn compile(files: &[&Parsed], schema: Schema, namespace: &str) -> Result<Compiled, String> {
-    let mut diagnostics =
-        Diagnostics { sources: files.iter().map(|file| file.source.clone()).collect(), found: Vec::new() };
+    let sources = files.iter().map(|file| file.source.clone()).collect();
+    let mut diagnostics = Diagnostics { sources, ..Diagnostics::default() };
     let (mut model, bodies) = declare::all(files, schema, namespace, &mut diagnostics)?;
     let mut functions: Vec<_> = model
         .function_ids()
@@ -100,17 +100,12 @@ pub fn compile(files: &[&Parsed], schema: Schema, namespace: &str) -> Result<Com
     let unit = Unit {
         dialect: dialect(),
         globals: model.globals.clone(),
-        hidden_globals: model.classes.iter().filter(|class| class.initializer.is_some()).count(),
+        guarded: model.initialized_classes().into_iter().map(|class| model.statics(class)).collect(),
         classes: model.class_ids().map(|id| model.for_machine(id)).collect(),
         sources: diagnostics.sources,
         functions,
     };
     Ok(Compiled { model, unit, diagnostics: reported, missing })
-}
-
-/// The classes and objects of these files, with no function checked or compiled.
-pub fn declare(files: &[&Parsed], schema: Schema, namespace: &str) -> Result<Model, String> {
-    Ok(declare::all(files, schema, namespace, &mut Diagnostics::default())?.0)
 }
 
 fn dialect() -> Dialect {
@@ -150,6 +145,8 @@ fn refuse<T>(span: &Span, message: impl Into<String>) -> Checked<T> {
 struct Diagnostics {
     sources: Vec<Arc<Source>>,
     found: Vec<Finding>,
+    /// The first thing that wavestep lacks, even in what has no source.
+    first_missing: Option<Missing>,
 }
 
 struct Finding {
@@ -185,6 +182,7 @@ impl Diagnostics {
 
     fn unavailable(&mut self, source: SourceId, span: &Span, unavailable: &Unavailable) {
         if let Unavailable::Unsupported(what) = unavailable {
+            self.first_missing.get_or_insert_with(|| what.clone());
             self.warning(source, span, format!("unsupported: {what}"), Some(what.clone()));
         }
     }

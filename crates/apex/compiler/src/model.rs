@@ -1,6 +1,6 @@
 //! Every class and its members, as the checker and a run both see them.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_apex_syntax::tree::Modifier;
@@ -221,6 +221,23 @@ impl Model {
 
     pub fn top_level(&self, class: ClassId) -> ClassId {
         self[class].outer.unwrap_or(class)
+    }
+
+    /// The classes that set up statics, in the order of the flags that say whether they have begun to.
+    pub fn initialized_classes(&self) -> Vec<ClassId> {
+        let mut classes: Vec<_> =
+            self.class_ids().filter(|&class| self[class].initializer.is_some()).collect();
+        classes.sort_by_key(|&class| self[class].initializer.map(|(_, flag)| flag));
+        classes
+    }
+
+    /// The globals that are a class's own statics.
+    pub fn statics(&self, class: ClassId) -> Range<usize> {
+        let global =
+            |field: &Field| if let Storage::Static(global) = field.storage { Some(global) } else { None };
+        let mut globals = self[class].fields.iter().filter_map(global);
+        let Some(first) = globals.next() else { return 0..0 };
+        first..globals.next_back().unwrap_or(first) + 1
     }
 
     /// Finds a field that the class declares or inherits.

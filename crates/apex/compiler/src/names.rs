@@ -31,10 +31,15 @@ impl Model {
 
     /// A type as `Type.forName` takes it, such as `Map<String, Outer.Inner[]>`.
     pub fn type_named(&self, name: &str) -> Option<TypeId> {
-        self.type_named_within(&name.to_lowercase(), DEEPEST_NAME)
+        self.type_named_within(&name.to_lowercase(), DEEPEST_NAME, false)
     }
 
-    fn type_named_within(&self, name: &str, depth: usize) -> Option<TypeId> {
+    /// A type as a recording names it, which may be one that no program can name.
+    pub fn recorded_type(&self, name: &str) -> Option<TypeId> {
+        self.type_named_within(&name.to_lowercase(), DEEPEST_NAME, true)
+    }
+
+    fn type_named_within(&self, name: &str, depth: usize, sees_all: bool) -> Option<TypeId> {
         let name = name.trim();
         let depth = depth.checked_sub(1)?;
         // The message of a failed cast writes `Object` that way, and code reads types from it.
@@ -42,16 +47,21 @@ impl Model {
             return Some(known::OBJECT.into());
         }
         if let Some(element) = name.strip_suffix("[]") {
-            return Some(self.list_of(self.type_named_within(element, depth)?));
+            return Some(self.list_of(self.type_named_within(element, depth, sees_all)?));
         }
         let (path, rest) = name.strip_suffix('>').map_or(Some((name, "")), |name| name.split_once('<'))?;
-        let class = self.class_at(&path.trim().split('.').collect::<Vec<_>>(), None)?;
+        let mut class = self.class_at(&path.trim().split('.').collect::<Vec<_>>(), None);
+        if class.is_none() && sees_all {
+            class = self.class_ids().find(|&class| self[class].full_name.eq_ignore_ascii_case(path));
+        }
+        let class = class?;
         let mut nesting = 0;
         let is_comma = |c| {
             nesting += i32::from(c == '<') - i32::from(c == '>');
             c == ',' && nesting == 0
         };
-        let arguments = rest.split_terminator(is_comma).map(|each| self.type_named_within(each, depth));
+        let arguments =
+            rest.split_terminator(is_comma).map(|each| self.type_named_within(each, depth, sees_all));
         let arguments = arguments.collect::<Option<Vec<_>>>()?;
         (arguments.is_empty() || arguments.len() == self[class].parameters.len())
             .then(|| self.generic(class, &arguments))

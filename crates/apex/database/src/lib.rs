@@ -13,7 +13,6 @@
 //! | `save` | Staging, validating, saving and deleting rows; roll-ups |
 //! | `open` | Opens the tables, and gives a new table its first rows |
 //! | `natives` | What the Apex classes call |
-//! | `replica` | Answers a debugger's query from a copy of the tables |
 //! | `export` | Rows as the text of data files |
 
 mod dml;
@@ -22,7 +21,6 @@ mod fields;
 mod natives;
 mod open;
 mod query;
-mod replica;
 mod save;
 mod security;
 mod storage;
@@ -30,7 +28,6 @@ mod storage;
 use wavestep_apex_runtime::native::Native;
 
 pub use crate::export::{expected_format, stored_rows};
-pub use crate::replica::{DetachedFields, DetachedValue, Replica};
 pub use crate::storage::tables::{ADMINISTRATOR, INSERTED_MARK};
 
 /// This crate's native methods.

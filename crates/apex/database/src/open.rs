@@ -19,7 +19,7 @@ pub fn open<'c, 'a>(call: &'c mut NativeCall<'a>) -> Result<Tables<'c, 'a>> {
 /// Gives a new table the rows that the schema and the data files have for it.
 fn fill_table(tables: &mut Tables, class: ClassId, table: Value) -> Result<()> {
     let midnight = scalar(known::DATETIME, tables.midnight)?;
-    for given in &*catalog::first_rows(tables.call.model, tables.object(class)?) {
+    for given in &*catalog::first_rows(tables.call.model, tables.object(class)?, tables.midnight) {
         let row = tables.first_row(class, given)?;
         derived::from_own_fields(tables, row, Value::NULL, midnight)?;
         tables.put_at(table, tables.id(row), row);

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use wavestep_apex_compiler::schema::Schema;
 use wavestep_apex_compiler::{Compiled, FileOrigin, Missing, Model, Parsed, Role};
 use wavestep_engine::LaunchError;
 use wavestep_model::{Diagnostic, FunctionId, Source, SourceId};
@@ -48,7 +47,7 @@ pub(crate) fn cores() -> usize {
 }
 
 /// Parses a project's sources and loads the library, on every core. The library's files come first.
-fn parse_with_library(sources: &[(Source, FileOrigin)]) -> Vec<Parsed> {
+pub(crate) fn parse_with_library(sources: &[(Source, FileOrigin)]) -> Vec<Parsed> {
     let library = wavestep_apex_library::files();
     let parse = |index: usize| match library.get(index) {
         Some(file) => file.load(),
@@ -72,12 +71,6 @@ fn parse_with_library(sources: &[(Source, FileOrigin)]) -> Vec<Parsed> {
         }
     });
     parsed.into_iter().filter_map(OnceLock::into_inner).collect()
-}
-
-/// The library's classes with a schema, and no code.
-pub(crate) fn library_model(schema: Schema, namespace: &str) -> Result<Model, String> {
-    let files = parse_with_library(&[]);
-    wavestep_apex_compiler::declare(&Vec::from_iter(&files), schema, namespace)
 }
 
 impl Build {

@@ -4,16 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use wavestep_engine::{
-    Exit, Flag, Language, LanguageEvaluator, Launch, LaunchError, Recordings, Target, has_extension,
-};
+use wavestep_engine::{Exit, Flag, Language, Launch, LaunchError, Recordings, Target, has_extension};
+use wavestep_expressions::Semantics;
 use wavestep_files::Inputs;
 use wavestep_model::text::suggesting;
 use wavestep_model::{Diagnostic, FunctionId, ParseTree, Severity, Source};
 use wavestep_trace::Header;
 use wavestep_vm::Machine;
 
-use crate::past::{Queries, WithContext, declare_answer_types};
+use crate::past::{ApexSemantics, WithContext, declare_answer_types};
 use crate::{Build, Options, Project, Test, inputs};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -108,9 +107,9 @@ impl Language for Apex {
         build.record(load(&build, launch)?, is_test, launch, &*recordings)
     }
 
-    fn language_evaluator(&self, header: &Header) -> Option<Box<dyn LanguageEvaluator>> {
-        (header.dialect.language == "apex" && !header.context.is_empty())
-            .then(|| Box::<Queries>::default() as _)
+    fn semantics(&self, header: &Header) -> Option<Arc<dyn Semantics>> {
+        let is_own = header.dialect.language == "apex" && !header.context.is_empty();
+        is_own.then(|| Arc::new(ApexSemantics::new(header)) as _)
     }
 
     fn check(&self, paths: &[PathBuf], launch: &Launch) -> Result<Vec<Diagnostic>, LaunchError> {
@@ -227,7 +226,7 @@ impl Build {
         launch: &Launch,
         recordings: &dyn Recordings,
     ) -> Result<Box<dyn Target>, LaunchError> {
-        let mut target = machine.debug(launch, &WithContext { recordings, model: &self.model, is_test })?;
+        let mut target = machine.debug(launch, &WithContext { recordings, build: self, is_test })?;
         declare_answer_types(&self.model, target.recorder());
         Ok(target)
     }

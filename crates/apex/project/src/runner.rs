@@ -24,7 +24,7 @@ use crate::{Build, Test};
 const CPU_LIMIT: Duration = Duration::from_secs(10);
 
 /// The platform allows 1,000, and the rest are for the library's own frames.
-const MOST_FRAMES: usize = 1010;
+pub(crate) const MOST_FRAMES: usize = 1010;
 
 /// The platform's limit is on a size that it computes in its own way, so this one only stops a runaway.
 const MOST_MEMORY: usize = 512 << 20;

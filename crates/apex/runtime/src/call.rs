@@ -134,6 +134,16 @@ impl NativeCall<'_> {
         }
     }
 
+    /// For before a native uses something that is outside the program, and so is in no recording.
+    pub fn reach_for(&self, what: &str) -> Result<()> {
+        match self.transaction.rerun {
+            Some(_) => {
+                Err(self.heap().refuse(format!("that needs {what}, which the recording does not hold")))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// An exception of the library that a program can catch.
     pub fn throw(&self, class: &str, message: impl Into<String>) -> Fault {
         Fault::of_class(self.class(class), message)

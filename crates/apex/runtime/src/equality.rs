@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use wavestep_apex_compiler::{Model, known};
+use wavestep_apex_compiler::{Model, TypeId, known};
 use wavestep_vm::{Exceeded, Heap, Kind, Value};
 
 use crate::call::NativeCall;
@@ -165,7 +165,12 @@ fn hash(
         _ if let Some(number) = value.as_whole() => fold(number as u64),
         _ if let Some(number) = value.as_number() => fold(number.to_bits()),
         Kind::Scalar if value.class() == known::DATETIME => fold(second(value).unwrap_or_default() as u64),
-        _ if let Some(number) = value.as_scalar() => mix(value.class().0.into(), fold(number as u64)),
+        _ if let Some(number) = value.as_scalar() => {
+            if !is_numbered_as_recorded(value, call) {
+                call.reach_for("the hash code of a constant or a type")?;
+            }
+            mix(value.class().0.into(), fold(number as u64))
+        }
         _ if let Some(list) = value.as_list() => {
             heap[list].iter().try_fold(1, |code, &item| inner(item).map(|next| mix(code, next)))?
         }
@@ -180,9 +185,22 @@ fn hash(
         Kind::Instance if calls_override && call.model[value.class()].has_hash_code => {
             results.ask(value).as_int().unwrap_or(0)
         }
-        Kind::Instance => (value.address().wrapping_add(1).wrapping_mul(0x9e37_79b9) >> 1) as i32,
+        Kind::Instance => {
+            call.reach_for("the hash code of an object with no hashCode method")?;
+            (value.address().wrapping_add(1).wrapping_mul(0x9e37_79b9) >> 1) as i32
+        }
         _ => 0,
     })
+}
+
+/// A run numbers a type with arguments when it first meets it, and another library numbers classes in another way.
+fn is_numbered_as_recorded(scalar: Value, call: &NativeCall) -> bool {
+    let Some(rerun) = call.transaction.rerun else { return true };
+    match (scalar.class(), scalar.as_scalar()) {
+        (known::DATE | known::TIME, _) => true,
+        (known::TYPE, Some(id)) if !call.model.arguments(TypeId(id as u16)).is_empty() => false,
+        _ => rerun.has_same_library,
+    }
 }
 
 /// A map's entries, or a record's fields. An Id that was set to null is as good as none.

@@ -24,11 +24,12 @@ pub mod patterns;
 pub mod records;
 pub mod reflection;
 mod runtime;
+pub mod symbols;
 pub mod transaction;
 pub mod utf16;
 
 use crate::native::Native;
-pub use crate::runtime::ApexRuntime;
+pub use crate::runtime::{ApexRuntime, Describer};
 
 /// This crate's native methods.
 pub const NATIVE_TABLES: &[&[Native]] = &[

@@ -12,8 +12,9 @@ use wavestep_vm::{
 use crate::call::NativeCall;
 use crate::exceptions::null_pointer;
 use crate::native::{Native, Result};
-use crate::transaction::Transaction;
-use crate::{exceptions, formatting, operators};
+use crate::records::ORIGIN_MARKS;
+use crate::transaction::{Rerun, Transaction};
+use crate::{exceptions, formatting, operators, symbols};
 
 pub struct ApexRuntime {
     model: Arc<Model>,
@@ -29,6 +30,10 @@ impl ApexRuntime {
 
     pub fn begin(&mut self, is_test: bool) {
         self.transaction = Transaction::begin(is_test);
+    }
+
+    pub fn begin_rerun(&mut self, is_test: bool, rerun: Rerun) {
+        self.transaction = Transaction::rerun(is_test, rerun);
     }
 
     /// Begins a test that may start from an earlier test's `@TestSetup` data. A recorded test must not.
@@ -99,11 +104,15 @@ impl Runtime for ApexRuntime {
     }
 }
 
-struct Describer(Arc<Model>);
+pub struct Describer(pub Arc<Model>);
 
 impl Describe for Describer {
     fn symbol(&self, scalar: Value) -> String {
         formatting::symbol(scalar, &self.0)
+    }
+
+    fn identity(&self, scalar: Value) -> Option<String> {
+        symbols::identity(scalar, &self.0)
     }
 
     fn type_of(&self, tag: Tag) -> Type {
@@ -117,6 +126,11 @@ impl Describe for Describer {
             _ => Shape::Record,
         };
         let provider = (class.kind == ClassKind::Stub).then(|| "stubProvider".into());
+        let mut supertypes: Vec<_> =
+            class.supertypes.iter().map(|&supertype| model.type_name(supertype)).collect();
+        if shape == Shape::OpenRecord {
+            supertypes.extend(ORIGIN_MARKS.get(usize::from(tag.variant)).map(|&mark| mark.into()));
+        }
         Type {
             name: model.type_name(if shape == Shape::OpenRecord {
                 tag.class.into()
@@ -125,7 +139,7 @@ impl Describe for Describer {
             }),
             shape,
             fields: class.slots.iter().map(|slot| slot.name.clone()).chain(provider).collect(),
-            supertypes: class.supertypes.iter().map(|&supertype| model.type_name(supertype)).collect(),
+            supertypes,
             ..Default::default()
         }
     }

@@ -14,11 +14,26 @@ pub struct Transaction {
     pub began: Option<Instant>,
     /// Whether the next test of its class may start from what its `@TestSetup` methods leave.
     pub shares_setup: bool,
+    /// None unless the code runs on recorded state.
+    pub rerun: Option<Rerun>,
     /// At most one value of each type.
     states: Vec<Box<dyn Any>>,
 }
 
+/// What a run on recorded state knows of the recorded run.
+#[derive(Clone, Copy)]
+pub struct Rerun {
+    /// When that began, in milliseconds from 1970.
+    pub began: i64,
+    /// Whether it had this very library, and so gave each class the same number.
+    pub has_same_library: bool,
+}
+
 impl Transaction {
+    pub fn rerun(is_test: bool, rerun: Rerun) -> Self {
+        Self { is_test, rerun: Some(rerun), ..Self::default() }
+    }
+
     pub fn begin(is_test: bool) -> Self {
         Self { is_test, began: Some(Instant::now()), ..Self::default() }
     }

@@ -9,7 +9,7 @@ use wavestep_model::{Diagnostic, ParseTree};
 use wavestep_trace::{Header, Trace};
 
 use crate::suite::Tester;
-use crate::{Exit, LanguageEvaluator, Launch, LaunchError, Recordings, Target};
+use crate::{Exit, Launch, LaunchError, Recordings, Target};
 
 pub trait Language: Send + Sync {
     /// As in a sentence: `the rule language`, `Java`.
@@ -52,11 +52,6 @@ pub trait Language: Send + Sync {
 
     /// What expressions mean in a recording with this header, if the recording is of this language.
     fn semantics(&self, _header: &Header) -> Option<Arc<dyn Semantics>> {
-        None
-    }
-
-    /// What reads a recording with this header, if the recording is of this language and it has one.
-    fn language_evaluator(&self, _header: &Header) -> Option<Box<dyn LanguageEvaluator>> {
         None
     }
 

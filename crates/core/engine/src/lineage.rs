@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use wavestep_expressions::{ExecutionPoint, Reader, Reads};
+use wavestep_expressions::{ExecutionPoint, Reader, Reads, semantics_of};
 use wavestep_model::{Cell, ChangeKind, Event, Moment, ObjectId, Shape, Value};
 use wavestep_trace::Replay;
 
@@ -15,10 +15,15 @@ const MOST_WRITES: usize = 2000;
 type Field = (ObjectId, Value);
 
 impl Session {
+    /// Only a library that stands for a platform does so.
+    fn may_copy_records(&self) -> bool {
+        self.trace().catalog().dialect.hides_library
+    }
+
     /// The write that a value started from. Any between that and this one only copied it.
     pub(crate) fn first_written(&self, mut written: Moment) -> Result<Moment> {
         let mut then = Replay::new(self.trace().clone());
-        while self.language_evaluator.is_some()
+        while self.may_copy_records()
             && !self.interrupt.is_raised()
             && let Some(field) = field_written(&mut then, written)?
             && let Some(original) = self.original(&field, &mut then)?
@@ -31,11 +36,8 @@ impl Session {
     /// What a path's field was given, oldest first, in its record and in those that it was copied from.
     /// It is empty unless the field was copied. The flag says that still older values were left out.
     pub fn lineage(&mut self, path: &str) -> Result<(Vec<Origin>, bool)> {
-        let found = self
-            .language_evaluator
-            .is_some()
-            .then(|| self.evaluate_recorded(path, self.selected).ok())
-            .flatten();
+        let found =
+            if self.may_copy_records() { self.evaluate_recorded(path, self.selected).ok() } else { None };
         let mut waiting = BTreeSet::from_iter(found.and_then(|found| found.written));
         let mut then = Replay::new(self.trace().clone());
         let mut values = Vec::new();
@@ -61,8 +63,9 @@ impl Session {
 
     /// The cell that the latest event copied into this field, if it did.
     fn original(&self, field @ (record, name): &Field, then: &mut Replay) -> Result<Option<Cell>> {
-        let Some(language_evaluator) = &self.language_evaluator else { return Ok(None) };
-        let Some(source) = language_evaluator.original_of(*record, then)? else { return Ok(None) };
+        let Some(semantics) = semantics_of(self.trace()) else { return Ok(None) };
+        let source = semantics.original_of(*record, &mut Reader::new(then, &mut Reads::default()))?;
+        let Some(source) = source else { return Ok(None) };
         let is_null = cell_of(field, then)?.is_some_and(|cell| cell.value == Value::Null);
         let original = cell_of(&(source, name.clone()), then)?;
         // What fills a blank was worked out, and not copied.

@@ -43,7 +43,7 @@ impl Session {
     /// Whether [`Session::evaluate`] has the live program run a call in this, even one that the recording
     /// could work out.
     pub fn calls_program(&mut self, text: &str, frame: ThreadDepth) -> Result<bool> {
-        if !(self.may_call && self.can_evaluate_live()) || self.needs_language_evaluator(text) {
+        if !(self.may_call && self.can_evaluate_live()) {
             return Ok(false);
         }
         let has_calls =

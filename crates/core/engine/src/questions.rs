@@ -6,7 +6,7 @@ use wavestep_model::{ChangeKind, Event, Moment, Value};
 use wavestep_trace::Replay;
 
 use crate::error::{Error, Result, refuse};
-use crate::{EvaluationContext, Listener, Reason, Session, Stop, Target, TargetError};
+use crate::{Listener, Reason, Session, Stop, Target, TargetError};
 
 pub(crate) const NO_CALLS: &str = "this session may call no functions";
 
@@ -31,22 +31,18 @@ impl Session {
 
     /// An expression's value in a frame, from the recording alone.
     pub fn evaluate_recorded(&mut self, text: &str, frame: ThreadDepth) -> Result<Found> {
-        let mut evaluator = self.language_evaluator.as_mut().filter(|evaluator| evaluator.has_parts_in(text));
         let found = self.timeline.look(|replay, reads| {
-            let mut context = EvaluationContext::new(replay, reads, &self.names, frame);
-            let rewritten =
-                evaluator.as_mut().map(|evaluator| evaluator.rewrite(text, &mut context)).transpose()?;
-            context.evaluate(rewritten.as_deref().unwrap_or(text))
+            Expression::parse(text, &self.names, replay)?.evaluate(replay, frame, reads)
         });
         self.take_in_declarations();
         match found? {
-            Err(Error::Fault(Fault::Unbound(name))) => {
+            Err(Fault::Unbound(name)) => {
                 let catalog = self.names.catalog();
                 let names =
                     visible(self.replay(), frame).into_iter().map(|(id, _)| catalog[id].name.as_str());
                 Err(Fault::Name(suggesting(Fault::Unbound(name.clone()).to_string(), &name, names)).into())
             }
-            found => found,
+            found => Ok(found?),
         }
     }
 
@@ -59,9 +55,9 @@ impl Session {
         why.or_else(|| Some(fault.to_string()))
     }
 
-    /// Whether an expression has parts that only the recording's language can read, such as queries.
-    pub fn needs_language_evaluator(&self, text: &str) -> bool {
-        self.language_evaluator.as_ref().is_some_and(|evaluator| evaluator.has_parts_in(text))
+    /// Whether an expression has a query of the recording's language in it.
+    pub fn has_query(&self, text: &str) -> bool {
+        wavestep_expressions::semantics_of(self.trace()).is_some_and(|semantics| semantics.has_query(text))
     }
 
     /// For a user who is to debug the program and do no more, since a call can do all that the program could.

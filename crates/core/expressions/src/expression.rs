@@ -60,13 +60,13 @@ impl Expression {
         Self { semantics: self.semantics.clone(), ..Self::of_node(node, text, &self.catalog) }
     }
 
-    /// Makes a name stand for a value.
-    pub fn define(&mut self, name: &str, value: &Value) {
-        self.node.visit(&mut |node| {
-            if matches!(node, Node::Visible(found) if found.name == name) {
-                *node = Node::Literal(value.clone());
-            }
-        });
+    /// Gives a [child](Expression::child) the meaning that it has in the recording's language, as a property needs.
+    pub fn in_language(mut self, replay: &Replay) -> Self {
+        self.semantics = semantics_of(replay.trace()).cloned();
+        if let Some(semantics) = &self.semantics {
+            semantics.prepare(&mut self.node, &self.catalog);
+        }
+        self
     }
 
     pub fn text(&self) -> &str {

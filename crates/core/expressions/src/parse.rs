@@ -146,6 +146,10 @@ impl<'a> Parser<'a> {
                 self.count_part()?;
                 continue;
             }
+            // A language that has `<>` takes it where it binds, so it is never `<`.
+            if self.rest.trim_start().starts_with("<>") {
+                return Ok(left);
+            }
             let next = OPERATORS.iter().find(|(symbol, ..)| self.rest.trim_start().starts_with(symbol));
             let Some(&(symbol, operator, tightness)) = next.filter(|(.., tightness)| *tightness > loosest)
             else {

@@ -164,8 +164,11 @@ impl<'a> QuickEvaluator<'a> {
                 let key = self.operand(&mut nodes[1]);
                 self.element(parent, key)
             }
-            Node::Field(parent, name) => {
-                let parent = self.operand(parent);
+            Node::Field(holder, name) => {
+                let parent = self.operand(holder);
+                if parent.kind == Kind::Null && matches!(**holder, Node::Field(..)) && self.is_lenient() {
+                    return Quick::HARD;
+                }
                 self.field(parent, name)
             }
             Node::Call(call) if call.has_receiver && call.operands.len() == 1 => self.getter(call),
@@ -267,7 +270,21 @@ impl<'a> QuickEvaluator<'a> {
 
     #[inline(always)]
     fn global(&self, variable: VariableId) -> Quick {
-        assigned(&self.replay.global(variable).value)
+        match assigned(&self.replay.global(variable).value) {
+            Quick::FAULT => self.unassigned(variable),
+            quick => quick,
+        }
+    }
+
+    #[inline(never)]
+    fn unassigned(&self, global: VariableId) -> Quick {
+        let is_static =
+            matches!(&self.replay.catalog()[global].owner, Owner::Global(class) if !class.is_empty());
+        if is_static && self.is_lenient() { Quick::HARD } else { Quick::FAULT }
+    }
+
+    fn is_lenient(&self) -> bool {
+        semantics_of(self.replay.trace()).is_some_and(|semantics| semantics.is_lenient())
     }
 
     /// None if it is not a known object.

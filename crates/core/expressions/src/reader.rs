@@ -228,7 +228,30 @@ impl<'a> Reader<'a> {
         let fields = &self.replay.catalog()[type_id].fields;
         let key =
             |index| fields.get(index).map_or(Key::Index(index), |name: &String| Key::Field(name.into()));
-        Ok((start..).zip(cells).map(|(index, cell)| Child { key: key(index), cell }).collect())
+        let mut children: Vec<Child> =
+            (start..).zip(cells).map(|(index, cell)| Child { key: key(index), cell }).collect();
+        if shape == Shape::Record {
+            self.show_properties(id, type_id, &mut children)?;
+        }
+        Ok(children)
+    }
+
+    /// Puts each property's value in place of the field that may be behind it.
+    fn show_properties(&mut self, id: ObjectId, type_id: TypeId, fields: &mut [Child]) -> Result<()> {
+        let semantics = crate::semantics_of(self.replay.trace());
+        let Some(semantics) =
+            semantics.filter(|own| own.has_properties(type_id, self.replay.catalog())).cloned()
+        else {
+            return Ok(());
+        };
+        for Child { key, cell } in fields {
+            if let Key::Field(name) = key
+                && let Some(value) = semantics.property(id, name, self)?
+            {
+                cell.value = value;
+            }
+        }
+        Ok(())
     }
 
     fn entries(

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use wavestep_model::{Catalog, ObjectId, Type, TypeId, Value};
+use wavestep_model::{Catalog, ObjectId, Type, TypeId, Value, VariableId};
 use wavestep_trace::Trace;
 
 use crate::{Evaluator, Fault, Found, Node, Parser, Reader};
@@ -52,6 +52,42 @@ pub trait Semantics: Send + Sync {
     /// The cell that a method with no arguments returns, if that is all that it does.
     fn getter(&self, _type_id: TypeId, _name: &str, _catalog: &Arc<Catalog>) -> Option<usize> {
         None
+    }
+
+    /// Whether a class's static that is not assigned yet, or a field of a field that is null, may have a value all
+    /// the same. A search then asks [`Semantics::evaluate`].
+    fn is_lenient(&self) -> bool {
+        false
+    }
+
+    /// Whether a type has fields that stand for what a getter works out.
+    fn has_properties(&self, _type_id: TypeId, _catalog: &Arc<Catalog>) -> bool {
+        false
+    }
+
+    /// What to show for a field of such a type, if not what its cell holds.
+    fn property(
+        &self,
+        _object: ObjectId,
+        _name: &str,
+        _reader: &mut Reader,
+    ) -> wavestep_trace::Result<Option<Value>> {
+        Ok(None)
+    }
+
+    /// Whether a global stands for what a getter works out. While it is null it says nothing, and is not shown.
+    fn is_property(&self, _global: VariableId, _catalog: &Arc<Catalog>) -> bool {
+        false
+    }
+
+    /// Whether an expression has a query in it, which has words such as `from` of its own.
+    fn has_query(&self, _expression: &str) -> bool {
+        false
+    }
+
+    /// The record that this one is taking its fields from, if the latest event is part of such a copy.
+    fn original_of(&self, _copy: ObjectId, _reader: &mut Reader) -> wavestep_trace::Result<Option<ObjectId>> {
+        Ok(None)
     }
 
     /// What to tell the user, once, of a node that a condition treats otherwise than the language would.

@@ -52,6 +52,7 @@ pub fn blocks(replay: &Replay, at: ThreadDepth) -> Vec<VisibleScope> {
         if let Owner::Global(namespace) = &catalog[variable].owner
             && let Some(distance) = nearness(namespace, inner)
             && !replay.global(variable).value.is_absent()
+            && !is_unset_property(replay, variable)
         {
             let new = || VisibleScope { kind: ScopeKind::Global(namespace.clone()), variables: Vec::new() };
             namespaces
@@ -63,6 +64,11 @@ pub fn blocks(replay: &Replay, at: ThreadDepth) -> Vec<VisibleScope> {
     }
     blocks.extend(namespaces.into_values());
     blocks
+}
+
+fn is_unset_property(replay: &Replay, global: VariableId) -> bool {
+    replay.global(global).value == wavestep_model::Value::Null
+        && crate::semantics_of(replay.trace()).is_some_and(|own| own.is_property(global, replay.catalog()))
 }
 
 fn local_blocks(replay: &Replay, view: &FrameView) -> Vec<VisibleScope> {

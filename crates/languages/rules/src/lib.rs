@@ -2,7 +2,9 @@
 
 mod check;
 mod embedding;
+mod rebuilt;
 mod runtime;
+mod semantics;
 mod syntax;
 mod types;
 
@@ -15,7 +17,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use wavestep_engine::{Exit, Language, Launch, LaunchError, Recordings, Target};
+use wavestep_expressions::Semantics;
 use wavestep_model::{Diagnostic, ParseTree, Source};
+use wavestep_trace::Header;
 pub use wavestep_vm::Limits;
 use wavestep_vm::{Machine, Program};
 
@@ -47,6 +51,10 @@ impl Language for Rules {
         recordings: Arc<dyn Recordings>,
     ) -> Result<Box<dyn Target>, LaunchError> {
         self.load(launch)?.debug(launch, &*recordings)
+    }
+
+    fn semantics(&self, header: &Header) -> Option<Arc<dyn Semantics>> {
+        (header.dialect.language == "rules").then(|| Arc::<semantics::RulesSemantics>::default() as _)
     }
 
     fn check(&self, paths: &[PathBuf], launch: &Launch) -> Result<Vec<Diagnostic>, LaunchError> {

@@ -49,6 +49,9 @@ pub struct Class {
 pub trait Describe {
     fn symbol(&self, scalar: Value) -> String;
 
+    /// What tells a scalar from others with the same symbol, for one whose declared type cannot.
+    fn identity(&self, scalar: Value) -> Option<String>;
+
     fn type_of(&self, tag: Tag) -> Type;
 
     /// A map under this class stands for the set of its keys, while other references see it whole.

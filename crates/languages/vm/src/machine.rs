@@ -11,6 +11,7 @@ use wavestep_target_kit::{StandardStreams, StopConditions};
 use crate::bytecode::{Address, Register, WINDOW};
 use crate::interpret::{Break, FollowedOp, Threaded};
 use crate::observer::{Followed, Mode, Observer, Unseen};
+use crate::rerun::Loading;
 use crate::{Context, Exceeded, Fault, Heap, Program, Runtime, Value};
 
 /// How many registers all frames together may have.
@@ -71,6 +72,7 @@ pub(crate) struct State {
     pub returned: Value,
     /// What the instruction that failed has thrown. Nothing is collected before it is caught or given up on.
     pub thrown: Option<Value>,
+    pub loading: Loading,
 }
 
 #[derive(Clone, Copy)]
@@ -125,7 +127,9 @@ impl Machine {
         let observer = Observer::default();
         let context = Context { heap: Heap::new(limits), streams, observer };
         let (callers, constants, arguments, fault, returned, thrown) = Default::default();
-        let state = State { callers, context, runtime, constants, arguments, fault, returned, thrown };
+        let loading = Loading::default();
+        let state =
+            State { callers, context, runtime, constants, arguments, fault, returned, thrown, loading };
         let at = Position { address: 0, base: 0, next: Next::Step };
         let threaded = Threaded::new(&program.code, &[]);
         let stack = vec![Cell::default(); WINDOW];
@@ -204,7 +208,7 @@ impl Machine {
 
     fn advance<M: Mode>(&mut self) -> Pause {
         loop {
-            let outcome = if M::FOLLOWS { self.run_followed::<M>() } else { self.run_unseen() };
+            let outcome = if M::FOLLOWS || M::LOADS { self.run_followed::<M>() } else { self.run_unseen() };
             return match outcome {
                 Break::Pause(Pause::Fault(fault)) => self.unwind::<M>(fault),
                 Break::Pause(pause) => pause,
@@ -246,10 +250,10 @@ impl Machine {
     /// A dead register may keep an object a little longer, which is cheaper than clearing each new frame.
     fn collect(&mut self) -> Result<(), Fault> {
         let registers = self.stack[..self.top()].iter().map(Cell::get);
-        let State { context: Context { heap, observer, .. }, constants, returned, .. } = &mut self.state;
-        heap.collect(registers.chain(constants.iter().copied()).chain([*returned]), |id| {
-            observer.collected(id)
-        })
+        let State { context: Context { heap, observer, .. }, constants, returned, loading, .. } =
+            &mut self.state;
+        let kept = constants.iter().chain(&loading.kept).copied();
+        heap.collect(registers.chain(kept).chain([*returned]), |id| observer.collected(id))
     }
 
     /// Makes room for one more frame, at this base.

@@ -17,6 +17,8 @@ pub trait Mode {
     const RECORDS: bool = false;
     /// Whether it looks for [`StopConditions`].
     const STOPS: bool = false;
+    /// Whether an instruction waits for its operands to be loaded from a recording.
+    const LOADS: bool = false;
 }
 
 pub struct Usual;
@@ -24,6 +26,7 @@ pub struct Unseen;
 pub struct Followed;
 pub struct Recorded;
 pub struct Debugged;
+pub struct Rerun;
 
 impl Mode for Usual {
     const USUAL_ONLY: bool = true;
@@ -47,6 +50,10 @@ impl Mode for Debugged {
     const STOPS: bool = true;
 }
 
+impl Mode for Rerun {
+    const LOADS: bool = true;
+}
+
 /// What has just happened to an object.
 #[derive(Clone, Copy)]
 pub enum Change {
@@ -57,6 +64,8 @@ pub enum Change {
     Removed(ListRef, usize),
     Cleared(Value),
     Put(MapRef, Value, Value),
+    /// An object became a key, under the language's own hash of it or else by its identity. A put follows.
+    Filed(MapRef, Value, Option<u32>),
     Deleted(MapRef, Value),
 }
 
@@ -69,7 +78,7 @@ impl Change {
             | Self::Pushed(list, _)
             | Self::Inserted(list, ..)
             | Self::Removed(list, _) => list.into(),
-            Self::Put(map, ..) | Self::Deleted(map, _) => map.into(),
+            Self::Put(map, ..) | Self::Filed(map, ..) | Self::Deleted(map, _) => map.into(),
         }
     }
 }
@@ -209,6 +218,16 @@ impl Observer {
             && let Some(writer) = &mut self.writer
         {
             writer.wrote(None, variable, value, heap);
+        }
+    }
+
+    /// Records that these globals have no value any more.
+    pub fn unassigned(&mut self, globals: &[VariableId]) {
+        let Some(writer) = &mut self.writer else { return };
+        for &global in globals {
+            if writer.recorder.value_of(global).is_some_and(|value| !value.is_absent()) {
+                writer.recorder.write(global, Datum::Absent);
+            }
         }
     }
 

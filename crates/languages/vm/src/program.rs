@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use wavestep_model::{Catalog, FunctionId, SiteId, Source, VariableId};
+use wavestep_model::{Catalog, Code, Declaration, FunctionId, SiteId, Source, VariableId};
 
 use crate::bytecode::{Address, Op, Register};
 use crate::tree::Span;
@@ -26,6 +26,8 @@ pub struct Program {
     pub(crate) texts: IndexSet<String>,
     /// How many there are, with the hidden ones.
     pub(crate) globals: usize,
+    /// As in [`Unit`](crate::tree::Unit).
+    pub(crate) guarded: Vec<Range<usize>>,
     /// By variable.
     pub(crate) registers: Vec<Register>,
     pub(crate) sources: Vec<Arc<Source>>,
@@ -93,6 +95,29 @@ impl Program {
 
     pub fn catalog(&self) -> &Catalog {
         &self.catalog
+    }
+
+    /// Has a recording keep this for the language.
+    pub fn add_code(&mut self, code: Code) {
+        self.catalog.declare(Declaration::Code(code)).expect("code names no other declaration");
+    }
+
+    /// The field of its receiver that a method returns, if that is all that it does.
+    pub fn returned_field(&self, method: FunctionId) -> Option<usize> {
+        let entry = self.routines.get(method.index())?.entry as usize;
+        match self.code.get(entry..entry + 2)? {
+            [Op::Field { into, instance: 0, index }, Op::Return { from }] if into == from => {
+                Some(usize::from(*index))
+            }
+            _ => None,
+        }
+    }
+
+    /// The globals that this one is the flag of.
+    pub(crate) fn guarded_by(&self, global: usize) -> &[VariableId] {
+        let visible = self.catalog.globals();
+        let range = global.checked_sub(visible.len()).and_then(|flag| self.guarded.get(flag));
+        range.map_or(&[], |range| &visible[range.clone()])
     }
 
     /// None if it is hidden.

@@ -3,13 +3,12 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use wavestep_engine::{Input, Launch, LaunchError};
 use wavestep_model::FunctionId;
 use wavestep_target_kit::StandardStreams;
 
 use crate::observer::{Change, Observer};
 use crate::tree::{Action, Variable};
-use crate::{ClassId, Describe, Fault, Heap, Kind, Limits, ListRef, Lookup, Tag, Value};
+use crate::{ClassId, Describe, Fault, Heap, Kind, ListRef, Lookup, Tag, Value};
 
 /// A native function, numbered by its language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,12 +124,6 @@ pub struct Context {
 }
 
 impl Context {
-    /// An empty heap with no program, input or output, for a language to run its natives on.
-    pub fn scratch() -> Result<Self, LaunchError> {
-        let streams = StandardStreams::open(&Launch { input: Input::Empty, ..Launch::default() })?;
-        Ok(Self { heap: Heap::new(Limits::default()), streams, observer: Observer::default() })
-    }
-
     /// Whether changes to objects go into a recording.
     pub fn is_recorded(&self) -> bool {
         self.observer.keeps_changes
@@ -159,7 +152,7 @@ impl Context {
     }
 
     pub fn new_tagged_map(&mut self, tag: Tag) -> Value {
-        let map = Value::from(self.heap.new_map()).tagged(tag);
+        let map = self.heap.new_tagged_map(tag);
         self.report(Change::Made(map));
         map
     }
@@ -196,7 +189,11 @@ impl Context {
     }
 
     pub fn put(&mut self, lookup: Lookup, value: Value) {
+        let is_new_object = lookup.key.is_object() && self.heap.found(lookup).is_none();
         self.heap.put(lookup, value);
+        if is_new_object {
+            self.report(Change::Filed(lookup.map, lookup.key, lookup.own_hash()));
+        }
         self.report(Change::Put(lookup.map, lookup.key, value));
     }
 

@@ -19,8 +19,9 @@ pub struct Unit {
     pub sources: Vec<Arc<Source>>,
     /// The name of one in a namespace starts with that and a dot.
     pub globals: Vec<Variable>,
-    /// How many more globals follow those, which no debugger shows.
-    pub hidden_globals: usize,
+    /// For each of the flags that follow those, the globals that have no value while it is null. No debugger
+    /// shows a flag.
+    pub guarded: Vec<Range<usize>>,
     /// The first is the top-level code.
     pub functions: Vec<Function>,
     pub classes: Vec<Class>,

@@ -3,16 +3,16 @@
 
 use wavestep_model::Moment;
 
-use crate::machine::{Caller, Next, Pause, Position};
+use crate::machine::{Caller, Next, Pause, Position, State};
 use crate::observer::Mode;
 use crate::program::ExceptionHandler;
-use crate::{Fault, Heap, Machine, Program, Value};
+use crate::{Fault, Frame, Machine, Program, Value};
 
 impl Machine {
     pub(crate) fn unwind<M: Mode>(&mut self, fault: Fault) -> Pause {
         let state = &mut self.state;
         if let Fault::Error { class: Some(class), message, .. } = &fault {
-            let frames = backtrace(&self.program, &state.callers, self.at.address, &mut state.context.heap);
+            let frames = backtrace(&self.program, state, self.at.address);
             state.thrown = state.runtime.exception(*class, message, frames, &mut state.context);
         }
         let Some(exception) = state.thrown else { return Pause::Fault(fault) };
@@ -84,11 +84,15 @@ impl Machine {
     }
 }
 
-pub(crate) fn backtrace(program: &Program, callers: &[Caller], address: usize, heap: &mut Heap) -> Value {
+pub(crate) fn backtrace(program: &Program, state: &mut State, address: usize) -> Value {
+    state.loading.has_seen_calls = true;
+    let callers = &state.callers;
     let addresses = [address].into_iter().chain(callers.iter().rev().map(|caller| caller.address as usize));
     // What is typed in a debugger is no function of the program.
     let addresses =
         addresses.filter(|&address| program.function_at(address).index() < program.catalog.functions().len());
-    let items: Vec<Value> = addresses.map(|address| program.frame_at(address).item()).collect();
-    heap.new_list(items.into_iter()).into()
+    let frames = addresses.map(|address| program.frame_at(address));
+    let items: Vec<Value> =
+        frames.chain(state.loading.outer_frames.iter().copied()).map(Frame::item).collect();
+    state.context.heap.new_list(items.into_iter()).into()
 }

@@ -116,9 +116,15 @@ impl Value {
         Self { kind: Kind::Digits, bits: text.0 }
     }
 
+    /// Whether it is a list, a map or an instance.
+    #[inline(always)]
+    pub fn is_object(self) -> bool {
+        matches!(self.kind, Kind::List | Kind::Map | Kind::Instance)
+    }
+
     /// Whether both are the same list, map or instance, under whatever tags.
     pub fn is_same_object(self, other: Self) -> bool {
-        matches!(self.view(), View::List(_) | View::Map(_)) && self.view() == other.view()
+        self.is_object() && self.view() == other.view()
     }
 
     /// A number that no other live list, map or instance of its kind has.

@@ -290,7 +290,8 @@ impl Checker<'_> {
             (Some(native), ..) => Form::Native(native, operands),
             (None, ..) => {
                 let is_this = |first: &Expression| matches!(first.form, Form::Variable(Slot::Local(0)));
-                if !method.is_static && (self.method.is_static || !is_this(&operands[0])) {
+                let has_this = !self.method.is_static && !self.is_typed;
+                if !method.is_static && !(has_this && is_this(&operands[0])) {
                     let receiver = operands.remove(0);
                     operands.insert(0, self.not_null(receiver));
                 }

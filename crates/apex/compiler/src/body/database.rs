@@ -12,11 +12,10 @@ use crate::{Checked, TypeId, known, refuse};
 impl Checker<'_> {
     pub(super) fn query(&mut self, query: &InlineQuery, span: &Span) -> Checked<Typed> {
         let model = self.model;
-        let binds = self
-            .arguments(&query.binds)?
-            .into_iter()
-            .zip(0..)
-            .map(|(bind, index)| (format!("_{index}"), bind.code));
+        self.queries += 1;
+        let binds = self.arguments(&query.binds);
+        self.queries -= 1;
+        let binds = binds?.into_iter().zip(0..).map(|(bind, index)| (format!("_{index}"), bind.code));
         let operands = vec![text(&query.text, span), self.binds(binds, span).code];
         if !self.sees_all {
             for what in super::queries::missing_in(model, &query.text, query.object.is_none()) {
@@ -80,6 +79,9 @@ impl Checker<'_> {
         span: &Span,
     ) -> Option<Checked<Typed>> {
         let model = self.model;
+        if let Some(called) = self.debugger_call(class, name, arguments, span) {
+            return Some(Ok(called));
+        }
         let is_dynamic = ["query", "countquery", "getquerylocator", "getcursor", "getpaginationcursor"]
             .contains(&name.key.as_str());
         if is_dynamic
@@ -112,6 +114,37 @@ impl Checker<'_> {
             called
                 .map(|called| Typed { of: if name.key == "getall" { all } else { class.into() }, ..called }),
         )
+    }
+
+    /// Typed in a debugger, a query in a string counts against no limit, and a bind's today is the database's.
+    fn debugger_call(
+        &mut self,
+        class: ClassId,
+        name: &Name,
+        arguments: &[Typed],
+        span: &Span,
+    ) -> Option<Typed> {
+        let model = self.model;
+        if !self.is_typed || !model[class].is_library {
+            return None;
+        }
+        match (&*model[class].full_name, &*name.key, arguments) {
+            ("Date" | "System.System", "today", []) if self.queries > 0 => {
+                Some(Typed { code: self.internal("today", Vec::new(), span), of: known::DATE.into() })
+            }
+            ("System.Database", "query" | "countquery", [query]) if query.of == known::STRING => {
+                let operands = vec![query.code.clone(), self.in_scope(span).code];
+                let found = self.internal("debuggerQuery", operands, span);
+                let is_count = name.key == "countquery";
+                let of = if is_count { known::INTEGER.into() } else { model.list_of(known::SOBJECT) };
+                let code = self.internal("cast", vec![found, self.type_value(of, span)], span);
+                Some(Typed {
+                    code: if is_count { code } else { self.internal("rows", vec![code], span) },
+                    of,
+                })
+            }
+            _ => None,
+        }
     }
 
     /// In a trigger, its records have their object's type.
@@ -156,7 +189,11 @@ impl Checker<'_> {
 
     fn row(&self, query: Typed, is_needed: bool) -> Typed {
         let span = query.code.span.clone();
-        let code = self.internal("row", vec![query.code, at(Form::Bool(is_needed), &span)], &span);
+        let code = if self.is_typed && is_needed {
+            self.internal("debuggerRow", vec![query.code], &span)
+        } else {
+            self.internal("row", vec![query.code, at(Form::Bool(is_needed), &span)], &span)
+        };
         Typed { code, of: self.model.argument(query.of, 0) }
     }
 

@@ -79,10 +79,13 @@ pub fn snippet(
     let mut checker =
         Checker { sees_all: true, is_typed: true, ..Checker::new(model, function, &mut diagnostics) };
     for local in locals {
-        let of = model.type_named(&local.type_name).unwrap_or(known::OBJECT.into());
+        let of = model.recorded_type(&local.type_name).unwrap_or(known::OBJECT.into());
         checker.add_local(&local.name, of, local.line);
     }
     let value = checker.expression(tree).map_err(|error| error.message)?.code;
+    if let Some(what) = diagnostics.first_missing {
+        return Err(format!("unsupported: {what}"));
+    }
     Ok(match value.form {
         Form::Assign(slot, value) if path.is_some() => Action::Assign(slot, *value),
         _ => Action::Evaluate(value),
@@ -197,7 +200,7 @@ impl Checker<'_> {
     /// Whether this function initialises its class's statics on entry. An instance method cannot assume that they are
     /// set up, since an instance from JSON runs no constructor.
     pub(super) fn has_set_up_statics(&self) -> bool {
-        self.method.is_static || self.method.role == Role::Constructor
+        !self.is_typed && (self.method.is_static || self.method.role == Role::Constructor)
     }
 
     fn parameters(&self, first: usize, span: &Span) -> Vec<Typed> {

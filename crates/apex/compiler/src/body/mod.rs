@@ -93,6 +93,8 @@ struct Checker<'a> {
     sees_all: bool,
     /// The code was typed into a debugger.
     is_typed: bool,
+    /// How many queries it is among the binds of.
+    queries: usize,
     locals: Vec<Variable>,
     /// The variables in scope, innermost last.
     scope: Vec<Local>,
@@ -115,6 +117,7 @@ impl<'a> Checker<'a> {
             class,
             sees_all,
             is_typed,
+            queries: 0,
             locals,
             scope,
             held,

@@ -113,7 +113,7 @@ public class SavePipeline {
 
     // Each row is validated and saved before the next, so that a unique field is compared with the earlier rows too.
     void validateAndSave() {
-        Datetime now = Datetime.now();
+        Datetime now = Internal.databaseTime(org.now);
         Integer firstWrite = org.log.size();
         for (DmlRow each : pending()) {
             if (action == DmlAction.Delete || action == DmlAction.Undelete) {

@@ -9,10 +9,10 @@ public class Store {
     // Three items for each write, so that it can be undone: the table's token, the Id and the old row.
     List<Object> log = new List<Object>();
     Id user;
-    Date today = Date.today();
+    Date today = Internal.today();
     Datetime midnight = Datetime.newInstance(today.year(), today.month(), today.day());
     Integer serial = 0;
-    Datetime now = Datetime.now();
+    Datetime now = Internal.databaseTime(null);
     // While a native copies a record, these tell a debugger where its fields come from.
     SObject copy, original;
     // The events that are sent only if their transaction commits.
@@ -33,7 +33,7 @@ public class Store {
 
     public static Store open() {
         shared.user = UserInfo.getUserId();
-        shared.now = Datetime.now();
+        shared.now = Internal.databaseTime(shared.now);
         return shared;
     }
 
@@ -72,7 +72,7 @@ public class Store {
     // Stores a record with no checks and no triggers.
     public static SObject saveDirectly(SObject record) {
         Store org = open();
-        return org.save(org.stageAll(record, record.Id == null ? null : org.find(record.getSObjectType(), record.Id)), Datetime.now());
+        return org.save(org.stageAll(record, record.Id == null ? null : org.find(record.getSObjectType(), record.Id)), org.now);
     }
 
     public static void saveDirectly(Id key, String field, Object value) {

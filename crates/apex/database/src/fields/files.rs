@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use bigdecimal::BigDecimal;
-use wavestep_apex_compiler::known;
 use wavestep_apex_compiler::schema::{Column, ColumnKind};
 use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_model::{FunctionId, Source};
@@ -25,10 +24,10 @@ const TRIGGER_EVENTS: [&str; 7] = [
 /// A file is read only by a query that selects it, so a run that merely lists the classes pays for none.
 pub fn from_file(tables: &mut Tables, row: Value, column: &Column) -> Result {
     let Some(path) = tables.text(row, "Body")? else { return tables.get(row, &column.name) };
-    if tables.state().is_replica {
+    if tables.call.transaction.rerun.is_some() {
         let message =
             format!("{} comes from the project's files, which a recording does not hold", column.name);
-        return Err(Fault::of_class(known::NOT_RECORDED, message));
+        return Err(tables.call.heap().refuse(message));
     }
     let unread = |cause: &dyn std::fmt::Display| Fault::new(format!("cannot read {path}: {cause}"));
     let source = || Source::read(Path::new(&path), None).map_err(|cause| unread(&cause));

@@ -52,7 +52,7 @@ natives! {
         },
         "public static List<String> refusedFields(String message)" => |c| {
             let message = c.text(0).unwrap_or_default().to_owned();
-            let fields = query_guard::refused_fields(c, &message);
+            let fields = query_guard::refused_fields(c, &message)?;
             c.new_list(known::STRING, fields)
         },
     }

@@ -69,8 +69,11 @@ pub fn guard_next(call: &mut NativeCall, rights: Rc<Rights>, is_user_mode: bool,
 }
 
 /// The fields that the query which failed with this message was refused.
-pub fn refused_fields(call: &mut NativeCall, message: &str) -> Vec<String> {
-    guards(call).refused.get(message).cloned().unwrap_or_default()
+pub fn refused_fields(call: &mut NativeCall, message: &str) -> Result<Vec<String>> {
+    match guards(call).refused.get(message) {
+        Some(fields) => Ok(fields.clone()),
+        None => call.reach_for("the fields that a query was refused").map(|()| Vec::new()),
+    }
 }
 
 /// The outermost query takes the guard that was made for it. One typed in a debugger has none, and gets one only if

@@ -8,8 +8,8 @@ use wavestep_apex_runtime::records::{is_name_field, is_nillable, is_stored};
 
 type TextRow = Vec<(String, String)>;
 
-/// The rows that a table starts with.
-pub fn first_rows<'a>(model: &Model, object: &'a Object) -> Cow<'a, [TextRow]> {
+/// The rows that a table starts with, in a run that began on the day of this moment.
+pub fn first_rows<'a>(model: &Model, object: &'a Object, began: i64) -> Cow<'a, [TextRow]> {
     let id = |prefix: &str, index: usize| format!("{prefix}{index:012}");
     let described = || model.schema.objects.iter().filter(|each| !each.prefix.is_empty()).enumerate();
     let rows: Vec<TextRow> = match &*object.name {
@@ -27,7 +27,7 @@ pub fn first_rows<'a>(model: &Model, object: &'a Object) -> Cow<'a, [TextRow]> {
             };
             columns.map(row).collect()
         }
-        "Period" => periods(),
+        "Period" => periods(began),
         _ => return Cow::Borrowed(&object.rows),
     };
     let with_id = |(index, row)| [vec![("Id".into(), id(&object.prefix, index))], row].concat();
@@ -35,8 +35,8 @@ pub fn first_rows<'a>(model: &Model, object: &'a Object) -> Cow<'a, [TextRow]> {
 }
 
 /// The years, quarters and months of a fiscal calendar that starts in January, from last year to next.
-fn periods() -> Vec<TextRow> {
-    let this_year = jiff::Timestamp::now().to_zoned(jiff::tz::TimeZone::UTC).year();
+fn periods(began: i64) -> Vec<TextRow> {
+    let this_year = wavestep_apex_runtime::dates::civil(began).year().clamp(-9998, 9998);
     let of_year = |year| {
         [("Year", 12), ("Quarter", 3), ("Month", 1)].into_iter().flat_map(move |(kind, months)| {
             (1..=12 / months).map(move |number| {

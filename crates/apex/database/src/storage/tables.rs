@@ -49,8 +49,6 @@ pub type FillTable = fn(&mut Tables, ClassId, Value) -> Result<()>;
 /// What the tables keep between native calls.
 #[derive(Default)]
 pub struct StorageState {
-    /// The tables are a copy of a recording's, and so no file may be read.
-    pub is_replica: bool,
     /// It goes up with every write and rollback, so that a cache can tell when it is stale.
     pub version: u64,
 }
@@ -281,17 +279,15 @@ impl<'c, 'a> Tables<'c, 'a> {
         rows.filter(|row| !matches!(row, Ok(row) if row.is_null())).collect()
     }
 
-    /// The index knows only the tables that have been made. No first row leads to one that the run has inserted,
-    /// but a replica is given a table's rows only once it has made that table.
+    /// The index knows only the tables that have been made. No first row leads to one that the run has inserted.
     fn make_tables_leading_to(&mut self, id: Value) -> Result<()> {
         let model = self.call.model;
-        let is_replica = self.state().is_replica;
-        let id = self.call.heap().text_of(&id).filter(|id| is_replica || id.get(3..5) != Some(INSERTED_MARK));
+        let id = self.call.heap().text_of(&id).filter(|id| id.get(3..5) != Some(INSERTED_MARK));
         let Some(parent) = id.and_then(|id| model.record_class_of_id(id)) else { return Ok(()) };
         let leads_here = |column: &Column| column.targets.contains(&model[parent].name) && is_indexed(column);
         for (class, ..) in model.record_classes() {
             let object = self.object(class)?;
-            if (is_replica || !object.rows.is_empty()) && object.columns.iter().any(leads_here) {
+            if !object.rows.is_empty() && object.columns.iter().any(leads_here) {
                 self.table(class)?;
             }
         }

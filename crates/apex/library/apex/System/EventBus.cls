@@ -77,7 +77,7 @@ global class EventBus {
         Internal.setAnyField(staged, 'ReplayId', String.valueOf(++lastReplayId));
         Internal.setAnyField(staged, 'EventUuid', Internal.getIfSet(staged, 'EventUuid') ?? UUID.randomUUID().toString());
         Integer mark = org.log.size();
-        SObject saved = Internal.getIfSet(staged, 'ChangeEventHeader') == null ? org.save(staged, Datetime.now()) : numbered(staged);
+        SObject saved = Internal.getIfSet(staged, 'ChangeEventHeader') == null ? org.save(staged, Internal.databaseTime(org.now)) : numbered(staged);
         org.rollBack(mark);
         return org.forTrigger(saved, false);
     }

@@ -172,6 +172,11 @@ public class Internal {
         return query.trim().startsWithIgnoreCase('FIND') ? (Object) org.search(query, binds, Search.fixed) : org.run(query, binds);
     }
 
+    // The database's date, which in the past needs no clock.
+    public static Date today() {
+        return databaseTime(Database.Store.shared?.now).date();
+    }
+
     static Object runSearch(String query, Map<String, Object> binds) {
         return Search.queryWithBinds(query, binds, null);
     }

@@ -18,10 +18,10 @@ use wavestep_vm::Fault;
 
 natives! {
     "Crypto" {
-        "static Integer getRandomInteger()" => |_| random_bits()? as i32,
-        "static Long getRandomLong()" => |_| random_bits()? as i64,
+        "static Integer getRandomInteger()" => |c| random_bits(c)? as i32,
+        "static Long getRandomLong()" => |c| random_bits(c)? as i64,
         "static Blob generateAesKey(Integer bits)" => |c| match c.long(0)? {
-            bits @ (128 | 192 | 256) => random_bytes(bits as usize / 8),
+            bits @ (128 | 192 | 256) => random_bytes(c, bits as usize / 8),
             _ => Err(invalid(c, "Invalid key size. Must be 128, 192, or 256")),
         },
         "static Blob generateDigest(String algorithm, Blob input)" => |c| digest(c),
@@ -43,11 +43,13 @@ fn no_randomness(error: getrandom::Error) -> Fault {
     Fault::new(format!("the system gives no random numbers: {error}"))
 }
 
-pub fn random_bits() -> Result<u64> {
+pub fn random_bits(call: &NativeCall) -> Result<u64> {
+    call.reach_for("a random number")?;
     getrandom::u64().map_err(no_randomness)
 }
 
-fn random_bytes(count: usize) -> Result<Vec<u8>> {
+fn random_bytes(call: &NativeCall, count: usize) -> Result<Vec<u8>> {
+    call.reach_for("a random number")?;
     let mut bytes = vec![0; count];
     getrandom::fill(&mut bytes).map_err(no_randomness)?;
     Ok(bytes)
@@ -165,7 +167,7 @@ fn managed(call: &NativeCall, encrypts: bool) -> Result<Vec<u8>> {
     let (header, size): (&[u8], _) = if is_galois { (&[GCM_VECTOR as u8], GCM_VECTOR) } else { (&[], BLOCK) };
     let cipher = if is_galois { galois } else { chained };
     if encrypts {
-        let vector = random_bytes(size)?;
+        let vector = random_bytes(call, size)?;
         return Ok([header, &vector, &cipher(call, &vector, &input, true)?].concat());
     }
     let (vector, rest) =

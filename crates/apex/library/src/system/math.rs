@@ -44,7 +44,7 @@ natives! {
         "static Double signum(Double number)" => |c| c.double(0).map(|number| if number == 0.0 { number } else { number.signum() }),
         "static Decimal signum(Decimal number)" => |c| c.decimal(0)?.signum(),
         "static Double pow(Double base, Double exponent)" => |c| c.double(0)?.powf(c.double(1)?),
-        "static Double random()" => |_| (random_bits()? >> 11) as f64 / (1u64 << 53) as f64,
+        "static Double random()" => |c| (random_bits(c)? >> 11) as f64 / (1u64 << 53) as f64,
         "static Double atan2(Double y, Double x)" => |c| c.double(0)?.atan2(c.double(1)?),
         "static Decimal atan2(Decimal y, Decimal x)" => |c| as_decimal(c.double(0)?.atan2(c.double(1)?), c),
         "static Double acos(Double number)" => |c| c.double(0)?.acos(),

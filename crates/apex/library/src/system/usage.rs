@@ -6,7 +6,10 @@ use wavestep_apex_runtime::natives;
 
 natives! {
     "Limits" {
-        "static Integer getHeapSize()" => |c| c.heap().size(),
-        "public static Integer elapsed()" => |c| c.transaction.began.get_or_insert_with(Instant::now).elapsed().as_millis() as i32,
+        "static Integer getHeapSize()" => |c| c.reach_for("the size of the program's heap").map(|()| c.heap().size()),
+        "public static Integer elapsed()" => |c| {
+            c.reach_for("the clock")?;
+            c.transaction.began.get_or_insert_with(Instant::now).elapsed().as_millis() as i32
+        },
     }
 }

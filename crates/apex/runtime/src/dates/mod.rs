@@ -34,8 +34,15 @@ natives! {
         "Date toStartOfMonth()" => |c| new_date(milliseconds(clock(c, 0)?.first_of_month())),
         "public Integer daysSinceSunday()" => |c| i32::from(clock(c, 0)?.weekday().to_sunday_zero_offset()),
     }
+    "Internal" {
+        // On recorded state, the database's time stands still.
+        "public static Datetime databaseTime(Datetime latest)" => |c| match c.transaction.rerun {
+            Some(rerun) => new_datetime(c.value(0).as_scalar().unwrap_or(rerun.began)),
+            None => now(c),
+        },
+    }
     "Datetime" {
-        "static Datetime now()" => |_| new_datetime(Timestamp::now().as_millisecond()),
+        "static Datetime now()" => |c| now(c),
         "static Datetime newInstance(Long milliseconds)" => |c| new_datetime(c.long(0)?),
         "static Datetime newInstanceGmt(Date day, Time clock)" => |c| new_datetime(moment(c, 0)? + moment(c, 1)?),
         "static Datetime newInstanceGmt(Integer year, Integer month, Integer day)" => |c| {
@@ -83,7 +90,7 @@ pub fn civil(milliseconds: i64) -> DateTime {
     EPOCH.saturating_add(SignedDuration::from_millis(milliseconds))
 }
 
-fn milliseconds(clock: DateTime) -> i64 {
+pub(crate) fn milliseconds(clock: DateTime) -> i64 {
     clock.duration_since(EPOCH).as_millis() as i64
 }
 
@@ -95,6 +102,11 @@ fn moment(call: &NativeCall, index: usize) -> Result<i64> {
 
 fn clock(call: &NativeCall, index: usize) -> Result<DateTime> {
     moment(call, index).map(civil)
+}
+
+fn now(call: &NativeCall) -> Result {
+    call.reach_for("the clock")?;
+    new_datetime(Timestamp::now().as_millisecond())
 }
 
 fn out_of_range() -> Fault {

@@ -4,7 +4,10 @@ use wavestep_apex_compiler::schema::ObjectPart;
 use wavestep_apex_compiler::{known, number_rank};
 use wavestep_vm::{Fault, Kind, Value};
 
-use super::{RecordOrigin, get, named_part, object_at, origin, populated, put, sobject_exception};
+use super::{
+    RecordOrigin, get, is_untold, named_part, object_at, origin, populated, put, require_origin,
+    sobject_exception,
+};
 use crate::call::{NativeCall, scalar};
 use crate::conversions::{convert, is_instance};
 use crate::exceptions::{null_pointer, unsupported};
@@ -14,7 +17,7 @@ natives! {
     "SObject" {
         "Object get(String field)" => |c| {
             match column(c) {
-                Err(_) if origin(c.value(0)) == Some(RecordOrigin::Query) => aliased(c),
+                Err(_) if origin(c.value(0)) == Some(RecordOrigin::Query) || is_untold(c.value(0)) => aliased(c),
                 part => read(c, part?),
             }
         },
@@ -95,7 +98,10 @@ natives! {
                 None => Some(Err(Fault::of_class(known::TYPE_EXCEPTION, "Operation only applies to SObject collections"))),
             }
         },
-        "public static Integer address(Object value)" => |c| c.value(0).address() as i32,
+        "public static SObject debuggerRow(List<SObject> found)" => |c| match c.items(0)?[..] {
+            [only] => Ok(only),
+            ref rows => Err(Fault::new(format!("a field can be read from one row, and the query has {}", rows.len()))),
+        },
     }
 }
 
@@ -114,6 +120,9 @@ fn unset(call: &mut NativeCall, part: ObjectPart) -> Result {
     let object = object_at(call, 0)?.1;
     let of = call.model.part_type(object, part);
     let name = format!("{}.{}", object.name, object.name_of(part));
+    if object.name_of(part) != "Id" {
+        require_origin(call.value(0), call.heap());
+    }
     Ok(match part {
         _ if origin(call.value(0)) == Some(RecordOrigin::Query) && object.name_of(part) != "Id" => {
             return Err(sobject_exception(format!(
@@ -132,6 +141,7 @@ fn unset(call: &mut NativeCall, part: ObjectPart) -> Result {
 }
 
 fn writable(call: &NativeCall) -> Result<wavestep_vm::MapRef> {
+    require_origin(call.value(0), call.heap());
     match call.map(0)? {
         _ if origin(call.value(0)) == Some(RecordOrigin::ReadOnly) => {
             Err(Fault::of_class(known::FINAL_EXCEPTION, "Record is read-only"))
@@ -226,7 +236,7 @@ fn copy(
         return Ok(original);
     }
     let Some(fields) = original.as_map() else { return Ok(original) };
-    let tag = if origin(original) == Some(RecordOrigin::Query) {
+    let tag = if origin(original) == Some(RecordOrigin::Query) || is_untold(original) {
         original.tag()
     } else {
         call.model.tag(original.class().into())

@@ -23,10 +23,27 @@ pub enum RecordOrigin {
     ReadOnly,
 }
 
+/// By [`RecordOrigin`], the supertype that tells it in a recording.
+pub const ORIGIN_MARKS: [&str; 3] = ["<queried>", "<in trigger>", "<read-only>"];
+
+/// The variant of a record from a recording that has no such marks.
+pub const UNTOLD_ORIGIN: u16 = ORIGIN_MARKS.len() as u16;
+
 pub fn origin(record: Value) -> Option<RecordOrigin> {
     [RecordOrigin::Query, RecordOrigin::Trigger, RecordOrigin::ReadOnly]
         .get(usize::from(record.tag().variant))
         .copied()
+}
+
+fn is_untold(record: Value) -> bool {
+    record.tag().variant == UNTOLD_ORIGIN
+}
+
+/// For before anything whose outcome depends on where the record came from.
+fn require_origin(record: Value, heap: &Heap) {
+    if is_untold(record) {
+        heap.refuse("a recording of format 1 does not tell whether a record came from a query or a trigger");
+    }
 }
 
 pub fn is_of_trigger(value: Value, model: &wavestep_apex_compiler::Model) -> bool {
@@ -36,9 +53,14 @@ pub fn is_of_trigger(value: Value, model: &wavestep_apex_compiler::Model) -> boo
 /// A record's entries, without those that a query found empty.
 pub fn populated(record: Value, heap: &Heap) -> impl Iterator<Item = (Value, Value)> {
     let is_empty =
-        |value: Value| value.is_null() || value.as_list().is_some_and(|list| heap[list].is_empty());
+        move |value: Value| value.is_null() || value.as_list().is_some_and(|list| heap[list].is_empty());
     let entries = record.as_map().into_iter().flat_map(|map| heap[map].entries());
-    entries.filter(move |&(_, value)| origin(record) != Some(RecordOrigin::Query) || !is_empty(value))
+    entries.filter(move |&(_, value)| {
+        if is_untold(record) && is_empty(value) {
+            require_origin(record, heap);
+        }
+        origin(record) != Some(RecordOrigin::Query) || !is_empty(value)
+    })
 }
 
 fn sobject_exception(message: String) -> Fault {

@@ -16,9 +16,7 @@ pub use self::running_on::RunOnState;
 use crate::error::{Result, refuse};
 use crate::timeline::Timeline;
 use crate::untold::UntoldSteps;
-use crate::{
-    Breakpoint, Input, InputLine, Interrupt, Language, LanguageEvaluator, Launch, Listener, Stop, Target,
-};
+use crate::{Breakpoint, Input, InputLine, Interrupt, Language, Launch, Listener, Stop, Target};
 
 pub struct Session {
     pub(crate) timeline: Timeline,
@@ -30,7 +28,6 @@ pub struct Session {
     pub(crate) interrupt: Interrupt,
     /// Whether an expression may call functions of the live program.
     pub(crate) may_call: bool,
-    pub(crate) language_evaluator: Option<Box<dyn LanguageEvaluator>>,
     /// It outlasts the target, which may run to its end far ahead of the cursor.
     pub(crate) why_read_only: Option<&'static str>,
     /// What has not been told of yet.
@@ -74,7 +71,6 @@ impl Session {
             anchor: Moment(0),
             interrupt: launch.interrupt.clone(),
             may_call: true,
-            language_evaluator: None,
             untold: UntoldSteps::default(),
             caveats_told: Vec::new(),
             previous_stop: Moment(0),
@@ -90,15 +86,10 @@ impl Session {
         }
     }
 
-    /// With the evaluator of whichever of these languages the recording is in.
+    /// With the semantics of whichever of these languages the recording is in.
     pub fn knowing(self, languages: &[Box<dyn Language>]) -> Self {
         crate::adopt_semantics(self.trace(), languages);
-        Self {
-            language_evaluator: languages
-                .iter()
-                .find_map(|language| language.language_evaluator(self.trace().header())),
-            ..self
-        }
+        self
     }
 
     /// With all the files that its run reads, where those are more than its launch names.

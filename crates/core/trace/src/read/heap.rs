@@ -67,9 +67,13 @@ impl Heap {
     pub fn add_temporary(&mut self, object: Object) -> ObjectId {
         static NEXT: AtomicU64 = AtomicU64::new(ObjectId::FIRST_TEMPORARY.0);
         let id = ObjectId(NEXT.fetch_add(1, Ordering::Relaxed));
+        self.fill_temporary(id, object);
+        id
+    }
+
+    pub fn fill_temporary(&mut self, id: ObjectId, object: Object) {
         self.loaded += OBJECT_OVERHEAD + object.cells().len();
         self.objects.insert(id, Cached { object: Some(object), looked_at: true });
-        id
     }
 
     pub fn sweep(&mut self) {

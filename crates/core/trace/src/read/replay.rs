@@ -216,6 +216,11 @@ impl Replay {
         self.heap.add_temporary(crate::object::Object::new(type_id, cells))
     }
 
+    /// Gives a temporary object its cells afterward, so that they can lead back to it.
+    pub fn fill_temporary(&mut self, id: ObjectId, type_id: wavestep_model::TypeId, cells: Vec<Cell>) {
+        self.heap.fill_temporary(id, crate::object::Object::new(type_id, cells));
+    }
+
     /// Moves to just before a chunk's first event.
     pub fn enter_chunk(&mut self, number: usize) -> Result<()> {
         let chunk = *self.trace.chunk(number);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use wavestep_expressions::{Expression, Key, Level, Names, Reader, Reads, Signal};
+use wavestep_expressions::{Expression, Key, Level, Names, Reader, Reads, Signal, semantics_of};
 use wavestep_model::{ObjectId, Step, ThreadId, Value};
 use wavestep_trace::Replay;
 
@@ -124,6 +124,9 @@ impl<'a> Explorer<'a> {
         if node.has_more && node.keys.len() >= width {
             return Ok(());
         }
+        let has_properties = reader.outline(object)?.zip(semantics_of(reader.replay.trace())).is_some_and(
+            |((type_id, ..), semantics)| semantics.has_properties(type_id, reader.replay.catalog()),
+        );
         for part in reader.children(object, 0, width)? {
             let node = &mut self.nodes[number];
             // No path leads to a key that a call makes anew each time.
@@ -143,6 +146,7 @@ impl<'a> Explorer<'a> {
                     &mut path,
                     |key| Ok(reader.format(key)?),
                 )?;
+            let expression = if has_properties { expression.in_language(reader.replay) } else { expression };
             node.keys.insert(part.key);
             let signal = node.selected.signal.part(expression, self.names);
             self.add(signal, path, Some(number));

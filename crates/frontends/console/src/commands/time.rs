@@ -21,7 +21,7 @@ impl Console {
 
     pub(crate) fn history(&mut self, arguments: &str, sink: &mut dyn Sink) -> Result {
         // A query has a `from` of its own, and is no signal.
-        let is_query = self.session.needs_language_evaluator(arguments);
+        let is_query = self.session.has_query(arguments);
         let (path, from) = if is_query { (arguments, None) } else { split_keyword(arguments, "from") };
         let mut replay = self.session.replay().clone();
         let frame = self.session.selected();

@@ -33,10 +33,8 @@ impl Console {
     pub(crate) fn add_display(&mut self, expression: &str, sink: &mut dyn Sink) -> Result {
         let names = self.session.names();
         let replay = self.session.replay();
-        if !self.session.needs_language_evaluator(required(expression)?) {
-            wavestep_expressions::Expression::parse(expression, names, replay)?
-                .check(names, self.session.may_grow())?;
-        }
+        wavestep_expressions::Expression::parse(required(expression)?, names, replay)?
+            .check(names, self.session.may_grow())?;
         self.displays_made += 1;
         self.displays.push((self.displays_made, expression.into()));
         sink.reply(self.display(self.displays_made, expression.into()));

@@ -11,7 +11,7 @@ use crate::runtime::Native;
 use crate::syntax::{self, Node, StatementLabel, grammar};
 use crate::types::Type;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Names {
     pub(super) globals: Vec<Variable>,
     global_by_name: FxHashMap<String, usize>,
@@ -42,6 +42,10 @@ impl Names {
 
     pub fn add_hosted(&mut self, name: &str, id: NativeId) {
         self.hosted.insert(name.into(), id);
+    }
+
+    pub fn hosted_names(&self) -> impl Iterator<Item = &str> {
+        self.hosted.keys().map(String::as_str)
     }
 
     /// A host's function hides the language's own, and the program's hides it.

@@ -26,9 +26,10 @@ impl Program {
         let mut classes = unit.classes;
         let catalog = Catalog::new(unit.dialect);
         classes.iter_mut().for_each(|class| class.methods.sort_unstable());
-        let globals = unit.globals.len() + unit.hidden_globals;
+        let globals = unit.globals.len() + unit.guarded.len();
         let mut program = Self {
             globals,
+            guarded: unit.guarded,
             code,
             debug_info,
             origins,
@@ -102,7 +103,10 @@ impl Program {
         let entry = self.code.len();
         let homes = (0..locals).map(|local| Home::temporary(local as Register)).collect();
         let mut compiler = Compiler::new(self, id, homes, locals);
-        compiler.action(action, &(0..0));
+        match action {
+            Action::Evaluate(value) => _ = compiler.copy(value),
+            _ => compiler.action(action, &(0..0)),
+        }
         compiler.emit(Op::Halt, &(0..0));
         compiler.finish(locals).ok()?;
         self.link(entry);

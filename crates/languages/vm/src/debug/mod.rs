@@ -192,7 +192,8 @@ impl Debuggee {
             };
         }
         if std::mem::take(&mut self.shown) {
-            self.writer().0.gap();
+            let (writer, heap) = self.writer();
+            writer.gap(heap);
         }
         // The way off a trap is to follow the program for a while.
         if interrupted || needs_following(plan) || self.traps.binary_search(&at.address).is_ok() {

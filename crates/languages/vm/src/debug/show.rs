@@ -79,7 +79,13 @@ impl Debuggee {
         let value = |variable: VariableId, base: usize| {
             stack[base + usize::from(program.registers[variable.index()])].get()
         };
-        let globals = program.catalog.globals().iter().map(|&global| (None, global, value(global, 0)));
+        let visible = program.catalog.globals();
+        let unset_flags = (visible.len()..program.globals).filter(|&flag| stack[flag].get().is_null());
+        let mut unassigned: Vec<VariableId> =
+            unset_flags.flat_map(|flag| program.guarded_by(flag)).copied().collect();
+        unassigned.sort_unstable();
+        let assigned = visible.iter().filter(|global| unassigned.binary_search(global).is_err());
+        let globals = assigned.map(|&global| (None, global, value(global, 0)));
         let locals = self.machine.frames().zip(1..).flat_map(|((address, base), depth)| {
             let scope = program.origins[address].site.and_then(|site| program.catalog[site].scope);
             program
@@ -89,6 +95,7 @@ impl Debuggee {
         });
         let writes: Vec<_> =
             globals.chain(locals).filter(|(.., value)| value.kind() != Kind::Absent).collect();
+        self.observer().unassigned(&unassigned);
         let (writer, heap) = self.writer();
         writes.into_iter().for_each(|(depth, variable, value)| writer.wrote(depth, variable, value, heap));
     }

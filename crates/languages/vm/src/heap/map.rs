@@ -5,12 +5,14 @@
 use hashbrown::HashTable;
 
 use super::arena::Object;
-use crate::{Kind, Value};
+use crate::{Kind, Tag, Value};
 
 #[derive(Default)]
 pub struct Map {
     entries: Vec<(Value, Value)>,
     index: HashTable<Locator>,
+    /// What it was made with, in a language with classes.
+    pub(super) tag: Tag,
 }
 
 #[derive(Clone, Copy)]

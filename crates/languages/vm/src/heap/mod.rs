@@ -5,6 +5,7 @@ mod arena;
 mod map;
 mod text;
 
+use std::cell::OnceCell;
 use std::hash::BuildHasher;
 use std::num::NonZeroU64;
 use std::ops::Index;
@@ -15,7 +16,7 @@ use wavestep_model::ObjectId;
 use self::arena::{Arena, Object};
 pub use self::map::Map;
 use self::text::LongText;
-use crate::{ClassId, Fault, Limits, ListRef, MapRef, TextRef, Value, View};
+use crate::{ClassId, Fault, Limits, ListRef, MapRef, Tag, TextRef, Value, View};
 
 /// The most bytes in one string.
 pub const LONGEST_TEXT: usize = 128 << 20;
@@ -39,6 +40,8 @@ pub struct Heap {
     limits: Limits,
     /// How a recording shows each scalar that it has met since the last collection, by its bits.
     pub(crate) symbols: foldhash::HashMap<u64, String>,
+    /// The object that stands for each scalar that has an [identity](crate::Describe::identity), by its bits.
+    pub(crate) tokens: foldhash::HashMap<u64, ObjectId>,
     /// The class under which a map stands for its keys, and what a recording calls those, by the map's slot.
     pub(crate) key_view: Option<ClassId>,
     key_ids: foldhash::HashMap<u32, ObjectId>,
@@ -46,6 +49,10 @@ pub struct Heap {
     is_over_limit: bool,
     /// One more root, for what a language carries from one run to the next.
     pub carried: Value,
+    /// Why a run on recorded state has no result, whatever the program goes on to do.
+    pub(crate) refusal: OnceCell<String>,
+    /// Whether it has a map from a recording that does not tell under what hashes the keys were filed.
+    pub(crate) has_unfiled_keys: bool,
 }
 
 impl Object for Vec<Value> {
@@ -70,12 +77,20 @@ impl Heap {
             ceiling: 0,
             limits,
             symbols: Default::default(),
+            tokens: Default::default(),
             key_view: None,
             key_ids: Default::default(),
             next_id: NonZeroU64::MIN,
             is_over_limit: false,
             carried: Value::NULL,
+            refusal: OnceCell::new(),
+            has_unfiled_keys: false,
         }
+    }
+
+    /// Gives up a run on recorded state, even if the fault is then ignored. The text is the whole message.
+    pub fn refuse(&self, why: impl Into<String>) -> Fault {
+        Fault::new(self.refusal.get_or_init(|| why.into()))
     }
 
     /// The bytes that the latest collection found alive, and those allocated since.
@@ -86,6 +101,11 @@ impl Heap {
     /// Whether the latest collection found more alive than the limit allows.
     pub fn is_over_limit(&self) -> bool {
         self.is_over_limit
+    }
+
+    /// As [`Heap::is_over_limit`], for a run that ends there and leaves only garbage.
+    pub(crate) fn take_over_limit(&mut self) -> bool {
+        std::mem::take(&mut self.is_over_limit)
     }
 
     #[inline(always)]
@@ -142,6 +162,16 @@ impl Heap {
         MapRef(self.maps.allocate())
     }
 
+    pub(crate) fn new_tagged_map(&mut self, tag: Tag) -> Value {
+        let map = self.new_map();
+        self.maps[map.0].tag = tag;
+        Value::from(map).tagged(tag)
+    }
+
+    pub(crate) fn tag_of(&self, map: MapRef) -> Tag {
+        self[map].tag
+    }
+
     /// Looks for a key. Gives nothing if no map could hold it: only text and numbers but NaN are keys.
     #[inline(always)]
     pub fn look_up(&self, map: MapRef, key: Value) -> Option<Lookup> {
@@ -172,13 +202,18 @@ impl Heap {
             let hash = self.texts[slot].hash();
             return Lookup { map, key, hash, entry: self[map].find(hash, is_key) };
         }
-        let hash = spread(own_hash.map_or(key.bits, u64::from));
+        let hash = own_hash.map_or_else(|| spread(key.bits), spread_own);
         Lookup { map, key, hash, entry: self[map].find(hash, |other| other.is_identical(key)) }
     }
 
     /// The keys that were filed under this hash, among which the language looks for an equal one.
     pub fn keys_with_hash(&self, map: MapRef, own_hash: u32) -> Vec<Value> {
-        self[map].keys_with_hash(spread(own_hash.into()))
+        if self.has_unfiled_keys {
+            self.refuse(
+                "the recording does not tell the hash codes that the keys of a map or a set were put under",
+            );
+        }
+        self[map].keys_with_hash(spread_own(own_hash))
     }
 
     /// A look-up of each entry, in order. Each holds until the map changes.
@@ -326,6 +361,7 @@ impl Heap {
 
     pub(crate) fn name_keys(&mut self, map: Value) -> ObjectId {
         let id = self.name(Value::NULL);
+        self.reserve_notes();
         self.key_ids.insert(map.address(), id);
         id
     }
@@ -342,16 +378,34 @@ impl Heap {
                 }
             }
             View::List(list) => self.lists.set_id(list.0, id),
-            View::Map(map) => self.maps.set_id(map.0, id),
+            View::Map(map) => {
+                self.maps.set_id(map.0, id);
+                self.reserve_notes();
+            }
             View::Absent | View::Bool(_) | View::Number(_) => {}
         }
         ObjectId(id.get())
+    }
+
+    /// In a language with classes, the id after a map's is that of [its notes](crate::writer::notes_of).
+    fn reserve_notes(&mut self) {
+        self.next_id = self.next_id.saturating_add(self.key_view.is_some().into());
     }
 }
 
 #[inline(always)]
 fn spread(bits: u64) -> u32 {
     FixedState::default().hash_one(bits) as u32
+}
+
+/// An odd number, and what undoes multiplying by it.
+const SPREADER: (u32, u32) = (0x9e37_79b9, 0x144c_bc89);
+const _: () = assert!(SPREADER.0.wrapping_mul(SPREADER.1) == 1);
+
+/// It can be undone, so that a recording can have the language's own hash.
+#[inline(always)]
+fn spread_own(own_hash: u32) -> u32 {
+    own_hash.wrapping_mul(SPREADER.0).rotate_left(u32::BITS / 2)
 }
 
 #[inline(always)]
@@ -367,6 +421,14 @@ pub struct Lookup {
     pub key: Value,
     hash: u32,
     entry: Option<usize>,
+}
+
+impl Lookup {
+    /// The language's hash of a key that is an object. None if it is found by its identity.
+    pub(crate) fn own_hash(self) -> Option<u32> {
+        let own = self.hash.rotate_right(u32::BITS / 2).wrapping_mul(SPREADER.1);
+        (self.hash != spread(self.key.bits)).then_some(own)
+    }
 }
 
 impl Index<ListRef> for Heap {

@@ -144,6 +144,10 @@ impl<'p, 'a, M: Mode> Execution<'p, 'a, M> {
     pub fn set_global(&mut self, global: Register, from: Register) -> Done<'a> {
         let value = self.get(from);
         self.global(global)?.set(value);
+        if M::RECORDS && value.is_null() {
+            let guarded = self.processor.program.guarded_by(global.into());
+            self.processor.state.context.observer.unassigned(guarded);
+        }
         if M::FOLLOWS
             && !M::RECORDS
             && let Some(variable) = self.processor.program.global(global.into())

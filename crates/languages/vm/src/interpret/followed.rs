@@ -103,6 +103,10 @@ impl Processor<'_> {
             self.arrive::<M>(followed)?;
         }
         loop {
+            if M::LOADS && self.state.must_wait(&followed.op, &registers[..], self.stack) {
+                self.break_off(followed.address, Next::Instruction, Break::Pause(Pause::Trap));
+                return None;
+            }
             let execution = Execution::<M>::new(self, registers, &followed.address);
             let continuation = Continuation { code, ahead, finished: Some(followed), registers };
             let continuation = instructions::run(execution, &followed.op, continuation)?;

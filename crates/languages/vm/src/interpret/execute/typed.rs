@@ -173,9 +173,7 @@ impl<'a, M: Mode> Execution<'_, 'a, M> {
     pub fn backtrace(&mut self, into: Register) -> Done<'a> {
         let program = self.processor.program;
         let address = *self.address as usize;
-        self.set_uncommon(into, |state| {
-            Some(backtrace(program, &state.callers, address, &mut state.context.heap))
-        })
+        self.set_uncommon(into, |state| Some(backtrace(program, state, address)))
     }
 }
 

@@ -1,6 +1,8 @@
 //! Tells a recorder about values and objects.
 //! Invariant: an object that the recording names has either been snapshotted, or can be revealed.
 
+mod notes;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
@@ -8,6 +10,8 @@ use wavestep_model::{Catalog, Datum, LONGEST_INLINE_TEXT, ObjectId, Shape, Type,
 use wavestep_target_kit::PendingDeclarations;
 use wavestep_trace::Recorder;
 
+use self::notes::Filing;
+pub use self::notes::notes_of;
 use crate::observer::Change;
 use crate::{Describe, Heap, Kind, Tag, Value, View};
 
@@ -26,6 +30,9 @@ pub struct ValueWriter {
     named: Option<BTreeMap<ObjectId, Value>>,
     describer: Option<Arc<dyn Describe>>,
     types: HashMap<Tag, TypeId>,
+    token_type: Option<TypeId>,
+    /// For each map that has notes.
+    filings: HashMap<ObjectId, Filing>,
 }
 
 impl ValueWriter {
@@ -40,7 +47,14 @@ impl ValueWriter {
             let fields = if shape == Shape::Scalar { vec!["text".into()] } else { Vec::new() };
             recorder.declare_type(Type { name: name.into(), shape, fields, ..Type::default() });
         }
-        Self { recorder, named: stops_only.then(BTreeMap::new), describer, types: HashMap::new() }
+        Self {
+            recorder,
+            named: stops_only.then(BTreeMap::new),
+            describer,
+            types: HashMap::new(),
+            token_type: None,
+            filings: HashMap::new(),
+        }
     }
 
     /// Records a write of a global or the innermost frame's local, or else of a local at this depth.
@@ -82,9 +96,31 @@ impl ValueWriter {
     }
 
     #[inline(never)]
-    fn cache_symbol(&self, scalar: Value, heap: &mut Heap) {
-        if let Some(describer) = &self.describer {
-            heap.symbols.entry(scalar.bits).or_insert_with(|| describer.symbol(scalar));
+    fn cache_symbol(&mut self, scalar: Value, heap: &mut Heap) {
+        let Some(describer) = &self.describer else { return };
+        if heap.symbols.contains_key(&scalar.bits) || heap.tokens.contains_key(&scalar.bits) {
+            return;
+        }
+        let symbol = describer.symbol(scalar);
+        let Some(identity) = describer.identity(scalar) else {
+            heap.symbols.insert(scalar.bits, symbol);
+            return;
+        };
+        let token_type = *self.token_type.get_or_insert_with(|| {
+            let fields = vec!["<symbol>".into(), "<identity>".into()];
+            self.recorder.declare_type(Type {
+                name: "token".into(),
+                shape: Shape::Scalar,
+                fields,
+                ..Type::default()
+            })
+        });
+        let id = heap.name(scalar);
+        heap.tokens.insert(scalar.bits, id);
+        let cells = [Datum::Symbol(&symbol), Datum::Text(&identity)];
+        match self.named {
+            Some(_) => self.recorder.reveal(id, token_type, cells),
+            None => self.recorder.snapshot(id, token_type, cells),
         }
     }
 
@@ -191,6 +227,11 @@ impl ValueWriter {
                     shown,
                     entries.iter().flat_map(|(key, value)| [key_datum(key, heap), datum(value, heap)])
                 );
+                if is_view {
+                    self.note_view(id, map, heap);
+                } else {
+                    self.note_keys(id, map, heap);
+                }
             }
             View::Absent | View::Bool(_) | View::Number(_) => {}
         }
@@ -206,8 +247,12 @@ impl ValueWriter {
         }
         // With no id, it is not in the recording.
         let Some(id) = heap.id(change.object()) else { return };
+        if !self.filings.is_empty() && self.change_notes(id, change, heap) {
+            return;
+        }
         match change {
             Change::Made(_) => {}
+            Change::Filed(_, key, hash) => self.note_key(id, key, hash, heap),
             Change::Set(_, index, value) if let Some(number) = value.as_number() => {
                 self.recorder.set(id, index, Datum::Double(number));
             }
@@ -246,11 +291,15 @@ impl ValueWriter {
         match change {
             Change::Put(_, key, _) => self.recorder.put(keys, key_datum(&key, heap), Datum::Null),
             Change::Deleted(_, key) => self.recorder.delete(keys, key_datum(&key, heap)),
+            Change::Filed(..) => {}
             _ => self.recorder.clear(keys),
         }
     }
 
     pub fn forget(&mut self, id: ObjectId) {
+        if self.filings.remove(&id).is_some() && self.named.is_none() {
+            self.recorder.forget(notes_of(id));
+        }
         match &mut self.named {
             Some(named) => _ = named.remove(&id),
             None => self.recorder.forget(id),
@@ -258,8 +307,10 @@ impl ValueWriter {
     }
 
     /// The program is about to run unseen.
-    pub fn gap(&mut self) {
+    pub fn gap(&mut self, heap: &mut Heap) {
         self.recorder.gap();
+        self.filings.clear();
+        heap.tokens.clear();
         if let Some(named) = &mut self.named {
             named.clear();
         }
@@ -277,7 +328,10 @@ fn datum<'a>(value: &'a Value, heap: &'a Heap) -> Datum<'a> {
         Kind::Int => Datum::Int(value.bits as i32),
         Kind::Long => Datum::Long(value.bits as i64),
         Kind::Digits => heap.digits_of(value).map_or(Datum::Unknown, Datum::Decimal),
-        Kind::Scalar => heap.symbols.get(&value.bits).map_or(Datum::Unknown, |text| Datum::Symbol(text)),
+        Kind::Scalar => match heap.symbols.get(&value.bits) {
+            Some(text) => Datum::Symbol(text),
+            None => heap.tokens.get(&value.bits).map_or(Datum::Unknown, |&id| Datum::Object(id)),
+        },
         _ => match heap.id(*value) {
             Some(id) => Datum::Object(id),
             None => heap.text_of(value).map_or(Datum::Unknown, Datum::Text),

@@ -1,0 +1,118 @@
+//! A recording's program, compiled again from the source in the recording.
+
+use std::sync::Arc;
+
+use wavestep_expressions::{Fault, Reader, ThreadDepth};
+use wavestep_model::{Catalog, FunctionId, Shape, TypeId};
+use wavestep_vm::rerun::{Expected, Global, Reach, Rebuilt, Recorded};
+use wavestep_vm::tree::{Action, Variable};
+use wavestep_vm::{ClassId, Kind, Limits, NativeId, Program, Runtime, Tag, Value};
+
+use crate::check::{self, Names};
+use crate::embedding::{FIRST_HOSTED, HOST_FUNCTION};
+use crate::runtime::{Native, RulesRuntime};
+use crate::types::Type;
+
+pub struct RebuiltRules {
+    program: Program,
+    names: Names,
+}
+
+impl RebuiltRules {
+    pub fn new(catalog: &Catalog) -> Result<Self, String> {
+        let unusable = |why: &str| format!("the recording's program cannot be run again: {why}");
+        let source = catalog.sources().first().ok_or_else(|| unusable("it has no source"))?;
+        let mut names = Names::default();
+        // A host's inputs are on no line.
+        for input in catalog.globals().iter().map(|&id| &catalog[id]).take_while(|global| global.line == 0) {
+            names.add_input(&input.name, Type::named(&input.type_name).unwrap_or(Type::Any));
+        }
+        for hosted in catalog.code().iter().filter(|code| code.kind == HOST_FUNCTION) {
+            names.add_hosted(&hosted.name, NativeId(FIRST_HOSTED));
+        }
+        let checked = check::program(&Arc::new(source.clone()), names);
+        let (unit, names) =
+            checked.map_err(|errors| unusable(errors.first().map_or("", |error| &error.message)))?;
+        let program = Program::compile(unit).map_err(|too_large| unusable(&too_large.message))?;
+        let globals =
+            |catalog: &Catalog| Vec::from_iter(catalog.globals().iter().map(|&id| catalog[id].name.clone()));
+        if globals(program.catalog()) != globals(catalog) {
+            return Err(unusable("its source does not declare its variables"));
+        }
+        Ok(Self { program, names })
+    }
+}
+
+impl Rebuilt for RebuiltRules {
+    fn program(&self) -> &Program {
+        &self.program
+    }
+
+    fn runtime(&self) -> Box<dyn Runtime> {
+        Box::new(RulesRuntime::new(self.names.clone()))
+    }
+
+    fn deepest_calls(&self) -> usize {
+        Limits::default().frames
+    }
+
+    /// An expression means the same in every function.
+    fn function(&self, _: FunctionId) -> Option<FunctionId> {
+        None
+    }
+
+    fn compile(&self, _: FunctionId, inputs: &[Variable], text: &str) -> Result<Action, String> {
+        check::snippet(&self.names, inputs, None, text)
+    }
+
+    fn type_name(
+        &self,
+        value: &Recorded,
+        declared: Option<&str>,
+        reader: &mut Reader,
+    ) -> Result<String, Fault> {
+        let found = match (value, reader.outline(value)?) {
+            _ if let Some(declared) = declared => return Ok(declared.into()),
+            (Recorded::Double(_), _) => Type::Number,
+            (Recorded::Bool(_), _) => Type::Boolean,
+            (Recorded::Text(_), _) | (_, Some((_, Shape::Scalar, _))) => Type::String,
+            (_, Some((_, Shape::List, _))) => Type::List,
+            (_, Some((_, Shape::Map, _))) => Type::Map,
+            (Recorded::Object(_) | Recorded::Unknown, None) => return Err(Fault::Unknown),
+            _ => return Err(Fault::Invalid("the rule language has no such value".into())),
+        };
+        Ok(found.name().into())
+    }
+
+    fn global(&self, global: usize, _: bool, _: ThreadDepth, reader: &mut Reader) -> Result<Global, Fault> {
+        let variable = reader.replay.catalog().globals()[global];
+        if reader.global(variable).value.is_absent() {
+            return Err(Fault::Unassigned(reader.replay.catalog()[variable].name.as_str().into()));
+        }
+        Ok(Global::Recorded(variable, Expected::default()))
+    }
+
+    fn layout(&self, _: &wavestep_model::Type) -> Result<Tag, Fault> {
+        Ok(Tag::default())
+    }
+
+    fn reach(&self, native: NativeId) -> Reach {
+        if native.0 >= FIRST_HOSTED {
+            return Reach::Refused("that needs a function of the host's, which the recording does not hold");
+        }
+        match Native::with_id(native) {
+            Native::Input => Reach::Refused("that needs a line of input, which the recording does not hold"),
+            Native::Pop | Native::Remove | Native::Keys => Reach::Content,
+            _ => Reach::Everything,
+        }
+    }
+
+    fn failure(&self, message: String, _: Option<ClassId>, _: bool) -> Fault {
+        Fault::Invalid(message)
+    }
+
+    fn shown_type(&self, object: Value, catalog: &Catalog) -> Result<TypeId, Fault> {
+        let shape = if object.kind() == Kind::Map { Shape::Map } else { Shape::List };
+        catalog.type_ids().find(|&id| catalog[id].shape == shape).ok_or(Fault::Unknown)
+    }
+}
