@@ -23,6 +23,7 @@ mod parse;
 mod precondition;
 mod quick;
 mod reader;
+mod scanning;
 mod semantics;
 mod signal;
 mod term;

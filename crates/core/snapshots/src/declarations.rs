@@ -17,7 +17,7 @@ pub(crate) struct Interners {
     /// With whether it starts its line.
     sites: Interner<Site, (Site, bool)>,
     line_starts: FxHashMap<(SourceId, u32), Vec<SiteId>>,
-    types: Interner<Type, (String, u8, Vec<String>)>,
+    types: Interner<Type, (String, u8, [Vec<String>; 3])>,
 }
 
 impl SnapshotWriter {
@@ -66,8 +66,13 @@ impl SnapshotWriter {
     }
 
     pub fn type_of(&mut self, name: &str, shape: Shape, fields: Vec<String>) -> TypeId {
-        let key = (name.into(), shape as u8, fields.clone());
-        let describe = || Type { name: name.into(), shape, fields, ..Type::default() };
-        self.interners.types.get_or_declare(key, &mut self.recorder, describe)
+        self.class(Type { name: name.into(), shape, fields, ..Type::default() })
+    }
+
+    /// As [`SnapshotWriter::type_of`], for a type of which more is known.
+    pub fn class(&mut self, class: Type) -> TypeId {
+        let names = [class.fields.clone(), class.supertypes.clone(), class.members.clone()];
+        let key = (class.name.clone(), class.shape as u8, names);
+        self.interners.types.get_or_declare(key, &mut self.recorder, || class)
     }
 }
