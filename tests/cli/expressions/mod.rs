@@ -3,6 +3,7 @@
 mod apex;
 mod dart;
 mod embedded;
+mod grammar;
 mod java;
 mod printing;
 mod python;

@@ -19,7 +19,7 @@ pub fn printed(folder: &Folder, run: &[&str], motions: &[&str], expressions: &[&
 pub fn answers_in(ran: &Ran) -> Vec<Answer> {
     let answer = |event: serde_json::Value| match (event["event"].as_str()?, event["text"].as_str()) {
         ("value", Some(text)) => Some(Ok(text.to_owned())),
-        ("value", None) => Some(Err("unknown".to_owned())),
+        ("value", None) => Some(Err(format!("unknown, because {}", event["reason"].as_str().unwrap_or("")))),
         ("error", text) => Some(Err(text?.to_owned())),
         _ => None,
     };
@@ -42,4 +42,18 @@ pub fn expect(folder: &Folder, run: &[&str], motions: &[&str], script: &str) {
         }
     }
     assert!(wrong.is_empty(), "in {run:?}:\n{}", wrong.join("\n"));
+}
+
+/// What the program wrote, in a session that tells of it in JSON.
+pub fn output_of(ran: &Ran) -> String {
+    let events = ran.json().into_iter().filter(|event| event["event"] == "output");
+    events
+        .filter(|event| event["stream"] != "stderr")
+        .map(|event| event["text"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+/// The number of the line that says `stop here`.
+pub fn stop_line(source: &str) -> usize {
+    source.lines().position(|line| line.contains("stop here")).unwrap() + 1
 }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 use wavestep_engine::{Exit, Flag, Language, Launch, LaunchError, Need, Recordings, Target, has_extension};
+use wavestep_expressions::{CandidateArithmetic, Semantics};
 use wavestep_model::{Dialect, Source};
+use wavestep_trace::Header;
 
 use crate::plain::{Plain, absolute};
 use crate::target::{Debuggee, Setup};
-use crate::{START_AT, debugpy};
+use crate::{START_AT, debugpy, languages};
 
 pub struct AnyAdapter;
 
@@ -45,6 +47,13 @@ impl Language for AnyAdapter {
         &[debugpy::NEED]
     }
 
+    fn semantics(&self, header: &Header) -> Option<Arc<dyn Semantics>> {
+        if header.dialect == unknown_dialect() {
+            return Some(Arc::new(CandidateArithmetic(languages::candidates)));
+        }
+        wavestep_python_semantics::semantics(&header.dialect)
+    }
+
     fn run(&self, launch: &Launch) -> Result<Exit, LaunchError> {
         Debuggee::run_freely(setup(launch)?, launch)
     }
@@ -55,6 +64,15 @@ impl Language for AnyAdapter {
         recordings: Arc<dyn Recordings>,
     ) -> Result<Box<dyn Target>, LaunchError> {
         Ok(Box::new(Debuggee::start(setup(launch)?, launch, &*recordings)?))
+    }
+}
+
+fn unknown_dialect() -> Dialect {
+    Dialect {
+        language: "adapter".into(),
+        receiver: Some("this".into()),
+        lacks_identity: true,
+        ..Dialect::default()
     }
 }
 
@@ -95,7 +113,6 @@ fn setup(launch: &Launch) -> Result<Setup, LaunchError> {
     let scratch = is_debugpy.then(|| debugpy::tame(&mut configuration)).transpose();
     let scratch =
         scratch.map_err(|cause| unusable(format!("cannot write to the temporary folder: {cause}")))?;
-    let (language, receiver) = if is_debugpy { ("python", None) } else { ("adapter", Some("this".into())) };
     let title = match (&launch.program, configuration["program"].as_str()) {
         (None, Some(configured)) => configured.into(),
         _ => launch.title(),
@@ -107,7 +124,7 @@ fn setup(launch: &Launch) -> Result<Setup, LaunchError> {
         is_attaching: configuration["request"] == "attach",
         has_entry: is_debugpy,
         configuration,
-        dialect: Dialect { language: language.into(), receiver, lacks_identity: true, ..Dialect::default() },
+        dialect: if is_debugpy { wavestep_python_semantics::dialect() } else { unknown_dialect() },
         runtime: Box::new(Plain::new(launch.encoding.clone())),
         scratch,
         starting_scratch: None,

@@ -4,7 +4,10 @@ use std::process::Command;
 
 use serde_json::{Value as Json, json};
 use wavestep_engine::{Installed, Need};
+use wavestep_model::{Shape, Value};
 use wavestep_process::process::answer;
+
+use crate::client::Lenient;
 
 pub const NEED: Need = Need {
     name: "debugpy",
@@ -29,6 +32,58 @@ pub fn is_cut(text: &str) -> bool {
     text.len() > KEPT[0] + KEPT[1]
         && text.chars().count() == KEPT[0] + 3 + KEPT[1]
         && text.chars().skip(KEPT[0]).take(3).eq("...".chars())
+}
+
+/// A row of bytes has children, but only its text tells what it holds.
+pub fn bytes(row: &Json, text: &str) -> Option<Value> {
+    const LONGEST_WHOLE: usize = 65_000;
+    if row["type"] != "bytes" || !text.starts_with("b'") && !text.starts_with("b\"") {
+        return None;
+    }
+    Some(if text.len() > LONGEST_WHOLE { Value::Unknown } else { Value::Symbol(text.into()) })
+}
+
+/// Whether a row is where debugpy, without the plugin, leaves out the rest of a long collection.
+pub fn stands_for_more(row: &Json) -> bool {
+    row["name"] == "Unable to handle:" || row["type"] == "MoreItems" || row["type"] == "MoreItemsRange"
+}
+
+/// What the plugin says of an object, in place of its `repr`.
+#[derive(Default)]
+pub struct Description {
+    /// Its address.
+    pub id: u64,
+    /// The built-in type by which its children are listed.
+    base: String,
+    pub supertypes: Vec<String>,
+    pub members: Vec<String>,
+    /// The `repr` of the number or the string that it is.
+    pub literal: Option<String>,
+}
+
+impl Description {
+    pub fn of(row: &Json) -> Option<Self> {
+        let text = row["value"].as_str().or(row["result"].as_str())?;
+        let described: Json = serde_json::from_str(text.strip_prefix("wavestep:")?).ok()?;
+        let names = |key| described[key].items().iter().map(|name| name.text().into()).collect();
+        Some(Self {
+            id: described["id"].as_u64()?,
+            base: described["base"].text().into(),
+            supertypes: names("supertypes"),
+            members: names("members"),
+            literal: described["literal"].as_str().map(String::from),
+        })
+    }
+
+    pub fn shape(&self) -> Shape {
+        match self.base.as_str() {
+            _ if self.literal.is_some() => Shape::Scalar,
+            "dict" => Shape::Map,
+            "set" | "frozenset" => Shape::Set,
+            "list" | "tuple" | "deque" => Shape::List,
+            _ => Shape::Record,
+        }
+    }
 }
 
 /// Left to itself, debugpy runs `repr` and every property of what it shows.

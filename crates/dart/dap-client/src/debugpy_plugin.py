@@ -3,6 +3,7 @@
 import collections
 import functools
 import itertools
+import json
 import socket
 import types
 
@@ -21,6 +22,10 @@ CALLABLES = (
     types.WrapperDescriptorType,
 )
 MOST_CHILDREN = 10_001
+# The classes whose behaviour wavestep knows, so that their members need not be listed.
+KNOWN = (object, dict, collections.OrderedDict, collections.defaultdict, collections.Counter, *LITERALS, *SEQUENCES)
+# The flag of a class that was defined in Python, and not in C.
+HEAP_TYPE = 1 << 9
 
 
 def format_value(value: object) -> str:
@@ -33,6 +38,30 @@ def format_value(value: object) -> str:
     return f"<{type(value).__name__}>"
 
 
+def describe(value: object) -> str:
+    """What wavestep reads in place of a `repr`: the value's identity, and what its class inherits and defines."""
+    kind = type(value)
+    if issubclass(kind, LITERALS) and not kind.__flags__ & HEAP_TYPE:
+        return format_value(value)
+    literal = format_value(value) if issubclass(kind, LITERALS) else None
+    return "wavestep:" + json.dumps({"id": id(value), "literal": literal, **describe_class(kind)})
+
+
+def describe_class(kind: type) -> dict:
+    base = next((base for base in (dict, *SEQUENCES, *LITERALS) if issubclass(kind, base)), object)
+    owners = [vars(owner) for owner in kind.__mro__ if not any(owner is known for known in KNOWN)]
+    # An ordinary method matters only where it may override one of a built-in type.
+    names = {name for owner in owners for name in owner if type(name) is str}
+    members = sorted(name for name in names if base is not object or name.startswith("__"))
+    for owner in owners:
+        if base is tuple and type(owner.get("_fields")) is tuple:
+            members += [f"{name}={index}" for index, name in enumerate(owner["_fields"]) if type(name) is str]
+        if type(owner.get("_member_names_")) is list:
+            members += [f"{kind.__name__}.{name}" for name in owner["_member_names_"] if type(name) is str]
+    supertypes = [owner.__name__ for owner in kind.__mro__[1:]] or ["object"]
+    return {"base": base.__name__, "supertypes": supertypes, "members": members}
+
+
 class Inert:
     """Reads what is stored, where debugpy would call `repr` and every property."""
 
@@ -41,10 +70,10 @@ class Inert:
         return kind not in LITERALS and not kind.__module__.startswith("_pydev")
 
     def get_str(self, value: object) -> str:
-        return format_value(value)
+        return describe(value)
 
     def get_str_in_context(self, value: object, _context: str) -> str:
-        return format_value(value)
+        return describe(value)
 
     def get_contents_debug_adapter_protocol(self, value: object, fmt: object = None) -> list:
         return [(name, child, None) for name, child in itertools.islice(children(value), MOST_CHILDREN)]

@@ -6,6 +6,7 @@ mod any;
 mod client;
 mod dart;
 mod debugpy;
+mod languages;
 mod plain;
 mod rows;
 mod runtime;

@@ -1,11 +1,12 @@
-//! Any adapter, read through the protocol alone. That has no identity for objects, so each goes by its path.
+//! Any adapter, read through the protocol alone. That has no identity for objects, so each goes by its path,
+//! unless the plugin for debugpy has described it.
 
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
 use wavestep_engine::{Location, sources_named};
-use wavestep_model::{Function, ObjectId, Shape, Source, SourceId, TOP_LEVEL, Value};
+use wavestep_model::{Function, ObjectId, Shape, Source, SourceId, TOP_LEVEL, Type, Value};
 use wavestep_snapshots::{ObjectSnapshot, SnapshotWriter};
 
 use crate::client::{Client, Lenient, Result, optional, refuse};
@@ -56,13 +57,23 @@ impl Plain {
 
     fn value(&mut self, parent: &str, name: &str, row: &Json) -> Value {
         let text = row["value"].as_str().or(row["result"].as_str()).unwrap_or_default();
+        if let Some(bytes) = debugpy::bytes(row, text) {
+            return bytes;
+        }
         if row["variablesReference"].number() == 0 || rows::literal(text).is_some() {
             return match rows::literal(text) {
                 Some(Value::Text(text)) if debugpy::is_cut(&text) => Value::Unknown,
+                // Some adapters show a whole float without its fraction.
+                Some(Value::Long(number)) if rows::is_float(row["type"].text()) => {
+                    Value::Double(number as f64)
+                }
                 literal => literal.unwrap_or_else(|| Value::Symbol(text.into())),
             };
         }
-        let path = format!("{parent}\0{name}");
+        let path = match debugpy::Description::of(row) {
+            Some(described) => format!("{} {}", described.id, row["type"]),
+            None => format!("{parent}\0{name}"),
+        };
         let next = ObjectId(self.ids.len() as u64 + 1);
         let id = *self.ids.entry(path.clone()).or_insert(next);
         self.rows.insert(id, (path, row.clone()));
@@ -85,13 +96,22 @@ impl Plain {
         let (path, row) = self.rows.get(&id)?.clone();
         let children: Vec<&Json> =
             reply["variables"].items().iter().filter(|row| rows::is_real(row)).collect();
-        if children.len() > most.min(MOST_CHILDREN) {
+        if children.len() > most.min(MOST_CHILDREN)
+            || children.iter().any(|row| debugpy::stands_for_more(row))
+        {
             return None;
         }
         let name = row["type"].as_str().filter(|name| !name.is_empty()).unwrap_or("object");
-        let shape = rows::shape(name, &children);
+        let described = debugpy::Description::of(&row);
+        let shape =
+            described.as_ref().map_or_else(|| rows::shape(name, &children), debugpy::Description::shape);
+        let described = described.unwrap_or_default();
         let mut cells = Vec::new();
         let mut fields = Vec::new();
+        if let Some(text) = &described.literal {
+            cells.push(rows::literal(text).unwrap_or_else(|| Value::Symbol(text.into())));
+            fields.push("<value>".into());
+        }
         let mut labels = FxHashSet::default();
         for (index, child) in children.into_iter().enumerate() {
             // Keys that are objects may all be shown alike, and their values must still have paths of their own.
@@ -106,11 +126,13 @@ impl Plain {
                 Shape::Set => cells.extend([value, Value::Null]),
                 _ => cells.push(value),
             }
-            if shape == Shape::Record {
+            if matches!(shape, Shape::Record | Shape::Scalar) {
                 fields.push(label);
             }
         }
-        Some(ObjectSnapshot { type_id: writer.type_of(name, shape, fields), cells })
+        let debugpy::Description { supertypes, members, .. } = described;
+        let class = Type { name: name.into(), shape, fields, supertypes, members, ..Type::default() };
+        Some(ObjectSnapshot { type_id: writer.class(class), cells })
     }
 }
 

@@ -41,6 +41,12 @@ fn unquoted(text: &str) -> Option<String> {
     Some(plain)
 }
 
+/// Whether an adapter's name for a type is that of a float.
+pub fn is_float(type_name: &str) -> bool {
+    let name = type_name.rsplit(' ').next().unwrap_or_default().to_lowercase();
+    matches!(name.as_str(), "float" | "double" | "f32" | "f64" | "float32" | "float64")
+}
+
 /// Whether a row is a variable, a field or an element, and not the adapter's own remark or heading.
 pub fn is_real(row: &Json) -> bool {
     let name = row["name"].text();

@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
+use wavestep_dart_semantics::NOT_INITIALIZED;
 use wavestep_engine::Location;
-use wavestep_model::{Function, ObjectId, Type, Value};
+use wavestep_model::{Function, ObjectId, Value};
 use wavestep_snapshots::{ObjectSnapshot, SnapshotWriter};
 
 use super::globals::{Globals, within};
 use super::scripts::Scripts;
 use super::service::{call, fetch, request};
-use super::values::{NOT_INITIALIZED, Objects};
+use super::values::Objects;
 use crate::client::{Client, Lenient, Result, optional, refuse};
 use crate::runtime::{Frame, IDLE, Link, Named, Runtime, SourceLine, Variables};
 
@@ -19,8 +20,6 @@ use crate::runtime::{Frame, IDLE, Link, Named, Runtime, SourceLine, Variables};
 const IDLE_FRAME: u64 = u32::MAX as u64;
 /// How long the adapter may take to start an isolate that it does start by itself.
 const ADAPTERS_START: Duration = Duration::from_millis(200);
-/// How many of an exception's supertypes are read.
-const MOST_SUPERTYPES: usize = 100;
 
 pub struct Vm {
     scripts: Scripts,
@@ -280,28 +279,12 @@ impl Runtime for Vm {
         let paused = call(&mut link.client, "getIsolate", json!({"isolateId": isolate}))?;
         let exception = &paused["pauseEvent"]["exception"];
         let value = self.objects.value(&isolate, exception);
-        let Value::Object(id) = value else { return Ok(value) };
-        let mut supertypes = Vec::new();
-        let mut classes = vec![exception["class"].clone()];
-        while supertypes.len() < MOST_SUPERTYPES
-            && let Some(class) = classes.pop()
+        // `catch` goes by its supertypes, so the recording must have it.
+        if let Value::Object(id) = value
+            && let Some(content) =
+                self.objects.contents(&mut link.client, &mut link.writer, &[id], usize::MAX)?.remove(0)
         {
-            let whole = optional(fetch(&mut link.client, &isolate, &class))?.unwrap_or_default();
-            let above = whole["interfaces"]
-                .items()
-                .iter()
-                .map(|interface| &interface["typeClass"])
-                .chain([&whole["super"]]);
-            classes.extend(above.filter(|class| class.is_object()).cloned());
-            supertypes.push(class["name"].text().to_owned());
-        }
-        // `catch` goes by supertypes, which are not worth their requests for any other object.
-        if let Some(content) =
-            self.objects.contents(&mut link.client, &mut link.writer, &[id], usize::MAX)?.remove(0)
-        {
-            let declared = Type { supertypes, ..link.writer.recorder.catalog()[content.type_id].clone() };
-            let type_id = link.writer.recorder.declare_type(declared);
-            link.writer.reveal(id, ObjectSnapshot { type_id, ..content });
+            link.writer.reveal(id, content);
         }
         Ok(value)
     }

@@ -1,6 +1,7 @@
 //! Dart, through the SDK's own adapter. A stop is read from the VM service, by requests that the adapter
 //! passes on: those give a whole stack with its variables at once, and objects with their identity.
 
+mod classes;
 mod globals;
 mod isolates;
 mod scripts;
@@ -16,8 +17,9 @@ use serde_json::json;
 use wavestep_engine::{
     Exit, Flag, Installed, Language, Launch, LaunchError, Need, Purpose, Recordings, Target, has_extension,
 };
-use wavestep_model::Dialect;
+use wavestep_expressions::Semantics;
 use wavestep_process::{ATTACH, WAIT, connect};
+use wavestep_trace::Header;
 
 use self::isolates::Vm;
 use self::scripts::Scripts;
@@ -65,6 +67,10 @@ impl Language for Dart {
 
     fn compiler(&self) -> Option<&str> {
         Some("the Dart SDK")
+    }
+
+    fn semantics(&self, header: &Header) -> Option<Arc<dyn Semantics>> {
+        wavestep_dart_semantics::semantics(&header.dialect)
     }
 
     /// Even this goes through the adapter, since `debugger()` would pause a plain run for ever.
@@ -158,12 +164,7 @@ fn setup(launch: &Launch) -> Result<Setup, LaunchError> {
         is_attaching,
         has_entry: true,
         is_repeatable: service::only_reads,
-        dialect: Dialect {
-            language: "dart".into(),
-            text_is_utf16: true,
-            receiver: Some("this".into()),
-            ..Dialect::default()
-        },
+        dialect: wavestep_dart_semantics::dialect(),
         runtime: Box::new(Vm::new(
             Scripts::new(sdk, projects),
             is_attaching,

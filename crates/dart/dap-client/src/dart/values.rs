@@ -3,18 +3,19 @@
 use base64::Engine;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
-use wavestep_model::{ObjectId, Shape, Value};
+use wavestep_dart_semantics::NOT_INITIALIZED;
+use wavestep_model::{ObjectId, Shape, Type, Value};
 use wavestep_snapshots::{ObjectSnapshot, SnapshotWriter};
 
+use super::classes::{Class, Classes};
 use super::service::object_request;
 use super::zones::Zones;
 use crate::client::{Client, Lenient, Result, optional};
 
-pub const NOT_INITIALIZED: &str = "<not initialized>";
-
 #[derive(Default)]
 pub struct Objects {
     pub zones: Zones,
+    classes: Classes,
     /// By isolate, class and identity hash, or with no hash by isolate and the VM's id.
     ids: FxHashMap<(String, String, u64), ObjectId>,
     /// The latest request that fetches each, since the VM's own ids are temporary, and its length.
@@ -92,10 +93,17 @@ impl Objects {
                 continue;
             };
             let instance = optional(client.reply(request))?.filter(|instance| instance["type"] == "Instance");
-            if instance.is_some() {
-                self.habits.insert(id);
-            }
-            contents.push(instance.and_then(|instance| self.content(&isolate, &instance, writer)));
+            let Some(instance) = instance else {
+                contents.push(None);
+                continue;
+            };
+            self.habits.insert(id);
+            let class = if instance["kind"] == "PlainInstance" {
+                self.classes.get(client, &isolate, &instance["class"])?
+            } else {
+                None
+            };
+            contents.push(self.content(&isolate, &instance, &class.unwrap_or_default(), writer));
         }
         Ok(contents)
     }
@@ -104,14 +112,15 @@ impl Objects {
         &mut self,
         isolate: &str,
         instance: &Json,
+        class: &Class,
         writer: &mut SnapshotWriter,
     ) -> Option<ObjectSnapshot> {
         let kind = instance["kind"].text();
-        let class = instance["class"]["name"].text();
         let mut value = |reference: &Json| self.value(isolate, reference);
         let elements = instance["elements"].items().iter();
         let mut names = Vec::new();
         let (shape, cells) = match kind {
+            "String" if instance["valueAsStringIsTruncated"] == true => return None,
             "String" => (Shape::Scalar, vec![Value::Text(instance["valueAsString"].text().into())]),
             "List" => (Shape::List, elements.map(value).collect()),
             "Set" => (Shape::Set, elements.flat_map(|element| [value(element), Value::Null]).collect()),
@@ -133,12 +142,12 @@ impl Objects {
                 );
                 names.extend(constant.map(|_| "name".to_owned()));
                 for field in fields.iter().filter(|field| Some(*field) != constant) {
-                    // A record's positional fields have numbers for names.
-                    names.push(
-                        field["name"]
-                            .as_u64()
-                            .map_or_else(|| field["name"].text().into(), |index| format!("${index}")),
-                    );
+                    names.push(match field["name"].as_u64() {
+                        // A record's positional fields have numbers for names.
+                        Some(position) => format!("${position}"),
+                        None if class.hides(field) => format!("super.{}", field["name"].text()),
+                        None => field["name"].text().into(),
+                    });
                     cells.push(value(&field["value"]));
                 }
                 (if constant.is_some() { Shape::Scalar } else { Shape::Record }, cells)
@@ -147,8 +156,15 @@ impl Objects {
         if shape == Shape::Scalar && names.is_empty() {
             names.push("value".into());
         }
-        let name = if matches!(kind, "PlainInstance") { class } else { kind };
-        Some(ObjectSnapshot { type_id: writer.type_of(name, shape, names), cells })
+        let type_id = writer.class(Type {
+            name: if kind == "PlainInstance" { instance["class"]["name"].text() } else { kind }.into(),
+            shape,
+            fields: names,
+            supertypes: class.supertypes.clone(),
+            members: class.members.clone(),
+            ..Type::default()
+        });
+        Some(ObjectSnapshot { type_id, cells })
     }
 }
 

@@ -1,0 +1,102 @@
+//! What Python's expressions mean, on state that was recorded under debugpy.
+//!
+//! | In Python | In the recording |
+//! | --- | --- |
+//! | `bool`, `int`, `float`, `str` | The plain value. An integer beyond 64 bits is a decimal |
+//! | `None`, `inf`, `nan`, bytes, a string with a rare escape, a tuple that is a key | Its `repr`, as a symbol |
+//! | A list, tuple, deque, dict or set, or an instance of a subclass | A list, a map or a set |
+//! | An instance of a subclass of a plain value, such as a member of an `IntEnum` | A scalar |
+//! | Any other instance | A record |
+//!
+//! A type that lists its supertypes also lists its members, and its objects have their true identity. The members
+//! are the special methods that its classes define, and for a subclass of a built-in type all their names. An enum
+//! lists each of its members as `Color.RED`, and a named tuple each of its fields as `x=0`.
+
+mod attributes;
+mod comparison;
+mod evaluate;
+mod form;
+mod library;
+mod sources;
+mod subscripts;
+mod syntax;
+mod values;
+
+use std::sync::Arc;
+
+use wavestep_expressions::computed::Scratch;
+use wavestep_expressions::{Evaluator, Fault, Found, Node, Parser, Semantics};
+use wavestep_model::{
+    Arithmetic, Catalog, Dialect, Division, DivisionByZero, FloatFormat, Integers, Overflow, Remainder,
+    Shape, Value,
+};
+
+use crate::evaluate::Evaluation;
+use crate::form::Form;
+
+pub const ARITHMETIC: Arithmetic = Arithmetic {
+    integers: Integers::Unbounded,
+    overflow: Overflow::Fails,
+    division: Division::Float,
+    remainder: Remainder::SignOfDivisor,
+    division_by_zero: DivisionByZero::Fails,
+};
+
+pub fn dialect() -> Dialect {
+    Dialect {
+        language: "python".into(),
+        arithmetic: Some(ARITHMETIC),
+        floats: FloatFormat::PaddedExponent,
+        lacks_identity: true,
+        ..Dialect::default()
+    }
+}
+
+/// None for another language, even an imported one that has the same name.
+pub fn semantics(dialect: &Dialect) -> Option<Arc<dyn Semantics>> {
+    let is_python = dialect.language == "python" && dialect.lacks_identity;
+    is_python.then(|| Arc::new(Python) as _)
+}
+
+struct Python;
+
+impl Semantics for Python {
+    fn parse(&self, parser: &mut Parser) -> Result<Node, Fault> {
+        syntax::expression(parser)
+    }
+
+    fn parse_operand(&self, parser: &mut Parser) -> Result<Option<Node>, Fault> {
+        syntax::operand(parser)
+    }
+
+    /// The parser makes every operator a form of its own, so only paths are left to look at.
+    fn prepare(&self, node: &mut Node, catalog: &Arc<Catalog>) {
+        let mut lists = catalog.types().iter().filter(|class| class.shape == Shape::List);
+        let form = match node {
+            Node::Index(nodes)
+                if !matches!(nodes[1], Node::Literal(Value::Long(0..) | Value::Text(_)))
+                    || lists.any(|class| class.members.iter().any(|member| member == "__getitem__")) =>
+            {
+                Form::Index
+            }
+            Node::Field(_, name) if attributes::is_derived(name, catalog) => Form::Attribute(name.clone()),
+            _ => return,
+        };
+        *node = Node::special(form, node.operands().iter_mut().map(Node::take).collect());
+    }
+
+    fn evaluate(&self, node: &mut Node, evaluator: &mut Evaluator) -> Result<Found, Fault> {
+        let mut scratch = Scratch::default();
+        let mut located = Evaluation { evaluator, scratch: &mut scratch }.locate(node)?;
+        located.value = values::for_showing(&located.value, &mut scratch)?;
+        scratch.finish(located, &mut evaluator.reader())
+    }
+
+    fn test(&self, node: &mut Node, evaluator: &mut Evaluator) -> Result<Value, Fault> {
+        Evaluation { evaluator, scratch: &mut Scratch::default() }.condition(node).map(Value::Bool)
+    }
+
+    fn can_call(&self, name: &str, _: &Arc<Catalog>) -> bool {
+        library::can_call(name)
+    }
+}

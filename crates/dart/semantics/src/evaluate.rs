@@ -1,0 +1,309 @@
+//! Works out a Dart expression. What Dart would not compile keeps the meaning that it has in every language.
+
+use std::sync::Arc;
+
+use wavestep_expressions::arithmetic::calculate;
+use wavestep_expressions::computed::{Located, Scratch};
+use wavestep_expressions::{Evaluator, Fault, Found, Node, Operator};
+use wavestep_model::{ArcStr, Catalog, Value};
+
+use crate::form::{Form, RECEIVER};
+use crate::library::numbers;
+use crate::values::{Item, Kind, View, throws};
+use crate::{ARITHMETIC, Dart};
+
+pub struct Evaluation<'e, 'a> {
+    pub evaluator: &'e mut Evaluator<'a>,
+    pub scratch: &'e mut Scratch<Kind>,
+    pub dart: &'e Dart,
+}
+
+impl Evaluation<'_, '_> {
+    pub fn catalog(&self) -> &Arc<Catalog> {
+        self.evaluator.replay().catalog()
+    }
+
+    pub fn value(&mut self, node: &mut Node) -> Result<Item, Fault> {
+        Ok(self.locate(node)?.value)
+    }
+
+    pub fn values(&mut self, nodes: &mut [Node]) -> Result<Vec<Item>, Fault> {
+        nodes.iter_mut().map(|node| self.value(node)).collect()
+    }
+
+    pub fn locate(&mut self, node: &mut Node) -> Result<Located<Kind>, Fault> {
+        self.scratch.spend(1)?;
+        let item = match node {
+            Node::Visible(_) => return self.variable(node),
+            Node::Either(nodes) => {
+                let [first, second] = &mut **nodes;
+                let is_first = self.is_bound(first)?;
+                return self.locate(if is_first { first } else { second });
+            }
+            Node::Field(parent, name) => {
+                let parent = self.value(parent)?;
+                return self.member(&parent, name);
+            }
+            Node::Index(nodes) => {
+                let parent = self.value(&mut nodes[0])?;
+                let key = self.value(&mut nodes[1])?;
+                return self.index(&parent, &key);
+            }
+            Node::Choice(nodes) => {
+                let holds = self.condition(&mut nodes[0])?;
+                return self.locate(&mut nodes[if holds { 1 } else { 2 }]);
+            }
+            Node::Old(node) => {
+                let Self { evaluator, scratch, dart } = self;
+                return evaluator.old(|evaluator| Evaluation { evaluator, scratch, dart }.locate(node));
+            }
+            Node::Call(call) => return self.call(call),
+            Node::Special(form, operands) => {
+                return self.form(form.downcast_ref().ok_or(Fault::Unknown)?, operands);
+            }
+            Node::Not(node) => Item::truth(!self.condition(node)?),
+            Node::Negate(node) => self.negate(node)?,
+            Node::Binary(operator, nodes) => self.binary(*operator, &mut **nodes)?,
+            _ => return Ok(self.evaluator.evaluate_common(node)?.into()),
+        };
+        Ok(item.into())
+    }
+
+    /// Whether the name that a path starts with is visible.
+    fn is_bound(&mut self, path: &mut Node) -> Result<bool, Fault> {
+        match path {
+            Node::Visible(name) => Ok(self.evaluator.bind(name)?.is_some()),
+            _ => path.operands().first_mut().map_or(Ok(true), |parent| self.is_bound(parent)),
+        }
+    }
+
+    fn variable(&mut self, node: &mut Node) -> Result<Located<Kind>, Fault> {
+        match (self.evaluator.evaluate_common(node), node) {
+            // It is not merely out of scope. It may be a getter, or a constant of a file that was not recorded.
+            (Err(Fault::Unbound(_)), Node::Visible(name))
+                if self.evaluator.is_condition && name.candidates.is_empty() && name.receivers.is_empty() =>
+            {
+                Err(Fault::Untold(format!("`{}` is not a recorded variable", name.name).into()))
+            }
+            (found, _) => Ok(found?.into()),
+        }
+    }
+
+    pub fn condition(&mut self, node: &mut Node) -> Result<bool, Fault> {
+        let item = self.value(node)?;
+        self.truth(&item)
+    }
+
+    pub fn truth(&mut self, item: &Item) -> Result<bool, Fault> {
+        match self.view(item)? {
+            View::Bool(truth) => Ok(truth),
+            _ => Err(Fault::Invalid("a condition in Dart must be a `bool`".into())),
+        }
+    }
+
+    fn form(&mut self, form: &Form, operands: &mut [Node]) -> Result<Located<Kind>, Fault> {
+        let item = match form {
+            Form::Bound(name) => self.scratch.bound(name)?,
+            Form::Operator(operator) => self.binary(*operator, operands)?,
+            Form::Collection(kind) => {
+                let items = self.values(operands)?;
+                self.collect(*kind, items)?
+            }
+            Form::Interpolation => {
+                let pieces = self.values(operands)?;
+                Item::text(pieces.iter().map(|piece| self.string_of(piece)).collect::<Result<String, _>>()?)
+            }
+            Form::Lambda(_) | Form::Named(_) => {
+                return Err(Fault::Declined(
+                    "only the program can take this function or named argument".into(),
+                ));
+            }
+            _ => {
+                let (first, rest) = operands.split_first_mut().ok_or(Fault::Unknown)?;
+                let first = self.locate(first)?;
+                return self.form_on(form, first, rest);
+            }
+        };
+        Ok(item.into())
+    }
+
+    /// A form whose first operand is always worked out.
+    fn form_on(
+        &mut self,
+        form: &Form,
+        first: Located<Kind>,
+        rest: &mut [Node],
+    ) -> Result<Located<Kind>, Fault> {
+        let subject = &first.value;
+        let item = match form {
+            Form::Getter(name) => return self.member(subject, name),
+            Form::IfNull if self.is_null(subject)? => return self.locate(&mut rest[0]),
+            Form::NotNull if self.is_null(subject)? => return Err(throws("TypeError: a null check on null")),
+            Form::NullAware if !self.is_null(subject)? => {
+                return self.with(&[RECEIVER.into()], &[subject.clone()], &mut rest[0]);
+            }
+            Form::As(wanted) if !self.is_instance(subject, wanted)? => {
+                return Err(throws(&format!("TypeError: it is not of the type `{}`", wanted.name)));
+            }
+            Form::Is(wanted) => Item::truth(self.is_instance(subject, wanted)?),
+            Form::TruncatingDivide => {
+                let right = self.value(&mut rest[0])?;
+                match (self.view(subject)?, self.view(&right)?) {
+                    (View::Instance(_) | View::Enum(..), _) => return Err(Fault::NeedsProgram("~/".into())),
+                    (left, right) => numbers::truncating_divide(&left, &right)?,
+                }
+            }
+            Form::ToDouble if let Item::Value(Value::Long(number)) = subject => Item::float(*number as f64),
+            Form::Constant => as_constant(subject)?,
+            _ => return Ok(first),
+        };
+        Ok(item.into())
+    }
+
+    /// Works out a node with these names bound.
+    pub fn with(
+        &mut self,
+        names: &[ArcStr],
+        values: &[Item],
+        node: &mut Node,
+    ) -> Result<Located<Kind>, Fault> {
+        let outer = self.scratch.bindings.len();
+        self.scratch.bindings.extend(names.iter().cloned().zip(values.iter().cloned()));
+        let result = self.locate(node);
+        self.scratch.bindings.truncate(outer);
+        result
+    }
+
+    fn negate(&mut self, node: &mut Node) -> Result<Item, Fault> {
+        let item = self.value(node)?;
+        match self.view(&item)? {
+            View::Int(number) => Ok(Item::integer(number.wrapping_neg())),
+            View::Double(number) => Ok(Item::float(-number)),
+            View::Instance(_) | View::Enum(..) => Err(Fault::NeedsProgram("-".into())),
+            _ => Err(Fault::Invalid("`-` needs a number".into())),
+        }
+    }
+
+    fn binary(&mut self, operator: Operator, nodes: &mut [Node]) -> Result<Item, Fault> {
+        use Operator::*;
+        if matches!(operator, And | Or) {
+            let first = self.condition(&mut nodes[0])?;
+            return Ok(Item::truth(if first == (operator == Or) {
+                first
+            } else {
+                self.condition(&mut nodes[1])?
+            }));
+        }
+        let left = self.value(&mut nodes[0])?;
+        let right = self.value(&mut nodes[1])?;
+        if matches!(operator, Equal | NotEqual) {
+            return Ok(Item::truth(self.equals(&left, &right)? == (operator == Equal)));
+        }
+        match (operator, self.view(&left)?, self.view(&right)?) {
+            (_, View::Instance(_) | View::Enum(..) | View::Symbol(_), _) => {
+                return Err(Fault::NeedsProgram(operator.symbol().into()));
+            }
+            (ShiftLeft | ShiftRight | ShiftRightUnsigned, View::Int(left), View::Int(distance)) => {
+                return numbers::shift(operator, left, distance);
+            }
+            (Multiply, View::Text(text), View::Int(times)) => {
+                let times = if text.is_empty() { 0 } else { usize::try_from(times).unwrap_or(0) };
+                self.scratch.spend(text.len().saturating_mul(times))?;
+                return Ok(Item::text(text.repeat(times)));
+            }
+            (Add, View::Text(_), _) | (Add, View::Int(_) | View::Double(_), View::Text(_)) => {
+                return Ok(Item::text(self.string_of(&left)? + &self.string_of(&right)?));
+            }
+            (Add, View::Collection(Kind::List), View::Collection(Kind::List)) => {
+                return Item::make(Kind::List, [self.items(&left)?, self.items(&right)?].concat());
+            }
+            (_, View::Collection(_), View::Instance(_)) => {
+                return Err(Fault::NeedsProgram(operator.symbol().into()));
+            }
+            _ => {}
+        }
+        let left = self.recorded(&left, operator.symbol())?;
+        let right = self.recorded(&right, operator.symbol())?;
+        match calculate(operator, &left, &right, &ARITHMETIC)? {
+            Some(result) => Ok(result.into()),
+            None => Ok(self.evaluator.apply(operator, &left, &right)?.into()),
+        }
+    }
+
+    /// A value as the common operators and calls take it.
+    pub fn recorded(&mut self, item: &Item, operation: &str) -> Result<Value, Fault> {
+        match item {
+            Item::Value(value) => Ok(self.evaluator.reader().plain(value.clone())?),
+            Item::Made(_) => {
+                Err(Fault::Invalid(format!("`{operation}` cannot be applied to this collection")))
+            }
+        }
+    }
+
+    /// A field or a getter.
+    fn member(&mut self, parent: &Item, name: &ArcStr) -> Result<Located<Kind>, Fault> {
+        let view = self.view(parent)?;
+        match (&view, parent) {
+            (View::Null, _) if matches!(name.as_str(), "hashCode" | "runtimeType") => {}
+            (View::Null, _) => return Err(Fault::Operand(".", "null")),
+            // The first cell is the value's name, and a later one of that name is a field of the enum's own.
+            (View::Enum(type_id, own), _)
+                if name == "name"
+                    && !self.catalog()[*type_id].fields.iter().skip(1).any(|field| field == "name") =>
+            {
+                if self.surely_lacks(*type_id, "name") {
+                    return Ok(Item::text(own.clone()).into());
+                }
+            }
+            (
+                View::Enum(..) | View::Instance(_) | View::Collection(Kind::Record),
+                &Item::Value(Value::Object(id)),
+            ) => {
+                if let Some(cell) = self.evaluator.reader().field(id, name)? {
+                    return Ok(Found::from(cell).into());
+                }
+            }
+            _ => {
+                if let Some(found) = self.getter(parent, &view, name)? {
+                    return Ok(found);
+                }
+            }
+        }
+        // An extension may give any class a getter, but a slip of the finger is likelier.
+        let is_sure = matches!(view, View::Instance(type_id) if self.surely_lacks(type_id, name))
+            && !self.dart.declarations(self.catalog()).has_function(name)
+            && !crate::library::is_getter(name);
+        Err(if is_sure { Fault::NoField(name.clone()) } else { Fault::NeedsProgram(name.clone()) })
+    }
+
+    pub fn index(&mut self, parent: &Item, key: &Item) -> Result<Located<Kind>, Fault> {
+        match (self.view(parent)?, parent) {
+            (View::Collection(Kind::Map), _) => {
+                Ok(self.lookup(parent, Kind::Map, key)?.unwrap_or(Item::Value(Value::Null).into()))
+            }
+            (View::Instance(_) | View::Enum(..), _) => Err(Fault::NeedsProgram("[]".into())),
+            (View::Text(text), _) => {
+                let position = self.integer(key)?;
+                Ok(self.character_at(&text, position)?.into())
+            }
+            (_, Item::Made(made)) => {
+                let position = self.integer(key)?;
+                let item = usize::try_from(position).ok().and_then(|position| made.items.get(position));
+                Ok(item.cloned().ok_or(Fault::BadIndex(position, made.items.len()))?.into())
+            }
+            (_, Item::Value(value)) => {
+                let key = self.recorded(key, "[]")?;
+                Ok(self.evaluator.index(value, key)?.into())
+            }
+        }
+    }
+}
+
+fn as_constant(item: &Item) -> Result<Item, Fault> {
+    match item {
+        Item::Made(made) => {
+            Item::copy(made.kind, made.items.iter().map(as_constant).collect::<Result<_, _>>()?)
+        }
+        Item::Value(_) => Ok(item.clone()),
+    }
+}

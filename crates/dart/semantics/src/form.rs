@@ -1,0 +1,50 @@
+//! The forms of Dart that the common tree of an expression lacks. Each is held by a `Node::Special`.
+
+use wavestep_expressions::Operator;
+use wavestep_model::ArcStr;
+
+use crate::values::Kind;
+
+#[derive(Debug)]
+pub enum Form {
+    /// One that a search must not work out by itself.
+    Operator(Operator),
+    /// `a ~/ b`.
+    TruncatingDivide,
+    /// `a ?? b`.
+    IfNull,
+    /// `a!`.
+    NotNull,
+    /// `a?.b.c`: the receiver, and the rest, in which [`RECEIVER`] is bound to it.
+    NullAware,
+    /// `a.name`, where that need not be a field.
+    Getter(ArcStr),
+    Is(TypeName),
+    As(TypeName),
+    /// A string, from its pieces.
+    Interpolation,
+    /// A literal, from its elements or its keys and values.
+    Collection(Kind),
+    /// The parameters of a function literal, whose operand is its body.
+    Lambda(Vec<ArcStr>),
+    /// An argument with this name.
+    Named(ArcStr),
+    /// A name that the expression itself binds.
+    Bound(ArcStr),
+    /// A constant, which is one object with every equal constant of the program.
+    Constant,
+    /// Where a `double` is expected, a whole number's literal is one.
+    ToDouble,
+}
+
+/// No parameter can have this name.
+pub const RECEIVER: &str = "?";
+
+#[derive(Debug)]
+pub struct TypeName {
+    /// Without any library's prefix.
+    pub name: String,
+    /// Whether it has type arguments that not everything satisfies.
+    pub has_arguments: bool,
+    pub is_nullable: bool,
+}
