@@ -63,6 +63,7 @@ const GRAMMAR: &str = r#"
     s: #n.toStringAsFixed(#K.abs()) ; #i.toRadixString(16) ; #E.name ; #E.toString() ; '${price ?? 0}' ; '${#m.entries.map((e) => e.key * e.value.sign)}'
     L: xs ; same ; twin ; empty ; bytes ; [1, 2]
     l: [#i, #i,] ; #l + #l ; #l.sublist(#K) ; #l.sublist(#K, #K) ; #t.toList() ; #s.codeUnits.toList(growable: false)
+    l: [...#t, if (#b) #K else #i, for (final v in #t) if (v > #K) v * 2] ; [#t.reduce(max), #l.fold<int>(#K, math.min)]
     T: #L ; odds
     t: #l ; #l.reversed ; #t.take(#K) ; #t.skip(#K) ; #t.toSet() ; {#K, #K, #K} ; #m.values ; #t.where((v) => v #C #K) ; #t.map((v) => v * #K)
     t: odds.union(#t.toSet()) ; odds.intersection(#t.toSet()) ; odds.difference(#t.toSet()) ; #t.takeWhile((v) => v > 0) ; #t.expand((v) => [v, v])
@@ -152,6 +153,20 @@ fn a_condition_stops_where_darts_holds_and_the_live_program_answers_the_rest() {
     let answers = answers_in(&debug(&folder, &dart, &commands));
     assert_eq!(answers[..6], ["-3.5", "2", "\"hi ada\"", "4", "\"44\"", "-8"].map(|text| Ok(text.into())));
     assert!(answers[6].as_ref().is_err_and(|why| why.contains("`twice` would have to run")), "{answers:?}");
+}
+
+#[test]
+fn a_bare_name_is_a_member_of_this_or_else_is_not_taken_for_false() {
+    let dart = need!(DART);
+    let source = "class Count {\n  var n = 0;\n  bool get isOver => n > 0;\n  void add() {\n    n++;\n  }\n}\n\
+        void main() {\n  var count = Count();\n  for (var i = 0; i < 3; i++) count.add();\n}\n";
+    let folder = Folder::with("a.dart", source);
+    let stopped = debug(&folder, &dart, &["break 5 if n.isEven && n < 1", "continue", "print n"]);
+    assert_eq!(answers_in(&stopped), [Ok("0".into())]);
+    for condition in ["break 5 if isOver", "break 5 if n > elsewhere"] {
+        let ran = debug(&folder, &dart, &[condition, "continue"]);
+        assert!(ran.out.contains("could not tell"), "{ran:?}");
+    }
 }
 
 #[test]

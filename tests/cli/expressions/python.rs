@@ -70,6 +70,7 @@ const GRAMMAR: &str = r#"
     L: xs ; same ; twin ; empty ; [1, 2]
     l: [#i, #i,] ; #l + #l ; #l * #K ; #l[#K:] ; #l[:#K] ; #l[#K:#K:#K] ; list(#t) ; sorted(#Z) ; sorted(#t, reverse=#B) ; list(reversed(#l)) ; sorted(#l, key=lambda v: v % 2)
     l: [v #O #K for v in #t if v] ; [a * b for a, b in zip(#l, #t)] ; [i + v for i, v in enumerate(#l) for _ in range(#K)] ; list(range(#K, 4, #K)) ; [v for k, v in #m.items()]
+    l: list(map(abs, #t)) ; list(filter(lambda v: v > #K, #l)) ; [len(max(tags, key=len)), #m[min(stock, key=stock.get)]] ; list(map(len, sorted(tags, key=str.upper)))
     T: #L ; odds ; pair ; span ; queue
     t: #l ; tuple(#l) ; #m.values()
     M: stock
@@ -150,6 +151,13 @@ fn a_condition_stops_where_pythons_holds_and_the_live_program_answers_the_rest()
         answers_in(&debug(&folder, &debugpy, &commands)),
         ["-3.5", "4", "-8"].map(|text| Ok(text.into()))
     );
+}
+
+#[test]
+fn a_condition_on_a_class_is_not_taken_for_false() {
+    let debugpy = need!(DEBUGPY);
+    let ran = debug(&Folder::with("a.py", LOOP), &debugpy, &["break 5 if Tally.twice", "continue"]);
+    assert!(ran.out.contains("`Tally` is not a recorded variable"), "{ran:?}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use wavestep_model::{ArcStr, Moment, Value};
 
-use crate::{Fault, Found, MOST_ELEMENTS, Reader};
+use crate::{Evaluator, Fault, Found, MOST_ELEMENTS, Node, Reader};
 
 /// The most operations, elements and characters that one evaluation may go through.
 const BUDGET: usize = 2_000_000;
@@ -96,6 +96,25 @@ impl<K: CollectionKind> Computed<K> {
             return Err(too_deep());
         }
         Ok(Self::Made(Rc::new(Made { kind, items, is_new, depth })))
+    }
+}
+
+impl Evaluator<'_> {
+    /// Whether the name that a path starts with is visible, which decides between the two of a [`Node::Either`].
+    pub fn sees_start_of(&mut self, path: &mut Node) -> Result<bool, Fault> {
+        match path {
+            Node::Visible(name) => Ok(self.bind(name)?.is_some()),
+            _ => path.operands().first_mut().map_or(Ok(true), |parent| self.sees_start_of(parent)),
+        }
+    }
+
+    /// The fault for a name that is no variable anywhere in the recording. It is not merely out of scope: the
+    /// program may know it as something that is not recorded, so a condition on it is not false.
+    pub fn unrecorded(&self, name: &ArcStr) -> Fault {
+        if self.is_condition {
+            return Fault::Untold(format!("`{name}` is not a recorded variable").into());
+        }
+        Fault::Unbound(name.clone())
     }
 }
 

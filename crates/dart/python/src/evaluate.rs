@@ -39,10 +39,10 @@ impl Evaluation<'_, '_> {
     pub fn locate(&mut self, node: &mut Node) -> Result<Located<Kind>, Fault> {
         self.scratch.spend(1)?;
         match node {
-            Node::Either(nodes) => match self.locate(&mut nodes[0]) {
-                Err(Fault::Unbound(_)) => self.locate(&mut nodes[1]),
-                first => first,
-            },
+            Node::Either(nodes) => {
+                let is_first = self.evaluator.sees_start_of(&mut nodes[0])?;
+                self.locate(&mut nodes[usize::from(!is_first)])
+            }
             Node::Field(parent, name) => {
                 let parent = self.value(parent)?;
                 self.attribute(&parent, name)
@@ -90,6 +90,10 @@ impl Evaluation<'_, '_> {
     fn form(&mut self, form: &Form, operands: &mut [Node]) -> Result<Located<Kind>, Fault> {
         let item = match form {
             Form::Bound(name) => self.scratch.bound(name)?,
+            Form::Unrecorded if let [Node::Visible(name)] = operands => {
+                return Err(self.evaluator.unrecorded(&name.name));
+            }
+            Form::Unrecorded => return self.locate(&mut operands[0]),
             Form::Not => Item::truth(!self.condition(&mut operands[0])?),
             Form::Logical(operator) => {
                 let first = self.locate(&mut operands[0])?;

@@ -23,6 +23,8 @@ pub enum Form {
     Slice,
     /// `a.name`, where that need not be stored under that name.
     Attribute(ArcStr),
+    /// Its operand is a name that no variable has. It may be a function, a class or a module.
+    Unrecorded,
     /// A display, from its elements or its keys and values.
     Collection(Kind),
     /// Its operands are those of the clauses, and then the element, or the key and the value.

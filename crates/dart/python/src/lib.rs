@@ -80,6 +80,10 @@ impl Semantics for Python {
                 Form::Index
             }
             Node::Field(_, name) if attributes::is_derived(name, catalog) => Form::Attribute(name.clone()),
+            Node::Visible(name) if name.candidates.is_empty() => {
+                *node = Node::special(Form::Unrecorded, vec![node.take()]);
+                return;
+            }
             _ => return,
         };
         *node = Node::special(form, node.operands().iter_mut().map(Node::take).collect());

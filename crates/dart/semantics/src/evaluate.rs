@@ -37,7 +37,7 @@ impl Evaluation<'_, '_> {
             Node::Visible(_) => return self.variable(node),
             Node::Either(nodes) => {
                 let [first, second] = &mut **nodes;
-                let is_first = self.is_bound(first)?;
+                let is_first = self.evaluator.sees_start_of(first)?;
                 return self.locate(if is_first { first } else { second });
             }
             Node::Field(parent, name) => {
@@ -69,24 +69,34 @@ impl Evaluation<'_, '_> {
         Ok(item.into())
     }
 
-    /// Whether the name that a path starts with is visible.
-    fn is_bound(&mut self, path: &mut Node) -> Result<bool, Fault> {
-        match path {
-            Node::Visible(name) => Ok(self.evaluator.bind(name)?.is_some()),
-            _ => path.operands().first_mut().map_or(Ok(true), |parent| self.is_bound(parent)),
+    /// A variable, or else a member of `this`, whose class a live program may not have told yet.
+    fn variable(&mut self, node: &mut Node) -> Result<Located<Kind>, Fault> {
+        let found = self.evaluator.evaluate_common(node);
+        let (Err(Fault::Unbound(_)), Node::Visible(name)) = (&found, node) else { return Ok(found?.into()) };
+        let is_variable = !name.candidates.is_empty() || !name.receivers.is_empty();
+        if let Some(this) = self.this() {
+            let is_member =
+                self.catalog().types().iter().flat_map(|class| &class.members).any(|own| *own == *name.name);
+            match self.member(&this, &name.name) {
+                Err(Fault::NoField(_) | Fault::Operand(..)) => {}
+                Err(Fault::NeedsProgram(_)) | Ok(_) if is_variable && !is_member => {}
+                member => return member,
+            }
         }
+        Err(if is_variable {
+            Fault::Unbound(name.name.clone())
+        } else {
+            self.evaluator.unrecorded(&name.name)
+        })
     }
 
-    fn variable(&mut self, node: &mut Node) -> Result<Located<Kind>, Fault> {
-        match (self.evaluator.evaluate_common(node), node) {
-            // It is not merely out of scope. It may be a getter, or a constant of a file that was not recorded.
-            (Err(Fault::Unbound(_)), Node::Visible(name))
-                if self.evaluator.is_condition && name.candidates.is_empty() && name.receivers.is_empty() =>
-            {
-                Err(Fault::Untold(format!("`{}` is not a recorded variable", name.name).into()))
-            }
-            (found, _) => Ok(found?.into()),
-        }
+    fn this(&mut self) -> Option<Item> {
+        let at = self.evaluator.at;
+        let replay = self.evaluator.reader().replay;
+        let view = replay.frame(at.thread, at.depth)?;
+        let mut locals = replay.catalog().locals(view.frame.function).iter();
+        let this = locals.find(|&&local| replay.catalog()[local].name == "this")?;
+        Some(view.local(*this).value.clone().into())
     }
 
     pub fn condition(&mut self, node: &mut Node) -> Result<bool, Fault> {
@@ -105,8 +115,10 @@ impl Evaluation<'_, '_> {
         let item = match form {
             Form::Bound(name) => self.scratch.bound(name)?,
             Form::Operator(operator) => self.binary(*operator, operands)?,
+            Form::BareName => return self.locate(&mut operands[0]),
             Form::Collection(kind) => {
-                let items = self.values(operands)?;
+                let mut items = Vec::new();
+                operands.iter_mut().try_for_each(|element| self.add_element(element, &mut items))?;
                 self.collect(*kind, items)?
             }
             Form::Interpolation => {

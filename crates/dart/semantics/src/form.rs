@@ -19,12 +19,20 @@ pub enum Form {
     NullAware,
     /// `a.name`, where that need not be a field.
     Getter(ArcStr),
+    /// Its operand is a name that no variable has, or that a class has a getter for.
+    BareName,
     Is(TypeName),
     As(TypeName),
     /// A string, from its pieces.
     Interpolation,
     /// A literal, from its elements or its keys and values.
     Collection(Kind),
+    /// In a list, `...items`.
+    Spread,
+    /// In a list, `if`: the condition, the element, and any element after `else`.
+    If,
+    /// In a list, `for (var name in items)`: the items, and the element.
+    For(ArcStr),
     /// The parameters of a function literal, whose operand is its body.
     Lambda(Vec<ArcStr>),
     /// An argument with this name.

@@ -60,7 +60,9 @@ pub fn dialect() -> Dialect {
 
 /// None for another language, even an imported one that has the same name.
 pub fn semantics(dialect: &Dialect) -> Option<Arc<dyn Semantics>> {
-    let is_dart = dialect.language == "dart" && dialect.text_is_utf16;
+    let is_own =
+        dialect.arithmetic.is_none_or(|declared| declared == ARITHMETIC) && !dialect.numbers_are_floats;
+    let is_dart = dialect.language == "dart" && dialect.text_is_utf16 && is_own;
     is_dart.then(|| Arc::new(Dart::default()) as _)
 }
 
@@ -91,7 +93,7 @@ impl Semantics for Dart {
 
     fn prepare(&self, node: &mut Node, catalog: &Arc<Catalog>) {
         use Operator::*;
-        let has_arithmetic = catalog.dialect.arithmetic == Some(ARITHMETIC);
+        let has_arithmetic = catalog.dialect.arithmetic.is_some();
         let is_member =
             |name: &str| catalog.types().iter().flat_map(|own| &own.members).any(|own| own == name);
         let is_field = |name: &str| catalog.types().iter().flat_map(|own| &own.fields).any(|own| own == name);
@@ -99,10 +101,13 @@ impl Semantics for Dart {
             Node::Binary(operator @ (ShiftLeft | ShiftRight | ShiftRightUnsigned), _) => {
                 Form::Operator(*operator)
             }
-            Node::Binary(operator @ (Add | Subtract | Multiply | Divide | Remainder), _)
-                if !has_arithmetic =>
+            Node::Binary(operator @ (Divide | Remainder), _) if !has_arithmetic => Form::Operator(*operator),
+            Node::Visible(name)
+                if (name.candidates.is_empty() && name.receivers.is_empty())
+                    || (is_member(&name.name) && !is_field(&name.name)) =>
             {
-                Form::Operator(*operator)
+                *node = Node::special(Form::BareName, vec![node.take()]);
+                return;
             }
             Node::Field(_, name) if library::is_getter(name) || (is_member(name) && !is_field(name)) => {
                 Form::Getter(name.clone())

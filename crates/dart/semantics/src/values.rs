@@ -91,6 +91,7 @@ impl Evaluation<'_, '_> {
             (Value::Null, _) => View::Null,
             (Value::Bool(truth), _) => View::Bool(truth),
             (Value::Long(number), _) => View::Int(number),
+            (Value::Int(number), _) => View::Int(number.into()),
             (Value::Double(number), _) => View::Double(number),
             (Value::Text(text), _) => View::Text(text),
             (Value::Symbol(name), Some((type_id, ..))) => View::Enum(type_id, name),

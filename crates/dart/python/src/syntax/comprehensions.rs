@@ -1,9 +1,11 @@
 //! Reads the forms that bind names: comprehensions, generators and `lambda`.
 
 use wavestep_expressions::{Node, Parser};
+use wavestep_model::Catalog;
 
 use super::{Parsed, disjunction, expression};
-use crate::form::{Clause, Form, Target};
+use crate::form::{Clause, Form, Target, form_of};
+use crate::sources::{Origin, origin};
 use crate::values::Kind;
 
 /// If `for` is next, the comprehension whose element, or whose key and value, have just been read.
@@ -42,6 +44,40 @@ pub fn lambda(parser: &mut Parser) -> Parsed {
     let mut body = expression(parser)?;
     bind(&mut body, &parameter);
     Ok(Node::special(Form::Lambda(parameter), vec![body]))
+}
+
+/// A function that is given by name, such as `len`, `str.lower` or `stock.get`, as a `lambda` that calls it.
+pub fn as_lambda(function: Node, catalog: &Catalog) -> Node {
+    // No name of the program's can hide this one.
+    const PARAMETER: &str = "?";
+    let argument = Node::special(Form::Bound(PARAMETER.into()), Vec::new());
+    let is_built_in = |node: &Node| matches!(node, Node::Visible(name) if name.candidates.is_empty() && matches!(origin(&name.name, catalog), Origin::BuiltIn));
+    let body = match &function {
+        Node::Visible(name) if is_built_in(&function) => Node::call(&name.name, false, vec![argument], None),
+        Node::Field(class, name)
+            if is_built_in(class) && matches!(&**class, Node::Visible(class) if class.name == "str") =>
+        {
+            Node::call(name, true, vec![argument], None)
+        }
+        Node::Field(receiver, name) => Node::call(name, true, vec![Node::clone(receiver), argument], None),
+        _ => return function,
+    };
+    Node::special(Form::Lambda(Target::Name(PARAMETER.into())), vec![body])
+}
+
+/// `map(function, iterable)` or `filter(function, iterable)`, as the generator that does the same.
+pub fn as_generator(name: &str, arguments: &[Node], catalog: &Catalog) -> Option<Node> {
+    let ("map" | "filter", [function, iterable]) = (name, arguments) else { return None };
+    let mut function = as_lambda(function.clone(), catalog);
+    let Some(Form::Lambda(Target::Name(parameter))) = form_of(&function) else { return None };
+    let parameter = parameter.clone();
+    let mut clauses = vec![Clause::For(Target::Name(parameter.clone()))];
+    let mut operands = vec![iterable.clone(), function.operands()[0].take()];
+    if name == "filter" {
+        clauses.push(Clause::If);
+        operands.push(Node::special(Form::Bound(parameter), Vec::new()));
+    }
+    Some(Node::special(Form::Comprehension(Kind::Iterator, clauses), operands))
 }
 
 fn targets(parser: &mut Parser) -> Parsed<Target> {

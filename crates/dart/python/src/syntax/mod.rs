@@ -211,7 +211,11 @@ fn arguments(parser: &mut Parser) -> Parsed<Vec<Node>> {
             && !parser.take("==")
             && parser.take("=")
         {
-            return Ok(Node::special(Form::Keyword(name.into()), vec![expression(parser)?]));
+            let mut value = expression(parser)?;
+            if name == "key" {
+                value = comprehensions::as_lambda(value, parser.names.catalog());
+            }
+            return Ok(Node::special(Form::Keyword(name.into()), vec![value]));
         }
         parser.rest = start;
         let mut argument = vec![expression(parser)?];

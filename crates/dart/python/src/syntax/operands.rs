@@ -5,7 +5,7 @@ use wavestep_expressions::arithmetic::{MOST_INTEGER_BITS, big_integer_value};
 use wavestep_expressions::{Builtin, Fault, Node, Parser, or_constant};
 use wavestep_model::Value;
 
-use super::comprehensions::clauses;
+use super::comprehensions::{as_generator, clauses};
 use super::{Parsed, arguments, expression, strings};
 use crate::form::Form;
 use crate::values::{Kind, none};
@@ -125,6 +125,9 @@ fn function(parser: &mut Parser, name: &str) -> Parsed {
         }
         sources::Origin::BuiltIn => {
             let arguments = arguments(parser)?;
+            if let Some(generator) = as_generator(name, &arguments, parser.names.catalog()) {
+                return Ok(generator);
+            }
             let builtin = Builtin::function(name, arguments.len());
             Ok(Node::call(name, false, arguments, builtin))
         }

@@ -1,11 +1,12 @@
 //! The members of lists, sets, maps and iterables that take no function. Each gives none for what it does not know.
 
-use wavestep_expressions::Fault;
 use wavestep_expressions::computed::{CollectionKind, Located};
+use wavestep_expressions::{Fault, Node};
 use wavestep_model::Value;
 
 use super::strings::within;
 use crate::evaluate::Evaluation;
+use crate::form::Form;
 use crate::values::View::{Int, Text};
 use crate::values::{Item, Kind, View, throws};
 
@@ -25,6 +26,36 @@ impl Evaluation<'_, '_> {
             }
         }
         Item::make(kind, kept)
+    }
+
+    /// Adds what one element of a literal stands for, which may be no value or many.
+    pub fn add_element(&mut self, element: &mut Node, items: &mut Vec<Item>) -> Result<(), Fault> {
+        let control = match element {
+            Node::Special(form, operands) => form.downcast_ref().zip(operands.split_first_mut()),
+            _ => None,
+        };
+        match control {
+            Some((Form::Spread, (iterable, _))) => {
+                let iterable = self.value(iterable)?;
+                items.extend(self.elements(&iterable)?);
+            }
+            Some((Form::If, (condition, branches))) => {
+                if let Some(branch) = branches.get_mut(usize::from(!self.condition(condition)?)) {
+                    self.add_element(branch, items)?;
+                }
+            }
+            Some((Form::For(name), (iterable, [body]))) => {
+                let iterable = self.value(iterable)?;
+                for item in self.elements(&iterable)? {
+                    self.scratch.bindings.push((name.clone(), item));
+                    let added = self.add_element(body, items);
+                    self.scratch.bindings.pop();
+                    added?;
+                }
+            }
+            _ => items.push(self.value(element)?),
+        }
+        Ok(())
     }
 
     fn size(&mut self, collection: &Item) -> Result<i64, Fault> {

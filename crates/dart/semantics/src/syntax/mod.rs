@@ -230,6 +230,11 @@ pub fn fit_default(operands: &mut [Node], declarations: &Declarations) {
             Node::Visible(name) => Some(&name.name),
             Node::Field(_, name) => Some(name),
             Node::Index(nodes) | Node::Either(nodes) => last_name(&nodes[0]),
+            Node::Special(form, operands) => match form.downcast_ref()? {
+                Form::Getter(name) => Some(name),
+                Form::NullAware => last_name(operands.last()?),
+                _ => None,
+            },
             _ => None,
         }
     }

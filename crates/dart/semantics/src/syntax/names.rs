@@ -21,6 +21,7 @@ pub fn name(parser: &mut Parser, declarations: &Declarations) -> Parsed<Option<N
         }
         Some("old" | "changed" | "Math") | None => None,
         Some(word) if parser.take("(") => Some(function(word, arguments(parser)?, parser, declarations)),
+        Some(word) if let Some(function) = tear_off(word, parser, declarations) => Some(function),
         Some(word) => constant(parser, word, declarations)?,
     };
     if node.is_none() {
@@ -38,6 +39,23 @@ fn function(name: &str, arguments: Vec<Node>, parser: &Parser, declarations: &De
         return Node::call(&format!("{name}()"), false, arguments, None);
     }
     Node::call(name, false, arguments, builtin)
+}
+
+/// `min` or `max` as a last argument, as in `xs.reduce(max)`, where that is no variable.
+fn tear_off(word: &str, parser: &mut Parser, declarations: &Declarations) -> Option<Node> {
+    let start = parser.rest;
+    let name = if word == "math" && parser.take(".") { parser.word().unwrap_or_default() } else { word };
+    let is_own = declarations.has_function(name)
+        || declarations.constant(None, name).is_some()
+        || matches!(parser.visible(name, name.into()), Node::Visible(own) if !own.candidates.is_empty() || !own.receivers.is_empty());
+    if !matches!(name, "min" | "max") || (is_own && word != "math") || parser.peek() != Some(')') {
+        parser.rest = start;
+        return None;
+    }
+    let parameters = vec!["a".into(), "b".into()];
+    let arguments =
+        parameters.iter().cloned().map(|name| Node::special(Form::Bound(name), Vec::new())).collect();
+    Some(Node::special(Form::Lambda(parameters), vec![Node::call(name, false, arguments, None)]))
 }
 
 /// What starts with `word`, if that is a constant or a static member of the SDK.

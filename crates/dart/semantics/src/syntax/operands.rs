@@ -12,7 +12,8 @@ use crate::values::Kind;
 /// None for a name that means what it does in every language.
 pub fn operand(parser: &mut Parser, declarations: &Declarations) -> Parsed<Option<Node>> {
     let first = parser.peek();
-    let starts_number = parser.rest.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit());
+    let starts_number =
+        parser.rest.strip_prefix('.').unwrap_or(parser.rest).starts_with(|c: char| c.is_ascii_digit());
     let node = match first {
         _ if starts_number => Node::Literal(number(parser)?),
         _ if strings::is_next(parser) => strings::adjacent(parser)?,
@@ -84,24 +85,16 @@ fn parenthesized(parser: &mut Parser) -> Parsed {
 }
 
 fn collection(parser: &mut Parser, types: &[TypeName]) -> Parsed {
-    let is_list = parser.take("[");
-    if !is_list {
-        parser.expect("{")?;
+    if parser.take("[") {
+        let elements = parser.list("]", |parser| element(parser, types.first()))?;
+        return Ok(Node::special(Form::Collection(Kind::List), elements));
     }
-    let item = |parser: &mut Parser, position: usize| {
-        let mut node = or_constant(expression(parser)?);
-        if let Some(expected) = types.get(position) {
-            fit_to(expected, &mut node);
-        }
-        Ok::<_, Fault>(node)
-    };
-    let parts = parser.list(if is_list { "]" } else { "}" }, |parser| {
-        let first = item(parser, 0)?;
-        Ok(if !is_list && parser.take(":") { vec![first, item(parser, 1)?] } else { vec![first] })
+    parser.expect("{")?;
+    let parts = parser.list("}", |parser| {
+        let first = item(parser, types.first())?;
+        Ok(if parser.take(":") { vec![first, item(parser, types.get(1))?] } else { vec![first] })
     })?;
-    let kind = if is_list {
-        Kind::List
-    } else if types.len() != 1 && parts.iter().all(|part| part.len() == 2) {
+    let kind = if types.len() != 1 && parts.iter().all(|part| part.len() == 2) {
         Kind::Map
     } else if parts.iter().all(|part| part.len() == 1) {
         Kind::Set
@@ -109,4 +102,41 @@ fn collection(parser: &mut Parser, types: &[TypeName]) -> Parsed {
         return Err(Fault::Syntax("a literal in braces has either elements or entries, not both".into()));
     };
     Ok(Node::special(Form::Collection(kind), parts.concat()))
+}
+
+fn item(parser: &mut Parser, expected: Option<&TypeName>) -> Parsed {
+    let mut node = or_constant(expression(parser)?);
+    if let Some(expected) = expected {
+        fit_to(expected, &mut node);
+    }
+    Ok(node)
+}
+
+/// An element of a list, which may be a spread, an `if` or a `for`.
+fn element(parser: &mut Parser, expected: Option<&TypeName>) -> Parsed {
+    if parser.take("...") {
+        return Ok(Node::special(Form::Spread, vec![expression(parser)?]));
+    }
+    let mut variable = None;
+    if parser.take_word("for") {
+        parser.expect("(")?;
+        // The name is the last word before `in`.
+        while !parser.take_word("in") {
+            variable = Some(parser.word().ok_or_else(|| parser.expected("`in`"))?);
+        }
+    } else if parser.take_word("if") {
+        parser.expect("(")?;
+    } else {
+        return item(parser, expected);
+    }
+    let mut operands = vec![expression(parser)?];
+    parser.expect(")")?;
+    let outer = parser.bound.len();
+    parser.bound.extend(variable);
+    operands.push(element(parser, expected)?);
+    parser.bound.truncate(outer);
+    if variable.is_none() && parser.take_word("else") {
+        operands.push(element(parser, expected)?);
+    }
+    Ok(Node::special(variable.map_or(Form::If, |name| Form::For(name.into())), operands))
 }
