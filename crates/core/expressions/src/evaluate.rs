@@ -389,7 +389,8 @@ fn nearest_global(name: &VisibleName, inner: &str, catalog: &Catalog) -> Option<
         Owner::Global(namespace) => Some((nearness(namespace, inner)?, id)),
         Owner::Local(_) => None,
     };
-    name.candidates.iter().filter_map(|&id| distance(id)).min().map(|(_, id)| id)
+    let nearest = name.candidates.iter().filter_map(|&id| distance(id)).min().map(|(_, id)| id);
+    nearest.or_else(|| name.inherited.as_ref()?.0(inner))
 }
 
 fn character(

@@ -74,7 +74,7 @@ impl Fault {
 }
 
 /// A value's kind, as in a sentence.
-pub(crate) fn kind_of(value: &Value) -> &'static str {
+pub fn kind_of(value: &Value) -> &'static str {
     match value {
         Value::Absent => "nothing",
         Value::Unknown => "an unknown value",

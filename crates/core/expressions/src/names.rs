@@ -83,7 +83,7 @@ impl Names {
     }
 
     /// The variables that `owner.name` plus a suffix could mean. The owner may lack its first parts.
-    pub(crate) fn matching(&self, owner: &str, name: &str, suffix: &str) -> Vec<VariableId> {
+    pub fn matching(&self, owner: &str, name: &str, suffix: &str) -> Vec<VariableId> {
         let owner = self.fold(owner);
         let has_suffix = |&id: &VariableId| match self.suffixes[id.index()].as_str() {
             "" => suffix.is_empty() || suffix == format!("@{}", self.catalog[id].line),

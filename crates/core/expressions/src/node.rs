@@ -49,12 +49,32 @@ pub struct VisibleName {
     pub candidates: Vec<VariableId>,
     /// Every variable such as `this`, if some type has a field of this name.
     pub receivers: Vec<VariableId>,
+    /// Asked where none of the namespaces around the code has a global of this name.
+    pub inherited: Option<InheritedGlobals>,
     /// What the name is bound to in each context seen so far, each context's index in that list, and a cache of the latest few.
     pub(crate) bindings: Vec<NameBinding>,
     pub(crate) binding_indices: rustc_hash::FxHashMap<LexicalContext, usize>,
     pub(crate) recent: [Option<(LexicalContext, usize)>; 8],
     /// The slot of the local that it means as a step begins, for the latest few sites.
     pub(crate) recent_slots: [Option<(SiteId, u32)>; 16],
+}
+
+/// Finds the global that a name means in a namespace by a language's own rules, such as inheritance.
+#[derive(Clone)]
+pub struct InheritedGlobals(pub(crate) Arc<FindGlobal>);
+
+type FindGlobal = dyn Fn(&str) -> Option<VariableId> + Send + Sync;
+
+impl InheritedGlobals {
+    pub fn new(find: impl Fn(&str) -> Option<VariableId> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(find))
+    }
+}
+
+impl std::fmt::Debug for InheritedGlobals {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("InheritedGlobals")
+    }
 }
 
 pub(crate) type LexicalContext = (FunctionId, Option<ScopeId>);

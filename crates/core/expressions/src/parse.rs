@@ -416,6 +416,17 @@ impl<'a> Parser<'a> {
     }
 
     pub fn text(&mut self, quote: char) -> Parsed<Value> {
+        let units = self.units(quote)?;
+        Ok(match units[..] {
+            [unit] if quote == '\'' && self.names.catalog().dialect.has_characters => {
+                Value::Char(unit.into())
+            }
+            _ => Value::Text(String::from_utf16_lossy(&units).into()),
+        })
+    }
+
+    /// Takes a literal in quotes, and gives its UTF-16 units.
+    pub fn units(&mut self, quote: char) -> Parsed<Vec<u16>> {
         let mut units = Vec::new();
         let mut rest = self.rest[1..].chars();
         let unclosed = || Fault::Syntax(format!("a string lacks its closing {quote}"));
@@ -428,6 +439,7 @@ impl<'a> Parser<'a> {
                     't' => '\t',
                     'b' => '\u{8}',
                     'f' => '\u{c}',
+                    's' if self.names.catalog().dialect.has_characters => ' ',
                     first @ '0'..='7' => octal(first, &mut rest),
                     'u' => {
                         let unit = u16::from_str_radix(&rest.by_ref().take(4).collect::<String>(), 16);
@@ -443,12 +455,7 @@ impl<'a> Parser<'a> {
             units.extend_from_slice(character.encode_utf16(&mut [0; 2]));
         }
         self.rest = rest.as_str();
-        Ok(match units[..] {
-            [unit] if quote == '\'' && self.names.catalog().dialect.has_characters => {
-                Value::Char(unit.into())
-            }
-            _ => Value::Text(String::from_utf16_lossy(&units).into()),
-        })
+        Ok(units)
     }
 }
 

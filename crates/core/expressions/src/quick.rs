@@ -280,7 +280,8 @@ impl<'a> QuickEvaluator<'a> {
     fn unassigned(&self, global: VariableId) -> Quick {
         let is_static =
             matches!(&self.replay.catalog()[global].owner, Owner::Global(class) if !class.is_empty());
-        if is_static && self.is_lenient() { Quick::HARD } else { Quick::FAULT }
+        // A language may know what a static holds before the run has assigned it.
+        if is_static && semantics_of(self.replay.trace()).is_some() { Quick::HARD } else { Quick::FAULT }
     }
 
     fn is_lenient(&self) -> bool {

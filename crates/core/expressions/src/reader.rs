@@ -134,7 +134,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether a map or a set may hold a key that a lookup does not find.
-    pub(crate) fn has_unknown_key(&mut self, id: ObjectId) -> Result<bool> {
+    pub fn has_unknown_key(&mut self, id: ObjectId) -> Result<bool> {
         let Some(mut view) = self.content(id)?.filter(|view| view.shape().has_entries()) else {
             return Ok(false);
         };

@@ -10,9 +10,13 @@ pub mod access {
     pub const PROTECTED: u16 = 0x0004;
     pub const STATIC: u16 = 0x0008;
     pub const FINAL: u16 = 0x0010;
+    pub const BRIDGE: u16 = 0x0040;
+    pub const VARARGS: u16 = 0x0080;
     pub const NATIVE: u16 = 0x0100;
+    pub const INTERFACE: u16 = 0x0200;
     pub const ABSTRACT: u16 = 0x0400;
     pub const SYNTHETIC: u16 = 0x1000;
+    pub const ENUM: u16 = 0x4000;
 }
 
 const MAGIC: u32 = 0xcafe_babe;
@@ -151,6 +155,11 @@ impl Class {
     /// The value that a static field has before any code runs, unless that is zero.
     pub fn constant_value(&self, field: &Member) -> Option<&Constant> {
         self.pool.get(self.index_in(&field.attributes, "ConstantValue")?).ok()
+    }
+
+    /// A member's descriptor with its generic types, if it has any.
+    pub fn generic_signature(&self, member: &Member) -> Option<&str> {
+        self.pool.text(self.index_in(&member.attributes, "Signature")?).ok()
     }
 
     /// Gives a method annotations that have no elements, each named by its descriptor.

@@ -90,6 +90,10 @@ impl Code {
         self.lines[..self.lines.partition_point(|line| line.start <= index)].last().map(|line| line.number)
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// An instruction as it is encoded.
     pub fn encoded(&self, index: usize) -> &[u8] {
         let end = self.instructions.get(index + 1).map_or(self.bytes.len(), |next| next.offset);

@@ -29,6 +29,8 @@ pub enum Constant {
         name_and_type: u16,
     },
     MethodHandle {
+        /// Which instruction it stands for, from 1 for `getfield` to 9 for `invokeinterface`.
+        kind: u8,
         member: u16,
     },
 }
@@ -46,6 +48,8 @@ pub struct Pool {
     constants: Vec<Constant>,
     encoded: Vec<u8>,
     added: FxHashMap<Constant, u16>,
+    /// The exact units of each text that is not also plain UTF-8, and so may have half of a surrogate pair.
+    units: FxHashMap<u16, Vec<u16>>,
 }
 
 const WRONG_KIND: Error = Error::Malformed("a constant pool index names the wrong kind of constant");
@@ -60,12 +64,18 @@ impl Pool {
         let count = usize::from(input.u16()?);
         let start = input.position;
         let mut constants = vec![Constant::Other];
+        let mut units = FxHashMap::default();
         while constants.len() < count {
             let tag = input.u8()?;
             constants.push(match tag {
                 1 => {
                     let length = input.u16()?;
-                    Constant::Utf8(decode_text(input.take(length.into())?))
+                    let bytes = input.take(length.into())?;
+                    Constant::Utf8(str::from_utf8(bytes).map(String::from).unwrap_or_else(|_| {
+                        String::from_utf16_lossy(
+                            units.entry(constants.len() as u16).or_insert(decode_text(bytes)),
+                        )
+                    }))
                 }
                 3 => Constant::Integer(input.u32()? as i32),
                 4 => Constant::Float(input.u32()?),
@@ -75,7 +85,7 @@ impl Pool {
                 8 => Constant::String(input.u16()?),
                 9..=11 => Constant::Member { class: input.u16()?, name_and_type: input.u16()? },
                 12 => Constant::NameAndType(input.u16()?, input.u16()?),
-                15 => Constant::MethodHandle { member: input.u8().and_then(|_kind| input.u16())? },
+                15 => Constant::MethodHandle { kind: input.u8()?, member: input.u16()? },
                 16 | 19 | 20 => input.take(2).map(|_| Constant::Other)?,
                 17 => input.take(4).map(|_| Constant::Other)?,
                 18 => Constant::CallSite { bootstrap: input.u16()?, name_and_type: input.u16()? },
@@ -88,12 +98,17 @@ impl Pool {
         if constants.len() != count {
             return Err(Error::Malformed("its constant pool is not as long as it says"));
         }
-        Ok(Self { constants, encoded: input.since(start).to_vec(), added: FxHashMap::default() })
+        Ok(Self { constants, encoded: input.since(start).to_vec(), added: FxHashMap::default(), units })
     }
 
     pub(crate) fn write(&self, out: &mut Vec<u8>) {
         out.put16(self.constants.len() as u16);
         out.extend(&self.encoded);
+    }
+
+    /// Whether it has all of another's constants, at the same indexes.
+    pub fn starts_with(&self, other: &Self) -> bool {
+        self.constants.starts_with(&other.constants)
     }
 
     pub fn get(&self, index: u16) -> Result<&Constant> {
@@ -104,6 +119,14 @@ impl Pool {
         match self.get(index)? {
             Constant::Utf8(text) => Ok(text),
             _ => Err(WRONG_KIND),
+        }
+    }
+
+    /// A text's UTF-16 units. Unlike [`Pool::text`], it keeps half of a surrogate pair.
+    pub fn units(&self, index: u16) -> Result<Vec<u16>> {
+        match self.units.get(&index) {
+            Some(units) => Ok(units.clone()),
+            None => Ok(self.text(index)?.encode_utf16().collect()),
         }
     }
 
@@ -130,14 +153,18 @@ impl Pool {
     /// What a method handle constant refers to.
     pub fn handle(&self, index: u16) -> Result<MemberRef<'_>> {
         match *self.get(index)? {
-            Constant::MethodHandle { member } => self.member(member),
+            Constant::MethodHandle { member, .. } => self.member(member),
             _ => Err(WRONG_KIND),
         }
     }
 
-    /// Whether the class names this other class.
+    /// The classes that the class names.
+    pub fn classes(&self) -> impl Iterator<Item = &str> {
+        (0..self.constants.len() as u16).filter_map(|index| self.class(index).ok())
+    }
+
     pub fn mentions_class(&self, name: &str) -> bool {
-        (0..self.constants.len() as u16).any(|index| self.class(index) == Ok(name))
+        self.classes().any(|class| class == name)
     }
 
     pub fn add_text(&mut self, text: &str) -> Result<u16> {
@@ -207,11 +234,8 @@ impl Pool {
     }
 }
 
-/// Modified UTF-8: UTF-16 units of one to three bytes each. A lone surrogate becomes U+FFFD.
-fn decode_text(bytes: &[u8]) -> String {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
-    }
+/// Modified UTF-8: UTF-16 units of one to three bytes each.
+fn decode_text(bytes: &[u8]) -> Vec<u16> {
     let mut units: Vec<u16> = Vec::new();
     for &byte in bytes {
         match (byte, units.last_mut()) {
@@ -220,7 +244,7 @@ fn decode_text(bytes: &[u8]) -> String {
             _ => units.push(u16::from(byte & 0x1f)),
         }
     }
-    String::from_utf16_lossy(&units)
+    units
 }
 
 fn encode_text(text: &str) -> Vec<u8> {
@@ -243,8 +267,8 @@ mod tests {
     #[test]
     fn text_is_modified_utf8() {
         let encoded = b"a\xc0\x80\xc3\xa9\xe4\xb8\x96\xed\xa0\xbd\xed\xb8\x80";
-        assert_eq!(decode_text(encoded), "a\0é世😀");
+        assert_eq!(String::from_utf16_lossy(&decode_text(encoded)), "a\0é世😀");
         assert_eq!(encode_text("a\0é世😀"), encoded);
-        assert_eq!(decode_text(b"\xed\xa0\xbd!"), "\u{fffd}!");
+        assert_eq!(decode_text(b"\xed\xa0\xbd!"), [0xd83d, 0x21]);
     }
 }

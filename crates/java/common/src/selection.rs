@@ -104,6 +104,8 @@ struct ClassPathEntry {
     path: Option<PathBuf>,
     /// A jar's classes, as in `com/acme/Bank`.
     listed: FxHashSet<String>,
+    /// Kept open only if its classes may be recorded.
+    archive: Option<Archive>,
     is_project: bool,
     /// Whether `--include` names a class in it.
     is_included: bool,
@@ -168,6 +170,16 @@ impl ClassSelection {
         self.locations.get(url).is_some_and(|location| location.has(class))
     }
 
+    /// The file of a class, as in `com/acme/Bank`, at this URL.
+    pub fn read(&mut self, url: &str, class: &str) -> Option<Vec<u8>> {
+        let location = self.locations.get_mut(url)?;
+        let name = format!("{class}.class");
+        match &mut location.archive {
+            Some(archive) => archive.read(&name),
+            None => std::fs::read(location.path.as_ref()?.join(name)).ok(),
+        }
+    }
+
     /// Whether a class, as in `com/acme/Bank`, is known to be one that reports its own writes.
     pub fn is_rewritten(&self, class: &str) -> bool {
         let mut ours = self.locations.values().filter(|location| location.is_project || location.is_included);
@@ -221,13 +233,11 @@ impl ClassSelection {
         let names = archive.iter().flat_map(Archive::names);
         let listed: FxHashSet<String> =
             names.filter_map(|name| name.strip_suffix(".class")).map(String::from).collect();
-        ClassPathEntry {
-            is_project: was_built || (may_be_main && self.is_main(&path, &listed)),
-            is_included: !self.filters.include.is_empty()
-                && listed.iter().any(|class| fits(&self.filters.include, &class.replace('/', "."))),
-            listed,
-            path: Some(path),
-        }
+        let is_project = was_built || (may_be_main && self.is_main(&path, &listed));
+        let is_included = !self.filters.include.is_empty()
+            && listed.iter().any(|class| fits(&self.filters.include, &class.replace('/', ".")));
+        let archive = if is_project || is_included { archive } else { None };
+        ClassPathEntry { path: Some(path), listed, archive, is_project, is_included }
     }
 
     fn is_main(&self, jar: &Path, listed: &FxHashSet<String>) -> bool {

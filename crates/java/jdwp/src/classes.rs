@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_classfile::type_name;
 use wavestep_java_common::selection::{Filters, fits, is_bundled, is_jdk};
 use wavestep_java_common::sources::Sources;
@@ -35,6 +35,8 @@ pub struct Jvm {
     pub filters: Filters,
     pub sources: Sources,
     pub class_path: Vec<PathBuf>,
+    /// 8, 17, 25.
+    pub release: u32,
     pub cache: Cache,
 }
 
@@ -48,6 +50,8 @@ pub struct Cache {
     /// The static fields of the program's own classes that have had a frame.
     pub statics: Vec<(ReferenceTypeId, Vec<(FieldId, VariableId)>)>,
     pub bytecodes: Bytecodes,
+    /// The classes whose files have been looked for.
+    pub looked_for: FxHashSet<ReferenceTypeId>,
     pub layouts: FxHashMap<ReferenceTypeId, Rc<ClassLayout>>,
     /// By object: its class, an array's length, and what a string or a box stands for.
     pub types: FxHashMap<ObjectId, ReferenceTypeId>,
@@ -358,6 +362,7 @@ impl Jvm {
                 writer.notice(format!("no source was found for {path}; name its folder with --source-path"));
             }
             self.declare_statics(&class, writer);
+            self.keep_class_files(&class, writer)?;
         }
         table.sort_by_key(|&(start, .., slot)| (slot, start));
         let local = |(start, name, signature, length, slot): (u64, String, String, u32, i32)| {

@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use wavestep_engine::{Assign, Evaluate, TargetError};
-use wavestep_expressions::{Fault, Operator, Term, ThreadDepth};
+use wavestep_expressions::lexer::{TokenKind, tokens};
+use wavestep_expressions::{Fault, Term, ThreadDepth};
 use wavestep_java_common::dialect;
 use wavestep_model::{ObjectId, Value};
 
 use crate::classes::{Class, FINAL, FieldInfo, STATIC};
 use crate::ids::JvmThreadId;
+use crate::invoke::Argument;
 use crate::packet::command::*;
 use crate::packet::{Error, Part, Result, refuse, tag_of};
 use crate::target::{Debuggee, Frame};
@@ -49,9 +51,18 @@ impl From<Fault> for Error {
     }
 }
 
+fn parse(text: &str) -> Result<Term> {
+    let marks: Vec<TokenKind> = tokens(text).map(|token| token.kind).collect();
+    // The common syntax would read `--i` as two minuses.
+    if marks.windows(2).any(|pair| pair == [TokenKind::Other('-'); 2]) {
+        return refuse("`--` assigns; use `set` for that");
+    }
+    Ok(Term::parse(text, &dialect())?)
+}
+
 impl Evaluate for Debuggee {
     fn evaluate(&mut self, frame: ThreadDepth, expression: &str) -> std::result::Result<Value, TargetError> {
-        self.evaluating(frame, |evaluation| evaluation.plain(&Term::parse(expression, &dialect())?))
+        self.evaluating(frame, |evaluation| evaluation.plain(&parse(expression)?))
     }
 }
 
@@ -63,8 +74,8 @@ impl Assign for Debuggee {
         expression: &str,
     ) -> std::result::Result<(), TargetError> {
         self.evaluating(frame, |evaluation| {
-            let resolved = evaluation.resolve(&Term::parse(path, &dialect())?)?;
-            let value = evaluation.value(&Term::parse(expression, &dialect())?)?;
+            let resolved = evaluation.resolve(&parse(path)?)?;
+            let value = evaluation.value(&parse(expression)?)?;
             evaluation.store(path, resolved, value)
         })
     }
@@ -98,12 +109,12 @@ impl Evaluation<'_> {
     }
 
     /// With a string as its text, and a box as its content.
-    fn plain(&mut self, term: &Term) -> Result<Value> {
+    pub fn plain(&mut self, term: &Term) -> Result<Value> {
         let value = self.value(term)?;
         self.debuggee.jvm.unwrapped(value)
     }
 
-    fn value(&mut self, term: &Term) -> Result<Value> {
+    pub fn value(&mut self, term: &Term) -> Result<Value> {
         let resolved = self.resolve(term)?;
         self.load(resolved)
     }
@@ -181,27 +192,33 @@ impl Evaluation<'_> {
                 return self.member(parent, name);
             }
             Term::Index(terms) => return self.element(&terms[0], &terms[1]),
-            Term::Choice(terms) => match self.plain(&terms[0])? {
-                Value::Bool(holds) => self.value(&terms[if holds { 1 } else { 2 }])?,
-                _ => return refuse("a condition must be a boolean"),
-            },
-            Term::Binary(operator, terms) => {
-                let left = self.plain(&terms[0])?;
-                let right = self.plain(&terms[1])?;
-                if *operator == Operator::Add
-                    && [&left, &right].iter().any(|side| matches!(side, Value::Object(_)))
-                {
-                    return refuse("`+` does not call an object's toString(); call that yourself");
-                }
-                Term::apply(*operator, &left, &right, &dialect())?
-            }
+            Term::Choice(terms) => self.conditional(terms)?,
+            Term::Binary(operator, terms) => self.binary(*operator, terms)?,
             Term::Call { receiver, name, arguments } => {
                 let (class, object) = self.receiver(receiver.as_deref(), name)?;
                 let arguments =
-                    arguments.iter().map(|argument| self.value(argument)).collect::<Result<_>>()?;
-                self.call(&class, object, name, arguments)?
+                    arguments.iter().map(|argument| self.argument(argument)).collect::<Result<_>>()?;
+                self.call_declared(&class, object, name, arguments)?
             }
         }))
+    }
+
+    /// A value, with the class that its variable is declared to hold.
+    fn argument(&mut self, term: &Term) -> Result<Argument> {
+        let resolved = self.resolve(term)?;
+        self.with_declared(resolved)
+    }
+
+    fn with_declared(&mut self, resolved: Resolved) -> Result<Argument> {
+        let signature = match &resolved {
+            Resolved::Local { signature, .. } => signature.as_str(),
+            // A field of a type variable has the signature of a plain object, whatever it is where it is used.
+            Resolved::Field(_, field) if field.signature != "Ljava/lang/Object;" => &field.signature,
+            _ => "",
+        };
+        let name = signature.starts_with('L').then(|| wavestep_classfile::type_name(signature));
+        let declared = name.map_or(Ok(None), |name| self.debuggee.jvm.class_named(&name))?;
+        Ok(Argument { value: self.load(resolved)?, declared })
     }
 
     fn receiver(&mut self, term: Option<&Term>, method: &str) -> Result<(Rc<Class>, Option<ObjectId>)> {
@@ -214,12 +231,16 @@ impl Evaluation<'_> {
             }
             return refuse(format!("no method named `{method}` is visible here"));
         };
-        let value = match self.resolve(term)? {
+        let Argument { value, declared } = match self.resolve(term)? {
             Resolved::Class(class) => return Ok((class, None)),
-            resolved => self.load(resolved)?,
+            resolved => self.with_declared(resolved)?,
         };
-        match self.convert(value, "Ljava/lang/Object;")? {
-            Value::Object(object) => Ok((self.debuggee.jvm.class_of(object)?, Some(object))),
+        match (self.convert(value, "Ljava/lang/Object;")?, declared) {
+            // As in Java, the declared type says which overloads there are, and the call is still virtual.
+            (Value::Object(object), Some(declared)) if !self.overloads(&declared, method)?.is_empty() => {
+                Ok((declared, Some(object)))
+            }
+            (Value::Object(object), _) => Ok((self.debuggee.jvm.class_of(object)?, Some(object))),
             _ => refuse(format!("`{method}` cannot be called on null")),
         }
     }

@@ -24,7 +24,14 @@ const INTERFACE: i32 = 0x200;
 const WIDENING: &[u8] = b"BSIJFD";
 /// Java takes any overload that needs no boxing before one that does.
 const BOXING: usize = 1000;
+const CASTING: usize = BOXING * BOXING;
 const STRING: &str = "java.lang.String";
+
+/// A value for a parameter, with the class that picks an overload for it, if that is not its own.
+pub struct Argument {
+    pub value: Value,
+    pub declared: Option<Rc<Class>>,
+}
 
 fn primitive_tag(value: &Value) -> Option<u8> {
     Some(match value {
@@ -115,16 +122,28 @@ impl Evaluation<'_> {
             return Ok(Some(0));
         }
         let class = self.class_for(value)?;
+        Ok(self.class_distance(&class, signature)?.map(|steps| steps + if is_primitive { BOXING } else { 0 }))
+    }
+
+    fn class_distance(&mut self, class: &Rc<Class>, signature: &str) -> Result<Option<usize>> {
         let mut fitting = vec![class.signature.clone()];
-        fitting.extend(self.debuggee.jvm.supertypes(&class)?.iter().map(|above| above.signature.clone()));
+        fitting.extend(self.debuggee.jvm.supertypes(class)?.iter().map(|above| above.signature.clone()));
         if class.signature.starts_with("[L") || class.signature.starts_with("[[") {
             fitting.push("[Ljava/lang/Object;".into());
         }
         fitting.push("Ljava/lang/Object;".into());
-        Ok(fitting
-            .iter()
-            .position(|fit| fit == signature)
-            .map(|steps| steps + if is_primitive { BOXING } else { 0 }))
+        Ok(fitting.iter().position(|fit| fit == signature))
+    }
+
+    /// A parameter that only the value's own class fits comes last, since Java would ask for a cast.
+    fn argument_distance(&mut self, argument: &Argument, signature: &str) -> Result<Option<usize>> {
+        let own = self.distance(&argument.value, signature, false)?;
+        match &argument.declared {
+            Some(declared) if signature.starts_with('L') => {
+                Ok(self.class_distance(declared, signature)?.or(own.map(|steps| steps + CASTING)))
+            }
+            _ => Ok(own),
+        }
     }
 
     /// A value as a type that can hold it does: boxed, unboxed, widened, or made into a string.
@@ -171,13 +190,25 @@ impl Evaluation<'_> {
         name: &str,
         arguments: Vec<Value>,
     ) -> Result<Value> {
+        let arguments = arguments.into_iter().map(|value| Argument { value, declared: None }).collect();
+        self.call_declared(class, object, name, arguments)
+    }
+
+    pub fn call_declared(
+        &mut self,
+        class: &Rc<Class>,
+        object: Option<ObjectId>,
+        name: &str,
+        arguments: Vec<Argument>,
+    ) -> Result<Value> {
         let overloads = self.overloads(class, name)?;
         let mut fitting = Vec::new();
         for method in overloads.iter().filter(|method| object.is_some() || method.is(STATIC)) {
             let mut total = if parameters(method).len() == arguments.len() { Some(0) } else { None };
             for (argument, parameter) in arguments.iter().zip(parameters(method)) {
-                total =
-                    total.zip(self.distance(argument, parameter, false)?).map(|(total, steps)| total + steps);
+                total = total
+                    .zip(self.argument_distance(argument, parameter)?)
+                    .map(|(total, steps)| total + steps);
             }
             fitting.extend(total.map(|total| (total, method)));
         }
@@ -187,7 +218,7 @@ impl Evaluation<'_> {
         };
         let mut converted = Vec::new();
         for (argument, parameter) in arguments.into_iter().zip(parameters(method)) {
-            converted.push((tag_of(parameter), self.convert(argument, parameter)?));
+            converted.push((tag_of(parameter), self.convert(argument.value, parameter)?));
         }
         let thread = Part::Thread(self.thread);
         let owner = Part::Class(method.class);

@@ -2,6 +2,7 @@
 //! Invariant: only an expression that the user typed runs any of the program's code.
 
 mod changes;
+mod class_files;
 mod classes;
 mod collections;
 mod connection;
@@ -11,6 +12,7 @@ pub mod ids;
 mod invoke;
 mod locations;
 mod objects;
+mod operators;
 pub mod packet;
 mod start;
 mod target;

@@ -130,8 +130,13 @@ impl Jvm {
         untyped.for_each(|id| self.wire.prefetch(TYPE_OF, &[Part::Object(id)]));
     }
 
-    /// Puts a string's text and a box's content in the place of each.
+    /// Puts a string's text and a box's content in the place of each. A `Short` or a `Byte` stays an object, since
+    /// a recording could not tell its content from an `Integer`'s.
     pub fn unwrap(&mut self, values: &mut [Value]) -> Result<()> {
+        self.unwrap_with(values, |class| !["java.lang.Short", "java.lang.Byte"].contains(&class))
+    }
+
+    fn unwrap_with(&mut self, values: &mut [Value], is_wanted: fn(&str) -> bool) -> Result<()> {
         if self.cache.types.len() > MOST_REMEMBERED {
             (self.cache.types, self.cache.lengths, self.cache.constants) = Default::default();
         }
@@ -160,9 +165,10 @@ impl Jvm {
         }
         for value in values {
             if let Value::Object(id) = *value
-                && let Some(constant) = self.cache.constants.get(&id)
+                && let Some(constant) = self.cache.constants.get(&id).cloned()
+                && optional(self.class_of(id))?.is_none_or(|class| is_wanted(&class.name))
             {
-                *value = constant.clone();
+                *value = constant;
             }
         }
         Ok(())
@@ -170,7 +176,7 @@ impl Jvm {
 
     pub fn unwrapped(&mut self, value: Value) -> Result<Value> {
         let mut values = [value];
-        self.unwrap(&mut values)?;
+        self.unwrap_with(&mut values, |_| true)?;
         let [value] = values;
         Ok(value)
     }
@@ -180,6 +186,7 @@ impl Jvm {
         if let Some(layout) = self.cache.layouts.get(&class.id) {
             return Ok(layout.clone());
         }
+        self.keep_class_files(&class, writer)?;
         let mut name = class.name.as_str();
         let (base, base_layout) = match jdk_base(&class) {
             Some(found) => found,

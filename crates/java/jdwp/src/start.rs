@@ -9,6 +9,7 @@ use wavestep_java_common::invocation::{Invocation, paths};
 use wavestep_java_common::selection::Filters;
 use wavestep_java_common::sources::Sources;
 use wavestep_java_common::{dialect, jdk, output_charset};
+use wavestep_java_evaluator::stored::JvmFacts;
 use wavestep_model::Value;
 use wavestep_process::{ATTACH, ProgramIo, connect};
 use wavestep_snapshots::SnapshotWriter;
@@ -50,6 +51,7 @@ pub fn start(launch: &Launch, recordings: &dyn Recordings) -> std::result::Resul
         filters: Filters::of(launch),
         sources: Sources::new(roots, std::env::current_dir().unwrap_or_default(), launch.encoding.clone()),
         class_path: Vec::new(),
+        release: 0,
         cache: Cache::default(),
     };
     find_sources(&mut jvm).map_err(failed)?;
@@ -61,8 +63,10 @@ pub fn start(launch: &Launch, recordings: &dyn Recordings) -> std::result::Resul
         program_io.set_charsets(names.map(charset));
     }
     let stops_only = launch.purpose != Purpose::Record;
-    let recorder =
+    let mut recorder =
         recordings.open(&Header { program: title, dialect: dialect(), stops_only, ..Header::default() })?;
+    let facts = JvmFacts { release: jvm.release, is_live: true, ..JvmFacts::default() };
+    recorder.declare(wavestep_model::Declaration::Code(facts.to_code()));
     Ok(Debuggee::new(jvm, SnapshotWriter::new(recorder, launch.notices.clone()), program_io, scratch, launch))
 }
 
@@ -120,6 +124,7 @@ fn find_sources(jvm: &mut Jvm) -> Result<()> {
     let _major = reply.int()?;
     let _minor = reply.int()?;
     let version = reply.text()?;
+    jvm.release = JvmFacts::release_of(&version);
     let told = jvm.static_named("jdk.internal.util.StaticProperty", "JAVA_HOME")?.unwrap_or_default();
     let told = if let Value::Text(home) = jvm.unwrapped(told)? { Some(PathBuf::from(&*home)) } else { None };
     let java = jdk::tool("java").ok().and_then(|java| java.canonicalize().ok());

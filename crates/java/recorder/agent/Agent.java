@@ -71,7 +71,16 @@ public final class Agent implements ClassFileTransformer {
     private static String greeting() {
         return System.getProperty("java.home") + '\0' + System.getProperty("sun.java.command", "") + '\0'
                 + System.getProperty("user.dir") + '\0' + System.getProperty("java.class.path", "") + '\0'
-                + charset("stdout.encoding") + '\0' + charset("stderr.encoding");
+                + charset("stdout.encoding") + '\0' + charset("stderr.encoding") + '\0'
+                + System.getProperty("java.specification.version") + '\0' + locale() + '\0' + System.lineSeparator();
+    }
+
+    /** The default locale, as in {@code en_US}, or nothing if numbers are formatted by another. */
+    private static String locale() {
+        for (String other : new String[] {"user.language.format", "user.country.format", "user.region", "user.extensions"}) {
+            if (System.getProperty(other) != null) return "";
+        }
+        return System.getProperty("user.language", "") + '_' + System.getProperty("user.country", "");
     }
 
     /** The usual name of the charset that a standard stream writes, which this property may give. */

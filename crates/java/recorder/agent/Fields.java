@@ -58,10 +58,21 @@ final class Fields extends Reader {
     }
 
     private static void pushComputed(Object object, char kind) {
-        if (kind == FIELD_STRING_TEXT) Ring.text(PUSH, (String) object);
+        if (kind == FIELD_STRING_TEXT) pushString((String) object);
         else if (kind == FIELD_CLASS_NAME) Ring.text(PUSH, ((Class<?>) object).getName());
         else if (object.getClass() == LongAdder.class) Heap.primitive(PUSH, LONG, ((LongAdder) object).sum());
         else Ring.put(PUSH | UNKNOWN);
+    }
+
+    @Override
+    boolean hasSecondType(Object object) {
+        return object instanceof String && !Heap.isWhole((String) object);
+    }
+
+    /** A recording's text is UTF-8, which cannot hold half of a surrogate pair. A list of characters can. */
+    private static void pushString(String text) {
+        if (Heap.isWhole(text)) Ring.text(PUSH, text);
+        else for (int i = 0; i < text.length(); i++) Heap.primitive(PUSH, CHAR, text.charAt(i));
     }
 
     private static void pushSpecial(Object object, char kind, Object value) {

@@ -178,16 +178,20 @@ final class Heap extends WeakTable<Tracked> {
 
     private static boolean isShortAndWhole(String text) {
         try {
-            int length = text.length();
-            if (length > LONGEST_INLINE) return false;
-            for (int i = 0; i < length; i++) {
-                char unit = text.charAt(i);
-                if (Character.isSurrogate(unit) && (++i == length || !Character.isSurrogatePair(unit, text.charAt(i)))) return false;
-            }
-            return true;
+            return text.length() <= LONGEST_INLINE && isWhole(text);
         } catch (NullPointerException seenInsideItsConstructor) {
             return false;
         }
+    }
+
+    /** Whether it has no half of a surrogate pair without the other. */
+    static boolean isWhole(String text) {
+        int length = text.length();
+        for (int i = 0; i < length; i++) {
+            char unit = text.charAt(i);
+            if (Character.isSurrogate(unit) && (++i == length || !Character.isSurrogatePair(unit, text.charAt(i)))) return false;
+        }
+        return true;
     }
 
     private static Tracked name(Object value, boolean asSet) {
@@ -243,7 +247,7 @@ final class Heap extends WeakTable<Tracked> {
             int size = reader.pushCells(object);
             if (isLost(tracked)) return;
             aim(tracked);
-            Ring.put(Ring.word(SNAPSHOT | tracked.layout.type << 8, reader.isSorted(object) ? 1 : 0));
+            Ring.put(Ring.word(SNAPSHOT | tracked.layout.type << 8, reader.hasSecondType(object) ? 1 : 0));
             tracked.size = size;
         } catch (RuntimeException | OutOfMemoryError unreadable) {
             // Another thread is changing it with no lock, or there is no memory to read it with.

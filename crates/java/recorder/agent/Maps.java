@@ -117,7 +117,7 @@ abstract class Maps extends Reader {
         @Override int pushCells(Object map) { return pushSubtree(RAW.getObject(map, root), 0, 0); }
 
         @Override
-        boolean isSorted(Object map) {
+        boolean hasSecondType(Object map) {
             Object top = RAW.getObject(map, root);
             if (top == null || RAW.getObject(map, comparator) != null) return false;
             Object sample = follow(top, key);
@@ -127,7 +127,7 @@ abstract class Maps extends Reader {
 
         /** Reports a node that has just been linked in. */
         void inserted(Tracked tracked, Object map, Object node) {
-            if (isSorted(map) || size(map) > LARGEST_KEPT_IN_ORDER) put(tracked, node, follow(node, value));
+            if (hasSecondType(map) || size(map) > LARGEST_KEPT_IN_ORDER) put(tracked, node, follow(node, value));
             else Heap.refresh(tracked);
         }
 

@@ -13,8 +13,8 @@ abstract class Reader {
         return 0;
     }
 
-    /** Whether wavestep can keep its entries in order by itself. */
-    boolean isSorted(Object object) {
+    /** Whether it is recorded with its layout's second type: a tree that wavestep can sort, or an odd string. */
+    boolean hasSecondType(Object object) {
         return false;
     }
 

@@ -6,6 +6,8 @@ use wavestep_engine::{Notices, TargetError};
 use wavestep_java_common::selection::{ClassSelection, Filters};
 use wavestep_java_common::sources::Sources;
 use wavestep_java_common::{jdk, output_charset};
+use wavestep_java_evaluator::stored::JvmFacts;
+use wavestep_model::Declaration;
 use wavestep_trace::Recorder;
 
 use crate::channel::Channel;
@@ -140,7 +142,17 @@ impl Connection {
     ) -> Option<Vec<String>> {
         let symbols = &mut self.translator.symbols;
         Some(match (kind, subject) {
-            (wire::HELLO, &[java_home, command, folder, class_path, output, errors]) => {
+            (
+                wire::HELLO,
+                &[java_home, command, folder, class_path, output, errors, version, locale, line_end],
+            ) => {
+                let facts = JvmFacts {
+                    release: JvmFacts::release_of(version),
+                    locale: locale.trim_end_matches('_').into(),
+                    line_separator: line_end.into(),
+                    is_live: false,
+                };
+                symbols.declare(Declaration::Code(facts.to_code()));
                 self.translator
                     .set_charsets([output, errors].map(|name| output_charset(name, &settings.notices)));
                 let mut sources =

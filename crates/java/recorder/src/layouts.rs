@@ -14,8 +14,9 @@ use crate::wire::*;
 pub struct Layout {
     pub class: String,
     pub type_id: TypeId,
-    /// The type to give while the keys are in an order that readers know.
-    pub sorted_type_id: TypeId,
+    /// The type of a tree whose keys are in an order that readers know, or of a string that has half of a
+    /// surrogate pair.
+    pub second_type_id: TypeId,
     pub form: Form,
     /// Whether the agent sends a hash before each entry.
     pub has_hashes: bool,
@@ -84,13 +85,18 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
         ..Type::default()
     };
     let mut declare = |declared| TypeId(symbols.declare(Declaration::Type(declared)));
-    let sorted_type_id =
-        (base.reader == ReaderKind::TreeMap).then(|| declare(Type { sorted: true, ..declared.clone() }));
+    let second_type_id = if base.reader == ReaderKind::TreeMap {
+        Some(declare(Type { sorted: true, ..declared.clone() }))
+    } else if base.first_kind() == Some(FieldKind::StringText) {
+        Some(declare(Type { shape: Shape::Chars, fields: Vec::new(), ..declared.clone() }))
+    } else {
+        None
+    };
     let type_id = declare(declared);
     let layout = Layout {
         class,
         type_id,
-        sorted_type_id: sorted_type_id.unwrap_or(type_id),
+        second_type_id: second_type_id.unwrap_or(type_id),
         form: base.form,
         has_hashes: base.reader == ReaderKind::ConcurrentHashMap,
     };

@@ -3,6 +3,7 @@
 
 mod agent;
 mod channel;
+mod class_files;
 mod connection;
 mod environment;
 mod hold;
@@ -20,9 +21,11 @@ use std::sync::Arc;
 
 use wavestep_engine::suite::Tester;
 use wavestep_engine::{Exit, Flag, Language, Launch, LaunchError, Need, Recordings, Target};
+use wavestep_expressions::Semantics;
 use wavestep_java_common::invocation::Invocation;
 use wavestep_java_common::{EXTENSIONS, FLAGS, accepts, needs};
 use wavestep_process::process::Process;
+use wavestep_trace::Header;
 
 pub use rewrite::rewrite_alone;
 
@@ -51,6 +54,10 @@ impl Language for Java {
 
     fn compiler(&self) -> Option<&str> {
         Some("the JDK")
+    }
+
+    fn semantics(&self, header: &Header) -> Option<Arc<dyn Semantics>> {
+        wavestep_java_evaluator::semantics(header)
     }
 
     fn tester(&self) -> Result<&dyn Tester, String> {

@@ -11,6 +11,7 @@ use wavestep_java_common::sources::Sources;
 use wavestep_model::{Declaration, Source, SourceId, Value, VariableId};
 
 use crate::channel::Channel;
+use crate::class_files::ClassFiles;
 use crate::rewrite::{self, RewriteRequest, patches};
 use crate::symbols::Symbols;
 
@@ -24,6 +25,7 @@ pub struct Loading {
     /// Another agent can make the JVM send a class again, and it must get the same numbers.
     rewritten: FxHashMap<u64, Vec<u8>>,
     hints_given: FxHashSet<&'static str>,
+    class_files: ClassFiles,
 }
 
 /// A class to load in place of the original, if not empty, and what its statics first hold.
@@ -43,19 +45,22 @@ impl Loading {
             declared: FxHashMap::default(),
             rewritten: FxHashMap::default(),
             hints_given: FxHashSet::default(),
+            class_files: ClassFiles::default(),
         }
     }
 
     pub fn load(&mut self, bytes: &[u8], url: &str, loader_chain: &str, symbols: &mut Symbols) -> Loaded {
         let key = rustc_hash::FxBuildHasher.hash_one((bytes, loader_chain));
-        if let Some(known) = self.rewritten.get(&key) {
-            return Loaded { bytes: known.clone(), ..Loaded::default() };
-        }
         // The JVM says what is wrong with a class that cannot be read.
-        let Some(mut class) = Class::read(bytes).ok().filter(|class| !rewrite::is_done(class)) else {
-            return Loaded::default();
-        };
-        let loaded = self.transform(&mut class, url, loader_chain, symbols).unwrap_or_else(|error| {
+        let Ok(mut class) = Class::read(bytes) else { return Loaded::default() };
+        let known = self.rewritten.get(&key);
+        if known.is_some() || rewrite::is_done(&class) {
+            // The other agent is about to change it, as Mockito does to a class that it mocks.
+            self.class_files.mark_altered(&class.name, symbols);
+            return Loaded { bytes: known.cloned().unwrap_or_default(), ..Loaded::default() };
+        }
+        let loaded = self.transform(&mut class, bytes, url, loader_chain, symbols).unwrap_or_else(|error| {
+            self.class_files.mark_altered(&class.name, symbols);
             self.notices.show(&format!(
                 "{} is left as it is, so nothing that it does is recorded: {error}",
                 class.name.replace('/', ".")
@@ -69,6 +74,7 @@ impl Loading {
     fn transform(
         &mut self,
         class: &mut Class,
+        original: &[u8],
         url: &str,
         loader_chain: &str,
         symbols: &mut Symbols,
@@ -82,6 +88,11 @@ impl Loading {
         if treatment == Treatment::Record && !self.selection.is_stored(url, &class.name) && !has_lines(class)
         {
             treatment = Treatment::WritesOnly;
+        }
+        if treatment == Treatment::Record || (treatment == Treatment::StepInto && !is_jdk(&name)) {
+            self.class_files.keep(original, url, &mut self.selection, symbols);
+        } else {
+            self.class_files.mark_altered(&class.name, symbols);
         }
         let source = match treatment {
             Treatment::Ignore => {

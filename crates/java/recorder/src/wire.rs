@@ -77,7 +77,8 @@ constants! {
         TARGET = 2,
         /// Drops the values pushed so far.
         BEGIN = 3,
-        /// The values pushed are the target's cells. The operand is its layout, and the payload whether it is sorted.
+        /// The values pushed are the target's cells. The operand is its layout, and the payload whether it has that
+        /// layout's second type.
         SNAPSHOT = 4,
         /// The payload is an index.
         REMOVE = 5,

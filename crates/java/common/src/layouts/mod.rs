@@ -10,7 +10,7 @@ use wavestep_classfile::type_name;
 use wavestep_model::Shape;
 
 pub use self::jdk_classes::jdk_layout;
-pub use self::to_string::{Formatter, constant_name, decimal, symbol};
+pub use self::to_string::{Formatter, constant_name, decimal, decimal_text, symbol};
 
 /// The name shown for what an exception's constructor was given, if its class has its own `getMessage`.
 pub const GIVEN_MESSAGE: &str = "detailMessage";
@@ -182,10 +182,14 @@ pub fn opaque_label(class: &str, id: u64) -> String {
     format!("{}#{id}", class.rsplit('.').next().unwrap_or(class))
 }
 
+/// A local that an inner class has captured keeps its name.
+pub fn shown_name(field: &str) -> &str {
+    field.strip_prefix("val$").unwrap_or(field)
+}
+
 /// Adds the name to show for a field of the program's. A superclass's fields must come first.
 pub fn name_field(names: &mut Vec<String>, field: &str) {
-    // A local that an inner class has captured keeps its name.
-    let shown = field.strip_prefix("val$").unwrap_or(field);
+    let shown = shown_name(field);
     // As in Java, the bare name means the subclass's field.
     for hidden in names.iter_mut().filter(|name| name.trim_start_matches("super$") == shown) {
         hidden.insert_str(0, "super$");

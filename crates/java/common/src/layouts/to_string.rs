@@ -62,6 +62,11 @@ pub fn big_decimal(fields: &mut Fields) -> Option<String> {
     let scale = fields.number()?;
     let compact = fields.number()?;
     let unscaled = if compact == i64::MIN { big_integer(fields)? } else { compact.to_string() };
+    Some(decimal_text(&unscaled, scale))
+}
+
+/// As `BigDecimal.toString`, given the digits of its unscaled value.
+pub fn decimal_text(unscaled: &str, scale: i64) -> String {
     let digits = unscaled.trim_start_matches('-');
     let exponent = digits.len() as i64 - 1 - scale;
     let magnitude = if scale == 0 {
@@ -74,7 +79,7 @@ pub fn big_decimal(fields: &mut Fields) -> Option<String> {
         let (first, rest) = digits.split_at(1);
         format!("{first}{}{rest}E{exponent:+}", if rest.is_empty() { "" } else { "." })
     };
-    Some(format!("{}{magnitude}", &unscaled[..unscaled.len() - digits.len()]))
+    format!("{}{magnitude}", &unscaled[..unscaled.len() - digits.len()])
 }
 
 pub fn uuid(fields: &mut Fields) -> Option<String> {

@@ -75,10 +75,10 @@ impl Objects {
         Some(())
     }
 
-    fn snapshot(&mut self, layout: usize, is_sorted: bool, recorder: &mut Recorder) -> Option<()> {
+    fn snapshot(&mut self, layout: usize, has_second_type: bool, recorder: &mut Recorder) -> Option<()> {
         let layout = self.layouts.get(layout)?;
         let id = self.target;
-        let type_id = if is_sorted { layout.sorted_type_id } else { layout.type_id };
+        let type_id = if has_second_type { layout.second_type_id } else { layout.type_id };
         let cells = self.pushed.iter().map(Value::datum);
         match layout.form {
             Form::Cells if layout.has_hashes => {

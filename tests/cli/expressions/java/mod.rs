@@ -1,1 +1,3 @@
 //! Java's expressions.
+
+mod generated;

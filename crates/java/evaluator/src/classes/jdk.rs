@@ -1,0 +1,173 @@
+//! The JDK's types that an expression may name, or an evaluation may make, though the run never had one.
+
+const OBJECT: &str = "java.lang.Object";
+const SERIALIZABLE: &str = "java.io.Serializable";
+const CLONEABLE: &str = "java.lang.Cloneable";
+const COMPARABLE: &str = "java.lang.Comparable";
+const CONSTABLE: &str = "java.lang.constant.Constable";
+const CONSTANT_DESC: &str = "java.lang.constant.ConstantDesc";
+const NUMBER: &str = "java.lang.Number";
+const RUNTIME: &str = "java.lang.RuntimeException";
+
+/// Classes, and their direct supertypes.
+const CLASSES: &[(&[&str], &[&str])] = &[
+    (&[OBJECT], &[]),
+    (
+        &["java.lang.String"],
+        &[OBJECT, SERIALIZABLE, COMPARABLE, "java.lang.CharSequence", CONSTABLE, CONSTANT_DESC],
+    ),
+    (
+        &["java.lang.StringBuilder", "java.lang.StringBuffer"],
+        &[OBJECT, SERIALIZABLE, COMPARABLE, "java.lang.CharSequence", "java.lang.Appendable"],
+    ),
+    (&[NUMBER, "java.lang.Throwable", "java.lang.Class"], &[OBJECT, SERIALIZABLE]),
+    (&["java.lang.Boolean", "java.lang.Character"], &[OBJECT, SERIALIZABLE, COMPARABLE, CONSTABLE]),
+    (&["java.lang.Byte", "java.lang.Short"], &[NUMBER, COMPARABLE, CONSTABLE]),
+    (
+        &["java.lang.Integer", "java.lang.Long", "java.lang.Float", "java.lang.Double"],
+        &[NUMBER, COMPARABLE, CONSTABLE, CONSTANT_DESC],
+    ),
+    (&["java.math.BigDecimal", "java.math.BigInteger"], &[NUMBER, COMPARABLE]),
+    (&["java.util.concurrent.atomic.AtomicInteger", "java.util.concurrent.atomic.AtomicLong"], &[NUMBER]),
+    (&["java.lang.Enum"], &[OBJECT, SERIALIZABLE, COMPARABLE, CONSTABLE]),
+    (ENUMS, &["java.lang.Enum"]),
+    (
+        &[
+            "java.lang.Record",
+            "java.lang.Math",
+            "java.lang.StrictMath",
+            "java.lang.System",
+            "java.lang.Thread",
+            "java.math.MathContext",
+            "java.util.Arrays",
+            "java.util.Collections",
+            "java.util.EnumSet",
+            "java.util.Locale",
+            "java.util.Objects",
+            "java.util.Optional",
+            "java.util.OptionalDouble",
+            "java.util.OptionalInt",
+            "java.util.OptionalLong",
+            "java.util.StringJoiner",
+            "java.util.stream.Collectors",
+        ],
+        &[OBJECT],
+    ),
+    (&["java.util.AbstractCollection"], &[OBJECT, "java.util.Collection"]),
+    (&["java.util.AbstractList"], &["java.util.AbstractCollection", "java.util.List"]),
+    (&["java.util.AbstractSet"], &["java.util.AbstractCollection", "java.util.Set"]),
+    (&["java.util.AbstractMap"], &[OBJECT, "java.util.Map"]),
+    (
+        &["java.util.ArrayList", "java.util.Vector"],
+        &["java.util.AbstractList", "java.util.RandomAccess", CLONEABLE, SERIALIZABLE],
+    ),
+    (&["java.util.Arrays$ArrayList"], &["java.util.AbstractList", "java.util.RandomAccess", SERIALIZABLE]),
+    (&["java.util.Stack"], &["java.util.Vector"]),
+    (&["java.util.AbstractSequentialList"], &["java.util.AbstractList"]),
+    (
+        &["java.util.LinkedList"],
+        &["java.util.AbstractSequentialList", "java.util.Deque", CLONEABLE, SERIALIZABLE],
+    ),
+    (
+        &["java.util.ArrayDeque"],
+        &["java.util.AbstractCollection", "java.util.Deque", CLONEABLE, SERIALIZABLE],
+    ),
+    (&["java.util.HashSet"], &["java.util.AbstractSet", CLONEABLE, SERIALIZABLE]),
+    (&["java.util.LinkedHashSet"], &["java.util.HashSet", "java.util.SequencedSet"]),
+    (&["java.util.TreeSet"], &["java.util.AbstractSet", "java.util.NavigableSet", CLONEABLE, SERIALIZABLE]),
+    (&["java.util.HashMap"], &["java.util.AbstractMap", CLONEABLE, SERIALIZABLE]),
+    (&["java.util.LinkedHashMap"], &["java.util.HashMap", "java.util.SequencedMap"]),
+    (&["java.util.TreeMap"], &["java.util.AbstractMap", "java.util.NavigableMap", CLONEABLE, SERIALIZABLE]),
+    (&["java.lang.Exception", "java.lang.Error"], &["java.lang.Throwable"]),
+    (&["java.lang.AssertionError"], &["java.lang.Error"]),
+    (&[RUNTIME, "java.io.IOException", "java.lang.CloneNotSupportedException"], &["java.lang.Exception"]),
+    (
+        &[
+            "java.lang.ArithmeticException",
+            "java.lang.ArrayStoreException",
+            "java.lang.ClassCastException",
+            "java.lang.IllegalArgumentException",
+            "java.lang.IllegalStateException",
+            "java.lang.IndexOutOfBoundsException",
+            "java.lang.MatchException",
+            "java.lang.NegativeArraySizeException",
+            "java.lang.NullPointerException",
+            "java.lang.UnsupportedOperationException",
+            "java.util.ConcurrentModificationException",
+            "java.util.EmptyStackException",
+            "java.util.NoSuchElementException",
+        ],
+        &[RUNTIME],
+    ),
+    (
+        &["java.lang.ArrayIndexOutOfBoundsException", "java.lang.StringIndexOutOfBoundsException"],
+        &["java.lang.IndexOutOfBoundsException"],
+    ),
+    (&["java.lang.NumberFormatException"], &["java.lang.IllegalArgumentException"]),
+];
+
+const ENUMS: &[&str] =
+    &["java.math.RoundingMode", "java.time.DayOfWeek", "java.time.Month", "java.util.concurrent.TimeUnit"];
+
+/// Interfaces, and those that they extend.
+const INTERFACES: &[(&[&str], &[&str])] = &[
+    (
+        &[
+            SERIALIZABLE,
+            CLONEABLE,
+            COMPARABLE,
+            CONSTABLE,
+            CONSTANT_DESC,
+            "java.lang.Appendable",
+            "java.lang.AutoCloseable",
+            "java.lang.CharSequence",
+            "java.lang.Iterable",
+            "java.lang.Runnable",
+            "java.util.Comparator",
+            "java.util.Iterator",
+            "java.util.Map",
+            "java.util.Map$Entry",
+            "java.util.RandomAccess",
+            "java.util.function.Function",
+            "java.util.function.Predicate",
+            "java.util.stream.Collector",
+            "java.util.stream.DoubleStream",
+            "java.util.stream.IntStream",
+            "java.util.stream.LongStream",
+            "java.util.stream.Stream",
+        ],
+        &[],
+    ),
+    (&["java.util.Collection"], &["java.lang.Iterable"]),
+    (&["java.util.Set", "java.util.Queue", "java.util.SequencedCollection"], &["java.util.Collection"]),
+    (&["java.util.List"], &["java.util.SequencedCollection"]),
+    (&["java.util.Deque"], &["java.util.Queue", "java.util.SequencedCollection"]),
+    (&["java.util.SequencedSet"], &["java.util.Set", "java.util.SequencedCollection"]),
+    (&["java.util.SortedSet"], &["java.util.SequencedSet"]),
+    (&["java.util.NavigableSet"], &["java.util.SortedSet"]),
+    (&["java.util.SequencedMap"], &["java.util.Map"]),
+    (&["java.util.SortedMap"], &["java.util.SequencedMap"]),
+    (&["java.util.NavigableMap"], &["java.util.SortedMap"]),
+];
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    CLASSES.iter().chain(INTERFACES).flat_map(|(names, _)| names.iter().copied())
+}
+
+pub fn supertypes(class: &str) -> Option<&'static [&'static str]> {
+    CLASSES.iter().chain(INTERFACES).find(|(names, _)| names.contains(&class)).map(|&(_, above)| above)
+}
+
+/// Whether an object of this "class" stands in for one whose real class is the JDK's own affair, as what `List.of`
+/// gives does. Such an object has the name of its interface.
+pub fn is_stand_in(class: &str) -> bool {
+    INTERFACES.iter().any(|(names, _)| names.contains(&class))
+}
+
+pub fn is_jdk_enum(class: &str) -> bool {
+    ENUMS.contains(&class)
+}
+
+pub fn is_listed(class: &str) -> bool {
+    supertypes(class).is_some()
+}

@@ -1,0 +1,245 @@
+//! Objects that hold a value or two: optionals, atomics, a map's entries, and dates.
+
+use wavestep_expressions::simple_name;
+use wavestep_model::{ArcStr, Shape, Value};
+
+use crate::abrupt::{Abrupt, Completion};
+use crate::interpreter::{Content, Holds, Interpreter};
+use crate::primitive::{Primitive, PrimitiveType};
+use crate::value::JValue;
+
+const OPTIONAL_OBJECT: &str = "java.util.Optional";
+
+/// For a method of a library's object that a recording shows by its class alone.
+pub fn opaque(class: &str) -> Abrupt {
+    if class.contains("$$Lambda") {
+        return Abrupt::declined("a lambda is called, and what a lambda captures is not recorded");
+    }
+    Abrupt::untold(format!("the contents of a {} are not recorded", simple_name(class)))
+}
+
+impl Interpreter<'_, '_> {
+    /// An `Optional`, or with a type one such as `OptionalInt`, whose first cell says whether it has a value.
+    pub fn make_optional(&mut self, held: Option<JValue>, kind: Option<PrimitiveType>) -> JValue {
+        let class = match kind {
+            None => {
+                return self.scratch.make(OPTIONAL_OBJECT, Content::Cells(vec![JValue::from(held).boxed()]));
+            }
+            Some(PrimitiveType::Int) => "java.util.OptionalInt",
+            Some(PrimitiveType::Long) => "java.util.OptionalLong",
+            Some(_) => "java.util.OptionalDouble",
+        };
+        let zero = kind.map(|kind| kind.zero().into());
+        self.scratch.make(class, Content::Cells(vec![held.is_some().into(), held.or(zero).into()]))
+    }
+
+    pub fn make_entry(&mut self, key: JValue, value: JValue) -> JValue {
+        self.scratch.make("java.util.Map$Entry", Content::Cells(vec![key, value]))
+    }
+
+    /// The key, at index 0, or the value of an entry that is the JDK's.
+    fn part_of_entry(&mut self, entry: &JValue, index: usize) -> Completion {
+        if let JValue::Recorded(id) = entry
+            && let (declared, _) = self.outline(*id)?
+            && declared.shape != Shape::Record
+        {
+            return Err(opaque(&declared.name));
+        }
+        self.cell(entry, index, Holds::Reference)
+    }
+}
+
+/// What an optional holds.
+pub fn held(jvm: &mut Interpreter, optional: &JValue, class: &str) -> Completion<Option<JValue>> {
+    let Some(kind) = PrimitiveType::named(&class[OPTIONAL_OBJECT.len()..].to_lowercase()) else {
+        return Ok(Some(jvm.cell(optional, 0, Holds::Reference)?).filter(|value| !value.is_null()));
+    };
+    if !jvm.cell(optional, 0, Holds::Primitive(PrimitiveType::Boolean))?.boolean()? {
+        return Ok(None);
+    }
+    jvm.cell(optional, 1, Holds::Primitive(kind)).map(Some)
+}
+
+/// A fallback as the optional would hold it.
+fn like_held(value: &JValue, class: &str) -> Completion {
+    value.stored_as(&class[OPTIONAL_OBJECT.len()..].to_lowercase())
+}
+
+methods! {
+    OPTIONAL = fn optional(jvm, call, own: &JValue, held: Option<JValue>, class: &str) {
+        "isPresent" [] => held.is_some(),
+        "isEmpty" [] => held.is_none(),
+        "get" | "getAsInt" | "getAsLong" | "getAsDouble" | "orElseThrow" [] => held.ok_or_else(Abrupt::no_such_element)?,
+        "orElse" | "orElseGet" | "orElseThrow" [_] if held.is_some() => held,
+        "orElse" [fallback] => like_held(fallback, class)?,
+        "orElseGet" [supplier] => like_held(&jvm.apply(supplier, "get", &[])?, class)?,
+        "orElseThrow" [supplier] => Err::<JValue, _>(Abrupt::Thrown(jvm.apply(supplier, "get", &[])?.non_null()?.clone()))?,
+        "or" [supplier] => if held.is_some() { own.clone() } else { jvm.apply(supplier, "get", &[])? },
+        "map" | "flatMap" | "filter" [_] if held.is_none() => own.clone(),
+        "map" [function] => {
+            let mapped = jvm.apply(function, "apply", held.as_slice())?;
+            jvm.make_optional(Some(mapped), None)
+        },
+        "flatMap" [function] => jvm.apply(function, "apply", held.as_slice())?,
+        "filter" [test] => if jvm.test(test, held.as_slice())? { own.clone() } else { jvm.make_optional(None, None) },
+        "ifPresent" [action] => if held.is_some() {
+            jvm.apply(action, "accept", held.as_slice())?;
+        },
+        "stream" [] if class == OPTIONAL_OBJECT => jvm.make_stream(Vec::from_iter(held), true, None)?,
+        "hashCode" [] => jvm.hash_code(&held.into())?,
+        "equals" [other] => !other.is_null() && jvm.class_of(other)? == class && {
+            let theirs = self::held(jvm, other, class)?;
+            jvm.objects_equal(&held.into(), &theirs.into())?
+        },
+        "toString" [] => match held {
+            Some(held) => {
+                let opening = JValue::from(format!("{}[", simple_name(class)));
+                jvm.join(&[opening, held, "]".into()], &[])?
+            }
+            None => format!("{}.empty", simple_name(class)).encode_utf16().collect(),
+        },
+    }
+}
+
+methods! {
+    OPTIONAL_CLASS = fn optional_class(jvm, call) {
+        "empty" [] => jvm.make_optional(None, None),
+        "of" [value] => jvm.make_optional(Some(value.non_null()?.clone()), None),
+        "ofNullable" [value] => jvm.make_optional(Some(value.clone()), None),
+    }
+}
+
+/// The type of what an atomic of this class holds.
+pub fn atomic_type(class: &str) -> Option<&'static str> {
+    match class.strip_prefix("java.util.concurrent.atomic.")? {
+        "AtomicBoolean" => Some("boolean"),
+        "AtomicInteger" => Some("int"),
+        "AtomicLong" | "LongAdder" => Some("long"),
+        "AtomicReference" => Some(crate::value::OBJECT),
+        _ => None,
+    }
+}
+
+pub fn new_atomic(jvm: &mut Interpreter, class: &str, arguments: &[JValue]) -> Completion<Option<JValue>> {
+    let type_name = atomic_type(class).unwrap_or_default();
+    let first =
+        arguments.first().map_or(Ok(JValue::default_of(type_name)), |first| first.stored_as(type_name))?;
+    Ok(Some(jvm.scratch.make(class, Content::Cells(vec![first]))))
+}
+
+fn current(jvm: &mut Interpreter, atomic: &JValue, class: &str) -> Completion {
+    jvm.cell(atomic, 0, Holds::of(atomic_type(class).unwrap_or_default()))
+}
+
+/// Returns the values before and after.
+fn add(jvm: &mut Interpreter, atomic: &JValue, class: &str, amount: i64) -> Completion<[Primitive; 2]> {
+    let before = current(jvm, atomic, class)?.primitive()?;
+    let after = Primitive::Long(before.long().wrapping_add(amount)).cast(before.kind());
+    jvm.set_cell(atomic, 0, after.into())?;
+    Ok([before, after])
+}
+
+methods! {
+    ATOMIC = fn atomic(jvm, call, own: &JValue, class: &str) {
+        "get" | "sum" [] => current(jvm, own, class)?,
+        "intValue" [] => current(jvm, own, class)?.primitive()?.int(),
+        "longValue" [] => current(jvm, own, class)?.primitive()?.long(),
+        "doubleValue" [] => current(jvm, own, class)?.primitive()?.double(),
+        "set" [value] => jvm.set_cell(own, 0, value.stored_as(atomic_type(class).unwrap_or_default())?)?,
+        "incrementAndGet" [] => add(jvm, own, class, 1)?[1],
+        "getAndIncrement" [] => add(jvm, own, class, 1)?[0],
+        "decrementAndGet" [] => add(jvm, own, class, -1)?[1],
+        "getAndDecrement" [] => add(jvm, own, class, -1)?[0],
+        "addAndGet" [amount] => add(jvm, own, class, amount.long()?)?[1],
+        "getAndAdd" [amount] => add(jvm, own, class, amount.long()?)?[0],
+        "toString" [] => {
+            let value = current(jvm, own, class)?;
+            jvm.text_of(&value)?
+        },
+        "equals" [other] => jvm.is_same(own, &other.boxed())?,
+        "hashCode" [] => jvm.identity_hash(own)?,
+    }
+}
+
+fn pair(jvm: &mut Interpreter, entry: &JValue) -> Completion<[JValue; 2]> {
+    let mut part = |name| jvm.call(entry, name, &[], crate::value::OBJECT, &[]);
+    Ok([part("getKey")?, part("getValue")?])
+}
+
+methods! {
+    ENTRY = fn entry(jvm, call, own: &JValue) {
+        "getKey" [] => jvm.part_of_entry(own, 0)?,
+        "getValue" [] => jvm.part_of_entry(own, 1)?,
+        "toString" [] => {
+            let parts = pair(jvm, own)?;
+            jvm.join(&parts, &[b'='.into()])?
+        },
+        "hashCode" [] => {
+            let [key, value] = pair(jvm, own)?;
+            jvm.hash_code(&key)? ^ jvm.hash_code(&value)?
+        },
+        "equals" [other] => !other.is_null() && jvm.is_instance(other, "java.util.Map$Entry")? && {
+            let [key, value] = pair(jvm, own)?;
+            let [other_key, other_value] = pair(jvm, other)?;
+            jvm.objects_equal(&key, &other_key)? && jvm.objects_equal(&value, &other_value)?
+        },
+    }
+}
+
+/// The `toString` of a date, a time or a UUID, which is all that a recording has of it.
+pub fn symbol(jvm: &mut Interpreter, object: &JValue) -> Completion<Option<ArcStr>> {
+    let &JValue::Recorded(id) = object else { return Ok(None) };
+    let class = jvm.class_of(object)?;
+    match jvm.recorded_cell(id, 0)?.value {
+        Value::Symbol(text) if wavestep_java_common::layouts::jdk_layout(&class).is_some() => Ok(Some(text)),
+        _ => Err(opaque(&class)),
+    }
+}
+
+/// The year, month and day of a `LocalDate` or `LocalDateTime` whose year has four digits.
+fn calendar_day(text: &str, class: &str) -> Completion<[i32; 3]> {
+    let number =
+        |range| text.get(range).filter(|digits: &&str| !digits.starts_with(['+', '-']))?.parse().ok();
+    match (class.starts_with("java.time.LocalDate"), number(0..4), number(5..7), number(8..10)) {
+        (true, Some(year), Some(month), Some(day)) => Ok([year, month, day]),
+        _ => Err(Abrupt::unsupported(simple_name(class))),
+    }
+}
+
+/// Dates and times with no zone are in the order of their texts.
+fn chronology(
+    jvm: &mut Interpreter,
+    own: &str,
+    class: &str,
+    other: &JValue,
+) -> Completion<std::cmp::Ordering> {
+    let theirs = symbol(jvm, other.non_null()?)?.unwrap_or_default();
+    if jvm.class_of(other)? != class {
+        return Err(Abrupt::unsupported(simple_name(class)));
+    } else if class != "java.time.LocalTime" {
+        calendar_day(own, class)?;
+        calendar_day(&theirs, class)?;
+    }
+    Ok(own.cmp(&theirs))
+}
+
+methods! {
+    DATE = fn date(jvm, call, text: &str, class: &str) {
+        "toString" [] => text,
+        "equals" [other] => {
+            !other.is_null() && jvm.class_of(other)? == class && symbol(jvm, other)?.is_some_and(|other| other == text)
+        },
+        "getYear" [] => calendar_day(text, class)?[0],
+        "getMonthValue" [] => calendar_day(text, class)?[1],
+        "getDayOfMonth" [] => calendar_day(text, class)?[2],
+        "isBefore" [other] => chronology(jvm, text, class, other)?.is_lt(),
+        "isAfter" [other] => chronology(jvm, text, class, other)?.is_gt(),
+        "isEqual" [other] => chronology(jvm, text, class, other)?.is_eq(),
+        "compareTo" [other] if class == "java.time.LocalDate" => {
+            chronology(jvm, text, class, other)?;
+            let theirs = calendar_day(&symbol(jvm, other)?.unwrap_or_default(), class)?;
+            let mut differences = calendar_day(text, class)?.into_iter().zip(theirs).map(|(mine, theirs)| mine - theirs);
+            differences.find(|difference| *difference != 0).unwrap_or(0)
+        },
+    }
+}

@@ -1,0 +1,289 @@
+//! The JDK's everyday methods, for typed expressions and interpreted bytecode alike. A recording holds a collection
+//! as its elements and a string as its text, so the JDK's own code could not run on them.
+//! Invariant: each method gives what every JDK from 8 on does, or declines.
+
+/// A table of methods. It makes a function that gives none if no row fits, and the list of their names.
+macro_rules! methods {
+    ($(#[$doc:meta])* $names:ident = fn $function:ident($jvm:ident, $call:ident $(, $parameter:ident: $type:ty)*) {
+        $($($name:literal)|+ [$($arguments:tt)*] $(if $guard:expr)? => $body:expr,)*
+    }) => {
+        pub const $names: &[&str] = &[$($($name),+),*];
+
+        $(#[$doc])*
+        pub fn $function(
+            $jvm: &mut $crate::interpreter::Interpreter,
+            $call: $crate::library::LibraryCall
+            $(, $parameter: $type)*
+        ) -> $crate::abrupt::Completion<Option<$crate::value::JValue>> {
+            Ok(Some(match ($call.name, $call.arguments) {
+                $(($($name)|+, [$($arguments)*]) $(if $guard)? => $crate::library::result($body),)*
+                _ => return Ok(None),
+            }))
+        }
+    };
+}
+
+mod arrays;
+mod boxes;
+mod collections;
+mod decimal;
+mod enums;
+mod functions;
+mod holders;
+mod math;
+mod objects;
+mod sorting;
+mod streams;
+mod text;
+mod throwables;
+
+use wavestep_expressions::simple_name;
+
+pub use self::collections::{Iteration, MapPart, Table};
+pub use self::decimal::Decimal;
+pub use self::functions::{Function, is_abstract_call};
+pub use self::objects::identity_hash_untold;
+pub use self::streams::{Collector, Pipeline};
+pub use self::throwables::raised;
+use crate::abrupt::{Abrupt, Completion};
+use crate::classes::is_jdk_enum;
+use crate::interpreter::{Content, Interpreter};
+use crate::primitive::PrimitiveType;
+use crate::value::{JValue, OBJECT};
+
+/// The arguments have the types that were written, and do not include the receiver.
+#[derive(Clone, Copy)]
+pub struct LibraryCall<'a> {
+    pub name: &'a str,
+    pub arguments: &'a [JValue],
+}
+
+fn result(value: impl Into<JValue>) -> JValue {
+    value.into()
+}
+
+pub fn has_method_named(name: &str) -> bool {
+    let tables = [
+        arrays::ARRAYS,
+        boxes::BOX,
+        boxes::BOX_CLASS,
+        decimal::NUMBER,
+        decimal::NUMBER_CLASS,
+        enums::ENUM,
+        functions::FUNCTION,
+        functions::FUNCTION_CLASS,
+        holders::ATOMIC,
+        holders::DATE,
+        holders::ENTRY,
+        holders::OPTIONAL,
+        holders::OPTIONAL_CLASS,
+        math::MATH,
+        objects::CLASS,
+        objects::OBJECTS,
+        objects::PLAIN_OBJECT,
+        objects::SYSTEM,
+        throwables::THROWABLE,
+        &["values", "valueOf"],
+    ];
+    let mut all = tables.iter().chain(collections::TABLES).chain(streams::TABLES).chain(text::TABLES);
+    all.any(|table| table.contains(&name))
+}
+
+pub fn call_static(jvm: &mut Interpreter, call: LibraryCall, class: &str) -> Completion<Option<JValue>> {
+    if let Some(kind) = PrimitiveType::of_box(class) {
+        return match boxes::box_class(jvm, call, kind)? {
+            None if kind == PrimitiveType::Char => text::character_class(jvm, call),
+            result => Ok(result),
+        };
+    }
+    if !class.starts_with("java.") {
+        return Ok(None);
+    }
+    match simple_name(class) {
+        "Arrays" => arrays::arrays(jvm, call),
+        "BigDecimal" | "BigInteger" => decimal::number_class(jvm, call, class),
+        "Collections" => collections::utilities(jvm, call),
+        "Collectors" => streams::collectors(jvm, call),
+        "Comparator" | "Function" | "UnaryOperator" | "Predicate" | "Entry" => {
+            functions::function_class(jvm, call)
+        }
+        "Enum" => enums::value_of(jvm, call),
+        "List" | "Set" | "Map" | "EnumSet" => collections::factories(jvm, call, class),
+        "Math" | "StrictMath" => math::math(jvm, call),
+        "Objects" => objects::objects(jvm, call),
+        "Optional" => holders::optional_class(jvm, call),
+        "Stream" | "IntStream" | "LongStream" | "DoubleStream" => streams::sources(jvm, call, class),
+        "String" => text::string_class(jvm, call),
+        "System" => objects::system(jvm, call),
+        _ => Ok(None),
+    }
+}
+
+/// `is_super` is for a call from a subclass's own method, as `super.size()`.
+pub fn call_instance(
+    jvm: &mut Interpreter,
+    call: LibraryCall,
+    receiver: &JValue,
+    is_super: bool,
+) -> Completion<Option<JValue>> {
+    if call.name == "getClass" && call.arguments.is_empty() {
+        return objects::class_object(jvm, receiver).map(Some);
+    }
+    match receiver {
+        JValue::Text(units, _) => return text::string(jvm, call, units),
+        JValue::Primitive(primitive) | JValue::Boxed(primitive, _) => {
+            return boxes::of_box(jvm, call, *primitive);
+        }
+        JValue::Class(name) => return objects::of_class(jvm, call, name),
+        _ => {}
+    }
+    let classes = jvm.classes();
+    let class = jvm.class_of(receiver)?;
+    let base = classes.library_base(&class);
+    let result = match jvm.scratch.content(receiver) {
+        Some(Content::Iterator(_)) => collections::iterator(jvm, call, receiver)?,
+        Some(Content::Stream(pipeline)) => return streams::call(jvm, call, &pipeline.clone()),
+        Some(Content::Function(_)) => functions::function(jvm, call, receiver)?,
+        _ if base == OBJECT && classes.extends(&class, "java.util.Comparator") => {
+            functions::function(jvm, call, receiver)?
+        }
+        _ => return call_by_base(jvm, call, receiver, base, is_super),
+    };
+    match result {
+        None => objects::plain_object(jvm, call, receiver),
+        result => Ok(result),
+    }
+}
+
+fn call_by_base(
+    jvm: &mut Interpreter,
+    call: LibraryCall,
+    receiver: &JValue,
+    base: &str,
+    is_super: bool,
+) -> Completion<Option<JValue>> {
+    let classes = jvm.classes();
+    let extends = |above| classes.extends(base, above);
+    match base {
+        OBJECT | "java.lang.Number" => objects::plain_object(jvm, call, receiver),
+        _ if base.ends_with(']') => objects::plain_object(jvm, call, receiver),
+        "java.lang.StringBuilder" | "java.lang.StringBuffer" => match text::builder(jvm, call, receiver)? {
+            None => objects::plain_object(jvm, call, receiver),
+            result => Ok(result),
+        },
+        "java.util.StringJoiner" => text::joiner(jvm, call, receiver),
+        "java.math.BigDecimal" | "java.math.BigInteger" => {
+            let number = jvm.number(receiver)?;
+            decimal::number(jvm, call, &number, base)
+        }
+        _ if base.starts_with("java.util.Optional") => {
+            let held = holders::held(jvm, receiver, base)?;
+            holders::optional(jvm, call, receiver, held, base)
+        }
+        _ if holders::atomic_type(base).is_some() => holders::atomic(jvm, call, receiver, base),
+        _ if extends("java.util.Collection") || extends("java.util.Map") => {
+            collections::call(jvm, call, receiver, is_super)
+        }
+        _ if extends("java.util.Map$Entry") => holders::entry(jvm, call, receiver),
+        _ if extends("java.lang.Enum") => enums::of_enum(jvm, call, receiver, base),
+        _ if extends("java.lang.Throwable") => match throwables::throwable(jvm, call, receiver, base)? {
+            None if call.name != "toString" => objects::plain_object(jvm, call, receiver),
+            result => Ok(result),
+        },
+        _ if base.starts_with("java.time.") || base == "java.util.UUID" => {
+            match holders::symbol(jvm, receiver)? {
+                Some(text) => holders::date(jvm, call, &text, base),
+                None => Ok(None),
+            }
+        }
+        _ => match receiver {
+            JValue::Recorded(_) => Err(holders::opaque(base)),
+            _ => Ok(None),
+        },
+    }
+}
+
+/// `new` of one of the JDK's classes.
+pub fn construct(jvm: &mut Interpreter, call: LibraryCall, class: &str) -> Completion<Option<JValue>> {
+    let arguments = call.arguments;
+    if let Some(kind) = PrimitiveType::of_box(class) {
+        let value = boxes::box_class(jvm, LibraryCall { name: "valueOf", arguments }, kind)?;
+        return value
+            .map(|value| Ok(JValue::Boxed(value.primitive()?, jvm.scratch.fresh_identity())))
+            .transpose();
+    }
+    match class {
+        OBJECT if arguments.is_empty() => jvm.allocate(&class.into()).map(Some),
+        "java.lang.String"
+        | "java.lang.StringBuilder"
+        | "java.lang.StringBuffer"
+        | "java.util.StringJoiner" => text::construct(jvm, class, arguments),
+        "java.math.BigDecimal" | "java.math.BigInteger" | "java.math.MathContext" => {
+            decimal::construct(jvm, class, arguments)
+        }
+        _ if holders::atomic_type(class).is_some() => holders::new_atomic(jvm, class, arguments),
+        _ if throwables::is_plain(jvm, class) => {
+            let exception = jvm.allocate(&class.into())?;
+            Ok(construct_base(jvm, &exception, class, arguments)?.map(|_| exception))
+        }
+        _ => collections::construct(jvm, class, arguments),
+    }
+}
+
+/// What `super(…)` does for a class of the program's that extends one of the JDK's.
+pub fn construct_base(
+    jvm: &mut Interpreter,
+    object: &JValue,
+    base: &str,
+    arguments: &[JValue],
+) -> Completion<Option<JValue>> {
+    match (base, arguments) {
+        (OBJECT | "java.lang.Record" | "java.lang.Number", []) => Ok(Some(JValue::Void)),
+        ("java.lang.Enum", [name, _]) => Ok(Some(jvm.set_cell(object, 0, name.clone())?.into())),
+        _ if throwables::is_plain(jvm, base) => throwables::initialise(jvm, object, base, arguments),
+        _ => Ok(None),
+    }
+}
+
+pub fn static_field(jvm: &mut Interpreter, class: &str, name: &str) -> Completion<Option<JValue>> {
+    if let Some(kind) = PrimitiveType::of_box(class) {
+        return Ok(boxes::constant(kind, name));
+    }
+    let is_capitals = !name.contains(char::is_lowercase);
+    Ok(Some(match (class, name) {
+        ("java.lang.Math" | "java.lang.StrictMath", "PI") => std::f64::consts::PI.into(),
+        ("java.lang.Math" | "java.lang.StrictMath", "E") => std::f64::consts::E.into(),
+        ("java.lang.String", "CASE_INSENSITIVE_ORDER") => jvm.make_comparator(Function::IgnoringCase)?,
+        ("java.lang.System", "out" | "err" | "in") => {
+            return Err(Abrupt::declined(format!(
+                "this uses `System.{name}`, and an expression may do no input or output"
+            )));
+        }
+        ("java.math.BigDecimal" | "java.math.BigInteger" | "java.math.MathContext", _) => {
+            return decimal::constant(jvm, class, name);
+        }
+        ("java.util.Locale", "ROOT" | "US" | "ENGLISH") => text::plain_locale(jvm),
+        _ if is_capitals && (is_jdk_enum(class) || jvm.classes().extends(class, "java.lang.Enum")) => {
+            JValue::Constant(format!("{class}.{name}").into())
+        }
+        _ => return Ok(None),
+    }))
+}
+
+impl Interpreter<'_, '_> {
+    /// The arguments for a `T...` parameter, which come in an array from bytecode and either way from a user.
+    fn spread(&mut self, arguments: &[JValue]) -> Completion<Vec<JValue>> {
+        if let [only @ (JValue::Recorded(_) | JValue::Made(_))] = arguments
+            && let Some(element) = self.class_of(only)?.strip_suffix("[]")
+            && PrimitiveType::named(element).is_none()
+        {
+            return self.cells(only);
+        }
+        if let [JValue::Null] = arguments {
+            return Err(Abrupt::declined(
+                "a lone null may be the array of arguments or one of them; cast it",
+            ));
+        }
+        Ok(arguments.iter().map(JValue::boxed).collect())
+    }
+}

@@ -1,0 +1,117 @@
+//! Sequential streams with a finite source. As in the JDK, nothing runs before the last operation, and each element
+//! goes through all the stages before the next one starts.
+
+mod collectors;
+mod endings;
+mod pipeline;
+
+use std::rc::Rc;
+
+pub use self::collectors::{Collector, collectors};
+pub use self::pipeline::Pipeline;
+use self::pipeline::Stage;
+use super::LibraryCall;
+use crate::abrupt::{Abrupt, Completion};
+use crate::interpreter::{Content, Interpreter};
+use crate::primitive::Primitive;
+use crate::primitive::PrimitiveType::{self, Double, Int, Long};
+use crate::value::JValue;
+
+pub const TABLES: &[&[&str]] = &[SOURCES, STAGES, endings::ENDINGS, collectors::COLLECTORS];
+
+/// Each stage is a level of Rust's stack while an element goes through it.
+const MOST_STAGES: usize = 24;
+
+impl Interpreter<'_, '_> {
+    /// `kind` is that of its elements, if they are primitives.
+    pub fn make_stream(
+        &mut self,
+        source: Vec<JValue>,
+        is_ordered: bool,
+        kind: Option<PrimitiveType>,
+    ) -> Completion {
+        self.spend(2 * source.len())?;
+        self.store_stream(Pipeline { source: source.into(), stages: Vec::new(), is_ordered, kind })
+    }
+
+    fn store_stream(&mut self, pipeline: Pipeline) -> Completion {
+        let interface = match pipeline.kind {
+            None => "java.util.stream.Stream",
+            Some(Int) => "java.util.stream.IntStream",
+            Some(Long) => "java.util.stream.LongStream",
+            Some(Double) => "java.util.stream.DoubleStream",
+            Some(_) => return Err(Abrupt::invalid("a stream holds objects, ints, longs or doubles")),
+        };
+        if pipeline.stages.len() > MOST_STAGES {
+            return Err(Abrupt::declined(format!("a stream may have at most {MOST_STAGES} stages")));
+        }
+        self.spend(16)?;
+        Ok(self.scratch.make(interface, Content::Stream(Rc::new(pipeline))))
+    }
+}
+
+pub fn call(jvm: &mut Interpreter, call: LibraryCall, own: &Pipeline) -> Completion<Option<JValue>> {
+    match stages(jvm, call, own)? {
+        None => endings::endings(jvm, call, own),
+        stream => Ok(stream),
+    }
+}
+
+/// The kind of elements that a name such as `IntStream` or `mapToInt` speaks of.
+fn kind_in(name: &str) -> Option<PrimitiveType> {
+    [("Int", Int), ("Long", Long), ("Double", Double)]
+        .into_iter()
+        .find(|(word, _)| name.contains(word))
+        .map(|(_, kind)| kind)
+}
+
+methods! {
+    SOURCES = fn sources(jvm, call, interface: &str) {
+        "empty" [] => jvm.make_stream(Vec::new(), true, kind_in(interface))?,
+        "of" [..] => {
+            let elements = match (kind_in(interface), call.arguments) {
+                (None, _) => jvm.spread(call.arguments)?,
+                (_, [array]) if jvm.is_array(array)? => jvm.cells(array)?,
+                (Some(kind), _) => call.arguments.iter().map(|number| Ok(number.widened(kind)?.into())).collect::<Completion<_>>()?,
+            };
+            jvm.make_stream(elements, true, kind_in(interface))?
+        },
+        "range" | "rangeClosed" [start, end] => {
+            let kind = kind_in(interface).unwrap_or(Int);
+            let start = start.long()?;
+            let count = i128::from(end.long()?) - i128::from(start) + i128::from(call.name == "rangeClosed");
+            let count = count.clamp(0, i32::MAX.into()) as i64;
+            jvm.spend(count as usize)?;
+            jvm.make_stream((0..count).map(|offset| Primitive::Long(start + offset).cast(kind).into()).collect(), true, Some(kind))?
+        },
+    }
+}
+
+fn count(number: &JValue) -> Completion<u64> {
+    u64::try_from(number.long()?).map_err(|_| Abrupt::illegal_argument("the count is negative"))
+}
+
+methods! {
+    STAGES = fn stages(jvm, call, own: &Pipeline) {
+        "sequential" [] => jvm.store_stream(own.clone())?,
+        "filter" [test] => jvm.store_stream(own.then(Stage::Filter(test.clone()), own.kind))?,
+        "map" [function] => jvm.store_stream(own.then(Stage::Map(function.clone(), own.kind), own.kind))?,
+        "mapToObj" | "mapToInt" | "mapToLong" | "mapToDouble" [function] => {
+            jvm.store_stream(own.then(Stage::Map(function.clone(), kind_in(call.name)), kind_in(call.name)))?
+        },
+        "boxed" | "asLongStream" | "asDoubleStream" [] => {
+            jvm.store_stream(own.then(Stage::Convert(kind_in(call.name)), kind_in(call.name)))?
+        },
+        "flatMap" | "flatMapToInt" | "flatMapToLong" | "flatMapToDouble" [function] => {
+            jvm.store_stream(own.then(Stage::FlatMap(function.clone()), kind_in(call.name).or(own.kind)))?
+        },
+        "distinct" [] => jvm.store_stream(own.then(Stage::Distinct { is_ordered: own.is_ordered }, own.kind))?,
+        "sorted" [order @ ..] => {
+            let stage = Stage::Sort { order: order.first().cloned().into(), was_ordered: own.is_ordered };
+            jvm.store_stream(Pipeline { is_ordered: true, ..own.then(stage, own.kind) })?
+        },
+        "limit" [most] => jvm.store_stream(own.ordered().then(Stage::Limit(count(most)?), own.kind))?,
+        "skip" [first] => jvm.store_stream(own.ordered().then(Stage::Skip(count(first)?), own.kind))?,
+        "takeWhile" [test] => jvm.store_stream(own.ordered().then(Stage::TakeWhile(test.clone()), own.kind))?,
+    }
+}

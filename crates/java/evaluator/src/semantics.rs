@@ -1,0 +1,160 @@
+//! Plugs Java into the common expressions.
+
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+use wavestep_expressions::{Evaluator, Fault, Found, Node, Parser, Reader, Semantics, ThreadDepth};
+use wavestep_model::{Catalog, FunctionId, MAIN_THREAD, Moment, ObjectId, Shape, Type, TypeId, Value};
+use wavestep_trace::{Header, Result};
+
+use crate::classes::linked::Action;
+use crate::classes::{Classes, MemberName};
+use crate::expression::{self, syntax};
+use crate::interpreter::{Budget, decide, recorded_field_index};
+use crate::library;
+use crate::value::{JValue, OBJECT, STRING};
+
+/// Java's, if the recording is of a JVM.
+pub fn semantics(header: &Header) -> Option<Arc<dyn Semantics>> {
+    if header.dialect.language != "java" {
+        return None;
+    }
+    let memo = Memo { stops_only: header.stops_only, ..Memo::default() };
+    Some(Arc::new(JavaSemantics { memo: Arc::new(memo) }))
+}
+
+struct JavaSemantics {
+    memo: Arc<Memo>,
+}
+
+/// What has been learnt of one recording, and is so at every step.
+#[derive(Default)]
+pub struct Memo {
+    stops_only: bool,
+    classes: RwLock<Option<Arc<Classes>>>,
+    first_calls: Mutex<FxHashMap<FunctionId, Moment>>,
+    /// The hash code of a key at the moment when it was put into a map, and whether that is made up.
+    pub stored_hashes: Mutex<FxHashMap<(ObjectId, Moment), (i32, bool)>>,
+}
+
+impl Memo {
+    /// They are indexed again when a growing recording has declared more.
+    pub fn classes(&self, catalog: &Arc<Catalog>) -> Arc<Classes> {
+        let latest = self.classes.read().unwrap_or_else(PoisonError::into_inner).clone();
+        if let Some(classes) = latest.filter(|classes| Arc::ptr_eq(&classes.catalog, catalog)) {
+            return classes;
+        }
+        let classes = Arc::new(Classes::new(catalog, self.stops_only));
+        *self.classes.write().unwrap_or_else(PoisonError::into_inner) = Some(Arc::clone(&classes));
+        classes
+    }
+
+    /// When a function was first called. A growing recording may call it yet, so only a moment is remembered.
+    pub fn first_call(
+        &self,
+        function: FunctionId,
+        search: impl FnOnce() -> Result<Option<Moment>>,
+    ) -> Result<Option<Moment>> {
+        let mut known = self.first_calls.lock().unwrap_or_else(PoisonError::into_inner);
+        if !known.contains_key(&function) {
+            known.extend(search()?.map(|moment| (function, moment)));
+        }
+        Ok(known.get(&function).copied())
+    }
+}
+
+impl JavaSemantics {
+    /// What an object's method gives, if it is the program's own and is quickly worked out.
+    fn own_text(&self, object: ObjectId, method: &str, reader: &mut Reader) -> Result<Option<String>> {
+        let Some((type_id, ..)) = reader.outline(&Value::Object(object))? else { return Ok(None) };
+        let classes = self.memo.classes(reader.replay.catalog());
+        let member = MemberName::new(OBJECT, method, &[], STRING);
+        if !matches!(classes.select(&classes.catalog[type_id].name, &member), Ok(Some(_))) {
+            return Ok(None);
+        }
+        let mut past = None;
+        let nowhere = ThreadDepth { thread: MAIN_THREAD, depth: 0 };
+        let mut evaluator = Evaluator::new(reader.replay, &mut past, nowhere, reader.reads, None);
+        let found = decide(&mut evaluator, &self.memo, Budget::Description, |jvm| {
+            let text = jvm.call(&JValue::Recorded(object), method, &[], STRING, &[])?;
+            Ok(jvm.export(&text)?.into())
+        });
+        match Fault::tolerate(found)? {
+            Some(Found { value: Value::Text(text), .. }) => Ok(Some(text.to_string())),
+            _ => Ok(None),
+        }
+    }
+}
+
+impl Semantics for JavaSemantics {
+    fn parse(&self, parser: &mut Parser) -> std::result::Result<Node, Fault> {
+        syntax::expression(parser)
+    }
+
+    fn parse_infix(
+        &self,
+        parser: &mut Parser,
+        left: &mut Node,
+        loosest: u8,
+    ) -> std::result::Result<bool, Fault> {
+        syntax::infix(parser, left, loosest)
+    }
+
+    fn parse_unary(&self, parser: &mut Parser) -> std::result::Result<Option<Node>, Fault> {
+        syntax::unary(parser)
+    }
+
+    fn parse_operand(&self, parser: &mut Parser) -> std::result::Result<Option<Node>, Fault> {
+        syntax::operand(parser, &self.memo)
+    }
+
+    fn prepare(&self, node: &mut Node, catalog: &Arc<Catalog>) {
+        expression::prepare(node, catalog, &self.memo);
+    }
+
+    fn evaluate(&self, node: &mut Node, evaluator: &mut Evaluator) -> std::result::Result<Found, Fault> {
+        expression::evaluate(node, evaluator, &self.memo)
+    }
+
+    fn can_call(&self, name: &str, catalog: &Arc<Catalog>) -> bool {
+        library::has_method_named(name) || self.memo.classes(catalog).has_method_named(name)
+    }
+
+    fn getter(&self, type_id: TypeId, name: &str, catalog: &Arc<Catalog>) -> Option<usize> {
+        let classes = self.memo.classes(catalog);
+        let declared = &catalog[type_id];
+        let files = classes.superclasses(&declared.name).filter_map(|class| classes.declarations(class));
+        let mut namesakes =
+            files.flat_map(|file| file.methods_named(name)).filter(|method| method.id.parameters.is_empty());
+        let named = namesakes.next()?;
+        // Which of several is meant depends on the variable's type, unless they override each other.
+        if declared.shape != Shape::Record || namesakes.any(|other| !other.is_virtual()) {
+            return None;
+        }
+        let method = classes.select(&declared.name, &named.id).ok()??;
+        match &method.code()?.actions[..] {
+            [Action::Load(0), Action::GetField(field), Action::Return { has_value: true }]
+                if field.result == method.id.result && method.is_virtual() =>
+            {
+                recorded_field_index(&classes, declared, &field.owner, &field.name)
+            }
+            _ => None,
+        }
+    }
+
+    fn caveat(&self, node: &Node) -> Option<&'static str> {
+        expression::caveat(node)
+    }
+
+    fn is_stateless(&self, opaque: &Type) -> bool {
+        opaque.name == OBJECT
+    }
+
+    fn describe(&self, object: ObjectId, reader: &mut Reader) -> Result<Option<String>> {
+        self.own_text(object, "toString", reader)
+    }
+
+    fn message(&self, exception: ObjectId, reader: &mut Reader) -> Result<Option<String>> {
+        self.own_text(exception, "getMessage", reader)
+    }
+}

@@ -1,0 +1,50 @@
+//! What a JVM's recording holds for the evaluator. `docs/format.md` describes it.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Serialize};
+use wavestep_model::Code;
+
+pub(crate) const CLASS: &str = "class";
+pub(crate) const ALTERED_CLASS: &str = "altered class";
+pub(crate) const JVM: &str = "jvm";
+
+/// What the results of the JDK's methods depend on.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct JvmFacts {
+    /// 8, 17, 25. It is 0 if that is not known.
+    pub release: u32,
+    /// The default locale, as in `en_US`. It is empty if that is not known, or if formatting has another.
+    pub locale: String,
+    pub line_separator: String,
+    /// Whether it was seen through JDWP, which declares a class's functions and statics only as it meets them.
+    pub is_live: bool,
+}
+
+impl JvmFacts {
+    /// `version` is as the JVM gives it: `1.8`, `17`, `25.0.1`.
+    pub fn release_of(version: &str) -> u32 {
+        let number = version.strip_prefix("1.").unwrap_or(version);
+        number.split(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse().ok()).unwrap_or(0)
+    }
+
+    pub fn to_code(&self) -> Code {
+        let content = serde_json::to_string(self).unwrap_or_default();
+        Code { kind: JVM.into(), name: String::new(), content: content.into() }
+    }
+}
+
+/// A class file. `name` is as in `com.acme.Bank$Account`.
+pub fn class(name: &str, bytes: &[u8]) -> Code {
+    Code { kind: CLASS.into(), name: name.into(), content: STANDARD.encode(bytes).into() }
+}
+
+/// Says that a class did not run as its file has it, or ran unseen, so that its file must not be used.
+pub fn altered_class(name: &str) -> Code {
+    Code { kind: ALTERED_CLASS.into(), name: name.into(), content: "".into() }
+}
+
+pub(crate) fn class_bytes(code: &Code) -> Option<Vec<u8>> {
+    STANDARD.decode(&*code.content).ok()
+}
