@@ -20,6 +20,8 @@ pub struct JvmFacts {
     pub line_separator: String,
     /// Whether it was seen through JDWP, which declares a class's functions and statics only as it meets them.
     pub is_live: bool,
+    /// Whether the program ran for a while before the recording started.
+    pub starts_late: bool,
 }
 
 impl JvmFacts {

@@ -151,6 +151,7 @@ impl Connection {
                     locale: locale.trim_end_matches('_').into(),
                     line_separator: line_end.into(),
                     is_live: false,
+                    starts_late: settings.filters.start_at.is_some(),
                 };
                 symbols.declare(Declaration::Code(facts.to_code()));
                 self.translator

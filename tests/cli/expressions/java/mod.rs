@@ -1,3 +1,170 @@
 //! Java's expressions.
 
 mod generated;
+
+use wavestep_testkit::{need, root};
+
+use super::printing::expect;
+use crate::support::{Folder, checked_in};
+
+const STOP: [&str; 2] = ["break Traps.java:31", "continue"];
+
+fn traps() -> Folder {
+    need!(JDK);
+    Folder::with("Traps.java", checked_in("tests/programs/expressions/Traps.java"))
+}
+
+/// The recording is alone in its folder.
+fn recorded(flags: &[&str]) -> Folder {
+    let folder = traps();
+    folder.ok(&[&["record", "Traps.java"], flags].concat());
+    Folder::with("Traps.wst", std::fs::read(folder.path("Traps.wst")).unwrap())
+}
+
+/// These need no identity, and no code that a live JVM would not have met.
+const JAVAS_OWN: &str = r#"
+    byId.get(id) -> null
+    byId.get(7L) -> "ann"
+    byId.containsKey(id) -> false
+    ports.contains(80) -> false
+    ports.contains((short) 80) -> true
+    p.equals(q) -> false
+    p.compareTo(q) -> 0
+    p == q -> false
+    big.equals(id) -> false
+    big == id -> true
+    s.equals(b) -> false
+    s.equals(t) -> true
+    s == s -> true
+    item.getCost() -> 7
+    item.equals(twin) -> true
+    o.equals(twin) -> false
+    o instanceof Item -> true
+    o instanceof Gift -> false
+    ((Item) o).count -> 36
+    (Gift) o -> error: it would throw ClassCastException*
+    item.last -> "y"
+    gift.count -> 0
+    ((Gift) gift).count -> 99
+    id > 0 ? 1 : 2.0 -> 1.0
+    Integer.MAX_VALUE + 1 -> -2147483648
+    010 + 0b11 -> 11
+    --id -> error: *assigns*
+"#;
+
+#[test]
+fn operators_and_lookups_are_javas() {
+    let folder = recorded(&[]);
+    expect(&folder, &["Traps.wst"], &STOP, JAVAS_OWN);
+    let script = r#"
+        s == t -> error: unknown
+        x == y -> error: unknown
+        s == "on" -> error: unknown
+        s == "off" -> false
+        s == t || s.equals(t) -> true
+        hi.equals(lo) -> false
+        hi -> "\ud83d"
+        (hi + lo).codePointAt(0) -> 128512
+        Late.words -> ["soon"]
+        Level.HIGH.compareTo(level) -> 1
+        many.values().stream().mapToInt(v -> v).sum() -> 36
+    "#;
+    expect(&folder, &["Traps.wst"], &STOP, script);
+    let said = folder.debug(&["Traps.wst"], &[STOP[0], STOP[1], "print s == t"]);
+    assert!(said.out.contains("does not tell whether they are one object"), "{said:?}");
+}
+
+#[test]
+fn the_common_forms_mix_with_javas() {
+    let script = r#"
+        len(list) + cells.size() + s.length -> 7
+        list[1] + list.get(0).toUpperCase() -> "bA"
+        byId[7] -> "ann"
+        has(byId, 7) && contains(list, "a") -> true
+        level == LOW && level != Level.HIGH -> true
+        p + 1 > 1.5 -> true
+        b == "on" -> true
+        abs(-id) + Traps.main.id -> 14
+        old(item.getCost()) + (int) old(big) -> 14
+        changed(item.getCost()) -> false
+    "#;
+    expect(&recorded(&[]), &["Traps.wst"], &STOP, script);
+}
+
+#[test]
+fn a_call_writes_only_to_scratch_and_reaches_nothing() {
+    let folder = recorded(&[]);
+    folder.write("kept.txt", "");
+    let script = "
+        item.add(4) + item.count + calls -> 90
+        item.count + calls -> 45
+        item.erase() -> error: `new File` would have to run the program*
+        item.now() -> error: `System.nanoTime` would have to run the program*
+        item.shout() -> error: *no input or output
+        item.spin() -> error: *more time or memory than an expression may have
+        item.hoard() -> error: *more time or memory than an expression may have
+        item.dive() -> error: *recurses more deeply*
+        item.hashCode() -> error: unknown
+        scanner.next() -> error: unknown
+        task.run() -> error: *what a lambda captures is not recorded
+        item.getCosts() -> error: Item has no method `getCosts`*
+    ";
+    expect(&folder, &["Traps.wst"], &STOP, script);
+    assert!(folder.path("kept.txt").exists());
+}
+
+#[test]
+fn a_class_that_is_left_out_has_no_code_in_the_recording() {
+    let script =
+        "item.getCost() -> error: the code of `Item.getCost` is not in the recording*\n item.count -> 36";
+    expect(&recorded(&["--exclude", "*Item"]), &["Traps.wst"], &STOP, script);
+}
+
+#[test]
+fn conditions_call_methods_and_compare_a_literal_by_text() {
+    let folder = recorded(&[]);
+    let first = |condition: &str| {
+        let ran = folder.run(&["find", "--json", "Traps.wst", condition]);
+        (ran.status, ran.json().first().and_then(|hit| hit["line"].as_u64()), ran.err)
+    };
+    let plain = first("item.count == 6");
+    assert_eq!((plain.0, plain.1), (0, Some(27)));
+    assert_eq!(first("item.add(0) == 6"), plain);
+    assert_eq!(first("item.getCost() == 7 && item.count > 5"), plain);
+    assert_eq!(first("k == Late.LIMIT").1, first("k == 5").1);
+    let literal = first("t == \"on\" && s == \"on\"");
+    assert_eq!(
+        (literal.0, literal.1, literal.2.matches("compare text").count()),
+        (0, Some(10), 1),
+        "{literal:?}"
+    );
+    assert_eq!([first("s == t").0, first("x == y").0, first("s == null").0], [4, 4, 1]);
+    assert!(first("item.getCots() == 7").2.contains("getCots"));
+}
+
+#[test]
+fn a_live_jvm_gives_the_same_and_knows_identity() {
+    let folder = traps();
+    let identities = "s == t -> false\n x == y -> false\n s == \"on\" -> true\n t == \"on\" -> false";
+    expect(&folder, &["--live", "Traps.java"], &STOP, &format!("{JAVAS_OWN}{identities}"));
+    let back = [STOP[0], STOP[1], "next", "reverse-continue"];
+    expect(
+        &folder,
+        &["--live", "Traps.java"],
+        &back,
+        "item.getCost() + item.add(1) -> 44\n ports.contains(80) -> false",
+    );
+}
+
+#[test]
+fn a_recording_of_format_1_gets_the_operators_and_says_that_it_has_no_code() {
+    let recording = root().join("tests/recordings/java.wst");
+    let script = r#"
+        title == "grand tour" -> error: unknown
+        title.toUpperCase().substring(0, 5) -> "GRAND"
+        (byte) (product * 2) -> -16
+        product > 0 ? product : 0.5 -> 120.0
+        factorial(3) -> error: *format 1; record the program again
+    "#;
+    expect(&Folder::with("none", ""), &[recording.to_str().unwrap()], &["break 51", "continue"], script);
+}

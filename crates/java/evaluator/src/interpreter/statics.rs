@@ -189,10 +189,13 @@ impl Interpreter<'_, '_> {
         if let Some(called) = called {
             return Ok(called <= now);
         }
-        let mut start = Replay::new(trace);
-        start.seek_step(Step(0))?;
-        let may_have_run_unseen =
-            function.is_none() || classes.facts.is_live || loaded.written <= start.moment();
+        let mut was_loaded_before = false;
+        if classes.facts.starts_late || trace.start() > Moment(0) {
+            let mut start = Replay::new(trace);
+            start.seek_step(Step(0))?;
+            was_loaded_before = loaded.written <= start.moment();
+        }
+        let may_have_run_unseen = function.is_none() || classes.facts.is_live || was_loaded_before;
         let reason =
             || format!("the recording does not tell whether {} was initialised", simple_name(&file.name));
         Ok(may_have_run_unseen && self.guess(2, reason) == 0)

@@ -64,7 +64,10 @@ methods! {
             jvm.ordered_hash(&elements)?
         },
         "deepHashCode" [array] => deep_hash(jvm, array)?,
-        "copyOf" [array, length] if length.int()? >= 0 => slice(jvm, array, 0, length.int()?)?,
+        "copyOf" [array, length] => {
+            let class = jvm.class_of(array)?;
+            if length.int()? < 0 { jvm.new_array(&class, &[length.int()?])? } else { slice(jvm, array, 0, length.int()?)? }
+        },
         "copyOfRange" [array, start, end] if start.int()? <= end.int()? => slice(jvm, array, start.int()?, end.int()?)?,
         "fill" [array, value] => for index in 0..jvm.length(array)? {
             jvm.spend(2)?;
