@@ -54,8 +54,8 @@ pub trait Semantics: Send + Sync {
         None
     }
 
-    /// Whether a class's static that is not assigned yet, or a field of a field that is null, may have a value all
-    /// the same. A search then asks [`Semantics::evaluate`].
+    /// Whether a field of a field that is null may have a value all the same. A search then asks
+    /// [`Semantics::evaluate`].
     fn is_lenient(&self) -> bool {
         false
     }

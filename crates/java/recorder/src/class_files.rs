@@ -17,7 +17,8 @@ pub struct ClassFiles {
     kept: FxHashSet<u64>,
     /// Each class that has loaded or been looked for, as in `com/acme/Bank`.
     met: FxHashSet<String>,
-    altered: FxHashSet<String>,
+    /// The classes that have a file in the recording, and have not been marked as altered.
+    trusted: FxHashSet<String>,
 }
 
 impl ClassFiles {
@@ -42,13 +43,14 @@ impl ClassFiles {
 
     fn add(&mut self, name: &str, bytes: &[u8], symbols: &mut Symbols) {
         if self.kept.insert(FxBuildHasher.hash_one(bytes)) {
+            self.trusted.insert(name.into());
             symbols.declare(Declaration::Code(stored::class(&name.replace('/', "."), bytes)));
         }
     }
 
     /// Notes that a class may not do what its file says, or that what it does is not recorded.
     pub fn mark_altered(&mut self, name: &str, symbols: &mut Symbols) {
-        if self.met.contains(name) && self.altered.insert(name.into()) {
+        if self.trusted.remove(name) {
             symbols.declare(Declaration::Code(stored::altered_class(&name.replace('/', "."))));
         }
     }

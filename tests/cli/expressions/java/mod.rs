@@ -10,7 +10,6 @@ use crate::support::{Folder, checked_in};
 const STOP: [&str; 2] = ["break Traps.java:31", "continue"];
 
 fn traps() -> Folder {
-    need!(JDK);
     Folder::with("Traps.java", checked_in("tests/programs/expressions/Traps.java"))
 }
 
@@ -54,6 +53,7 @@ const JAVAS_OWN: &str = r#"
 
 #[test]
 fn operators_and_lookups_are_javas() {
+    need!(JDK);
     let folder = recorded(&[]);
     expect(&folder, &["Traps.wst"], &STOP, JAVAS_OWN);
     let script = r#"
@@ -67,7 +67,7 @@ fn operators_and_lookups_are_javas() {
         (hi + lo).codePointAt(0) -> 128512
         Late.words -> ["soon"]
         Level.HIGH.compareTo(level) -> 1
-        many.values().stream().mapToInt(v -> v).sum() -> 36
+        many.values().stream().mapToInt(v->v).sum() -> 36
     "#;
     expect(&folder, &["Traps.wst"], &STOP, script);
     let said = folder.debug(&["Traps.wst"], &[STOP[0], STOP[1], "print s == t"]);
@@ -76,6 +76,7 @@ fn operators_and_lookups_are_javas() {
 
 #[test]
 fn the_common_forms_mix_with_javas() {
+    need!(JDK);
     let script = r#"
         len(list) + cells.size() + s.length -> 7
         list[1] + list.get(0).toUpperCase() -> "bA"
@@ -93,6 +94,7 @@ fn the_common_forms_mix_with_javas() {
 
 #[test]
 fn a_call_writes_only_to_scratch_and_reaches_nothing() {
+    need!(JDK);
     let folder = recorded(&[]);
     folder.write("kept.txt", "");
     let script = "
@@ -115,6 +117,7 @@ fn a_call_writes_only_to_scratch_and_reaches_nothing() {
 
 #[test]
 fn a_class_that_is_left_out_has_no_code_in_the_recording() {
+    need!(JDK);
     let script =
         "item.getCost() -> error: the code of `Item.getCost` is not in the recording*\n item.count -> 36";
     expect(&recorded(&["--exclude", "*Item"]), &["Traps.wst"], &STOP, script);
@@ -122,6 +125,7 @@ fn a_class_that_is_left_out_has_no_code_in_the_recording() {
 
 #[test]
 fn conditions_call_methods_and_compare_a_literal_by_text() {
+    need!(JDK);
     let folder = recorded(&[]);
     let first = |condition: &str| {
         let ran = folder.run(&["find", "--json", "Traps.wst", condition]);
@@ -144,6 +148,7 @@ fn conditions_call_methods_and_compare_a_literal_by_text() {
 
 #[test]
 fn a_live_jvm_gives_the_same_and_knows_identity() {
+    need!(JDK);
     let folder = traps();
     let identities = "s == t -> false\n x == y -> false\n s == \"on\" -> true\n t == \"on\" -> false";
     expect(&folder, &["--live", "Traps.java"], &STOP, &format!("{JAVAS_OWN}{identities}"));
