@@ -1,12 +1,14 @@
 //! A fuzz target for each parser. Each takes any bytes, panics at a fault of wavestep's, and says whether
 //! the input was accepted, which shows that its seeds reach past the first check.
 
+mod evaluators;
 mod parsers;
 mod questions;
 mod recordings;
 mod sample;
 pub mod seeds;
 
+pub use evaluators::evaluator;
 pub use parsers::*;
 pub use recordings::{condition, imported_events, recording};
 

@@ -78,17 +78,22 @@ fn tail(trace: &Trace) -> Answer {
 }
 
 fn debug(trace: &Trace, commands: &str) -> Answer {
+    replies(trace, commands).map(drop)
+}
+
+/// What the debugger says to some commands, as JSON.
+pub fn replies(trace: &Trace, commands: &str) -> Result<Vec<String>, Box<dyn std::error::Error>> {
     let mut console = Console::new(Session::recorded(trace.clone(), &Launch::default()));
     let mut replies = Vec::new();
     console.start(&mut replies)?;
     for command in commands.split(';') {
         console.execute(command, &mut replies);
     }
-    for reply in replies {
+    for reply in &replies {
         assert_harmless(&reply.text(80));
         assert_harmless(&reply.json());
     }
-    Ok(())
+    Ok(replies.iter().map(|reply| reply.json()).collect())
 }
 
 fn motions(trace: &Trace) -> Answer {

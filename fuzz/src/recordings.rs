@@ -49,6 +49,11 @@ fn unmarked(bytes: &[u8]) -> Option<Block> {
     Some(Block { kind, notable, events, steps, parcels, parts })
 }
 
+/// The file that a recording with marks stands for.
+pub(crate) fn packed(marked: &[u8]) -> Vec<u8> {
+    packing::pack(&split(marked, BLOCK).into_iter().filter_map(unmarked).collect::<Vec<_>>())
+}
+
 pub(crate) fn open(bytes: &[u8]) -> wavestep_trace::Result<Trace> {
     let file = NamedTempFile::new()?;
     std::fs::write(&file, bytes)?;
@@ -58,8 +63,7 @@ pub(crate) fn open(bytes: &[u8]) -> wavestep_trace::Result<Trace> {
 /// The first byte picks a question. With its top bit set, the rest is a file as it is on disk.
 pub fn recording(input: &[u8]) -> bool {
     let Some((&first, rest)) = input.split_first() else { return false };
-    let blocks = || split(rest, BLOCK).into_iter().filter_map(unmarked).collect::<Vec<_>>();
-    let file = if first < 0x80 { packing::pack(&blocks()) } else { rest.into() };
+    let file = if first < 0x80 { packed(rest) } else { rest.into() };
     open(&file).is_ok_and(|trace| QUESTIONS[usize::from(first) % QUESTIONS.len()](&trace).is_ok())
 }
 
@@ -86,19 +90,19 @@ pub fn condition(input: &[u8]) -> bool {
     true
 }
 
-struct IntoFile(File);
+pub(crate) struct IntoFile(pub File, pub Limits);
 
 impl Recordings for IntoFile {
     fn open(&self, header: &Header) -> Result<Recorder, LaunchError> {
-        let limits = Limits { chunk_events: 64, ..Limits::default() };
-        Ok(Recorder::create(self.0.try_clone().unwrap(), header, limits).unwrap())
+        Ok(Recorder::create(self.0.try_clone().unwrap(), header, self.1).unwrap())
     }
 }
 
 /// Whatever a stream says, the recording that it leaves can be read whole.
 pub fn imported_events(input: &[u8]) -> bool {
     let (file, path) = NamedTempFile::new().unwrap().into_parts();
-    let imported = wavestep_embedding::internal::import(input, &IntoFile(file), &Interrupt::default());
+    let recordings = IntoFile(file, Limits { chunk_events: 64, ..Limits::default() });
+    let imported = wavestep_embedding::internal::import(input, &recordings, &Interrupt::default());
     if path.metadata().unwrap().len() > 0 {
         every_event(&Trace::open(&path).unwrap()).unwrap();
     }

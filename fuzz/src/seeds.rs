@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use wavestep_testkit::packing::unpack;
 use wavestep_testkit::root;
 
+use crate::evaluators::seeds as evaluator;
 use crate::questions::QUESTIONS;
 use crate::{recordings, sample};
 
@@ -22,7 +23,7 @@ macro_rules! targets {
     };
 }
 
-targets!(recording class_file jdwp_packets dap_frames condition imported_events apex query formula);
+targets!(recording evaluator class_file jdwp_packets dap_frames condition imported_events apex query formula);
 
 fn files(folder: &Path, extension: &str) -> Seeds {
     let mut paths: Vec<PathBuf> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();

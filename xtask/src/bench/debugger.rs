@@ -1,4 +1,4 @@
-//! Drives `wavestep debug --json` through pipes, and times each command to its stop.
+//! Drives `wavestep debug --json` through pipes, and times each command to its answer.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -24,22 +24,31 @@ impl Debugger {
             .stderr(Stdio::null())
             .spawn()?;
         let mut debugger = Self { events: BufReader::new(child.stdout.take().context("no pipe")?), child };
-        let milliseconds = debugger.stop(start)?;
+        let milliseconds = debugger.wait_for("stopped", start)?;
         Ok((debugger, milliseconds))
     }
 
     /// Gives a command that moves the cursor, and returns the milliseconds until its stop.
     pub fn go(&mut self, command: &str) -> Result<f64> {
-        let start = Instant::now();
-        writeln!(self.child.stdin.as_mut().context("no pipe")?, "{command}")?;
-        self.stop(start).with_context(|| format!("after `{command}`"))
+        self.time(command, "stopped")
     }
 
-    fn stop(&mut self, start: Instant) -> Result<f64> {
+    /// Returns the milliseconds until the value.
+    pub fn print(&mut self, expression: &str) -> Result<f64> {
+        self.time(&format!("print {expression}"), "value")
+    }
+
+    fn time(&mut self, command: &str, answer: &str) -> Result<f64> {
+        let start = Instant::now();
+        writeln!(self.child.stdin.as_mut().context("no pipe")?, "{command}")?;
+        self.wait_for(answer, start).with_context(|| format!("after `{command}`"))
+    }
+
+    fn wait_for(&mut self, answer: &str, start: Instant) -> Result<f64> {
         for line in (&mut self.events).lines() {
             let event: serde_json::Value = serde_json::from_str(&line?)?;
             match event["event"].as_str() {
-                Some("stopped") => return Ok(start.elapsed().as_secs_f64() * 1e3),
+                Some(kind) if kind == answer => return Ok(start.elapsed().as_secs_f64() * 1e3),
                 Some("error") => bail!("{}", event["text"]),
                 _ => {}
             }

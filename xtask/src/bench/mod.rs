@@ -1,6 +1,7 @@
 //! Measures the release build, each figure beside its peer in the same run. It prints Markdown tables.
 
 mod apex;
+mod calls;
 mod debugger;
 mod editor;
 mod holding;
@@ -35,6 +36,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("library", library::run),
     ("seek", seek::run),
     ("questions", questions::run),
+    ("calls", calls::run),
     ("page", page::run),
     ("editor", editor::run),
 ];

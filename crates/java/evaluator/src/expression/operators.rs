@@ -91,7 +91,23 @@ impl Interpreter<'_, '_> {
                     None => self.common(Operator::Equal, &(*own).into(), other)?.boolean(),
                 }
             }
+            (left, right) if self.compares_by_equals() => match (left.as_primitive(), right.as_primitive()) {
+                (Some(left), Some(right)) if left.equals(right) != (left.double() == right.double()) => {
+                    Err(Abrupt::untold("Kotlin and Scala compare these boxes by their declared types"))
+                }
+                _ => self.call_equals(left, right),
+            },
             (left, right) => self.is_same(left, right),
         }
+    }
+
+    /// In Kotlin and Scala, `==` calls `equals`.
+    fn compares_by_equals(&self) -> bool {
+        let at = self.evaluator.at;
+        let replay = self.evaluator.replay();
+        replay.frame(at.thread, at.depth).is_some_and(|view| {
+            let name = &replay.catalog().source_of(view.frame.function).name;
+            [".kt", ".kts", ".scala"].iter().any(|extension| name.ends_with(extension))
+        })
     }
 }

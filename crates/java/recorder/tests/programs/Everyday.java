@@ -106,7 +106,7 @@ public class Everyday {
         Map<String, Integer> halves = new LinkedHashMap<>();
         halves.put("\ud83d", 1);
         halves.put("\ud83e", 2);
-        Expect.shown(halves, "{\"\ufffd\": 1, \"\ufffd\": 2}");
+        Expect.shown(halves, "{\"\\ud83d\": 1, \"\\ud83e\": 2}");
     }
 
     static void enums() {
