@@ -217,8 +217,8 @@ methods! {
         "comparing" | "comparingInt" | "comparingLong" | "comparingDouble" [key, order @ ..] => {
             by_key(jvm, call.name, key, order.first())?
         },
-        "comparingByKey" [order @ ..] => entry_order(jvm, "getKey", order.first())?,
-        "comparingByValue" [order @ ..] => entry_order(jvm, "getValue", order.first())?,
+        "comparingByKey" [..] => entry_order(jvm, "getKey", call.arguments.first())?,
+        "comparingByValue" [..] => entry_order(jvm, "getValue", call.arguments.first())?,
         "nullsFirst" [order] if !order.is_null() => jvm.make_comparator(Function::Nulls(-1, order.clone()))?,
         "nullsLast" [order] if !order.is_null() => jvm.make_comparator(Function::Nulls(1, order.clone()))?,
     }

@@ -145,7 +145,7 @@ methods! {
         "unmodifiableList" [inner] => unmodifiable(jvm, LIST, inner)?,
         "unmodifiableSet" [inner] => unmodifiable(jvm, SET, inner)?,
         "unmodifiableMap" [inner] => unmodifiable(jvm, MAP, inner)?,
-        "reverseOrder" [order @ ..] => jvm.make_comparator(Function::Reversed(order.first().cloned().into()))?,
+        "reverseOrder" [..] => jvm.make_comparator(Function::Reversed(call.arguments.first().cloned().into()))?,
         "max" | "min" [collection, order @ ..] => {
             let collection = jvm.backing(collection)?;
             let (elements, is_ordered) = jvm.elements(&collection)?;

@@ -106,8 +106,8 @@ methods! {
             jvm.store_stream(own.then(Stage::FlatMap(function.clone()), kind_in(call.name).or(own.kind)))?
         },
         "distinct" [] => jvm.store_stream(own.then(Stage::Distinct { is_ordered: own.is_ordered }, own.kind))?,
-        "sorted" [order @ ..] => {
-            let stage = Stage::Sort { order: order.first().cloned().into(), was_ordered: own.is_ordered };
+        "sorted" [..] => {
+            let stage = Stage::Sort { order: call.arguments.first().cloned().into(), was_ordered: own.is_ordered };
             jvm.store_stream(Pipeline { is_ordered: true, ..own.then(stage, own.kind) })?
         },
         "limit" [most] => jvm.store_stream(own.ordered().then(Stage::Limit(count(most)?), own.kind))?,

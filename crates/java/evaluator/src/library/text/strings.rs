@@ -66,7 +66,7 @@ methods! {
         "stripLeading" [] => trim_start(read(jvm, own)?, is_whitespace),
         "stripTrailing" [] => trim_end(read(jvm, own)?, is_whitespace),
         "isBlank" [] => trim_start(read(jvm, own)?, is_whitespace).is_empty(),
-        "toUpperCase" | "toLowerCase" [locale @ ..] => change_case(jvm, own, call.name == "toUpperCase", locale.first())?,
+        "toUpperCase" | "toLowerCase" [..] => change_case(jvm, own, call.name == "toUpperCase", call.arguments.first())?,
         "toCharArray" [] => {
             jvm.spend(own.len())?;
             jvm.make_array("char", own.iter().map(|&unit| unit.into()).collect())?
