@@ -425,3 +425,18 @@ fn a_property_of_a_new_object_is_unknown_if_it_reads_a_static() {
     ];
     check(&elsewhere(&folder, &["go.apex"]), &["run.wst"], &["until go.apex:2"], &cases);
 }
+
+#[test]
+fn a_static_property_is_its_getters_value_in_a_waveform_and_in_the_library() {
+    let class = "public class Rate {
+        public static Integer base = 1;
+        public static Integer plus { get { return base + 100; } }
+    }";
+    let folder = Folder::with("go.apex", "Rate.base = 10;\nSystem.debug('x');\nSystem.debug(Rate.plus);");
+    folder.write("Rate.cls", class);
+    let folder = elsewhere(&folder, &["go.apex"]);
+    let drawn = folder.ok(&["show", "run.wst"]).out;
+    let row = drawn.lines().find(|row| row.starts_with("Rate.plus")).unwrap();
+    assert!(row.ends_with(" 110") && !row.contains("null"), "{drawn}");
+    assert_eq!(folder.ok(&["find", "run.wst", "Rate.plus == 110", "--json"]).json().len(), 1);
+}

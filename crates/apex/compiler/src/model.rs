@@ -125,6 +125,8 @@ pub struct Field {
     /// The getter and the setter are None unless they have a body.
     pub getter: Option<FunctionId>,
     pub setter: Option<FunctionId>,
+    /// Whether an accessor's body names it, and so uses its storage.
+    pub is_self_named: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -152,6 +152,8 @@ pub struct Accessor {
     pub position: SourcePosition,
     pub modifiers: Modifiers,
     pub body: Option<Block>,
+    /// Whether the property's name is a word of its text.
+    pub names_property: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

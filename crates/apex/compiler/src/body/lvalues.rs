@@ -111,8 +111,10 @@ impl<'a> Checker<'a> {
         Ok(Typed { code, of })
     }
 
+    /// In its own accessors a property means its storage. To a debugger it does so only if they use that.
     fn is_accessor_of(&self, field: &Field) -> bool {
-        [field.getter, field.setter].contains(&Some(self.function))
+        let is_inside = [field.getter, field.setter].contains(&Some(self.function));
+        is_inside && (field.is_self_named || !self.is_typed)
     }
 
     /// A class may use the storage of its own property that lacks an accessor.

@@ -158,6 +158,7 @@ impl<'a> Declarer<'a, '_> {
             writable: Some(seen),
             getter: None,
             setter: None,
+            is_self_named: false,
         }
     }
 
@@ -175,6 +176,7 @@ impl<'a> Declarer<'a, '_> {
                 Visibility::Protected if for_tests => Visibility::ProtectedAndTests,
                 own => own,
             };
+            field.is_self_named = tree.getter.iter().chain(&tree.setter).any(|each| each.names_property);
             field.readable = tree.getter.as_ref().map(seen);
             field.writable = tree.setter.as_ref().map(seen);
             let mut accessor = |accessor: &'a Option<syntax::Accessor>, word: &str, parameters, result| {

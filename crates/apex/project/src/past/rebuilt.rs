@@ -23,6 +23,9 @@ use super::{natives, org};
 use crate::build::{parse_with_library, spawn};
 use crate::runner::MOST_FRAMES;
 
+/// The function of a script, which every program has.
+const TOP_LEVEL: FunctionId = FunctionId(0);
+
 pub struct RebuiltApex {
     model: Arc<Model>,
     program: Program,
@@ -159,8 +162,14 @@ impl Rebuilt for RebuiltApex {
     }
 
     fn compile(&self, function: FunctionId, inputs: &[Variable], text: &str) -> Result<Action, String> {
-        on_large_stack(|| wavestep_apex_compiler::snippet(&self.model, function, inputs, None, text))
-            .map_err(about_labels)
+        let model = &self.model;
+        let within = |function| wavestep_apex_compiler::snippet(model, function, inputs, None, text);
+        let compile = || match within(function) {
+            // The library's code cannot name the project's classes, but a condition holds at its steps too.
+            Err(refusal) if model[model[function].class].is_library => within(TOP_LEVEL).or(Err(refusal)),
+            compiled => compiled,
+        };
+        on_large_stack(compile).map_err(about_labels)
     }
 
     fn type_name(

@@ -72,10 +72,14 @@ impl Lowering<'_> {
             for &accessor in &accessors {
                 let word = field(accessor, "accessor")?;
                 let is_getter = self.text(word).eq_ignore_ascii_case("get");
+                let mut words = self.text(accessor).split(|c: char| !c.is_alphanumeric() && c != '_');
+                let names_property =
+                    words.any(|word| word.eq_ignore_ascii_case(&declared.variable.name.text));
                 let slot = if is_getter { &mut declared.getter } else { &mut declared.setter };
                 let position = self.position(accessor);
                 let modifiers = self.modifiers(accessor)?;
-                if slot.replace(Accessor { position, modifiers, body: self.body(accessor)? }).is_some() {
+                let body = self.body(accessor)?;
+                if slot.replace(Accessor { position, modifiers, body, names_property }).is_some() {
                     return Err(self.unexpected(word));
                 }
             }

@@ -87,7 +87,12 @@ pub fn select(
     for root in written_roots(range, !patterns.is_empty())? {
         let (name, path) = root_name(root, &names, &threads);
         if is_wanted(&name) {
-            explorer.add(Signal::new(Expression::of_root(root, name, &names), &names), path, None);
+            let mut expression = Expression::of_root(root, name, &names);
+            let semantics = wavestep_expressions::semantics_of(replay.trace());
+            if semantics.is_some_and(|own| own.is_property(root.variable, names.catalog())) {
+                expression = expression.in_language(replay);
+            }
+            explorer.add(Signal::new(expression, &names), path, None);
         }
     }
     explorer.explore(range)?;

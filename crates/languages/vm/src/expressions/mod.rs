@@ -10,7 +10,9 @@ mod syntax;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use foldhash::HashMap;
-use wavestep_expressions::{Builtin, Evaluator, Fault, Found, Node, Operator, Reader, ThreadDepth};
+use wavestep_expressions::{
+    Builtin, Evaluator, Fault, Found, Node, Operator, Reader, ThreadDepth, semantics_of,
+};
 use wavestep_model::{FunctionId, Moment, Shape};
 
 use self::script::Script;
@@ -108,6 +110,9 @@ impl Interpreter {
     /// by itself, and so is a receiver, whose own class may have more members than its declared type.
     fn in_parts(&self, node: &mut Node, refusal: Fault, evaluator: &mut Evaluator) -> Result<Found, Fault> {
         let node = syntax::inner(node);
+        if is_property(node, evaluator) {
+            return Err(refusal);
+        }
         if matches!(node, Node::Binary(Operator::And | Operator::Or, _) | Node::Choice(_) | Node::Either(_))
             || node.operands().is_empty()
         {
@@ -155,6 +160,13 @@ impl Interpreter {
         }
         Ok(())
     }
+}
+
+/// Whether it is a global whose stored value is not what the program would get.
+fn is_property(node: &Node, evaluator: &Evaluator) -> bool {
+    let Node::Signal(signal) = node else { return false };
+    let replay = evaluator.replay();
+    semantics_of(replay.trace()).is_some_and(|own| own.is_property(signal.root.variable, replay.catalog()))
 }
 
 /// What a node means in every language, if that is anything.
