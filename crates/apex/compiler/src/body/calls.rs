@@ -291,7 +291,8 @@ impl Checker<'_> {
             (None, ..) => {
                 let is_this = |first: &Expression| matches!(first.form, Form::Variable(Slot::Local(0)));
                 let has_this = !self.method.is_static && !self.is_typed;
-                if !method.is_static && !(has_this && is_this(&operands[0])) {
+                let is_never_null = method.is_static || (has_this && is_this(&operands[0]));
+                if !is_never_null {
                     let receiver = operands.remove(0);
                     operands.insert(0, self.not_null(receiver));
                 }
