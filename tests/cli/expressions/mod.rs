@@ -1,6 +1,7 @@
 //! Expressions mean what they do in each language, and what cannot be known is said.
 
 mod apex;
+mod apex_generated;
 mod dart;
 mod embedded;
 mod grammar;

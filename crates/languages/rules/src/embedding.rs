@@ -4,7 +4,8 @@
 use std::sync::Arc;
 
 use wavestep_engine::{Launch, LaunchError};
-use wavestep_model::{Code, FunctionId, Source};
+use wavestep_model::FunctionId;
+use wavestep_model::Source;
 use wavestep_vm::tree::{Action, Expression, Form, Slot, SourcePosition, Statement, Variable};
 use wavestep_vm::{Context, Fault, Heap, Kind, Limits, Machine, NativeId, Operator, Program, Runtime, Value};
 
@@ -13,10 +14,7 @@ use crate::runtime::RulesRuntime;
 use crate::types::Type;
 
 /// The language's own natives are numbered below this.
-pub const FIRST_HOSTED: u32 = 1 << 10;
-
-/// The kind of the [`Code`] by which a recording names each function of the host's.
-pub const HOST_FUNCTION: &str = "host function";
+const FIRST_HOSTED: u32 = 1 << 10;
 
 pub type HostFunction = Box<dyn FnMut(&[Value], &mut Context) -> Result<Value, Fault>>;
 
@@ -51,13 +49,8 @@ impl Embedding {
         let checked = check::program(&Arc::new(source), self.names);
         let (mut unit, names) = checked.map_err(LaunchError::Diagnostics)?;
         unit.functions[0].body.splice(0..0, self.inputs);
-        let mut program =
+        let program =
             Program::compile(unit).map_err(|too_large| LaunchError::Diagnostics(vec![*too_large]))?;
-        let mut hosted: Vec<&str> = names.hosted_names().collect();
-        hosted.sort_unstable();
-        for name in hosted {
-            program.add_code(Code { kind: HOST_FUNCTION.into(), name: name.into(), ..Code::default() });
-        }
         let runtime = HostRuntime { language: RulesRuntime::new(names), functions: self.functions };
         Machine::new(program, Box::new(runtime), limits, launch)
     }

@@ -9,7 +9,6 @@ use wavestep_vm::tree::{Action, Variable};
 use wavestep_vm::{ClassId, Kind, Limits, NativeId, Program, Runtime, Tag, Value};
 
 use crate::check::{self, Names};
-use crate::embedding::{FIRST_HOSTED, HOST_FUNCTION};
 use crate::runtime::{Native, RulesRuntime};
 use crate::types::Type;
 
@@ -22,15 +21,7 @@ impl RebuiltRules {
     pub fn new(catalog: &Catalog) -> Result<Self, String> {
         let unusable = |why: &str| format!("the recording's program cannot be run again: {why}");
         let source = catalog.sources().first().ok_or_else(|| unusable("it has no source"))?;
-        let mut names = Names::default();
-        // A host's inputs are on no line.
-        for input in catalog.globals().iter().map(|&id| &catalog[id]).take_while(|global| global.line == 0) {
-            names.add_input(&input.name, Type::named(&input.type_name).unwrap_or(Type::Any));
-        }
-        for hosted in catalog.code().iter().filter(|code| code.kind == HOST_FUNCTION) {
-            names.add_hosted(&hosted.name, NativeId(FIRST_HOSTED));
-        }
-        let checked = check::program(&Arc::new(source.clone()), names);
+        let checked = check::program(&Arc::new(source.clone()), Names::default());
         let (unit, names) =
             checked.map_err(|errors| unusable(errors.first().map_or("", |error| &error.message)))?;
         let program = Program::compile(unit).map_err(|too_large| unusable(&too_large.message))?;
@@ -97,9 +88,6 @@ impl Rebuilt for RebuiltRules {
     }
 
     fn reach(&self, native: NativeId) -> Reach {
-        if native.0 >= FIRST_HOSTED {
-            return Reach::Refused("that needs a function of the host's, which the recording does not hold");
-        }
         match Native::with_id(native) {
             Native::Input => Reach::Refused("that needs a line of input, which the recording does not hold"),
             Native::Pop | Native::Remove | Native::Keys => Reach::Content,

@@ -8,7 +8,6 @@ use wavestep_model::Catalog;
 use wavestep_vm::expressions::Syntax;
 use wavestep_vm::rerun::Interpreter;
 
-use crate::embedding::HOST_FUNCTION;
 use crate::rebuilt::RebuiltRules;
 use crate::runtime::Native;
 
@@ -22,10 +21,6 @@ impl RulesSemantics {
         let build = || Ok(Interpreter::new(Arc::new(RebuiltRules::new(catalog)?)));
         self.interpreter.get_or_init(build).as_ref().map_err(|why| Fault::Declined(why.clone()))
     }
-}
-
-fn is_hosted(name: &str, catalog: &Catalog) -> bool {
-    catalog.code().iter().any(|code| code.kind == HOST_FUNCTION && code.name == name)
 }
 
 /// Whether it has a form that only the language can work out. What `old` holds is worked out by itself.
@@ -69,16 +64,6 @@ impl Semantics for RulesSemantics {
             }
         }
         Ok(None)
-    }
-
-    /// A host's function hides the built-in one of its name.
-    fn prepare(&self, node: &mut Node, catalog: &Arc<Catalog>) {
-        if let Node::Call(call) = node
-            && !call.has_receiver
-            && is_hosted(&call.name, catalog)
-        {
-            call.builtin = None;
-        }
     }
 
     fn evaluate(&self, node: &mut Node, evaluator: &mut Evaluator) -> Result<Found, Fault> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use wavestep_model::{Catalog, Code, Declaration, FunctionId, SiteId, Source, VariableId};
+use wavestep_model::{Catalog, FunctionId, SiteId, Source, VariableId};
 
 use crate::bytecode::{Address, Op, Register};
 use crate::tree::Span;
@@ -95,11 +95,6 @@ impl Program {
 
     pub fn catalog(&self) -> &Catalog {
         &self.catalog
-    }
-
-    /// Has a recording keep this for the language.
-    pub fn add_code(&mut self, code: Code) {
-        self.catalog.declare(Declaration::Code(code)).expect("code names no other declaration");
     }
 
     /// The field of its receiver that a method returns, if that is all that it does.

@@ -44,10 +44,6 @@ impl Names {
         self.hosted.insert(name.into(), id);
     }
 
-    pub fn hosted_names(&self) -> impl Iterator<Item = &str> {
-        self.hosted.keys().map(String::as_str)
-    }
-
     /// A host's function hides the language's own, and the program's hides it.
     pub(super) fn hosted(&self, name: &str) -> Option<NativeId> {
         if self.own.contains_key(name) { None } else { self.hosted.get(name).copied() }
