@@ -15,6 +15,7 @@ test("the extension", async (t) => {
     for (const name of ["count.rules", "sorts.rules"]) {
       fs.copyFileSync(path.join(ROOT, "examples", name), path.join(folder, name));
     }
+    fs.appendFileSync(path.join(folder, "count.rules"), "// abs(i - 7)\n");
     fs.copyFileSync(path.join(ROOT, "examples", "toy", "squares.toy"), path.join(folder, "squares.toy"));
     fs.writeFileSync(path.join(folder, "sum.calc"), "a = 12\n");
     fs.writeFileSync(path.join(folder, "ask.rules"), "string name = input()\n");
@@ -61,6 +62,12 @@ test("the extension", async (t) => {
     await editor.stopped("Step 1", 2);
     await editor.press("Step Over");
     await editor.stopped("Step 2", 3);
+  });
+
+  await part("sends a whole call for a hover", async () => {
+    await editor.line("// abs").hover({ position: { x: 35, y: 8 } });
+    await page.locator(".debug-hover-widget").getByText("7.0").first().waitFor();
+    await page.mouse.move(0, 0);
   });
 
   await part("goes to where a value was written, from the Variables view and from the source", async () => {

@@ -163,3 +163,27 @@ test("a stopped program writes no more, at a breakpoint, after a step and at a p
   await client.disconnectRequest();
   assert.deepEqual([read("hook.txt"), Number(read("tick.txt"))], ["ran", paused]);
 });
+
+test("objects describe themselves, calls are worked out, and what is unknown is said", java, async (t) => {
+  const source = fs.readFileSync(path.join(ROOT, "crates/frontends/web/browser/programs/Views.java"), "utf8");
+  const [client, program] = [Client.spawned(t), file(t, "Views.java", source)];
+  const configure = async () => {
+    await client.breakAt(program, { line: 34, condition: "data[3] == 2" }, { line: 28, condition: 'item.tag == "i"' }, { line: 29, condition: 'item.tag == "a"' });
+    await client.setExceptionBreakpointsRequest({ filters: ["thrown"] });
+  };
+  const stop = await client.stopAfter(() => client.begin({ program }, configure));
+  assert.match(stop.text ?? "", /too wide by 3/);
+  assert.match((await client.exceptionInfoRequest({ threadId: client.threadId })).body.description ?? "", /too wide by 3/);
+  assert.match(client.output("console"), /breakpoint 1 could not tell whether to stop at step \d+ \(Views.java:34\), because `data` is unknown/);
+  assert.equal(client.output("console").match(/^note: /gm)?.length, 2, "the other is about `==`, and comes once");
+
+  const item = await client.find("item", "hover");
+  assert.equal(item.result, '"<b>!" Element{tag: "b", parent: "<ul>!" Element{…}, width: 7}');
+  assert.equal((await client.values(item)).parent, '"<ul>!" Element{tag: "ul", parent: null, width: 0}');
+  assert.match(await client.value("item", "clipboard"), /^Element\{tag: "b", parent: Element\{tag/);
+  assert.equal(await client.value("item.getWidth()", "hover"), "7");
+  assert.equal(await client.value("data[3]"), "<unknown>, because `data` is unknown");
+  const made = await client.find('"a,b".split(",")');
+  await client.find('"c,d".split(",")');
+  assert.deepEqual(await client.values(made), { "[0]": '"a"', "[1]": '"b"' });
+});

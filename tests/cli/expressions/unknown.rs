@@ -95,3 +95,27 @@ fn diff_compares_the_locals_of_a_program_that_is_recorded_by_stepping() {
     folder.ok(&["diff", "1.wst", "1.wst"]);
     assert_eq!(folder.run(&["diff", "1.wst", "2.wst", "--json"]).json()[0]["signal"], "P.main.n");
 }
+
+#[test]
+fn equal_strings_and_library_objects_are_not_taken_for_the_same() {
+    need!(JDK);
+    let program = "public class P {\n  public static void main(String[] args) {\n    String a = \"Ann\";\n    \
+        String b = new String(a);\n    Object lock = new Object();\n    Runnable task = () -> {};\n    \
+        Class<?> type = P.class;\n    java.util.Date when = new java.util.Date(args.length);\n    int done = 1;\n  }\n}\n";
+    let folder = Folder::with("P.java", program);
+    folder.ok(&["record", "P.java"]);
+    let printed = folder.debug(&["P.wst", "--json"], &["until 9", "print a == b"]);
+    let value = printed.json().pop().unwrap();
+    assert!(printed.status == 0 && value["text"].is_null() && value["reason"].is_string(), "{printed:?}");
+    assert_eq!(folder.run(&["find", "P.wst", "a == b"]).status, 4);
+
+    // Against a literal it compares text, and says so once.
+    assert_eq!(folder.ok(&["find", "P.wst", "b == \"Ann\""]).err.matches("note:").count(), 1);
+    let session = folder.debug(&["P.wst"], &["break 9 if b == \"Ann\"", "continue", "find a == \"Ann\""]);
+    assert_eq!((session.status, session.err.matches("note:").count()), (0, 1), "{session:?}");
+
+    // A lock, a lambda and a class hold nothing that could differ, and a date does.
+    let compared = folder.run(&["diff", "P.wst", "P.wst", "--json"]);
+    let doubt = &compared.json()[0]["unknown"]["left"];
+    assert_eq!(json!([compared.status, doubt["line"], doubt["steps"]]), json!([4, 8, 1]));
+}

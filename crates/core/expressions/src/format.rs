@@ -109,7 +109,7 @@ impl Reader<'_> {
     pub fn format_for_comparison(&mut self, value: &Value, room: usize) -> Result<Formatted> {
         let mut formatter = ValueFormatter { parts: Some(Formatted::default()), ..ValueFormatter::new(room) };
         formatter.value(self, value, 0)?;
-        Ok(Formatted { text: formatter.out.into(), ..formatter.parts.unwrap_or_default() })
+        Ok(Formatted { text: formatter.out, ..formatter.parts.unwrap_or_default() })
     }
 
     /// What a value stands for, and its text if the plain value does not tell all: for an object, or for the label

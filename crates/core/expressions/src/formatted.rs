@@ -6,7 +6,7 @@ use wavestep_model::{ArcStr, ObjectId};
 
 #[derive(Clone, Debug, Default)]
 pub struct Formatted {
-    pub text: ArcStr,
+    pub text: String,
     /// The objects in it that are too deep or too long to be shown whole.
     pub closed: Vec<ObjectId>,
     /// In order.
@@ -57,7 +57,7 @@ impl Formatted {
     /// The text without the numbers of its labels, which differ from run to run.
     pub fn without_numbers(&self) -> ArcStr {
         if self.holes.is_empty() {
-            return self.text.clone();
+            return self.text.as_str().into();
         }
         let mut out = String::new();
         let mut done = 0;

@@ -221,7 +221,7 @@ impl Signal {
         self.digests[0] = digest_of_temporaries(&mut reader)?;
         Ok(match (plain, content) {
             (plain, _) if reader.is_unknown(&plain)? => Level::Unknown,
-            (Value::Object(id), Some(content)) => Level::Object(id, content.text.to_string()),
+            (Value::Object(id), Some(content)) => Level::Object(id, content.text),
             (plain, _) => Level::Plain(plain),
         })
     }

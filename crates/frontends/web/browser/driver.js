@@ -133,3 +133,23 @@ export async function checkFailure(page) {
   // `first` still has a value, but its block has ended.
   await shows(page, "#stack .values", "", "");
 }
+
+/** What `programs/Views.java` must show, served or exported. @param {Page} page */
+export async function checkViews(page) {
+  await page.locator("#output span", { hasText: "too wide" }).click();
+  await shows(page, variable("item"), '"<b>!" Element{tag: "b", parent: "<ul>!" Element{…}, width: 7}');
+  assert.match((await page.locator(variable("wide")).textContent()) ?? "", /too wide by 3" TooWide\{/);
+  await page.getByLabel("Parts of item").last().click();
+  await shows(page, variable("item.parent"), '"<ul>!" Element{tag: "ul", parent: null, width: 0}');
+  await page.getByRole("tab", { name: "Objects" }).click();
+  await shows(page, '.box[data-path="item"] .description', '"<b>!"');
+  // The description reads a static field, and no object changes as that does.
+  for (let steps = 0; (await page.locator(".line.current").getAttribute("data-line")) !== "30"; steps++) {
+    assert.ok(steps < 20);
+    const step = Number(await page.locator("#overview").getAttribute("aria-valuenow"));
+    await page.getByLabel("Step back", { exact: true }).click();
+    await isAt(page, step - 1);
+  }
+  await shows(page, '.box[data-path="item"] .description', '"<b>"');
+  assert.equal(await page.locator("b").count(), 0);
+}

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { KEYS, SORTS, agreesWith, checkFailure, checkShapes, isAt, record, row, scratch, shows, stopsOf, variable, visit, walk } from "./driver.js";
+import { KEYS, SORTS, agreesWith, checkFailure, checkShapes, checkViews, isAt, record, row, scratch, shows, stopsOf, variable, visit, walk } from "./driver.js";
 import { wavestep } from "./harness.js";
 
 /** @param {string} file */
@@ -45,6 +45,8 @@ test("a range has its values, breakpoints and origins, and no console or search"
 
 test("longs stay exact, text stays text, and objects and states are drawn", () =>
   visit(urlOf(record("programs/Shapes.java", "html")), checkShapes));
+
+test("objects have their own descriptions", () => visit(urlOf(record("programs/Views.java", "html")), checkViews));
 
 test("a failure leads to the statement that failed", () => {
   wavestep("export", "programs/fail.rules", "-o", scratch("fail.html"));

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { KEYS, SORTS, agreesWith, becomes, checkFailure, checkShapes, isAt, record, row, scratch, shows, stopsOf, variable, visit, walk } from "./driver.js";
+import { KEYS, SORTS, agreesWith, becomes, checkFailure, checkShapes, checkViews, isAt, record, row, scratch, shows, stopsOf, variable, visit, walk } from "./driver.js";
 import { observe, wavestep } from "./harness.js";
 
 /** @typedef {import("playwright-core").Page} Page */
@@ -197,6 +197,29 @@ served("a recording of stops counts no lines", [scratch("stops.wst")], "", async
 });
 
 served("longs stay exact, text stays text, and objects and states are drawn", ["programs/Shapes.java"], "", checkShapes);
+
+const views = record("programs/Views.java");
+
+served("objects have their own descriptions", [views], "", checkViews);
+
+served("a search, a breakpoint and a comparison say where they could not tell", [views, "--against", views], "", async (page) => {
+  await page.locator("#compare strong", { hasText: /^They may differ/ }).waitFor();
+  assert.match((await page.locator(".doubts").first().textContent()) ?? "", /could not tell at .*Views.java:32.*data` is unknown/);
+  await enter(page, "#condition", "data[3] == 2");
+  await shows(page, "#found", "no hit foundcould not tell");
+  await page.locator("#found .unknown").click();
+  await shows(page, ".line.current .gutter", "34");
+  await enter(page, "#condition", "item.getWidth() == 7");
+  await becomes(async () => /^\d+ hits?$/.test((await page.locator("#found").textContent()) ?? ""), true);
+  await page.getByRole("tab", { name: "Console" }).click();
+  await enter(page, "#command", "break 36 if data[3] == 2");
+  await page.getByLabel("Continue to the next breakpoint").click();
+  await becomes(async () => /Breakpoint 1 could not tell whether to stop at step/.test((await page.locator("#story").textContent()) ?? ""), true);
+  await page.locator("#add-signals").click();
+  await enter(page, "#picker-text", "item.getWidth() * 2");
+  await enter(page, "#command", "reverse-step");
+  await shows(page, `${row("item.getWidth() * 2")} .value`, "14");
+});
 
 served("a hidden field is told from the one that hides it", [record("programs/hiding.apex")], "tab=console", async (page) => {
   await enter(page, "#command", "until 6");

@@ -43,7 +43,7 @@ pub fn first_difference(sides: [(&mut Replay, ObjectId); 2]) -> Result<Option<[(
         .into_iter()
         .zip(right)
         .find(|(left, right)| left.0 != right.0 || left.1.surely_differs(&right.1));
-    Ok(found.map(|(left, right)| [left, right].map(|(key, element)| (key, element.text.to_string()))))
+    Ok(found.map(|(left, right)| [left, right].map(|(key, element)| (key, element.text))))
 }
 
 fn each_element(replay: &mut Replay, object: ObjectId, mut visit: impl FnMut(Key, Formatted)) -> Result<()> {

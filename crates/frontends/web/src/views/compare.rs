@@ -79,7 +79,7 @@ pub fn compare(
         (Some(true), _) => format!("No difference in {agreed} pairs of writes."),
         (Some(false), None) => format!("They first differ in {differing}."),
         (Some(false), Some(_)) => format!("They differ in {differing}, and perhaps earlier."),
-        (None, _) => format!("They may differ: what is known agrees in {agreed} pairs of writes."),
+        (None, _) => "They may differ, in what is unknown.".into(),
     };
     let doubts = describe_doubts(&found, &[0, 1].map(|side| sides[side].title.clone()));
     Ok(Comparison { same: found.same, sentence, doubts, sides })

@@ -273,7 +273,7 @@ impl<'a> Writes<'a> {
             } else if !content.closed.is_empty() {
                 reason = self.depths.why_in_doubt(&content.closed, &mut self.replay, name)?;
             }
-            write.value = Value::Symbol(content.text.clone());
+            write.value = Value::Symbol(content.text.as_str().into());
             write.content = Some(Box::new(content));
         } else {
             write.value = plain;
