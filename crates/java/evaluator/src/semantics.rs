@@ -147,7 +147,12 @@ impl Semantics for JavaSemantics {
     }
 
     fn is_stateless(&self, opaque: &Type) -> bool {
-        opaque.name == OBJECT
+        // These only run or order the program's own code, whose steps are in the recording.
+        const RUNNERS: [&str; 3] =
+            ["java.lang.Thread", "java.util.concurrent.Executor", "java.util.concurrent.locks.Lock"];
+        let is_runner =
+            opaque.supertypes.iter().chain([&opaque.name]).any(|name| RUNNERS.contains(&name.as_str()));
+        is_runner || opaque.name == OBJECT || opaque.name.ends_with("$$Lambda")
     }
 
     fn describe(&self, object: ObjectId, reader: &mut Reader) -> Result<Option<String>> {

@@ -273,13 +273,15 @@ impl Interpreter<'_, '_> {
         {
             return Ok(result);
         }
+        let unseen =
+            || Abrupt::invalid(format!("no method `{name}` that takes these arguments is visible here"));
         Err(match self.no_method(within, name) {
-            Abrupt::Fault(Fault::Invalid(_)) => {
-                Abrupt::invalid(format!("no method `{name}` that takes these arguments is visible here"))
-            }
+            Abrupt::Fault(Fault::Invalid(_)) => unseen(),
             _ if !classes.has_method_named(name) && !classes.may_hold_code => {
                 Fault::NeedsProgram(name.into()).into()
             }
+            // With no frame there is no class, and so no code of one to lack.
+            _ if within.is_empty() => unseen(),
             other => other,
         })
     }
