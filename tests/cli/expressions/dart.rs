@@ -27,7 +27,7 @@ fn saved(dart: &Path, expressions: &[String]) -> (Folder, String, String) {
 }
 
 const GRAMMAR: &str = r#"
-    I: x ; y ; zero ; most ; odd ; 1 ; 2 ; 64 ; 0xFF ; 1_000 ; 0xFFFFFFFFFFFFFFFF ; (-9223372036854775808) ; limit ; Shape.sides
+    I: x ; y ; zero ; most ; odd ; 1 ; 2 ; 64 ; 0xFF ; 1_000 ; (0xFFFFFFFFFFFFFFFF) ; (-9223372036854775808) ; limit ; Shape.sides
     K: 0 ; 1 ; 2 ; 3 ; y ; (-1)
     O: + ; - ; * ; ~/ ; % ; & ; | ; ^ ; << ; >> ; >>>
     i: #i #O #i ; #i #O #K #O #i ; #K #O #i #O #K #O #I ; -#i #O #K ; ~#i #O #K ; #d ~/ #n ; #n ~/ #d ; #b ? #i : #i
@@ -40,7 +40,7 @@ const GRAMMAR: &str = r#"
     U: none ; some
     u: #m[#s] ; byNumber[#n] ; byColor[#E] ; nobody?.next?.size ; square.next?.size ; nobody?.size.abs() ; int.tryParse(#s) ; #t.firstOrNull ; #u?.sign
     u: (#b ? xs : null)?[#K]
-    D: half ; two ; minus ; huge ; nan ; 0.0 ; (-0.0) ; 1.5e-7 ; .25 ; 2.5 ; 1e2 ; 0.1 ; 9007199254740992.0 ; double.infinity ; rate ; pi
+    D: 2073873865506819.25 ; half ; two ; minus ; huge ; nan ; 0.0 ; (-0.0) ; 1.5e-7 ; .25 ; 2.5 ; 1e2 ; 0.1 ; 9007199254740992.0 ; double.infinity ; rate ; pi
     P: + ; - ; * ; / ; %
     d: #d #P #n ; #i #P #d ; #i / #i ; #d #P #K #P #d ; -#d ; #d.abs() ; #d.sign ; #n.toDouble() ; #d.remainder(#n) ; #n.roundToDouble()
     d: #n.floorToDouble() ; sqrt(#n) ; double.parse('${#n}') ; <double>[1, #d].first
@@ -163,9 +163,11 @@ fn a_bare_name_is_a_member_of_this_or_else_is_not_taken_for_false() {
     let folder = Folder::with("a.dart", source);
     let stopped = debug(&folder, &dart, &["break 5 if n.isEven && n < 1", "continue", "print n"]);
     assert_eq!(answers_in(&stopped), [Ok("0".into())]);
-    for condition in ["break 5 if isOver", "break 5 if n > elsewhere"] {
-        let ran = debug(&folder, &dart, &[condition, "continue"]);
-        assert!(ran.out.contains("could not tell"), "{ran:?}");
+    for (condition, why) in
+        [("isOver", "`isOver` would have to run"), ("n > other", "`other` is not a recorded")]
+    {
+        let ran = debug(&folder, &dart, &[&format!("break 5 if {condition}"), "continue"]);
+        assert!(ran.out.contains(why), "{ran:?}");
     }
 }
 

@@ -41,7 +41,7 @@ const GRAMMAR: &str = r#"
     i: sum(#t) ; min(#t) ; max(#t, default=#K) ; max(#i, #i, #K) ; min(#l, key=lambda v: -v) ; sum(v * v for v in #t if v #C #K)
     i: #m[#S] ; #m.get(#s, #K) ; grid[#K, 2] ; grid[(0,)] ; by_number[#N] ; counts[#S] ; point.y ; square.size ; level + #K ; color.value
     i: next((v for v in #l if v < #K), 9)
-    D: half ; two ; minus ; huge ; nan ; inf ; 0.0 ; (-0.0) ; 1.5e-7 ; .25 ; 2.5 ; 3. ; 0.1 ; 9007199254740992.0 ; 2.675 ; math.pi
+    D: 2073873865506819.25 ; half ; two ; minus ; huge ; nan ; inf ; 0.0 ; (-0.0) ; 1.5e-7 ; .25 ; 2.5 ; 3. ; 0.1 ; 9007199254740992.0 ; 2.675 ; math.pi
     P: + ; - ; * ; / ; // ; %
     d: #d #P #n ; #i #P #d ; #i / #i ; #d #P #K #P #d ; -#d ; abs(#d) ; float(#n) ; float(str(#d)) ; round(#d, #K) ; #n ** #K ; 2 ** #K ** 2
     d: abs(#d) ** 0.5 ; sqrt(#n) ; sum([#D, #N, #D]) ; max(#N, 1.0)

@@ -78,6 +78,8 @@ where
         write!(out, "NaN")
     } else if wide.is_infinite() {
         write!(out, "{}Infinity", if wide < 0.0 { "-" } else { "" })
+    } else if let Some(digits) = even_of_two_nearest(wide, style) {
+        write!(out, "{digits}")
     } else if wide == 0.0 || positional.contains(&wide.abs()) {
         write!(out, "{value}{}", if wide.fract() == 0.0 { ".0" } else { "" })
     } else if style == FloatFormat::Plain {
@@ -91,6 +93,16 @@ where
         let text = if shortest.contains('.') { shortest } else { format!("{value:.1e}") };
         write!(out, "{}", text.replace('e', "E"))
     };
+}
+
+/// A float such as 2073873865506819.25 is halfway between its two shortest forms. Rust gives the larger, and Dart
+/// and Python the even one.
+fn even_of_two_nearest(value: f64, style: FloatFormat) -> Option<String> {
+    if !matches!(style, FloatFormat::SignedExponent | FloatFormat::PaddedExponent) || value.abs() < 1e-4 {
+        return None;
+    }
+    let places = value.to_string().split_once('.')?.1.len();
+    Some(format!("{value:.places$}")).filter(|rounded| rounded.parse() == Ok(value))
 }
 
 /// A number as Rust's `{:e}` writes it, with a sign and at least this many digits in its exponent.
