@@ -32,7 +32,7 @@ const GRAMMAR: &str = r#"
     O: + ; - ; * ; ~/ ; % ; & ; | ; ^ ; << ; >> ; >>>
     i: #i #O #i ; #i #O #K #O #i ; #K #O #i #O #K #O #I ; -#i #O #K ; ~#i #O #K ; #d ~/ #n ; #n ~/ #d ; #b ? #i : #i
     i: #i.abs() ; #i.sign ; #i.bitLength ; #i.remainder(#i) ; (#i >> 1).gcd(#K) ; #i.clamp(#K, #i) ; #i.toSigned(8) ; #i.toUnsigned(#K + 1)
-    i: #n.round() ; #n.floor() ; #n.ceil() ; #n.toInt() ; #n.truncate() ; #n.compareTo(#n) ; min(#i, #i) ; math.max(#i, #i)
+    i: #n.round() ; #n.floor() ; #n.ceil() ; #n.toInt() ; #n.truncate() ; #n.compareTo(#n) ; min(#i, #i).toInt() ; math.max(#i, #i).toInt()
     i: #s.length ; #s.indexOf(#s) ; #s.indexOf(#S, #K) ; #s.lastIndexOf(#S) ; #s.codeUnitAt(#K) ; #s.compareTo(#s) ; int.parse('${#i}')
     i: #l[#K] ; #l.first ; #l.last ; #t.length ; #t.single ; #t.elementAt(#K) ; #l.indexOf(#K) ; #l.lastIndexOf(#i) ; #m.length
     i: #u ?? #i ; #u ?? #u ?? #K + 1 ; #u! ; (#J as int) + 1 ; #E.index ; coin.cents ; square.size ; pair.$1 ; point.y
@@ -81,6 +81,20 @@ fn print_agrees_with_the_program_or_declines() {
     let answers =
         printed(&folder, &["a.wst"], &[&stop, "continue"], &Vec::from_iter(texts.iter().map(String::as_str)));
     expect_agreement(&expressions, &said, &answers);
+}
+
+#[test]
+fn a_damaged_expression_gets_a_value_or_an_error() {
+    let dart = need!(DART);
+    let (folder, stop, _) = saved(&dart, &[]);
+    let damaged = Grammar::new(GRAMMAR).damaged();
+    let answers = printed(
+        &folder,
+        &["a.wst"],
+        &[&stop, "continue"],
+        &Vec::from_iter(damaged.iter().map(String::as_str)),
+    );
+    assert!(answers.iter().any(Result::is_ok) && answers.iter().any(Result::is_err));
 }
 
 #[test]

@@ -35,6 +35,38 @@ impl Grammar {
         alternatives.into_iter().map(|alternative| self.expand(alternative, 2)).collect()
     }
 
+    /// Expressions with a piece of another in place of a piece of their own, and some that are nested too deeply.
+    pub fn damaged(&mut self) -> Vec<String> {
+        let whole: Vec<Vec<char>> = self.expressions(5).iter().map(|text| text.chars().collect()).collect();
+        let mut damaged = Vec::new();
+        for own in &whole {
+            let other = &whole[self.below(whole.len())];
+            let cut = self.below(own.len());
+            let piece = other[self.below(other.len())..].iter().take(self.below(6));
+            let rest = own[cut..].iter().skip(self.below(4));
+            damaged.push(format!("({})", own[..cut].iter().chain(piece).chain(rest).collect::<String>()));
+        }
+        for opening in [
+            "(",
+            "[",
+            "{",
+            "-",
+            "not ",
+            "x ** ",
+            "x ? x : ",
+            "'${",
+            "f'{x:{",
+            "lambda x: ",
+            "const ",
+            "x?.x(",
+        ] {
+            damaged.extend([opening.repeat(2000), opening.repeat(190) + "x"]);
+        }
+        damaged.push("[".repeat(390) + "x" + &"]".repeat(390));
+        damaged.push("-(".repeat(195) + "x" + &")".repeat(195));
+        damaged
+    }
+
     fn expand(&mut self, alternative: &str, depth: usize) -> String {
         let mut pieces = alternative.split('#');
         let mut text = pieces.next().unwrap().to_owned();

@@ -52,9 +52,9 @@ const GRAMMAR: &str = r#"
     b: #n #C #n ; #n #C #K #C #n ; #i & #K == #K ; not #a ; not #a == #A ; bool(#a) ; #s #C #s ; #l #C #l ; #a == #a ; #A #C #A ; #Z #C #Z
     b: #K in #t ; #n not in #l ; #s in #s ; #s in #m ; #A in mixed ; #A in grid ; #a is None ; #A is not #B ; #m == #m ; #B & #B ^ #B
     b: #s.startswith(#S) ; #s.endswith((#S, #S)) ; #s.isdigit() ; #s.isalpha() ; #s.isupper() ; isinstance(#W, #Y) ; isinstance(#A, (#Y, #Y))
-    b: any(v #C #K for v in #t) ; all(#t) ; any(6 // v for v in [1, 0]) ; #G is #G ; #G == #G ; #E == #E ; color is not Color.GREEN ; level == Level.HIGH ; #Z.issubset(#t) ; math.isnan(#n)
+    b: any(v #C #K for v in #t) ; all(#t) ; any(6 // v for v in [1, 0]) ; #G is #G ; #G == #G ; item == #G ; #G in [same_item, other] ; #E == #E ; color is not Color.GREEN ; level == Level.HIGH ; #Z.issubset(#t) ; math.isnan(#n)
     Y: int ; float ; bool ; str ; list ; tuple ; dict ; set ; object ; Shape ; Square ; Money ; Color ; int | None
-    G: square ; other ; alias ; xs ; same ; twin ; None
+    G: square ; other ; alias ; xs ; same ; twin ; None ; item ; same_item ; dear_item ; item
     E: color ; level ; None
     W: #A ; #G ; color ; level ; point ; counts ; money
     A: #I ; #D ; #S ; #L ; none ; pair ; (1, 2) ; () ; mixed ; stock ; {} ; data ; b'a\xff' ; span ; queue ; odds
@@ -90,6 +90,20 @@ fn print_agrees_with_the_program_or_declines() {
 }
 
 #[test]
+fn a_damaged_expression_gets_a_value_or_an_error() {
+    let debugpy = need!(DEBUGPY);
+    let (folder, stop, _) = saved(&debugpy, &[]);
+    let damaged = Grammar::new(GRAMMAR).damaged();
+    let answers = printed(
+        &folder,
+        &["a.wst"],
+        &[&stop, "continue"],
+        &Vec::from_iter(damaged.iter().map(String::as_str)),
+    );
+    assert!(answers.iter().any(Result::is_ok) && answers.iter().any(Result::is_err));
+}
+
+#[test]
 fn what_the_recording_cannot_tell_is_said_and_common_forms_still_work() {
     let debugpy = need!(DEBUGPY);
     let (folder, stop, _) = saved(&debugpy, &[]);
@@ -106,6 +120,7 @@ fn what_the_recording_cannot_tell_is_said_and_common_forms_still_work() {
         square.__secret             -> 2
         square.area                 -> error: unknown, because the recording has no attribute `area`*
         money == 1                  -> error: unknown, because `Money` may have an `__eq__` of its own
+        money != null               -> true
         not money                   -> error: `bool` would have to run the program*
         shifted[0]                  -> error: `[]` would have to run the program*
         lists['b']                  -> error: unknown, because the key is missing*

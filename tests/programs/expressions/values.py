@@ -1,4 +1,5 @@
 import collections
+import dataclasses
 import enum
 import json
 import math
@@ -37,6 +38,12 @@ class Money:
         return False
 
 
+@dataclasses.dataclass
+class Item:
+    price: float
+    note: str = dataclasses.field(default="", compare=False)
+
+
 class Shifted(list):
     def __getitem__(self, index):
         return super().__getitem__(index - 1)
@@ -52,7 +59,7 @@ def main(expressions):
     counts, lists, queue = collections.Counter("aab"), collections.defaultdict(list, a=[1]), collections.deque([1, 2])
     point, color, level = collections.namedtuple("Point", "x y")(4, 5), Color.RED, Level.HIGH
     square, other, money, shifted = Square(), Square(), Money(), Shifted([1, 2])
-    alias = square
+    alias, item, same_item, dear_item = square, Item(1), Item(1.0, "again"), Item(2)
     scope = {**globals(), **locals()}  # stop here
     for expression in expressions:
         try:

@@ -58,8 +58,21 @@ def describe_class(kind: type) -> dict:
             members += [f"{name}={index}" for index, name in enumerate(owner["_fields"]) if type(name) is str]
         if type(owner.get("_member_names_")) is list:
             members += [f"{kind.__name__}.{name}" for name in owner["_member_names_"] if type(name) is str]
+    compared = compared_fields(next((owner for owner in owners if "__eq__" in owner), {}))
+    if compared is not None and base is object:
+        members[members.index("__eq__")] = "==" + ",".join(compared)
     supertypes = [owner.__name__ for owner in kind.__mro__[1:]] or ["object"]
     return {"base": base.__name__, "supertypes": supertypes, "members": members}
+
+
+def compared_fields(namespace: dict):
+    """The fields that a class's `__eq__` compares, if `dataclass` wrote that method."""
+    method = namespace.get("__eq__")
+    is_generated = type(method) is types.FunctionType and method.__code__.co_filename == "<string>"
+    if not is_generated or "__dataclass_fields__" not in namespace:
+        return None
+    fields = namespace["__dataclass_fields__"].values()
+    return [field.name for field in fields if field.compare and field._field_type.name == "_FIELD"]
 
 
 class Inert:

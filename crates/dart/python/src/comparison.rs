@@ -6,10 +6,11 @@ use bigdecimal::BigDecimal;
 use wavestep_expressions::arithmetic::as_big_integer;
 use wavestep_expressions::computed::{DEEPEST_COLLECTION, too_deep};
 use wavestep_expressions::{Fault, Operator};
-use wavestep_model::{Shape, Value};
+use wavestep_model::{Shape, TypeId, Value};
 
 use crate::evaluate::Evaluation;
 use crate::form::Comparison;
+use crate::sources::{defines_method, is_ordinary_class};
 use crate::values::{Item, Kind, Range, View, inherits, surely_lacks};
 
 const EQUALITY: &str = "__eq__ __ne__";
@@ -55,17 +56,15 @@ impl Evaluation<'_, '_> {
 
     fn equals(&mut self, left: &Item, right: &Item, depth: usize) -> Result<bool, Fault> {
         self.scratch.spend(1)?;
+        // `null` is not Python's, and asks no class what it equals.
+        if [left, right].iter().any(|item| matches!(item, Item::Value(Value::Null))) {
+            return self.is(left, right);
+        }
         let left_view = self.view(left, EQUALITY)?;
         let right_view = self.view(right, EQUALITY)?;
-        for view in [&left_view, &right_view] {
-            if let &View::Instance(type_id) = view
-                && let class = &self.catalog()[type_id]
-                && !surely_lacks(class, EQUALITY)
-                && !(class.supertypes.is_empty() && class.fields.iter().any(|field| field == "_name_"))
-            {
-                return Err(Fault::Untold(
-                    format!("`{}` may have an `__eq__` of its own", class.name).into(),
-                ));
+        for (view, other) in [(&left_view, &right_view), (&right_view, &left_view)] {
+            if let &View::Instance(type_id) = view {
+                self.require_known_equality(type_id, other)?;
             }
         }
         Ok(match (&left_view, &right_view) {
@@ -73,7 +72,9 @@ impl Evaluation<'_, '_> {
             (_, View::Constant(name)) => self.is_named(left, name)?,
             (View::None, View::None) => true,
             (View::Text(left), View::Text(right)) => left == right,
-            (View::Instance(_), View::Instance(_)) => self.is(left, right)?,
+            (&View::Instance(left_class), &View::Instance(right_class)) => {
+                self.are_equal_instances([left, right], [left_class, right_class], depth + 1)?
+            }
             (View::Collection(..), View::Collection(..)) if depth > DEEPEST_COLLECTION => {
                 return Err(too_deep());
             }
@@ -85,6 +86,50 @@ impl Evaluation<'_, '_> {
                 None => false,
             },
         })
+    }
+
+    /// Passes if an instance of the class equals only itself, or is a dataclass.
+    fn require_known_equality(&self, type_id: TypeId, other: &View) -> Result<(), Fault> {
+        const NEVER_NONE: [&str; 8] =
+            ["Decimal", "Fraction", "date", "datetime", "time", "timedelta", "PosixPath", "UUID"];
+        let class = &self.catalog()[type_id];
+        let is_unlisted = class.supertypes.is_empty();
+        let is_enum = is_unlisted && class.fields.iter().any(|field| field == "_name_");
+        let is_unlike_none = || {
+            NEVER_NONE.contains(&class.name.as_str())
+                || (is_unlisted
+                    && is_ordinary_class(&class.name, self.catalog())
+                    && !defines_method("__eq__", self.catalog()))
+        };
+        if surely_lacks(class, EQUALITY) || is_enum || (matches!(other, View::None) && is_unlike_none()) {
+            return Ok(());
+        }
+        Err(Fault::Untold(format!("`{}` may have an `__eq__` of its own", class.name).into()))
+    }
+
+    fn are_equal_instances(
+        &mut self,
+        objects: [&Item; 2],
+        classes: [TypeId; 2],
+        depth: usize,
+    ) -> Result<bool, Fault> {
+        let [left, right] = classes.map(|class| &self.catalog()[class]);
+        let compared = left.members.iter().find_map(|member| member.strip_prefix("=="));
+        let fields = match compared {
+            Some(fields) if left.name == right.name => fields.to_owned(),
+            _ => return self.is(objects[0], objects[1]),
+        };
+        if depth > DEEPEST_COLLECTION {
+            return Err(too_deep());
+        }
+        for field in fields.split_terminator(',') {
+            let left = self.attribute(objects[0], &field.into())?.value;
+            let right = self.attribute(objects[1], &field.into())?.value;
+            if !self.matches(&left, &right, depth)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Equality inside a collection, where any object is equal to itself.
@@ -277,7 +322,8 @@ impl Evaluation<'_, '_> {
             (View::Constant(name), _) => self.is_named(right, &name),
             (_, View::Constant(name)) => self.is_named(left, &name),
             (left, right) if left.type_name() != right.type_name() => Ok(false),
-            (View::None | View::Bool(_), _) => self.equals(left, right, 0),
+            (View::None, _) => Ok(true),
+            (View::Bool(left), View::Bool(right)) => Ok(left == right),
             (View::Collection(..), _) if is_new(left) || is_new(right) => Ok(false),
             // What `old` gave may have changed since.
             (View::Collection(..), _) => Err(untold_identity()),
@@ -287,11 +333,7 @@ impl Evaluation<'_, '_> {
     }
 
     /// For two recorded objects whose ids differ, which they may for one object that is known only by its paths.
-    fn are_one_object(
-        &mut self,
-        objects: [&Item; 2],
-        classes: [wavestep_model::TypeId; 2],
-    ) -> Result<bool, Fault> {
+    fn are_one_object(&mut self, objects: [&Item; 2], classes: [TypeId; 2]) -> Result<bool, Fault> {
         let [left, right] = classes.map(|class| &self.catalog()[class]);
         if left.name != right.name || (!left.supertypes.is_empty() && !right.supertypes.is_empty()) {
             return Ok(false);

@@ -10,7 +10,8 @@
 //!
 //! A type that lists its supertypes also lists its members, and its objects have their true identity. The members
 //! are the special methods that its classes define, and for a subclass of a built-in type all their names. An enum
-//! lists each of its members as `Color.RED`, and a named tuple each of its fields as `x=0`.
+//! lists each of its members as `Color.RED`, and a named tuple each of its fields as `x=0`. A dataclass has
+//! `==a,b` in place of an `__eq__` that compares those fields.
 
 mod attributes;
 mod comparison;
@@ -28,7 +29,7 @@ use wavestep_expressions::computed::Scratch;
 use wavestep_expressions::{Evaluator, Fault, Found, Node, Parser, Semantics};
 use wavestep_model::{
     Arithmetic, Catalog, Dialect, Division, DivisionByZero, FloatFormat, Integers, Overflow, Remainder,
-    Shape, Value,
+    Shape, Type, Value,
 };
 
 use crate::evaluate::Evaluation;
@@ -71,11 +72,14 @@ impl Semantics for Python {
 
     /// The parser makes every operator a form of its own, so only paths are left to look at.
     fn prepare(&self, node: &mut Node, catalog: &Arc<Catalog>) {
-        let mut lists = catalog.types().iter().filter(|class| class.shape == Shape::List);
+        let may_index_otherwise = |class: &Type| {
+            let is_unlisted = class.supertypes.is_empty() && !matches!(&*class.name, "list" | "tuple");
+            class.shape == Shape::List && (is_unlisted || values::defines(class, "__getitem__"))
+        };
         let form = match node {
             Node::Index(nodes)
                 if !matches!(nodes[1], Node::Literal(Value::Long(0..) | Value::Text(_)))
-                    || lists.any(|class| class.members.iter().any(|member| member == "__getitem__")) =>
+                    || catalog.types().iter().any(may_index_otherwise) =>
             {
                 Form::Index
             }

@@ -66,3 +66,9 @@ pub fn is_ordinary_class(name: &str, catalog: &Catalog) -> bool {
     }
     is_defined
 }
+
+/// Whether some class of the program's defines a special method, for a recording that does not list them.
+pub fn defines_method(name: &str, catalog: &Catalog) -> bool {
+    let definition = format!("def {name}(");
+    catalog.sources().iter().any(|source| source.text().contains(&definition))
+}

@@ -2,9 +2,10 @@
 
 use wavestep_expressions::computed::{DEEPEST_COLLECTION, Located, too_deep};
 use wavestep_expressions::{Fault, Found};
-use wavestep_model::Value;
+use wavestep_model::{Shape, TypeId, Value};
 
 use crate::evaluate::Evaluation;
+use crate::sources::defines_method;
 use crate::values::{Item, Kind, Range, View, defines, inherits, surely_lacks, throws};
 
 /// The position that an index means, counting from the end if it is negative.
@@ -18,16 +19,17 @@ impl Evaluation<'_, '_> {
         let length = match self.view(item, "__len__")? {
             View::Text(text) => text.chars().count(),
             View::Collection(kind, collection) if kind != Kind::Iterator => self.size(&collection)?,
-            View::Instance(type_id) if self.is_guessed_collection(type_id) => self.size(item)?,
+            View::Instance(type_id) if self.is_guessed_collection(type_id, "__len__") => self.size(item)?,
             other => return Err(self.unsupported("len", &[&other])),
         };
         Ok(Item::integer(length as i64))
     }
 
-    /// Whether it was recorded as a collection of a class that is known only by its name.
-    pub fn is_guessed_collection(&self, type_id: wavestep_model::TypeId) -> bool {
+    /// Whether it was recorded as a collection of a class that is known only by its name, and that the sources
+    /// give no cause to think has this method of its own.
+    pub fn is_guessed_collection(&self, type_id: TypeId, method: &str) -> bool {
         let class = &self.catalog()[type_id];
-        class.supertypes.is_empty() && class.shape != wavestep_model::Shape::Record
+        class.supertypes.is_empty() && class.shape != Shape::Record && !defines_method(method, self.catalog())
     }
 
     pub fn index(&mut self, parent: &Item, key: &Item) -> Result<Located<Kind>, Fault> {
@@ -55,7 +57,7 @@ impl Evaluation<'_, '_> {
             }
             (&View::Instance(type_id), _)
                 if let (Item::Value(parent), Item::Value(key)) = (parent, key)
-                    && self.is_guessed_collection(type_id)
+                    && self.is_guessed_collection(type_id, "__getitem__")
                     && let Ok(found) = self.evaluator.index(parent, key.clone()) =>
             {
                 return Ok(found.into());
@@ -114,7 +116,11 @@ impl Evaluation<'_, '_> {
                 kind @ (Kind::List | Kind::Set | Kind::Dict | Kind::Deque | Kind::Keys | Kind::Items),
                 _,
             ) => Err(throws(format!("TypeError: a `{}` cannot be hashed", kind.name()))),
-            View::Instance(type_id) if !surely_lacks(&self.catalog()[type_id], "__eq__") => {
+            View::Instance(type_id)
+                if let class = &self.catalog()[type_id]
+                    && (!surely_lacks(class, "__eq__")
+                        || class.members.iter().any(|member| member.starts_with("=="))) =>
+            {
                 Err(Fault::NeedsProgram("__hash__".into()))
             }
             _ => Ok(()),

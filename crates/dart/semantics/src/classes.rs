@@ -57,6 +57,17 @@ impl Evaluation<'_, '_> {
         source_lacks(&class.name, member, &self.dart.declarations(self.catalog()))
     }
 
+    /// Whether the sources say that a getter overrides this field. A type that lists its members has renamed it.
+    pub fn is_overridden(&self, type_id: TypeId, field: &str) -> bool {
+        if self.lists_members(type_id) {
+            return false;
+        }
+        let declarations = self.dart.declarations(self.catalog());
+        let (names, _) = lineage(&self.catalog()[type_id].name, false, &declarations);
+        let mut classes = names.into_iter().filter_map(|name| declarations.class(name));
+        classes.find(|class| class.words.contains(field)).is_some_and(|class| class.getters.contains(field))
+    }
+
     /// The index of the value that a symbol such as `Color.red` names, if the sources have its enum.
     pub fn enum_index(&self, symbol: &str) -> Option<usize> {
         self.dart.declarations(self.catalog()).enum_index(symbol)

@@ -33,6 +33,8 @@ pub struct Class {
     pub interfaces: Vec<String>,
     /// All the members that it declares, and perhaps other words.
     pub words: HashSet<String>,
+    /// Those of its getters that have a body.
+    pub getters: HashSet<String>,
     /// An enum's, in order.
     pub values: Vec<String>,
 }
@@ -71,6 +73,10 @@ impl Declarations {
         let mut fitting = all.filter(|constant| class.is_none() || constant.class.as_deref() == class);
         let first = fitting.next()?;
         if fitting.next().is_none() { Some(first) } else { None }
+    }
+
+    pub fn has_getter(&self, name: &str) -> bool {
+        self.classes.values().flatten().any(|class| class.getters.contains(name))
     }
 
     pub fn has_function(&self, name: &str) -> bool {
@@ -124,6 +130,8 @@ impl Declarations {
                 _ => {}
             }
         }
+        let getters = members.windows(3).filter(|three| three[0].text == "get" && three[2].text != ";");
+        class.getters = getters.map(|three| three[1].text.into()).collect();
         class.words.extend(members.first().map(|first| first.text.into()));
         if class.is_enum {
             class.values = enum_values(&members);

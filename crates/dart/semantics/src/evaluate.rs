@@ -152,7 +152,7 @@ impl Evaluation<'_, '_> {
             Form::IfNull if self.is_null(subject)? => return self.locate(&mut rest[0]),
             Form::NotNull if self.is_null(subject)? => return Err(throws("TypeError: a null check on null")),
             Form::NullAware if !self.is_null(subject)? => {
-                return self.with(&[RECEIVER.into()], &[subject.clone()], &mut rest[0]);
+                return self.with(&[RECEIVER.into()], std::slice::from_ref(subject), &mut rest[0]);
             }
             Form::As(wanted) if !self.is_instance(subject, wanted)? => {
                 return Err(throws(&format!("TypeError: it is not of the type `{}`", wanted.name)));
@@ -258,6 +258,7 @@ impl Evaluation<'_, '_> {
         match (&view, parent) {
             (View::Null, _) if matches!(name.as_str(), "hashCode" | "runtimeType") => {}
             (View::Null, _) => return Err(Fault::Operand(".", "null")),
+            (View::Instance(type_id), _) if self.is_overridden(*type_id, name) => {}
             // The first cell is the value's name, and a later one of that name is a field of the enum's own.
             (View::Enum(type_id, own), _)
                 if name == "name"

@@ -112,6 +112,10 @@ impl Semantics for Dart {
             Node::Field(_, name) if library::is_getter(name) || (is_member(name) && !is_field(name)) => {
                 Form::Getter(name.clone())
             }
+            // A recording that declares no arithmetic lists no members either.
+            Node::Field(_, name) if !has_arithmetic && self.declarations(catalog).has_getter(name) => {
+                Form::Getter(name.clone())
+            }
             Node::Special(form, operands) if matches!(form.downcast_ref(), Some(Form::IfNull)) => {
                 return syntax::fit_default(operands, &self.declarations(catalog));
             }

@@ -144,7 +144,7 @@ impl Evaluation<'_, '_> {
         let needs_program = || Fault::NeedsProgram(name.into());
         let item = match (builtin, self.view(subject, name)?, items.get(1)) {
             (Builtin::Name, ..) if let Some(name) = self.member_name(subject)? => Item::text(name),
-            (_, View::Instance(type_id), _) if !self.is_guessed_collection(type_id) => {
+            (_, View::Instance(type_id), _) if !self.is_guessed_collection(type_id, name) => {
                 return Err(needs_program());
             }
             (Builtin::Length, ..) => self.length(subject)?,

@@ -95,7 +95,8 @@ fn named(parser: &mut Parser) -> Parsed<Option<Node>> {
     let Some(word) = parser.word() else { return Ok(None) };
     Ok(Some(match word {
         "True" | "False" => Node::Literal(Value::Bool(word == "True")),
-        "None" | "null" => Node::Literal(none()),
+        "None" => Node::Literal(none()),
+        "null" => Node::Literal(Value::Null),
         "old" | "changed" | "Math" => return Ok(None),
         "math" if !catalog.variables().iter().any(|variable| variable.name == word) && parser.take(".") => {
             let member = parser.word().ok_or_else(|| parser.expected("an attribute's name"))?;
