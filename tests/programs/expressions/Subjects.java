@@ -58,6 +58,12 @@ class Subjects implements Limits {
     Map<String, Integer> stock = new LinkedHashMap<>();
     Map<Color, Integer> byColor = new HashMap<>();
     TreeMap<Integer, String> tree = new TreeMap<>();
+    IntUnaryOperator addTen = adder(10), doubled = n -> n * 2;
+    Comparator<Pet> byName = (one, other) -> one.name.compareTo(other.name);
+    Function<Pet, String> naming = Pet::getName;
+    Predicate<String> isOn = s::equals;
+    Shape blob = () -> d * 2;
+    Bag bag = new Bag(1, 2);
     Pet renamed = new Pet("Old", 1);
     Exception problem = new Overdrawn(5), plain = new IllegalStateException("bad", problem);
 
@@ -76,6 +82,8 @@ class Subjects implements Limits {
         renamed.name = "New";
         Pet.made = 3;
     }
+
+    static IntUnaryOperator adder(int step) { return n -> n + step; }
 
     static String kind(int value) { return "int"; }
     static String kind(long value) { return "long"; }
@@ -205,6 +213,14 @@ class Dog extends Pet {
 
     Dog(String name, int age) { super(name, age); }
     @Override String sound() { return super.sound() + "woof" + legs; }
+}
+
+class Bag extends ArrayList<Integer> {
+    int added;
+
+    Bag(int... first) { for (int value : first) add(value); }
+    @Override public boolean add(Integer value) { added++; return super.add(value); }
+    Bag with(int value) { add(value); return this; }
 }
 
 class Overdrawn extends RuntimeException {

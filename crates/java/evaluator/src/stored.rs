@@ -3,10 +3,11 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
-use wavestep_model::Code;
+use wavestep_model::{Code, TypeId};
 
 pub(crate) const CLASS: &str = "class";
 pub(crate) const ALTERED_CLASS: &str = "altered class";
+pub(crate) const LAMBDA: &str = "lambda";
 pub(crate) const JVM: &str = "jvm";
 
 /// What the results of the JDK's methods depend on.
@@ -34,6 +35,28 @@ impl JvmFacts {
     pub fn to_code(&self) -> Code {
         let content = serde_json::to_string(self).unwrap_or_default();
         Code { kind: JVM.into(), name: String::new(), content: content.into() }
+    }
+}
+
+/// What the objects of one lambda or method reference do. Names and descriptors are as a class file has them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StoredLambda {
+    /// The name of the interface's method.
+    pub method: String,
+    /// The descriptor of the `invokedynamic`, which takes what is captured and gives the interface.
+    pub factory: String,
+    /// The kind of the handle of its body, and then that method.
+    pub kind: u8,
+    pub owner: String,
+    pub name: String,
+    pub descriptor: String,
+}
+
+impl StoredLambda {
+    pub fn to_code(&self, type_id: TypeId) -> Code {
+        let content = serde_json::to_string(self).unwrap_or_default();
+        Code { kind: LAMBDA.into(), name: type_id.0.to_string(), content: content.into() }
     }
 }
 

@@ -180,6 +180,10 @@ impl Connection {
                 }
                 [vec![self.translator.add_layout(layout).to_string()], fields].concat()
             }
+            (wire::ABOUT_LAMBDA, &[class, number]) => {
+                symbols.lambda_classes.insert(class.into(), number.parse().ok()?);
+                Vec::new()
+            }
             (wire::ABOUT_STATIC, &[class, loader_chain, field]) => {
                 vec![symbols.reference(&loader_chain.into(), &class.replace('.', "/"), field).to_string()]
             }

@@ -1,5 +1,6 @@
 //! Tells the agent how to read the objects of a class, and declares their type.
 
+use wavestep_classfile::Signature;
 use wavestep_java_common::layouts::{
     self, FieldKind, Form, GIVEN_MESSAGE, ReaderKind, jdk_layout, name_field, source_name, stable_name,
 };
@@ -43,6 +44,8 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
     let mut class = source_name(chain.first()?[0]);
 
     let found = if role == AS_OPAQUE { None } else { find_base(chain, symbols) };
+    let number = if role == AS_ITSELF { symbols.lambda_classes.get(&class) } else { None };
+    let lambda = number.and_then(|&number| symbols.lambdas.get(number)).cloned();
     if found.is_none() {
         class = stable_name(&class).into();
     }
@@ -72,6 +75,18 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
     if base.shows_subclass_fields() {
         add_own_fields(subclasses, symbols, &mut cell_names, &mut wanted);
     }
+    if let Some(lambda) = &lambda {
+        // What it has captured never changes. Those cells follow the label that it is shown by.
+        for (number, captured) in (1..).zip(Signature::parse(&lambda.factory).ok()?.parameters) {
+            let name = format!("arg${number}");
+            cell_names.push(name.clone());
+            wanted.push(WantedField {
+                height: 0,
+                kind: FieldKind::of_descriptor(captured),
+                names: vec![name],
+            });
+        }
+    }
     if role == AS_SHELL && wanted.is_empty() {
         return None;
     }
@@ -93,6 +108,9 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
         None
     };
     let type_id = declare(declared);
+    if let Some(lambda) = lambda {
+        symbols.declare(Declaration::Code(lambda.to_code(type_id)));
+    }
     let layout = Layout {
         class,
         type_id,

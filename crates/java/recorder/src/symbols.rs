@@ -2,6 +2,7 @@
 //! a recorder, since a JVM gets one only when it runs a recorded class.
 
 use rustc_hash::FxHashMap;
+use wavestep_java_evaluator::stored::StoredLambda;
 use wavestep_model::{Declaration, FunctionId, VariableId};
 use wavestep_target_kit::{PendingDeclarations, Savepoint};
 use wavestep_trace::Recorder;
@@ -23,6 +24,9 @@ pub struct Symbols {
     /// For each method that is too large to report its writes, the references to the statics that it writes.
     pub unseen_writes: Vec<Vec<u32>>,
     pub callees: Callees,
+    pub lambdas: Vec<StoredLambda>,
+    /// For each class that the JVM has made for one of those, its number.
+    pub lambda_classes: FxHashMap<String, usize>,
 }
 
 /// What a write to a local says, besides its value.

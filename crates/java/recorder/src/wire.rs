@@ -160,6 +160,7 @@ constants! {
         ABOUT_COMMAND = 7,
         ABOUT_ENVIRONMENT = 8,
         ABOUT_CONDITIONS = 9,
+        ABOUT_LAMBDA = 10,
     }
     // The terms of a condition that the agent tests. A truth, an integer and a local are followed by a number.
     i64 {

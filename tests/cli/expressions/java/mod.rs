@@ -108,7 +108,7 @@ fn a_call_writes_only_to_scratch_and_reaches_nothing() {
         item.dive() -> error: *recurses more deeply*
         item.hashCode() -> error: unknown
         scanner.next() -> error: unknown
-        task.run() -> error: *what a lambda captures is not recorded
+        task.run() -> <no value>
         item.getCosts() -> error: Item has no method `getCosts`*
     ";
     expect(&folder, &["Traps.wst"], &STOP, script);

@@ -105,7 +105,7 @@ pub enum Form {
     Number(Formatter),
     /// Together they make one symbol, such as a date.
     Symbol(Formatter),
-    /// There are none, and the object shows as its [`opaque_label`].
+    /// The object shows as its [`opaque_label`], which comes before them.
     Opaque,
 }
 

@@ -68,17 +68,10 @@ impl EncodedClass {
     }
 
     pub fn member(&self, member: MemberRef) -> Option<Arc<MemberName>> {
-        let owner = source_form(self.copy(member.owner)?);
-        let name = self.copy(member.name)?.into();
-        let descriptor = self.copy(member.descriptor)?;
-        if !descriptor.starts_with('(') {
-            let result = type_name(descriptor).into();
-            return Some(Arc::new(MemberName { owner, name, parameters: Vec::new(), result }));
-        }
-        let signature = Signature::parse(descriptor).ok()?;
-        let parameters = signature.parameters.iter().map(|parameter| type_name(parameter).into()).collect();
-        let result = signature.result.map_or("void".into(), |result| type_name(result).into());
-        Some(Arc::new(MemberName { owner, name, parameters, result }))
+        [member.owner, member.name, member.descriptor]
+            .iter()
+            .try_for_each(|text| self.copy(text).map(drop))?;
+        MemberName::of(member).map(Arc::new)
     }
 }
 
@@ -91,6 +84,23 @@ impl MemberName {
     pub fn new(owner: &str, name: &str, parameters: &[&str], result: &str) -> Self {
         let parameters = parameters.iter().map(|&parameter| parameter.into()).collect();
         Self { owner: owner.into(), name: name.into(), parameters, result: result.into() }
+    }
+
+    pub fn of(member: MemberRef) -> Option<Self> {
+        let owner = source_form(member.owner);
+        let name = member.name.into();
+        if !member.descriptor.starts_with('(') {
+            return Some(Self {
+                owner,
+                name,
+                parameters: Vec::new(),
+                result: type_name(member.descriptor).into(),
+            });
+        }
+        let signature = Signature::parse(member.descriptor).ok()?;
+        let parameters = signature.parameters.iter().map(|parameter| type_name(parameter).into()).collect();
+        let result = signature.result.map_or("void".into(), |result| type_name(result).into());
+        Some(Self { owner, name, parameters, result })
     }
 
     /// Whether one would override the other.

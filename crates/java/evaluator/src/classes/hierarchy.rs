@@ -138,9 +138,7 @@ impl Classes {
     pub fn lacks_code(&self, class: &str, method: &str) -> Abrupt {
         let name = format!("{}.{method}", simple_name(class));
         if class.contains("$$Lambda") {
-            Abrupt::declined(format!(
-                "`{method}` is called on a lambda, and what a lambda captures is not recorded"
-            ))
+            Abrupt::declined(format!("`{method}` is called on a lambda whose code is not in the recording"))
         } else if self.is_altered(class) {
             Abrupt::declined(format!(
                 "`{name}` cannot be worked out, because its class was changed as it ran, or loaded more than once"

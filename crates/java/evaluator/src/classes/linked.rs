@@ -84,6 +84,19 @@ pub enum Dispatch {
     Construct,
 }
 
+impl Dispatch {
+    /// None for a handle of a field.
+    pub fn of_handle(kind: u8) -> Option<Self> {
+        match kind {
+            5 | 9 => Some(Self::Virtual),
+            6 => Some(Self::Static),
+            7 => Some(Self::Special),
+            8 => Some(Self::Construct),
+            _ => None,
+        }
+    }
+}
+
 /// What the bootstrap methods that `javac` uses would link.
 pub enum CallSite {
     /// Each part is a constant, or else the next argument.
@@ -231,14 +244,8 @@ fn call_site(encoded: &EncodedClass, index: u16) -> Option<CallSite> {
         }
         ("LambdaMetafactory", _) => {
             let handle = arguments.get(1)?;
-            let dispatch = match pool.get(*handle).ok()? {
-                Constant::MethodHandle { kind: 5 | 9, .. } => Dispatch::Virtual,
-                Constant::MethodHandle { kind: 6, .. } => Dispatch::Static,
-                Constant::MethodHandle { kind: 7, .. } => Dispatch::Special,
-                Constant::MethodHandle { kind: 8, .. } => Dispatch::Construct,
-                _ => return None,
-            };
-            CallSite::Lambda(dispatch, member(handle)?)
+            let &Constant::MethodHandle { kind, .. } = pool.get(*handle).ok()? else { return None };
+            CallSite::Lambda(Dispatch::of_handle(kind)?, member(handle)?)
         }
         ("ObjectMethods", _) => {
             CallSite::RecordMethod(arguments.get(2..)?.iter().map(member).collect::<Option<_>>()?)

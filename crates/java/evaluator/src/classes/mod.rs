@@ -17,7 +17,7 @@ pub use self::class_file::{ClassFile, FieldInfo, MemberName, MethodInfo};
 pub use self::jdk::{is_jdk_enum, is_listed, is_stand_in};
 pub use self::names::{enclosing, simple_name};
 use self::outline::{DeclaredType, Outline};
-use crate::stored::{self, JvmFacts};
+use crate::stored::{self, JvmFacts, StoredLambda};
 
 /// An index of one catalog. Class files and sources are read as they are first needed.
 pub struct Classes {
@@ -28,6 +28,8 @@ pub struct Classes {
     known: FxHashMap<ArcStr, KnownClass>,
     /// The known classes, by the last part of their names.
     by_simple_name: FxHashMap<String, Vec<ArcStr>>,
+    /// For the type of a lambda, the index of its entry among the catalog's code.
+    lambdas: FxHashMap<TypeId, usize>,
     outlines: Vec<OnceLock<Outline>>,
     method_names: OnceLock<FxHashSet<ArcStr>>,
     may_set_locale: OnceLock<bool>,
@@ -58,6 +60,7 @@ impl Classes {
             may_hold_code: false,
             known: FxHashMap::default(),
             by_simple_name: FxHashMap::default(),
+            lambdas: FxHashMap::default(),
             outlines: catalog.sources().iter().map(|_| OnceLock::new()).collect(),
             method_names: OnceLock::new(),
             may_set_locale: OnceLock::new(),
@@ -85,6 +88,9 @@ impl Classes {
                 stored::JVM => {
                     self.facts = serde_json::from_str(&code.content).unwrap_or_default();
                     self.may_hold_code = true;
+                }
+                stored::LAMBDA => {
+                    self.lambdas.extend(code.name.parse().map(|number| (TypeId(number), index)))
                 }
                 stored::ALTERED_CLASS => self.entry(&code.name).is_altered = true,
                 stored::CLASS => {
@@ -139,6 +145,10 @@ impl Classes {
         let code = &self.catalog.code()[known.code?];
         let read = || ClassFile::read(&stored::class_bytes(code)?).filter(|file| file.name == class);
         known.file.get_or_init(read).as_ref()
+    }
+
+    pub fn lambda(&self, type_id: TypeId) -> Option<StoredLambda> {
+        serde_json::from_str(&self.catalog.code()[*self.lambdas.get(&type_id)?].content).ok()
     }
 
     pub fn is_altered(&self, class: &str) -> bool {

@@ -130,6 +130,7 @@ impl Interpreter<'_, '_> {
         is_super: bool,
     ) -> Completion<Option<TypedValue>> {
         let classes = self.classes();
+        let receiver = &TypedValue { value: self.receiver_for(name, &receiver.value)?, ..receiver.clone() };
         let class = self.class_of(&receiver.value)?;
         let declared = self.static_type(receiver);
         if !classes.is_library(&class) {
@@ -169,8 +170,7 @@ impl Interpreter<'_, '_> {
             }
         }
         let call = LibraryCall { name, arguments: &self.library_arguments(name, arguments)? };
-        let result =
-            self.nested(|jvm| library::call_instance(jvm, call, &receiver.value.boxed(), is_super))?;
+        let result = self.nested(|jvm| library::call_instance(jvm, call, &receiver.value, is_super))?;
         let gives_own_text = matches!(receiver.value, JValue::Text(..) | JValue::Class(_))
             || ["toString", "name"].contains(&name);
         Ok(result.map(|value| typed_result(value, gives_own_text)))

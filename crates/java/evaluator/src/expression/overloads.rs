@@ -160,7 +160,10 @@ impl Interpreter<'_, '_> {
             (value, _) if matches!(self.scratch.content(value), Some(Content::Function(_))) => {
                 ArgumentType::Open
             }
-            (value, _) => ArgumentType::Named(self.class_of(value)?),
+            (value, _) => {
+                let value = self.callable(value)?;
+                ArgumentType::Named(self.class_of(&value)?)
+            }
         })
     }
 

@@ -1,4 +1,4 @@
-//! Reads Java's own forms. A word is a class's name only if it is no variable's and starts no signal's name.
+//! Reads Java's own forms. A word is a class's name only if it starts no signal's name.
 
 use wavestep_expressions::{Fault, Node, Parser};
 use wavestep_model::ArcStr;
@@ -176,7 +176,8 @@ pub fn operand(parser: &mut Parser, memo: &Memo) -> Parsed<Option<Node>> {
         "switch" => return Err(Fault::Syntax("a `switch` is not taken here; write it with `?:`".into())),
         _ if parser.peek() == Some('(') || ["true", "false", "null", "this"].contains(&word) => None,
         _ if parser.bound.contains(&word) => Some(JavaForm::Bound(word.into()).with(Vec::new())),
-        _ if is_variable(parser, word) => None,
+        // An enum's constant may be called as a class is, and is seldom used before a dot.
+        _ if is_variable(parser, word) && !is_capitalised(word) => None,
         _ => {
             parser.rest = start;
             class_operand(parser, &memo.classes(parser.names.catalog()))
@@ -186,6 +187,10 @@ pub fn operand(parser: &mut Parser, memo: &Memo) -> Parsed<Option<Node>> {
         parser.rest = start;
     }
     Ok(node)
+}
+
+fn is_capitalised(word: &str) -> bool {
+    word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase)
 }
 
 fn is_variable(parser: &Parser, word: &str) -> bool {

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use wavestep_classfile::MemberRef;
+
 use super::{Holds, Interpreter};
 use crate::abrupt::{Abrupt, Completion};
-use crate::classes::linked::CallSite;
+use crate::classes::linked::{CallSite, Dispatch};
 use crate::classes::{MemberName, simple_name};
 use crate::library::Function;
 use crate::value::JValue;
@@ -56,6 +58,32 @@ impl Interpreter<'_, '_> {
             }
             _ => Err(Abrupt::damaged()),
         }
+    }
+
+    /// A recorded lambda as one that the evaluation could have made. Anything else is given back as it is.
+    pub fn callable(&mut self, value: &JValue) -> Completion {
+        let &JValue::Recorded(id) = value else { return Ok(value.boxed()) };
+        let outline = self.evaluator.reader().outline(&wavestep_model::Value::Object(id))?;
+        let Some(stored) = outline.and_then(|(type_id, ..)| self.classes().lambda(type_id)) else {
+            return Ok(value.clone());
+        };
+        self.spend(50 + (stored.factory.len() + stored.descriptor.len() + stored.owner.len()) / 8)?;
+        let factory =
+            MemberName::of(MemberRef { owner: "", name: &stored.method, descriptor: &stored.factory });
+        let body = MemberName::of(MemberRef {
+            owner: &stored.owner,
+            name: &stored.name,
+            descriptor: &stored.descriptor,
+        });
+        let (Some(factory), Some(body), Some(dispatch)) = (factory, body, Dispatch::of_handle(stored.kind))
+        else {
+            return Err(Abrupt::damaged());
+        };
+        let captured = (1..)
+            .zip(&factory.parameters)
+            .map(|(index, parameter)| self.cell(value, index, Holds::of(parameter)));
+        let captured = captured.collect::<Completion<_>>()?;
+        self.call_site(&CallSite::Lambda(dispatch, Arc::new(body)), &factory, captured)
     }
 
     fn components(&mut self, record: &JValue, fields: &[Arc<MemberName>]) -> Completion<Vec<JValue>> {

@@ -112,7 +112,10 @@ impl Interpreter<'_, '_> {
             Some(Content::Table(_) | Content::View(_) | Content::MapView(..)) => {
                 self.shown_content(object)?
             }
-            _ if classes.is_library(&class) && extends("java.util.Collection") => {
+            _ if ["java.util.Collection", "java.util.Map"]
+                .iter()
+                .any(|kind| classes.extends(classes.library_base(&class), kind)) =>
+            {
                 self.shown_content(object)?
             }
             Some(Content::Cells(cells)) => {

@@ -291,6 +291,11 @@ impl<'a> Interpreter<'a, '_> {
 /// The names of the cells that an object has before the fields of the program's classes.
 pub fn base_cells(classes: &Classes, class: &str) -> Vec<String> {
     let base = classes.library_base(class);
+    if base != class
+        && (classes.extends(base, "java.util.Collection") || classes.extends(base, "java.util.Map"))
+    {
+        return vec!["<content>".into()];
+    }
     let base = if classes.extends(base, "java.lang.Throwable") { "java.lang.Throwable" } else { base };
     jdk_layout(base).map(|layout| layout.cell_names()).unwrap_or_default()
 }

@@ -100,6 +100,12 @@ impl Interpreter<'_, '_> {
         }
         let class = self.class_of(value)?;
         let classes = self.classes();
+        // The lambdas of one class share a name, so each is asked about by its own type.
+        if let JValue::Recorded(id) = value
+            && !class.ends_with(']')
+        {
+            return Ok(class == wanted || self.outline(*id)?.0.supertypes.iter().any(|above| above == wanted));
+        }
         let is_function = matches!(self.scratch.content(value), Some(Content::Function(_)));
         match classes.is_subtype(&class, wanted) {
             Some(true) => Ok(true),

@@ -58,7 +58,7 @@ impl<'a> Interpreter<'a, '_> {
             *argument = argument.stored_as(parameter)?;
         }
         if has_receiver {
-            arguments[0] = arguments[0].non_null()?.boxed();
+            arguments[0] = self.receiver_for(&member.name, arguments[0].non_null()?)?;
         }
         let classes = self.classes();
         let method = match dispatch {
@@ -73,6 +73,11 @@ impl<'a> Interpreter<'a, '_> {
                 result.stored_as(&member.result).map(Called::Returned)
             }
         }
+    }
+
+    /// A recorded lambda keeps its identity for the methods that ask about that.
+    pub fn receiver_for(&mut self, method: &str, receiver: &JValue) -> Completion {
+        if ["equals", "hashCode"].contains(&method) { Ok(receiver.boxed()) } else { self.callable(receiver) }
     }
 
     fn select_virtual(

@@ -76,6 +76,7 @@ impl Interpreter<'_, '_> {
     /// Calls an object of a functional interface, whose method has this name.
     pub fn apply(&mut self, function: &JValue, method: &str, arguments: &[JValue]) -> Completion {
         self.spend(4)?;
+        let function = &self.callable(function)?;
         if let Some(Content::Function(function)) = self.scratch.content(function) {
             let function = Rc::clone(function);
             return self.nested(|jvm| jvm.apply_made(&function, arguments));
@@ -174,6 +175,7 @@ fn by_key(jvm: &mut Interpreter, name: &str, key: &JValue, order: Option<&JValue
 
 /// `thenComparing` takes a comparator or a function that gives a key.
 fn is_comparator(jvm: &mut Interpreter, function: &JValue) -> Completion<bool> {
+    let function = &jvm.callable(function)?;
     match jvm.scratch.content(function) {
         Some(Content::Function(made)) if let Function::Lambda { parameters, .. } = &**made => {
             Ok(parameters.len() == 2)
@@ -197,7 +199,8 @@ methods! {
             jvm.make_function("java.util.function.Function", Function::Chain(own.clone(), after.clone()))?
         },
         "compose" [before] => jvm.make_function("java.util.function.Function", Function::Chain(before.clone(), own.clone()))?,
-        "apply" | "applyAsInt" | "applyAsLong" | "applyAsDouble" | "test" | "compare" | "accept" [..] => {
+        "apply" | "applyAsInt" | "applyAsLong" | "applyAsDouble" | "test" | "compare" | "accept" | "run"
+        | "call" | "get" | "getAsBoolean" | "getAsInt" | "getAsLong" | "getAsDouble" [..] => {
             jvm.apply(own, call.name, call.arguments)?
         },
     }

@@ -13,7 +13,7 @@ const OPTIONAL_OBJECT: &str = "java.util.Optional";
 /// For a method of a library's object that a recording shows by its class alone.
 pub fn opaque(class: &str) -> Abrupt {
     if class.contains("$$Lambda") {
-        return Abrupt::declined("a lambda is called, and what a lambda captures is not recorded");
+        return Abrupt::declined("a lambda is called whose code is not in the recording");
     }
     Abrupt::untold(format!("the contents of a {} are not recorded", simple_name(class)))
 }

@@ -241,6 +241,11 @@ pub fn construct_base(
         (OBJECT | "java.lang.Record" | "java.lang.Number", []) => Ok(Some(JValue::Void)),
         ("java.lang.Enum", [name, _]) => Ok(Some(jvm.set_cell(object, 0, name.clone())?.into())),
         _ if throwables::is_plain(jvm, base) => throwables::initialise(jvm, object, base, arguments),
+        // Those that copy a set or a map call the subclass's own `add` or `put`.
+        ("java.util.ArrayList", _) | (_, [] | [JValue::Primitive(_)]) => {
+            let Some(content) = collections::construct(jvm, base, arguments)? else { return Ok(None) };
+            Ok(Some(jvm.set_cell(object, 0, content)?.into()))
+        }
         _ => Ok(None),
     }
 }

@@ -2,12 +2,13 @@
 //! the thread there. [`crate::hold`] has the design.
 
 use wavestep_classfile::Kind::{Int, Reference};
-use wavestep_classfile::{Bootstrap, Class, Constant, Error, Kind, Operation, Signature, opcode};
+use wavestep_classfile::{Error, Kind, Operation, Signature, opcode};
 use wavestep_java_common::selection::is_jdk;
 
 use super::call_hook;
+use super::lambdas::{LAMBDA_FACTORY, bootstrap_of};
 use super::method::{Piece, Rewriter};
-use crate::hold::{Callee, Lambda, Method, is_harmless};
+use crate::hold::{Callee, Method, is_harmless};
 
 /// These link an `invokedynamic` that makes a lambda, joins strings, or serves a record or a `switch`.
 const HARMLESS_BOOTSTRAPS: [&str; 4] = [
@@ -16,7 +17,6 @@ const HARMLESS_BOOTSTRAPS: [&str; 4] = [
     "java/lang/runtime/ObjectMethods",
     "java/lang/runtime/SwitchBootstraps",
 ];
-const LAMBDA_FACTORY: &str = "java/lang/invoke/LambdaMetafactory";
 
 impl Rewriter<'_, '_> {
     pub fn report_calls(&mut self) -> Result<(), Error> {
@@ -86,25 +86,4 @@ impl Rewriter<'_, '_> {
         out.int(number as i32)?.load(Int, depth);
         call_hook(out, "Hold.calling", &[receiver, &[Int, Int]].concat(), "V")
     }
-}
-
-fn bootstrap_of<'a>(class: &Class, site: u16, all: &'a [Bootstrap]) -> Result<&'a Bootstrap, Error> {
-    let found = match *class.pool.get(site)? {
-        Constant::CallSite { bootstrap, .. } => all.get(usize::from(bootstrap)),
-        _ => None,
-    };
-    found.ok_or(Error::Malformed("an invokedynamic has no bootstrap method"))
-}
-
-/// The lambdas and method references that a class makes.
-pub fn lambdas(class: &Class, bootstraps: &[Bootstrap]) -> Vec<Lambda> {
-    let lambda_at = |site: u16| {
-        let bootstrap = bootstrap_of(class, site, bootstraps).ok()?;
-        if class.pool.handle(bootstrap.method).ok()?.owner != LAMBDA_FACTORY {
-            return None;
-        }
-        let body = class.pool.handle(*bootstrap.arguments.get(1)?).ok()?;
-        Some(Lambda { name: class.pool.member(site).ok()?.name.into(), body: body.into() })
-    };
-    (0..=u16::MAX).take_while(|&index| class.pool.get(index).is_ok()).filter_map(lambda_at).collect()
 }

@@ -170,6 +170,9 @@ impl Rewriter<'_, '_> {
                         calls::CallSite { index, callee, opcode: instruction.opcode, has_this, scratch };
                     calls::guard(self.class, site, &mut self.edit, self.context)?;
                 }
+                Operation::Invoke(site) if self.context.request.treatment == Treatment::Record => {
+                    self.report_lambda(index, site)?
+                }
                 Operation::Return(Some(Reference)) if returns_array => {
                     // Ahead of the return's own hook, after which the frame is no longer there to unwind.
                     let rest = std::mem::take(&mut self.edit.before[index]);

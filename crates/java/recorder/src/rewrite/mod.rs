@@ -5,6 +5,7 @@
 mod calls;
 mod frame;
 mod holds;
+mod lambdas;
 mod locals;
 mod merged_steps;
 mod method;
@@ -104,7 +105,7 @@ pub fn rewrite(
         }
     }
     if request.is_debugged {
-        let lambdas = holds::lambdas(class, &context.bootstraps);
+        let lambdas = lambdas::all_in(class, &context.bootstraps);
         if let Some(known) = symbols.class_mut(&class.name, &request.loader_chain) {
             known.methods = ClassMethods::new(class, &with_steps, lambdas);
         }

@@ -105,7 +105,8 @@ impl Objects {
                 recorder.snapshot(id, type_id, [symbol(&self.pushed, formatter).datum()])
             }
             Form::Opaque => {
-                recorder.snapshot(id, type_id, [Datum::Symbol(&opaque_label(&layout.class, id.0))])
+                let label = opaque_label(&layout.class, id.0);
+                recorder.snapshot(id, type_id, [Datum::Symbol(&label)].into_iter().chain(cells))
             }
         }
         Some(())

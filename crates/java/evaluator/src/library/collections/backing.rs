@@ -116,7 +116,7 @@ impl Interpreter<'_, '_> {
         };
         for _ in 0..DEEPEST_WRAPPING {
             backing.holder_class = self.class_of(&backing.holder)?;
-            backing.mutability = backing.mutability.min(mutability(&backing.holder_class));
+            backing.mutability = backing.mutability.min(self.mutability_of(&backing.holder_class));
             if !(is_direct && backing.holder_class == backing.class) {
                 self.require_plain_access(&backing.holder_class)?;
             }
@@ -130,6 +130,18 @@ impl Interpreter<'_, '_> {
             }
         }
         Err(backing.unsupported("a much wrapped"))
+    }
+
+    /// The methods that change an `ArrayList` call none of the others, so a subclass cannot come between.
+    fn mutability_of(&self, class: &str) -> Mutability {
+        const CALLED_BACK: [&str; 8] =
+            ["add", "addAll", "addFirst", "addLast", "put", "remove", "removeFirst", "removeEldestEntry"];
+        let classes = self.classes();
+        let base = classes.library_base(class);
+        let mut subclasses = classes.superclasses(class).take_while(|own| *own != base);
+        let comes_between =
+            subclasses.any(|own| CALLED_BACK.iter().any(|method| classes.may_declare(own, method)));
+        if comes_between && base != super::ARRAY_LIST { Mutability::None } else { mutability(base) }
     }
 
     fn require_plain_access(&mut self, class: &str) -> Completion<()> {
@@ -158,7 +170,14 @@ impl Interpreter<'_, '_> {
             }
             (Some(Content::View(inner)), _) => return Ok(Layer::View(inner.clone(), None)),
             (Some(Content::MapView(map, part)), _) => return Ok(Layer::View(map.clone(), Some(*part))),
-            (Some(Content::Cells(_)), _) if classes.is_library(class) => return Ok(Layer::List),
+            (Some(Content::Cells(cells)), JValue::Made(_)) if !classes.is_library(class) => {
+                let has_content = mutability(classes.library_base(class)) == Mutability::Full;
+                return match cells.first() {
+                    Some(content) if has_content => Ok(Layer::View(content.clone(), None)),
+                    _ => Err(Abrupt::unsupported(&format!("going through a {}", simple_name(class)))),
+                };
+            }
+            (Some(Content::Cells(_)), _) => return Ok(Layer::List),
             (None, &JValue::Recorded(id)) => id,
             _ => return Err(opaque(class)),
         };
