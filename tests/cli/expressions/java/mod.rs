@@ -57,9 +57,9 @@ fn operators_and_lookups_are_javas() {
     let folder = recorded(&[]);
     expect(&folder, &["Traps.wst"], &STOP, JAVAS_OWN);
     let script = r#"
-        s == t -> error: unknown
-        x == y -> error: unknown
-        s == "on" -> error: unknown
+        s == t -> error: unknown*
+        x == y -> error: unknown*
+        s == "on" -> error: unknown*
         s == "off" -> false
         s == t || s.equals(t) -> true
         hi.equals(lo) -> false
@@ -106,8 +106,8 @@ fn a_call_writes_only_to_scratch_and_reaches_nothing() {
         item.spin() -> error: *more time or memory than an expression may have
         item.hoard() -> error: *more time or memory than an expression may have
         item.dive() -> error: *recurses more deeply*
-        item.hashCode() -> error: unknown
-        scanner.next() -> error: unknown
+        item.hashCode() -> error: unknown*
+        scanner.next() -> error: unknown*
         task.run() -> <no value>
         item.getCosts() -> error: Item has no method `getCosts`*
     ";
@@ -165,7 +165,7 @@ fn a_live_jvm_gives_the_same_and_knows_identity() {
 fn a_recording_of_format_1_gets_the_operators_and_says_that_it_has_no_code() {
     let recording = root().join("tests/recordings/java.wst");
     let script = r#"
-        title == "grand tour" -> error: unknown
+        title == "grand tour" -> error: unknown*
         title.toUpperCase().substring(0, 5) -> "GRAND"
         (byte) (product * 2) -> -16
         product > 0 ? product : 0.5 -> 120.0

@@ -183,6 +183,10 @@ impl Classes {
         if let Some(file) = self.declarations(class) {
             return file.methods_named(method).next().is_some();
         }
+        // The class that the JVM makes for a lambda leaves these to `Object`.
+        if class.contains("$$Lambda") && ["equals", "hashCode", "toString"].contains(&method) {
+            return false;
+        }
         self.facts.is_live
             || self.functions_named(class, method).next().is_some()
             || self.outline(class).is_none_or(|outline| outline.declares_method(method))
