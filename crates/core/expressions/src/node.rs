@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wavestep_model::{ArcStr, FunctionId, Moment, ScopeId, SiteId, TypeId, Value, VariableId};
 
-use crate::{Builtin, Names, Operator, Root};
+use crate::{Builtin, Formula, Names, Operator, Root};
 
 #[derive(Clone, Debug)]
 pub enum Node {
@@ -36,8 +36,8 @@ pub struct Call {
     pub operands: Vec<Node>,
     /// What it means in every language.
     pub builtin: Option<Builtin>,
-    /// The latest type of receiver, and the cell that the method returns if it is a getter of that type.
-    pub(crate) getter: Option<(TypeId, Option<usize>)>,
+    /// The latest type of receiver, and what the method returns if it is a getter of that type.
+    pub(crate) getter: Option<(TypeId, Option<Formula>)>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -2,6 +2,7 @@
 //! numbers, booleans and references, in variables, fields and lists. It leaves the rest to `evaluate`.
 //! Invariant: it gives the same result as `evaluate` or none. Debug builds check that on every use.
 
+mod getters;
 #[cfg(test)]
 mod tests;
 
@@ -11,7 +12,7 @@ use wavestep_model::{ArcStr, Arithmetic, ObjectId, Owner, Shape, SiteId, Value, 
 use wavestep_trace::{FrameView, ObjectView, Replay};
 
 use crate::arithmetic::calculate;
-use crate::node::{Call, Node, SignalRoot, VisibleName};
+use crate::node::{Node, SignalRoot, VisibleName};
 use crate::operators::{Operator, Pair, arithmetic};
 use crate::visible::is_fresh;
 use crate::{Reads, ThreadDepth, semantics_of};
@@ -319,23 +320,6 @@ impl<'a> QuickEvaluator<'a> {
         let found = cell_of(&mut view, position);
         self.reads.cells.push((ObjectId(list.bits), Some(position)));
         found
-    }
-
-    /// A call of a method that only returns a field.
-    fn getter(&mut self, call: &mut Call) -> Quick {
-        let receiver = self.operand(&mut call.operands[0]);
-        let Some(view) = self.object(receiver) else { return receiver.refusal() };
-        let type_id = view.type_id();
-        let index = match call.getter {
-            Some((latest, index)) if latest == type_id => index,
-            _ => {
-                let semantics = semantics_of(self.replay.trace());
-                let index = semantics.and_then(|own| own.getter(type_id, &call.name, self.replay.catalog()));
-                call.getter = Some((type_id, index));
-                index
-            }
-        };
-        index.map_or(Quick::HARD, |index| self.cell(receiver, index))
     }
 
     fn field(&mut self, parent: Quick, name: &ArcStr) -> Quick {

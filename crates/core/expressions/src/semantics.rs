@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wavestep_model::{Catalog, ObjectId, Type, TypeId, Value, VariableId};
 use wavestep_trace::Trace;
 
-use crate::{Evaluator, Fault, Found, Node, Parser, Reader};
+use crate::{Evaluator, Fault, Formula, Found, Node, Parser, Reader};
 
 /// One serves one recording, and may keep what it has learnt of it.
 pub trait Semantics: Send + Sync {
@@ -49,8 +49,8 @@ pub trait Semantics: Send + Sync {
         false
     }
 
-    /// The cell that a method with no arguments returns, if that is all that it does.
-    fn getter(&self, _type_id: TypeId, _name: &str, _catalog: &Arc<Catalog>) -> Option<usize> {
+    /// What a method with no arguments returns, if it only computes with its object's cells.
+    fn getter(&self, _type_id: TypeId, _name: &str, _catalog: &Arc<Catalog>) -> Option<Formula> {
         None
     }
 

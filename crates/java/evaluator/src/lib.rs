@@ -7,6 +7,7 @@
 mod abrupt;
 mod classes;
 mod expression;
+mod getters;
 mod interpreter;
 mod library;
 mod primitive;

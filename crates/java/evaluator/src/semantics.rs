@@ -3,16 +3,15 @@
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
-use wavestep_expressions::{Evaluator, Fault, Found, Node, Parser, Reader, Semantics, ThreadDepth};
-use wavestep_model::{Catalog, FunctionId, MAIN_THREAD, Moment, ObjectId, Shape, Type, TypeId, Value};
+use wavestep_expressions::{Evaluator, Fault, Formula, Found, Node, Parser, Reader, Semantics, ThreadDepth};
+use wavestep_model::{Catalog, FunctionId, MAIN_THREAD, Moment, ObjectId, Type, TypeId, Value};
 use wavestep_trace::{Header, Result};
 
-use crate::classes::linked::Action;
 use crate::classes::{Classes, MemberName};
 use crate::expression::{self, syntax};
-use crate::interpreter::{Budget, decide, recorded_field_index};
-use crate::library;
+use crate::interpreter::{Budget, decide};
 use crate::value::{JValue, OBJECT, STRING};
+use crate::{getters, library};
 
 /// Java's, if the recording is of a JVM.
 pub fn semantics(header: &Header) -> Option<Arc<dyn Semantics>> {
@@ -120,26 +119,8 @@ impl Semantics for JavaSemantics {
         library::has_method_named(name) || self.memo.classes(catalog).has_method_named(name)
     }
 
-    fn getter(&self, type_id: TypeId, name: &str, catalog: &Arc<Catalog>) -> Option<usize> {
-        let classes = self.memo.classes(catalog);
-        let declared = &catalog[type_id];
-        let files = classes.superclasses(&declared.name).filter_map(|class| classes.declarations(class));
-        let mut namesakes =
-            files.flat_map(|file| file.methods_named(name)).filter(|method| method.id.parameters.is_empty());
-        let named = namesakes.next()?;
-        // Which of several is meant depends on the variable's type, unless they override each other.
-        if declared.shape != Shape::Record || namesakes.any(|other| !other.is_virtual()) {
-            return None;
-        }
-        let method = classes.select(&declared.name, &named.id).ok()??;
-        match &method.code()?.actions[..] {
-            [Action::Load(0), Action::GetField(field), Action::Return { has_value: true }]
-                if field.result == method.id.result && method.is_virtual() =>
-            {
-                recorded_field_index(&classes, declared, &field.owner, &field.name)
-            }
-            _ => None,
-        }
+    fn getter(&self, type_id: TypeId, name: &str, catalog: &Arc<Catalog>) -> Option<Formula> {
+        getters::formula(&self.memo.classes(catalog), &catalog[type_id], name)
     }
 
     fn caveat(&self, node: &Node) -> Option<&'static str> {

@@ -147,6 +147,20 @@ fn conditions_call_methods_and_compare_a_literal_by_text() {
 }
 
 #[test]
+fn a_search_works_out_getters_as_the_program_did() {
+    need!(JDK);
+    let folder = Folder::with("Getters.java", checked_in("tests/programs/expressions/Getters.java"));
+    folder.ok(&["record", "Getters.java"]);
+    let status = |condition: String| folder.run(&["find", "Getters.wst", &condition]).status;
+    for name in ["total", "wrapped", "half", "empty", "low", "open", "linked", "taxed", "small"] {
+        assert_eq!(status(format!("isRead && box.{name}() == {name}")), 0, "{name}");
+        assert_eq!(status(format!("isRead && box.{name}() != {name}")), 1, "{name}");
+    }
+    // It throws where the count is 0.
+    assert_eq!(status("box.count == 0 && box.each() >= 0".into()), 1);
+}
+
+#[test]
 fn a_live_jvm_gives_the_same_and_knows_identity() {
     need!(JDK);
     let folder = traps();

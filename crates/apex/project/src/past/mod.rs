@@ -19,7 +19,7 @@ mod values;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
-use wavestep_expressions::{Evaluator, Fault, Found, Node, Parser, Reader, Semantics};
+use wavestep_expressions::{Evaluator, Fault, Formula, Found, Node, Parser, Reader, Semantics};
 use wavestep_model::{ArcStr, Catalog, ObjectId, Shape, TypeId, Value, VariableId};
 use wavestep_trace::Header;
 use wavestep_vm::rerun::{Interpreter, SMALL_BUDGET};
@@ -171,8 +171,8 @@ impl Semantics for ApexSemantics {
         self.outline(catalog).has_method(name)
     }
 
-    fn getter(&self, type_id: TypeId, name: &str, catalog: &Arc<Catalog>) -> Option<usize> {
-        self.returned_cell(type_id, name, false, catalog)
+    fn getter(&self, type_id: TypeId, name: &str, catalog: &Arc<Catalog>) -> Option<Formula> {
+        self.returned_cell(type_id, name, false, catalog).map(Formula::Cell)
     }
 
     fn is_lenient(&self) -> bool {
