@@ -136,7 +136,7 @@ test("the extension", async (t) => {
     const good = fs.readFileSync(file, "utf8");
     fs.writeFileSync(file, `${good}print(`);
     await editor.press("Restart");
-    await page.locator(".statusbar.debugging").waitFor({ state: "detached" });
+    await editor.ended();
     fs.writeFileSync(file, good);
     await editor.line("print(i)").click();
     await page.keyboard.press("F5");

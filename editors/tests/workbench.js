@@ -148,7 +148,12 @@ export class Workbench {
 
   async stop() {
     await this.press("Stop");
-    await this.page.locator(".statusbar.debugging").waitFor({ state: "detached" });
+    await this.ended();
+  }
+
+  /** Waits until no session runs. Until then, F5 would continue the old one. */
+  async ended() {
+    await this.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
   }
 }
 
