@@ -8,7 +8,17 @@ use super::printing::Answer;
 /// expression of the rule `x`, in brackets, or of its atoms `X`. `#X` is an atom alone.
 pub struct Grammar {
     rules: BTreeMap<char, Vec<&'static str>>,
-    state: u64,
+    random: Random,
+}
+
+/// The same numbers on every run. It holds its seed at first.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, count: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % count
+    }
 }
 
 impl Grammar {
@@ -18,13 +28,7 @@ impl Grammar {
         for (name, alternatives) in text.lines().filter_map(|line| line.split_once(": ")) {
             rules.entry(name.trim().parse().unwrap()).or_default().extend(alternatives.split(" ; "));
         }
-        Self { rules, state: std::env::var("WAVESTEP_SEED").map_or(1, |seed| seed.parse().unwrap()) }
-    }
-
-    fn below(&mut self, count: usize) -> usize {
-        self.state =
-            self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.state >> 33) as usize % count
+        Self { rules, random: Random(std::env::var("WAVESTEP_SEED").map_or(1, |seed| seed.parse().unwrap())) }
     }
 
     /// Every alternative of every rule for expressions, this many times.
@@ -40,10 +44,10 @@ impl Grammar {
         let whole: Vec<Vec<char>> = self.expressions(5).iter().map(|text| text.chars().collect()).collect();
         let mut damaged = Vec::new();
         for own in &whole {
-            let other = &whole[self.below(whole.len())];
-            let cut = self.below(own.len());
-            let piece = other[self.below(other.len())..].iter().take(self.below(6));
-            let rest = own[cut..].iter().skip(self.below(4));
+            let other = &whole[self.random.below(whole.len())];
+            let cut = self.random.below(own.len());
+            let piece = other[self.random.below(other.len())..].iter().take(self.random.below(6));
+            let rest = own[cut..].iter().skip(self.random.below(4));
             damaged.push(format!("({})", own[..cut].iter().chain(piece).chain(rest).collect::<String>()));
         }
         for opening in [
@@ -72,10 +76,10 @@ impl Grammar {
         let mut text = pieces.next().unwrap().to_owned();
         for piece in pieces {
             let mut name = piece.chars().next().unwrap();
-            if depth == 0 || self.below(3) > 0 {
+            if depth == 0 || self.random.below(3) > 0 {
                 name.make_ascii_uppercase();
             }
-            let choice = self.below(self.rules[&name].len());
+            let choice = self.random.below(self.rules[&name].len());
             let inner = self.expand(self.rules[&name][choice], depth.saturating_sub(1));
             text += &if name.is_lowercase() { format!("({inner})") } else { inner };
             text += &piece[1..];

@@ -3,6 +3,7 @@
 
 use serde_json::Value;
 
+use super::grammar::Random;
 use crate::support::Folder;
 
 /// What a generated program stores for an expression that throws.
@@ -12,25 +13,19 @@ pub const THROWS: &str = "\"!throws\"";
 pub type Grammar = &'static [(&'static str, &'static [&'static str])];
 
 pub struct Generator {
-    state: u64,
+    random: Random,
     grammar: Grammar,
 }
 
 impl Generator {
     pub fn new(seed: u64, grammar: Grammar) -> Self {
-        Self { state: seed, grammar }
-    }
-
-    fn below(&mut self, count: usize) -> usize {
-        self.state =
-            self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.state >> 33) as usize % count
+        Self { random: Random(seed), grammar }
     }
 
     /// An expression of any type, and that type.
     pub fn any(&mut self) -> (String, &'static str) {
-        let (of, _) = self.grammar[self.below(self.grammar.len() + 4).saturating_sub(4)];
-        let depth = 1 + self.below(3);
+        let (of, _) = self.grammar[self.random.below(self.grammar.len() + 4).saturating_sub(4)];
+        let depth = 1 + self.random.below(3);
         (self.expression(of, depth), of)
     }
 
@@ -38,7 +33,7 @@ impl Generator {
         let (_, forms) = self.grammar.iter().find(|(name, _)| *name == of).unwrap();
         let forms: Vec<&str> =
             forms.iter().copied().filter(|form| depth > 0 || !form.contains('‹')).collect();
-        let mut pieces = forms[self.below(forms.len())].split('‹');
+        let mut pieces = forms[self.random.below(forms.len())].split('‹');
         let mut text = pieces.next().unwrap().to_owned();
         for piece in pieces {
             let (inner, rest) = piece.split_once('›').unwrap();
