@@ -134,6 +134,48 @@ fn what_the_recording_cannot_tell_is_said_and_common_forms_still_work() {
     expect(&folder, &["a.wst"], &[&stop, "continue"], script);
 }
 
+/// A line of expressions that `print` answers, and then one of those that it declines.
+const BY_STATIC_TYPES: [&str; 2] = [
+    "yes ? 0 : two ; price ?? 0 ; price ?? -0 ; price ?? 1 + 1 ; price ?? (yes ? 1 : 2) ; price ?? price ?? 0 ; \
+    price ?? limit ; price ?? max(1, 2) ; none ?? 0 ; costs['a'] ?? 0 ; stock['c'] ?? 0 ; prices.firstOrNull ?? 0 ; \
+    double.tryParse('') ?? 0 ; int.tryParse('') ?? 0 ; prices + [0] ; prices.toSet().union({0}) ; [two, 0] ; \
+    prices.firstWhere((v) => true, orElse: () => 0) ; xs.fold<double>(0, (a, b) => 1) ; xs.map<double>((v) => 1) ; \
+    <List<double>>[[1]] ; <double>[...[1]] ; max(half, 2) ; half.clamp(2, 3) ; half + (inferred ?? 0) ; \
+    (inferred ?? 0) > -1 ; xs[none ?? 0] ; y + 1 ; name.length ; half + 1",
+    "inferred ?? 0 ; 2 * (price ?? 0) ; [half, two].reduce((a, b) => 0) ; id.isEven ; id + 1 ; -id ; ids[0].isEven",
+];
+
+#[test]
+fn what_depends_on_a_static_type_is_as_in_the_program_or_declined() {
+    let dart = need!(DART);
+    let source = "import 'dart:math';\nconst limit = 10;
+extension type Id(int raw) { bool get isEven => true; int operator +(int n) => 0; int operator -() => 0; }
+void main() {
+  var yes = true, y = 3, name = 'ada', half = 0.5, two = 2.0, xs = [1, 2], stock = {'a': 1};
+  double? price = yes ? null : 1.5;
+  int? none = yes ? null : 1;
+  var inferred = price, prices = <double>[], costs = <String, double>{}, id = Id(1), ids = [id];
+  var texts = <String>[];
+  texts.addAll(PRINTED);
+  texts.forEach(print);\n}\n";
+    let [answered, declined] = BY_STATIC_TYPES.map(|line| Vec::from_iter(line.split(" ; ")));
+    let texts: Vec<String> =
+        answered.iter().chain(&declined).map(|text| format!("({text}).toString()")).collect();
+    let folder = Folder::with("a.dart", source.replace("PRINTED", &format!("[{}]", texts.join(", "))));
+    let said =
+        output_of(&debug(&folder, &dart, &["break 11", "continue", "save a.wst", "delete", "continue"]));
+    assert_eq!(said.lines().count(), texts.len(), "{said}");
+    let mut script = String::new();
+    for (text, value) in texts.iter().zip(said.lines()).take(answered.len()) {
+        script += &format!("{text} -> \"{value}\"\n");
+    }
+    for text in declined {
+        let why = if text.contains("id") { "*would have to run*" } else { "unknown, because Dart may make*" };
+        script += &format!("{text} -> error: {why}\n");
+    }
+    expect(&folder, &["a.wst"], &["break 11", "continue"], &script);
+}
+
 const LOOP: &str = "import 'dart:math';
 enum Phase { early, late }
 class Tally { var seen = <int>[]; int get twice => 2 * seen.length; }
@@ -214,4 +256,15 @@ fn a_recording_of_format_1_gets_darts_operators() {
     folder.copy_in("tests/recordings/dart.wst");
     let script = "-total / 4 -> -7.5\n -total % 4 -> 2\n '$squares' -> \"[1, 4, 9, 16]\"\n squares.last is int -> true";
     expect(&folder, &["dart.wst"], &["break 12 if -total % 7 == 5", "continue"], script);
+}
+
+/// `Shape.show` printed `size` as 2 for a `Doubled`, which overrides it with a getter, and then as 1 for a `Shape`.
+#[test]
+fn in_format_1_a_bare_name_is_not_the_field_that_a_getter_overrides() {
+    let folder = Folder::with("empty", "");
+    folder.copy_in("tests/programs/expressions/format1/shapes.wst");
+    expect(&folder, &["shapes.wst"], &["break 4", "continue"], "size -> error: `size` would have to run*");
+    expect(&folder, &["shapes.wst"], &["break 4", "continue", "continue"], "size -> 1");
+    let ran = folder.debug(&["shapes.wst"], &["break 4 if size == 2", "continue"]);
+    assert_eq!(ran.status, 4, "{ran:?}");
 }

@@ -10,7 +10,7 @@ use crate::form::TypeName;
 use crate::values::{Item, Kind, View};
 
 /// Any other name might be an alias or a type parameter, unless the recording has a class of that name.
-const SDK_CLASSES: &str = "Null bool num int double String Comparable Pattern Iterable List Set Map MapEntry Record \
+pub const SDK_CLASSES: &str = "Null bool num int double String Comparable Pattern Iterable List Set Map MapEntry Record \
     Enum Function Type Symbol BigInt DateTime Duration Uri RegExp Match StringBuffer StackTrace Future Stream \
     Exception FormatException Error ArgumentError RangeError StateError TypeError UnsupportedError";
 

@@ -2,12 +2,17 @@
 //! It skims tokens and parses nothing. Invariant: a name that is declared twice is treated as not known.
 
 mod tokens;
+mod types;
 
 use std::collections::{HashMap, HashSet};
 
 use wavestep_model::Catalog;
 
 use self::tokens::{Token, is_word, tokens};
+use self::types::{ExtensionType, TypeWords, declared_type, extension_type};
+use crate::classes::SDK_CLASSES;
+use crate::library::is_among;
+use crate::literals::Expected;
 
 /// A type and a name are never more tokens than this, in a declaration that is of use here.
 const LONGEST_HEAD: usize = 24;
@@ -19,9 +24,9 @@ pub struct Declarations {
     constants: HashMap<String, Vec<Constant>>,
     /// The functions, methods and getters.
     functions: HashSet<String>,
-    /// The names declared as `double?` or as a map of doubles, and those declared so with any other type.
-    doubles: HashSet<String>,
-    others: HashSet<String>,
+    /// Each type that a variable or a field of this name is declared with.
+    types: HashMap<String, HashSet<TypeWords>>,
+    extension_types: Vec<ExtensionType>,
 }
 
 /// A class, a mixin or an enum.
@@ -83,8 +88,26 @@ impl Declarations {
         self.functions.contains(name)
     }
 
-    pub fn holds_doubles(&self, name: &str) -> bool {
-        self.doubles.contains(name) && !self.others.contains(name)
+    /// What the declared type of a name expects of a number. None if no declaration was found.
+    pub fn expected_by(&self, name: &str) -> Option<Expected> {
+        let mut each = self.types.get(name)?.iter().map(|words| Expected::of_type(words));
+        let first = each.next()?;
+        let is_sure = self.has_only_classes(name) && each.all(|other| other == first);
+        Some(if is_sure { first } else { Expected::PerhapsDouble })
+    }
+
+    /// Whether it is declared, and never with an inferred type, an alias, a parameter or an extension type.
+    pub fn has_only_classes(&self, name: &str) -> bool {
+        let is_class = |word: &String| {
+            is_among(SDK_CLASSES, word) || is_among("Object dynamic", word) || self.classes.contains_key(word)
+        };
+        self.types.get(name).is_some_and(|types| types.iter().flatten().all(is_class))
+    }
+
+    /// The representation of each extension type that may declare this member.
+    pub fn representations(&self, member: &str) -> impl Iterator<Item = &str> {
+        let declaring = self.extension_types.iter().filter(move |own| own.members.contains(member));
+        declaring.map(|own| own.representation.as_str())
     }
 
     fn read(&mut self, source: usize, tokens: &[Token]) {
@@ -95,9 +118,13 @@ impl Declarations {
             let is_last = |token: &Token| token.depth == 0 && matches!(token.text, ";" | "}");
             let declaration = &rest[..rest.iter().position(is_last).map_or(rest.len(), |last| last + 1)];
             let class = self.read_class(declaration);
+            self.extension_types.extend(extension_type(declaration));
             for index in 0..declaration.len() {
                 self.read_constant(&declaration[index..], class, source);
-                self.read_name(&declaration[index..]);
+                self.read_function(&declaration[index..]);
+                if let Some(words) = declared_type(declaration, index) {
+                    self.types.entry(declaration[index].text.into()).or_default().insert(words);
+                }
             }
             start += declaration.len();
         }
@@ -157,26 +184,14 @@ impl Declarations {
         self.constants.entry(name.text.into()).or_default().push(constant);
     }
 
-    /// Notes a function, or a variable that may be null, if the tokens start with the end of its type.
-    fn read_name(&mut self, tokens: &[Token]) {
+    /// Notes a function, if the tokens start with the end of its type.
+    fn read_function(&mut self, tokens: &[Token]) {
         let text = |index: usize| tokens.get(index).map_or("", |token| token.text);
         let is_type =
             |word: &str| is_word(word) && !matches!(word, "return" | "await" | "else" | "yield" | "in");
-        let (name, element) = match [text(0), text(1), text(2), text(3)] {
-            [declared, name, next, _]
-                if declared == "get" || (is_type(declared) && matches!(next, "(" | "<")) =>
-            {
-                self.functions.insert(name.into());
-                return;
-            }
-            [element, "?" | ">", name, ";" | "=" | "," | ")" | "}"] | [element, ">", "?", name] => {
-                (name, element)
-            }
-            [name, "=", "<", _] if text(4) == "," && text(6) == ">" => (name, text(5)),
-            _ => return,
-        };
-        let names = if element == "double" { &mut self.doubles } else { &mut self.others };
-        names.insert(name.into());
+        if text(0) == "get" || (is_type(text(0)) && matches!(text(2), "(" | "<")) {
+            self.functions.insert(text(1).into());
+        }
     }
 }
 

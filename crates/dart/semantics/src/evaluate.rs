@@ -9,12 +9,14 @@ use wavestep_model::{ArcStr, Catalog, Value};
 
 use crate::form::{Form, RECEIVER};
 use crate::library::numbers;
+use crate::literals::{Expected, Guesses};
 use crate::values::{Item, Kind, View, throws};
 use crate::{ARITHMETIC, Dart};
 
 pub struct Evaluation<'e, 'a> {
     pub evaluator: &'e mut Evaluator<'a>,
     pub scratch: &'e mut Scratch<Kind>,
+    pub guesses: &'e mut Guesses,
     pub dart: &'e Dart,
 }
 
@@ -27,13 +29,18 @@ impl Evaluation<'_, '_> {
         Ok(self.locate(node)?.value)
     }
 
-    pub fn values(&mut self, nodes: &mut [Node]) -> Result<Vec<Item>, Fault> {
-        nodes.iter_mut().map(|node| self.value(node)).collect()
+    pub fn value_as(&mut self, node: &mut Node, expected: Expected) -> Result<Item, Fault> {
+        Ok(self.locate_as(node, expected)?.value)
     }
 
     pub fn locate(&mut self, node: &mut Node) -> Result<Located<Kind>, Fault> {
+        self.locate_as(node, Expected::Nothing)
+    }
+
+    fn locate_as(&mut self, node: &mut Node, expected: Expected) -> Result<Located<Kind>, Fault> {
         self.scratch.spend(1)?;
         let item = match node {
+            &mut Node::Literal(Value::Long(number)) => self.whole_number(node, number, expected)?,
             Node::Visible(_) => return self.variable(node),
             Node::Either(nodes) => {
                 let [first, second] = &mut **nodes;
@@ -46,24 +53,25 @@ impl Evaluation<'_, '_> {
             }
             Node::Index(nodes) => {
                 let parent = self.value(&mut nodes[0])?;
-                let key = self.value(&mut nodes[1])?;
+                let key = self.value_as(&mut nodes[1], Expected::Other)?;
                 return self.index(&parent, &key);
             }
             Node::Choice(nodes) => {
                 let holds = self.condition(&mut nodes[0])?;
-                return self.locate(&mut nodes[if holds { 1 } else { 2 }]);
+                return self.locate_as(&mut nodes[if holds { 1 } else { 2 }], expected);
             }
             Node::Old(node) => {
-                let Self { evaluator, scratch, dart } = self;
-                return evaluator.old(|evaluator| Evaluation { evaluator, scratch, dart }.locate(node));
+                let Self { evaluator, scratch, guesses, dart } = self;
+                return evaluator
+                    .old(|evaluator| Evaluation { evaluator, scratch, guesses, dart }.locate(node));
             }
-            Node::Call(call) => return self.call(call),
+            Node::Call(call) => return self.call(call, expected),
             Node::Special(form, operands) => {
-                return self.form(form.downcast_ref().ok_or(Fault::Unknown)?, operands);
+                return self.form(form.downcast_ref().ok_or(Fault::Unknown)?, operands, expected);
             }
             Node::Not(node) => Item::truth(!self.condition(node)?),
-            Node::Negate(node) => self.negate(node)?,
-            Node::Binary(operator, nodes) => self.binary(*operator, &mut **nodes)?,
+            Node::Negate(node) => self.negate(node, expected)?,
+            Node::Binary(operator, nodes) => self.binary(*operator, &mut **nodes, expected)?,
             _ => return Ok(self.evaluator.evaluate_common(node)?.into()),
         };
         Ok(item.into())
@@ -71,6 +79,14 @@ impl Evaluation<'_, '_> {
 
     /// A variable, or else a member of `this`, whose class a live program may not have told yet.
     fn variable(&mut self, node: &mut Node) -> Result<Located<Kind>, Fault> {
+        if let Node::Visible(name) = node
+            && let Some((_, true)) = self.evaluator.bind(name)?
+            && let Some(this) = self.this()
+            && let View::Instance(type_id) = self.view(&this)?
+            && self.is_overridden(type_id, &name.name)
+        {
+            return Err(Fault::NeedsProgram(name.name.clone()));
+        }
         let found = self.evaluator.evaluate_common(node);
         let (Err(Fault::Unbound(_)), Node::Visible(name)) = (&found, node) else { return Ok(found?.into()) };
         let is_variable = !name.candidates.is_empty() || !name.receivers.is_empty();
@@ -111,18 +127,37 @@ impl Evaluation<'_, '_> {
         }
     }
 
-    fn form(&mut self, form: &Form, operands: &mut [Node]) -> Result<Located<Kind>, Fault> {
+    fn form(
+        &mut self,
+        form: &Form,
+        operands: &mut [Node],
+        expected: Expected,
+    ) -> Result<Located<Kind>, Fault> {
         let item = match form {
             Form::Bound(name) => self.scratch.bound(name)?,
-            Form::Operator(operator) => self.binary(*operator, operands)?,
+            Form::Operator(operator) => self.binary(*operator, operands, expected)?,
+            Form::Expecting(own) => return self.locate_as(&mut operands[0], *own),
+            Form::IfNull => {
+                let tested = self.locate_as(&mut operands[0], expected)?;
+                if !self.is_null(&tested.value)? {
+                    return Ok(tested);
+                }
+                let expected = self.expected_of_default(&mut operands[0], expected)?;
+                return self.locate_as(&mut operands[1], expected);
+            }
             Form::BareName => return self.locate(&mut operands[0]),
             Form::Collection(kind) => {
                 let mut items = Vec::new();
-                operands.iter_mut().try_for_each(|element| self.add_element(element, &mut items))?;
+                let expected =
+                    if matches!(kind, Kind::Map | Kind::Record) { expected.weakened() } else { expected };
+                for element in operands {
+                    self.add_element(element, expected.for_part(), &mut items)?;
+                }
                 self.collect(*kind, items)?
             }
             Form::Interpolation => {
-                let pieces = self.values(operands)?;
+                let pieces =
+                    operands.iter_mut().map(|piece| self.value(piece)).collect::<Result<Vec<_>, _>>()?;
                 Item::text(pieces.iter().map(|piece| self.string_of(piece)).collect::<Result<String, _>>()?)
             }
             Form::Lambda(_) | Form::Named(_) => {
@@ -132,8 +167,9 @@ impl Evaluation<'_, '_> {
             }
             _ => {
                 let (first, rest) = operands.split_first_mut().ok_or(Fault::Unknown)?;
-                let first = self.locate(first)?;
-                return self.form_on(form, first, rest);
+                let passes_on = matches!(form, Form::NotNull | Form::Constant);
+                let first = self.locate_as(first, if passes_on { expected } else { Expected::Nothing })?;
+                return self.form_on(form, first, rest, expected);
             }
         };
         Ok(item.into())
@@ -145,27 +181,27 @@ impl Evaluation<'_, '_> {
         form: &Form,
         first: Located<Kind>,
         rest: &mut [Node],
+        expected: Expected,
     ) -> Result<Located<Kind>, Fault> {
         let subject = &first.value;
         let item = match form {
             Form::Getter(name) => return self.member(subject, name),
-            Form::IfNull if self.is_null(subject)? => return self.locate(&mut rest[0]),
+            Form::Receiver(member) => return self.require_own_member(subject, member).map(|()| first),
             Form::NotNull if self.is_null(subject)? => return Err(throws("TypeError: a null check on null")),
             Form::NullAware if !self.is_null(subject)? => {
-                return self.with(&[RECEIVER.into()], std::slice::from_ref(subject), &mut rest[0]);
+                return self.with(&[RECEIVER.into()], std::slice::from_ref(subject), &mut rest[0], expected);
             }
             Form::As(wanted) if !self.is_instance(subject, wanted)? => {
                 return Err(throws(&format!("TypeError: it is not of the type `{}`", wanted.name)));
             }
             Form::Is(wanted) => Item::truth(self.is_instance(subject, wanted)?),
             Form::TruncatingDivide => {
-                let right = self.value(&mut rest[0])?;
+                let right = self.value_as(&mut rest[0], Expected::Other)?;
                 match (self.view(subject)?, self.view(&right)?) {
                     (View::Instance(_) | View::Enum(..), _) => return Err(Fault::NeedsProgram("~/".into())),
                     (left, right) => numbers::truncating_divide(&left, &right)?,
                 }
             }
-            Form::ToDouble if let Item::Value(Value::Long(number)) = subject => Item::float(*number as f64),
             Form::Constant => as_constant(subject)?,
             _ => return Ok(first),
         };
@@ -178,16 +214,18 @@ impl Evaluation<'_, '_> {
         names: &[ArcStr],
         values: &[Item],
         node: &mut Node,
+        expected: Expected,
     ) -> Result<Located<Kind>, Fault> {
         let outer = self.scratch.bindings.len();
         self.scratch.bindings.extend(names.iter().cloned().zip(values.iter().cloned()));
-        let result = self.locate(node);
+        let result = self.locate_as(node, expected);
         self.scratch.bindings.truncate(outer);
         result
     }
 
-    fn negate(&mut self, node: &mut Node) -> Result<Item, Fault> {
-        let item = self.value(node)?;
+    fn negate(&mut self, node: &mut Node, expected: Expected) -> Result<Item, Fault> {
+        let expected = if matches!(node, Node::Literal(_)) { expected } else { Expected::Nothing };
+        let item = self.value_as(node, expected)?;
         match self.view(&item)? {
             View::Int(number) => Ok(Item::integer(number.wrapping_neg())),
             View::Double(number) => Ok(Item::float(-number)),
@@ -196,7 +234,7 @@ impl Evaluation<'_, '_> {
         }
     }
 
-    fn binary(&mut self, operator: Operator, nodes: &mut [Node]) -> Result<Item, Fault> {
+    fn binary(&mut self, operator: Operator, nodes: &mut [Node], expected: Expected) -> Result<Item, Fault> {
         use Operator::*;
         if matches!(operator, And | Or) {
             let first = self.condition(&mut nodes[0])?;
@@ -207,7 +245,16 @@ impl Evaluation<'_, '_> {
             }));
         }
         let left = self.value(&mut nodes[0])?;
-        let right = self.value(&mut nodes[1])?;
+        let expected = match operator {
+            Add if matches!(self.view(&left)?, View::Collection(_)) => {
+                self.expected_of_elements(&nodes[0], &left)?
+            }
+            Add | Subtract | Multiply | Remainder if matches!(left, Item::Value(Value::Long(_))) => {
+                expected.for_part()
+            }
+            _ => Expected::Other,
+        };
+        let right = self.value_as(&mut nodes[1], expected)?;
         if matches!(operator, Equal | NotEqual) {
             return Ok(Item::truth(self.equals(&left, &right)? == (operator == Equal)));
         }

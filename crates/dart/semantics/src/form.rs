@@ -3,6 +3,7 @@
 use wavestep_expressions::Operator;
 use wavestep_model::ArcStr;
 
+use crate::literals::Expected;
 use crate::values::Kind;
 
 #[derive(Debug)]
@@ -41,8 +42,10 @@ pub enum Form {
     Bound(ArcStr),
     /// A constant, which is one object with every equal constant of the program.
     Constant,
-    /// Where a `double` is expected, a whole number's literal is one.
-    ToDouble,
+    /// Its operand is where this is expected, whatever is around it.
+    Expecting(Expected),
+    /// What this member is called on, where an extension type declares one of that name.
+    Receiver(ArcStr),
 }
 
 /// No parameter can have this name.
@@ -55,4 +58,5 @@ pub struct TypeName {
     /// Whether it has type arguments that not everything satisfies.
     pub has_arguments: bool,
     pub is_nullable: bool,
+    pub expects: Expected,
 }

@@ -15,8 +15,10 @@ mod classes;
 mod declarations;
 mod equality;
 mod evaluate;
+mod extension_types;
 mod form;
 mod library;
+mod literals;
 mod syntax;
 mod values;
 
@@ -31,6 +33,7 @@ use wavestep_model::{
 use crate::declarations::Declarations;
 use crate::evaluate::Evaluation;
 use crate::form::Form;
+use crate::literals::Guesses;
 
 /// A type that lists this among its members lists them all, but for the others that it has from `Object`. An
 /// enum also lists each of its values, as in `Color.red`.
@@ -93,6 +96,7 @@ impl Semantics for Dart {
 
     fn prepare(&self, node: &mut Node, catalog: &Arc<Catalog>) {
         use Operator::*;
+        extension_types::guard(node, &self.declarations(catalog));
         let has_arithmetic = catalog.dialect.arithmetic.is_some();
         let is_member =
             |name: &str| catalog.types().iter().flat_map(|own| &own.members).any(|own| own == name);
@@ -104,7 +108,8 @@ impl Semantics for Dart {
             Node::Binary(operator @ (Divide | Remainder), _) if !has_arithmetic => Form::Operator(*operator),
             Node::Visible(name)
                 if (name.candidates.is_empty() && name.receivers.is_empty())
-                    || (is_member(&name.name) && !is_field(&name.name)) =>
+                    || (is_member(&name.name) && !is_field(&name.name))
+                    || (!has_arithmetic && self.declarations(catalog).has_getter(&name.name)) =>
             {
                 *node = Node::special(Form::BareName, vec![node.take()]);
                 return;
@@ -116,9 +121,6 @@ impl Semantics for Dart {
             Node::Field(_, name) if !has_arithmetic && self.declarations(catalog).has_getter(name) => {
                 Form::Getter(name.clone())
             }
-            Node::Special(form, operands) if matches!(form.downcast_ref(), Some(Form::IfNull)) => {
-                return syntax::fit_default(operands, &self.declarations(catalog));
-            }
             _ => return,
         };
         *node = Node::special(form, node.operands().iter_mut().map(Node::take).collect());
@@ -126,7 +128,8 @@ impl Semantics for Dart {
 
     fn evaluate(&self, node: &mut Node, evaluator: &mut Evaluator) -> Result<Found, Fault> {
         let mut scratch = Scratch::default();
-        let located = Evaluation { evaluator, scratch: &mut scratch, dart: self }.locate(node)?;
+        let guesses = &mut Guesses::default();
+        let located = Evaluation { evaluator, scratch: &mut scratch, guesses, dart: self }.agreed(node)?;
         scratch.finish(located, &mut evaluator.reader())
     }
 

@@ -7,6 +7,7 @@ use wavestep_model::Value;
 use super::strings::within;
 use crate::evaluate::Evaluation;
 use crate::form::Form;
+use crate::literals::Expected;
 use crate::values::View::{Int, Text};
 use crate::values::{Item, Kind, View, throws};
 
@@ -29,31 +30,36 @@ impl Evaluation<'_, '_> {
     }
 
     /// Adds what one element of a literal stands for, which may be no value or many.
-    pub fn add_element(&mut self, element: &mut Node, items: &mut Vec<Item>) -> Result<(), Fault> {
+    pub fn add_element(
+        &mut self,
+        element: &mut Node,
+        expected: Expected,
+        items: &mut Vec<Item>,
+    ) -> Result<(), Fault> {
         let control = match element {
             Node::Special(form, operands) => form.downcast_ref().zip(operands.split_first_mut()),
             _ => None,
         };
         match control {
             Some((Form::Spread, (iterable, _))) => {
-                let iterable = self.value(iterable)?;
+                let iterable = self.value_as(iterable, expected)?;
                 items.extend(self.elements(&iterable)?);
             }
             Some((Form::If, (condition, branches))) => {
                 if let Some(branch) = branches.get_mut(usize::from(!self.condition(condition)?)) {
-                    self.add_element(branch, items)?;
+                    self.add_element(branch, expected, items)?;
                 }
             }
             Some((Form::For(name), (iterable, [body]))) => {
                 let iterable = self.value(iterable)?;
                 for item in self.elements(&iterable)? {
                     self.scratch.bindings.push((name.clone(), item));
-                    let added = self.add_element(body, items);
+                    let added = self.add_element(body, expected, items);
                     self.scratch.bindings.pop();
                     added?;
                 }
             }
-            _ => items.push(self.value(element)?),
+            _ => items.push(self.value_as(element, expected)?),
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use wavestep_model::{ArcStr, Value};
 
 use crate::evaluate::Evaluation;
 use crate::form::Form;
+use crate::literals::Expected;
 use crate::values::{Item, Kind, View};
 
 /// All but `length`, `index` and `name`, which pass for fields.
@@ -27,7 +28,7 @@ const METHODS: &str = "toString abs round floor ceil truncate toInt toDouble rou
 const FUNCTIONS: &str = "identical min max pow sqrt math.min math.max math.pow math.sqrt int.parse int.tryParse \
     double.parse double.tryParse String.fromCharCode";
 
-fn is_among(names: &str, name: &str) -> bool {
+pub fn is_among(names: &str, name: &str) -> bool {
     names.split_whitespace().any(|known| known == name)
 }
 
@@ -82,7 +83,7 @@ impl Evaluation<'_, '_> {
         Ok(item.map(Located::from))
     }
 
-    pub fn call(&mut self, call: &mut Call) -> Result<Located<Kind>, Fault> {
+    pub fn call(&mut self, call: &mut Call, expected: Expected) -> Result<Located<Kind>, Fault> {
         let name = call.name.clone();
         let needs_program = || Fault::NeedsProgram(name.trim_end_matches("()").into());
         if call.builtin.is_none() && !can_call(&name) {
@@ -94,9 +95,19 @@ impl Evaluation<'_, '_> {
         let count = call.operands.len() - usize::from(call.operands.last().is_some_and(is_growable));
         let operands = &mut call.operands[..count];
         if call.has_receiver && is_among(callbacks::METHODS, &name) {
-            return Ok(self.call_back(&name, operands)?.ok_or_else(needs_program)?.into());
+            return Ok(self.call_back(&name, operands, expected)?.ok_or_else(needs_program)?.into());
         }
-        let items = self.values(operands)?;
+        let mut items = Vec::new();
+        for index in 0..count {
+            let expected = match (name.trim_start_matches("math."), &items[..]) {
+                (_, []) if call.has_receiver => Expected::Nothing,
+                ("union", [set]) => self.expected_of_elements(&operands[0], set)?,
+                ("min" | "max", _) => expected.for_part(),
+                ("clamp" | "remainder", _) => expected.for_part().weakened(),
+                _ => Expected::Other,
+            };
+            items.push(self.value_as(&mut operands[index], expected)?);
+        }
         let result = match &items[..] {
             _ if !can_call(&name) => None,
             [subject, arguments @ ..] if call.has_receiver => self.method(subject, &name, arguments)?,

@@ -9,8 +9,8 @@ use wavestep_model::Value;
 
 use self::names::or_constant;
 pub use self::operands::operand;
-use crate::declarations::Declarations;
 use crate::form::{Form, RECEIVER, TypeName};
+use crate::literals::Expected;
 
 type Parsed<T = Node> = Result<T, Fault>;
 
@@ -120,7 +120,13 @@ fn type_name(parser: &mut Parser) -> Parsed<TypeName> {
     let is_top = |given: &TypeName| given.name == "dynamic" || (given.name == "Object" && given.is_nullable);
     // With a space before it, `?` starts the branches of a conditional.
     let is_nullable = parser.rest.starts_with('?') && parser.take("?");
-    Ok(TypeName { name: name.into(), has_arguments: !arguments.iter().all(is_top), is_nullable })
+    let expects = match &arguments[..] {
+        [] if name == "double" => Expected::Double,
+        [element] if matches!(name, "List" | "Set" | "Iterable") => element.expects,
+        _ if arguments.iter().all(|given| given.expects == Expected::Other) => Expected::Other,
+        _ => Expected::PerhapsDouble,
+    };
+    Ok(TypeName { expects, name: name.into(), has_arguments: !arguments.iter().all(is_top), is_nullable })
 }
 
 fn type_arguments(parser: &mut Parser) -> Parsed<Vec<TypeName>> {
@@ -172,11 +178,10 @@ fn selectors(parser: &mut Parser, mut node: Node) -> Parsed {
         } else if let Node::Field(receiver, name) = &mut node
             && let Some(types) = call_with_types(parser)
         {
-            let mut arguments = arguments(parser)?;
-            if let ("fold", [given], [initial, _]) = (name.as_str(), &types[..], &mut arguments[..]) {
-                fit_to(given, initial);
+            node = method(receiver.take(), name, arguments(parser)?);
+            if let [given] = &types[..] {
+                node = expecting(given.expects, node);
             }
-            node = method(receiver.take(), name, arguments);
         } else {
             return Ok(node);
         }
@@ -217,30 +222,6 @@ fn arguments(parser: &mut Parser) -> Parsed<Vec<Node>> {
     })
 }
 
-fn fit_to(expected: &TypeName, node: &mut Node) {
-    if expected.name == "double" {
-        *node = Node::special(Form::ToDouble, vec![node.take()]);
-    }
-}
-
-/// In `price ?? 0`, the 0 is a double if `price` is declared to be one. A null does not tell that; the source may.
-pub fn fit_default(operands: &mut [Node], declarations: &Declarations) {
-    fn last_name(node: &Node) -> Option<&str> {
-        match node {
-            Node::Visible(name) => Some(&name.name),
-            Node::Field(_, name) => Some(name),
-            Node::Index(nodes) | Node::Either(nodes) => last_name(&nodes[0]),
-            Node::Special(form, operands) => match form.downcast_ref()? {
-                Form::Getter(name) => Some(name),
-                Form::NullAware => last_name(operands.last()?),
-                _ => None,
-            },
-            _ => None,
-        }
-    }
-    if let [tested, default @ (Node::Literal(Value::Long(_)) | Node::Negate(_))] = operands
-        && last_name(tested).is_some_and(|name| declarations.holds_doubles(name))
-    {
-        *default = Node::special(Form::ToDouble, vec![default.take()]);
-    }
+fn expecting(expected: Expected, node: Node) -> Node {
+    Node::special(Form::Expecting(expected), vec![node])
 }

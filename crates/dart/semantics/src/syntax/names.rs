@@ -3,10 +3,11 @@
 use wavestep_expressions::{Builtin, Node, Parser};
 use wavestep_model::Value;
 
-use super::{Parsed, arguments, expression};
+use super::{Parsed, arguments, expecting, expression};
 use crate::declarations::{Constant, Declarations};
 use crate::form::Form;
 use crate::library;
+use crate::literals::Expected;
 
 /// Among the bound names, it marks that a constant's own expression is being read, which sees no variable.
 const IN_CONSTANT: &str = "const";
@@ -128,9 +129,11 @@ fn value_of(constant: &Constant, parser: &mut Parser, declarations: &Declaration
         return None;
     }
     Some(match node {
-        _ if constant.is_double => Node::special(Form::ToDouble, vec![node]),
+        _ if constant.is_double => expecting(Expected::Double, node),
+        // Its type is settled where it is declared.
+        Node::Literal(Value::Long(_)) => expecting(Expected::Nothing, node),
         Node::Literal(_) => node,
-        _ => Node::special(Form::Constant, vec![node]),
+        _ => expecting(Expected::Nothing, Node::special(Form::Constant, vec![node])),
     })
 }
 

@@ -4,7 +4,7 @@ use wavestep_expressions::{Fault, Node, Parser};
 use wavestep_model::Value;
 
 use super::names::{self, or_constant};
-use super::{Parsed, expression, fit_to, strings, type_arguments};
+use super::{Parsed, expecting, expression, strings, type_arguments};
 use crate::declarations::Declarations;
 use crate::form::{Form, TypeName};
 use crate::values::Kind;
@@ -105,17 +105,17 @@ fn collection(parser: &mut Parser, types: &[TypeName]) -> Parsed {
 }
 
 fn item(parser: &mut Parser, expected: Option<&TypeName>) -> Parsed {
-    let mut node = or_constant(expression(parser)?);
-    if let Some(expected) = expected {
-        fit_to(expected, &mut node);
-    }
-    Ok(node)
+    let node = or_constant(expression(parser)?);
+    Ok(match expected {
+        Some(given) => expecting(given.expects, node),
+        None => node,
+    })
 }
 
 /// An element of a list, which may be a spread, an `if` or a `for`.
 fn element(parser: &mut Parser, expected: Option<&TypeName>) -> Parsed {
     if parser.take("...") {
-        return Ok(Node::special(Form::Spread, vec![expression(parser)?]));
+        return Ok(Node::special(Form::Spread, vec![item(parser, expected)?]));
     }
     let mut variable = None;
     if parser.take_word("for") {
