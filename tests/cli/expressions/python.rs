@@ -176,6 +176,35 @@ fn a_condition_on_a_class_is_not_taken_for_false() {
 }
 
 #[test]
+fn a_variable_that_holds_a_function_at_times_is_not_taken_for_absent() {
+    let debugpy = need!(DEBUGPY);
+    let source = "act, twice = None, 1\nact = len\ndef twice(): pass\nprint(act is not None, bool(twice))\n";
+    let folder = Folder::with("a.py", source);
+    assert_eq!(under_debugpy(&folder, &debugpy, &["record"]).out, "True True\n");
+    let script = "act -> <callable len>\n act is not None -> true\n act == 1 -> error: unknown*";
+    expect(&folder, &["a.wst"], &["break 4 if act is not None", "continue"], script);
+    assert_eq!(folder.debug(&["a.wst"], &["break 4 if twice", "continue"]).status, 4);
+}
+
+#[test]
+fn a_subclass_of_a_number_is_not_taken_for_the_number() {
+    let debugpy = need!(DEBUGPY);
+    let source = "class Odd(int):\n    __eq__, __hash__ = lambda self, other: False, lambda self: 0\n\
+        odd = Odd(2)\nkeyed = {odd: 1}\nprint(odd == 2, 2 in keyed)\n";
+    let folder = Folder::with("a.py", source);
+    let script = "odd == 2 -> error: unknown*\n 2 in keyed -> error: unknown*\n len(keyed) -> 1";
+    // `-E` ignores `PYTHONPATH`, so the plugin is missing, as it is in a process that is attached to.
+    let without_plugin = r#"--launch={"pythonArgs": ["-E"]}"#;
+    for (launch, script) in
+        [("--launch={}", script), (without_plugin, "odd -> Odd(2)\n odd == 2 -> error: unknown*")]
+    {
+        assert_eq!(under_debugpy(&folder, &debugpy, &["record", launch, "-o", "a.wst"]).out, "False False\n");
+        expect(&folder, &["a.wst"], &["until 5"], script);
+        std::fs::remove_file(folder.path("a.wst")).unwrap();
+    }
+}
+
+#[test]
 fn searches_signals_and_why_follow_python() {
     let debugpy = need!(DEBUGPY);
     let folder = Folder::with("a.py", LOOP);
@@ -205,6 +234,15 @@ fn a_recording_of_format_1_gets_pythons_operators() {
     expect(&folder, &["python.wst"], &["break 10 if -total % 7 == 5", "continue"], script);
 }
 
+/// On line 6 the program printed `False True 3.0` for `odd == 2`, `act is not None` and `half * 2`.
+#[test]
+fn in_format_1_the_sources_tell_of_subclasses_and_hidden_functions() {
+    let folder = Folder::with("empty", "");
+    folder.copy_in("tests/programs/expressions/format1/odd.wst");
+    expect(&folder, &["odd.wst"], &["until 6"], "odd == 2 -> error: unknown*`__eq__`*\n half * 2 -> 3.0");
+    assert_eq!(folder.debug(&["odd.wst"], &["break 6 if act is not None", "continue"]).status, 4);
+}
+
 /// The stand-in for an adapter shows its own file as the program, in which `kept` is 42.
 #[test]
 fn an_unknown_adapter_gets_only_the_answers_that_its_language_may_not_dispute() {
@@ -214,7 +252,13 @@ fn an_unknown_adapter_gets_only_the_answers_that_its_language_may_not_dispute() 
             "a.unheard",
             "kept / 5 -> error: unknown*\n -kept % 5 -> error: unknown*\n kept * 100000000 -> error: unknown*",
         ),
-        ("a.c", "kept / 5 -> 8\n -kept % 5 -> -2\n kept * 100000000 -> error: unknown*"),
+        (
+            "a.c",
+            "kept / 5 -> 8\n -kept % 5 -> -2\n kept * 100000000 -> error: unknown*\n count - 2 -> 1\n \
+            count - 4 -> error: unknown*unsigned*\n count > -1 -> error: unknown*\n count - 4 < 0 -> error: unknown*\n \
+            count * -1.5 -> -4.5\n level + level -> 200\n untyped - 6 -> error: unknown*",
+        ),
+        ("a.go", "level + 27 -> 127\n level + 28 -> error: unknown*narrow*\n 1 - level -> -99"),
         ("a.rb", "-kept / 5 -> -9\n -kept % 5 -> 3\n kept * 100000000 -> 4200000000"),
     ];
     for (file, disputed) in languages {

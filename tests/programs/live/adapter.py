@@ -39,10 +39,16 @@ BODIES = {
     "stackTrace": {"stackFrames": [{"id": 1, "name": "f", "line": 1, "column": 1, "source": {"path": __file__}}]},
     "scopes": {"scopes": [{"name": "Block", "variablesReference": 1}, {"name": "Locals", "variablesReference": 2}]},
 }
-# By reference: each name, its text and its own reference. The block's `box` shadows the function's.
+# By reference: each name, its text, its own reference and any type. The block's `box` shadows the function's.
 VARIABLES = {
     1: [("box", "Box", 3)],
-    2: [("kept", "42", 0), ("box", "Box", 4)],
+    2: [
+        ("kept", "42", 0, "int"),
+        ("box", "Box", 4),
+        ("count", "3", 0, "unsigned int"),
+        ("level", "100", 0, "int8_t"),
+        ("untyped", "5", 0),
+    ],
     3: [("side", "'inner'", 0)],
     4: [("side", "'outer'", 0)],
 }
@@ -55,7 +61,7 @@ while header := sys.stdin.buffer.readline():
         fail()
     if command == "variables":
         rows = VARIABLES[request["arguments"]["variablesReference"]]
-        BODIES[command] = {"variables": [dict(zip(("name", "value", "variablesReference"), row)) for row in rows]}
+        BODIES[command] = {"variables": [dict(zip(("name", "value", "variablesReference", "type"), row)) for row in rows]}
     send(type="response", request_seq=request["seq"], success=True, command=command, body=BODIES.get(command, {}))
     if command == "launch":
         send(type="event", event="initialized")

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 use wavestep_engine::{Exit, Flag, Language, Launch, LaunchError, Need, Recordings, Target, has_extension};
-use wavestep_expressions::{CandidateArithmetic, Semantics};
+use wavestep_expressions::Semantics;
 use wavestep_model::{Dialect, Source};
 use wavestep_trace::Header;
 
+use crate::integers::UnknownLanguage;
 use crate::plain::{Plain, absolute};
 use crate::target::{Debuggee, Setup};
-use crate::{START_AT, debugpy, languages};
+use crate::{START_AT, debugpy};
 
 pub struct AnyAdapter;
 
@@ -49,7 +50,7 @@ impl Language for AnyAdapter {
 
     fn semantics(&self, header: &Header) -> Option<Arc<dyn Semantics>> {
         if header.dialect == unknown_dialect() {
-            return Some(Arc::new(CandidateArithmetic(languages::candidates)));
+            return Some(Arc::new(UnknownLanguage));
         }
         wavestep_python_semantics::semantics(&header.dialect)
     }
@@ -125,7 +126,7 @@ fn setup(launch: &Launch) -> Result<Setup, LaunchError> {
         has_entry: is_debugpy,
         configuration,
         dialect: if is_debugpy { wavestep_python_semantics::dialect() } else { unknown_dialect() },
-        runtime: Box::new(Plain::new(launch.encoding.clone())),
+        runtime: Box::new(Plain::new(launch.encoding.clone(), is_debugpy)),
         scratch,
         starting_scratch: None,
     })

@@ -2,12 +2,16 @@
 
 use std::process::Command;
 
+use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 use wavestep_engine::{Installed, Need};
 use wavestep_model::{Shape, Value};
 use wavestep_process::process::answer;
+use wavestep_python_semantics::CALLABLE;
 
-use crate::client::Lenient;
+use crate::client::{self, Lenient};
+use crate::rows;
+use crate::runtime::{Link, Named};
 
 pub const NEED: Need = Need {
     name: "debugpy",
@@ -41,6 +45,67 @@ pub fn bytes(row: &Json, text: &str) -> Option<Value> {
         return None;
     }
     Some(if text.len() > LONGEST_WHOLE { Value::Unknown } else { Value::Symbol(text.into()) })
+}
+
+/// A value that is shown as a plain one but whose type is another, which may have operators of its own.
+pub fn subclass_instance(row: &Json, text: &str) -> Option<Value> {
+    let class =
+        row["type"].as_str().filter(|class| !matches!(*class, "" | "int" | "float" | "str" | "bool"))?;
+    let looks_plain = rows::literal(text).is_some()
+        || text.starts_with(['\'', '"'])
+        || matches!(text, "inf" | "-inf" | "nan");
+    looks_plain.then(|| Value::Symbol(format!("{class}({text})").into()))
+}
+
+/// Whether the sources define or import each name, and how many sources there were when that was found.
+#[derive(Default)]
+pub struct Definitions(FxHashMap<String, (usize, bool)>);
+
+impl Definitions {
+    /// The variables of a scope that hold a module, or a function or a class, which debugpy lists apart. Those
+    /// that a definition or an import binds are left out.
+    pub fn other_callables(
+        &mut self,
+        link: &mut Link,
+        scope: &Json,
+        is_global: bool,
+    ) -> client::Result<Named> {
+        let is_group = |row: &&Json| matches!(row["name"].text(), "function variables" | "class variables");
+        let groups = scope["variables"].items().iter().filter(is_group);
+        let asked = groups.map(|group| json!({"variablesReference": group["variablesReference"]}));
+        let replies = link.client.ask_all("variables", asked)?;
+        let catalog = link.writer.recorder.catalog();
+        let modules = scope["variables"].items().iter().filter(|row| row["type"] == "module");
+        let mut named = Vec::new();
+        for row in replies.iter().flatten().flat_map(|reply| reply["variables"].items()).chain(modules) {
+            let name = row["name"].text();
+            let (source_count, is_defined) = self.0.entry(name.into()).or_default();
+            if *source_count != catalog.sources().len() {
+                *source_count = catalog.sources().len();
+                *is_defined = wavestep_python_semantics::is_defined_or_imported(name, catalog);
+            }
+            let own_name = callable_name(row);
+            // As `from m import *` and `namedtuple` bind it.
+            let is_namesake = is_global && own_name == name;
+            if !*is_defined && !is_namesake {
+                let opening = if row["type"] == "module" { "<" } else { CALLABLE };
+                named.push((name.into(), Value::Symbol(format!("{opening}{own_name}>").into())));
+            }
+        }
+        Ok(named)
+    }
+}
+
+/// From text such as `<function f at 0x10>` or `<class 'm.C'>`, or else the name of its type.
+fn callable_name(row: &Json) -> &str {
+    if let Some(inside) = row["value"].text().strip_prefix('<') {
+        let is_label =
+            |word: &str| matches!(word, "built-in" | "bound" | "function" | "method" | "class" | "enum");
+        if let Some(word) = inside.trim_end_matches('>').split(' ').find(|word| !is_label(word)) {
+            return word.trim_matches('\'').rsplit('.').next().unwrap_or_default().trim_matches(['<', '>']);
+        }
+    }
+    row["type"].text()
 }
 
 /// Whether a row is where debugpy, without the plugin, leaves out the rest of a long collection.
@@ -108,7 +173,8 @@ pub fn tame(configuration: &mut Json) -> std::io::Result<tempfile::TempDir> {
     }
     configuration["env"]["PYTHONPATH"] =
         std::env::join_paths(paths).map_err(std::io::Error::other)?.to_string_lossy().into();
-    let presentation = json!({"special": "hide", "function": "hide", "class": "hide", "protected": "inline"});
+    let presentation =
+        json!({"special": "hide", "function": "group", "class": "group", "protected": "inline"});
     for (key, default) in [
         ("variablePresentation", presentation),
         ("console", "integratedTerminal".into()),

@@ -24,26 +24,32 @@ CALLABLES = (
 MOST_CHILDREN = 10_001
 # The classes whose behaviour wavestep knows, so that their members need not be listed.
 KNOWN = (object, dict, collections.OrderedDict, collections.defaultdict, collections.Counter, *LITERALS, *SEQUENCES)
-# The flag of a class that was defined in Python, and not in C.
-HEAP_TYPE = 1 << 9
 
 
 def format_value(value: object) -> str:
     """The text of a literal, or else the name of the value's type."""
     if type(value) is tuple:
         return "(" + ", ".join(map(format_value, value[:20])) + (", ...)" if len(value) > 20 else ")")
-    for literal in LITERALS:
-        if issubclass(type(value), literal):
-            return literal.__repr__(value)
-    return f"<{type(value).__name__}>"
+    text = literal_text(value)
+    if text is None:
+        return f"<{type(value).__name__}>"
+    # A subclass may hash and compare in its own way.
+    return text if is_plain(value) else f"{type(value).__name__}({text})"
+
+
+def literal_text(value: object):
+    """The `repr` of the number or the string that it is, if it is one."""
+    return next((literal.__repr__(value) for literal in LITERALS if issubclass(type(value), literal)), None)
 
 
 def describe(value: object) -> str:
     """What wavestep reads in place of a `repr`: the value's identity, and what its class inherits and defines."""
     kind = type(value)
-    if issubclass(kind, LITERALS) and not kind.__flags__ & HEAP_TYPE:
-        return format_value(value)
-    literal = format_value(value) if issubclass(kind, LITERALS) else None
+    if issubclass(kind, CALLABLES):
+        return f"<function {element(value).name}>"
+    literal = literal_text(value)
+    if literal is not None and is_plain(value):
+        return literal
     return "wavestep:" + json.dumps({"id": id(value), "literal": literal, **describe_class(kind)})
 
 

@@ -4,10 +4,38 @@ use std::path::Path;
 
 use wavestep_model::{Arithmetic, Catalog, Division, Integers, Overflow, Remainder};
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum IntegerTypes {
+    /// Arithmetic is always signed, and has 32 bits or more.
+    Signed,
+    /// It may be unsigned, but a narrow operand is widened first.
+    Widened,
+    Any,
+}
+
+/// That of each of the program's own source files.
+fn extensions(catalog: &Catalog) -> impl Iterator<Item = &str> {
+    let own = catalog.functions().iter().filter(|function| !function.library);
+    let mut sources: Vec<_> = own.map(|function| function.source).collect();
+    sources.sort_unstable();
+    sources.dedup();
+    let extension = |source: usize| Path::new(&catalog.sources()[source].name).extension()?.to_str();
+    sources.into_iter().map(move |source| extension(source.index()).unwrap_or_default())
+}
+
+pub fn integer_types(catalog: &Catalog) -> IntegerTypes {
+    let each = extensions(catalog).map(|extension| match extension {
+        "java" | "scala" | "js" | "mjs" | "cjs" | "jsx" | "ts" | "tsx" | "py" | "rb" => IntegerTypes::Signed,
+        "c" | "h" | "cc" | "cpp" | "cxx" | "hpp" | "cs" | "kt" => IntegerTypes::Widened,
+        _ => IntegerTypes::Any,
+    });
+    each.max().unwrap_or(IntegerTypes::Any)
+}
+
 /// Each arithmetic that the program may follow, going by the names of its own source files.
 pub fn candidates(catalog: &Catalog) -> Vec<Arithmetic> {
     let usual = Arithmetic::default();
-    // The adapter does not say how wide a variable is.
+    // An `int` may have 32 bits or 64.
     let like_c = [
         usual,
         Arithmetic { integers: Integers::I32, ..usual },
@@ -19,15 +47,10 @@ pub fn candidates(catalog: &Catalog) -> Vec<Arithmetic> {
         Arithmetic { division: Division::Floored, division_by_zero: usual.division_by_zero, ..like_python };
     let euclidean =
         Arithmetic { division: Division::Euclidean, remainder: Remainder::NeverNegative, ..usual };
-    let own = catalog.functions().iter().filter(|function| !function.library);
-    let mut sources: Vec<_> = own.map(|function| function.source).collect();
-    sources.sort_unstable();
-    sources.dedup();
     let mut candidates = Vec::new();
     let any = [&like_c[..], &[like_python, like_ruby, euclidean]].concat();
-    for source in sources {
-        let extension = Path::new(&catalog[source].name).extension().unwrap_or_default();
-        let fitting = match &*extension.to_string_lossy() {
+    for extension in extensions(catalog) {
+        let fitting = match extension {
             "c" | "h" | "cc" | "cpp" | "cxx" | "hpp" | "go" | "rs" | "cs" | "java" | "kt" | "scala"
             | "swift" => &like_c[..],
             "js" | "mjs" | "cjs" | "jsx" | "ts" | "tsx" => &[like_javascript],

@@ -6,6 +6,7 @@ mod any;
 mod client;
 mod dart;
 mod debugpy;
+mod integers;
 mod languages;
 mod plain;
 mod rows;

@@ -11,7 +11,7 @@ use wavestep_snapshots::{ObjectSnapshot, SnapshotWriter};
 
 use crate::client::{Client, Lenient, Result, optional, refuse};
 use crate::runtime::{Frame, Link, Named, Runtime, SourceLine, Variables, namespace};
-use crate::{debugpy, rows};
+use crate::{debugpy, integers, rows};
 
 /// An object with more is unknown. The plugin for debugpy gives one more than this at most.
 const MOST_CHILDREN: usize = 10_000;
@@ -23,6 +23,10 @@ pub fn absolute(path: &Path) -> String {
 #[derive(Default)]
 pub struct Plain {
     encoding: Option<String>,
+    is_debugpy: bool,
+    /// Each name that holds a number, with its type, until the recording is told.
+    number_types: Vec<(String, String)>,
+    definitions: debugpy::Definitions,
     sources: FxHashMap<String, SourceId>,
     ids: FxHashMap<String, ObjectId>,
     /// The path and the row of each object that has been seen since the program last moved.
@@ -32,8 +36,8 @@ pub struct Plain {
 }
 
 impl Plain {
-    pub fn new(encoding: Option<String>) -> Self {
-        Self { encoding, ..Self::default() }
+    pub fn new(encoding: Option<String>, is_debugpy: bool) -> Self {
+        Self { encoding, is_debugpy, ..Self::default() }
     }
 
     fn source(&mut self, link: &mut Link, described: &Json) -> Result<SourceId> {
@@ -60,6 +64,15 @@ impl Plain {
         if let Some(bytes) = debugpy::bytes(row, text) {
             return bytes;
         }
+        if self.is_debugpy {
+            if let Some(symbol) = debugpy::subclass_instance(row, text) {
+                return symbol;
+            }
+        } else if matches!(rows::literal(text), Some(Value::Long(_) | Value::Decimal(_))) {
+            // An element goes by the name of what holds it.
+            let owner = [name].into_iter().chain(parent.rsplit('\0')).find(|name| rows::is_field(name));
+            self.number_types.push((owner.unwrap_or_default().into(), row["type"].text().into()));
+        }
         if row["variablesReference"].number() == 0 || rows::literal(text).is_some() {
             return match rows::literal(text) {
                 Some(Value::Text(text)) if debugpy::is_cut(&text) => Value::Unknown,
@@ -84,6 +97,13 @@ impl Plain {
         let real =
             reply["variables"].items().iter().filter(|row| rows::is_real(row) && row["type"] != "module");
         real.map(|row| (row["name"].text().into(), self.value(parent, row["name"].text(), row))).collect()
+    }
+
+    fn declare_number_types(&mut self, writer: &mut SnapshotWriter) {
+        self.number_types.dedup();
+        for (name, type_name) in self.number_types.drain(..) {
+            writer.class(integers::declaration(&name, &type_name));
+        }
     }
 
     fn content(
@@ -190,8 +210,13 @@ impl Runtime for Plain {
         let mut globals = Vec::new();
         for (at, reply) in link.client.ask_all("variables", asked)?.into_iter().enumerate() {
             let Some(reply) = reply else { continue };
+            let mut callables = Vec::new();
+            if self.is_debugpy {
+                callables = self.definitions.other_callables(link, &reply, wanted[at].0.is_none())?;
+            }
             match wanted[at].0 {
-                None => globals.extend(self.named(&link.declared(home).namespace, &reply)),
+                None => globals
+                    .extend(self.named(&link.declared(home).namespace, &reply).into_iter().chain(callables)),
                 Some(index) => {
                     let path = frames[index]
                         .handle
@@ -203,10 +228,13 @@ impl Runtime for Plain {
                         wanted[at + 1..].iter().take_while(|(other, _)| *other == Some(index)).count();
                     let path = format!("{path}\0{outer}");
                     // An inner scope comes first, and the later of two names is the one that counts.
-                    locals[index].get_or_insert_default().splice(..0, self.named(&path, &reply));
+                    locals[index]
+                        .get_or_insert_default()
+                        .splice(..0, self.named(&path, &reply).into_iter().chain(callables));
                 }
             }
         }
+        self.declare_number_types(&mut link.writer);
         Ok(Variables { locals, globals: Some(vec![(link.declared(home).namespace.clone(), globals)]) })
     }
 
@@ -228,6 +256,7 @@ impl Runtime for Plain {
             let reply = request.map_or(Ok(None), |request| optional(client.reply(request)))?;
             contents.push(reply.and_then(|reply| self.content(id, &reply, writer, most)));
         }
+        self.declare_number_types(writer);
         Ok(contents)
     }
 

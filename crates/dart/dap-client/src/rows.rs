@@ -77,7 +77,7 @@ pub fn shape(type_name: &str, children: &[&Json]) -> Shape {
     }
 }
 
-fn is_field(name: &str) -> bool {
+pub fn is_field(name: &str) -> bool {
     name.chars().all(|c| c.is_alphanumeric() || c == '_') && literal(name).is_none() && name != "None"
 }
 

@@ -11,7 +11,7 @@ use wavestep_model::{Shape, TypeId, Value};
 use crate::evaluate::Evaluation;
 use crate::form::Comparison;
 use crate::sources::{defines_method, is_ordinary_class};
-use crate::values::{Item, Kind, Range, View, inherits, surely_lacks};
+use crate::values::{Item, Kind, Range, View, inherits, is_callable, surely_lacks};
 
 const EQUALITY: &str = "__eq__ __ne__";
 const ORDER: &str = "__lt__ __le__ __gt__ __ge__ __eq__";
@@ -309,6 +309,9 @@ impl Evaluation<'_, '_> {
             (Item::Value(Value::Object(_)), other) | (other, Item::Value(Value::Object(_)))
                 if is_singleton(other) =>
             {
+                return Ok(false);
+            }
+            (callable, other) | (other, callable) if is_callable(callable) && is_singleton(other) => {
                 return Ok(false);
             }
             (Item::Made(left), Item::Made(right)) if std::rc::Rc::ptr_eq(left, right) => return Ok(true),

@@ -8,10 +8,12 @@ use wavestep_expressions::{Evaluator, Fault, Node, Operator};
 use wavestep_model::{Catalog, Value};
 
 use crate::form::{Clause, Comparison, Form, Target};
+use crate::sources::Override;
 use crate::values::{Item, Kind, View, throws};
 
 pub struct Evaluation<'e, 'a> {
     pub evaluator: &'e mut Evaluator<'a>,
+    pub overrides: &'e [Override],
     pub scratch: &'e mut Scratch<Kind>,
 }
 
@@ -53,9 +55,9 @@ impl Evaluation<'_, '_> {
             Node::Special(form, operands) => self.form(form.downcast_ref().ok_or(Fault::Unknown)?, operands),
             Node::Call(call) => self.call(call),
             Node::Old(node) => {
-                let Self { evaluator, scratch } = self;
+                let Self { evaluator, overrides, scratch } = self;
                 evaluator.old(|evaluator| {
-                    let mut past = Evaluation { evaluator, scratch };
+                    let mut past = Evaluation { evaluator, overrides, scratch };
                     let Located { value, written } = past.locate(node)?;
                     Ok(Located { value: past.frozen(value, 0)?, written })
                 })
@@ -90,10 +92,14 @@ impl Evaluation<'_, '_> {
     fn form(&mut self, form: &Form, operands: &mut [Node]) -> Result<Located<Kind>, Fault> {
         let item = match form {
             Form::Bound(name) => self.scratch.bound(name)?,
-            Form::Unrecorded if let [Node::Visible(name)] = operands => {
-                return Err(self.evaluator.unrecorded(&name.name));
+            Form::Unrecorded => {
+                return match (self.locate(&mut operands[0]), &operands[0]) {
+                    (Err(Fault::Unbound(_) | Fault::Unassigned(_)), Node::Visible(name)) => {
+                        Err(self.evaluator.unrecorded(&name.name))
+                    }
+                    (found, _) => found,
+                };
             }
-            Form::Unrecorded => return self.locate(&mut operands[0]),
             Form::Not => Item::truth(!self.condition(&mut operands[0])?),
             Form::Logical(operator) => {
                 let first = self.locate(&mut operands[0])?;

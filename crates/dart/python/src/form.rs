@@ -23,7 +23,7 @@ pub enum Form {
     Slice,
     /// `a.name`, where that need not be stored under that name.
     Attribute(ArcStr),
-    /// Its operand is a name that no variable has. It may be a function, a class or a module.
+    /// Its operand is a name that, where no variable has it, may be a function, a class or a module.
     Unrecorded,
     /// A display, from its elements or its keys and values.
     Collection(Kind),

@@ -6,6 +6,7 @@
 //! | `None`, `inf`, `nan`, bytes, a string with a rare escape, a tuple that is a key | Its `repr`, as a symbol |
 //! | A list, tuple, deque, dict or set, or an instance of a subclass | A list, a map or a set |
 //! | An instance of a subclass of a plain value, such as a member of an `IntEnum` | A scalar |
+//! | A function or a class in a variable | A symbol, such as `<callable len>` |
 //! | Any other instance | A record |
 //!
 //! A type that lists its supertypes also lists its members, and its objects have their true identity. The members
@@ -23,7 +24,7 @@ mod subscripts;
 mod syntax;
 mod values;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use wavestep_expressions::computed::Scratch;
 use wavestep_expressions::{Evaluator, Fault, Found, Node, Parser, Semantics};
@@ -34,6 +35,11 @@ use wavestep_model::{
 
 use crate::evaluate::Evaluation;
 use crate::form::Form;
+pub use crate::sources::is_defined_or_imported;
+use crate::sources::{Override, may_hold_callable};
+
+/// How the symbol for a function or a class starts.
+pub const CALLABLE: &str = "<callable ";
 
 pub const ARITHMETIC: Arithmetic = Arithmetic {
     integers: Integers::Unbounded,
@@ -56,10 +62,24 @@ pub fn dialect() -> Dialect {
 /// None for another language, even an imported one that has the same name.
 pub fn semantics(dialect: &Dialect) -> Option<Arc<dyn Semantics>> {
     let is_python = dialect.language == "python" && dialect.lacks_identity;
-    is_python.then(|| Arc::new(Python) as _)
+    is_python.then(|| Arc::new(Python::default()) as _)
 }
 
-struct Python;
+#[derive(Default)]
+struct Python {
+    overrides: OnceLock<Vec<Override>>,
+}
+
+fn is_format_1(catalog: &Catalog) -> bool {
+    catalog.dialect.arithmetic.is_none()
+}
+
+impl Python {
+    fn overrides(&self, evaluator: &Evaluator) -> &[Override] {
+        let catalog = evaluator.replay().catalog();
+        if is_format_1(catalog) { self.overrides.get_or_init(|| sources::overrides(catalog)) } else { &[] }
+    }
+}
 
 impl Semantics for Python {
     fn parse(&self, parser: &mut Parser) -> Result<Node, Fault> {
@@ -84,7 +104,11 @@ impl Semantics for Python {
                 Form::Index
             }
             Node::Field(_, name) if attributes::is_derived(name, catalog) => Form::Attribute(name.clone()),
-            Node::Visible(name) if name.candidates.is_empty() => {
+            Node::Visible(name)
+                if name.candidates.is_empty()
+                    || is_defined_or_imported(&name.name, catalog)
+                    || (is_format_1(catalog) && may_hold_callable(&name.name, catalog)) =>
+            {
                 *node = Node::special(Form::Unrecorded, vec![node.take()]);
                 return;
             }
@@ -95,13 +119,15 @@ impl Semantics for Python {
 
     fn evaluate(&self, node: &mut Node, evaluator: &mut Evaluator) -> Result<Found, Fault> {
         let mut scratch = Scratch::default();
-        let mut located = Evaluation { evaluator, scratch: &mut scratch }.locate(node)?;
+        let overrides = self.overrides(evaluator);
+        let mut located = Evaluation { evaluator, overrides, scratch: &mut scratch }.locate(node)?;
         located.value = values::for_showing(&located.value, &mut scratch)?;
         scratch.finish(located, &mut evaluator.reader())
     }
 
     fn test(&self, node: &mut Node, evaluator: &mut Evaluator) -> Result<Value, Fault> {
-        Evaluation { evaluator, scratch: &mut Scratch::default() }.condition(node).map(Value::Bool)
+        let overrides = self.overrides(evaluator);
+        Evaluation { evaluator, overrides, scratch: &mut Scratch::default() }.condition(node).map(Value::Bool)
     }
 
     fn can_call(&self, name: &str, _: &Arc<Catalog>) -> bool {

@@ -131,6 +131,10 @@ pub fn none() -> Value {
     Value::Symbol("None".into())
 }
 
+pub fn is_callable(item: &Item) -> bool {
+    matches!(item, Item::Value(Value::Symbol(symbol)) if symbol.starts_with(crate::CALLABLE))
+}
+
 pub fn throws(what: impl Into<String>) -> Fault {
     Fault::Throws(what.into())
 }
@@ -233,7 +237,7 @@ impl Evaluation<'_, '_> {
                 None => return Ok(View::Instance(type_id)),
             }
         }
-        Ok(match self.evaluator.reader().plain(value.clone())? {
+        let view = match self.evaluator.reader().plain(value.clone())? {
             Value::Null => View::None,
             Value::Bool(truth) => View::Bool(truth),
             number @ (Value::Long(_) | Value::Decimal(_)) => View::Int(number),
@@ -242,7 +246,16 @@ impl Evaluation<'_, '_> {
             Value::Symbol(symbol) if symbol == "None" => View::None,
             Value::Symbol(symbol) => return self.view_of_symbol(symbol),
             _ => return Err(Fault::Unknown),
-        })
+        };
+        let mut overrides = self.overrides.iter().filter(|own| own.base == view.type_name());
+        if let Some(own) = overrides.find(|own| methods.split(' ').any(|method| method == own.method)) {
+            let why = format!(
+                "a subclass of `{}` has its own `{}`, and the recording does not tell its instances apart",
+                own.base, own.method
+            );
+            return Err(Fault::Untold(why.into()));
+        }
+        Ok(view)
     }
 
     fn view_of_symbol(&mut self, symbol: ArcStr) -> Result<View, Fault> {
