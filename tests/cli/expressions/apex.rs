@@ -1,5 +1,10 @@
 //! Expressions in Apex.
 
+use std::io::BufReader;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
 use super::vm::{check, elsewhere, said};
 use crate::support::{Folder, checked_in};
 
@@ -205,4 +210,72 @@ fn a_static_property_is_its_getters_value_in_a_waveform_and_in_the_library() {
     let row = drawn.lines().find(|row| row.starts_with("Rate.plus")).unwrap();
     assert!(row.ends_with(" 110") && !row.contains("null"), "{drawn}");
     assert_eq!(folder.ok(&["find", "run.wst", "Rate.plus == 110", "--json"]).json().len(), 1);
+}
+
+#[test]
+fn a_call_cannot_change_a_collection_that_a_recorded_loop_is_going_through() {
+    let script = "List<Integer> all = new List<Integer>{1, 2};\nList<Integer> other = new List<Integer>();\n\
+        Set<String> names = new Set<String>{'a'};\nInteger sum = 0;\n\
+        for (Integer each : all) {\n  sum += each;\n}\n\
+        for (String each : sum > 0 ? names : null) {\n  sum++;\n}\n\
+        Walker.walk(all);\nsum = 0;\n";
+    let walker = "public class Walker {\n  public static void walk(List<Integer> items) {\n    \
+        for (Integer item : items) {\n      see(items, new List<Integer>{7});\n    }\n  }\n  \
+        static void see(List<Integer> same, List<Integer> spare) {\n    Integer seen = 1;\n  }\n}\n";
+    let folder = project(script);
+    folder.write("Walker.cls", walker);
+    let folder = elsewhere(&folder, &["go.apex"]);
+    let at = |place: &str, cases: &[(&str, &str)]| {
+        check(&folder, &["run.wst"], &["goto 0", &format!("until {place}")], cases)
+    };
+    let throws = "error: FinalException";
+    let untold = "error: does not tell whether a loop";
+    at("go.apex:4", &[("Tools.add(all, 3)", "[1, 2, 3]")]);
+    at("go.apex:5", &[("all.remove(0)", untold)]);
+    at(
+        "go.apex:6",
+        &[("Tools.add(all, 3)", throws), ("Tools.add(other, 3)", "[3]"), ("all.clone().remove(0)", "1")],
+    );
+    at("go.apex:9", &[("names.add('b')", untold), ("names.add('a')", "false"), ("all.remove(0)", "1")]);
+    at("Walker.cls:8", &[("same.remove(0)", throws), ("spare.remove(0)", "7")]);
+    at("go.apex:12", &[("all.remove(0)", "1"), ("names.add('b')", "true")]);
+}
+
+#[test]
+fn an_editors_hover_and_watch_work_out_a_call_and_a_property() {
+    let folder = script();
+    let mut server = folder.command(&["dap"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = server.stdin.take().unwrap();
+    let mut output = BufReader::new(server.stdout.take().unwrap());
+    let mut seq = 0;
+    // Sends a request, and gives the body of the first response or event that has the awaited name.
+    let mut ask = |command: &str, arguments: Value, awaited: &str| {
+        seq += 1;
+        let request = json!({"seq": seq, "type": "request", "command": command, "arguments": arguments});
+        wavestep_dap_framing::write(&mut input, &request).unwrap();
+        loop {
+            let message = wavestep_dap_framing::read(&mut output).unwrap().unwrap();
+            assert!(message["success"] != false && message["event"] != "terminated", "{message}");
+            if message["command"] == awaited || message["event"] == awaited {
+                return message["body"].clone();
+            }
+        }
+    };
+    let program = folder.path("go.apex");
+    ask("initialize", json!({"adapterID": "wavestep"}), "initialize");
+    ask("launch", json!({"program": program, "cwd": folder.path("")}), "initialized");
+    let breakpoints = json!({"source": {"path": program}, "breakpoints": [{"line": 31}]});
+    ask("setBreakpoints", breakpoints, "setBreakpoints");
+    let thread = ask("configurationDone", json!({}), "stopped")["threadId"].clone();
+    let frame = ask("stackTrace", json!({"threadId": thread}), "stackTrace")["stackFrames"][0]["id"].clone();
+    for context in ["hover", "watch"] {
+        // The call changes nothing, although the program is live.
+        for (expression, result) in [("box.grow(1).twice", "8"), ("box.twice", "6"), ("box.getSize()", "3")] {
+            let arguments = json!({"expression": expression, "frameId": frame, "context": context});
+            assert_eq!(ask("evaluate", arguments, "evaluate")["result"], result, "{context}: {expression}");
+        }
+    }
+    ask("disconnect", json!({}), "disconnect");
+    drop(input);
+    assert!(server.wait().unwrap().success());
 }

@@ -295,7 +295,7 @@ impl Model {
         }
     }
 
-    pub(crate) fn internal(&self, name: &str) -> FunctionId {
+    pub fn internal(&self, name: &str) -> FunctionId {
         let found = self.methods_named(known::INTERNAL, name).next();
         found.unwrap_or_else(|| panic!("the library has Internal.{name}"))
     }

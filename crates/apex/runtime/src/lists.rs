@@ -67,12 +67,19 @@ natives! {
 pub fn unless_iterated(call: &NativeCall) -> Result<()> {
     let receiver = call.value(0);
     if call.transaction.iterated.iter().any(|each| each.is_identical(receiver)) {
-        return Err(Fault::of_class(
-            known::FINAL_EXCEPTION,
-            "Cannot modify a collection while it is being iterated.",
-        ));
+        return Err(changed_while_iterated(call));
     }
     Ok(())
+}
+
+#[cold]
+fn changed_while_iterated(call: &NativeCall) -> Fault {
+    if call.transaction.perhaps_iterated.iter().any(|each| each.is_identical(call.value(0))) {
+        return call.heap().refuse(
+            "that changes a collection, and the recording does not tell whether a loop is going through it",
+        );
+    }
+    Fault::of_class(known::FINAL_EXCEPTION, "Cannot modify a collection while it is being iterated.")
 }
 
 #[inline(always)]

@@ -36,6 +36,14 @@ impl ApexRuntime {
         self.transaction = Transaction::rerun(is_test, rerun);
     }
 
+    /// Notes that a loop of the recorded run is going through a collection, or that it may be.
+    pub fn lock_recorded(&mut self, collection: wavestep_vm::Value, is_sure: bool) {
+        self.transaction.iterated.insert(0, collection);
+        if !is_sure {
+            self.transaction.perhaps_iterated.push(collection);
+        }
+    }
+
     /// Begins a test that may start from an earlier test's `@TestSetup` data. A recorded test must not.
     pub fn begin_sharing_setup(&mut self) {
         self.begin(true);

@@ -10,6 +10,8 @@ use wavestep_vm::Value;
 pub struct Transaction {
     /// The collections that loops are going through, innermost last. Registers keep them alive.
     pub iterated: Vec<Value>,
+    /// Those of them of which a recording does not tell whether a loop is going through them.
+    pub perhaps_iterated: Vec<Value>,
     pub is_test: bool,
     pub began: Option<Instant>,
     /// Whether the next test of its class may start from what its `@TestSetup` methods leave.

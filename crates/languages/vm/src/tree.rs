@@ -230,3 +230,69 @@ impl Expression {
         }
     }
 }
+
+impl Statement {
+    /// Sees each statement of a block and of the blocks inside it, the outer first.
+    pub fn visit(block: &[Self], visit: &mut impl FnMut(&Self)) {
+        for statement in block {
+            visit(statement);
+            let inner: Vec<&Block> = match statement {
+                Self::Simple(..) | Self::Silent(_) => continue,
+                Self::Choice(branches, last) => {
+                    branches.iter().map(|branch| &branch.body).chain([last]).collect()
+                }
+                Self::While(Branch { body, .. }) | Self::ForEach { body, .. } | Self::Block(body) => {
+                    vec![body]
+                }
+                Self::Loop { body, updates: after, .. } | Self::Finally(body, after) => vec![body, after],
+                Self::Try(body, catches) => catches.iter().map(|catch| &catch.body).chain([body]).collect(),
+            };
+            inner.into_iter().for_each(|block| Self::visit(block, visit));
+        }
+    }
+
+    /// Where its steps are, apart from those of the blocks inside it.
+    pub fn positions(&self) -> Vec<&SourcePosition> {
+        match self {
+            Self::Simple(position, _)
+            | Self::While(Branch { position, .. })
+            | Self::ForEach { position, .. }
+            | Self::Loop { test: Some((position, _)), .. } => vec![position],
+            Self::Choice(branches, _) => branches.iter().map(|branch| &branch.position).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether running a block could change the variable.
+    pub fn may_change(block: &[Self], slot: Slot) -> bool {
+        let mut found = false;
+        Self::visit(block, &mut |statement| {
+            found |= match statement {
+                Self::Simple(_, action) | Self::Silent(action) => action.may_change(slot),
+                Self::Choice(branches, _) => branches.iter().any(|branch| branch.condition.may_change(slot)),
+                Self::While(Branch { condition, .. }) | Self::Loop { test: Some((_, condition)), .. } => {
+                    condition.may_change(slot)
+                }
+                Self::ForEach { local, items, .. } => slot == Slot::Local(*local) || items.may_change(slot),
+                Self::Try(_, catches) => catches.iter().any(|catch| slot == Slot::Local(catch.local)),
+                Self::Block(_) | Self::Loop { test: None, .. } | Self::Finally(..) => false,
+            }
+        });
+        found
+    }
+}
+
+impl Action {
+    fn may_change(&self, slot: Slot) -> bool {
+        match self {
+            Self::Declare(assigned, value) | Self::Assign(assigned, value) => {
+                *assigned == slot || value.may_change(slot)
+            }
+            Self::Store { container, key, value, .. } => {
+                [container, key, value].iter().any(|part| part.may_change(slot))
+            }
+            Self::Evaluate(value) | Self::Return(Some(value)) | Self::Throw(value) => value.may_change(slot),
+            Self::Break | Self::Continue | Self::Return(None) | Self::Debugger => false,
+        }
+    }
+}

@@ -6,6 +6,7 @@
 
 mod context;
 mod direct;
+mod loops;
 mod natives;
 mod operators;
 mod org;

@@ -10,12 +10,13 @@ use wavestep_apex_runtime::records::{RecordOrigin, origin};
 use wavestep_apex_runtime::transaction::Rerun;
 use wavestep_engine::has_extension;
 use wavestep_expressions::{Fault, Reader, ThreadDepth};
-use wavestep_model::{Catalog, Cell, FunctionId, Source, Type, TypeId};
+use wavestep_model::{Catalog, Cell, FunctionId, ObjectId, Source, Type, TypeId};
 use wavestep_vm::rerun::{Expected, Global, Part, Reach, Rebuilt, Recorded};
 use wavestep_vm::tree::{Action, Variable};
 use wavestep_vm::{ClassId, Machine, NativeId, Program, Runtime, Tag, Value};
 
 use super::context::ProjectContext;
+use super::loops::{Iterated, Loops};
 use super::outline::is_library;
 use super::statics::Statics;
 use super::values::Values;
@@ -33,6 +34,7 @@ pub struct RebuiltApex {
     has_same_library: bool,
     /// By the recording's function.
     functions: Vec<Option<FunctionId>>,
+    loops: Loops,
     statics: Statics,
     values: Values,
     reaches: Vec<Reach>,
@@ -74,12 +76,13 @@ fn library_texts(catalog: &Catalog) -> impl Iterator<Item = &str> {
 impl RebuiltApex {
     pub fn new(context: &str, stops_only: bool, catalog: &Catalog) -> Result<Self, String> {
         let mut context: ProjectContext = serde_json::from_str(context).map_err(|cause| cause.to_string())?;
-        let (model, program) = on_large_stack(|| {
+        let (loops, model, program) = on_large_stack(|| {
             let parsed = parse_with_library(&project_sources(catalog, &context));
             let schema = context.take_schema();
             let compiled =
                 wavestep_apex_compiler::compile(&Vec::from_iter(&parsed), schema, &context.namespace)?;
             Ok((
+                Loops::of(&compiled.unit, &compiled.model),
                 Arc::new(compiled.model),
                 Program::compile(compiled.unit).map_err(|too_large| too_large.message)?,
             ))
@@ -91,6 +94,7 @@ impl RebuiltApex {
             values: Values::new(model.clone(), context.is_whole),
             reaches: natives::reaches(&model, context.is_whole),
             functions,
+            loops,
             model,
             program,
             context,
@@ -197,6 +201,29 @@ impl Rebuilt for RebuiltApex {
 
     fn reach(&self, native: NativeId) -> Reach {
         self.reaches.get(native.0 as usize).copied().unwrap_or(Reach::Everything)
+    }
+
+    fn meet(&self, collection: Value, id: ObjectId, at: ThreadDepth, machine: &mut Machine, reader: &Reader) {
+        let Some(thread) = reader.replay.thread(at.thread) else { return };
+        if reader.replay.is_at_last_tick() {
+            return;
+        }
+        let model = &self.model;
+        let own = model.argument(model.type_of(collection), 0);
+        // A `List<SObject>` may be held as a `List<Account>`, as well as the other way round.
+        let may_hold = |item| {
+            collection.class() != known::MAP && (model.is_subtype(own, item) || model.is_subtype(item, own))
+        };
+        let in_frames = (1..).zip(&thread.frames).filter_map(|(depth, frame)| {
+            let function = self.function(frame.function)?;
+            Some(self.loops.iterated(id, may_hold, function, ThreadDepth { depth, ..at }, reader.replay))
+        });
+        let iterated = in_frames.max().unwrap_or(Iterated::No);
+        if iterated != Iterated::No
+            && let Some((runtime, _)) = machine.runtime::<ApexRuntime>()
+        {
+            runtime.lock_recorded(collection, iterated == Iterated::Yes);
+        }
     }
 
     fn failure(&self, message: String, class: Option<ClassId>, was_thrown: bool) -> Fault {

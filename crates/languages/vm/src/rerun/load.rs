@@ -39,9 +39,28 @@ pub(super) struct Loaded {
     pub origins: HashMap<Place, Origin>,
     /// How many of those are not whole.
     partial: usize,
+    /// The collections that the language has [met](Rebuilt::meet).
+    met: HashSet<ObjectId>,
     cells: usize,
     /// The sizes of the views of keys that were loaded as sets of their own, since their maps are not told.
     pub lone_views: Vec<usize>,
+}
+
+impl Loaded {
+    /// The recorded object that a list or a map stands for, the first time that it is asked.
+    pub fn newly_met(&mut self, collection: Value) -> Option<ObjectId> {
+        if !matches!(collection.kind(), Kind::List | Kind::Map) {
+            return None;
+        }
+        let origin = self.origins.get(&place(collection))?;
+        let id = if origin.shell.is_identical(collection) {
+            origin.id
+        } else {
+            // A view of a map's keys shares the map's place.
+            *self.shells.iter().find(|(_, shell)| shell.is_identical(collection))?.0
+        };
+        self.met.insert(id).then_some(id)
+    }
 }
 
 pub(super) struct Loader<'a, 'r> {

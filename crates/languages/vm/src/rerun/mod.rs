@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use wavestep_expressions::{Fault, Reader, ThreadDepth};
-use wavestep_model::{Catalog, Cell, FunctionId, TypeId, VariableId};
+use wavestep_model::{Catalog, Cell, FunctionId, ObjectId, TypeId, VariableId};
 
 pub(crate) use self::waiting::Loading;
 use crate::tree::{Action, Variable};
@@ -71,6 +71,10 @@ pub trait Rebuilt: Send + Sync {
 
     /// How much of its arguments a native looks at.
     fn reach(&self, native: NativeId) -> Reach;
+
+    /// Is told of a recorded list or map before a native first gets it, so that the runtime can learn what the
+    /// recorded calls are doing with it.
+    fn meet(&self, _collection: Value, _id: ObjectId, _at: ThreadDepth, _: &mut Machine, _: &Reader) {}
 
     /// What to tell of a run that has failed with this message. `class` is that of a fault that cannot be caught.
     fn failure(&self, message: String, class: Option<crate::ClassId>, was_thrown: bool) -> Fault;

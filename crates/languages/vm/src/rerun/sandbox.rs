@@ -287,8 +287,13 @@ impl<'r> Run<'_, 'r> {
             Wanted::Arguments { native, first, count } => {
                 machine.state.loading.allowance -= NATIVE_COST;
                 let row = &machine.stack[machine.at.base + usize::from(first)..][..count.into()];
-                let objects =
+                let objects: Vec<Value> =
                     row.iter().map(|argument| argument.get()).filter(|value| value.is_object()).collect();
+                for &object in &objects {
+                    if let Some(id) = self.loaded.newly_met(object) {
+                        self.rebuilt.meet(object, id, self.at, machine, self.reader);
+                    }
+                }
                 let reach = self.rebuilt.reach(native);
                 self.loader().reach(objects, reach)
             }
