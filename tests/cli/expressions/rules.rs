@@ -21,6 +21,13 @@ list knot() { list made = [1]  push(made, made)  return made }
 string ask() { print("asking")  return input() }
 "#;
 
+const ACCESSORS: &str = r#"number nails(map of) { return of["nails"] }
+number head(list of) { return of[0] }
+any tail(list of) { return of[1] }
+number counted() { return count }
+number deep() { return stock[7][1][0] }
+"#;
+
 const GRAMMAR: Grammar = &[
     (
         "truth",
@@ -68,6 +75,10 @@ const GRAMMAR: Grammar = &[
             "grow(‹list›, ‹number›)",
             "total(‹list›)",
             "fib(7)",
+            "nails(stock)",
+            "head(own)",
+            "counted()",
+            "deep()",
             "max(‹number›, ‹number›)",
             "num(\"1.50\")",
             "sum(‹list›)",
@@ -112,7 +123,7 @@ fn a_recording_agrees_with_the_program_on_generated_expressions() {
     for seed in seeds() {
         let mut generator = Generator::new(seed, GRAMMAR);
         let mut program = format!(
-            "{FUNCTIONS}void work(number n, string word, boolean flag, list own) {{\nany result = 0\n"
+            "{FUNCTIONS}{ACCESSORS}void work(number n, string word, boolean flag, list own) {{\nany result = 0\n"
         );
         let mut cases = Vec::new();
         for _ in 0..150 {
@@ -177,4 +188,27 @@ fn a_recording_of_format_1_has_calls() {
     let path = wavestep_testkit::root().join("tests/recordings/rules.wst");
     let cases = [("sum([primes[0], primes[1]])", "5.0"), ("\"\" + [max(primes[9], 1)]", "\"[29.0]\"")];
     check(&Folder::with("empty", ""), &[path.to_str().unwrap()], &["continue"], &cases);
+}
+
+#[test]
+fn a_function_that_only_returns_a_part_is_read_as_it_would_run() {
+    let program = format!(
+        "{FUNCTIONS}{ACCESSORS}map empty = {{}}\nlist truths = [true]\nfor (i in range(3)) {{\n    \
+        stock[\"nails\"] = i\n    bump(i)\n}}\n"
+    );
+    let folder = elsewhere(&Folder::with("go.rules", program), &["go.rules"]);
+    let cases = [
+        ("nails(stock) + head(items) * deep()", "8.0"),
+        ("tail(stock[7])", "[2.0]"),
+        ("bump(1) + counted()", "8.0"),
+        ("nails(empty)", "error: nails"),
+        ("nails(items)", "error: must be a map"),
+        ("head(stock)", "error: must be a list"),
+        ("head(truths)", "error: must be a number"),
+        ("head(items, 1)", "error: takes 1 argument"),
+    ];
+    check(&folder, &["run.wst"], &["goto end"], &cases);
+    let found = |condition| folder.ok(&["find", "run.wst", condition, "--json"]).json()[0]["step"].clone();
+    assert_eq!(found("nails(stock) == 1"), found("stock[\"nails\"] == 1"));
+    assert_eq!(found("counted() == 3"), found("count == 3"));
 }

@@ -1,5 +1,6 @@
 //! The rule language, as `docs/rules.md` defines it: parsed by ANTLR, checked here, and run by the VM.
 
+mod accessors;
 mod check;
 mod embedding;
 mod rebuilt;

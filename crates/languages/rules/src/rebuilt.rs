@@ -1,5 +1,6 @@
 //! A recording's program, compiled again from the source in the recording.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use wavestep_expressions::{Fault, Reader, ThreadDepth};
@@ -8,6 +9,7 @@ use wavestep_vm::rerun::{Expected, Global, Reach, Rebuilt, Recorded};
 use wavestep_vm::tree::{Action, Variable};
 use wavestep_vm::{ClassId, Kind, Limits, NativeId, Program, Runtime, Tag, Value};
 
+use crate::accessors::{Accessor, accessors};
 use crate::check::{self, Names};
 use crate::runtime::{Native, RulesRuntime};
 use crate::types::Type;
@@ -15,6 +17,7 @@ use crate::types::Type;
 pub struct RebuiltRules {
     program: Program,
     names: Names,
+    accessors: HashMap<String, Option<Accessor>>,
 }
 
 impl RebuiltRules {
@@ -24,13 +27,18 @@ impl RebuiltRules {
         let checked = check::program(&Arc::new(source.clone()), Names::default());
         let (unit, names) =
             checked.map_err(|errors| unusable(errors.first().map_or("", |error| &error.message)))?;
+        let accessors = accessors(&unit);
         let program = Program::compile(unit).map_err(|too_large| unusable(&too_large.message))?;
         let globals =
             |catalog: &Catalog| Vec::from_iter(catalog.globals().iter().map(|&id| catalog[id].name.clone()));
         if globals(program.catalog()) != globals(catalog) {
             return Err(unusable("its source does not declare its variables"));
         }
-        Ok(Self { program, names })
+        Ok(Self { program, names, accessors })
+    }
+
+    pub fn accessor(&self, name: &str) -> Option<&Accessor> {
+        self.accessors.get(name)?.as_ref()
     }
 }
 

@@ -13,13 +13,41 @@ use crate::runtime::Native;
 
 #[derive(Default)]
 pub struct RulesSemantics {
-    interpreter: OnceLock<Result<Interpreter, String>>,
+    program: OnceLock<Result<(Arc<RebuiltRules>, Interpreter), String>>,
 }
 
 impl RulesSemantics {
-    fn interpreter(&self, catalog: &Catalog) -> Result<&Interpreter, Fault> {
-        let build = || Ok(Interpreter::new(Arc::new(RebuiltRules::new(catalog)?)));
-        self.interpreter.get_or_init(build).as_ref().map_err(|why| Fault::Declined(why.clone()))
+    fn program(&self, catalog: &Catalog) -> Result<&(Arc<RebuiltRules>, Interpreter), Fault> {
+        let build = || {
+            let rebuilt = Arc::new(RebuiltRules::new(catalog)?);
+            Ok((rebuilt.clone(), Interpreter::new(rebuilt)))
+        };
+        self.program.get_or_init(build).as_ref().map_err(|why| Fault::Declined(why.clone()))
+    }
+}
+
+/// Whether it needs the program only for calls of accessors. Those change nothing, so each can be worked out alone.
+fn only_accesses(node: &mut Node, rebuilt: &RebuiltRules) -> bool {
+    match node {
+        Node::Call(call) if call.builtin.is_none() => {
+            !call.has_receiver
+                && rebuilt.accessor(&call.name).is_some()
+                && !call.operands.iter_mut().any(needs_program)
+        }
+        Node::Binary(..) | Node::Not(_) | Node::Negate(_) => {
+            node.operands().iter_mut().all(|operand| only_accesses(operand, rebuilt))
+        }
+        _ => !needs_program(node),
+    }
+}
+
+/// The value of such a node, unless anything is amiss.
+fn accessed(node: &mut Node, rebuilt: &RebuiltRules, evaluator: &mut Evaluator) -> Option<Found> {
+    match node {
+        Node::Call(call) => {
+            rebuilt.accessor(&call.name)?.call(&mut call.operands, evaluator).map(Found::from)
+        }
+        _ => evaluator.evaluate_common(node).ok(),
     }
 }
 
@@ -67,13 +95,21 @@ impl Semantics for RulesSemantics {
     }
 
     fn evaluate(&self, node: &mut Node, evaluator: &mut Evaluator) -> Result<Found, Fault> {
-        if !needs_program(node) {
+        let is_common = !needs_program(node);
+        if is_common {
             match evaluator.evaluate_common(node) {
                 Err(Fault::NeedsProgram(what)) if what == "+" && matches!(node, Node::Binary(..)) => {}
                 found => return found,
             }
         }
-        self.interpreter(evaluator.replay().catalog())?.evaluate(node, evaluator)
+        let (rebuilt, interpreter) = self.program(evaluator.replay().catalog())?;
+        if !is_common
+            && only_accesses(node, rebuilt)
+            && let Some(found) = accessed(node, rebuilt, evaluator)
+        {
+            return Ok(found);
+        }
+        interpreter.evaluate(node, evaluator)
     }
 
     fn can_call(&self, name: &str, catalog: &Arc<Catalog>) -> bool {
