@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::{Debug, Display, LowerExp, Write};
+use std::str::FromStr;
 
 use crate::FloatFormat;
 
@@ -64,7 +65,7 @@ pub fn push_quoted(out: &mut String, text: &str) {
 /// Writes the shortest digits that read back as this float.
 pub fn push_float<F>(out: &mut String, value: F, style: FloatFormat)
 where
-    F: Into<f64> + Copy + Debug + Display + LowerExp,
+    F: Into<f64> + Copy + Debug + Display + LowerExp + FromStr + PartialEq,
 {
     let wide: f64 = value.into();
     let positional = match style {
@@ -78,31 +79,39 @@ where
         write!(out, "NaN")
     } else if wide.is_infinite() {
         write!(out, "{}Infinity", if wide < 0.0 { "-" } else { "" })
-    } else if let Some(digits) = even_of_two_nearest(wide, style) {
-        write!(out, "{digits}")
     } else if wide == 0.0 || positional.contains(&wide.abs()) {
-        write!(out, "{value}{}", if wide.fract() == 0.0 { ".0" } else { "" })
+        if wide.fract() == 0.0 {
+            write!(out, "{value}.0")
+        } else if style == FloatFormat::Plain {
+            write!(out, "{value}")
+        } else {
+            write!(out, "{}", nearest(value, value.to_string(), 0, |places| format!("{value:.places$}")))
+        }
     } else if style == FloatFormat::Plain {
         write!(out, "{value:e}")
-    } else if style != FloatFormat::Scientific {
-        let digits = if style == FloatFormat::PaddedExponent { 2 } else { 1 };
-        write!(out, "{}", with_signed_exponent(&format!("{value:e}"), digits))
     } else {
         // Java shows two digits at least, and the second is the true one: `4.9E-324`, not `5.0E-324`.
-        let shortest = format!("{value:e}");
-        let text = if shortest.contains('.') { shortest } else { format!("{value:.1e}") };
-        write!(out, "{}", text.replace('e', "E"))
+        let least = usize::from(style == FloatFormat::Scientific);
+        let text = nearest(value, format!("{value:e}"), least, |places| format!("{value:.places$e}"));
+        match style {
+            FloatFormat::Scientific => write!(out, "{}", text.replace('e', "E")),
+            FloatFormat::PaddedExponent => write!(out, "{}", with_signed_exponent(&text, 2)),
+            _ => write!(out, "{}", with_signed_exponent(&text, 1)),
+        }
     };
 }
 
-/// A float such as 2073873865506819.25 is halfway between its two shortest forms. Rust gives the larger, and Dart
-/// and Python the even one.
-fn even_of_two_nearest(value: f64, style: FloatFormat) -> Option<String> {
-    if !matches!(style, FloatFormat::SignedExponent | FloatFormat::PaddedExponent) || value.abs() < 1e-4 {
-        return None;
-    }
-    let places = value.to_string().split_once('.')?.1.len();
-    Some(format!("{value:.places$}")).filter(|rounded| rounded.parse() == Ok(value))
+/// The value rounded to as many places as its shortest form has, and to `least` at least.
+///
+/// A float such as 2073873865506819.25 is halfway between its two shortest forms. Rust gives the larger, and Java,
+/// Dart and Python the even one, as rounding does.
+fn nearest<F>(value: F, shortest: String, least: usize, round: impl Fn(usize) -> String) -> String
+where
+    F: FromStr + PartialEq,
+{
+    let fraction = shortest.split_once('.').map_or("", |(_, fraction)| fraction);
+    let rounded = round(fraction.bytes().take_while(u8::is_ascii_digit).count().max(least));
+    if rounded.parse().ok() == Some(value) { rounded } else { shortest }
 }
 
 /// A number as Rust's `{:e}` writes it, with a sign and at least this many digits in its exponent.
@@ -177,6 +186,17 @@ mod tests {
         let mut out = String::new();
         push_float(&mut out, f64::from_bits(1), FloatFormat::Scientific);
         assert_eq!(out, "4.9E-324");
+    }
+
+    #[test]
+    fn a_float_halfway_between_two_shortest_forms_gets_the_even_one() {
+        let mut out = String::new();
+        push_float(&mut out, 2073873865506819.0 + 0.25, FloatFormat::Scientific);
+        out.push(' ');
+        push_float(&mut out, 2097152.0f32 + 0.25, FloatFormat::Scientific);
+        out.push(' ');
+        push_float(&mut out, 1.0 / f64::from(1 << 25), FloatFormat::PaddedExponent);
+        assert_eq!(out, "2.0738738655068192E15 2097152.2 2.9802322387695312e-08");
     }
 
     #[test]
