@@ -267,3 +267,21 @@ fn an_unknown_adapter_gets_only_the_answers_that_its_language_may_not_dispute() 
         expect(&folder, &["a.wst"], &[], &format!("{agreed}\n{disputed}"));
     }
 }
+
+#[test]
+fn only_a_last_line_that_surely_changes_nothing_leaves_no_doubt() {
+    let debugpy = need!(DEBUGPY);
+    let start = "import functools\nxs = [1]\nf = functools.partial(xs.append, 7)\n";
+    for (end, status) in [
+        ("print(xs)", 1),
+        ("def main():\n    print(xs)\nmain()", 1),
+        ("print(f())", 4),
+        ("print(f'{f()}')", 4),
+        ("def more():\n    return xs + xs\nxs = more()", 4),
+    ] {
+        let folder = Folder::with("a.py", format!("{start}{end}\n"));
+        assert_eq!(under_debugpy(&folder, &debugpy, &["record"]).status, 0);
+        let found = folder.run(&["find", "a.wst", "len(xs) == 2"]);
+        assert_eq!(found.status, status, "{end}: {found:?}");
+    }
+}

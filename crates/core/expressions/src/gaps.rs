@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use wavestep_model::{Ending, Event, Step, Value};
+use wavestep_model::{Ending, Event, Step};
 use wavestep_trace::{Notable, Replay, Result, Trace};
 
 use crate::lexer::{Token, TokenKind, tokens};
-use crate::{ExecutionPoint, ThreadDepth, visible};
+use crate::{ExecutionPoint, ThreadDepth};
 
 pub const GAP_REASON: &str = "the program ran unrecorded after that point";
 
@@ -42,47 +42,97 @@ pub fn ends_in_idle_gap(trace: &Trace) -> Result<bool> {
     }
     let mut replay = Replay::new(trace.clone());
     replay.seek_step(Step(last))?;
-    let at = ThreadDepth::innermost(&replay);
+    let innermost = ThreadDepth::innermost(&replay);
     let catalog = trace.catalog();
-    let source = replay.frame(at.thread, at.depth).map(|view| catalog.source_of(view.frame.function));
-    let line = source.zip(ExecutionPoint::at(&replay, at).line).and_then(|(source, line)| source.line(line));
-    let Some(line) = line else { return Ok(false) };
-    let objects = visible(&replay, at).into_iter().filter(|(_, cell)| matches!(cell.value, Value::Object(_)));
-    let objects: Vec<&str> = objects.map(|(variable, _)| catalog[variable].name.as_str()).collect();
-    let mut prints = false;
-    while let Some(event) = replay.advance()? {
-        prints |= matches!(event, Event::Output(..));
+    // The rest of each caller's statement runs in the gap too, as the assignment in `total = compute()` does.
+    let mut callee = replay.last_left();
+    for depth in (1..=innermost.depth).rev() {
+        let at = ThreadDepth { depth, ..innermost };
+        let Some(function) = replay.frame(at.thread, depth).map(|view| view.frame.function) else { continue };
+        let line =
+            ExecutionPoint::at(&replay, at).line.and_then(|line| catalog.source_of(function).line(line));
+        let recorded = catalog.functions().get(callee.index()).map_or("", |callee| &callee.name);
+        let recorded = recorded.rsplit('.').next().unwrap_or_default();
+        if !line.is_some_and(|line| is_idle(line, recorded)) {
+            return Ok(false);
+        }
+        callee = function;
     }
-    Ok(!may_write(line, &objects, prints))
+    Ok(innermost.depth > 0)
 }
 
-/// Whether a line assigns, calls a method of one of some objects, or hands one to anything but a print.
-fn may_write(line: &str, objects: &[&str], prints: bool) -> bool {
+/// Words that bind or unbind a name, or run code with no brackets to show it.
+const ACTIVE_WORDS: [&str; 12] =
+    ["as", "await", "class", "def", "del", "for", "import", "in", "new", "raise", "throw", "yield"];
+
+/// Whether a line surely changes no value: it has only names, literals and operators that read them, and calls
+/// nothing but `print` and the function `recorded`, whose steps have been seen.
+fn is_idle(line: &str, recorded: &str) -> bool {
+    let line = line.trim();
+    // A loop whose body has no further step has run out.
+    if let Some((_, bounds)) = line.strip_prefix("for ").and_then(|rest| rest.split_once(" in range(")) {
+        return bounds.strip_suffix("):").is_some_and(|bounds| is_idle(bounds, ""));
+    }
+    let line = line.strip_prefix("System.out.").unwrap_or(line);
+    let is_number = |text: &str| text.starts_with(|first: char| first.is_ascii_digit());
     let mut depth = 0;
-    let mut writes = |token: Token| {
-        depth += token.nesting();
+    let mut previous: Option<Token> = None;
+    for token in tokens(line).filter(|token| !token.text.trim().is_empty()) {
+        let before = &line[..token.start];
         let after = &line[token.start + token.text.len()..];
-        match token.kind {
-            TokenKind::Other('=') => depth == 0,
-            TokenKind::Other(sign @ ('+' | '-')) => after.starts_with(sign),
-            TokenKind::Word if objects.contains(&token.text) => {
-                let past_fields =
-                    after.trim_start_matches(|c: char| c == '.' || c == '_' || c.is_alphanumeric());
-                !prints || past_fields.starts_with('(')
+        let last = previous.map_or("", |previous| previous.text);
+        let follows_operand =
+            last == ")" || previous.is_some_and(|own| !matches!(own.kind, TokenKind::Other(_)));
+        let is_harmless = match token.kind {
+            TokenKind::Other('#') => break,
+            TokenKind::Other('/') if after.starts_with('/') && [";", "}"].contains(&last) => break,
+            TokenKind::Word => !ACTIVE_WORDS.contains(&token.text),
+            TokenKind::Quoted => interpolates_only_names(token.text),
+            TokenKind::Other('(') => {
+                !follows_operand || ["print", "println", "if", "while", "return", recorded].contains(&last)
             }
-            _ => false,
+            TokenKind::Other('=') if depth > 0 && ["sep", "end", "flush"].contains(&last) => true,
+            TokenKind::Other('=') => {
+                let is_shift = before.ends_with("<<") || before.ends_with(">>");
+                after.starts_with('=') || (before.ends_with(['=', '!', '<', '>']) && !is_shift)
+            }
+            TokenKind::Other(sign @ ('+' | '-')) => !after.starts_with(sign),
+            // Before an operand, it takes the items of an iterator.
+            TokenKind::Other('*') => follows_operand,
+            TokenKind::Other('.') => is_number(last) && is_number(after),
+            TokenKind::Other(other) => "),;:/%<>!{}".contains(other),
+        };
+        if !is_harmless {
+            return false;
         }
-    };
-    tokens(line).any(&mut writes)
+        depth += token.nesting();
+        previous = Some(token);
+    }
+    // Otherwise the statement has more lines.
+    depth == 0
+}
+
+/// Whether each `{…}` in a literal holds no more than a name and a format, as `{total:.2f}` does.
+fn interpolates_only_names(literal: &str) -> bool {
+    literal.split('{').skip(1).all(|rest| {
+        let Some((inside, _)) = rest.split_once('}') else { return false };
+        let name = inside.split_once(':').map_or(inside, |(name, _)| name);
+        name.chars().all(|character| character.is_alphanumeric() || character == '_')
+    })
 }
 
 #[test]
 fn only_a_statement_that_plainly_changes_nothing_is_idle() {
-    for line in ["n = 1", "n += 1", "n++;", "print(xs.pop())", "xs[0] = 1"] {
-        assert!(may_write(line, &["xs"], true), "{line}");
+    let active = r#"n = 1 | n += 1 | n++; | n <<= 1 | xs[0] = 1 | del n | import os | shuffle(xs) | reset()
+        print(xs.pop()) | print(f()) | print(f ()) | print(main()()) | print(n := 1) | print(*items) | print(
+        print(counts[k]) | print(n, file=out) | print(f"{f()}") | print('${f()}'); | print(f"{f("a")}")
+        n = main() | log.print(n) | for n in items: | for n in range(f()): | for n in range(3): f(n)"#;
+    for line in active.split(['|', '\n']) {
+        assert!(!is_idle(line, "main"), "{line}");
     }
-    for line in ["print(xs, n, sep='')", "print('xs.pop() = 1')", "print(xs.length)", "return 0"] {
-        assert!(!may_write(line, &["xs"], true), "{line}");
+    let idle = r#"print(xs, n, sep='') | print('xs.pop() = 1') | print(n * 1.5)  # f() | return 0 | } | main()
+        print(f"{n:.2f}") | print('$n'); // f() | System.out.println("n " + n); | for n in range(3): | while n <= 3:"#;
+    for line in idle.split(['|', '\n']) {
+        assert!(is_idle(line, "main"), "{line}");
     }
-    assert!(may_write("shuffle(xs)", &["xs"], false));
 }
