@@ -120,3 +120,46 @@ fn equal_strings_and_library_objects_are_not_taken_for_the_same() {
     let doubt = &compared.json()[0]["unknown"]["left"];
     assert_eq!(json!([compared.status, doubt["line"], doubt["steps"]]), json!([4, 8, 1]));
 }
+
+/// The lines at which a watchpoint stops, and the session's status.
+fn watched_lines(folder: &Folder, run: &[&str], commands: &[&str]) -> (Vec<u64>, i32) {
+    let ran = folder.debug(&[run, &["--json"]].concat(), commands);
+    let stops = ran.json().into_iter().filter(|event| event["reason"] == "watch");
+    (stops.map(|stop| stop["line"].as_u64().unwrap()).collect(), ran.status)
+}
+
+#[test]
+fn a_watchpoint_sees_what_is_too_deep_or_too_far_to_be_shown() {
+    let program = "list inner = [0]\nlist deep = inner\nfor (i in range(20)) { deep = [deep] }\n\
+        list long = range(300)\nlist many = []\nfor (i in range(2000)) { push(many, [i]) }\n\
+        inner[0] = 0\ninner[0] = 1\nlong[250] = inner\ninner[0] = 2\nlong[250] = 0\ninner[0] = 3\n\
+        many[1999][0] = 0\nprint(1)\n";
+    let folder = Folder::with("go.rules", program);
+    folder.ok(&["record", "go.rules"]);
+    let forward = |watch| ["until 7", watch, "continue", "continue", "continue", "continue"];
+    assert_eq!(watched_lines(&folder, &["go.wst"], &forward("watch deep")), (vec![8, 10, 12], 0));
+    assert_eq!(watched_lines(&folder, &["go.wst"], &forward("watch long")), (vec![9, 10, 11], 0));
+    let backward = ["until 14", "watch long", "rc", "rc", "rc"];
+    assert_eq!(watched_lines(&folder, &["go.wst"], &backward), (vec![11, 10, 9], 0));
+    for watch in ["watch deep", "watch long"] {
+        assert_eq!(
+            watched_lines(&folder, &["go.rules", "--no-record"], &forward(watch)).0.len(),
+            3,
+            "{watch}"
+        );
+    }
+    let large = folder.debug(&["go.wst"], &["until 7", "watch many", "continue"]);
+    assert!(large.status == 4 && large.err.contains("`many` holds too much to be compared"), "{large:?}");
+}
+
+#[test]
+fn a_watchpoint_is_in_doubt_over_an_unknown_that_is_not_shown() {
+    need!(JDK);
+    let program = "public class Far {\n  public static void main(String[] a) {\n    byte[] data = new byte[8192];\n    \
+        java.nio.ByteBuffer buffer = java.nio.ByteBuffer.wrap(data);\n    Object[] all = new Object[200];\n    \
+        all[150] = data;\n    buffer.putInt(7);\n    int done = 1;\n  }\n}\n";
+    let folder = Folder::with("Far.java", program);
+    folder.ok(&["record", "Far.java"]);
+    let watched = folder.debug(&["Far.wst"], &["until 7", "watch all", "continue"]);
+    assert!(watched.status == 4 && watched.err.contains("part of `all` is unknown"), "{watched:?}");
+}

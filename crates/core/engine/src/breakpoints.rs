@@ -112,10 +112,12 @@ impl Breakpoint {
                 Err(why) if !may_grow => return refuse(why),
                 bound => binding = Some(bound),
             },
-            Trigger::Watch(path) => match Signal::named(path, names, replay, Some(frame)) {
-                Err(Fault::Name(why)) if may_grow => binding = Some(Err(why)),
-                signal => watched = Some(signal?),
-            },
+            Trigger::Watch(path) => {
+                match Signal::named(path, names, replay, Some(frame)).map(Signal::whole) {
+                    Err(Fault::Name(why)) if may_grow => binding = Some(Err(why)),
+                    signal => watched = Some(signal?),
+                }
+            }
             Trigger::Catch(_) => {}
         }
         let due = DueHits::ALL;
@@ -155,7 +157,7 @@ impl Breakpoint {
         if let Some(Value::Object(object)) = timeline.look(record)? {
             let path =
                 Expression::of_object(object, String::new(), names).child(&field, signal.name().into());
-            *signal = Signal::new(path, names);
+            *signal = Signal::new(path, names).whole();
             self.is_trapped = true;
         }
         Ok(())
@@ -164,7 +166,7 @@ impl Breakpoint {
     /// Takes in what has been declared since it was bound.
     pub(crate) fn rebind(&mut self, names: &Names, replay: &mut Replay, may_grow: bool) {
         if let (Trigger::Watch(path), None) = (&self.request.trigger, &self.watched) {
-            let signal = Signal::named(path, names, replay, None);
+            let signal = Signal::named(path, names, replay, None).map(Signal::whole);
             self.binding = signal.as_ref().err().map(|why| Err(why.to_string()));
             self.watched = signal.ok();
         }
@@ -278,7 +280,9 @@ impl Breakpoint {
 
     /// The cursor has jumped, so a watchpoint takes its value afresh.
     pub(crate) fn settle(&mut self, timeline: &mut Timeline) -> Result<()> {
-        self.watched.as_mut().map_or(Ok(()), |signal| sample(signal, timeline).map(drop))
+        let Some(signal) = &mut self.watched else { return Ok(()) };
+        signal.jump(&timeline.replay)?;
+        sample(signal, timeline).map(drop)
     }
 
     /// Whether the event, which has just been applied, meets it.

@@ -10,8 +10,11 @@ use crate::timeline::Timeline;
 /// Returns the level before, if it is different now.
 pub(crate) fn sample(signal: &mut Signal, timeline: &mut Timeline) -> Result<Option<Level>> {
     let before = signal.level.clone();
+    let digest = signal.digest();
+    // It is sampled again each time that a live program reveals more.
     timeline
         .look(|replay, reads| signal.sample(replay).map(|_| reads.missing.extend(&signal.reads.missing)))??;
+    signal.set_earlier_digest(digest);
     Ok(Some(before).filter(|before| *before != signal.level))
 }
 
@@ -30,6 +33,7 @@ pub(crate) fn watch(signal: &mut Signal, event: &Event, timeline: &mut Timeline)
     } else {
         return Ok(None);
     };
+    signal.hear(event, &mut timeline.replay)?;
     let before = sample(signal, timeline)?;
     let replay = &mut timeline.replay;
     let before = match before {

@@ -28,6 +28,7 @@ mod scanning;
 mod semantics;
 mod signal;
 mod term;
+mod unshown;
 mod verdict;
 mod visible;
 

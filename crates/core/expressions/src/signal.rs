@@ -6,6 +6,7 @@ use wavestep_model::{ChangeKind, Event, FunctionId, MAIN_THREAD, ObjectId, Owner
 use wavestep_trace::{Notable, Replay, Result};
 
 use crate::expression::receivers;
+use crate::unshown::Unshown;
 use crate::{Expression, Fault, Formatted, Names, Reader, Reads, Root, ThreadDepth, UNKNOWN, format_plain};
 
 const NOWHERE: ThreadDepth = ThreadDepth { thread: MAIN_THREAD, depth: 0 };
@@ -62,8 +63,10 @@ pub struct Signal {
     looks_back: bool,
     /// Whether the level leaves out something that is unknown or was not recorded.
     is_in_doubt: bool,
-    /// A hash of the long collections that a call made for it, in the last sample and in the one before.
+    /// A hash of what it has read and does not show, in the last sample and in the one before.
     digests: [Option<u64>; 2],
+    /// None unless it is [whole](Signal::whole).
+    unshown: Option<Box<Unshown>>,
     pub level: Level,
     pub reads: Reads,
 }
@@ -86,6 +89,7 @@ impl Signal {
             context: None,
             is_in_doubt: false,
             digests: [None; 2],
+            unshown: None,
             level: Level::Unassigned,
             reads: Reads::default(),
         }
@@ -134,6 +138,32 @@ impl Signal {
         Self { room, ..self }
     }
 
+    /// Has it follow all that its value leads to, however little of that is shown. Each sample must then come after
+    /// [`Signal::hear`] or [`Signal::jump`].
+    pub fn whole(self) -> Self {
+        Self { unshown: Some(Box::default()), ..self }
+    }
+
+    /// Tells it of the event that has just been played, which has written or moved it.
+    pub fn hear(&mut self, event: &Event, replay: &mut Replay) -> Result<()> {
+        self.unshown.as_mut().map_or(Ok(()), |unshown| unshown.hear(event, replay))
+    }
+
+    /// Tells it that the cursor has moved with no word of the events on the way.
+    pub fn jump(&mut self, replay: &Replay) -> Result<()> {
+        self.unshown.as_mut().map_or(Ok(()), |unshown| unshown.jump(replay))
+    }
+
+    /// A hash of what the last sample read and does not show.
+    pub fn digest(&self) -> Option<u64> {
+        self.digests[0]
+    }
+
+    /// Has the last sample be compared with an earlier one than that before it.
+    pub fn set_earlier_digest(&mut self, digest: Option<u64>) {
+        self.digests[1] = digest;
+    }
+
     pub fn name(&self) -> &str {
         self.expression.text()
     }
@@ -168,6 +198,14 @@ impl Signal {
         let fault = match self.expression.evaluate(replay, at, &mut reads) {
             Ok(found) => match Reader::new(replay, &mut reads).examine(found.value, self.room)? {
                 (_, Some(content)) if let Some(why) = content.why_in_doubt(self.name()) => return Ok(why),
+                (_, Some(content)) if let Some(unshown) = &mut self.unshown => {
+                    **unshown = Unshown::default();
+                    unshown.digest(&content.closed, &mut Reader::new(replay, &mut reads))?;
+                    match unshown.doubt {
+                        Some(unseen) => return Ok(unseen.why(self.expression.text())),
+                        None => Fault::Unknown,
+                    }
+                }
                 _ => Fault::Unknown,
             },
             Err(fault) => fault,
@@ -185,6 +223,9 @@ impl Signal {
     /// Works it out at the cursor. Returns the level before, if that was different.
     #[inline]
     pub fn sample(&mut self, replay: &mut Replay) -> Result<Option<Level>> {
+        if let Some(unshown) = &mut self.unshown {
+            unshown.keep_only(&self.reads.cut);
+        }
         self.reads.clear();
         self.is_in_doubt = false;
         self.digests = [None, self.digests[0]];
@@ -218,7 +259,14 @@ impl Signal {
         let mut reader = Reader::new(replay, &mut self.reads);
         let (plain, content) = reader.examine(value, self.room)?;
         self.is_in_doubt = content.as_ref().is_some_and(Formatted::is_in_doubt);
-        self.digests[0] = digest_of_temporaries(&mut reader)?;
+        self.digests[0] = match (&mut self.unshown, &content) {
+            (Some(unshown), Some(content)) => {
+                let digest = unshown.digest(&content.closed, &mut reader)?;
+                self.is_in_doubt |= unshown.doubt.is_some();
+                Some(digest)
+            }
+            _ => digest_of_temporaries(&mut reader)?,
+        };
         Ok(match (plain, content) {
             (plain, _) if reader.is_unknown(&plain)? => Level::Unknown,
             (Value::Object(id), Some(content)) => Level::Object(id, content.text),
@@ -275,7 +323,7 @@ impl Signal {
         }
     }
 
-    /// Whether the event wrote to the part of a collection that is too long to be shown.
+    /// Whether the event changed a part of it that is not shown.
     pub fn is_changed_unseen(&self, event: &Event, replay: &mut Replay) -> Result<bool> {
         if let [Some(now), Some(before)] = self.digests
             && now != before
