@@ -1,7 +1,7 @@
 //! Works out an expression at a cursor.
 
 use wavestep_model::{
-    ArcStr, Catalog, Cell, FunctionId, Moment, Owner, ScopeId, Shape, Step, Value, VariableId,
+    ArcStr, Catalog, Cell, FunctionId, Moment, Owner, ScopeId, Shape, Step, ThreadId, Value, VariableId,
 };
 use wavestep_trace::{Frame, Replay};
 
@@ -58,6 +58,11 @@ impl<'a> Evaluator<'a> {
     /// The cursor, even inside `old`.
     pub fn replay(&self) -> &Replay {
         self.now
+    }
+
+    /// The thread on which the expression is worked out.
+    pub fn thread(&self) -> ThreadId {
+        self.at.thread
     }
 
     #[inline]

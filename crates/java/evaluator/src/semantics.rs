@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 use wavestep_expressions::{Evaluator, Fault, Formula, Found, Node, Parser, Reader, Semantics, ThreadDepth};
-use wavestep_model::{Catalog, FunctionId, MAIN_THREAD, Moment, ObjectId, Type, TypeId, Value};
+use wavestep_model::{Catalog, FunctionId, Moment, ObjectId, Type, TypeId, Value};
 use wavestep_trace::{Header, Result};
 
 use crate::classes::{Classes, MemberName};
@@ -72,7 +72,7 @@ impl JavaSemantics {
             return Ok(None);
         }
         let mut past = None;
-        let nowhere = ThreadDepth { thread: MAIN_THREAD, depth: 0 };
+        let nowhere = ThreadDepth { depth: 0, ..ThreadDepth::innermost(reader.replay) };
         let mut evaluator = Evaluator::new(reader.replay, &mut past, nowhere, reader.reads, None);
         let found = decide(&mut evaluator, &self.memo, Budget::Description, |jvm| {
             let text = jvm.call(&JValue::Recorded(object), method, &[], STRING, &[])?;

@@ -11,6 +11,8 @@ final class Fields extends Reader {
 
     private final char[] kinds;
     private final long[] offsets;
+    /** Null unless it reads a {@code ThreadLocal}. */
+    private ThreadLocals threadLocals;
 
     /** From its third text on, the answer has for each field: how many superclasses up it is, its kind, its names. */
     Fields(Class<?> subject, String[] answer) {
@@ -21,6 +23,7 @@ final class Fields extends Reader {
             Class<?> owner = subject;
             for (int up = Integer.parseInt(answer[2 + 3 * i]); up > 0; up--) owner = owner.getSuperclass();
             kinds[i] = (char) Integer.parseInt(answer[3 + 3 * i]);
+            if (kinds[i] == FIELD_THREAD_VALUE) threadLocals = new ThreadLocals();
             if (!isComputed(kinds[i])) offsets[i] = Memory.field(owner, answer[4 + 3 * i]);
             if (tag(kinds[i]) == INT && owner.getClassLoader() == null) kinds[i] = width(owner, answer[4 + 3 * i]);
         }
@@ -54,12 +57,13 @@ final class Fields extends Reader {
 
     /** Whether a value of this kind is worked out from the object, and is in no field. */
     private static boolean isComputed(char kind) {
-        return kind == FIELD_STRING_TEXT || kind == FIELD_CLASS_NAME || kind == FIELD_ADDER_SUM;
+        return kind == FIELD_STRING_TEXT || kind == FIELD_CLASS_NAME || kind == FIELD_ADDER_SUM || kind == FIELD_THREAD_VALUE;
     }
 
-    private static void pushComputed(Object object, char kind) {
+    private void pushComputed(Object object, char kind) {
         if (kind == FIELD_STRING_TEXT) pushString((String) object);
         else if (kind == FIELD_CLASS_NAME) Ring.text(PUSH, ((Class<?>) object).getName());
+        else if (kind == FIELD_THREAD_VALUE) threadLocals.push(object);
         else if (object.getClass() == LongAdder.class) Heap.primitive(PUSH, LONG, ((LongAdder) object).sum());
         else Ring.put(PUSH | UNKNOWN);
     }

@@ -26,7 +26,7 @@ macro_rules! sources {
 const SOURCES: &[(&str, &str)] = sources!(
     "Agent" "Calls" "Changes" "Children" "Conditions" "Enums" "Events" "Exposure" "Fields" "Gate" "Heap" "Hold" "Hooks"
     "Lambdas" "Layout" "Loader" "Maps" "Memory" "OpenCalls" "Reader" "Ring" "Sequence" "Shell" "Stack" "Stores" "Tests"
-    "ThreadState" "Tracked" "TrackedMap" "Verdicts" "WeakTable" "stub/DontInline" "stub/Unsafe"
+    "ThreadLocals" "ThreadState" "Tracked" "TrackedMap" "Verdicts" "WeakTable" "stub/DontInline" "stub/Unsafe"
 );
 
 /// These keep a method out of stack traces, in later JDKs and in earlier ones.

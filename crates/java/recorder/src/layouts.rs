@@ -87,6 +87,9 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
             });
         }
     }
+    if role == AS_ITSELF && found.is_none() {
+        add_hidden_fields(chain, &mut cell_names, &mut wanted);
+    }
     if role == AS_SHELL && wanted.is_empty() {
         return None;
     }
@@ -160,6 +163,30 @@ fn add_own_fields(
     }
 }
 
+/// Adds what calls in expressions need of a few opaque objects. These cells follow the label, and are never shown:
+/// a reference may have been cleared since, and a thread-local has another value for each thread.
+fn add_hidden_fields(chain: &[ClassInChain], cell_names: &mut Vec<String>, wanted: &mut Vec<WantedField>) {
+    let mut add = |kind, field: &str, cells: &[&str]| {
+        cell_names.extend(cells.iter().map(|cell| format!("<{cell}>")));
+        wanted.push(WantedField { height: 0, kind, names: vec![field.into()] });
+    };
+    match chain[0][0] {
+        class @ ("java.lang.ThreadLocal" | "java.lang.ThreadLocal$SuppliedThreadLocal") => {
+            add(FieldKind::ThreadValue, "", &["thread", "isSet", "value"]);
+            if class.ends_with("SuppliedThreadLocal") {
+                add(FieldKind::Reference, "supplier", &["supplier"]);
+            }
+        }
+        "java.lang.ref.SoftReference" | "java.lang.ref.WeakReference" => {
+            add(FieldKind::Reference, "referent", &["referent"]);
+        }
+        _ if chain.iter().any(|[class, _]| *class == "java.nio.charset.CharsetEncoder") => {
+            add(FieldKind::Reference, "charset", &["charset"]);
+        }
+        _ => {}
+    }
+}
+
 /// The texts that the agent's `Layout` and `Fields` parse.
 fn answer(reader: ReaderKind, fields: Vec<WantedField>) -> Vec<String> {
     let mut texts = vec![reader_code(reader).to_string()];
@@ -211,5 +238,6 @@ fn field_code(kind: FieldKind) -> u8 {
         FieldKind::StringText => FIELD_STRING_TEXT,
         FieldKind::ClassName => FIELD_CLASS_NAME,
         FieldKind::AdderSum => FIELD_ADDER_SUM,
+        FieldKind::ThreadValue => FIELD_THREAD_VALUE,
     }
 }

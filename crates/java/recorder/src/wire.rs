@@ -227,6 +227,7 @@ constants! {
         FIELD_STRING_TEXT = 10,
         FIELD_CLASS_NAME = 11,
         FIELD_ADDER_SUM = 12,
+        FIELD_THREAD_VALUE = 13,
     }
     // Notices about a test.
     u32 {

@@ -187,3 +187,29 @@ fn a_recording_of_format_1_gets_the_operators_and_says_that_it_has_no_code() {
     "#;
     expect(&Folder::with("none", ""), &[recording.to_str().unwrap()], &["break 51", "continue"], script);
 }
+
+#[test]
+fn a_thread_local_is_what_its_thread_had_or_unknown() {
+    need!(JDK);
+    let folder = Folder::with("Pools.java", checked_in("tests/programs/expressions/Pools.java"));
+    let output = folder.run(&["record", "Pools.java"]).out;
+    assert_eq!(output, "<b ann>\n<b bob>\n<b null>\n");
+    let at = |line: u32, script| {
+        expect(&folder, &["Pools.wst"], &[&format!("break Pools.java:{line}"), "continue"], script)
+    };
+    at(30, r#"tag.toString() -> "<b null>""#);
+    at(32, r#"tag.toString() -> "<b ann>""#);
+    at(34, r#"USER.get() -> "bob""#);
+    let script = r#"
+        USER.get() -> error: unknown*
+        COUNT.get() -> error: *
+        weak.get() -> error: unknown*
+        weak.referent -> error: *
+        charset -> UTF-8
+        encoder.charset().equals(charset) && charset.name().equals("UTF-8") -> true
+    "#;
+    at(38, script);
+    at(39, "USER.get() -> null");
+    let found = folder.run(&["find", "--json", "Pools.wst", r#""bob".equals(Pools.USER.get())"#]).json();
+    assert!(found.iter().all(|hit| hit["thread"] != "main") && found[0]["line"] == 34, "{found:?}");
+}

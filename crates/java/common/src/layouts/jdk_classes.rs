@@ -147,6 +147,7 @@ const TABLE: &[(&[&str], Layout)] = &[
             &[field(Int, "scale"), field(Long, "intCompact"), field(Inline, "intVal")],
         ),
     ),
+    (&["nio.charset.Charset"], symbol(to_string::text, &[field(Inline, "name")])),
     (&["util.UUID"], symbol(to_string::uuid, &[field(Long, "mostSigBits"), field(Long, "leastSigBits")])),
     (
         &["time.LocalDate"],

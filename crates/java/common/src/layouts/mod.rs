@@ -90,6 +90,8 @@ pub enum FieldKind {
     ClassName,
     /// No field, but the sum of a `LongAdder`'s counters.
     AdderSum,
+    /// No field, but the current thread's number, whether it has a value in a `ThreadLocal`, and that value.
+    ThreadValue,
 }
 
 /// How the values that were read become an object's cells.

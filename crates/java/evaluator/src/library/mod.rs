@@ -32,6 +32,7 @@ mod functions;
 mod holders;
 mod math;
 mod objects;
+mod references;
 mod sorting;
 mod streams;
 mod text;
@@ -82,6 +83,11 @@ pub fn has_method_named(name: &str) -> bool {
         objects::OBJECTS,
         objects::PLAIN_OBJECT,
         objects::SYSTEM,
+        references::CHARSET,
+        references::ENCODER,
+        references::LOCAL,
+        references::LOCAL_CLASS,
+        references::REFERENCE,
         throwables::THROWABLE,
         &["values", "valueOf"],
     ];
@@ -115,6 +121,7 @@ pub fn call_static(jvm: &mut Interpreter, call: LibraryCall, class: &str) -> Com
         "Stream" | "IntStream" | "LongStream" | "DoubleStream" => streams::sources(jvm, call, class),
         "String" => text::string_class(jvm, call),
         "System" => objects::system(jvm, call),
+        "ThreadLocal" => references::local_class(jvm, call),
         _ => Ok(None),
     }
 }
@@ -181,6 +188,10 @@ fn call_by_base(
             holders::optional(jvm, call, receiver, held, base)
         }
         _ if holders::atomic_type(base).is_some() => holders::atomic(jvm, call, receiver, base),
+        references::PLAIN_LOCAL | references::SUPPLIED_LOCAL => references::local(jvm, call, receiver, base),
+        _ if references::is_reference(base) => references::reference(jvm, call, receiver, base),
+        _ if extends("java.nio.charset.Charset") => references::charset(jvm, call, receiver),
+        _ if extends("java.nio.charset.CharsetEncoder") => references::encoder(jvm, call, receiver, base),
         _ if extends("java.util.Collection") || extends("java.util.Map") => {
             collections::call(jvm, call, receiver, is_super)
         }
@@ -222,6 +233,10 @@ pub fn construct(jvm: &mut Interpreter, call: LibraryCall, class: &str) -> Compl
             decimal::construct(jvm, class, arguments)
         }
         _ if holders::atomic_type(class).is_some() => holders::new_atomic(jvm, class, arguments),
+        references::PLAIN_LOCAL if arguments.is_empty() => Ok(Some(references::new_local(jvm, None))),
+        _ if references::is_reference(class) && arguments.len() == 1 => {
+            Ok(Some(references::new_holder(jvm, class, arguments[0].boxed())))
+        }
         _ if throwables::is_plain(jvm, class) => {
             let exception = jvm.allocate(&class.into())?;
             Ok(construct_base(jvm, &exception, class, arguments)?.map(|_| exception))
