@@ -36,7 +36,7 @@ pub enum Budget {
     /// A search tests a condition very many times.
     Condition = 1_000_000,
     /// A view describes many objects.
-    Description = 50_000,
+    Description = 500_000,
 }
 
 /// How deeply the library and the program may call each other. Each level is on Rust's own stack.

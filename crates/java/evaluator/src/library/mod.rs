@@ -119,6 +119,7 @@ pub fn call_static(jvm: &mut Interpreter, call: LibraryCall, class: &str) -> Com
         "Objects" => objects::objects(jvm, call),
         "Optional" => holders::optional_class(jvm, call),
         "Stream" | "IntStream" | "LongStream" | "DoubleStream" => streams::sources(jvm, call, class),
+        "Spliterators" | "StreamSupport" => streams::iterated(jvm, call),
         "String" => text::string_class(jvm, call),
         "System" => objects::system(jvm, call),
         "ThreadLocal" => references::local_class(jvm, call),
@@ -179,6 +180,7 @@ fn call_by_base(
             result => Ok(result),
         },
         "java.util.StringJoiner" => text::joiner(jvm, call, receiver),
+        text::STRING_READER if matches!(receiver, JValue::Made(_)) => text::reader(jvm, call, receiver),
         "java.math.BigDecimal" | "java.math.BigInteger" => {
             let number = jvm.number(receiver)?;
             decimal::number(jvm, call, &number, base)
@@ -233,6 +235,7 @@ pub fn construct(jvm: &mut Interpreter, call: LibraryCall, class: &str) -> Compl
             decimal::construct(jvm, class, arguments)
         }
         _ if holders::atomic_type(class).is_some() => holders::new_atomic(jvm, class, arguments),
+        text::STRING_READER if arguments.len() == 1 => text::new_reader(jvm, &arguments[0]).map(Some),
         references::PLAIN_LOCAL if arguments.is_empty() => Ok(Some(references::new_local(jvm, None))),
         _ if references::is_reference(class) && arguments.len() == 1 => {
             Ok(Some(references::new_holder(jvm, class, arguments[0].boxed())))

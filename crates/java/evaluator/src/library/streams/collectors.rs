@@ -23,6 +23,8 @@ pub enum Collector {
     Averaging(JValue, PrimitiveType),
     /// With a function, and a collector of what it gives.
     Mapping(JValue, JValue),
+    /// With a collector, and a function of what that gives.
+    AndThen(JValue, JValue),
     /// With functions for the key and the value, and perhaps one to merge two values and a supplier of the map.
     ToMap {
         key: JValue,
@@ -63,6 +65,7 @@ methods! {
             make(jvm, Collector::Averaging(function.clone(), kind(call.name)))
         },
         "mapping" [function, next] => make(jvm, Collector::Mapping(function.clone(), next.clone())),
+        "collectingAndThen" [first, function] => make(jvm, Collector::AndThen(first.clone(), function.clone())),
         "toMap" [key, value, rest @ ..] => {
             let collector = Collector::ToMap { key: key.clone(), value: value.clone(), merge: rest.first().cloned(), supplier: rest.get(1).cloned() };
             make(jvm, collector)
@@ -158,6 +161,10 @@ fn gather(
         Collector::Mapping(function, next) => {
             let mapped = map_all(jvm, function, &elements, None, is_ordered)?;
             collect(jvm, next, mapped, is_ordered)?
+        }
+        Collector::AndThen(first, function) => {
+            let collected = collect(jvm, first, elements, is_ordered)?;
+            jvm.apply(function, "apply", &[collected])?
         }
         Collector::ToMap { key, value, merge, supplier } => {
             let keys = map_all(jvm, key, &elements, None, is_ordered)?;

@@ -12,12 +12,13 @@ pub use self::pipeline::Pipeline;
 use self::pipeline::Stage;
 use super::LibraryCall;
 use crate::abrupt::{Abrupt, Completion};
-use crate::interpreter::{Content, Interpreter};
+use crate::classes::MemberName;
+use crate::interpreter::{Content, Holds, Interpreter};
 use crate::primitive::Primitive;
 use crate::primitive::PrimitiveType::{self, Double, Int, Long};
-use crate::value::JValue;
+use crate::value::{JValue, OBJECT};
 
-pub const TABLES: &[&[&str]] = &[SOURCES, STAGES, endings::ENDINGS, collectors::COLLECTORS];
+pub const TABLES: &[&[&str]] = &[SOURCES, ITERATED, STAGES, endings::ENDINGS, collectors::COLLECTORS];
 
 /// Each stage is a level of Rust's stack while an element goes through it.
 const MOST_STAGES: usize = 24;
@@ -87,6 +88,33 @@ methods! {
     }
 }
 
+const SPLITERATOR: &str = "java.util.Spliterator";
+/// Two of a spliterator's characteristics, with which the JDK skips the stage of that name.
+const DISTINCT: i32 = 1;
+const SORTED: i32 = 4;
+
+methods! {
+    /// The way to make a stream of an iterator of the program's.
+    ITERATED = fn iterated(jvm, call) {
+        "spliteratorUnknownSize" [iterator, flags] if flags.int()? & SORTED == 0 && is_plain_iterator(jvm, iterator)? => {
+            jvm.scratch.make(SPLITERATOR, Content::Cells(vec![iterator.clone(), flags.clone()]))
+        },
+        "stream" [made @ JValue::Made(_), is_parallel] if jvm.class_of(made)? == SPLITERATOR && !is_parallel.boolean()? => {
+            let iterator = jvm.cell(made, 0, Holds::Reference)?;
+            let claims_distinct = jvm.cell(made, 1, Holds::Reference)?.int()? & DISTINCT != 0;
+            let stages = vec![Stage::Iterate { claims_distinct }];
+            jvm.store_stream(Pipeline { source: [iterator].into(), stages, is_ordered: true, kind: None })?
+        },
+    }
+}
+
+/// The JDK would call an iterator's own `forEachRemaining` in place of `next`.
+fn is_plain_iterator(jvm: &mut Interpreter, iterator: &JValue) -> Completion<bool> {
+    let class = jvm.class_of(iterator)?;
+    let method = MemberName::new(OBJECT, "forEachRemaining", &["java.util.function.Consumer"], "void");
+    Ok(jvm.classes().select(&class, &method)?.is_none())
+}
+
 fn count(number: &JValue) -> Completion<u64> {
     u64::try_from(number.long()?).map_err(|_| Abrupt::illegal_argument("the count is negative"))
 }
@@ -105,7 +133,7 @@ methods! {
         "flatMap" | "flatMapToInt" | "flatMapToLong" | "flatMapToDouble" [function] => {
             jvm.store_stream(own.then(Stage::FlatMap(function.clone()), kind_in(call.name).or(own.kind)))?
         },
-        "distinct" [] => jvm.store_stream(own.then(Stage::Distinct { is_ordered: own.is_ordered }, own.kind))?,
+        "distinct" [] if !matches!(own.stages.first(), Some(Stage::Iterate { claims_distinct: true })) => jvm.store_stream(own.then(Stage::Distinct { is_ordered: own.is_ordered }, own.kind))?,
         "sorted" [..] => {
             let stage = Stage::Sort { order: call.arguments.first().cloned().into(), was_ordered: own.is_ordered };
             jvm.store_stream(Pipeline { is_ordered: true, ..own.then(stage, own.kind) })?

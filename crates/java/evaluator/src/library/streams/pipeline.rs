@@ -7,7 +7,7 @@ use crate::interpreter::{Content, Interpreter};
 use crate::library::collections::KeyOrder;
 use crate::library::sorting::UNKNOWN_ORDER;
 use crate::primitive::PrimitiveType;
-use crate::value::JValue;
+use crate::value::{JValue, OBJECT};
 
 #[derive(Clone)]
 pub struct Pipeline {
@@ -21,6 +21,10 @@ pub struct Pipeline {
 
 #[derive(Clone)]
 pub enum Stage {
+    /// Takes an iterator, and gives its elements one at a time.
+    Iterate {
+        claims_distinct: bool,
+    },
     Filter(JValue),
     Map(JValue, Option<PrimitiveType>),
     Convert(Option<PrimitiveType>),
@@ -181,6 +185,15 @@ fn pass(
         Stage::TakeWhile(test) if !jvm.test(test, given)? => Ok(false),
         Stage::Skip(first) if state.count <= *first => Ok(true),
         Stage::Limit(most) => Ok(sink(jvm, element)? && state.count < *most),
+        Stage::Iterate { .. } => {
+            while jvm.call(&element, "hasNext", &[], "boolean", &[])?.boolean()? {
+                let next = jvm.call(&element, "next", &[], OBJECT, &[])?;
+                if !sink(jvm, next)? {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        }
         Stage::Convert(kind) => sink(jvm, converted(element, *kind)?),
         Stage::Map(function, kind) => {
             let mapped = jvm.apply(function, method_giving(*kind), given)?;

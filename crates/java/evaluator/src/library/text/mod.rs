@@ -5,11 +5,13 @@ mod characters;
 mod format;
 mod numbers;
 mod patterns;
+mod readers;
 mod strings;
 
 pub use self::builders::{builder, joiner};
 pub use self::characters::{character_class, compare_ignoring_case};
 pub use self::numbers::{parse_float, primitive_text};
+pub use self::readers::{STRING_READER, new_reader, reader};
 pub use self::strings::{string, string_class};
 use crate::abrupt::{Abrupt, Completion, Indexed};
 use crate::interpreter::{Content, Interpreter};
@@ -19,6 +21,7 @@ pub const TABLES: &[&[&str]] = &[
     builders::BUILDER,
     builders::JOINER,
     characters::CHARACTER_CLASS,
+    readers::READER,
     strings::STRING,
     strings::STRING_CLASS,
 ];
