@@ -95,6 +95,23 @@ class Subjects implements Limits {
     static String kind(Dog value) { return "Dog"; }
     static String kind(String first, Object... rest) { return "many " + rest.length; }
 
+    static <T> Stream<T> walk(Iterator<T> iterator) {
+        return StreamSupport.stream(Spliterators.spliteratorUnknownSize(iterator, Spliterator.ORDERED), false);
+    }
+
+    static String reread(String text, int count) {
+        char[] start = new char[4];
+        try (java.io.Reader reader = new java.io.StringReader(text)) {
+            int first = reader.read();
+            reader.mark(0);
+            int read = reader.read(start, 1, count & 3);
+            reader.reset();
+            return first + " " + read + " " + reader.read() + " " + (int) start[2];
+        } catch (java.io.IOException never) {
+            return null;
+        }
+    }
+
     static int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 
     static int total(int... values) {

@@ -6,13 +6,14 @@ use std::path::Path;
 
 use wavestep_testkit::need;
 
+use crate::expressions::grammar::Random;
 use crate::expressions::printing::{Answer, printed};
 use crate::support::{Folder, Ran, checked_in};
 
 /// The forms of each type, from `java.txt`.
 struct JavaGrammar {
     forms: BTreeMap<String, Vec<String>>,
-    state: u64,
+    random: Random,
     /// How many names it has made up for lambdas' parameters.
     names: usize,
 }
@@ -29,13 +30,7 @@ impl JavaGrammar {
             forms.insert(name.into(), each.map(String::from).collect());
         }
         let seed: u64 = std::env::var("WAVESTEP_SEED").map_or(1, |seed| seed.parse().unwrap());
-        Self { forms, state: seed * 100 + release, names: 0 }
-    }
-
-    fn below(&mut self, count: usize) -> usize {
-        self.state =
-            self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.state >> 33) as usize % count
+        Self { forms, random: Random(seed * 100 + release), names: 0 }
     }
 
     /// Every form of the types whose values `Judge` shows as wavestep does.
@@ -59,13 +54,13 @@ impl JavaGrammar {
             form.replace("<a>", &format!("a{}", self.names)).replace("<b>", &format!("b{}", self.names));
         let Some((before, name, after)) = self.hole(&form) else { return form };
         let mut choices = self.forms[&name].clone();
-        if depth == 0 || self.below(2) == 0 {
+        if depth == 0 || self.random.below(2) == 0 {
             // A form that is only a hole stands for a whole type, and so ends too.
             choices.retain(|choice| {
                 self.hole(choice).is_none_or(|(before, _, after)| before.is_empty() && after.is_empty())
             });
         }
-        let choice = &choices[self.below(choices.len())];
+        let choice = &choices[self.random.below(choices.len())];
         let inner = self.expand(choice, depth.saturating_sub(1));
         let inner = if inner.starts_with('-') { format!("({inner})") } else { inner };
         format!("{before}{inner}{}", self.expand(after, depth))

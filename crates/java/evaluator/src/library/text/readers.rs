@@ -30,7 +30,13 @@ fn take(jvm: &mut Interpreter, reader: &JValue, most: usize) -> Completion<Vec<u
     Ok(taken)
 }
 
-fn read_into(jvm: &mut Interpreter, reader: &JValue, array: &JValue, start: i32, most: i32) -> Completion<i32> {
+fn read_into(
+    jvm: &mut Interpreter,
+    reader: &JValue,
+    array: &JValue,
+    start: i32,
+    most: i32,
+) -> Completion<i32> {
     take(jvm, reader, 0)?;
     if start < 0 || most < 0 || start as usize + most as usize > jvm.length(array)? {
         return Err(Abrupt::unsupported("StringReader.read"));
