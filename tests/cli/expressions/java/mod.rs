@@ -4,7 +4,7 @@ mod generated;
 
 use wavestep_testkit::{need, root};
 
-use super::printing::expect;
+use super::printing::{expect, printed};
 use crate::support::{Folder, checked_in};
 
 const STOP: [&str; 2] = ["break Traps.java:31", "continue"];
@@ -102,7 +102,7 @@ fn a_call_writes_only_to_scratch_and_reaches_nothing() {
         item.count + calls -> 45
         item.erase() -> error: `new File` would have to run the program*
         item.now() -> error: `System.nanoTime` would have to run the program*
-        item.shout() -> error: *no input or output
+        item.shout() -> 1
         item.spin() -> error: *more time or memory than an expression may have
         item.hoard() -> error: *more time or memory than an expression may have
         item.dive() -> error: *recurses more deeply*
@@ -212,4 +212,24 @@ fn a_thread_local_is_what_its_thread_had_or_unknown() {
     at(39, "USER.get() -> null");
     let found = folder.run(&["find", "--json", "Pools.wst", r#""bob".equals(Pools.USER.get())"#]).json();
     assert!(found.iter().all(|hit| hit["thread"] != "main") && found[0]["line"] == 34, "{found:?}");
+}
+
+#[test]
+fn members_are_found_by_declared_types_and_classes_are_initialised_on_first_use() {
+    need!(JDK);
+    let source = checked_in("tests/programs/expressions/Members.java");
+    let folder = Folder::with("Members.java", &source);
+    let output = folder.run(&["record", "Members.java"]).out;
+    let mut said = output.lines().filter_map(|line| line.strip_prefix("= "));
+    for (number, line) in (1..).zip(source.lines()) {
+        let Some(rest) = line.trim().strip_prefix("show(") else { continue };
+        let (expression, mark) = rest.rsplit_once(");").unwrap();
+        let wanted = format!("\"{}\"", said.next().unwrap());
+        let stop = [&format!("break Members.java:{number}"), "continue"];
+        let answer =
+            printed(&folder, &["Members.wst"], &stop, &[&format!("\"\" + ({expression})")]).remove(0);
+        assert_eq!(answer.as_ref().ok(), mark.is_empty().then_some(&wanted), "{expression} gave {answer:?}");
+    }
+    let found = |condition| folder.run(&["find", "Members.wst", condition, "--at", "Members.java:50"]).status;
+    assert_eq!([found("count == 1"), found("count == 2")], [0, 1]);
 }

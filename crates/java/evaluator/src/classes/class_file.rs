@@ -33,6 +33,8 @@ pub struct MethodInfo {
     pub access: u16,
     /// Whether its result's type is a type variable.
     pub is_generic: bool,
+    /// Whether it takes or gives an array of a type variable.
+    pub has_generic_array: bool,
     index: usize,
     encoded: Arc<EncodedClass>,
     code: OnceLock<Option<LinkedCode>>,
@@ -131,6 +133,9 @@ impl ClassFile {
                 id: encoded.member(reference)?,
                 access: member.access,
                 is_generic: class.generic_signature(member).is_some_and(|signature| signature.contains(")T")),
+                has_generic_array: class
+                    .generic_signature(member)
+                    .is_some_and(|signature| signature.contains("[T")),
                 index,
                 encoded: Arc::clone(&encoded),
                 code: OnceLock::new(),

@@ -33,6 +33,7 @@ pub struct Classes {
     outlines: Vec<OnceLock<Outline>>,
     method_names: OnceLock<FxHashSet<ArcStr>>,
     may_set_locale: OnceLock<bool>,
+    may_redirect_output: OnceLock<bool>,
     /// What each written name has meant in each class.
     resolved: Mutex<FxHashMap<(ArcStr, ArcStr), Option<ArcStr>>>,
 }
@@ -64,6 +65,7 @@ impl Classes {
             outlines: catalog.sources().iter().map(|_| OnceLock::new()).collect(),
             method_names: OnceLock::new(),
             may_set_locale: OnceLock::new(),
+            may_redirect_output: OnceLock::new(),
             resolved: Mutex::default(),
         };
         classes.index_code(catalog);
@@ -203,6 +205,13 @@ impl Classes {
     pub fn may_set_locale(&self) -> bool {
         let sets_it = |source: &Source| source.text().contains("Locale.setDefault");
         *self.may_set_locale.get_or_init(|| self.catalog.sources().iter().any(sets_it))
+    }
+
+    /// Whether the program may have put a stream of its own in place of `System.out` or `System.err`.
+    pub fn may_redirect_output(&self) -> bool {
+        let sets_it =
+            |source: &Source| ["setOut(", "setErr("].iter().any(|call| source.text().contains(call));
+        *self.may_redirect_output.get_or_init(|| self.catalog.sources().iter().any(sets_it))
     }
 
     pub fn files(&self) -> impl Iterator<Item = &ClassFile> {

@@ -137,6 +137,8 @@ fn type_at_end(tokens: &[&str]) -> Option<DeclaredType> {
         [.., name] if is_word(name) && !KEYWORDS.contains(name) => {
             Some(DeclaredType { name: (*name).into(), last_argument: None })
         }
+        // What such a collection gives is only an `Object`.
+        [.., "super", _, ">"] => Some(DeclaredType { name: "?".into(), last_argument: None }),
         [.., last_argument, ">"] => {
             let mut depth = 0;
             for (index, &token) in tokens.iter().enumerate().rev().take(MOST_TOKENS_IN_A_TYPE) {

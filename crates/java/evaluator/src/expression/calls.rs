@@ -5,6 +5,7 @@ use wavestep_expressions::{Builtin, Call, Fault, Node, simple_name};
 use wavestep_model::Value;
 
 use super::forms::{JavaForm, WrittenType};
+use super::members::{has_hidden_method, may_inherit_from_library};
 use super::overloads::{Overload, Phase, overloads};
 use super::{StaticType, TypedValue};
 use crate::abrupt::{Abrupt, Completion};
@@ -42,10 +43,20 @@ impl Interpreter<'_, '_> {
             return self.call_static(&class, name, &arguments)?.ok_or_else(|| self.no_method(&class, name));
         }
         let is_super = matches!(JavaForm::of(receiver), Some(JavaForm::Super));
+        let looked_up = self.looked_up_type(receiver, name);
         let receiver = self.evaluate(receiver)?;
         let arguments = self.evaluate_all(arguments)?;
+        if let Some(result) = self.call_through_null(&receiver, name, &arguments)? {
+            return Ok(result);
+        }
         let class = self.class_of(&receiver.value)?;
-        if let Some(result) = self.call_on(&receiver, name, &arguments, is_super)? {
+        if let Some(mut result) = self.call_on(&receiver, name, &arguments, is_super)? {
+            if let Some(declared) = looked_up
+                && !matches!(result.value, JValue::Primitive(_))
+                && (result.value.is_null() || self.is_instance(&result.value, &declared)?)
+            {
+                result.static_type = StaticType::Named(declared);
+            }
             return Ok(result);
         }
         match call.builtin {
@@ -54,6 +65,25 @@ impl Interpreter<'_, '_> {
                 self.call_builtin(builtin, &receiver, arguments.first())
             }
             _ => Err(self.no_method(&class, name)),
+        }
+    }
+
+    /// A static method needs no object, so its receiver may be null.
+    fn call_through_null(
+        &mut self,
+        receiver: &TypedValue,
+        name: &str,
+        arguments: &[TypedValue],
+    ) -> Completion<Option<TypedValue>> {
+        let (JValue::Null, Some(declared)) = (&receiver.value, self.static_type(receiver)) else {
+            return Ok(None);
+        };
+        let candidates = overloads(self.classes(), declared, name, false);
+        match self.choose(&candidates, arguments, true)? {
+            Some(chosen) if chosen.0.is(access::STATIC) => {
+                self.invoke_chosen(Dispatch::Static, chosen, None, arguments).map(Some)
+            }
+            _ => Ok(None),
         }
     }
 
@@ -143,6 +173,11 @@ impl Interpreter<'_, '_> {
             if !is_sure && !is_super {
                 candidates = overloads(classes, &class, name, is_through_library);
             }
+            if declared.is_none() && has_hidden_method(classes, &class, name) {
+                return Err(Abrupt::declined(format!(
+                    "which `{name}` is meant depends on a type that is not recorded; cast the receiver"
+                )));
+            }
             let overrides_library = |overload: &Overload| {
                 overload.id.parameters.iter().all(|parameter| {
                     classes.is_library(parameter) || PrimitiveType::named(parameter).is_some()
@@ -169,11 +204,30 @@ impl Interpreter<'_, '_> {
                 return Err(classes.lacks_code(unseen, name));
             }
         }
-        let call = LibraryCall { name, arguments: &self.library_arguments(name, arguments)? };
+        let mut arguments = self.library_arguments(name, arguments)?;
+        if let ("remove", [only @ JValue::Primitive(_)]) = (name, &mut arguments[..])
+            && !self.is_declared_as_list(declared, &class)
+        {
+            *only = only.boxed();
+        }
+        let call = LibraryCall { name, arguments: &arguments };
         let result = self.nested(|jvm| library::call_instance(jvm, call, &receiver.value, is_super))?;
         let gives_own_text = matches!(receiver.value, JValue::Text(..) | JValue::Class(_))
             || ["toString", "name"].contains(&name);
         Ok(result.map(|value| typed_result(value, gives_own_text)))
+    }
+
+    /// Only a list has `remove(int)`. On any other type, the number is the element to remove.
+    fn is_declared_as_list(&mut self, declared: Option<&str>, class: &str) -> bool {
+        const LIST: &str = "java.util.List";
+        let classes = self.classes();
+        if !classes.extends(class, LIST) {
+            return false;
+        }
+        declared.and_then(|declared| classes.is_subtype(declared, LIST)).unwrap_or_else(|| {
+            self.guess(2, || "which `remove` is meant depends on a type that is not recorded; cast the list")
+                == 0
+        })
     }
 
     /// The library tells a `char[]` by its class, so it cannot be given one that is declared as an object.
@@ -239,7 +293,16 @@ impl Interpreter<'_, '_> {
         let classes = self.classes();
         let within = self.frame_class();
         for class in enclosing(within) {
-            let candidates = overloads(classes, class, name, false);
+            let mut candidates = overloads(classes, class, name, false);
+            // A private method is not inherited.
+            candidates.retain(|overload| !overload.is(access::PRIVATE) || overload.id.owner == class);
+            let is_also_outside =
+                enclosing(class).skip(1).any(|around| !overloads(classes, around, name, false).is_empty());
+            if candidates.is_empty() && is_also_outside && may_inherit_from_library(classes, class, name) {
+                return Err(Abrupt::declined(format!(
+                    "`{name}` may be this object's or an outer one's; write `this.` or `Outer.this.` before it"
+                )));
+            }
             if let Some(chosen) = self.choose(&candidates, arguments, true)? {
                 let receiver =
                     if chosen.0.is(access::STATIC) { None } else { self.enclosing_instance(class)? };

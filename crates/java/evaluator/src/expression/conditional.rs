@@ -194,17 +194,8 @@ impl Interpreter<'_, '_> {
 
     fn branch_of_call(&mut self, name: &str, receiver: Option<&Node>) -> Option<Branch> {
         let classes = self.classes();
-        let is_lookup =
-            ["get", "getOrDefault", "getFirst", "getLast", "peek", "poll", "pop", "orElse", "orElseThrow"]
-                .contains(&name);
-        if is_lookup
-            && let Some(Node::Visible(variable)) = receiver
-            && let Some(declared) = classes.declared_in_source(self.frame_class(), &variable.name)
-            && classes
-                .resolve(&declared.name, self.frame_class())
-                .is_some_and(|class| classes.is_library(&class))
-        {
-            return declared.last_argument.as_deref().map(Branch::of);
+        if let Some(declared) = receiver.and_then(|receiver| self.looked_up_type(receiver, name)) {
+            return Some(Branch::of(&declared));
         }
         let own = classes.files().flat_map(|file| file.methods_named(name));
         let own = own

@@ -95,7 +95,7 @@ impl<'a> Interpreter<'a, '_> {
             }
             (JavaForm::Field(name), [parent]) => {
                 let parent = self.evaluate(parent)?;
-                return self.field(&parent, name, true);
+                return self.field(&parent, name);
             }
             (JavaForm::HiddenName, [name]) => return self.hidden_name(name),
             (JavaForm::StaticField(class, name), _) => return self.written_static(class, name),

@@ -38,7 +38,7 @@ pub enum JavaForm {
     Same(bool),
     /// A field that may be static, or hidden by a subclass's, and so depends on its operand's declared type.
     Field(ArcStr),
-    /// A bare name that may be such a hidden field.
+    /// A bare name that may mean another field than the nearest one of `this`.
     HiddenName,
 }
 

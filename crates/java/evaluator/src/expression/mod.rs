@@ -5,6 +5,7 @@ mod conditional;
 mod evaluate;
 mod forms;
 mod literals;
+mod members;
 mod operators;
 mod overloads;
 mod paths;

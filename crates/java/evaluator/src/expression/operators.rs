@@ -7,7 +7,12 @@ use wavestep_model::Value;
 use super::TypedValue;
 use crate::abrupt::{Abrupt, Completion};
 use crate::interpreter::Interpreter;
+use crate::primitive::PrimitiveType;
 use crate::value::{JValue, STRING, unrecorded_constant};
+
+fn throws(abrupt: &Abrupt) -> bool {
+    matches!(abrupt, Abrupt::Thrown(_) | Abrupt::Raised(..) | Abrupt::Fault(Fault::BadIndex(..)))
+}
 
 impl Interpreter<'_, '_> {
     pub(super) fn truth(&mut self, node: &mut Node, operator: &'static str) -> Completion<bool> {
@@ -32,6 +37,15 @@ impl Interpreter<'_, '_> {
         // An object is turned into text before the next operand runs by some compilers, and after it by others.
         let is_object = matches!(left.value, JValue::Recorded(_) | JValue::Made(_));
         let (right, has_effects) = self.watching_effects(|jvm| jvm.evaluate(right_node));
+        let is_null_box =
+            left.value.is_null() && self.static_type(&left).and_then(PrimitiveType::unboxed).is_some();
+        // The left operand is unboxed before the right one runs, unless that turns out to be text or an object.
+        if is_null_box && right.as_ref().is_err_and(throws) {
+            if matches!(operator, Operator::Add | Operator::Equal | Operator::NotEqual) {
+                return Err(Abrupt::untold("it would throw, but which exception depends on a type"));
+            }
+            return Err(Abrupt::null_pointer());
+        }
         let right = right?;
         if matches!(operator, Operator::Equal | Operator::NotEqual) {
             let is_equal = self.equal((left_node, &left), (right_node, &right))?;

@@ -19,11 +19,17 @@ pub struct Overload {
     pub id: Arc<MemberName>,
     pub access: u16,
     pub is_generic: bool,
+    has_generic_array: bool,
 }
 
 impl Overload {
     pub fn of(method: &MethodInfo) -> Self {
-        Self { id: Arc::clone(&method.id), access: method.access, is_generic: method.is_generic }
+        Self {
+            id: Arc::clone(&method.id),
+            access: method.access,
+            is_generic: method.is_generic,
+            has_generic_array: method.has_generic_array,
+        }
     }
 
     pub fn is(&self, bits: u16) -> bool {
@@ -77,7 +83,7 @@ pub fn overloads(classes: &Classes, class: &str, name: &str, takes_bridges: bool
     }
     if name == "equals" && !found.is_empty() && found.iter().all(|other| other.id.parameters != [OBJECT]) {
         let id = Arc::new(MemberName::new(OBJECT, name, &[OBJECT], "boolean"));
-        found.push(Overload { id, access: access::PUBLIC, is_generic: false });
+        found.push(Overload { id, access: access::PUBLIC, is_generic: false, has_generic_array: false });
     }
     found
 }
@@ -187,8 +193,15 @@ impl Interpreter<'_, '_> {
         if phase == Phase::VariableArity {
             let fixed = overload.id.parameters.len() - 1;
             let rest = values.split_off(fixed);
-            values
-                .push(self.make_array(overload.parameter(fixed, phase).ok_or_else(Abrupt::damaged)?, rest)?);
+            let mut element: ArcStr = overload.parameter(fixed, phase).ok_or_else(Abrupt::damaged)?.into();
+            // For `T...`, javac makes an array of the type that it infers.
+            if overload.has_generic_array
+                && let Some(first) = rest.iter().find(|value| !value.is_null())
+                && self.guess(2, || "the class of the array for a `T...` depends on an inferred type") == 1
+            {
+                element = self.class_of(first)?;
+            }
+            values.push(self.make_array(&element, rest)?);
         }
         Ok(values)
     }

@@ -20,7 +20,7 @@ const DEEPEST_NESTING: usize = 16;
 impl Interpreter<'_, '_> {
     pub(super) fn path(&mut self, node: &mut Node) -> Completion<TypedValue> {
         match node {
-            Node::Visible(_) => self.name(node, false),
+            Node::Visible(_) => self.name(node),
             Node::Signal(signal) => {
                 let variable = signal.root.variable;
                 let found = self.evaluator.evaluate_common(node);
@@ -32,7 +32,7 @@ impl Interpreter<'_, '_> {
             },
             Node::Field(parent, name) => {
                 let parent = self.evaluate(parent)?;
-                self.field(&parent, name, false)
+                self.field(&parent, name)
             }
             Node::Index(nodes) => {
                 let parent = self.evaluate(&mut nodes[0])?;
@@ -48,14 +48,22 @@ impl Interpreter<'_, '_> {
             // It has been tied to the `this` of one function.
             Node::Field(this, name) => {
                 let this = self.evaluate(this)?;
-                self.field(&this, name, true)
+                self.field(&this, name)
             }
-            Node::Visible(_) => self.name(node, true),
+            Node::Visible(name) => {
+                let is_local = self.evaluator.bind(name)?.is_some_and(|(variable, is_field)| {
+                    !is_field && matches!(self.classes().catalog[variable].owner, Owner::Local(_))
+                });
+                if !is_local && let Some(field) = self.member_in_scope(&name.name)? {
+                    return Ok(field);
+                }
+                self.name(node)
+            }
             _ => self.evaluate(node),
         }
     }
 
-    fn name(&mut self, node: &mut Node, is_by_declared_type: bool) -> Completion<TypedValue> {
+    fn name(&mut self, node: &mut Node) -> Completion<TypedValue> {
         let Node::Visible(name) = node else { return self.evaluate(node) };
         let Some((variable, is_field)) = self.evaluator.bind(name)? else {
             return self.unrecorded_name(name);
@@ -67,11 +75,7 @@ impl Interpreter<'_, '_> {
         }
         found?;
         let this = self.this()?.ok_or(Fault::Unknown)?;
-        self.field(
-            &TypedValue { static_type: StaticType::OfVariable(variable), ..this.into() },
-            &name,
-            is_by_declared_type,
-        )
+        self.field(&TypedValue { static_type: StaticType::OfVariable(variable), ..this.into() }, &name)
     }
 
     /// A static that is imported from the JDK, or whose class the run never loaded.
@@ -124,7 +128,7 @@ impl Interpreter<'_, '_> {
             .is_some_and(|field| field.is(access::FINAL))
     }
 
-    fn typed_static(&mut self, class: &str, name: &str) -> Completion<TypedValue> {
+    pub(super) fn typed_static(&mut self, class: &str, name: &str) -> Completion<TypedValue> {
         let value = self.static_field(class, name)?;
         let classes = self.classes();
         let owner = classes.static_owner(class, name).unwrap_or(class);
@@ -203,21 +207,16 @@ impl Interpreter<'_, '_> {
         index.map(|index| self.cell(object, index, Holds::Reference)).transpose()
     }
 
-    /// With `is_by_declared_type`, a field of the parent's declared type wins over a subclass's, as it does in Java.
-    pub(super) fn field(
-        &mut self,
-        parent: &TypedValue,
-        name: &ArcStr,
-        is_by_declared_type: bool,
-    ) -> Completion<TypedValue> {
+    pub(super) fn field(&mut self, parent: &TypedValue, name: &ArcStr) -> Completion<TypedValue> {
+        if let Some(field) = self.declared_member(parent, name)? {
+            return Ok(field);
+        }
         let classes = self.classes();
         let declared = self.static_type(parent);
-        if is_by_declared_type && let Some(declared) = declared {
-            if let Some((owner, field)) = classes.instance_field(declared, name) {
-                return self.declared_field(&parent.value, owner, field);
-            } else if classes.static_owner(declared, name).is_some() {
-                return self.typed_static(declared, name);
-            }
+        if let Some(declared) = declared
+            && classes.static_owner(declared, name).is_some()
+        {
+            return self.typed_static(declared, name);
         }
         let class = self.class_of(&parent.value)?;
         if name == "length" && class.ends_with(']') {
@@ -232,10 +231,7 @@ impl Interpreter<'_, '_> {
                 holder = self.outer_of(&object, around)?;
             }
         }
-        if is_by_declared_type
-            && classes.has_recorded_field(&class, &format!("super${name}"))
-            && declared != Some(&class)
-        {
+        if classes.has_recorded_field(&class, &format!("super${name}")) && declared != Some(&class) {
             return Err(Abrupt::untold(format!(
                 "two classes of this object have a field `{name}`, and their code is not recorded"
             )));
@@ -252,7 +248,12 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    fn declared_field(&mut self, object: &JValue, owner: &str, field: &FieldInfo) -> Completion<TypedValue> {
+    pub(super) fn declared_field(
+        &mut self,
+        object: &JValue,
+        owner: &str,
+        field: &FieldInfo,
+    ) -> Completion<TypedValue> {
         let index = self.field_index(object, owner, &field.name)?;
         let value = self.cell(object, index, Holds::of(&field.type_name))?;
         let static_type =
@@ -292,6 +293,10 @@ impl Interpreter<'_, '_> {
             _ => self.export(key)?,
         };
         let found = self.evaluator.index(&collection, key)?;
-        self.import_found(found, Holds::Reference, Identity::Unsure)
+        let mut element = self.import_found(found, Holds::Reference, Identity::Unsure)?;
+        if let JValue::Recorded(_) = element.value {
+            element.static_type = StaticType::Named(self.class_of(&element.value)?);
+        }
+        Ok(element)
     }
 }

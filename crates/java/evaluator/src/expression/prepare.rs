@@ -7,6 +7,7 @@ use wavestep_expressions::{InheritedGlobals, Node, Operator};
 use wavestep_model::{Catalog, Owner, Type, Value, VariableId};
 
 use super::forms::JavaForm;
+use super::members::field_in_scope;
 use crate::primitive::PrimitiveType;
 use crate::semantics::Memo;
 
@@ -21,14 +22,12 @@ pub fn prepare(node: &mut Node, catalog: &Arc<Catalog>, memo: &Arc<Memo>) {
                     memo.classes(&catalog).visible_static(&word, within)
                 }));
             }
-            if is_hidden(&name.name, catalog) {
+            if is_hidden(&name.name, catalog) || is_out_of_scope(&name.name, catalog, memo) {
                 *node = JavaForm::HiddenName.with(vec![node.take()]);
             }
         }
         Node::Field(parent, name) if !starts_with_unknown_name(parent) => {
-            let is_only_static = types_with_field(name, catalog).next().is_none()
-                && catalog.globals().iter().any(|&id| catalog[id].name == name.as_str());
-            if is_only_static || is_hidden(name, catalog) {
+            if may_be_static(name, catalog) || is_hidden(name, catalog) {
                 *node = JavaForm::Field(name.clone()).with(vec![parent.take()]);
             }
         }
@@ -63,6 +62,32 @@ fn types_with_field<'a>(name: &'a str, catalog: &'a Catalog) -> impl Iterator<It
 /// Whether some class has two fields of this name, its own and a superclass's.
 fn is_hidden(name: &str, catalog: &Catalog) -> bool {
     types_with_field(&format!("super${name}"), catalog).next().is_some()
+}
+
+/// Whether `object.name` may mean a static field.
+fn may_be_static(name: &str, catalog: &Catalog) -> bool {
+    let statics = catalog.globals().iter().map(|&id| &catalog[id]).filter(|global| global.name == name);
+    let mut owners = statics.filter_map(|global| match &global.owner {
+        Owner::Global(class) => Some(class),
+        Owner::Local(_) => None,
+    });
+    owners.any(|class| {
+        let is_it = |declared: &Type| declared.name == *class || declared.supertypes.contains(class);
+        types_with_field(name, catalog).next().is_none()
+            || catalog.types().iter().any(is_it)
+            || catalog.variables().iter().any(|variable| variable.type_name == *class)
+    })
+}
+
+/// Whether some code has a `this` with a field of this name, and means another by it: a static, or an outer object's.
+fn is_out_of_scope(name: &str, catalog: &Arc<Catalog>, memo: &Memo) -> bool {
+    types_with_field(name, catalog).any(|declared| {
+        let classes = memo.classes(catalog);
+        classes.superclasses(&declared.name).any(|class| {
+            field_in_scope(&classes, class, name)
+                .is_some_and(|(around, (_, field))| around != class || field.is(access::STATIC))
+        })
+    })
 }
 
 /// Such a path is a signal's name or an enum constant's.

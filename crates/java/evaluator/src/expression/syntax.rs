@@ -180,13 +180,30 @@ pub fn operand(parser: &mut Parser, memo: &Memo) -> Parsed<Option<Node>> {
         _ if is_variable(parser, word) && !is_capitalised(word) => None,
         _ => {
             parser.rest = start;
-            class_operand(parser, &memo.classes(parser.names.catalog()))
+            match class_operand(parser, &memo.classes(parser.names.catalog())) {
+                Some(class) => Some(generic_call(parser, class)?),
+                None => None,
+            }
         }
     };
     if node.is_none() {
         parser.rest = start;
     }
     Ok(node)
+}
+
+/// Takes a call with type arguments, as in `List.<String>of()`, if one follows a class's name.
+fn generic_call(parser: &mut Parser, class: Node) -> Parsed {
+    let method = attempt(parser, |parser| {
+        if !parser.take(".") || parser.peek() != Some('<') {
+            return None;
+        }
+        type_arguments(parser)?;
+        identifier(parser)
+    });
+    let Some(method) = method else { return Ok(class) };
+    let arguments = parser.arguments()?.ok_or_else(|| parser.expected("`(`"))?;
+    Ok(Node::call(method, true, [vec![class], arguments].concat(), None))
 }
 
 fn is_capitalised(word: &str) -> bool {

@@ -195,7 +195,10 @@ impl<'a> Interpreter<'a, '_> {
                 let index = self.field_index(&object, &field.owner, &field.name)?;
                 self.set_cell(&object, index, value.stored_as(&field.result)?)?.into()
             }
-            Action::New(class) => self.allocate(class)?,
+            Action::New(class) => {
+                self.initialise_class(class)?;
+                self.allocate(class)?
+            }
             Action::NewArray(class, dimensions) => {
                 let lengths =
                     frame.pop_many(*dimensions)?.iter().map(JValue::int).collect::<Completion<Vec<_>>>()?;

@@ -66,6 +66,9 @@ impl<'a> Interpreter<'a, '_> {
             Dispatch::Static | Dispatch::Special => classes.select(&member.owner, member)?,
             Dispatch::Virtual => self.select_virtual(member, &arguments[0])?,
         };
+        if let (Dispatch::Static, Some(method)) = (dispatch, method) {
+            self.initialise_class(&method.id.owner)?;
+        }
         match method {
             Some(method) => Ok(Called::Enters(method, arguments)),
             None => {
@@ -114,6 +117,7 @@ impl<'a> Interpreter<'a, '_> {
         }
         let method = classes.file(&constructor.owner).and_then(|file| file.method(constructor));
         let method = method.ok_or_else(|| classes.lacks_code(&constructor.owner, &constructor.name))?;
+        self.initialise_class(&constructor.owner)?;
         let object = self.allocate(&constructor.owner)?;
         arguments.insert(0, object.clone());
         self.run(method, arguments)?;

@@ -1,4 +1,4 @@
-//! Static fields. Using one runs its class's initialiser, if the program had not by then.
+//! Static fields, and the initialiser that runs when a class is first used, if the program had not run it by then.
 
 use wavestep_classfile::access;
 use wavestep_expressions::{Fault, simple_name};
@@ -122,10 +122,24 @@ impl Interpreter<'_, '_> {
         }
     }
 
+    /// What the JVM does before it calls a class's static method or makes an object of it.
+    pub(super) fn initialise_class(&mut self, class: &str) -> Completion<()> {
+        match self.classes().declarations(class) {
+            Some(file) => self.nested(|jvm| jvm.initialise(file)),
+            None => Ok(()),
+        }
+    }
+
     /// Runs a class's initialiser on scratch, unless the program has run it.
     fn initialise(&mut self, file: &ClassFile) -> Completion<()> {
-        if !self.scratch.initialised.insert(file.name.clone()) || self.was_initialised(file)? {
+        if !self.scratch.initialised.insert(file.name.clone()) {
             return Ok(());
+        }
+        let superclass = file.supertypes.first().map_or("", |above| above);
+        if self.was_initialised(file)? {
+            // With no initialiser, nothing shows whether it has been used, and so whether its superclass has.
+            let has_initialiser = file.methods_named(INITIALISER).next().is_some();
+            return if has_initialiser { Ok(()) } else { self.initialise_class(superclass) };
         }
         let classes = self.classes();
         if classes.is_altered(&file.name) {
@@ -136,9 +150,7 @@ impl Interpreter<'_, '_> {
             let first = field.constant.clone().unwrap_or_else(|| JValue::default_of(&field.type_name));
             self.scratch.remember_static(&file.name, &field.name, first.stored_as(&field.type_name)?);
         }
-        if let Some(superclass) = file.supertypes.first().and_then(|above| classes.declarations(above)) {
-            self.nested(|jvm| jvm.initialise(superclass))?;
-        }
+        self.initialise_class(superclass)?;
         let initialiser = classes.file(&file.name).and_then(|file| file.methods_named(INITIALISER).next());
         // It does the same whenever it runs, so it counts as no effect of what led to it.
         let watch = self.scratch.start_watch();
@@ -160,11 +172,13 @@ impl Interpreter<'_, '_> {
             return Ok(false);
         }
         let statics = classes.statics(&file.name);
-        let Some(&first) = statics.first() else {
-            return Ok(classes.facts.is_live || !classes.functions(&file.name).is_empty());
+        let loaded = statics.first().map(|&first| self.evaluator.reader().global(first).clone());
+        let is_unloaded = match &loaded {
+            Some(cell) => cell.value.is_absent(),
+            None => classes.facts.is_live || classes.functions(&file.name).is_empty(),
         };
-        let loaded = self.evaluator.reader().global(first).clone();
-        if loaded.value.is_absent() {
+        // A live JVM's classes are declared only as they are met.
+        if is_unloaded {
             return Ok(classes.facts.is_live);
         }
         if file.methods_named(INITIALISER).next().is_none() {
@@ -193,7 +207,7 @@ impl Interpreter<'_, '_> {
         if classes.facts.starts_late || trace.start() > Moment(0) {
             let mut start = Replay::new(trace);
             start.seek_step(Step(0))?;
-            was_loaded_before = loaded.written <= start.moment();
+            was_loaded_before = loaded.is_none_or(|cell| cell.written <= start.moment());
         }
         let may_have_run_unseen = function.is_none() || classes.facts.is_live || was_loaded_before;
         let reason =

@@ -32,6 +32,7 @@ mod functions;
 mod holders;
 mod math;
 mod objects;
+mod output;
 mod references;
 mod sorting;
 mod streams;
@@ -83,6 +84,7 @@ pub fn has_method_named(name: &str) -> bool {
         objects::OBJECTS,
         objects::PLAIN_OBJECT,
         objects::SYSTEM,
+        output::OUTPUT,
         references::CHARSET,
         references::ENCODER,
         references::LOCAL,
@@ -180,6 +182,7 @@ fn call_by_base(
             result => Ok(result),
         },
         "java.util.StringJoiner" => text::joiner(jvm, call, receiver),
+        output::PRINT_STREAM if matches!(receiver, JValue::Made(_)) => output::print(jvm, call, receiver),
         text::STRING_READER if matches!(receiver, JValue::Made(_)) => text::reader(jvm, call, receiver),
         "java.math.BigDecimal" | "java.math.BigInteger" => {
             let number = jvm.number(receiver)?;
@@ -277,10 +280,9 @@ pub fn static_field(jvm: &mut Interpreter, class: &str, name: &str) -> Completio
         ("java.lang.Math" | "java.lang.StrictMath", "PI") => std::f64::consts::PI.into(),
         ("java.lang.Math" | "java.lang.StrictMath", "E") => std::f64::consts::E.into(),
         ("java.lang.String", "CASE_INSENSITIVE_ORDER") => jvm.make_comparator(Function::IgnoringCase)?,
-        ("java.lang.System", "out" | "err" | "in") => {
-            return Err(Abrupt::declined(format!(
-                "this uses `System.{name}`, and an expression may do no input or output"
-            )));
+        ("java.lang.System", "out" | "err") => output::standard_stream(jvm, name)?,
+        ("java.lang.System", "in") => {
+            return Err(Abrupt::declined("this uses `System.in`, and an expression may read no input"));
         }
         ("java.math.BigDecimal" | "java.math.BigInteger" | "java.math.MathContext", _) => {
             return decimal::constant(jvm, class, name);
