@@ -57,6 +57,7 @@ class Subjects implements Limits {
     Map<Long, String> byId = new HashMap<>();
     Map<String, Integer> stock = new LinkedHashMap<>();
     Map<Color, Integer> byColor = new HashMap<>();
+    Map<String, Integer> recent = new LinkedHashMap<>(16, 0.75f, true);
     TreeMap<Integer, String> tree = new TreeMap<>();
     IntUnaryOperator addTen = adder(10), doubled = n -> n * 2;
     Comparator<Pet> byName = (one, other) -> one.name.compareTo(other.name);
@@ -73,6 +74,8 @@ class Subjects implements Limits {
         stock.put("on", 3);
         stock.put("nails", 1000);
         stock.put(lengthy, -1);
+        recent.put("a", 1);
+        recent.put("b", 2);
         byColor.put(Color.RED, 1);
         byColor.put(Color.GREEN, 2);
         tree.put(9, "nine");
@@ -162,6 +165,105 @@ class Subjects implements Limits {
     }
 
     static <T> T twice(UnaryOperator<T> step, T start) { return step.apply(step.apply(start)); }
+
+    String oldestAfterGet() {
+        recent.get("a");
+        String oldest = recent.keySet().iterator().next();
+        recent.get("b");
+        return oldest;
+    }
+
+    String withNewKey() {
+        stock.put("new", 1);
+        stock.merge("new", 2, Integer::sum);
+        String text = stock.toString();
+        stock.remove("new");
+        return text;
+    }
+
+    static String sublistAfterSet() {
+        List<Integer> whole = new ArrayList<>(Arrays.asList(1, 2, 3)), part = whole.subList(0, 2);
+        whole.set(0, 42);
+        return part.toString();
+    }
+
+    static int entryAfterPut(int value) {
+        Map<String, Integer> map = new HashMap<>();
+        map.put("a", 1);
+        Map.Entry<String, Integer> entry = map.entrySet().iterator().next();
+        map.put("a", value);
+        return entry.getValue();
+    }
+
+    static int streamAfterStore() {
+        int[] cells = {1, 2};
+        IntStream stream = Arrays.stream(cells);
+        cells[0] = 9;
+        return stream.sum();
+    }
+
+    int iteratorAfterStore() {
+        Iterator<String> iterator = Arrays.asList(names).iterator();
+        String first = names[0];
+        names[0] = "longer";
+        int length = iterator.next().length();
+        names[0] = first;
+        return length;
+    }
+
+    static long usedTwice(IntStream stream) {
+        stream.skip(0).sequential().sum();
+        try {
+            return stream.count();
+        } catch (IllegalStateException used) {
+            return -1;
+        }
+    }
+
+    static int comparisons() {
+        int[] count = {0};
+        Arrays.asList(5, 3, 9, 1, 3).sort((a, b) -> a - b + 0 * count[0]++);
+        return count[0];
+    }
+
+    static String caught(Supplier<Object> work) {
+        try {
+            return "" + work.get();
+        } catch (RuntimeException thrown) {
+            return thrown.getClass().getSimpleName();
+        }
+    }
+
+    static String heaped(Collection<Integer> values, int extra) {
+        Queue<Integer> natural = new PriorityQueue<>(values);
+        Queue<Integer> byRest = new PriorityQueue<>((a, b) -> a % 3 - b % 3);
+        natural.offer(extra);
+        byRest.addAll(natural);
+        byRest.addAll(values);
+        StringBuilder text = new StringBuilder(natural + " " + natural.peek());
+        while (!byRest.isEmpty()) text.append(byRest).append(byRest.poll());
+        return text.toString();
+    }
+
+    static String withoutEven(Collection<Integer> values) {
+        for (Iterator<Integer> each = values.iterator(); each.hasNext(); ) if (each.next() % 2 == 0) each.remove();
+        return values.toString();
+    }
+
+    static String pruned(Map<Character, Integer> counts) {
+        for (Iterator<Map.Entry<Character, Integer>> each = counts.entrySet().iterator(); each.hasNext(); ) {
+            Map.Entry<Character, Integer> entry = each.next();
+            if (entry.getKey() % 2 == 0) each.remove();
+            else entry.setValue(entry.setValue(7) + entry.getValue());
+        }
+        return counts.keySet().remove('o') + " " + counts;
+    }
+
+    static int depth(Collection<Integer> values, int wanted) {
+        Stack<Integer> stack = new Stack<>();
+        stack.addAll(values);
+        return stack.search(wanted);
+    }
 
     static int sumOfValues(Map<?, Integer> map) {
         int sum = 0;

@@ -55,6 +55,16 @@ impl Abrupt {
         Self::declined("the code in the recording is damaged, or does not fit its objects")
     }
 
+    /// For a failure in a typed lambda, which the method that called it may catch.
+    pub fn catchable(self) -> Self {
+        match self {
+            Self::Fault(fault @ Fault::BadIndex(..)) => Indexed::Array.exception(fault.to_string()),
+            Self::Fault(Fault::DivisionByZero) => Self::arithmetic("/ by zero"),
+            Self::Fault(Fault::Operand(_, "null")) => Self::null_pointer(),
+            other => other,
+        }
+    }
+
     pub fn null_pointer() -> Self {
         Self::Raised("java.lang.NullPointerException", String::new())
     }
@@ -65,6 +75,10 @@ impl Abrupt {
 
     pub fn illegal_argument(detail: &str) -> Self {
         Self::Raised("java.lang.IllegalArgumentException", detail.into())
+    }
+
+    pub fn illegal_state(detail: &str) -> Self {
+        Self::Raised("java.lang.IllegalStateException", detail.into())
     }
 
     pub fn no_such_element() -> Self {

@@ -63,6 +63,8 @@ const CLASSES: &[(&[&str], &[&str])] = &[
     (&["java.util.AbstractCollection"], &[OBJECT, "java.util.Collection"]),
     (&["java.util.AbstractList"], &["java.util.AbstractCollection", "java.util.List"]),
     (&["java.util.AbstractSet"], &["java.util.AbstractCollection", "java.util.Set"]),
+    (&["java.util.AbstractQueue"], &["java.util.AbstractCollection", "java.util.Queue"]),
+    (&["java.util.PriorityQueue"], &["java.util.AbstractQueue", SERIALIZABLE]),
     (&["java.util.AbstractMap"], &[OBJECT, "java.util.Map"]),
     (
         &["java.util.ArrayList", "java.util.Vector"],

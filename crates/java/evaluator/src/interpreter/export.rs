@@ -8,7 +8,8 @@ use wavestep_model::{Cell, Moment, ObjectId, Shape, TypeId, Value};
 
 use super::heap::base_cells;
 use super::{Content, Interpreter};
-use crate::abrupt::Completion;
+use crate::abrupt::{Abrupt, Completion};
+use crate::library::ORDER_OF_ACCESS;
 use crate::value::JValue;
 
 /// Front ends open nested collections to twelve levels.
@@ -40,6 +41,7 @@ impl Interpreter<'_, '_> {
                 self.class_of(value)?;
                 Value::Symbol(name.rsplit('.').next().unwrap_or(name).into())
             }
+            _ if self.scratch.notes.may_be_reordered(value) => return Err(Abrupt::untold(ORDER_OF_ACCESS)),
             JValue::Recorded(id) if !self.scratch.has_changed_recorded_objects() => Value::Object(*id),
             _ if open.len() == DEEPEST || open.contains(value) => Value::Symbol(ELIDED.into()),
             _ => {
@@ -125,9 +127,9 @@ impl Interpreter<'_, '_> {
                     .iter()
                     .for_each(|(_, field)| name_field(&mut fields, &field.name));
                 match &cells[..] {
-                    [key, value] if class == "java.util.Map$Entry" => {
+                    [_, _] if class == "java.util.Map$Entry" => {
                         fields = vec!["key".into(), "value".into()];
-                        (Shape::Record, vec![key.clone(), value.clone()])
+                        (Shape::Record, vec![self.part_of_entry(object, 0)?, self.part_of_entry(object, 1)?])
                     }
                     [held] if class.starts_with("java.util.concurrent.atomic.") => {
                         return self.export_within(&held.clone(), open);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_model::{ArcStr, ObjectId};
 
-use crate::library::{Collector, Decimal, Function, Iteration, MapPart, Pipeline, Table};
+use crate::library::{CollectionNotes, Collector, Decimal, Function, Iteration, MapPart, Pipeline, Table};
 use crate::value::{Identity, JValue, Units};
 
 #[derive(Clone, Default)]
@@ -21,6 +21,9 @@ pub struct Scratch {
     pub initialised: FxHashSet<ArcStr>,
     /// The long strings that have been read, since a loop may read one very many times.
     pub long_strings: FxHashMap<ObjectId, Units>,
+    pub notes: CollectionNotes,
+    /// How often each recorded object has had a cell assigned.
+    assignments: FxHashMap<ObjectId, u32>,
     watch: Watch,
 }
 
@@ -94,7 +97,11 @@ impl Scratch {
 
     /// A number that differs after each change to an object.
     pub fn edition(&self, value: &JValue) -> u32 {
-        self.index_of(value).map_or(0, |index| self.objects[index].changes)
+        let assignments = match value {
+            JValue::Recorded(id) => self.assignments.get(id).copied().unwrap_or(0),
+            _ => 0,
+        };
+        self.index_of(value).map_or(0, |index| self.objects[index].changes).wrapping_add(assignments)
     }
 
     /// From now on this is a recorded object's content.
@@ -110,6 +117,7 @@ impl Scratch {
 
     pub fn assign(&mut self, id: ObjectId, index: usize, value: JValue) {
         self.note_change(-1);
+        *self.assignments.entry(id).or_default() += 1;
         self.cells.entry(id).or_default().insert(index, value);
     }
 
@@ -119,6 +127,10 @@ impl Scratch {
 
     pub fn has_changed_recorded_objects(&self) -> bool {
         !self.cells.is_empty() || !self.copies.is_empty()
+    }
+
+    pub fn has_changed_recorded_tables(&self) -> bool {
+        self.copies.values().any(|index| matches!(self.objects[*index].content, Content::Table(_)))
     }
 
     /// Whether anything recorded has changed, but for the tables of maps and sets.

@@ -66,7 +66,8 @@ methods! {
         "deepHashCode" [array] => deep_hash(jvm, array)?,
         "copyOf" [array, length] => {
             let class = jvm.class_of(array)?;
-            if length.int()? < 0 { jvm.new_array(&class, &[length.int()?])? } else { slice(jvm, array, 0, length.int()?)? }
+            let length = length.int()?;
+            if length < 0 { jvm.new_array(&class, &[length])? } else { slice(jvm, array, 0, length)? }
         },
         "copyOfRange" [array, start, end] if start.int()? <= end.int()? => slice(jvm, array, start.int()?, end.int()?)?,
         "fill" [array, value] => for index in 0..jvm.length(array)? {
@@ -93,13 +94,13 @@ methods! {
         "stream" [array] => {
             let kind = PrimitiveType::named(&jvm.element_type(array)?);
             let elements = jvm.cells(array)?;
-            jvm.make_stream(elements, true, kind)?
+            jvm.make_stream_of(jvm.origin_in(array), elements, true, kind)?
         },
         "stream" [array, start, end] => {
             let kind = PrimitiveType::named(&jvm.element_type(array)?);
             let elements = jvm.cells(array)?;
             let range = Indexed::Array.range(start.int()?, end.int()?, elements.len())?;
-            jvm.make_stream(elements[range].to_vec(), true, kind)?
+            jvm.make_stream_of(jvm.origin_in(array), elements[range].to_vec(), true, kind)?
         },
     }
 }

@@ -64,7 +64,9 @@ methods! {
         "valueOf" [text, radix] => JValue::from(parse(text, radix.int()?, kind)?).boxed(),
         "valueOf" [value] if !value.is_null() => JValue::from(value.widened(kind)?).boxed(),
         "parseBoolean" [JValue::Null] => false,
-        "parseByte" | "parseShort" | "parseInt" | "parseLong" [JValue::Null, ..] => Err::<JValue, _>(no_number("null", kind))?,
+        "parseByte" | "parseShort" | "parseInt" | "parseLong" [JValue::Null, ..] => {
+            Err::<JValue, _>(no_number("null", kind))?
+        },
         "parseBoolean" | "parseByte" | "parseShort" | "parseInt" | "parseLong" | "parseFloat" | "parseDouble" [text] => {
             parse(text, 10, kind)?
         },
@@ -80,7 +82,9 @@ methods! {
         "hashCode" [value] => hash(value.widened(kind)?),
         "compare" [one, other] => compare(one.widened(kind)?, other.widened(kind)?),
         "max" | "min" [one, other] => super::math::extreme(call.name, one.widened(kind)?, other.widened(kind)?),
-        "sum" [one, other] => jvm.arithmetic(wavestep_expressions::Operator::Add, one.widened(kind)?, other.widened(kind)?)?,
+        "sum" [one, other] => {
+            jvm.arithmetic(wavestep_expressions::Operator::Add, one.widened(kind)?, other.widened(kind)?)?
+        },
         "signum" [value] => value.widened(kind)?.long().signum() as i32,
         "bitCount" [value] => unsigned(value.widened(kind)?).count_ones() as i32,
         "numberOfLeadingZeros" [value] => (unsigned(value.widened(kind)?).leading_zeros() - (64 - bits(kind))) as i32,

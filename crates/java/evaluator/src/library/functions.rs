@@ -118,7 +118,7 @@ impl Interpreter<'_, '_> {
             (Function::Lambda { parameters, body, bindings }, _) => {
                 let mut body =
                     body.try_borrow_mut().map_err(|_| Abrupt::declined("a lambda may not call itself"))?;
-                self.apply_lambda(parameters, &mut body, bindings, arguments)?
+                self.apply_lambda(parameters, &mut body, bindings, arguments).map_err(Abrupt::catchable)?
             }
             (Function::OfObject(receiver, name), _) => self.call_by_name(receiver, name, arguments)?,
             (Function::OfClass(class, name), _) => self.call_reference(class, name, arguments)?,
@@ -187,7 +187,9 @@ fn is_comparator(jvm: &mut Interpreter, function: &JValue) -> Completion<bool> {
 methods! {
     FUNCTION = fn function(jvm, call, own: &JValue) {
         "reversed" [] => jvm.make_comparator(Function::Reversed(own.clone()))?,
-        "thenComparing" [next] if is_comparator(jvm, next)? => jvm.make_comparator(Function::ThenBy(own.clone(), next.clone()))?,
+        "thenComparing" [next] if is_comparator(jvm, next)? => {
+            jvm.make_comparator(Function::ThenBy(own.clone(), next.clone()))?
+        },
         "thenComparing" | "thenComparingInt" | "thenComparingLong" | "thenComparingDouble" [key, order @ ..] => {
             let next = by_key(jvm, call.name, key, order.first())?;
             jvm.make_comparator(Function::ThenBy(own.clone(), next))?
@@ -198,7 +200,9 @@ methods! {
         "andThen" [after] if jvm.class_of(own)?.ends_with("Function") => {
             jvm.make_function("java.util.function.Function", Function::Chain(own.clone(), after.clone()))?
         },
-        "compose" [before] => jvm.make_function("java.util.function.Function", Function::Chain(before.clone(), own.clone()))?,
+        "compose" [before] => {
+            jvm.make_function("java.util.function.Function", Function::Chain(before.clone(), own.clone()))?
+        },
         "apply" | "applyAsInt" | "applyAsLong" | "applyAsDouble" | "test" | "compare" | "accept" | "run"
         | "call" | "get" | "getAsBoolean" | "getAsInt" | "getAsLong" | "getAsDouble" [..] => {
             jvm.apply(own, call.name, call.arguments)?

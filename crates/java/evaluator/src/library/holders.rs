@@ -38,12 +38,22 @@ impl Interpreter<'_, '_> {
     }
 
     /// The key, at index 0, or the value of an entry that is the JDK's.
-    fn part_of_entry(&mut self, entry: &JValue, index: usize) -> Completion {
-        if let JValue::Recorded(id) = entry
-            && let (declared, _) = self.outline(*id)?
-            && declared.shape != Shape::Record
-        {
+    pub fn part_of_entry(&mut self, entry: &JValue, index: usize) -> Completion {
+        let id = match entry {
+            JValue::Made(made) => return self.part_of_made_entry(*made, index),
+            JValue::Recorded(id) => *id,
+            _ => return Err(Abrupt::damaged()),
+        };
+        let (declared, _) = self.outline(id)?;
+        if declared.shape != Shape::Record {
             return Err(opaque(&declared.name));
+        }
+        let is_tree_node = declared.name.contains("TreeMap");
+        let is_node = is_tree_node || declared.name.contains("HashMap");
+        if is_node && (index == 1 || is_tree_node) && self.scratch.has_changed_recorded_tables() {
+            return Err(Abrupt::untold(
+                "a map is changed, and which map an entry belongs to is not recorded",
+            ));
         }
         self.cell(entry, index, Holds::Reference)
     }
@@ -69,11 +79,15 @@ methods! {
     OPTIONAL = fn optional(jvm, call, own: &JValue, held: Option<JValue>, class: &str) {
         "isPresent" [] => held.is_some(),
         "isEmpty" [] => held.is_none(),
-        "get" | "getAsInt" | "getAsLong" | "getAsDouble" | "orElseThrow" [] => held.ok_or_else(Abrupt::no_such_element)?,
+        "get" | "getAsInt" | "getAsLong" | "getAsDouble" | "orElseThrow" [] => {
+            held.ok_or_else(Abrupt::no_such_element)?
+        },
         "orElse" | "orElseGet" | "orElseThrow" [_] if held.is_some() => held,
         "orElse" [fallback] => like_held(fallback, class)?,
         "orElseGet" [supplier] => like_held(&jvm.apply(supplier, "get", &[])?, class)?,
-        "orElseThrow" [supplier] => Err::<JValue, _>(Abrupt::Thrown(jvm.apply(supplier, "get", &[])?.non_null()?.clone()))?,
+        "orElseThrow" [supplier] => {
+            Err::<JValue, _>(Abrupt::Thrown(jvm.apply(supplier, "get", &[])?.non_null()?.clone()))?
+        },
         "or" [supplier] => if held.is_some() { own.clone() } else { jvm.apply(supplier, "get", &[])? },
         "map" | "flatMap" | "filter" [_] if held.is_none() => own.clone(),
         "map" [function] => {
@@ -170,6 +184,7 @@ methods! {
     ENTRY = fn entry(jvm, call, own: &JValue) {
         "getKey" [] => jvm.part_of_entry(own, 0)?,
         "getValue" [] => jvm.part_of_entry(own, 1)?,
+        "setValue" [value] => jvm.set_entry_value(own, value)?,
         "toString" [] => {
             let parts = pair(jvm, own)?;
             jvm.join(&parts, &[b'='.into()])?
@@ -238,8 +253,8 @@ methods! {
         "compareTo" [other] if class == "java.time.LocalDate" => {
             chronology(jvm, text, class, other)?;
             let theirs = calendar_day(&symbol(jvm, other)?.unwrap_or_default(), class)?;
-            let mut differences = calendar_day(text, class)?.into_iter().zip(theirs).map(|(mine, theirs)| mine - theirs);
-            differences.find(|difference| *difference != 0).unwrap_or(0)
+            let pairs = calendar_day(text, class)?.into_iter().zip(theirs);
+            pairs.map(|(mine, theirs)| mine - theirs).find(|difference| *difference != 0).unwrap_or(0)
         },
     }
 }

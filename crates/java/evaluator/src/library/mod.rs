@@ -41,7 +41,7 @@ mod throwables;
 
 use wavestep_expressions::simple_name;
 
-pub use self::collections::{Iteration, MapPart, Table};
+pub use self::collections::{CollectionNotes, Iteration, MapPart, ORDER_OF_ACCESS, Table};
 pub use self::decimal::Decimal;
 pub use self::functions::{Function, is_abstract_call};
 pub use self::objects::identity_hash_untold;
@@ -152,7 +152,7 @@ pub fn call_instance(
     let base = classes.library_base(&class);
     let result = match jvm.scratch.content(receiver) {
         Some(Content::Iterator(_)) => collections::iterator(jvm, call, receiver)?,
-        Some(Content::Stream(pipeline)) => return streams::call(jvm, call, &pipeline.clone()),
+        Some(Content::Stream(pipeline)) => return streams::call(jvm, call, receiver, &pipeline.clone()),
         Some(Content::Function(_)) => functions::function(jvm, call, receiver)?,
         _ if base == OBJECT && classes.extends(&class, "java.util.Comparator") => {
             functions::function(jvm, call, receiver)?

@@ -28,9 +28,28 @@ impl Interpreter<'_, '_> {
         Ok(sorted)
     }
 
+    /// For where the JDK would compare other pairs, or as many times as only it knows.
+    pub fn compare_purely(&mut self, order: &JValue, one: &JValue, other: &JValue) -> Completion<i32> {
+        match self.watching_effects(|jvm| jvm.compare(order, one, other)) {
+            (_, true) => Err(Abrupt::untold(
+                "a comparison changes something, so the result depends on which ones the JDK makes",
+            )),
+            (sign, false) => sign,
+        }
+    }
+
+    /// Why the order of some elements is unknown.
+    pub fn unknown_order(&self) -> &'static str {
+        if self.scratch.notes.has_accesses() { super::ORDER_OF_ACCESS } else { HASHED_ORDER }
+    }
+
     pub fn compare_both_ways(&mut self, order: &JValue, one: &JValue, other: &JValue) -> Completion<i32> {
-        let sign = self.compare(order, one, other)?.signum();
-        if sign == -self.compare(order, other, one)?.signum() { Ok(sign) } else { Err(contradiction()) }
+        let sign = self.compare_purely(order, one, other)?.signum();
+        if sign == -self.compare_purely(order, other, one)?.signum() {
+            Ok(sign)
+        } else {
+            Err(contradiction())
+        }
     }
 
     fn merge_sort(&mut self, mut values: Vec<JValue>, order: &JValue) -> Completion<Vec<JValue>> {
@@ -42,7 +61,8 @@ impl Interpreter<'_, '_> {
         let mut right = self.merge_sort(second_half, order)?.into_iter().peekable();
         let mut merged = Vec::new();
         while let (Some(first), Some(second)) = (left.peek(), right.peek()) {
-            let next = if self.compare(order, second, first)? < 0 { right.next() } else { left.next() };
+            let next =
+                if self.compare_purely(order, second, first)? < 0 { right.next() } else { left.next() };
             merged.extend(next);
         }
         Ok(merged.into_iter().chain(left).chain(right).collect())
@@ -68,24 +88,26 @@ impl Interpreter<'_, '_> {
                 _ => {}
             }
         }
-        let chosen = self.guess(best.len(), || UNKNOWN_ORDER);
+        let reason = self.unknown_order();
+        let chosen = self.guess(best.len(), || reason);
         Ok(best.into_iter().nth(chosen))
     }
 
     /// Guesses the order of values that came from a hash table.
     pub fn shuffle(&mut self, values: &mut [JValue]) -> Completion<()> {
+        let reason = self.unknown_order();
         if values.len() > MOST_SHUFFLED {
-            return Err(Abrupt::untold(UNKNOWN_ORDER));
+            return Err(Abrupt::untold(reason));
         }
         for place in 0..values.len() {
-            let chosen = self.guess(values.len() - place, || UNKNOWN_ORDER);
+            let chosen = self.guess(values.len() - place, || reason);
             values.swap(place, place + chosen);
         }
         Ok(())
     }
 }
 
-pub const UNKNOWN_ORDER: &str = "it may depend on the order of a hashed map or set, which is not recorded";
+const HASHED_ORDER: &str = "it may depend on the order of a hashed map or set, which is not recorded";
 
 fn contradiction() -> Abrupt {
     Abrupt::untold("a comparison contradicts itself, so the result depends on how the JDK sorts")

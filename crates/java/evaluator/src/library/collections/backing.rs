@@ -126,7 +126,7 @@ impl Interpreter<'_, '_> {
                     backing.part = backing.part.or(part);
                 }
                 Layer::Table(part) => return Ok(Backing { part: backing.part.or(Some(part)), ..backing }),
-                Layer::List => return Ok(backing),
+                Layer::List => return self.require_current(&backing.holder).map(|()| backing),
             }
         }
         Err(backing.unsupported("a much wrapped"))
@@ -215,8 +215,12 @@ impl Interpreter<'_, '_> {
     pub fn entries(&mut self, backing: &Backing) -> Completion<(Vec<(JValue, JValue)>, bool)> {
         let size = self.size(backing)?;
         self.spend(4 * size)?;
+        let keeps_order = size < 2 || !self.scratch.notes.may_be_reordered(&backing.holder);
         let id = match (self.scratch.content(&backing.holder), &backing.holder) {
-            (Some(Content::Table(table)), _) => return Ok(table.in_order()),
+            (Some(Content::Table(table)), _) => {
+                let (entries, is_ordered) = table.in_order();
+                return Ok((entries, is_ordered && keeps_order));
+            }
             (None, &JValue::Recorded(id)) if backing.part.is_some() => id,
             _ => return Err(Abrupt::damaged()),
         };
@@ -228,7 +232,7 @@ impl Interpreter<'_, '_> {
                 _ => (value, JValue::Null),
             });
         }
-        Ok((entries, size < 2 || self.is_recorded_in_order(id)?))
+        Ok((entries, size < 2 || (keeps_order && self.is_recorded_in_order(id)?)))
     }
 
     /// A key or a value of a recorded table.
@@ -256,7 +260,7 @@ impl Interpreter<'_, '_> {
         let element = |(key, value)| match part {
             MapPart::Keys => key,
             MapPart::Values => value,
-            MapPart::Entries => self.make_entry(key, value),
+            MapPart::Entries => self.make_entry_of(backing, key, value),
         };
         Ok((entries.into_iter().map(element).collect(), is_ordered))
     }
@@ -277,6 +281,9 @@ impl Interpreter<'_, '_> {
     /// The shape and the cells with which a recording would show a collection.
     pub fn shown_content(&mut self, collection: &JValue) -> Completion<(Shape, Vec<JValue>)> {
         let backing = self.backing_of(collection, true)?;
+        if self.scratch.notes.may_be_reordered(&backing.holder) {
+            return Err(Abrupt::untold(super::ORDER_OF_ACCESS));
+        }
         if backing.is(self, MAP) {
             let (entries, _) = self.entries(&backing)?;
             return Ok((Shape::Map, entries.into_iter().flat_map(|(key, value)| [key, value]).collect()));

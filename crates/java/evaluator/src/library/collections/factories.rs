@@ -1,7 +1,7 @@
 //! Making collections: their constructors, `List.of` and the like, and the class `Collections`.
 
 use super::backing::{Backing, Mutability};
-use super::{KeyOrder, LIST, MAP, SET};
+use super::{KeyOrder, LIST, MAP, SET, priority};
 use crate::abrupt::{Abrupt, Completion, Indexed};
 use crate::interpreter::{Content, Interpreter};
 use crate::library::{Function, arrays};
@@ -9,6 +9,9 @@ use crate::value::JValue;
 
 pub fn construct(jvm: &mut Interpreter, class: &str, arguments: &[JValue]) -> Completion<Option<JValue>> {
     let name = class.strip_prefix("java.util.").unwrap_or_default();
+    if class == priority::PRIORITY_QUEUE {
+        return priority::construct(jvm, arguments);
+    }
     let mut source = None;
     let mut comparator = JValue::Null;
     match arguments {
@@ -18,8 +21,12 @@ pub fn construct(jvm: &mut Interpreter, class: &str, arguments: &[JValue]) -> Co
             let given_class = jvm.class_of(given)?;
             let is = |interface| jvm.classes().extends(&given_class, interface);
             if name.starts_with("Tree") && (is("java.util.SortedSet") || is("java.util.SortedMap")) {
-                // It would take that one's comparator too, by one overload and not by the other.
-                return Ok(None);
+                // One overload takes its comparator too and the other does not, so it must have none.
+                let sorted = jvm.backing(given)?;
+                if !jvm.key_order(&sorted)?.is_null() {
+                    return Ok(None);
+                }
+                source = Some(given);
             } else if is("java.util.Collection") || is(MAP) {
                 source = Some(given);
             } else if name.starts_with("Tree") {
@@ -150,12 +157,17 @@ methods! {
             let collection = jvm.backing(collection)?;
             let (elements, is_ordered) = jvm.elements(&collection)?;
             let sign = if call.name == "max" { 1 } else { -1 };
-            jvm.extreme(elements, is_ordered, &order.first().cloned().into(), sign)?.ok_or_else(Abrupt::no_such_element)?
+            let order = order.first().cloned().into();
+            jvm.extreme(elements, is_ordered, &order, sign)?.ok_or_else(Abrupt::no_such_element)?
         },
         "frequency" [collection, wanted] => {
             let collection = jvm.backing(collection)?;
             let (elements, _) = jvm.elements(&collection)?;
-            elements.iter().try_fold(0, |count, element| Ok::<_, Abrupt>(count + i32::from(jvm.call_equals(wanted, element)?)))?
+            let mut count = 0;
+            for element in &elements {
+                count += i32::from(jvm.call_equals(wanted, element)?);
+            }
+            count
         },
         "binarySearch" [list, key, order @ ..] => {
             let elements = jvm.elements_in_order(list)?;
@@ -177,7 +189,11 @@ methods! {
         "addAll" [collection, elements @ ..] => {
             let collection = jvm.backing(collection)?;
             let elements = jvm.spread(elements)?;
-            elements.iter().try_fold(false, |changed, element| Ok::<_, Abrupt>(jvm.add(&collection, element)? | changed))?
+            let mut has_changed = false;
+            for element in &elements {
+                has_changed |= jvm.add(&collection, element)?;
+            }
+            has_changed
         },
     }
 }

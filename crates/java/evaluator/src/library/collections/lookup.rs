@@ -78,7 +78,7 @@ impl Interpreter<'_, '_> {
         let entries = self.evaluator.reader().content(table)?.ok_or(Fault::Unknown)?.entries(0, count)?;
         for (found, value) in entries {
             let found = self.import_member(found.value)?;
-            if self.compare(&JValue::Null, key, &found)? == 0 {
+            if self.compare_purely(&JValue::Null, key, &found)? == 0 {
                 return self.import_member(value.value).map(Some);
             }
         }

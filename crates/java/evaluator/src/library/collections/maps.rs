@@ -29,9 +29,24 @@ impl Interpreter<'_, '_> {
         entries.iter().try_for_each(|[key, value]| self.put(own, key, value, false).map(drop))
     }
 
+    /// `get`, which moves the key to the end of a map that is in order of access.
+    fn access(&mut self, own: &Backing, key: &JValue) -> Completion<Option<JValue>> {
+        if self.scratch.content(&own.holder).is_none() {
+            let found = self.look_up(own, key)?;
+            if found.is_some() {
+                self.note_access(own, None)?;
+            }
+            return Ok(found);
+        }
+        own.require_non_null(key)?;
+        let Ok(index) = self.position(&own.holder, &key.boxed())?.index else { return Ok(None) };
+        self.note_access(own, Some(index))?;
+        Ok(self.table(&own.holder)?.value(index))
+    }
+
     /// The value under a key, unless that is null.
     fn present(&mut self, own: &Backing, key: &JValue) -> Completion<Option<JValue>> {
-        Ok(self.look_up(own, key)?.filter(|value| !value.is_null()))
+        Ok(self.access(own, key)?.filter(|value| !value.is_null()))
     }
 
     /// Stores what a function has computed for a key. Null removes the key.
@@ -69,7 +84,7 @@ fn equals(jvm: &mut Interpreter, own: &Backing, other: &Backing) -> Completion<b
         return Ok(false);
     }
     for (key, value) in jvm.entries(own)?.0 {
-        let Some(theirs) = jvm.look_up(other, &key)? else { return Ok(false) };
+        let Some(theirs) = jvm.access(other, &key)? else { return Ok(false) };
         if !jvm.call_equals(&value, &theirs)? {
             return Ok(false);
         }
@@ -91,8 +106,8 @@ methods! {
     MAP = fn map(jvm, call, own: &Backing) {
         "size" [] => jvm.size(own)?,
         "isEmpty" [] => jvm.size(own)? == 0,
-        "get" [key] => jvm.look_up(own, key)?,
-        "getOrDefault" [key, fallback] => jvm.look_up(own, key)?.unwrap_or_else(|| fallback.boxed()),
+        "get" [key] => jvm.access(own, key)?,
+        "getOrDefault" [key, fallback] => jvm.access(own, key)?.unwrap_or_else(|| fallback.boxed()),
         "containsKey" [key] => jvm.look_up(own, key)?.is_some(),
         "containsValue" [wanted] => {
             let values = view(jvm, own, MapPart::Values);

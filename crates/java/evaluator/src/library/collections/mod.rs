@@ -5,12 +5,15 @@ mod factories;
 mod iterators;
 mod lookup;
 mod maps;
+mod origins;
+mod priority;
 mod sequences;
 mod table;
 
 pub use self::backing::MapPart;
 pub use self::factories::{construct, factories, utilities};
 pub use self::iterators::{Iteration, iterator};
+pub use self::origins::{CollectionNotes, ORDER_OF_ACCESS, Origin};
 pub use self::table::{KeyOrder, Table};
 use super::LibraryCall;
 use crate::abrupt::Completion;

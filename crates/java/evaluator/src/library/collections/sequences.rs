@@ -1,6 +1,7 @@
 //! The methods of `Collection`, `List`, the queues and the sorted collections.
 
 use super::backing::{Backing, MapPart, Mutability};
+use super::priority::Heap;
 use super::{KeyOrder, LIST as LIST_INTERFACE, SET};
 use crate::abrupt::{Abrupt, Completion, Indexed};
 use crate::interpreter::{Content, Holds, Interpreter};
@@ -31,6 +32,9 @@ impl Interpreter<'_, '_> {
         if own.part.is_some() {
             return Ok(self.put(own, element, &JValue::Null, false)?.is_none());
         }
+        if let Some(heap) = Heap::of(self, own) {
+            return heap.offer(self, element).map(|()| true);
+        }
         own.require_non_null(element)?;
         self.list_mut(own, Mutability::Full, 0)?.push(element.boxed());
         Ok(true)
@@ -38,6 +42,9 @@ impl Interpreter<'_, '_> {
 
     pub fn add_all(&mut self, own: &Backing, source: &JValue) -> Completion<bool> {
         let source = self.backing(source)?;
+        if source.object == own.object && Heap::of(self, own).is_some() {
+            return Err(Abrupt::illegal_argument("a queue cannot be added to itself"));
+        }
         let (mut elements, is_ordered) = self.elements(&source)?;
         if !is_ordered {
             // A set that has an order of its own does not mind in which they come.
@@ -75,11 +82,13 @@ impl Interpreter<'_, '_> {
         let (elements, is_ordered) = self.elements(own)?;
         let mut kept = Vec::new();
         let mut removed = Vec::new();
-        self.in_any_order(is_ordered, |jvm| {
-            for element in elements {
-                if is_removed(jvm, &element)? { removed.push(element) } else { kept.push(element) }
-            }
-            Ok(())
+        self.unchanging(own, |jvm| {
+            jvm.in_any_order(is_ordered, |jvm| {
+                for element in elements {
+                    if is_removed(jvm, &element)? { removed.push(element) } else { kept.push(element) }
+                }
+                Ok(())
+            })
         })?;
         if own.part.is_none() {
             *self.list_mut(own, Mutability::Full, 0)? = kept;
@@ -106,6 +115,9 @@ impl Interpreter<'_, '_> {
     }
 
     fn take_end(&mut self, own: &Backing, is_last: bool) -> Completion<Option<JValue>> {
+        if !is_last && let Some(heap) = Heap::of(self, own) {
+            return heap.poll(self);
+        }
         let moved = if is_last { 0 } else { self.size(own)? };
         let elements = self.list_mut(own, Mutability::Full, moved)?;
         Ok(if is_last || elements.is_empty() { elements.pop() } else { Some(elements.remove(0)) })
@@ -117,6 +129,16 @@ impl Interpreter<'_, '_> {
         let elements = self.list_mut(own, Mutability::Full, size)?;
         elements.insert(Indexed::List.index(index, size + 1)?, element.boxed());
         Ok(())
+    }
+
+    /// The comparator of a sorted map or set, which is null for the natural order.
+    pub(super) fn key_order(&mut self, own: &Backing) -> Completion {
+        let is_natural = matches!(own.holder, JValue::Recorded(id) if self.outline(id)?.0.sorted);
+        match self.scratch.content(&own.holder) {
+            Some(Content::Table(table)) if let KeyOrder::Sorted(order) = &table.order => Ok(order.clone()),
+            None if is_natural => Ok(JValue::Null),
+            _ => Err(super::lookup::comparator_untold()),
+        }
     }
 
     pub fn sort_list(&mut self, own: &Backing, order: &JValue) -> Completion<()> {
@@ -172,11 +194,14 @@ methods! {
         "iterator" [] => jvm.make_iterator(own)?,
         "stream" [] => {
             let (elements, is_ordered) = jvm.elements(own)?;
-            jvm.make_stream(elements, is_ordered, None)?
+            let origin = jvm.origin(own);
+            jvm.make_stream_of(origin, elements, is_ordered, None)?
         },
         "forEach" [action] => {
             let elements = jvm.in_order(own)?;
-            jvm.unchanging(own, |jvm| elements.into_iter().try_for_each(|element| jvm.apply(action, "accept", &[element]).map(drop)))?
+            jvm.unchanging(own, |jvm| {
+                elements.into_iter().try_for_each(|element| jvm.apply(action, "accept", &[element]).map(drop))
+            })?
         },
         "getFirst" | "getLast" [] => jvm.end(own, call.name == "getLast")?.ok_or_else(Abrupt::no_such_element)?,
         // On JDK 8, that of `Arrays.asList` has the type of its array.
@@ -201,7 +226,10 @@ methods! {
         "hashCode" [] => jvm.identity_hash(&own.object)?,
         "add" [element] => jvm.add(own, element)?,
         "addAll" [source] => jvm.add_all(own, source)?,
-        "remove" [key] if own.part.is_some() => jvm.remove_key(own, key)?.is_some(),
+        "remove" [key] if own.part == Some(MapPart::Keys) => {
+            let owner = jvm.owner_of_keys(own)?;
+            jvm.remove_key(&owner, key)?.is_some()
+        },
         "remove" [wanted] => {
             let found = jvm.index_of(own, wanted, false)?;
             let elements = jvm.list_mut(own, Mutability::Full, 0)?;
@@ -229,13 +257,15 @@ methods! {
             let position = index(jvm, own, position)?;
             jvm.nth(own, position)?
         },
-        "firstElement" | "lastElement" [] => jvm.end(own, call.name == "lastElement")?.ok_or_else(Abrupt::no_such_element)?,
+        "firstElement" | "lastElement" [] => {
+            jvm.end(own, call.name == "lastElement")?.ok_or_else(Abrupt::no_such_element)?
+        },
         "indexOf" | "lastIndexOf" [wanted] => jvm.index_of(own, wanted, call.name == "lastIndexOf")?,
         "subList" [start, end] if start.int()? <= end.int()? => {
             let range = Indexed::List.range(start.int()?, end.int()?, jvm.size(own)?)?;
             jvm.spend(range.len())?;
             let elements = range.map(|position| jvm.nth(own, position)).collect::<Completion<_>>()?;
-            jvm.make_fixed_list(elements)?
+            jvm.make_sublist(own, elements)?
         },
         "equals" [other] => *other == own.object || match comparable(jvm, other, LIST_INTERFACE)? {
             Some(other) => {
@@ -260,7 +290,9 @@ methods! {
             let position = index(jvm, own, position)?;
             jvm.list_mut(own, Mutability::Full, size - position)?.remove(position)
         },
-        "removeFirst" | "removeLast" [] => jvm.take_end(own, call.name == "removeLast")?.ok_or_else(Abrupt::no_such_element)?,
+        "removeFirst" | "removeLast" [] => {
+            jvm.take_end(own, call.name == "removeLast")?.ok_or_else(Abrupt::no_such_element)?
+        },
         "sort" [order] => jvm.sort_list(own, order)?,
     }
 }
@@ -276,6 +308,10 @@ methods! {
         "peek" [] if own.is(jvm, "java.util.Stack") => jvm.end(own, true)?.ok_or_else(empty_stack)?,
         "pop" [] if own.is(jvm, "java.util.Stack") => jvm.take_end(own, true)?.ok_or_else(empty_stack)?,
         "push" [element] if own.is(jvm, "java.util.Stack") => jvm.add(own, element).map(|_| element.boxed())?,
+        "search" [wanted] if own.is(jvm, "java.util.Stack") => match jvm.index_of(own, wanted, true)? {
+            Some(index) => (jvm.size(own)? - index) as i32,
+            None => -1,
+        },
         "peek" | "peekFirst" | "peekLast" [] => jvm.end(own, call.name == "peekLast")?,
         "element" [] => jvm.end(own, false)?.ok_or_else(Abrupt::no_such_element)?,
         "poll" | "pollFirst" | "pollLast" [] => jvm.take_end(own, call.name == "pollLast")?,
@@ -298,20 +334,17 @@ fn neighbour(
 ) -> Completion<Option<(JValue, JValue)>> {
     own.require_non_null(key)?;
     let (mut entries, _) = jvm.entries(own)?;
-    let is_natural =
-        matches!(own.holder, JValue::Recorded(id) if entries.is_empty() || jvm.outline(id)?.0.sorted);
-    let order = match jvm.scratch.content(&own.holder) {
-        Some(Content::Table(table)) if let KeyOrder::Sorted(order) = &table.order => order.clone(),
-        None if is_natural => JValue::Null,
-        _ => return Err(super::lookup::comparator_untold()),
-    };
+    if entries.is_empty() {
+        return Ok(None);
+    }
+    let order = jvm.key_order(own)?;
     let is_downward = name.starts_with("floor") || name.starts_with("lower");
     let takes_equal = name.starts_with("floor") || name.starts_with("ceiling");
     if is_downward {
         entries.reverse();
     }
     for entry in entries {
-        let sign = jvm.compare(&order, &key.boxed(), &entry.0)?;
+        let sign = jvm.compare_purely(&order, &key.boxed(), &entry.0)?;
         if (sign == 0 && takes_equal) || (sign != 0 && (sign > 0) == is_downward) {
             return Ok(Some(entry));
         }
@@ -329,7 +362,9 @@ fn outermost(jvm: &mut Interpreter, own: &Backing, name: &str) -> Completion<Opt
 
 methods! {
     SORTED = fn sorted(jvm, call, own: &Backing) {
-        "first" | "last" | "firstKey" | "lastKey" [] => outermost(jvm, own, call.name)?.ok_or_else(Abrupt::no_such_element)?.0,
+        "first" | "last" | "firstKey" | "lastKey" [] => {
+            outermost(jvm, own, call.name)?.ok_or_else(Abrupt::no_such_element)?.0
+        },
         "firstEntry" | "lastEntry" [] => outermost(jvm, own, call.name)?.map(|(key, value)| jvm.make_entry(key, value)),
         "floor" | "ceiling" | "lower" | "higher" | "floorKey" | "ceilingKey" | "lowerKey" | "higherKey" [key] => {
             neighbour(jvm, own, call.name, key)?.map(|(key, _)| key)

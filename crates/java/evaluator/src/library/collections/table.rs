@@ -19,6 +19,9 @@ pub struct Table {
     entries: Vec<Option<TableEntry>>,
     by_hash: FxHashMap<i32, Vec<usize>>,
     length: usize,
+    /// How often an evaluation has added or removed keys.
+    pub key_changes: u32,
+    pub has_replaced_values: bool,
 }
 
 #[derive(Clone)]
@@ -58,7 +61,15 @@ pub struct Position {
 
 impl Table {
     pub fn new(is_set: bool, order: KeyOrder) -> Self {
-        Self { is_set, order, entries: Vec::new(), by_hash: FxHashMap::default(), length: 0 }
+        Self {
+            is_set,
+            order,
+            entries: Vec::new(),
+            by_hash: FxHashMap::default(),
+            length: 0,
+            key_changes: 0,
+            has_replaced_values: false,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -75,6 +86,24 @@ impl Table {
         (entries.into_iter().map(|entry| (entry.key.clone(), entry.value.clone())).collect(), is_ordered)
     }
 
+    pub fn is_sorted(&self) -> bool {
+        matches!(self.order, KeyOrder::Sorted(_))
+    }
+
+    pub fn is_newest(&self, index: usize) -> bool {
+        index + 1 == self.entries.len()
+    }
+
+    pub fn key(&self, index: usize) -> Option<&JValue> {
+        Some(&self.entries.get(index)?.as_ref()?.key)
+    }
+
+    /// Returns the value that was there.
+    pub fn replace(&mut self, index: usize, value: JValue) -> Option<JValue> {
+        self.has_replaced_values = true;
+        Some(std::mem::replace(&mut self.entries.get_mut(index)?.as_mut()?.value, value))
+    }
+
     pub fn value(&self, index: usize) -> Option<JValue> {
         Some(self.entries.get(index)?.as_ref()?.value.clone())
     }
@@ -82,7 +111,8 @@ impl Table {
     /// `is_computed` is for `merge` and the `compute` methods, which put a key first in its bin and resize later.
     fn insert(&mut self, place: usize, entry: TableEntry, is_computed: bool) {
         self.length += 1;
-        if matches!(self.order, KeyOrder::Sorted(_)) {
+        self.key_changes += 1;
+        if self.is_sorted() {
             self.entries.insert(place.min(self.entries.len()), Some(entry));
             return;
         }
@@ -107,7 +137,8 @@ impl Table {
     fn remove(&mut self, index: usize) -> Option<JValue> {
         let entry = self.entries.get_mut(index)?.take()?;
         self.length -= 1;
-        if matches!(self.order, KeyOrder::Sorted(_)) {
+        self.key_changes += 1;
+        if self.is_sorted() {
             self.entries.remove(index);
         } else if let Some(indices) = self.by_hash.get_mut(&entry.hash) {
             indices.retain(|other| *other != index);
@@ -116,7 +147,10 @@ impl Table {
     }
 
     pub fn clear(&mut self) {
-        *self = Self::new(self.is_set, self.order.clone());
+        self.entries.clear();
+        self.by_hash.clear();
+        self.length = 0;
+        self.key_changes += 1;
     }
 
     /// For an operation that may resize a hash table in a way that differs between JDKs.
@@ -168,8 +202,9 @@ impl Interpreter<'_, '_> {
         } else if is_tree(self, declared) {
             return Err(super::lookup::comparator_untold());
         } else {
-            // Whether a linked map is in order of access is not recorded, and matters once a key is put again.
-            let is_linked = is_set && backing.holder_class.contains("Linked");
+            let is_linked = ["java.util.LinkedHashSet", "java.util.LinkedHashMap"]
+                .iter()
+                .any(|linked| self.classes().extends(&backing.holder_class, linked));
             table = Table::new(is_set, if is_linked { KeyOrder::Inserted } else { KeyOrder::Unknown });
             for (key, value) in self.recorded_entries(id)? {
                 let imported = self.import_member(key.value)?;
@@ -181,6 +216,7 @@ impl Interpreter<'_, '_> {
                 );
             }
         }
+        table.key_changes = 0;
         self.scratch.copy(id, backing.holder_class.clone(), Content::Table(table));
         Ok(())
     }
@@ -188,11 +224,10 @@ impl Interpreter<'_, '_> {
     /// For a holder that is in scratch.
     pub(super) fn position(&mut self, holder: &JValue, key: &JValue) -> Completion<Position> {
         let key_at = |jvm: &Self, index: usize| -> Completion {
-            let entry = jvm.table(holder)?.entries.get(index).and_then(Option::as_ref);
-            Ok(entry.ok_or_else(Abrupt::damaged)?.key.clone())
+            jvm.table(holder)?.key(index).cloned().ok_or_else(Abrupt::damaged)
         };
         if let KeyOrder::Sorted(order) = self.table(holder)?.order.clone() {
-            self.compare(&order, key, key)?;
+            self.compare_purely(&order, key, key)?;
             let mut range = 0..self.table(holder)?.len();
             while !range.is_empty() {
                 let middle = range.start.midpoint(range.end);
@@ -224,13 +259,14 @@ impl Interpreter<'_, '_> {
         backing.require_non_null(key)?;
         let size = self.table_mut(backing)?.len();
         let position = self.position(&backing.holder, &key.boxed())?;
-        let is_sorted = matches!(self.table(&backing.holder)?.order, KeyOrder::Sorted(_));
+        let is_sorted = self.table(&backing.holder)?.is_sorted();
         self.spend(8 + if is_sorted { size / 16 } else { 0 })?;
         let table = self.table_mut(backing)?;
         match position.index {
             Ok(index) => {
-                let entry = table.entries.get_mut(index).and_then(Option::as_mut);
-                Ok(entry.map(|entry| std::mem::replace(&mut entry.value, value.boxed())))
+                let old = table.replace(index, value.boxed());
+                self.note_access(backing, Some(index))?;
+                Ok(old)
             }
             Err(place) => {
                 table.insert(

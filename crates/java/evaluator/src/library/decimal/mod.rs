@@ -93,7 +93,9 @@ methods! {
         "toBigInteger" [] => jvm.make_number(INTEGER, own.rescaled(0, Rounding::Down)?)?,
         "unscaledValue" [] => jvm.make_number(INTEGER, Decimal::whole(own.unscaled.clone()))?,
         "testBit" [bit] if bit.int()? >= 0 => own.unscaled.bit(bit.long()? as u64),
-        "bitLength" [] => if own.unscaled.is_negative() { (&own.unscaled + 1_u8).bits() } else { own.unscaled.bits() } as i32,
+        "bitLength" [] => {
+            (if own.unscaled.is_negative() { (&own.unscaled + 1_u8).bits() } else { own.unscaled.bits() }) as i32
+        },
         "add" | "subtract" | "multiply" | "divide" | "remainder" | "mod" | "gcd" | "max" | "min" | "pow" | "negate"
         | "abs" | "setScale" | "round" | "stripTrailingZeros" | "movePointLeft" | "movePointRight" | "shiftLeft"
         | "shiftRight" [..] => match calculate(jvm, call, own, class == INTEGER)? {
@@ -181,7 +183,9 @@ methods! {
             jvm.make_number(class, Decimal::parse(&String::from_utf16_lossy(&digits))?)?
         },
         "valueOf" [number] => jvm.make_number(class, Decimal::whole(number.long()?))?,
-        "valueOf" [number, scale] => jvm.make_number(class, Decimal { unscaled: number.long()?.into(), scale: scale.long()? })?,
+        "valueOf" [number, scale] => {
+            jvm.make_number(class, Decimal { unscaled: number.long()?.into(), scale: scale.long()? })?
+        },
     }
 }
 

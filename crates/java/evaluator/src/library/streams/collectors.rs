@@ -32,6 +32,8 @@ pub enum Collector {
         merge: Option<JValue>,
         supplier: Option<JValue>,
     },
+    /// With a test, and a collector for each of the two groups.
+    PartitioningBy(JValue, JValue),
     GroupingBy {
         key: JValue,
         supplier: Option<JValue>,
@@ -60,15 +62,22 @@ methods! {
             make(jvm, Collector::Joining(texts))
         },
         "counting" [] => make(jvm, Collector::Counting),
-        "summingInt" | "summingLong" | "summingDouble" [function] => make(jvm, Collector::Summing(function.clone(), kind(call.name))),
+        "summingInt" | "summingLong" | "summingDouble" [function] => {
+            make(jvm, Collector::Summing(function.clone(), kind(call.name)))
+        },
         "averagingInt" | "averagingLong" | "averagingDouble" [function] => {
             make(jvm, Collector::Averaging(function.clone(), kind(call.name)))
         },
         "mapping" [function, next] => make(jvm, Collector::Mapping(function.clone(), next.clone())),
         "collectingAndThen" [first, function] => make(jvm, Collector::AndThen(first.clone(), function.clone())),
         "toMap" [key, value, rest @ ..] => {
-            let collector = Collector::ToMap { key: key.clone(), value: value.clone(), merge: rest.first().cloned(), supplier: rest.get(1).cloned() };
-            make(jvm, collector)
+            let merge = rest.first().cloned();
+            let supplier = rest.get(1).cloned();
+            make(jvm, Collector::ToMap { key: key.clone(), value: value.clone(), merge, supplier })
+        },
+        "partitioningBy" [test, rest @ ..] => {
+            let groups = rest.first().cloned().unwrap_or_else(|| make(jvm, Collector::ToList));
+            make(jvm, Collector::PartitioningBy(test.clone(), groups))
         },
         "groupingBy" [key, rest @ ..] => {
             let groups = rest.last().cloned().unwrap_or_else(|| make(jvm, Collector::ToList));
@@ -110,7 +119,9 @@ pub fn collect(
         return Err(Abrupt::unsupported("collect"));
     };
     let is_indifferent = match &*collector {
-        Collector::ToSet | Collector::Counting | Collector::Mapping(..) => true,
+        Collector::ToSet | Collector::Counting | Collector::Mapping(..) | Collector::PartitioningBy(..) => {
+            true
+        }
         Collector::Summing(_, kind) | Collector::Averaging(_, kind) => *kind != PrimitiveType::Double,
         Collector::ToMap { merge, supplier, .. } => merge.is_none() && supplier.is_none(),
         Collector::GroupingBy { supplier, .. } => supplier.is_none(),
@@ -180,6 +191,21 @@ fn gather(
                         "a key comes twice".into(),
                     ));
                 }
+            }
+            map.object
+        }
+        Collector::PartitioningBy(test, groups) => {
+            let mut halves = [Vec::new(), Vec::new()];
+            jvm.in_any_order(is_ordered, |jvm| {
+                for element in elements {
+                    halves[usize::from(jvm.test(test, std::slice::from_ref(&element))?)].push(element);
+                }
+                Ok(())
+            })?;
+            let map = jvm.make_table("java.util.Map", false, KeyOrder::Inserted)?;
+            for (key, half) in [false, true].into_iter().zip(halves) {
+                let collected = collect(jvm, groups, half, is_ordered)?;
+                jvm.put(&map, &key.into(), &collected, false)?;
             }
             map.object
         }

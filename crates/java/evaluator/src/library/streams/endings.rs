@@ -124,7 +124,8 @@ methods! {
         },
         "max" | "min" [order] => {
             let elements = own.drain(jvm)?;
-            let best = jvm.extreme(elements, own.is_ordered, order.non_null()?, if call.name == "max" { 1 } else { -1 })?;
+            let sign = if call.name == "max" { 1 } else { -1 };
+            let best = jvm.extreme(elements, own.is_ordered, order.non_null()?, sign)?;
             best.as_ref().map(JValue::non_null).transpose()?;
             jvm.make_optional(best, None)
         },

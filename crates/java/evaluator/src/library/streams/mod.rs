@@ -11,6 +11,7 @@ pub use self::collectors::{Collector, collectors};
 pub use self::pipeline::Pipeline;
 use self::pipeline::Stage;
 use super::LibraryCall;
+use super::collections::Origin;
 use crate::abrupt::{Abrupt, Completion};
 use crate::classes::MemberName;
 use crate::interpreter::{Content, Holds, Interpreter};
@@ -32,7 +33,26 @@ impl Interpreter<'_, '_> {
         kind: Option<PrimitiveType>,
     ) -> Completion {
         self.spend(2 * source.len())?;
-        self.store_stream(Pipeline { source: source.into(), stages: Vec::new(), is_ordered, kind })
+        self.store_stream(Pipeline {
+            source: source.into(),
+            origin: None,
+            stages: Vec::new(),
+            is_ordered,
+            kind,
+        })
+    }
+
+    /// As [`Self::make_stream`], for the elements of a collection or an array.
+    pub fn make_stream_of(
+        &mut self,
+        origin: Origin,
+        source: Vec<JValue>,
+        is_ordered: bool,
+        kind: Option<PrimitiveType>,
+    ) -> Completion {
+        self.spend(2 * source.len())?;
+        let origin = Some(origin);
+        self.store_stream(Pipeline { source: source.into(), origin, stages: Vec::new(), is_ordered, kind })
     }
 
     fn store_stream(&mut self, pipeline: Pipeline) -> Completion {
@@ -51,11 +71,34 @@ impl Interpreter<'_, '_> {
     }
 }
 
-pub fn call(jvm: &mut Interpreter, call: LibraryCall, own: &Pipeline) -> Completion<Option<JValue>> {
-    match stages(jvm, call, own)? {
-        None => endings::endings(jvm, call, own),
-        stream => Ok(stream),
+pub fn call(
+    jvm: &mut Interpreter,
+    call: LibraryCall,
+    stream: &JValue,
+    own: &Pipeline,
+) -> Completion<Option<JValue>> {
+    if let Some(next) = stages(jvm, call, stream, own)? {
+        if next != *stream {
+            use_up(jvm, stream)?;
+        }
+        return Ok(Some(next));
     }
+    if !endings::ENDINGS.contains(&call.name) {
+        return Ok(None);
+    }
+    use_up(jvm, stream)?;
+    let result = endings::endings(jvm, call, own);
+    own.require_unchanged(jvm)?;
+    result
+}
+
+/// A stream takes one operation. Nothing else changes one, so its edition tells whether it has had it.
+fn use_up(jvm: &mut Interpreter, stream: &JValue) -> Completion<()> {
+    if jvm.scratch.edition(stream) > 0 {
+        return Err(Abrupt::illegal_state("the stream has been used already"));
+    }
+    jvm.scratch.content_mut(stream);
+    Ok(())
 }
 
 /// The kind of elements that a name such as `IntStream` or `mapToInt` speaks of.
@@ -73,9 +116,16 @@ methods! {
             let elements = match (kind_in(interface), call.arguments) {
                 (None, _) => jvm.spread(call.arguments)?,
                 (_, [array]) if jvm.is_array(array)? => jvm.cells(array)?,
-                (Some(kind), _) => call.arguments.iter().map(|number| Ok(number.widened(kind)?.into())).collect::<Completion<_>>()?,
+                (Some(kind), _) => {
+                    call.arguments.iter().map(|number| Ok(number.widened(kind)?.into())).collect::<Completion<_>>()?
+                }
             };
-            jvm.make_stream(elements, true, kind_in(interface))?
+            match call.arguments {
+                [array] if jvm.is_array(array)? => {
+                    jvm.make_stream_of(jvm.origin_in(array), elements, true, kind_in(interface))?
+                }
+                _ => jvm.make_stream(elements, true, kind_in(interface))?,
+            }
         },
         "range" | "rangeClosed" [start, end] => {
             let kind = kind_in(interface).unwrap_or(Int);
@@ -83,7 +133,8 @@ methods! {
             let count = i128::from(end.long()?) - i128::from(start) + i128::from(call.name == "rangeClosed");
             let count = count.clamp(0, i32::MAX.into()) as i64;
             jvm.spend(count as usize)?;
-            jvm.make_stream((0..count).map(|offset| Primitive::Long(start + offset).cast(kind).into()).collect(), true, Some(kind))?
+            let numbers = (0..count).map(|offset| Primitive::Long(start + offset).cast(kind).into());
+            jvm.make_stream(numbers.collect(), true, Some(kind))?
         },
     }
 }
@@ -103,7 +154,8 @@ methods! {
             let iterator = jvm.cell(made, 0, Holds::Reference)?;
             let claims_distinct = jvm.cell(made, 1, Holds::Reference)?.int()? & DISTINCT != 0;
             let stages = vec![Stage::Iterate { claims_distinct }];
-            jvm.store_stream(Pipeline { source: [iterator].into(), stages, is_ordered: true, kind: None })?
+            let source = [iterator].into();
+            jvm.store_stream(Pipeline { source, origin: None, stages, is_ordered: true, kind: None })?
         },
     }
 }
@@ -120,8 +172,9 @@ fn count(number: &JValue) -> Completion<u64> {
 }
 
 methods! {
-    STAGES = fn stages(jvm, call, own: &Pipeline) {
-        "sequential" [] => jvm.store_stream(own.clone())?,
+    STAGES = fn stages(jvm, call, stream: &JValue, own: &Pipeline) {
+        "sequential" [] => stream.clone(),
+        "skip" [first] if first.long()? == 0 => stream.clone(),
         "filter" [test] => jvm.store_stream(own.then(Stage::Filter(test.clone()), own.kind))?,
         "map" [function] => jvm.store_stream(own.then(Stage::Map(function.clone(), own.kind), own.kind))?,
         "mapToObj" | "mapToInt" | "mapToLong" | "mapToDouble" [function] => {
@@ -133,7 +186,9 @@ methods! {
         "flatMap" | "flatMapToInt" | "flatMapToLong" | "flatMapToDouble" [function] => {
             jvm.store_stream(own.then(Stage::FlatMap(function.clone()), kind_in(call.name).or(own.kind)))?
         },
-        "distinct" [] if !matches!(own.stages.first(), Some(Stage::Iterate { claims_distinct: true })) => jvm.store_stream(own.then(Stage::Distinct { is_ordered: own.is_ordered }, own.kind))?,
+        "distinct" [] if !matches!(own.stages.first(), Some(Stage::Iterate { claims_distinct: true })) => {
+            jvm.store_stream(own.then(Stage::Distinct { is_ordered: own.is_ordered }, own.kind))?
+        },
         "sorted" [..] => {
             let stage = Stage::Sort { order: call.arguments.first().cloned().into(), was_ordered: own.is_ordered };
             jvm.store_stream(Pipeline { is_ordered: true, ..own.then(stage, own.kind) })?

@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use crate::abrupt::{Abrupt, Completion};
 use crate::interpreter::{Content, Interpreter};
-use crate::library::collections::KeyOrder;
-use crate::library::sorting::UNKNOWN_ORDER;
+use crate::library::collections::{KeyOrder, Origin};
 use crate::primitive::PrimitiveType;
 use crate::value::{JValue, OBJECT};
 
 #[derive(Clone)]
 pub struct Pipeline {
     pub source: Rc<[JValue]>,
+    /// The collection or array that the source is a copy of.
+    pub origin: Option<Origin>,
     pub stages: Vec<Stage>,
     /// Whether what comes out of the last stage is in the order that the program would see.
     pub is_ordered: bool,
@@ -62,6 +63,11 @@ impl Pipeline {
         }
     }
 
+    /// The JDK reads a stream's source as late as it can, so the copy is good only if the source has not changed.
+    pub fn require_unchanged(&self, jvm: &Interpreter) -> Completion<()> {
+        self.origin.as_ref().map_or(Ok(()), |origin| jvm.require_unchanged(origin))
+    }
+
     pub fn run(&self, jvm: &mut Interpreter, sink: Sink) -> Completion<()> {
         feed(jvm, &self.source, &self.stages, sink)
     }
@@ -88,7 +94,7 @@ impl Interpreter<'_, '_> {
     ) -> Completion<T> {
         match self.watching_effects(work) {
             (Ok(_), true) | (Err(Abrupt::Thrown(_) | Abrupt::Raised(..)), _) if !is_ordered => {
-                Err(Abrupt::untold(UNKNOWN_ORDER))
+                Err(Abrupt::untold(self.unknown_order()))
             }
             (result, _) => result,
         }
@@ -153,7 +159,7 @@ fn sorted(
     let mut start = 0;
     while !was_ordered && start < elements.len() {
         let mut end = start + 1;
-        while end < elements.len() && jvm.compare(order, &elements[start], &elements[end])? == 0 {
+        while end < elements.len() && jvm.compare_purely(order, &elements[start], &elements[end])? == 0 {
             end += 1;
         }
         if elements[start..end].iter().any(|element| *element != elements[start]) {
@@ -200,18 +206,20 @@ fn pass(
             sink(jvm, converted(mapped, *kind)?)
         }
         Stage::FlatMap(function) => {
-            let inner = jvm.apply(function, "apply", given)?;
-            let inner = match jvm.scratch.content(&inner) {
+            let stream = jvm.apply(function, "apply", given)?;
+            let inner = match jvm.scratch.content(&stream) {
                 Some(Content::Stream(inner)) => inner.ordered(),
-                _ if inner.is_null() => return Ok(true),
+                _ if stream.is_null() => return Ok(true),
                 _ => return Err(Abrupt::unsupported("flatMap")),
             };
             let mut wants_more = true;
-            inner.run(jvm, &mut |jvm, element| {
+            super::use_up(jvm, &stream)?;
+            let ran = inner.run(jvm, &mut |jvm, element| {
                 wants_more = sink(jvm, element)?;
                 Ok(wants_more)
-            })?;
-            Ok(wants_more)
+            });
+            inner.require_unchanged(jvm)?;
+            ran.map(|()| wants_more)
         }
         Stage::Distinct { is_ordered } => {
             let seen = match &state.seen {
@@ -225,7 +233,7 @@ fn pass(
             // Which of two equal objects is kept depends on which came first.
             let is_object = matches!(element, JValue::Recorded(_) | JValue::Made(_));
             let may_differ = is_object && !jvm.classes().is_immutable(&jvm.class_of(&element)?);
-            if may_differ && !is_ordered { Err(Abrupt::untold(UNKNOWN_ORDER)) } else { Ok(true) }
+            if may_differ && !is_ordered { Err(Abrupt::untold(jvm.unknown_order())) } else { Ok(true) }
         }
         _ => sink(jvm, element),
     }

@@ -1,6 +1,6 @@
-//! `String.format`, for the usual conversions: `s`, `d`, `f`, `x`, `c`, `b`, `n` and `%`.
+//! `String.format`, for the usual conversions: `s`, `S`, `d`, `f`, `x`, `c`, `b`, `n` and `%`.
 
-use super::characters::code_point_units;
+use super::characters::{change_case, code_point_units};
 use super::{locale_name, locale_untold, primitive_text};
 use crate::abrupt::{Abrupt, Completion};
 use crate::interpreter::Interpreter;
@@ -39,24 +39,42 @@ pub fn format(
     jvm.spend(pattern.len())?;
     let pattern = String::from_utf16(pattern).map_err(|_| unsupported())?;
     let mut rest = pattern.as_str();
-    let mut arguments = arguments.iter();
+    let mut in_turn = arguments.iter();
     let mut out = Vec::new();
     while let Some((plain, after)) = rest.split_once('%') {
         out.extend(plain.encode_utf16());
         rest = after;
+        let position = read_position(&mut rest);
         let specifier = Specifier::read(&mut rest).ok_or_else(unsupported)?;
         jvm.spend(specifier.width / 8 + specifier.precision.unwrap_or(0))?;
-        let is_bare = specifier.flags.is_empty() && specifier.width == 0 && specifier.precision.is_none();
+        let is_bare = position.is_none()
+            && specifier.flags.is_empty()
+            && specifier.width == 0
+            && specifier.precision.is_none();
         let text = match specifier.conversion {
             '%' if is_bare => vec![b'%'.into()],
             'n' if is_bare => objects::line_separator(jvm)?.encode_utf16().collect(),
-            _ => specifier.convert(jvm, arguments.next().ok_or_else(unsupported)?, locale)?,
+            _ => {
+                let value = match position {
+                    Some(position) => arguments.get(position),
+                    None => in_turn.next(),
+                };
+                specifier.convert(jvm, value.ok_or_else(unsupported)?, locale)?
+            }
         };
         let padding = vec![b' '.into(); specifier.width.saturating_sub(text.len())];
         out.extend(if specifier.has('-') { [text, padding] } else { [padding, text] }.concat());
     }
     out.extend(rest.encode_utf16());
     Ok(out)
+}
+
+/// Reads the `2$` of `%2$s`, and gives that argument's index.
+fn read_position(rest: &mut &str) -> Option<usize> {
+    let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let position = rest[..rest.len() - after.len()].parse::<usize>().ok()?.checked_sub(1)?;
+    *rest = after.strip_prefix('$')?;
+    Some(position)
 }
 
 impl Specifier {
@@ -103,7 +121,7 @@ impl Specifier {
         let is_exact = self.precision.is_none();
         let class = if value.is_null() { "".into() } else { jvm.class_of(value)? };
         let mut text = match self.conversion {
-            's' if is_general && !jvm.classes().extends(&class, "java.util.Formattable") => {
+            's' | 'S' if is_general && !jvm.classes().extends(&class, "java.util.Formattable") => {
                 jvm.text_of(value)?
             }
             'b' if is_general => {
@@ -131,6 +149,15 @@ impl Specifier {
             _ => return Err(unsupported()),
         };
         text.truncate(self.precision.unwrap_or(usize::MAX));
+        if self.conversion == 'S' {
+            // JDKs differ on which locale decides this, so both must agree.
+            let capitals = change_case(jvm, &text, true, locale)?;
+            return if capitals == change_case(jvm, &text, true, None)? {
+                Ok(capitals)
+            } else {
+                Err(unsupported())
+            };
+        }
         Ok(text)
     }
 

@@ -13,7 +13,9 @@ methods! {
         "length" [] => own.len(),
         "isEmpty" [] => own.is_empty(),
         "charAt" [index] => own[Indexed::Text.index(index.int()?, own.len())?],
-        "codePointAt" [index] => code_points(&own[Indexed::Text.index(index.int()?, own.len())?..]).next().unwrap_or(0) as i32,
+        "codePointAt" [index] => {
+            code_points(&own[Indexed::Text.index(index.int()?, own.len())?..]).next().unwrap_or(0) as i32
+        },
         "codePointCount" [start, end] => {
             code_points(read(jvm, &own[Indexed::List.range(start.int()?, end.int()?, own.len())?])?).count()
         },
@@ -21,7 +23,9 @@ methods! {
         "equals" [other] => jvm.objects_equal(&own.into(), other)?,
         "contentEquals" [other] => jvm.sequence(other)? == own,
         "equalsIgnoreCase" [JValue::Null] => false,
-        "equalsIgnoreCase" [other] => own.len() == other.text()?.len() && compare_ignoring_case(jvm, own, other.text()?)? == 0,
+        "equalsIgnoreCase" [other] => {
+            own.len() == other.text()?.len() && compare_ignoring_case(jvm, own, other.text()?)? == 0
+        },
         "compareTo" [other] => {
             jvm.check_cast(other, crate::value::STRING)?;
             compare(read(jvm, own)?, other.text()?)
@@ -33,7 +37,8 @@ methods! {
         "startsWith" [start] => own.starts_with(read(jvm, start.text()?)?),
         "startsWith" [start, from] => {
             let start = read(jvm, start.text()?)?;
-            usize::try_from(from.int()?).ok().and_then(|from| own.get(from..)).is_some_and(|rest| rest.starts_with(start))
+            let rest = usize::try_from(from.int()?).ok().and_then(|from| own.get(from..));
+            rest.is_some_and(|rest| rest.starts_with(start))
         },
         "endsWith" [end] => own.ends_with(read(jvm, end.text()?)?),
         "contains" [part] => {
@@ -41,14 +46,18 @@ methods! {
             find(jvm, own, &part, 0..=own.len())?.is_some()
         },
         "indexOf" [part] => find(jvm, own, &sought(part)?, 0..=own.len())?,
-        "indexOf" [part, from] => find(jvm, own, &sought(part)?, (from.int()?.max(0) as usize).min(own.len())..=own.len())?,
+        "indexOf" [part, from] => {
+            find(jvm, own, &sought(part)?, (from.int()?.max(0) as usize).min(own.len())..=own.len())?
+        },
         "lastIndexOf" [part] => find(jvm, own, &sought(part)?, (0..=own.len()).rev())?,
         "lastIndexOf" [part, from] => {
             let end = (i64::from(from.int()?) + 1).clamp(0, own.len() as i64 + 1) as usize;
             find(jvm, own, &sought(part)?, (0..end).rev())?
         },
         "substring" [start] => read(jvm, &own[Indexed::Text.range(start.int()?, own.len() as i32, own.len())?])?,
-        "substring" | "subSequence" [start, end] => read(jvm, &own[Indexed::Text.range(start.int()?, end.int()?, own.len())?])?,
+        "substring" | "subSequence" [start, end] => {
+            read(jvm, &own[Indexed::Text.range(start.int()?, end.int()?, own.len())?])?
+        },
         "concat" [other] => [read(jvm, own)?, read(jvm, other.text()?)?].concat(),
         "repeat" [count] => {
             let count = usize::try_from(count.int()?).map_err(|_| Abrupt::illegal_argument("the count is negative"))?;
@@ -66,7 +75,9 @@ methods! {
         "stripLeading" [] => trim_start(read(jvm, own)?, is_whitespace),
         "stripTrailing" [] => trim_end(read(jvm, own)?, is_whitespace),
         "isBlank" [] => trim_start(read(jvm, own)?, is_whitespace).is_empty(),
-        "toUpperCase" | "toLowerCase" [..] => change_case(jvm, own, call.name == "toUpperCase", call.arguments.first())?,
+        "toUpperCase" | "toLowerCase" [..] => {
+            change_case(jvm, own, call.name == "toUpperCase", call.arguments.first())?
+        },
         "toCharArray" [] => {
             jvm.spend(own.len())?;
             jvm.make_array("char", own.iter().map(|&unit| unit.into()).collect())?
@@ -77,7 +88,12 @@ methods! {
         },
         "codePoints" [] => {
             jvm.spend(own.len())?;
-            jvm.make_stream(code_points(own).map(|code| (code as i32).into()).collect(), true, Some(PrimitiveType::Int))?
+            let codes = code_points(own).map(|code| (code as i32).into()).collect();
+            jvm.make_stream(codes, true, Some(PrimitiveType::Int))?
+        },
+        "lines" [] => {
+            let lines = lines(read(jvm, own)?);
+            jvm.make_stream(lines, true, None)?
         },
         "matches" [pattern] => Pattern::on(jvm, own, pattern, true)?.is_found(),
         "replaceAll" [pattern, new] => Pattern::on(jvm, own, pattern, false)?.replace(jvm, new, usize::MAX)?,
@@ -92,6 +108,19 @@ methods! {
             format(jvm, None, own, &arguments)?
         },
     }
+}
+
+/// A line ends at a line feed, a carriage return, or the two together.
+fn lines(mut rest: &[u16]) -> Vec<JValue> {
+    const CRLF: [u16; 2] = [13, 10];
+    let mut lines = Vec::new();
+    while !rest.is_empty() {
+        let (line, after) =
+            rest.split_at(rest.iter().position(|unit| CRLF.contains(unit)).unwrap_or(rest.len()));
+        lines.push(line.to_vec().into());
+        rest = after.strip_prefix(&CRLF).or(after.get(1..)).unwrap_or_default();
+    }
+    lines
 }
 
 methods! {
