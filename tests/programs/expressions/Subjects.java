@@ -1,10 +1,11 @@
 import static java.lang.Math.max;
 
 import java.math.*;
-import java.time.LocalDate;
+import java.time.*;
 import java.util.*;
 import java.util.concurrent.atomic.*;
 import java.util.function.*;
+import java.util.regex.*;
 import java.util.stream.*;
 
 /** The values and methods that generated expressions use. A line that ends in "// 17" is left out on JDK 8. */
@@ -46,6 +47,9 @@ class Subjects implements Limits {
     Optional<String> some = Optional.of("x"), nothing = Optional.empty();
     AtomicInteger counter = new AtomicInteger(4);
     LocalDate day = LocalDate.of(2024, 2, 29), later = LocalDate.of(2024, 11, 2);
+    LocalDateTime noon = day.atTime(12, 5);
+    Duration span = Duration.ofMillis(93_784_050);
+    Instant start = Instant.ofEpochSecond(60), end = start.plusMillis(5);
     List<Integer> list = new ArrayList<>(Arrays.asList(4, 1000, -2, 4)), vacant = new ArrayList<>();
     List<String> texts = Collections.unmodifiableList(new LinkedList<>(Arrays.asList("b", "aa", "", "B")));
     List<Pet> pets = Arrays.asList(cat, dog, new Pet("Bo", 5));
@@ -179,6 +183,25 @@ class Subjects implements Limits {
         String text = stock.toString();
         stock.remove("new");
         return text;
+    }
+
+    int valuesByKey() {
+        int mixed = 0;
+        for (String key : stock.keySet()) mixed = mixed * 31 + stock.get(key);
+        return mixed;
+    }
+
+    String withStockRaised() {
+        stock.merge("on", 1, Integer::sum);
+        String text = stock.toString();
+        stock.put("on", 3);
+        return text;
+    }
+
+    static int finds(String pattern, String text) {
+        int count = 0;
+        for (Matcher matcher = Pattern.compile(pattern).matcher(text); matcher.find(); ) count++;
+        return count;
     }
 
     static String sublistAfterSet() {

@@ -69,6 +69,8 @@ abstract class Maps extends Reader {
 
         @Override int size(Object map) { return RAW.getInt(map, count); }
 
+        @Override boolean hasSecondType(Object map) { return isInAccessOrder(map); }
+
         boolean isInAccessOrder(Object map) {
             return linked && RAW.getByte(map, accessOrder) != 0;
         }

@@ -15,8 +15,8 @@ use crate::wire::*;
 pub struct Layout {
     pub class: String,
     pub type_id: TypeId,
-    /// The type of a tree whose keys are in an order that readers know, or of a string that has half of a
-    /// surrogate pair.
+    /// The type of a tree whose keys are in an order that readers know, of a linked map in order of access, or of a
+    /// string that has half of a surrogate pair.
     pub second_type_id: TypeId,
     pub form: Form,
     /// Whether the agent sends a hash before each entry.
@@ -95,7 +95,7 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
     }
 
     let supertypes = chain[1..].iter().map(|[name, _]| *name).chain(interfaces.split_terminator(';'));
-    let declared = Type {
+    let mut declared = Type {
         name: class.clone(),
         shape: if role == AS_SET && base.shape == Shape::Map { Shape::Set } else { base.shape },
         fields: cell_names,
@@ -105,6 +105,10 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
     let mut declare = |declared| TypeId(symbols.declare(Declaration::Type(declared)));
     let second_type_id = if base.reader == ReaderKind::TreeMap {
         Some(declare(Type { sorted: true, ..declared.clone() }))
+    } else if base.reader == ReaderKind::LinkedHashMap && declared.shape == Shape::Map {
+        let in_access_order = declare(declared.clone());
+        declared.members.push(layouts::IN_INSERTION_ORDER.into());
+        Some(in_access_order)
     } else if base.first_kind() == Some(FieldKind::StringText) {
         Some(declare(Type { shape: Shape::Chars, fields: Vec::new(), ..declared.clone() }))
     } else {

@@ -36,7 +36,7 @@ impl JavaGrammar {
     /// Every form of the types whose values `Judge` shows as wavestep does.
     fn expressions(&mut self) -> Vec<String> {
         const SHOWN: &str =
-            "int long float double char Integer boolean String Builder Color Decimal ints List";
+            "int long float double char Integer boolean String Builder Color Decimal ints List stale";
         let forms: Vec<String> = SHOWN.split(' ').flat_map(|name| self.forms[name].clone()).collect();
         forms.iter().map(|form| self.expand(form, 2)).collect()
     }

@@ -12,6 +12,9 @@ use wavestep_model::Shape;
 pub use self::jdk_classes::jdk_layout;
 pub use self::to_string::{Formatter, constant_name, decimal, decimal_text, symbol};
 
+/// Among the `members` of the type of a `LinkedHashMap` that is not in order of access.
+pub const IN_INSERTION_ORDER: &str = "<insertion order>";
+
 /// The name shown for what an exception's constructor was given, if its class has its own `getMessage`.
 pub const GIVEN_MESSAGE: &str = "detailMessage";
 

@@ -9,7 +9,7 @@ use wavestep_model::{Cell, Moment, ObjectId, Shape, TypeId, Value};
 use super::heap::base_cells;
 use super::{Content, Interpreter};
 use crate::abrupt::{Abrupt, Completion};
-use crate::library::ORDER_OF_ACCESS;
+use crate::library::{LOCAL_DATE, ORDER_OF_ACCESS};
 use crate::value::JValue;
 
 /// Front ends open nested collections to twelve levels.
@@ -131,6 +131,7 @@ impl Interpreter<'_, '_> {
                         fields = vec!["key".into(), "value".into()];
                         (Shape::Record, vec![self.part_of_entry(object, 0)?, self.part_of_entry(object, 1)?])
                     }
+                    [text] if class == LOCAL_DATE => return Ok(Value::Symbol(text.lossy_text()?.into())),
                     [held] if class.starts_with("java.util.concurrent.atomic.") => {
                         return self.export_within(&held.clone(), open);
                     }

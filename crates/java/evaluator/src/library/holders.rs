@@ -1,7 +1,7 @@
-//! Objects that hold a value or two: optionals, atomics, a map's entries, and dates.
+//! Objects that hold a value or two: optionals, atomics and a map's entries.
 
 use wavestep_expressions::simple_name;
-use wavestep_model::{ArcStr, Shape, Value};
+use wavestep_model::Shape;
 
 use crate::abrupt::{Abrupt, Completion};
 use crate::interpreter::{Content, Holds, Interpreter};
@@ -197,64 +197,6 @@ methods! {
             let [key, value] = pair(jvm, own)?;
             let [other_key, other_value] = pair(jvm, other)?;
             jvm.objects_equal(&key, &other_key)? && jvm.objects_equal(&value, &other_value)?
-        },
-    }
-}
-
-/// The `toString` of a date, a time or a UUID, which is all that a recording has of it.
-pub fn symbol(jvm: &mut Interpreter, object: &JValue) -> Completion<Option<ArcStr>> {
-    let &JValue::Recorded(id) = object else { return Ok(None) };
-    let class = jvm.class_of(object)?;
-    match jvm.recorded_cell(id, 0)?.value {
-        Value::Symbol(text) if wavestep_java_common::layouts::jdk_layout(&class).is_some() => Ok(Some(text)),
-        _ => Err(opaque(&class)),
-    }
-}
-
-/// The year, month and day of a `LocalDate` or `LocalDateTime` whose year has four digits.
-fn calendar_day(text: &str, class: &str) -> Completion<[i32; 3]> {
-    let number =
-        |range| text.get(range).filter(|digits: &&str| !digits.starts_with(['+', '-']))?.parse().ok();
-    match (class.starts_with("java.time.LocalDate"), number(0..4), number(5..7), number(8..10)) {
-        (true, Some(year), Some(month), Some(day)) => Ok([year, month, day]),
-        _ => Err(Abrupt::unsupported(simple_name(class))),
-    }
-}
-
-/// Dates and times with no zone are in the order of their texts.
-fn chronology(
-    jvm: &mut Interpreter,
-    own: &str,
-    class: &str,
-    other: &JValue,
-) -> Completion<std::cmp::Ordering> {
-    let theirs = symbol(jvm, other.non_null()?)?.unwrap_or_default();
-    if jvm.class_of(other)? != class {
-        return Err(Abrupt::unsupported(simple_name(class)));
-    } else if class != "java.time.LocalTime" {
-        calendar_day(own, class)?;
-        calendar_day(&theirs, class)?;
-    }
-    Ok(own.cmp(&theirs))
-}
-
-methods! {
-    DATE = fn date(jvm, call, text: &str, class: &str) {
-        "toString" [] => text,
-        "equals" [other] => {
-            !other.is_null() && jvm.class_of(other)? == class && symbol(jvm, other)?.is_some_and(|other| other == text)
-        },
-        "getYear" [] => calendar_day(text, class)?[0],
-        "getMonthValue" [] => calendar_day(text, class)?[1],
-        "getDayOfMonth" [] => calendar_day(text, class)?[2],
-        "isBefore" [other] => chronology(jvm, text, class, other)?.is_lt(),
-        "isAfter" [other] => chronology(jvm, text, class, other)?.is_gt(),
-        "isEqual" [other] => chronology(jvm, text, class, other)?.is_eq(),
-        "compareTo" [other] if class == "java.time.LocalDate" => {
-            chronology(jvm, text, class, other)?;
-            let theirs = calendar_day(&symbol(jvm, other)?.unwrap_or_default(), class)?;
-            let pairs = calendar_day(text, class)?.into_iter().zip(theirs);
-            pairs.map(|(mine, theirs)| mine - theirs).find(|difference| *difference != 0).unwrap_or(0)
         },
     }
 }

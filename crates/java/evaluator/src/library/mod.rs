@@ -26,6 +26,7 @@ macro_rules! methods {
 mod arrays;
 mod boxes;
 mod collections;
+mod dates;
 mod decimal;
 mod enums;
 mod functions;
@@ -42,6 +43,7 @@ mod throwables;
 use wavestep_expressions::simple_name;
 
 pub use self::collections::{CollectionNotes, Iteration, MapPart, ORDER_OF_ACCESS, Table};
+pub use self::dates::LOCAL_DATE;
 pub use self::decimal::Decimal;
 pub use self::functions::{Function, is_abstract_call};
 pub use self::objects::identity_hash_untold;
@@ -69,13 +71,14 @@ pub fn has_method_named(name: &str) -> bool {
         arrays::ARRAYS,
         boxes::BOX,
         boxes::BOX_CLASS,
+        dates::DATE,
+        dates::DATE_CLASS,
         decimal::NUMBER,
         decimal::NUMBER_CLASS,
         enums::ENUM,
         functions::FUNCTION,
         functions::FUNCTION_CLASS,
         holders::ATOMIC,
-        holders::DATE,
         holders::ENTRY,
         holders::OPTIONAL,
         holders::OPTIONAL_CLASS,
@@ -117,9 +120,11 @@ pub fn call_static(jvm: &mut Interpreter, call: LibraryCall, class: &str) -> Com
         }
         "Enum" => enums::value_of(jvm, call),
         "List" | "Set" | "Map" | "EnumSet" => collections::factories(jvm, call, class),
+        "LocalDate" => dates::date_class(jvm, call),
         "Math" | "StrictMath" => math::math(jvm, call),
         "Objects" => objects::objects(jvm, call),
         "Optional" => holders::optional_class(jvm, call),
+        "Pattern" => text::compiling(jvm, call),
         "Stream" | "IntStream" | "LongStream" | "DoubleStream" => streams::sources(jvm, call, class),
         "Spliterators" | "StreamSupport" => streams::iterated(jvm, call),
         "String" => text::string_class(jvm, call),
@@ -183,6 +188,8 @@ fn call_by_base(
         },
         "java.util.StringJoiner" => text::joiner(jvm, call, receiver),
         output::PRINT_STREAM if matches!(receiver, JValue::Made(_)) => output::print(jvm, call, receiver),
+        text::PATTERN_CLASS if matches!(receiver, JValue::Made(_)) => text::compiled(jvm, call, receiver),
+        text::MATCHER_CLASS if matches!(receiver, JValue::Made(_)) => text::matcher(jvm, call, receiver),
         text::STRING_READER if matches!(receiver, JValue::Made(_)) => text::reader(jvm, call, receiver),
         "java.math.BigDecimal" | "java.math.BigInteger" => {
             let number = jvm.number(receiver)?;
@@ -207,8 +214,8 @@ fn call_by_base(
             result => Ok(result),
         },
         _ if base.starts_with("java.time.") || base == "java.util.UUID" => {
-            match holders::symbol(jvm, receiver)? {
-                Some(text) => holders::date(jvm, call, &text, base),
+            match dates::symbol(jvm, receiver)? {
+                Some(text) => dates::date(jvm, call, receiver, &text, base),
                 None => Ok(None),
             }
         }

@@ -2,6 +2,7 @@
 //! they are copies, so each remembers its origin and declines once that has changed.
 
 use rustc_hash::FxHashMap;
+use wavestep_java_common::layouts::IN_INSERTION_ORDER;
 use wavestep_model::ObjectId;
 
 use super::backing::{Backing, MapPart};
@@ -10,7 +11,7 @@ use crate::interpreter::{Content, Holds, Interpreter};
 use crate::value::JValue;
 
 pub const ORDER_OF_ACCESS: &str =
-    "it may depend on whether a LinkedHashMap is in order of access, which is not recorded";
+    "a LinkedHashMap may be in order of access, and using its keys would then have reordered it";
 
 /// What the library knows of collections, beyond their contents.
 #[derive(Clone, Default)]
@@ -133,6 +134,7 @@ impl Interpreter<'_, '_> {
         }
         if let JValue::Recorded(id) = map.holder
             && self.classes().extends(&map.holder_class, "java.util.LinkedHashMap")
+            && !self.outline(id)?.0.members.iter().any(|member| member == IN_INSERTION_ORDER)
             && self.size(map)? > 1
         {
             *self.scratch.notes.accesses.entry(id).or_default() += 1;

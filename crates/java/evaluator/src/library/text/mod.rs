@@ -3,6 +3,7 @@
 mod builders;
 mod characters;
 mod format;
+mod matchers;
 mod numbers;
 mod patterns;
 mod readers;
@@ -10,6 +11,7 @@ mod strings;
 
 pub use self::builders::{builder, joiner};
 pub use self::characters::{character_class, compare_ignoring_case};
+pub use self::matchers::{MATCHER_CLASS, PATTERN_CLASS, compiled, compiling, matcher};
 pub use self::numbers::{parse_float, primitive_text};
 pub use self::readers::{STRING_READER, new_reader, reader};
 pub use self::strings::{string, string_class};
@@ -21,6 +23,9 @@ pub const TABLES: &[&[&str]] = &[
     builders::BUILDER,
     builders::JOINER,
     characters::CHARACTER_CLASS,
+    matchers::COMPILED,
+    matchers::COMPILING,
+    matchers::MATCHER,
     readers::READER,
     strings::STRING,
     strings::STRING_CLASS,

@@ -102,7 +102,7 @@ impl Pattern {
     }
 
     /// As `Matcher.find` goes through the text, where an empty match may follow one that is not.
-    fn all(&self, jvm: &mut Interpreter, most: usize) -> Completion<Vec<Captures<'_>>> {
+    pub fn all(&self, jvm: &mut Interpreter, most: usize) -> Completion<Vec<Captures<'_>>> {
         let mut found = Vec::new();
         let mut from = 0;
         while found.len() < most
