@@ -83,7 +83,9 @@ methods! {
         },
         "asList" [..] => {
             let array = match call.arguments {
-                [array] if jvm.is_array(array)? && Holds::of(&jvm.element_type(array)?) == Holds::Reference => array.clone(),
+                [array] if jvm.is_array(array)? && Holds::of(&jvm.element_type(array)?) == Holds::Reference => {
+                    array.clone()
+                }
                 _ => {
                     let elements = jvm.spread(call.arguments)?;
                     jvm.make_array(OBJECT, elements)?

@@ -67,7 +67,8 @@ methods! {
         "parseByte" | "parseShort" | "parseInt" | "parseLong" [JValue::Null, ..] => {
             Err::<JValue, _>(no_number("null", kind))?
         },
-        "parseBoolean" | "parseByte" | "parseShort" | "parseInt" | "parseLong" | "parseFloat" | "parseDouble" [text] => {
+        "parseBoolean" | "parseByte" | "parseShort" | "parseInt" | "parseLong" | "parseFloat"
+        | "parseDouble" [text] => {
             parse(text, 10, kind)?
         },
         "parseByte" | "parseShort" | "parseInt" | "parseLong" [text, radix] => parse(text, radix.int()?, kind)?,

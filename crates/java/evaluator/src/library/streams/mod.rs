@@ -147,10 +147,12 @@ const SORTED: i32 = 4;
 methods! {
     /// The way to make a stream of an iterator of the program's.
     ITERATED = fn iterated(jvm, call) {
-        "spliteratorUnknownSize" [iterator, flags] if flags.int()? & SORTED == 0 && is_plain_iterator(jvm, iterator)? => {
+        "spliteratorUnknownSize" [iterator, flags]
+        if flags.int()? & SORTED == 0 && is_plain_iterator(jvm, iterator)? => {
             jvm.scratch.make(SPLITERATOR, Content::Cells(vec![iterator.clone(), flags.clone()]))
         },
-        "stream" [made @ JValue::Made(_), is_parallel] if jvm.class_of(made)? == SPLITERATOR && !is_parallel.boolean()? => {
+        "stream" [made @ JValue::Made(_), is_parallel]
+        if jvm.class_of(made)? == SPLITERATOR && !is_parallel.boolean()? => {
             let iterator = jvm.cell(made, 0, Holds::Reference)?;
             let claims_distinct = jvm.cell(made, 1, Holds::Reference)?.int()? & DISTINCT != 0;
             let stages = vec![Stage::Iterate { claims_distinct }];

@@ -126,7 +126,8 @@ fn lines(mut rest: &[u16]) -> Vec<JValue> {
 methods! {
     STRING_CLASS = fn string_class(jvm, call) {
         "valueOf" | "copyValueOf" [value] => jvm.printed(value)?,
-        "valueOf" | "copyValueOf" [array, start, count] => match jvm.part_of_char_array(array, start.int()?, count.int()?)? {
+        "valueOf" | "copyValueOf" [array, start, count]
+        => match jvm.part_of_char_array(array, start.int()?, count.int()?)? {
             Some(units) => units,
             None => return Ok(None),
         },
