@@ -8,6 +8,7 @@ use wavestep_model::{Moment, ObjectId, Value};
 
 use super::doubts::{Doubts, Unsure};
 use super::target::WriteTarget;
+use super::types::TypeDifference;
 use super::writes::{Write, Writes};
 use crate::{Result, number_of};
 
@@ -23,10 +24,17 @@ pub struct Divergence {
     pub long: Option<[ObjectId; 2]>,
     /// Whether the parts of the two values that are shown agree.
     pub is_shown_alike: bool,
+    /// If they agree but for their types.
+    pub types: Option<TypeDifference>,
 }
 
 #[inline]
 fn agree(left: &Write, right: &Write) -> bool {
+    read_alike(left, right) && left.types.difference(&right.types).is_none()
+}
+
+#[inline]
+fn read_alike(left: &Write, right: &Write) -> bool {
     are_shown_alike(left, right)
         && left.digest.zip(right.digest).is_none_or(|(left, right)| left.hash == right.hash)
 }
@@ -204,7 +212,11 @@ impl Window {
             let [left, right] = writes.map(|write| Some(write?.digest?.object));
             let long = left.zip(right).map(Into::into);
             let is_shown_alike = other.is_some_and(|other| are_shown_alike(own, other));
-            Some(Divergence { target: own.target.clone(), sides, long, is_shown_alike })
+            let types = match writes {
+                [Some(left), Some(right)] if read_alike(left, right) => left.types.difference(&right.types),
+                _ => None,
+            };
+            Some(Divergence { target: own.target.clone(), sides, long, is_shown_alike, types })
         };
         (0..2)
             .filter_map(describe)

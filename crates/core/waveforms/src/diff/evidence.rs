@@ -39,7 +39,13 @@ pub fn describe(divergence: &Divergence, sides: &[Side; 2], pairing: &Pairing) -
             values = elements.map(|element| Some(Value::Symbol(format_element(element).into())));
         }
     }
-    let side = |side: usize| evidence(&sides[side], divergence.sides[side].0, values[side].as_ref());
+    let side = |side: usize| -> Result<Evidence> {
+        let mut evidence = evidence(&sides[side], divergence.sides[side].0, values[side].as_ref())?;
+        if let (Some(value), Some(types)) = (&mut evidence.value, &divergence.types) {
+            *value = format!("{value} {}", pairing.types.label(types, side));
+        }
+        Ok(evidence)
+    };
     Ok(Difference { signal, left: side(0)?, right: side(1)? })
 }
 

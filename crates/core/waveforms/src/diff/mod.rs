@@ -9,6 +9,7 @@ mod evidence;
 mod long;
 mod pairing;
 mod target;
+mod types;
 mod writes;
 
 use serde::Serialize;

@@ -8,6 +8,7 @@ use wavestep_model::text::{glob_matches, suggesting};
 use wavestep_model::{Owner, VariableId};
 
 use super::Side;
+use super::types::Types;
 use crate::{Error, Result};
 
 /// A variable that both sides have, by its index in [`Pairing::names`].
@@ -20,6 +21,7 @@ pub struct Pairing {
     pub not_compared: Vec<String>,
     /// The fields that some type of each side has.
     pub fields: FxHashSet<String>,
+    pub types: Types,
     /// For each shared variable, whether the globs take all of it.
     is_wanted: Vec<bool>,
     globs: Vec<String>,
@@ -72,6 +74,7 @@ impl Pairing {
             shared: [0, 1].map(|side| vec![None; sides[side].trace.catalog().variables().len()]),
             not_compared: Vec::new(),
             fields: &fields(0) & &fields(1),
+            types: Types::new(sides),
             is_wanted: Vec::new(),
             globs: globs.iter().map(|glob| without_scope(glob, sides)).collect(),
         };

@@ -14,6 +14,7 @@ use super::doubts::{Depths, Unsure};
 use super::long::{self, Digest};
 use super::pairing::{PairedVariable, Pairing};
 use super::target::{Holder, WriteTarget};
+use super::types::WrittenTypes;
 use crate::find::is_cut_short;
 use crate::{Error, Result};
 
@@ -35,6 +36,7 @@ pub struct Write {
     pub value: Value,
     pub content: Option<Box<Formatted>>,
     pub digest: Option<Digest>,
+    pub types: WrittenTypes,
     /// If some of it is not known, so that agreeing with it proves nothing.
     pub unsure: Option<Box<Unsure>>,
     pub moment: Moment,
@@ -42,6 +44,8 @@ pub struct Write {
 
 pub struct Writes<'a> {
     side: &'a Side,
+    /// Which side it is.
+    index: usize,
     shared: &'a [Option<PairedVariable>],
     pairing: &'a Pairing,
     thread: Option<ThreadId>,
@@ -77,6 +81,7 @@ impl<'a> Writes<'a> {
         let replay = Replay::new(side.trace.clone());
         Self {
             side,
+            index,
             shared,
             pairing,
             thread,
@@ -138,7 +143,7 @@ impl<'a> Writes<'a> {
                         .as_ref()
                         .is_some_and(|scope| scope.contains(&self.replay.last_left())) =>
                 {
-                    Some(self.write(WriteTarget::Effect("result"), value)?)
+                    Some(self.write(WriteTarget::Effect("result"), None, value)?)
                 }
                 (WriteKind::Effects, Event::Output(_, text)) if self.side.scope.is_none() => {
                     self.print(&text);
@@ -216,7 +221,16 @@ impl<'a> Writes<'a> {
 
     fn effect(&self, name: &'static str, value: Value) -> Write {
         let target = WriteTarget::Effect(name);
-        Write { target, value, content: None, digest: None, unsure: None, moment: self.replay.moment() }
+        let types = self.pairing.types.of(self.index, None, &value);
+        Write {
+            target,
+            value,
+            content: None,
+            digest: None,
+            types,
+            unsure: None,
+            moment: self.replay.moment(),
+        }
     }
 
     fn print(&mut self, text: &str) {
@@ -239,9 +253,10 @@ impl<'a> Writes<'a> {
     }
 
     #[inline]
-    fn write(&mut self, target: WriteTarget, value: Value) -> Result<Write> {
+    fn write(&mut self, target: WriteTarget, variable: Option<VariableId>, value: Value) -> Result<Write> {
+        let types = self.pairing.types.of(self.index, variable, &value);
         let moment = self.replay.moment();
-        let mut write = Write { target, value, content: None, digest: None, unsure: None, moment };
+        let mut write = Write { target, value, content: None, digest: None, types, unsure: None, moment };
         if matches!(write.value, Value::Object(_) | Value::Symbol(_) | Value::Unknown) {
             self.look_into(&mut write)?;
         }
@@ -261,6 +276,8 @@ impl<'a> Writes<'a> {
         self.reads.clear();
         let mut reader = Reader::new(&mut self.replay, &mut self.reads);
         let (plain, content) = reader.examine(write.value.clone(), usize::MAX)?;
+        let is_shown = content.as_ref().is_some_and(|content| !content.has_unknown());
+        pairing.types.look_into(self.index, &write.value, is_shown, &mut write.types, &mut reader)?;
         let mut reason = None;
         if reader.is_unknown(&plain)? {
             reason = Some(format!("`{}` is unknown", name()));
@@ -297,7 +314,7 @@ impl<'a> Writes<'a> {
         else {
             return Ok(None);
         };
-        self.write(WriteTarget::Variable(shared), value).map(Some)
+        self.write(WriteTarget::Variable(shared), Some(variable), value).map(Some)
     }
 
     /// A recorder also loses sight of a local whose block has ended, or whose call is far down the stack, and

@@ -88,7 +88,7 @@ impl Writes<'_> {
         if kind == ChangeKind::Snapshot {
             self.digested.remove(&object);
         }
-        self.write(target, value).map(Some)
+        self.write(target, None, value).map(Some)
     }
 
     /// An object has changed in a way that cannot be told, which matters if a compared variable leads to it.
