@@ -279,3 +279,23 @@ fn an_editors_hover_and_watch_work_out_a_call_and_a_property() {
     drop(input);
     assert!(server.wait().unwrap().success());
 }
+
+#[test]
+fn a_call_that_resizes_a_collection_is_worked_out_again_around_a_loop() {
+    let script = "List<Integer> all = new List<Integer>{1, 2};\nInteger sum = 0;\n\
+        for (Integer each : all) {\n  sum += each;\n}\nsum = 0;\nsum = 1;\n";
+    let folder = elsewhere(&project(script), &["go.apex"]);
+    let found = folder.ok(&["find", "run.wst", "all.remove(0) == 1", "--all", "--json"]).json();
+    assert_eq!(Vec::from_iter(found.iter().filter_map(|hit| hit["line"].as_u64())), [2, 6, 7]);
+    let watched = folder.debug(
+        &["run.wst", "--json"],
+        &["until 4", "watch all.remove(0) + 6", "continue", "continue", "continue"],
+    );
+    assert!(
+        watched.json().iter().any(|event| event["reason"] == "watch" && event["line"] == 6),
+        "{watched:?}"
+    );
+    let drawn = folder.ok(&["show", "run.wst", "all.remove(0) + 6"]).out;
+    let row = drawn.lines().find(|line| line.contains("+ 6")).unwrap();
+    assert!(row.matches('7').count() >= 2, "{drawn}");
+}

@@ -9,6 +9,7 @@ mod java;
 mod printing;
 mod python;
 mod rules;
+mod types;
 mod unknown;
 mod views;
 mod vm;

@@ -163,3 +163,25 @@ fn a_watchpoint_is_in_doubt_over_an_unknown_that_is_not_shown() {
     let watched = folder.debug(&["Far.wst"], &["until 7", "watch all", "continue"]);
     assert!(watched.status == 4 && watched.err.contains("part of `all` is unknown"), "{watched:?}");
 }
+
+#[test]
+fn changed_and_history_see_what_is_too_deep_or_too_far_to_be_shown() {
+    let program = "list inner = [0]\nlist deep = inner\nfor (i in range(20)) { deep = [deep] }\n\
+        list long = range(300)\nlist many = []\nfor (i in range(1100)) { push(many, [i]) }\n\
+        inner[0] = 0\ninner[0] = 1\nlong[250] = inner\ninner[0] = 2\nlong[250] = 0\ninner[0] = 3\n\
+        many[1099][0] = 0\nprint(1)\n";
+    let folder = Folder::with("go.rules", program);
+    folder.ok(&["record", "go.rules"]);
+    let late = |lines: Vec<&serde_json::Value>| {
+        Vec::from_iter(lines.iter().filter_map(|point| point["line"].as_u64()).filter(|&line| line > 7))
+    };
+    for (name, written) in [("deep", [8, 10, 12]), ("long", [9, 10, 11])] {
+        let found = folder.ok(&["find", "go.wst", &format!("changed({name})"), "--all", "--json"]).json();
+        assert_eq!(late(found.iter().collect()), written.map(|line| line + 1), "{name}");
+        let events = folder.debug(&["go.wst", "--json"], &[&format!("history {name}")]).json();
+        let values = events.last().unwrap()["values"].as_array().unwrap();
+        assert_eq!(late(values.iter().collect()), written, "{name}");
+    }
+    let large = folder.run(&["find", "go.wst", "changed(many)", "--at", "go.rules:14"]);
+    assert!(large.status == 4 && large.err.contains("`many` holds too much to be compared"), "{large:?}");
+}

@@ -10,7 +10,7 @@ use wavestep_trace::{Notable, Replay};
 
 use crate::error::{Result, refuse};
 use crate::timeline::Timeline;
-use crate::untold::Untold;
+use crate::untold::{Untold, Validity};
 use crate::watch::{is_blind_step, sample, watch};
 use crate::{Binding, Cause, Location, Plan, Precondition};
 
@@ -72,6 +72,7 @@ pub struct Breakpoint {
     /// Where a location stops, or why a location or a watch does not yet.
     pub binding: Option<std::result::Result<Binding, String>>,
     condition: Option<Expression>,
+    pub(crate) validity: Validity,
     /// Text, each followed by an expression but the last.
     log: Vec<(String, Option<Expression>)>,
     watched: Option<Signal>,
@@ -130,6 +131,7 @@ impl Breakpoint {
             due,
             binding,
             condition,
+            validity: Validity::Untried,
             log,
             watched,
             is_located: false,
@@ -217,7 +219,10 @@ impl Breakpoint {
             let is_shallow = signal.reads.objects.iter().collect::<BTreeSet<_>>().len() <= holders;
             if self.is_trapped && is_shallow {
                 plan.fields.extend(signal.reads.cells.iter().filter_map(|&(id, index)| Some((id, index?))));
-            } else if replay.trace().header().stops_only || signal.looks_back() {
+            } else if replay.trace().header().stops_only
+                || signal.looks_back()
+                || signal.reads.depends_on_position
+            {
                 // With no write to stop at, the only way is to look at every step.
                 plan.step = Some(ThreadDepth { thread, depth: usize::MAX });
             }
@@ -257,6 +262,10 @@ impl Breakpoint {
     pub(crate) fn why_untold(&self, untold: Untold, replay: &mut Replay) -> wavestep_trace::Result<String> {
         let why = match untold {
             Untold::Condition => self.condition.clone().map_or(Ok(None), |mut own| own.why_untold(replay))?,
+            Untold::Invalid => {
+                let why = self.condition.clone().map(|mut own| own.why_invalid(replay)).transpose()?;
+                why.map(|why| format!("its condition is not valid: {why}"))
+            }
             Untold::Watched => self.watched.clone().map(|mut own| own.why_in_doubt(replay)).transpose()?,
             Untold::Thrown => Some("the exception is unknown".into()),
             Untold::Gap => Some(wavestep_expressions::GAP_REASON.into()),
@@ -332,9 +341,16 @@ impl Breakpoint {
             return Ok(None);
         }
         if let Some(condition) = &mut self.condition {
-            match timeline.look(|replay, reads| condition.test(replay, frame, reads))?? {
+            let verdict = timeline.look(|replay, reads| condition.test(replay, frame, reads))??;
+            if !matches!(verdict, Verdict::NoValue | Verdict::Invalid) {
+                self.validity = Validity::Valid;
+            }
+            match verdict {
                 Verdict::True => {}
-                Verdict::False => return Ok(None),
+                Verdict::Invalid if self.validity == Validity::Untried => {
+                    return Ok(Some(HitAction::Untold(Untold::Invalid)));
+                }
+                Verdict::False | Verdict::NoValue | Verdict::Invalid => return Ok(None),
                 Verdict::Unknown(_) => return Ok(Some(HitAction::Untold(Untold::Condition))),
             }
         }

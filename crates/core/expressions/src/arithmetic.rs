@@ -68,7 +68,7 @@ pub fn too_many_digits() -> Fault {
 
 pub fn big_to_float(number: &BigInt) -> Result<f64, Fault> {
     let float = number.to_f64().filter(|float| float.is_finite());
-    float.ok_or_else(|| Fault::Invalid("overflow: the integer is too large for a float".into()))
+    float.ok_or_else(|| Fault::Fails("overflow: the integer is too large for a float".into()))
 }
 
 fn by_zero(zero: Value, rules: &Arithmetic) -> Result<Option<Value>, Fault> {
@@ -159,7 +159,7 @@ fn fit(exact: i128, bits: Option<u32>, rules: &Arithmetic) -> Result<Value, Faul
         Overflow::Wraps => Ok(Value::Long(kept)),
         Overflow::Saturates => Ok(Value::Long(if exact < 0 { -largest - 1 } else { largest })),
         Overflow::BecomesFloat => Ok(Value::Double(exact as f64)),
-        Overflow::Fails => Err(Fault::Invalid(format!("overflow: the result does not fit in {bits} bits"))),
+        Overflow::Fails => Err(Fault::Fails(format!("overflow: the result does not fit in {bits} bits"))),
     }
 }
 
@@ -215,7 +215,7 @@ fn on_big_integers(
             return Err(Fault::Untold("languages differ on a shift by a negative distance".into()));
         }
         ShiftRightUnsigned if left.is_negative() => {
-            return Err(Fault::Invalid("`>>>` of a negative number needs integers of a fixed width".into()));
+            return Err(Fault::Fails("`>>>` of a negative number needs integers of a fixed width".into()));
         }
         ShiftLeft => left << distance,
         ShiftRight | ShiftRightUnsigned => left >> distance,

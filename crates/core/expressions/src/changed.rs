@@ -3,8 +3,11 @@
 use wavestep_model::{ChangeKind, ObjectId, Value};
 use wavestep_trace::Replay;
 
+use crate::unshown::{Unseen, Unshown, is_flat};
 use crate::verdict::path_text;
 use crate::{Evaluator, Fault, Formatted, Node, Reader, Reads};
+
+const MOST_FLAT: usize = 64;
 
 /// A value at one step.
 struct Sighting {
@@ -50,12 +53,56 @@ impl Evaluator<'_> {
                 answer => return answer,
             }
         }
-        if !is_in_doubt {
+        if !is_in_doubt && content.closed.is_empty() {
             return Ok(false);
         }
         let name = path_text(node).unwrap_or_else(|| "…".into());
+        if !is_in_doubt {
+            return self.unshown_changed(&content.closed, &content_before.closed, &now.cut, &name);
+        }
         let why = content.why_in_doubt(&name).or_else(|| content_before.why_in_doubt(&name));
         Err(why.map_or(Fault::Unknown, |why| Fault::Untold(why.into())))
+    }
+
+    /// Whether anything differs in what the objects that are not shown whole lead to. The cells of the long
+    /// collections, `cut`, have been compared.
+    fn unshown_changed(
+        &mut self,
+        closed: &[ObjectId],
+        closed_before: &[ObjectId],
+        cut: &[(ObjectId, usize)],
+        name: &str,
+    ) -> Result<bool, Fault> {
+        let mut deep = Vec::new();
+        let mut deep_before = Vec::new();
+        for (&id, &id_before) in closed.iter().zip(closed_before) {
+            let is_long = cut.iter().any(|&(long, _)| long == id);
+            if !is_long || !is_flat_collection(id, &mut self.reader())? {
+                deep.push(id);
+                deep_before.push(id_before);
+            }
+        }
+        if deep.is_empty() {
+            return Ok(false);
+        }
+        // The long collections are no concern of the digest's, which would pass over some on one side alone.
+        let digest = |objects: &[ObjectId], evaluator: &mut Self| -> Result<_, Fault> {
+            let mut reader = evaluator.reader();
+            let cut = std::mem::take(&mut reader.reads.cut);
+            let mut unshown = Unshown::default();
+            let digest = unshown.digest(objects, &mut reader)?;
+            reader.reads.cut = cut;
+            Ok((digest, unshown.doubt))
+        };
+        let (now, doubt) = digest(&deep, self)?;
+        let (before, doubt_before) = self.old(|past| digest(&deep_before, past))?;
+        if [doubt, doubt_before].contains(&Some(Unseen::Unknown)) {
+            return Err(Fault::Untold(Unseen::Unknown.why(name).into()));
+        }
+        match doubt.or(doubt_before) {
+            Some(unseen) if now == before => Err(Fault::Untold(unseen.why(name).into())),
+            _ => Ok(now != before),
+        }
     }
 
     fn sight(&mut self, node: &mut Node) -> Result<Sighting, Fault> {
@@ -105,4 +152,37 @@ impl Evaluator<'_> {
         }
         if has_unknown { Err(Fault::Unknown) } else { Ok(false) }
     }
+}
+
+/// Whether a long collection holds only plain values. If it did a little earlier, it reads only what was written since.
+fn is_flat_collection(id: ObjectId, reader: &mut Reader) -> Result<bool, Fault> {
+    let now = reader.replay.moment();
+    let trace = reader.replay.trace();
+    let flat = &mut reader.reads.flat;
+    let known = flat.iter().position(|&(known, _)| known == id).map(|index| flat.swap_remove(index).1);
+    let kinds = match known {
+        Some(then) if then <= now && trace.chunk_of_moment(now) <= trace.chunk_of_moment(then) + 1 => {
+            trace.changes_to(id, then, now)?
+        }
+        _ => vec![ChangeKind::Snapshot],
+    };
+    let Some(mut view) = reader.replay.object(id)? else { return Ok(false) };
+    for kind in kinds {
+        let indices = match kind {
+            ChangeKind::Write(index) => index..index.saturating_add(1),
+            _ => 0..view.cell_count(),
+        };
+        for index in indices {
+            if !view.peek(index)?.is_none_or(|cell| is_flat(&cell.value)) {
+                return Ok(false);
+            }
+        }
+        if !matches!(kind, ChangeKind::Write(_)) {
+            break;
+        }
+    }
+    if !id.is_temporary() && flat.len() < MOST_FLAT {
+        flat.push((id, now));
+    }
+    Ok(true)
 }

@@ -19,6 +19,8 @@ pub struct Expression {
     /// A second cursor, a step behind, if it uses `old` or `changed`.
     past: Option<Box<Replay>>,
     semantics: Option<Arc<dyn Semantics>>,
+    /// Whether an object may lack a field that it could have had, as a map lacks a key.
+    pub(crate) has_open_records: bool,
 }
 
 impl Expression {
@@ -26,7 +28,12 @@ impl Expression {
     pub fn parse(text: &str, names: &Names, replay: &Replay) -> Result<Self, Fault> {
         let node = parse::expression(text, names, replay)?;
         let semantics = semantics_of(replay.trace()).cloned();
-        Ok(Self { semantics, ..Self::of_node(node, text.trim().into(), names.catalog()) })
+        let has_open_records = names
+            .catalog()
+            .types()
+            .iter()
+            .any(|declared| declared.shape == wavestep_model::Shape::OpenRecord);
+        Ok(Self { semantics, has_open_records, ..Self::of_node(node, text.trim().into(), names.catalog()) })
     }
 
     /// As [`Expression::parse`], but with nothing that the recording's language adds.
@@ -36,7 +43,14 @@ impl Expression {
     }
 
     fn of_node(node: Node, text: String, catalog: &Arc<Catalog>) -> Self {
-        Self { text, node, catalog: Arc::clone(catalog), past: None, semantics: None }
+        Self {
+            text,
+            node,
+            catalog: Arc::clone(catalog),
+            past: None,
+            semantics: None,
+            has_open_records: false,
+        }
     }
 
     /// One variable over time.
@@ -104,10 +118,9 @@ impl Expression {
         match self.quickly(replay, at, reads) {
             Quick::HARD => self.test_slowly(replay, at, reads),
             quick if quick == Quick::truth(true) => Ok(Verdict::True),
-            quick if quick.needs_truthiness() && self.semantics.is_some() => {
-                self.test_slowly(replay, at, reads)
-            }
-            _ => Ok(Verdict::False),
+            quick if quick == Quick::truth(false) => Ok(Verdict::False),
+            quick if quick.needs_truthiness() => self.test_slowly(replay, at, reads),
+            _ => Ok(Verdict::NoValue),
         }
     }
 
@@ -268,7 +281,7 @@ fn check(
     };
     match node {
         Node::Call(call) if call.builtin.is_none() && !can_call(&call.name) => {
-            Err(Fault::NeedsProgram(call.name.clone()))
+            Err(Fault::NoMethod(call.name.clone()))
         }
         Node::Either(nodes) => check(&mut nodes[1], names, semantics, may_grow),
         Node::Visible(name) if !may_grow && name.candidates.is_empty() && name.receivers.is_empty() => {

@@ -33,6 +33,9 @@ pub enum Fault {
     /// The language has no such operation on these values. The text has the whole message.
     #[error("{0}")]
     Invalid(String),
+    /// The program would fail on these values, as on an overflow. The text has the whole message.
+    #[error("{0}")]
+    Fails(String),
     #[error("index {0} is out of range for a length of {1}")]
     BadIndex(i64, usize),
     #[error("there is no key {}", format_plain(.0, &Default::default()))]
@@ -47,6 +50,10 @@ pub enum Fault {
     DivisionByZero,
     #[error("`{0}` would have to run the program")]
     NeedsProgram(ArcStr),
+    #[error(
+        "no method or function named `{0}` is known; if it is a library's, it would have to run the program"
+    )]
+    NoMethod(ArcStr),
     #[error(transparent)]
     Trace(Box<wavestep_trace::Error>),
 }
@@ -60,7 +67,21 @@ impl From<wavestep_trace::Error> for Fault {
 impl Fault {
     /// Whether the expression has a value in the program, or may have, that cannot be told from the recording.
     pub fn is_unknown(&self) -> bool {
-        matches!(self, Self::Unknown | Self::Untold(_) | Self::Declined(_) | Self::NeedsProgram(_))
+        matches!(
+            self,
+            Self::Unknown | Self::Untold(_) | Self::Declined(_) | Self::NeedsProgram(_) | Self::NoMethod(_)
+        )
+    }
+
+    /// Whether an operation does not apply to its operands' types. A null fits any type.
+    pub(crate) fn is_type_error(&self) -> bool {
+        let has_type = |kind: &str| !matches!(kind, "null" | "None" | "nothing" | "the first step");
+        match self {
+            Self::Invalid(_) | Self::NoField(_) => true,
+            Self::Operand(_, kind) => has_type(kind),
+            Self::Operands(_, left, right) => has_type(left) && has_type(right),
+            _ => false,
+        }
     }
 
     /// Passes on a damaged recording, and turns every other fault into "no value".

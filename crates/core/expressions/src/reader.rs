@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use wavestep_model::{ArcStr, Cell, LONGEST_INLINE_TEXT, ObjectId, Shape, TypeId, Value, VariableId};
+use wavestep_model::{ArcStr, Cell, LONGEST_INLINE_TEXT, Moment, ObjectId, Shape, TypeId, Value, VariableId};
 use wavestep_trace::{ObjectView, Replay, Result};
 
 use crate::operators::{is_same, order};
@@ -21,6 +21,10 @@ pub struct Reads {
     pub missing: Vec<ObjectId>,
     /// The collections that were too long to format whole, each with the first cell that may be left out.
     pub(crate) cut: Vec<(ObjectId, usize)>,
+    /// Whether it depends on where the calls under way have got to, and so may differ at any step.
+    pub depends_on_position: bool,
+    /// The long collections that held only plain values at some moment. It outlasts [`Reads::clear`].
+    pub(crate) flat: Vec<(ObjectId, Moment)>,
 }
 
 impl Reads {
@@ -31,6 +35,7 @@ impl Reads {
         self.globals.clear();
         self.missing.clear();
         self.cut.clear();
+        self.depends_on_position = false;
     }
 }
 

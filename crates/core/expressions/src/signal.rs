@@ -6,7 +6,7 @@ use wavestep_model::{ChangeKind, Event, FunctionId, MAIN_THREAD, ObjectId, Owner
 use wavestep_trace::{Notable, Replay, Result};
 
 use crate::expression::receivers;
-use crate::unshown::Unshown;
+use crate::unshown::{Unseen, Unshown};
 use crate::{Expression, Fault, Formatted, Names, Reader, Reads, Root, ThreadDepth, UNKNOWN, format_plain};
 
 const NOWHERE: ThreadDepth = ThreadDepth { thread: MAIN_THREAD, depth: 0 };
@@ -191,6 +191,12 @@ impl Signal {
         self.is_in_doubt
     }
 
+    /// Whether it is [whole](Signal::whole), and leads to more than it can follow.
+    pub fn is_too_large(&self) -> bool {
+        self.is_in_doubt
+            && self.unshown.as_ref().is_some_and(|unshown| unshown.doubt == Some(Unseen::TooLarge))
+    }
+
     /// Why it is in doubt at the cursor, in words that follow "because".
     pub fn why_in_doubt(&mut self, replay: &mut Replay) -> Result<String> {
         let at = self.frame(replay);
@@ -291,6 +297,7 @@ impl Signal {
     pub fn is_written_by(&self, event: &Event, replay: &Replay) -> bool {
         match *event {
             _ if self.looks_back => matches!(event, Event::Step(_)),
+            Event::Step(_) => self.reads.depends_on_position,
             Event::Write(variable, _) if self.reads.globals.contains(&variable) => true,
             Event::Write(variable, _) | Event::WriteAt(_, variable, _) => self.roots.iter().any(|root| {
                 let is_global = || matches!(replay.catalog()[variable].owner, Owner::Global(_));
@@ -351,7 +358,8 @@ impl Signal {
     /// that chunk's start.
     pub fn may_change_in(&self, chunk: usize, replay: &Replay) -> Result<bool> {
         let trace = replay.trace();
-        if self.looks_back || !trace.is_sealed(chunk) || trace.chunk(chunk).notable.intersects(Notable::GAP) {
+        let is_restless = self.looks_back || self.reads.depends_on_position;
+        if is_restless || !trace.is_sealed(chunk) || trace.chunk(chunk).notable.intersects(Notable::GAP) {
             return Ok(true);
         }
         let summary = trace.summary(chunk)?;

@@ -15,7 +15,7 @@ const MOST_OBJECTS: usize = 1000;
 const MOST_CELLS: usize = 100_000;
 
 /// Why a change could be missed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unseen {
     Unknown,
     TooLarge,
@@ -39,7 +39,7 @@ impl Unseen {
 }
 
 /// Whether the value is all that there is to know.
-fn is_flat(value: &Value) -> bool {
+pub(crate) fn is_flat(value: &Value) -> bool {
     match value {
         Value::Object(_) | Value::Unknown => false,
         // It may be the label of an object whose contents are not recorded.
@@ -61,7 +61,7 @@ impl Unshown {
         while let Some(id) = walk.waiting.pop_front() {
             let object = Value::Object(id);
             let Some((type_id, _, size)) = reader.outline(&object)? else {
-                walk.doubt.get_or_insert(Unseen::Unknown);
+                walk.doubt = Some(Unseen::Unknown);
                 continue;
             };
             cells += size;
@@ -197,7 +197,7 @@ impl Walk {
         }
         plain.hash(&mut self.hasher);
         if !is_flat(&plain) && reader.format_for_comparison(&value, usize::MAX)?.is_in_doubt() {
-            self.doubt.get_or_insert(Unseen::Unknown);
+            self.doubt = Some(Unseen::Unknown);
         }
         Ok(())
     }

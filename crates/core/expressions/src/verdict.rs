@@ -3,14 +3,17 @@
 use wavestep_model::Value;
 use wavestep_trace::{Replay, Result};
 
-use crate::{Evaluator, Expression, Fault, Node, Operator, Reads, ThreadDepth, format_plain};
+use crate::{Evaluator, Expression, Fault, Node, Operator, Reads, ThreadDepth, format_plain, kind_of};
 
 /// What a condition comes to at one step.
 #[derive(Debug)]
 pub enum Verdict {
     True,
-    /// Also where a name is not in scope, an index is out of range, or the program would throw.
     False,
+    /// A name is not in scope, an index is out of range, a value is null, or the program would throw.
+    NoValue,
+    /// It does not apply to the types that its names have here, or is not a boolean.
+    Invalid,
     /// The recording does not tell, for this reason.
     Unknown(Box<Fault>),
 }
@@ -32,8 +35,9 @@ impl Expression {
         at: ThreadDepth,
         reads: &mut Reads,
     ) -> Result<Verdict> {
+        let has_open_records = self.has_open_records;
         let (mut evaluator, node) = self.as_condition(replay, at, reads);
-        let fault = match truth(node, &mut evaluator)? {
+        let fault = match truth(node, &mut evaluator, has_open_records)? {
             Verdict::Unknown(fault) => fault,
             known => return Ok(known),
         };
@@ -60,6 +64,18 @@ impl Expression {
         })
     }
 
+    /// What is wrong with it at the cursor, where it is [`Verdict::Invalid`].
+    pub fn why_invalid(&mut self, replay: &mut Replay) -> Result<String> {
+        let at = ThreadDepth::innermost(replay);
+        let mut reads = Reads::default();
+        let (mut evaluator, node) = self.as_condition(replay, at, &mut reads);
+        match tested_whole(node, &mut evaluator) {
+            Ok(value) => Ok(format!("it is {}, not a boolean", kind_of(&value))),
+            Err(Fault::Trace(error)) => Err(*error),
+            Err(fault) => Ok(fault.to_string()),
+        }
+    }
+
     /// Why it cannot be told at the cursor, if it cannot.
     pub fn why_untold(&mut self, replay: &mut Replay) -> Result<Option<String>> {
         let at = ThreadDepth::innermost(replay);
@@ -78,13 +94,51 @@ fn tested(node: &mut Node, evaluator: &mut Evaluator) -> std::result::Result<Val
     }
 }
 
-fn truth(node: &mut Node, evaluator: &mut Evaluator) -> Result<Verdict> {
-    Ok(match tested(node, evaluator) {
+/// The same for a whole condition.
+fn tested_whole(node: &mut Node, evaluator: &mut Evaluator) -> std::result::Result<Value, Fault> {
+    let value = tested(node, evaluator)?;
+    if value == Value::Bool(false) && equates_string_and_number(node, evaluator)? {
+        return Err(Fault::Operands("==", "a string", "a number"));
+    }
+    Ok(value)
+}
+
+/// Whether it is like `s == 7` for a variable that is declared as a string, which is false whatever that holds.
+fn equates_string_and_number(node: &mut Node, evaluator: &mut Evaluator) -> std::result::Result<bool, Fault> {
+    let Node::Binary(Operator::Equal, nodes) = node else { return Ok(false) };
+    let ([Node::Literal(literal), other] | [other, Node::Literal(literal)]) = &mut **nodes else {
+        return Ok(false);
+    };
+    if !matches!(
+        literal,
+        Value::Int(_) | Value::Long(_) | Value::Float(_) | Value::Double(_) | Value::Decimal(_)
+    ) {
+        return Ok(false);
+    }
+    let other = if let Node::Either(nodes) = other { &mut nodes[0] } else { other };
+    let variable = match other {
+        Node::Signal(signal) => signal.root.variable,
+        Node::Visible(name) => match evaluator.bind(name)? {
+            Some((variable, false)) => variable,
+            _ => return Ok(false),
+        },
+        _ => return Ok(false),
+    };
+    let declared = evaluator.replay().catalog()[variable].type_name.as_str();
+    Ok(matches!(declared, "String" | "string" | "java.lang.String"))
+}
+
+fn truth(node: &mut Node, evaluator: &mut Evaluator, has_open_records: bool) -> Result<Verdict> {
+    Ok(match tested_whole(node, evaluator) {
         Ok(Value::Bool(true)) => Verdict::True,
+        Ok(Value::Bool(false)) => Verdict::False,
+        Ok(Value::Null) => Verdict::NoValue,
         Ok(value) if evaluator.reader().is_unknown(&value)? => Verdict::Unknown(Box::new(Fault::Unknown)),
         Err(Fault::Trace(error)) => return Err(*error),
         Err(fault) if fault.is_unknown() => Verdict::Unknown(Box::new(fault)),
-        _ => Verdict::False,
+        Err(Fault::NoField(_)) if has_open_records => Verdict::NoValue,
+        Err(fault) if !fault.is_type_error() => Verdict::NoValue,
+        _ => Verdict::Invalid,
     })
 }
 

@@ -10,6 +10,9 @@ pub enum Error {
     Fault(#[from] wavestep_expressions::Fault),
     #[error(transparent)]
     Output(#[from] std::io::Error),
+    /// A search's condition had a type error, and at no step a truth value.
+    #[error("the condition is not valid: {0}")]
+    InvalidCondition(String),
     #[error("it was interrupted")]
     Interrupted,
     #[error("{0}")]

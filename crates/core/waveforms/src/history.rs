@@ -25,7 +25,8 @@ pub struct History {
     pub more_from: Option<Step>,
 }
 
-pub fn history(mut signal: Signal, range: &StepRange, limit: usize) -> Result<History> {
+pub fn history(signal: Signal, range: &StepRange, limit: usize) -> Result<History> {
+    let mut signal = signal.whole();
     let trace = &range.trace;
     let mut history = History::default();
     let mut replay = Replay::new(trace.clone());
@@ -70,7 +71,8 @@ pub fn history(mut signal: Signal, range: &StepRange, limit: usize) -> Result<Hi
 fn next_value(signal: &mut Signal, event: &Event, replay: &mut Replay) -> Result<Option<HistoryEntry>> {
     // A recording of stops alone is read at each stop, with a gap before it.
     if replay.trace().header().stops_only {
-        let is_new = matches!(event, Event::Step(_)) && signal.sample(replay)?.is_some();
+        let is_new = matches!(event, Event::Step(_))
+            && (signal.sample(replay)?.is_some() || signal.is_changed_unseen(event, replay)?);
         if !is_new {
             return Ok(None);
         }
@@ -88,12 +90,15 @@ fn next_value(signal: &mut Signal, event: &Event, replay: &mut Replay) -> Result
     if !is_written && !signal.is_moved_by(event, replay) {
         return Ok(None);
     }
+    signal.hear(event, replay)?;
     let is_new = signal.sample(replay)?.is_some() || signal.is_changed_unseen(event, replay)?;
     let note = match event {
         _ if replay.is_editing() => Some("set by the debugger"),
         Event::Gap => Some("a gap: the program ran unseen"),
         _ if signal.looks_back() => None,
+        Event::Step(_) if signal.reads.depends_on_position => None,
         Event::Change(_, ChangeKind::Reveal) | Event::Step(_) => Some("first seen here"),
+        _ if signal.is_too_large() => Some("too large to compare whole; changes deep inside may be missing"),
         _ => None,
     };
     let text = (is_written && is_new).then(|| signal.level.text(replay)).flatten();

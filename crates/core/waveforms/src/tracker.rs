@@ -55,7 +55,7 @@ pub struct Tracker {
     by_part: FxHashMap<(ObjectId, Dependency), Vec<usize>>,
     called: FxHashSet<(ThreadId, FunctionId)>,
     /// The signals that may differ at any step.
-    looking_back: Vec<usize>,
+    restless: Vec<usize>,
     /// The replay stops from this step on, and before it only if `stops_when_awake` and a signal is.
     stop_from: Step,
     stops_when_awake: bool,
@@ -86,7 +86,7 @@ impl Tracker {
             if step >= range.to {
                 break;
             }
-            tracker.wake_those_that_look_back();
+            tracker.wake_the_restless();
             while !replay.play(chunk_end, &mut tracker)? {
                 if replay.moment() >= range.trace.end() {
                     return Ok(());
@@ -113,15 +113,15 @@ impl Tracker {
             .iter()
             .for_each(|&(thread, function)| self.by_function[function.index()].push((number, thread)));
         if signal.looks_back() {
-            self.looking_back.push(number);
+            self.restless.push(number);
         }
         self.followed.push(Followed { signal, is_awake: true, was_unassigned: None, parts: Vec::new() });
         self.awake.push(number);
     }
 
     #[inline]
-    fn wake_those_that_look_back(&mut self) {
-        for &number in &self.looking_back {
+    fn wake_the_restless(&mut self) {
+        for &number in &self.restless {
             if !std::mem::replace(&mut self.followed[number].is_awake, true) {
                 self.awake.push(number);
             }
@@ -200,6 +200,9 @@ impl Tracker {
             )?;
         } else if let Level::Object(object, _) = signal.level {
             observer.stir(number, object, replay)?;
+        }
+        if signal.reads.depends_on_position && !self.restless.contains(&number) {
+            self.restless.push(number);
         }
         // A global that a call has read once wakes it from then on.
         for global in &signal.reads.globals {

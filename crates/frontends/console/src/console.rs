@@ -88,8 +88,9 @@ impl Console {
     }
 
     /// Whether a search found nothing, or a breakpoint did not stop, where unknown values left it unable to tell.
+    /// A breakpoint whose condition was never valid counts too.
     pub fn has_unproven_no(&self) -> bool {
-        self.has_unproven_no
+        self.has_unproven_no || self.session.has_passed_invalid_condition()
     }
 
     /// Goes to where the session opens, and reports the stop.

@@ -31,7 +31,8 @@ impl Console {
             _ => Printed::default(),
         };
         let shown = self.described(visible(self.session.replay(), frame), describer)?;
-        self.has_unproven_no |= stop.doubts.iter().any(|doubt| Some(doubt.breakpoint) != stop.breakpoint);
+        self.has_unproven_no |=
+            stop.doubts.iter().any(|doubt| !doubt.is_type_error && Some(doubt.breakpoint) != stop.breakpoint);
         let mut stopped = Stopped {
             reason: stop.reason,
             returned: None,

@@ -104,7 +104,7 @@ impl Rebuilt for RebuiltRules {
     }
 
     fn failure(&self, message: String, _: Option<ClassId>, _: bool) -> Fault {
-        Fault::Invalid(message)
+        Fault::Fails(message)
     }
 
     fn shown_type(&self, object: Value, catalog: &Catalog) -> Result<TypeId, Fault> {

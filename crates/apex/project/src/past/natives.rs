@@ -2,6 +2,7 @@
 //! which is always right and sometimes slow.
 
 use wavestep_apex_compiler::Model;
+use wavestep_vm::NativeId;
 use wavestep_vm::rerun::Reach;
 
 /// Each row is a class and some of its native methods.
@@ -29,6 +30,14 @@ const ONLY_CONTENT: Table = &[
 /// These hand each instance back to Apex.
 const ONLY_COLLECTIONS: Table = &[("Internal", "compare hashWith")];
 
+/// These throw if a loop is going through their first argument.
+const RESIZE: Table = &[
+    ("List", "add addAll clear remove"),
+    ("Map", "clear putPlain removePlain"),
+    ("Set", "addAllPlain addPlain clear removePlain"),
+    ("Internal", "putHashed removeHashed"),
+];
+
 const READ_FEATURES: Table = &[("FeatureManagement", "declared")];
 
 /// These read parts of the schema that format 1 leaves out.
@@ -41,6 +50,16 @@ const READ_WHOLE_SCHEMA: Table = &[
 
 const NO_FEATURES: &str = "that needs the project's feature parameters, which the recording does not hold";
 const NO_WHOLE_SCHEMA: &str = "that needs parts of the schema that a recording of format 1 does not hold";
+
+pub fn resizers(model: &Model) -> Vec<NativeId> {
+    let methods = model.function_ids().map(|id| &model[id]);
+    let resizing = methods.filter(|method| has(RESIZE, &model[method.class].name, &method.name));
+    resizing.filter_map(|method| method.native).collect()
+}
+
+fn has(table: Table, class: &str, method: &str) -> bool {
+    table.iter().any(|&(own, names)| own == class && names.split(' ').any(|name| name == method))
+}
 
 /// By the number of the native.
 pub fn reaches(model: &Model, has_whole_schema: bool) -> Vec<Reach> {
@@ -57,10 +76,7 @@ pub fn reaches(model: &Model, has_whole_schema: bool) -> Vec<Reach> {
     let mut reaches = Vec::new();
     for method in model.function_ids().map(|id| &model[id]) {
         let Some(native) = method.native.map(|native| native.0 as usize) else { continue };
-        let names_it = |&(class, names): &(&str, &str)| {
-            class == model[method.class].name && names.split(' ').any(|name| name == method.name)
-        };
-        let row = tables.iter().find(|(table, _)| table.iter().any(names_it));
+        let row = tables.iter().find(|(table, _)| has(table, &model[method.class].name, &method.name));
         reaches.resize(reaches.len().max(native + 1), Reach::Everything);
         reaches[native] = row.map_or(Reach::Everything, |&(_, reach)| reach);
     }
@@ -72,7 +88,7 @@ fn every_name_is_a_native_method() {
     let build = crate::Build::new(&crate::Project::default(), None, None).unwrap();
     let model = &build.model;
     for (class, names) in
-        [ONLY_CLASSES, ONLY_CONTENT, ONLY_COLLECTIONS, READ_FEATURES, READ_WHOLE_SCHEMA].concat()
+        [ONLY_CLASSES, ONLY_CONTENT, ONLY_COLLECTIONS, RESIZE, READ_FEATURES, READ_WHOLE_SCHEMA].concat()
     {
         for name in names.split(' ') {
             let mut natives =

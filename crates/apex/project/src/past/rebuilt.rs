@@ -38,6 +38,7 @@ pub struct RebuiltApex {
     statics: Statics,
     values: Values,
     reaches: Vec<Reach>,
+    resizers: Vec<NativeId>,
 }
 
 /// Runs the work on a stack that the deepest tree fits in.
@@ -93,6 +94,7 @@ impl RebuiltApex {
             statics: Statics::new(&model, program.catalog(), catalog, &context, stops_only),
             values: Values::new(model.clone(), context.is_whole),
             reaches: natives::reaches(&model, context.is_whole),
+            resizers: natives::resizers(&model),
             functions,
             loops,
             model,
@@ -226,12 +228,17 @@ impl Rebuilt for RebuiltApex {
         }
     }
 
+    fn minds_loops(&self, native: NativeId) -> bool {
+        self.resizers.contains(&native)
+    }
+
     fn failure(&self, message: String, class: Option<ClassId>, was_thrown: bool) -> Fault {
         match class {
             Some(known::UNSUPPORTED | known::BROKEN) => Fault::Declined(about_labels(message)),
+            _ if message.starts_with("System.QueryException: List has") => Fault::Fails(message),
             // What is wrong with a query is told as a compiler would tell it.
             _ if message.starts_with("System.QueryException") => Fault::Invalid(message),
-            None if !was_thrown => Fault::Invalid(message),
+            None if !was_thrown => Fault::Fails(message),
             _ => Fault::Throws(message),
         }
     }

@@ -3,6 +3,7 @@
 use wavestep_expressions::Names;
 
 use crate::error::{Result, refuse};
+use crate::untold::Validity;
 use crate::{Breakpoint, BreakpointId, BreakpointRequest, Session, Trigger};
 
 impl Session {
@@ -36,7 +37,7 @@ impl Session {
     }
 
     pub fn remove_breakpoint(&mut self, id: BreakpointId) -> Result<()> {
-        self.breakpoint_mut(id)?;
+        self.has_removed_invalid |= self.breakpoint_mut(id)?.validity == Validity::Invalid;
         self.breakpoints.retain(|breakpoint| breakpoint.id != id);
         Ok(())
     }

@@ -32,6 +32,8 @@ pub struct Session {
     pub(crate) why_read_only: Option<&'static str>,
     /// What has not been told of yet.
     pub(crate) untold: UntoldSteps,
+    /// Whether a breakpoint was removed while its condition was [invalid](crate::untold::Validity).
+    pub(crate) has_removed_invalid: bool,
     pub(crate) caveats_told: Vec<&'static str>,
     previous_stop: Moment,
     unreported: Option<Stop>,
@@ -72,6 +74,7 @@ impl Session {
             interrupt: launch.interrupt.clone(),
             may_call: true,
             untold: UntoldSteps::default(),
+            has_removed_invalid: false,
             caveats_told: Vec::new(),
             previous_stop: Moment(0),
             unreported: None,

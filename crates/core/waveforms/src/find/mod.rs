@@ -13,7 +13,7 @@ use wavestep_model::{Catalog, Ending, Owner, SiteId, Step, VariableId};
 use wavestep_trace::{Replay, Trace};
 
 use self::scan::Stretches;
-use crate::{Result, StepRange, parallel};
+use crate::{Error, Result, StepRange, parallel};
 
 /// Which of the steps at which the condition holds are wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +80,7 @@ impl Search {
     }
 
     /// Calls `found` for each match in order, until that breaks. Returns where, up to there, it could not tell.
+    /// It fails if the condition has a type error at some step, and a truth value at none.
     pub fn run(
         &self,
         range: &StepRange,
@@ -93,10 +94,14 @@ impl Search {
         let lacks_start = range.from == Step(0) && range.trace.cut().is_some();
         untold.add(0..u64::from(lacks_start));
         let mut broken_at = None;
+        let mut was_valid = false;
+        let mut first_invalid = None;
         parallel::in_order(
             &widened,
             |piece| self.stretches(piece, range.to),
             |stretches| {
+                was_valid |= stretches.was_valid;
+                first_invalid = first_invalid.or(stretches.first_invalid);
                 'matches: for stretch in stretches.holding {
                     let is_onset = held_until.replace(stretch.end) != Some(stretch.start);
                     let end = if wanted == Matches::All {
@@ -118,6 +123,11 @@ impl Search {
             },
         )?;
         let trace = &range.trace;
+        if !was_valid && let Some(step) = first_invalid {
+            let mut replay = Replay::new(trace.clone());
+            replay.seek_step(Step(step))?;
+            return Err(Error::InvalidCondition(self.condition.clone().why_invalid(&mut replay)?));
+        }
         let is_cut_short = broken_at.is_none() && range.to == trace.last_step() && is_cut_short(trace);
         if is_cut_short {
             untold.add(range.to.0..range.to.0 + 1);

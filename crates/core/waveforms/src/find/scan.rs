@@ -14,6 +14,10 @@ use crate::{Result, StepRange};
 pub struct Stretches {
     pub holding: Vec<Range<u64>>,
     pub untold: Vec<Range<u64>>,
+    /// Whether the condition was true or false at any step, or may have been.
+    pub was_valid: bool,
+    /// The first step at which it had a type error.
+    pub first_invalid: Option<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,13 +85,21 @@ impl Scan<'_> {
             && let Some(Step(step)) = replay.step().filter(|&step| step <= range.to)
         {
             findings.reads.clear();
-            let truth = match condition.test(replay, ThreadDepth::innermost(replay), &mut findings.reads)? {
-                Verdict::False => Truth::False,
+            let verdict = condition.test(replay, ThreadDepth::innermost(replay), &mut findings.reads)?;
+            findings.stretches.was_valid |= !matches!(verdict, Verdict::NoValue | Verdict::Invalid);
+            let truth = match verdict {
+                Verdict::False | Verdict::NoValue => Truth::False,
+                Verdict::Invalid => {
+                    findings.stretches.first_invalid.get_or_insert(step);
+                    Truth::False
+                }
                 Verdict::True => Truth::True,
                 Verdict::Unknown(_) => Truth::Unknown,
             };
             // An unknown object may be revealed with a step, and `old` moves on with each.
-            let lasts = findings.reads.missing.is_empty() && !findings.search.looks_back;
+            let lasts = findings.reads.missing.is_empty()
+                && !findings.search.looks_back
+                && !findings.reads.depends_on_position;
             findings.known = lasts.then_some((findings.view, truth));
             findings.note(step..step + 1, truth);
             // A call can take long, and a chunk has many steps.

@@ -8,7 +8,7 @@ use wavestep_model::Step;
 use wavestep_waveforms::{Matches, Search};
 
 use super::required;
-use crate::console::{ReplyListener, Result};
+use crate::console::{Error, ReplyListener, Result};
 use crate::{Console, Reply, Sink};
 
 const MATCHES_LISTED: usize = 20;
@@ -61,7 +61,11 @@ impl Console {
         let next = loop {
             let found = match self.search(condition) {
                 Err(_) if can_run && self.may_become_valid(condition) => None,
-                search => self.onsets(&search?, from, 1)?.0.pop(),
+                search => match self.onsets(&search?, from, 1) {
+                    // It may be valid in another part of the run.
+                    Err(Error::Waves(wavestep_waveforms::Error::InvalidCondition(_))) => None,
+                    onsets => onsets?.0.pop(),
+                },
             };
             if found.is_some() || !can_run || self.session.interrupt().is_raised() {
                 break found;

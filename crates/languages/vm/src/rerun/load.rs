@@ -47,6 +47,10 @@ pub(super) struct Loaded {
 }
 
 impl Loaded {
+    pub fn is_recorded(&self, collection: Value) -> bool {
+        matches!(collection.kind(), Kind::List | Kind::Map) && self.origins.contains_key(&place(collection))
+    }
+
     /// The recorded object that a list or a map stands for, the first time that it is asked.
     pub fn newly_met(&mut self, collection: Value) -> Option<ObjectId> {
         if !matches!(collection.kind(), Kind::List | Kind::Map) {

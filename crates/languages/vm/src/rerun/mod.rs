@@ -76,6 +76,11 @@ pub trait Rebuilt: Send + Sync {
     /// recorded calls are doing with it.
     fn meet(&self, _collection: Value, _id: ObjectId, _at: ThreadDepth, _: &mut Machine, _: &Reader) {}
 
+    /// Whether what a native does to a recorded collection depends on what [`Rebuilt::meet`] has found.
+    fn minds_loops(&self, _native: NativeId) -> bool {
+        false
+    }
+
     /// What to tell of a run that has failed with this message. `class` is that of a fault that cannot be caught.
     fn failure(&self, message: String, class: Option<crate::ClassId>, was_thrown: bool) -> Fault;
 

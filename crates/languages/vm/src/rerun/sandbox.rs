@@ -139,6 +139,7 @@ impl Sandbox {
         reader.reads.objects.append(&mut reads.objects);
         reader.reads.cells.append(&mut reads.cells);
         reader.reads.missing.append(&mut reads.missing);
+        reader.reads.depends_on_position |= reads.depends_on_position;
         for global in reads.globals {
             reader.global(global);
         }
@@ -293,6 +294,11 @@ impl<'r> Run<'_, 'r> {
                     if let Some(id) = self.loaded.newly_met(object) {
                         self.rebuilt.meet(object, id, self.at, machine, self.reader);
                     }
+                }
+                if self.rebuilt.minds_loops(native)
+                    && objects.first().is_some_and(|&receiver| self.loaded.is_recorded(receiver))
+                {
+                    self.reader.reads.depends_on_position = true;
                 }
                 let reach = self.rebuilt.reach(native);
                 self.loader().reach(objects, reach)
