@@ -198,8 +198,8 @@ fn is_same_code(sides: &[Side; 2]) -> bool {
     });
     let [left, right] = [own_sources(left), own_sources(right)];
     // One run may load code that the other does not, but both start in the same file.
-    let is_unchanged = |&(name, text): &(&str, Option<&str>)| {
-        right.iter().all(|&(other, other_text)| other != name || (text.is_some() && text == other_text))
+    let is_unchanged = |&(name, text): &(&str, &str)| {
+        right.iter().all(|&(other, other_text)| other != name || (!text.is_empty() && text == other_text))
     };
     scopes[0] == scopes[1]
         && !left.is_empty()
@@ -207,10 +207,13 @@ fn is_same_code(sides: &[Side; 2]) -> bool {
         && left.iter().all(is_unchanged)
 }
 
-/// The name and text of each source that is not a library's.
-fn own_sources(catalog: &Catalog) -> Vec<(&str, Option<&str>)> {
+/// The name and text of each source that is not a library's. A text that was not recorded is empty.
+fn own_sources(catalog: &Catalog) -> Vec<(&str, &str)> {
     let own = catalog.functions().iter().filter(|function| !function.library);
     let mut sources: Vec<_> = own.map(|function| function.source).collect();
     sources.dedup();
-    sources.into_iter().map(|id| (catalog[id].name.as_str(), catalog[id].text.as_deref())).collect()
+    sources
+        .into_iter()
+        .map(|id| (catalog[id].name.as_str(), catalog[id].text.as_deref().unwrap_or_default()))
+        .collect()
 }
