@@ -25,6 +25,7 @@ const JAVAS_OWN: &str = r#"
     byId.get(id) -> null
     byId.get(7L) -> "ann"
     byId.containsKey(id) -> false
+    s == 7 -> error: a String cannot be compared with a value of type int*
     ports.contains(80) -> false
     ports.contains((short) 80) -> true
     p.equals(q) -> false

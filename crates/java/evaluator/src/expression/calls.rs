@@ -4,7 +4,7 @@ use wavestep_classfile::access;
 use wavestep_expressions::{Builtin, Call, Fault, Node, simple_name};
 use wavestep_model::Value;
 
-use super::forms::{JavaForm, WrittenType};
+use super::forms::JavaForm;
 use super::members::{has_hidden_method, may_inherit_from_library};
 use super::overloads::{Overload, Phase, overloads};
 use super::{StaticType, TypedValue};
@@ -16,9 +16,7 @@ use crate::library::{self, LibraryCall};
 use crate::primitive::PrimitiveType;
 use crate::value::{Identity, JValue, OBJECT, STRING};
 
-const CONSTRUCTOR: &str = "<init>";
-
-fn values(arguments: &[TypedValue]) -> Vec<JValue> {
+pub(super) fn values(arguments: &[TypedValue]) -> Vec<JValue> {
     arguments.iter().map(|argument| argument.value.clone()).collect()
 }
 
@@ -27,7 +25,7 @@ fn untyped(arguments: &[JValue]) -> Vec<TypedValue> {
 }
 
 impl Interpreter<'_, '_> {
-    fn evaluate_all(&mut self, nodes: &mut [Node]) -> Completion<Vec<TypedValue>> {
+    pub(super) fn evaluate_all(&mut self, nodes: &mut [Node]) -> Completion<Vec<TypedValue>> {
         nodes.iter_mut().map(|node| self.evaluate(node)).collect()
     }
 
@@ -133,7 +131,7 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    fn invoke_chosen(
+    pub(super) fn invoke_chosen(
         &mut self,
         dispatch: Dispatch,
         (overload, phase): (&Overload, Phase),
@@ -347,43 +345,6 @@ impl Interpreter<'_, '_> {
             _ if within.is_empty() => unseen(),
             other => other,
         })
-    }
-
-    pub(super) fn evaluate_new(
-        &mut self,
-        class: &WrittenType,
-        arguments: &mut [Node],
-    ) -> Completion<TypedValue> {
-        let class = self.resolve_type(class)?;
-        let arguments = self.evaluate_all(arguments)?;
-        Ok(TypedValue::of_type(self.construct_typed(&class, arguments)?, class))
-    }
-
-    fn construct_typed(&mut self, class: &str, mut arguments: Vec<TypedValue>) -> Completion {
-        let classes = self.classes();
-        if class.ends_with(']') {
-            return self.new_array(class, &[arguments.first().map_or(Ok(0), |length| length.value.int())?]);
-        } else if classes.is_library(class) {
-            let call = LibraryCall { name: "new", arguments: &values(&arguments) };
-            let made = self.nested(|jvm| library::construct(jvm, call, class))?;
-            return made.ok_or_else(|| Abrupt::unsupported(&format!("new {}", simple_name(class))));
-        }
-        let file = classes.declarations(class).ok_or_else(|| classes.lacks_code(class, CONSTRUCTOR))?;
-        if file.is(access::ABSTRACT | access::ENUM) {
-            return Err(Abrupt::invalid(format!("{} cannot be made with `new`", simple_name(class))));
-        }
-        // The constructor of an inner class takes the object that it belongs to first.
-        if let Some(outer) = file.fields.iter().find(|field| field.name.starts_with("this$")) {
-            let instance = self.enclosing_instance(&outer.type_name)?.ok_or(Fault::Unbound("this".into()))?;
-            arguments.insert(0, TypedValue::of_type(instance, &outer.type_name));
-        }
-        let written = file.methods_named(CONSTRUCTOR).filter(|method| !method.is(access::SYNTHETIC));
-        let candidates: Vec<Overload> = written.map(Overload::of).collect();
-        let chosen = self.choose(&candidates, &arguments, true)?;
-        let chosen = chosen.ok_or_else(|| {
-            Abrupt::declined(format!("no constructor of {} takes just these arguments", simple_name(class)))
-        })?;
-        Ok(self.invoke_chosen(Dispatch::Construct, chosen, None, &arguments)?.value)
     }
 
     /// What `receiver::name` does.

@@ -2,6 +2,7 @@
 
 mod calls;
 mod conditional;
+mod creation;
 mod evaluate;
 mod forms;
 mod literals;

@@ -86,6 +86,14 @@ impl Interpreter<'_, '_> {
                 (Node::Literal(Value::Text(_)), _, JValue::Text(units, _)) if self.evaluator.is_condition => {
                     return Ok(own.value.text()? == units);
                 }
+                (_, JValue::Primitive(primitive), JValue::Text(..))
+                    if self.static_type(other) == Some(STRING) && primitive.kind() != PrimitiveType::Char =>
+                {
+                    let kind = primitive.kind().name();
+                    return Err(Abrupt::invalid(format!(
+                        "a String cannot be compared with a value of type {kind}"
+                    )));
+                }
                 // Java cannot compare a builder with a string, so only its text can be meant.
                 (Node::Literal(Value::Text(_)), _, JValue::Recorded(_))
                     if self.evaluator.is_condition

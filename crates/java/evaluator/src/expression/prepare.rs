@@ -26,10 +26,8 @@ pub fn prepare(node: &mut Node, catalog: &Arc<Catalog>, memo: &Arc<Memo>) {
                 *node = JavaForm::HiddenName.with(vec![node.take()]);
             }
         }
-        Node::Field(parent, name) if !starts_with_unknown_name(parent) => {
-            if may_be_static(name, catalog) || is_hidden(name, catalog) {
-                *node = JavaForm::Field(name.clone()).with(vec![parent.take()]);
-            }
+        Node::Field(parent, name) if depends_on_declared_type(parent, name, catalog) => {
+            *node = JavaForm::Field(name.clone()).with(vec![parent.take()]);
         }
         Node::Binary(operator @ (Operator::Equal | Operator::NotEqual), operands) => {
             let is_by_value =
@@ -62,6 +60,10 @@ fn types_with_field<'a>(name: &'a str, catalog: &'a Catalog) -> impl Iterator<It
 /// Whether some class has two fields of this name, its own and a superclass's.
 fn is_hidden(name: &str, catalog: &Catalog) -> bool {
     types_with_field(&format!("super${name}"), catalog).next().is_some()
+}
+
+fn depends_on_declared_type(parent: &Node, field: &str, catalog: &Catalog) -> bool {
+    !starts_with_unknown_name(parent) && (may_be_static(field, catalog) || is_hidden(field, catalog))
 }
 
 /// Whether `object.name` may mean a static field.
