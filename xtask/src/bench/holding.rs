@@ -10,7 +10,7 @@ use crate::shell::{command, read};
 const ROUNDS: usize = 3;
 
 /// Each program with its arguments, a line that runs once at its end, and a line whose condition is never true.
-const CASES: [(&str, &str, &str); 8] = [
+const CASES: [(&str, &str, &str); 9] = [
     ("BubbleSort 12000", "BubbleSort.java:16", "BubbleSort.java:20 if i < 0"),
     ("BubbleSort 12000", "BubbleSort.java:16", "BubbleSort.java:22 if j < 0"),
     ("Fib 38", "Fib.java:6", "Fib.java:10 if n < 0"),
@@ -19,6 +19,7 @@ const CASES: [(&str, &str, &str); 8] = [
     ("Rounds objects 400000", "Rounds.java:30", "Rounds.java:26 if round < 0"),
     ("Rounds library 400000", "Rounds.java:30", "Rounds.java:26 if round < 0"),
     ("Rounds file 400000", "Rounds.java:30", "Rounds.java:26 if round < 0"),
+    ("Rounds file 400000", "Rounds.java:30", "Rounds.java:26 if args.length < 0"),
 ];
 
 pub fn run(bench: &Bench) -> Result<()> {
@@ -32,7 +33,8 @@ pub fn run(bench: &Bench) -> Result<()> {
         "Program",
         "`record`, s",
         "`continue` ÷ `record`",
-        "With a condition",
+        "Condition",
+        "With it",
         "Its line's share of the steps",
     ]);
     for (program, end, conditional) in CASES {
@@ -60,6 +62,7 @@ pub fn run(bench: &Bench) -> Result<()> {
             program.into(),
             format!("{:.2}", record.seconds),
             format!("{:.2}", plain.seconds / record.seconds),
+            format!("`{}`", conditional.split_once(" if ").unwrap_or_default().1),
             format!("{:.2}", tested.seconds / record.seconds),
             format!("{:.2}%", 100.0 * hits as f64 / bench.steps(&recording)? as f64),
         ]);
