@@ -60,14 +60,15 @@ public final class Events {
         ThreadState state = thread == Thread.currentThread() && hasRun() ? Gate.enter() : null;
         if (state == null) return;
         try {
-            Gate.noteName(state);
+            Gate.noteName(state, state.thread.getName());
         } finally {
             state.busy = false;
         }
     }
 
     public static void threadEnding(Object thread) {
-        ThreadState state = thread == Thread.currentThread() && hasRun() ? Gate.enter() : null;
+        if (thread != Thread.currentThread()) return;
+        ThreadState state = hasRun() || Dirty.isWriter((Thread) thread) ? Gate.enterCurrent() : null;
         if (state == null) return;
         try {
             Gate.retire(state);

@@ -20,20 +20,24 @@ import jdk.internal.vm.annotation.DontInline;
 final class Gate {
     private static final int STREAK_TO_FAVOUR = 4000;
     private static final long VIRTUAL_PAUSE_NANOS = 50_000;
-    private static final ThreadState NOBODY = new ThreadState(null);
+    static final ThreadState NOBODY = new ThreadState(null);
+    /** Stands for the writers of an object that several threads changed between two steps. */
+    private static final ThreadState SEVERAL = new ThreadState(null);
     private static final Object TAKING = new Object();
     private static final Object PAUSING = new Object();
     private static final Class<?> VIRTUAL_THREAD = virtualThreadClass();
 
     static volatile ThreadState holder = NOBODY;
-    private static volatile ThreadState favoured = NOBODY;
+    static volatile ThreadState favoured = NOBODY;
+    /** The favoured thread, unless an object is {@link Dirty}. */
+    static volatile ThreadState quick = NOBODY;
     private static volatile boolean closed;
     /** Written only for the fence that a volatile write is. */
     private static volatile int fence;
     /** The latest holder, who may still be inside. */
     private static ThreadState previous = NOBODY;
     /** Whose events the reader takes the next ones to be. */
-    private static ThreadState announced;
+    static ThreadState announced;
     private static int threads;
 
     private Gate() {}
@@ -54,12 +58,35 @@ final class Gate {
      * than a few instructions. With no call in it, the JIT keeps everything in registers.
      */
     static ThreadState enterQuickly() {
-        ThreadState state = favoured;
+        ThreadState state = quick;
         if (state.thread != Thread.currentThread() || state.busy) return null;
         state.busy = true;
-        if (favoured == state && Ring.written + Ring.SHORT_WORDS <= Ring.limit) return state;
+        if (quick == state && Ring.written + Ring.SHORT_WORDS <= Ring.limit) return state;
         state.busy = false;
         return null;
+    }
+
+    /** As {@link #enter}, before a step or a write. What unrecorded code has changed is sent first. */
+    static ThreadState enterCurrent() {
+        ThreadState state = enter();
+        if (state == null) return null;
+        boolean inside = false;
+        try {
+            Dirty.flush(state);
+            if (favoured == state && quick != state) {
+                quick = state;
+                if (Dirty.any || favoured != state) quick = NOBODY;
+            }
+            inside = true;
+            return state;
+        } finally {
+            if (!inside) state.busy = false;
+        }
+    }
+
+    /** Makes the next step come through {@link #enterCurrent}. Any thread may call it. */
+    static void slowDown() {
+        quick = NOBODY;
     }
 
     /** As {@link #enter}. With {@code forEvents} false the thread only asks questions, and goes unannounced. */
@@ -84,7 +111,7 @@ final class Gate {
                 take(state);
             }
             if (forEvents) {
-                if (announced != state) announce(state);
+                if (announced != state) announce(state, state.thread);
                 if (++state.streak >= STREAK_TO_FAVOUR && !closed && canBeStopped(state.thread)) favoured = state;
             }
             inside = true;
@@ -110,6 +137,7 @@ final class Gate {
             awaitLeaving(old);
             if (favoured == old && old != NOBODY) {
                 favoured = NOBODY;
+                quick = NOBODY;
                 old.streak = -1;
             }
             // The mark stays if an overflow cuts this short, so that the next taker does it again.
@@ -117,11 +145,24 @@ final class Gate {
             awaitLeaving(old);
             old.thread = null;
             old.streak = 0;
+            countStores(old, state);
             state.thread = Thread.currentThread();
             state.busy = true;
             previous = state;
             holder = state;
         }
+    }
+
+    /** Reading an object again before a reported store has been made would undo that store in the recording. */
+    private static void countStores(ThreadState leaving, ThreadState entering) {
+        Tracked stored = Heap.latest();
+        if (leaving.storedAt == Ring.written && leaving.storing == null && stored != null) {
+            Dirty.countStore(stored, 1);
+            leaving.storing = stored;
+        }
+        leaving.storedAt = -1;
+        if (entering.storing != null) Dirty.countStore(entering.storing, -1);
+        entering.storing = null;
     }
 
     private static void awaitLeaving(ThreadState state) {
@@ -150,15 +191,21 @@ final class Gate {
         return !isVirtual(thread) && thread.getClass().getClassLoader() == null;
     }
 
-    private static void announce(ThreadState state) {
+    /** The next events are the doing of this thread, which need not be the holder, or with null of several. */
+    static void speakFor(Thread thread) {
+        if (thread != null && announced != null && announced.get() == thread) return;
+        ThreadState state = thread == null ? SEVERAL : ThreadState.of(thread);
+        if (announced != state) announce(state, thread);
+    }
+
+    private static void announce(ThreadState state, Thread thread) {
         if (state.id < 0) state.id = threads++;
         Ring.put(Ring.word(SWITCH, state.id));
-        noteName(state);
+        noteName(state, thread == null ? "(several threads)" : thread.getName());
         announced = state;
     }
 
-    static void noteName(ThreadState state) {
-        String name = state.thread.getName();
+    static void noteName(ThreadState state, String name) {
         if (name != state.name) Ring.text(NAME_THREAD, name);
         state.name = name;
     }
@@ -170,6 +217,7 @@ final class Gate {
         state.depth = 0;
         announced = null;
         favoured = NOBODY;
+        quick = NOBODY;
         holder = NOBODY;
         state.thread = null;
         Ring.put(END_THREAD);
@@ -181,6 +229,7 @@ final class Gate {
             boolean wasOpen = !closed;
             closed = true;
             favoured = NOBODY;
+            quick = NOBODY;
             return wasOpen;
         }
     }

@@ -127,6 +127,16 @@ final class Heap extends WeakTable<Tracked> {
         tracked.digest = digest;
     }
 
+    /** Whether it is sure to be as the recording has it. */
+    static boolean isUnchanged(Tracked tracked, Object object) {
+        return tracked.digest != 0 && tracked.size >= 0 && tracked.digest == tracked.layout.reader.digest(object);
+    }
+
+    /** The object of the latest change, if it is still followed. */
+    static Tracked latest() {
+        return latest == NOTHING ? null : (Tracked) latest;
+    }
+
     static void hide(Tracked tracked, int marker) {
         if (tracked.size >= 0) {
             aim(tracked);
@@ -237,6 +247,7 @@ final class Heap extends WeakTable<Tracked> {
         Object object = tracked.get();
         if (!started || object == null || tracked.size == Tracked.ABANDONED || isLost(tracked)) return;
         Reader reader = tracked.layout.reader;
+        if (tracked.marks != null) Dirty.forget(tracked.marks);
         try {
             if (tracked.layout.shell != null) Shell.snapshot(tracked, object);
             if (reader.size(object) > MOST_CELLS) {

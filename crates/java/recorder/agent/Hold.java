@@ -54,6 +54,8 @@ public final class Hold {
         ThreadState state = ThreadState.existing();
         if (state.calls == null) state.calls = new OpenCalls();
         state.calls.put(depth, callee, receiver == null ? null : receiver.getClass());
+        // What an earlier call of this line has changed could be a stop.
+        if (Dirty.any && Gate.enterCurrent() != null) state.busy = false;
         if (isDue() && !state.calls.isHarmless(depth)) await();
     }
 

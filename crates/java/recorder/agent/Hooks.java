@@ -39,7 +39,7 @@ public final class Hooks {
     @DontInline
     private static int enterSlowly(int head) {
         if (!Agent.active) Agent.activate();
-        ThreadState state = Gate.enter();
+        ThreadState state = Gate.enterCurrent();
         if (state == null) return -1;
         try {
             if (state.exposures != null) Exposure.interrupt(state);
@@ -59,7 +59,7 @@ public final class Hooks {
     /** The method at which the recording is to start is about to run. */
     public static void start() {
         if (!Agent.active) Agent.activate();
-        ThreadState state = Gate.enter();
+        ThreadState state = Gate.enterCurrent();
         if (state == null) return;
         try {
             Heap.start();
@@ -87,7 +87,7 @@ public final class Hooks {
 
     @DontInline
     private static void writeSlowly(Object value, int head) {
-        ThreadState state = Gate.enter();
+        ThreadState state = Gate.enterCurrent();
         if (state == null) return;
         try {
             Heap.send(head, value);
@@ -134,7 +134,7 @@ public final class Hooks {
 
     @DontInline
     private static void leaveSlowly(int depth, long first, long second, long third, int count) {
-        ThreadState state = Gate.enter();
+        ThreadState state = Gate.enterCurrent();
         if (state == null) return;
         try {
             if (state.exposures != null) Exposure.settle(state, depth);
@@ -150,7 +150,7 @@ public final class Hooks {
     @DontInline
     public static void exit(Object value, int head, int depth) {
         if (depth < 0) return;
-        ThreadState state = Gate.enter();
+        ThreadState state = Gate.enterCurrent();
         if (state == null) {
             if (Ring.Mapped.DEBUGGING) Hold.leaving();
             return;
@@ -198,7 +198,7 @@ public final class Hooks {
 
     @DontInline
     private static void sendSlowly(long first, long second, int count) {
-        ThreadState state = Gate.enter();
+        ThreadState state = Gate.enterCurrent();
         if (state == null) return;
         try {
             Ring.reserve(Ring.SHORT_WORDS);

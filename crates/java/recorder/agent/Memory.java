@@ -16,7 +16,14 @@ abstract class Memory {
     abstract short getShort(Object object, long offset);
     abstract int getInt(Object object, long offset);
     abstract long getLong(Object object, long offset);
+    abstract long getLongVolatile(Object object, long offset);
     abstract Object getObject(Object object, long offset);
+    abstract boolean compareAndSet(Object object, long offset, int expected, int value);
+    /** With a null object, the offset is an address. */
+    abstract void copy(Object from, long fromOffset, Object to, long toOffset, long bytes);
+    /** The offset of the first element in arrays of this class. */
+    abstract long arrayBase(Class<?> array);
+    abstract int elementBytes(Class<?> array);
     abstract void putLong(long address, long value);
     abstract void loadFence();
     abstract void storeFence();
@@ -72,6 +79,15 @@ abstract class Memory {
             }
         }
 
+        /** The method's result is an int or a long, by the release. */
+        @Override long arrayBase(Class<?> array) {
+            try {
+                return ((Number) UNSAFE.getClass().getMethod("arrayBaseOffset", Class.class).invoke(UNSAFE, array)).longValue();
+            } catch (ReflectiveOperationException missing) {
+                throw new IllegalStateException(missing);
+            }
+        }
+
         @Override Object getObject(Object object, long offset) {
             return RELEASE >= 12 ? UNSAFE.getReference(object, offset) : UNSAFE.getObject(object, offset);
         }
@@ -88,6 +104,10 @@ abstract class Memory {
         @Override short getShort(Object object, long offset) { return UNSAFE.getShort(object, offset); }
         @Override int getInt(Object object, long offset) { return UNSAFE.getInt(object, offset); }
         @Override long getLong(Object object, long offset) { return UNSAFE.getLong(object, offset); }
+        @Override long getLongVolatile(Object object, long offset) { return UNSAFE.getLongVolatile(object, offset); }
+        @Override boolean compareAndSet(Object object, long offset, int expected, int value) { return UNSAFE.compareAndSetInt(object, offset, expected, value); }
+        @Override void copy(Object from, long fromOffset, Object to, long toOffset, long bytes) { UNSAFE.copyMemory(from, fromOffset, to, toOffset, bytes); }
+        @Override int elementBytes(Class<?> array) { return UNSAFE.arrayIndexScale(array); }
         @Override void putLong(long address, long value) { UNSAFE.putLong(null, address, value); }
         @Override void loadFence() { UNSAFE.loadFence(); }
         @Override void storeFence() { UNSAFE.storeFence(); }
@@ -124,6 +144,11 @@ abstract class Memory {
         @Override short getShort(Object object, long offset) { return UNSAFE.getShort(object, offset); }
         @Override int getInt(Object object, long offset) { return UNSAFE.getInt(object, offset); }
         @Override long getLong(Object object, long offset) { return UNSAFE.getLong(object, offset); }
+        @Override long getLongVolatile(Object object, long offset) { return UNSAFE.getLongVolatile(object, offset); }
+        @Override boolean compareAndSet(Object object, long offset, int expected, int value) { return UNSAFE.compareAndSwapInt(object, offset, expected, value); }
+        @Override void copy(Object from, long fromOffset, Object to, long toOffset, long bytes) { UNSAFE.copyMemory(from, fromOffset, to, toOffset, bytes); }
+        @Override int elementBytes(Class<?> array) { return UNSAFE.arrayIndexScale(array); }
+        @Override long arrayBase(Class<?> array) { return UNSAFE.arrayBaseOffset(array); }
         @Override void putLong(long address, long value) { UNSAFE.putLong(address, value); }
         @Override void loadFence() { UNSAFE.loadFence(); }
         @Override void storeFence() { UNSAFE.storeFence(); }

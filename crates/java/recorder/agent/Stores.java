@@ -51,22 +51,24 @@ public final class Stores {
     public static void element(Object array, int index, double value) { element(array, index, Double.doubleToRawLongBits(value)); }
 
     private static void change(Tracked tracked, int head, long value) {
-        ThreadState state = Gate.enter();
+        ThreadState state = Gate.enterCurrent();
         if (state == null) return;
         try {
             if (tracked.size < 0) return;
             Heap.aim(tracked);
             Heap.primitive(head & ~TAG_MASK, head & TAG_MASK, value);
+            state.storedAt = Ring.written;
         } finally {
             state.busy = false;
         }
     }
 
     private static void change(Tracked tracked, int head, Object value) {
-        ThreadState state = Gate.enter();
+        ThreadState state = Gate.enterCurrent();
         if (state == null) return;
         try {
             if (tracked.size >= 0) Heap.change(tracked, head, value);
+            state.storedAt = Ring.written;
         } catch (StackOverflowError inJdk) {
             throw Stack.overflow();
         } finally {

@@ -19,6 +19,10 @@ final class ThreadState extends WeakTable.Note {
     int muted;
     /** The newest of the objects that it has handed to unrecorded code. */
     Exposure exposures;
+    /** How many words had been sent when it last reported a store, which it makes only after leaving the gate. */
+    long storedAt = -1;
+    /** The object of a store that it may not have made yet, if another thread has taken the gate since. */
+    Tracked storing;
     /** The identity hash of the last array that rewritten code returned. */
     int returnedArray;
     /** Null unless the program is debugged, and until the thread has made a call. */
@@ -39,12 +43,14 @@ final class ThreadState extends WeakTable.Note {
 
     static ThreadState current() {
         ThreadState state = existing();
-        if (state == null) {
-            state = new ThreadState(Thread.currentThread());
-            synchronized (ALL) {
-                ALL.add(state);
-            }
+        return state != null ? state : of(Thread.currentThread());
+    }
+
+    static ThreadState of(Thread thread) {
+        synchronized (ALL) {
+            ThreadState state = ALL.find(thread);
+            if (state == null) ALL.add(state = new ThreadState(thread));
+            return state;
         }
-        return state;
     }
 }

@@ -14,6 +14,8 @@ class Tracked extends WeakTable.Note {
     int size = HIDDEN;
     /** A hash of its content as recorded, or 0 if that was not worked out since the last change. */
     long digest;
+    /** Null until unrecorded code has changed it. */
+    Dirty.Marks marks;
 
     Tracked(Object subject, long id, Layout layout) {
         super(subject);

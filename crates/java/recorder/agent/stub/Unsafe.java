@@ -12,6 +12,10 @@ public abstract class Unsafe {
     public native short getShort(Object object, long offset);
     public native int getInt(Object object, long offset);
     public native long getLong(Object object, long offset);
+    public native long getLongVolatile(Object object, long offset);
+    public native boolean compareAndSetInt(Object object, long offset, int expected, int value);
+    public native void copyMemory(Object from, long fromOffset, Object to, long toOffset, long bytes);
+    public native int arrayIndexScale(Class<?> array);
     /** Until JDK 11. */
     public native Object getObject(Object object, long offset);
     /** From JDK 12. */

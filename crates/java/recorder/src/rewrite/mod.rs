@@ -131,7 +131,7 @@ pub fn rewrite_alone(class: &mut Class, treatment: Treatment) -> Result<Vec<Stri
 
 /// Whether a class has been through here already, as when another agent hands it back to the JVM.
 pub fn is_done(class: &Class) -> bool {
-    ["Hooks", "Stores", "Calls", "Changes", "Events", "Tests", "Hold", "Children"]
+    ["Hooks", "Stores", "Calls", "Changes", "Events", "Tests", "Hold", "Children", "Dirty"]
         .iter()
         .any(|hooks| class.pool.mentions_class(&format!("{PACKAGE}{hooks}")))
 }
