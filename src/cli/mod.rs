@@ -2,6 +2,7 @@
 
 mod commands;
 mod context;
+mod failed_tests;
 mod failure;
 mod flags;
 mod memory;

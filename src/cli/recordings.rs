@@ -1,15 +1,15 @@
 //! Recordings that are kept. Each is written as `NAME.partial.wst` and renamed once it is closed, so a
 //! failed run never harms an earlier `NAME.wst`, and a killed one leaves a file that opens.
 //!
-//! A command that starts several JVMs gives `NAME-2.wst` and so on. Each of those says in its header whose
-//! companion it is, so that the next run replaces them all, and no other file.
+//! A command that starts several JVMs gives `NAME-2.wst` and so on, and `NAME.wst` is the one with the tests. Each of
+//! the others says in its header whose companion it is, so that the next run replaces them all, and no other file.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use indicatif::HumanBytes;
 use wavestep_console::grouped;
-use wavestep_engine::{LaunchError, Recordings};
+use wavestep_engine::{LaunchError, Recordings, Span, spans};
 use wavestep_files::{Inputs, Output, Partial, Refusal};
 use wavestep_trace::{Header, Limits, Recorder, Trace};
 
@@ -19,6 +19,19 @@ pub struct RecordingFiles {
     first: Output,
     limits: Limits,
     opened: Mutex<Vec<Partial>>,
+}
+
+/// A whole recording that still has its temporary name.
+struct Closed {
+    partial: Partial,
+    trace: Trace,
+    tests: Vec<Span>,
+}
+
+pub struct Kept {
+    pub path: PathBuf,
+    pub trace: Trace,
+    pub tests: Vec<Span>,
 }
 
 /// A recording whose name the user did not give. It replaces only another recording.
@@ -39,17 +52,25 @@ impl RecordingFiles {
         self.first.path().file_name().unwrap_or_default().to_string_lossy().into()
     }
 
-    /// Gives each its final name, and says what it holds.
-    pub fn commit(&self) -> Result<(), Failure> {
-        let opened = std::mem::take(&mut *self.opened());
-        let Some((first, companions)) = opened.split_first() else { return Ok(()) };
-        keep(first, &self.first)?;
+    /// Gives each its final name, and says what it holds. The one with the name that was asked for is first.
+    pub fn commit(&self) -> Result<Vec<Kept>, Failure> {
+        let mut closed = Vec::new();
+        for partial in std::mem::take(&mut *self.opened()) {
+            // Once it has its name, another run may replace it.
+            let trace = Trace::open(partial.path())?;
+            closed.push(Closed { tests: spans(&trace)?, trace, partial });
+        }
+        let rank = |tests: &[Span]| (!tests.iter().any(Span::has_failed), tests.is_empty());
+        let best = (0..closed.len()).min_by_key(|&index| rank(&closed[index].tests));
+        let Some(best) = best else { return Ok(Vec::new()) };
+        let mut kept = vec![closed.remove(best).keep(&self.first, String::new())?];
         self.remove_earlier_companions();
         let free = (2..).map(|number| self.companion(number)).filter(|path| path.symlink_metadata().is_err());
-        for (companion, path) in companions.iter().zip(free) {
-            keep(companion, &Inputs::default().unnamed_output(&path, |_| false)?)?;
+        for (companion, path) in closed.into_iter().zip(free) {
+            let output = Inputs::default().unnamed_output(&path, |_| false)?;
+            kept.push(companion.keep(&output, self.first_name())?);
         }
-        Ok(())
+        Ok(kept)
     }
 
     fn companion(&self, number: u32) -> PathBuf {
@@ -88,20 +109,29 @@ impl RecordingFiles {
     }
 }
 
-fn keep(partial: &Partial, output: &Output) -> Result<(), Failure> {
-    // Once it has its name, another run may replace it.
-    let trace = Trace::open(partial.path())?;
-    let summary = format!(
-        "recorded {} steps in {} ({})",
-        grouped(trace.steps()),
-        output.path().display(),
-        HumanBytes(trace.bytes())
-    );
-    partial.commit(output).map_err(|error| {
-        format!("cannot rename {} to {}: {error}", partial.path().display(), output.path().display())
-    })?;
-    note(summary);
-    Ok(())
+impl Closed {
+    fn keep(self, output: &Output, companion_of: String) -> Result<Kept, Failure> {
+        let Self { partial, trace, tests } = self;
+        let failure = |error: &dyn std::fmt::Display| {
+            format!("cannot rename {} to {}: {error}", partial.path().display(), output.path().display())
+        };
+        // Its header was written before anyone knew which file it would be.
+        if trace.header().companion_of == companion_of {
+            partial.commit(output).map_err(|error| failure(&error))?;
+        } else {
+            let header = Header { companion_of, ..trace.header().clone() };
+            trace.save_with_header(&header, output).map_err(|error| failure(&error))?;
+            partial.discard();
+        }
+        let path = output.path().to_owned();
+        note(format!(
+            "recorded {} steps in {} ({})",
+            grouped(trace.steps()),
+            path.display(),
+            HumanBytes(trace.bytes())
+        ));
+        Ok(Kept { path, trace, tests })
+    }
 }
 
 impl Recordings for RecordingFiles {

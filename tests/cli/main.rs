@@ -37,4 +37,5 @@ mod strangers;
 mod suspension;
 mod targets;
 mod terminal;
+mod test_frameworks;
 mod tutorial;

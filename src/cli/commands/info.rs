@@ -3,9 +3,9 @@ use std::path::PathBuf;
 
 use indicatif::HumanBytes;
 use serde_json::json;
-use wavestep_console::{grouped, json_line};
-use wavestep_engine::spans;
-use wavestep_expressions::thread_labels;
+use wavestep_console::{Compared, grouped, json_line};
+use wavestep_engine::{Span, spans};
+use wavestep_expressions::{Describer, Reader, Reads, thread_labels};
 use wavestep_model::text::harmless;
 use wavestep_model::{Ending, Outcome};
 use wavestep_trace::{Cut, Replay};
@@ -47,11 +47,12 @@ impl Info {
         let program = if self.command_line { header.program.clone() } else { trace.title() };
         let mut out = std::io::stdout().lock();
         if self.json {
-            let span = |span: &wavestep_engine::Span| json!({"name": *span.name, "outcome": span.outcome, "from": span.steps.start, "steps": span.steps.end.0 - span.steps.start.0});
+            let mut replay = Replay::new(trace.clone());
+            let tests = spans.iter().map(|span| test_json(span, &mut replay)).collect::<Result<Vec<_>>>()?;
             let info = json!({
                 "language": header.dialect.language, "steps": trace.steps(), "bytes": trace.bytes(),
                 "complete": trace.ending().is_some(), "format": trace.format_version(), "program": program,
-                "ending": trace.ending(), "threads": threads, "sources": sources, "tests": spans.iter().map(span).collect::<Vec<_>>(),
+                "ending": trace.ending(), "threads": threads, "sources": sources, "tests": tests,
                 "dropped_steps": trace.cut().map_or(0, |cut| cut.steps),
             });
             writeln!(out, "{}", json_line(&info))?;
@@ -86,6 +87,21 @@ impl Info {
         }
         Ok(Status::SUCCESS)
     }
+}
+
+fn test_json(span: &Span, replay: &mut Replay) -> Result<serde_json::Value> {
+    let steps = span.steps.end.0 - span.steps.start.0;
+    let mut test =
+        json!({"name": *span.name, "outcome": span.outcome, "from": span.steps.start, "steps": steps});
+    if let Some(mismatch) = &span.mismatch
+        && !replay.trace().is_dropped(span.focus)
+    {
+        replay.seek(span.focus)?;
+        let mut reads = Reads::default();
+        let mut reader = Reader::new(replay, &mut reads);
+        test["mismatch"] = json!(Compared::read(mismatch, &mut reader, &mut Describer::default())?);
+    }
+    Ok(test)
 }
 
 fn list(mut items: Vec<String>) -> String {

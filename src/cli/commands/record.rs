@@ -1,11 +1,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use wavestep_engine::{Recordings, Temporary};
+use wavestep_engine::{Recordings, Temporary, adopt_semantics};
 use wavestep_files::Inputs;
 use wavestep_waveforms::StepRange;
 
 use crate::cli::context::{Context, is_recording};
+use crate::cli::failed_tests;
 use crate::cli::failure::{Result, Status, note};
 use crate::cli::outputs::{Outputs, SignalOptions};
 use crate::cli::program::{DefaultLimits, ProgramOptions};
@@ -50,7 +51,7 @@ impl Record {
             let salvaged = files.iter().flat_map(|files| files.salvage());
             salvaged.for_each(|path| note(format!("what was recorded is in {}", path.display())));
         };
-        let (trace, exit) = match context.record(&launch, recordings) {
+        let (mut trace, exit) = match context.record(&launch, recordings) {
             Ok(ended) => ended,
             Err(failure) => {
                 salvage();
@@ -63,8 +64,15 @@ impl Record {
             salvage();
             return Ok(status);
         }
-        if let Some(files) = &files {
-            files.commit()?;
+        let kept = match &files {
+            Some(files) => files.commit()?,
+            None => Vec::new(),
+        };
+        failed_tests::announce(&kept);
+        // Of several JVMs, the other outputs are of the one that has the named file.
+        if let [named, _, ..] = &kept[..] {
+            trace = named.trace.clone();
+            adopt_semantics(&trace, &context.languages);
         }
         outputs.write(&StepRange::whole(&trace, &context.interrupt), &self.signals)?;
         Ok(status)

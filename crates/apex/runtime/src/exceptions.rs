@@ -15,13 +15,20 @@ natives! {
         "public static void unsupported(String what)" => |c| unsupported(c.text(0)?),
         "public static void broken(String error)" => |c| Fault::of_class(known::BROKEN, c.text(0)?),
         "public static void overLimit(String message)" => |c| over_limit(c.text(0)?),
-        "public static void failAssertion(String message)" => |c| {
-            Fault::of_class(known::ASSERT_EXCEPTION, format!("System.AssertException: {}", c.text(0)?))
+        "public static void failAssertion(String message)" => |c| assertion_failed(c.text(0)?),
+        "public static void failComparison(String message, Object expected, Object actual)" => |c| {
+            let fault = assertion_failed(c.text(0)?);
+            c.context.compared = Some([c.value(1), c.value(2)]);
+            fault
         },
         "public static Exception locate(Exception made, Object backtrace)" => |c| {
             locate(c.value(0), c.value(1), c.model, c.context)
         },
     }
+}
+
+fn assertion_failed(message: &str) -> Fault {
+    Fault::of_class(known::ASSERT_EXCEPTION, format!("System.AssertException: {message}"))
 }
 
 #[cold]

@@ -32,7 +32,7 @@ pub use launch::*;
 pub use location::{Binding, Location, functions_named, sources_named};
 pub use questions::Origin;
 pub use session::{Direction, RunOnState, Session};
-pub use spans::{Span, span_named, spans};
+pub use spans::{Span, first_uncaught, span_named, spans};
 pub use stop::{Cause, Listener, NullListener, Reason, Stop};
 pub use target::*;
 pub use timeline::{close_recording, record_to_end, run_to_end};

@@ -1,8 +1,11 @@
 //! The named stretches of a run, such as its tests.
 
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
 use wavestep_model::text::suggesting;
-use wavestep_model::{ArcStr, Event, Moment, Outcome, Step};
-use wavestep_trace::{Notable, Replay, Trace};
+use wavestep_model::{ArcStr, Event, Mismatch, Moment, Outcome, SiteId, Step, ThreadId};
+use wavestep_trace::{Notable, PlayListener, Replay, Trace};
 
 use crate::error::{Result, refuse};
 
@@ -15,43 +18,116 @@ pub struct Span {
     pub steps: std::ops::Range<Step>,
     /// None if the recording ends first.
     pub outcome: Option<Outcome>,
+    /// The thread that started it.
+    pub thread: ThreadId,
+    /// What the assertion that failed it compared. The values are to be read at the focus.
+    pub mismatch: Option<Box<Mismatch>>,
+}
+
+impl Span {
+    pub fn has_failed(&self) -> bool {
+        self.outcome == Some(Outcome::Fail)
+    }
+
+    /// Its first and last steps. Where tests run at once, those of its own thread count, if that has any.
+    pub fn own_steps(
+        &self,
+        all: &[Span],
+        trace: &Trace,
+    ) -> wavestep_trace::Result<Option<RangeInclusive<Step>>> {
+        if self.steps.is_empty() {
+            return Ok(None);
+        }
+        let whole = self.steps.start..=Step(self.steps.end.0 - 1);
+        let runs_meanwhile = |other: &Span| {
+            other.thread != self.thread
+                && other.steps.start < self.steps.end
+                && self.steps.start < other.steps.end
+        };
+        if !all.iter().any(runs_meanwhile) {
+            return Ok(Some(whole));
+        }
+        let mut replay = Replay::new(trace.clone());
+        let mut own: Option<RangeInclusive<Step>> = None;
+        for step in (self.steps.start.0..self.steps.end.0).map(Step) {
+            replay.seek_step(step)?;
+            if replay.current_thread().id == self.thread {
+                own = Some(own.map_or(step, |own| *own.start())..=step);
+            }
+        }
+        Ok(own.or(Some(whole)))
+    }
+}
+
+/// Stops a replay after each event that is about a span or an uncaught throw.
+struct Landmarks(Option<Event>);
+
+impl PlayListener for Landmarks {
+    fn stops_at(&mut self, _: Step, _: Option<SiteId>) -> bool {
+        false
+    }
+
+    fn stops_after(&mut self, event: Event) -> bool {
+        let is_landmark = matches!(
+            event,
+            Event::SpanStart(_) | Event::SpanEnd(..) | Event::Mismatch(_) | Event::Uncaught(_)
+        );
+        if is_landmark {
+            self.0 = Some(event);
+        }
+        is_landmark
+    }
 }
 
 /// Every span, in order of starting.
 pub fn spans(trace: &Trace) -> wavestep_trace::Result<Vec<Span>> {
     let mut spans = Vec::<Span>::new();
     let mut replay = Replay::new(trace.clone());
+    let mut landmarks = Landmarks(None);
     // By name, the indices of those that have not ended.
-    let mut open = std::collections::HashMap::<ArcStr, Vec<usize>>::new();
+    let mut open = HashMap::<ArcStr, Vec<usize>>::new();
     for chunk in
         (0..trace.chunk_count()).filter(|&chunk| trace.chunk(chunk).notable.intersects(Notable::SPAN))
     {
         replay.enter_chunk(chunk)?;
-        while replay.moment() < trace.chunk(chunk).end {
-            let event = replay.advance()?;
+        while replay.play(trace.chunk(chunk).end, &mut landmarks)? {
             let next_step = replay.step().map_or(Step(0), |step| Step(step.0 + 1));
-            match event {
+            let mut begin = |name: &ArcStr, start: Moment, first_step: Step| {
+                spans.push(Span {
+                    name: name.clone(),
+                    start,
+                    focus: trace.end(),
+                    steps: first_step..Step(trace.steps()),
+                    outcome: None,
+                    thread: replay.current_thread().id,
+                    mismatch: None,
+                });
+                spans.len() - 1
+            };
+            // One that has no start began before the cut, if there is a cut.
+            let mut begin_at_cut = |name: &ArcStr| trace.cut().map(|_| begin(name, trace.start(), Step(0)));
+            match landmarks.0.take() {
                 Some(Event::SpanStart(name)) => {
-                    open.entry(name.clone()).or_default().push(spans.len());
-                    let steps = next_step..Step(trace.steps());
-                    spans.push(Span {
-                        name,
-                        start: replay.moment(),
-                        focus: trace.end(),
-                        steps,
-                        outcome: None,
-                    });
+                    let index = begin(&name, replay.moment(), next_step);
+                    open.entry(name).or_default().push(index);
+                }
+                Some(Event::Mismatch(mismatch)) => {
+                    let indices = open.entry(mismatch.span.clone()).or_default();
+                    if indices.is_empty() {
+                        indices.extend(begin_at_cut(&mismatch.span));
+                    }
+                    if let Some(&index) = indices.last() {
+                        spans[index].mismatch.get_or_insert(mismatch);
+                    }
                 }
                 Some(Event::SpanEnd(name, outcome, focus)) => {
-                    if let Some(index) = open.get_mut(&name).and_then(Vec::pop) {
+                    if let Some(index) =
+                        open.get_mut(&name).and_then(Vec::pop).or_else(|| begin_at_cut(&name))
+                    {
                         let span = &mut spans[index];
                         span.outcome = Some(outcome);
                         span.focus = focus;
                         span.steps.end = next_step;
-                    } else if trace.cut().is_some() {
-                        // It began before the cut.
-                        let steps = Step(0)..next_step;
-                        spans.push(Span { name, start: trace.start(), focus, steps, outcome: Some(outcome) });
                     }
                 }
                 _ => {}
@@ -63,6 +139,21 @@ pub fn spans(trace: &Trace) -> wavestep_trace::Result<Vec<Span>> {
     }
     spans.sort_by_key(|span| span.start);
     Ok(spans)
+}
+
+/// When the first throw that nothing caught was thrown.
+pub fn first_uncaught(trace: &Trace) -> wavestep_trace::Result<Option<Moment>> {
+    let has_one = |&chunk: &usize| trace.chunk(chunk).notable.intersects(Notable::UNCAUGHT);
+    let Some(chunk) = (0..trace.chunk_count()).find(has_one) else { return Ok(None) };
+    let mut replay = Replay::new(trace.clone());
+    let mut landmarks = Landmarks(None);
+    replay.enter_chunk(chunk)?;
+    while replay.play(trace.chunk(chunk).end, &mut landmarks)? {
+        if let Some(Event::Uncaught(moment)) = landmarks.0 {
+            return Ok(Some(moment));
+        }
+    }
+    Ok(None)
 }
 
 /// The span that a user means by a test's name, with or without its package. Of several runs of one
@@ -77,7 +168,12 @@ pub fn span_named<'a>(spans: &'a [Span], test: &str) -> Result<&'a Span> {
         let name = span.name.split(['(', '[']).next().unwrap_or_default().to_lowercase();
         span.name == test || qualifies(&name, &wanted) || (name.contains('.') && qualifies(&wanted, &name))
     };
-    let found = spans.iter().filter(is_it).min_by_key(|span| span.outcome != Some(Outcome::Fail));
+    // A name that is given in full picks its own span, unless that passed and a later run of it failed.
+    let is_same_case = |span: &Span| span.name.split(['(', '[']).next() == Some(test) || span.name == test;
+    let found = spans
+        .iter()
+        .filter(is_it)
+        .min_by_key(|span| (!is_same_case(span), !span.has_failed(), span.name != test));
     let known = spans.iter().map(|span| span.name.as_str());
     found.map_or_else(
         || refuse(suggesting(format!("the recording has no test named {test}"), test, known)),
@@ -97,12 +193,15 @@ mod tests {
             focus: Moment(0),
             steps: Step(0)..Step(0),
             outcome: None,
+            thread: ThreadId(0),
+            mismatch: None,
         };
-        let spans = [span("CartTest.adds[1]"), span("Test.adds")];
+        let spans = [span("CartTest.adds[1]"), span("Test.adds"), span("Outer$Cart.sum"), span("Cart.sum")];
         let find = |test| span_named(&spans, test).ok().map(|span| span.name.as_str());
         for test in ["adds", "CartTest.adds", "shop.CartTest.adds", "CartTest#adds"] {
             assert_eq!(find(test), Some("CartTest.adds[1]"), "{test}");
         }
+        assert_eq!(find("Cart.sum"), Some("Cart.sum"));
         assert_eq!(find("OtherTest.adds"), None);
     }
 }

@@ -161,6 +161,9 @@ pub struct Type {
     pub members: Vec<String>,
     /// Whether a map or set is shown in the order of its keys. Otherwise it is in order of insertion.
     pub sorted: bool,
+    /// Whether it is a record whose fields are a library's own business, so that views show few of them unasked.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub library: bool,
 }
 
 impl Type {

@@ -239,7 +239,16 @@ fn stopped(stop: &Stopped, columns: usize) -> Vec<String> {
     if stop.reason == Reason::End && stop.has_stayed {
         lines.push(paint(FAINT, "  There is no more; `goto start` goes back to the beginning."));
     }
-    lines.extend(stop.thrown().map(|exception| format!("  {}", paint(FAULT, exception))));
+    if let Some(exception) = stop.thrown() {
+        // An assertion's message may spell out both values, whose difference the next lines show.
+        let room = if stop.mismatch.is_some() { columns * 3 } else { usize::MAX };
+        lines.push(format!("  {}", paint(FAULT, cut(exception, room))));
+    }
+    if let Some(mismatch) = &stop.mismatch {
+        let [expected, actual] = mismatch.within(columns.saturating_sub("  expected: ".len()).max(20));
+        lines.push(format!("  expected: {}", paint(STRONG, expected)));
+        lines.push(format!("    actual: {}", paint(FAULT, actual)));
+    }
     let returned = stop.result().map(|value| cut(value, columns * 4));
     lines.extend(returned.map(|value| format!("  returned {}", paint(CHANGED, value))));
     let others =

@@ -7,6 +7,8 @@ use wavestep_model::text::harmless;
 use wavestep_model::{Diagnostic, Step, Stream};
 use wavestep_waveforms::History;
 
+use crate::Compared;
+
 /// Values by name, each as it is shown, or null if it is unknown.
 pub type Vars = serde_json::Map<String, serde_json::Value>;
 
@@ -130,6 +132,11 @@ pub struct Stopped {
     pub breakpoint: Option<BreakpointId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exception: Option<String>,
+    /// The test that fails here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mismatch: Option<Compared>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub watch: Option<VariableChange>,
     /// Those of the variables that hold an object with a description of its own, with those descriptions.

@@ -6,7 +6,7 @@ use wavestep_expressions::{Describer, ExecutionPoint, Reader, StepRecord, Thread
 use wavestep_model::{Cell, Moment, Owner, SourceId, Value, VariableId};
 
 use crate::console::Result;
-use crate::{Console, Printed, Reply, Sink, SourceLine, Stopped, VariableChange, Vars};
+use crate::{Compared, Console, Printed, Reply, Sink, SourceLine, Stopped, VariableChange, Vars};
 
 /// Lines of source on each side of the current one.
 const CONTEXT: u32 = 1;
@@ -30,6 +30,13 @@ impl Console {
             }
             _ => Printed::default(),
         };
+        let failed_test = self.session.failed_test()?;
+        let mismatch = match failed_test.as_ref().and_then(|test| test.mismatch.as_ref()) {
+            Some(mismatch) => Some(self.session.look(|replay, reads| {
+                Compared::read(mismatch, &mut Reader::new(replay, reads), describer)
+            })??),
+            None => None,
+        };
         let shown = self.described(visible(self.session.replay(), frame), describer)?;
         self.has_unproven_no |=
             stop.doubts.iter().any(|doubt| !doubt.is_type_error && Some(doubt.breakpoint) != stop.breakpoint);
@@ -38,6 +45,8 @@ impl Console {
             returned: None,
             breakpoint: stop.breakpoint,
             exception: None,
+            test: failed_test.map(|test| test.name.to_string()),
+            mismatch,
             watch: None,
             changes: self.changes(&record, &shown, frame),
             shown,

@@ -13,7 +13,7 @@ use crate::evaluate::command_of;
 use crate::output::OutputForwarder;
 use crate::protocol::{Request, Result, numbered_thread, refuse, thread_number};
 use crate::server::{CursorState, Server};
-use crate::variables::ROW;
+use crate::variables::{ROW, compared};
 
 /// The motion that a request asks for. The protocol has no way back into or out of a call, so those two
 /// are our own.
@@ -254,7 +254,10 @@ impl Server<'_> {
         if !stop.doubts.is_empty() {
             description.push_str("; a breakpoint could not tell on the way");
         }
-        let text = stop.cause.as_ref().and_then(|cause| detail(cause, session));
+        let text = match compared(session) {
+            Ok(Some(compared)) => Some(compared.sentence(ROW)),
+            _ => stop.cause.as_ref().and_then(|cause| detail(cause, session)),
+        };
         connection.remember_threads(threads(session));
         connection.answer_pauses();
         connection.event(

@@ -9,6 +9,7 @@ use wavestep_model::{FunctionId, SiteId, Step};
 use crate::debuggee::Paused;
 use crate::handles::Container;
 use crate::protocol::{Result, numbered_thread, refuse};
+use crate::variables::{ROW, compared};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -119,10 +120,14 @@ impl Paused<'_> {
             let text = Describer::default().show(&mut reader, &exception, usize::MAX)?;
             wavestep_trace::Result::Ok((reader.outline(&exception)?, text))
         })??;
+        let description = match compared(&mut self.console.session)?.map(|compared| compared.within(ROW)) {
+            Some([expected, actual]) => format!("{text}\nexpected: {expected}\nactual: {actual}"),
+            None => text.clone(),
+        };
         let type_name = outline.map(|(id, ..)| &self.console.session.replay().catalog()[id].name);
         Ok(json!({
             "exceptionId": type_name.map_or("error", String::as_str),
-            "description": text,
+            "description": description,
             "breakMode": if uncaught { "unhandled" } else { "always" },
             "details": {"message": text, "typeName": type_name.map(|name| simple_name(name)), "fullTypeName": type_name},
         }))

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use wavestep_engine::Cause;
+use wavestep_console::Compared;
+use wavestep_engine::{Cause, Session};
 use wavestep_expressions::{Child, Describer, Key, Reader, ThreadDepth, blocks, visible};
 use wavestep_model::text::harmless;
 use wavestep_model::{ObjectId, Shape, TypeId, Value, VariableId};
@@ -18,6 +19,8 @@ use crate::protocol::{Result, refuse};
 pub(crate) const ROW: usize = 200;
 /// A client that asks for more rows than this without paging gets them in groups.
 const MOST_UNPAGED: usize = 1000;
+/// What was thrown, what was expected, and what was found.
+const MOST_CAUSE_ROWS: usize = 3;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -86,6 +89,15 @@ fn child_row(
     Ok(Row { name, value: child.cell.value, path, declared_type: None })
 }
 
+/// What the assertion that fails at the cursor compared, if one does.
+pub(crate) fn compared(session: &mut Session) -> Result<Option<Compared>> {
+    let Some(mismatch) = session.failed_test()?.and_then(|test| test.mismatch) else { return Ok(None) };
+    let mut describer = Describer::default();
+    Ok(Some(session.look(|replay, reads| {
+        Compared::read(&mismatch, &mut Reader::new(replay, reads), &mut describer)
+    })??))
+}
+
 impl Paused<'_> {
     pub fn variables(&mut self, asked: Variables) -> Result {
         let Handle { frame, container } = self.client.handles.get(asked.variables_reference)?;
@@ -116,7 +128,7 @@ impl Paused<'_> {
     fn size(&mut self, container: &Container) -> Result<(usize, bool)> {
         match container {
             Container::Frame => refuse("that is a frame, which has scopes and not variables"),
-            Container::Scope { variables, .. } => Ok((variables.len() + 1, false)),
+            Container::Scope { variables, .. } => Ok((variables.len() + MOST_CAUSE_ROWS, false)),
             Container::Object { id, slice, .. } => {
                 let session = &mut self.console.session;
                 let outline = session
@@ -156,7 +168,7 @@ impl Paused<'_> {
         match container {
             Container::Frame => Ok(Vec::new()),
             Container::Scope { variables, shows_cause } => {
-                let cause = if *shows_cause { self.cause_row() } else { None };
+                let cause = if *shows_cause { self.cause_rows()? } else { Vec::new() };
                 let rows = cause.into_iter().chain(self.scope_rows(frame, variables));
                 Ok(rows.skip(page.start).take(page.len()).collect())
             }
@@ -167,13 +179,21 @@ impl Paused<'_> {
         }
     }
 
-    fn cause_row(&self) -> Option<Row> {
-        let (name, value) = match self.stop_state.stop.cause.as_ref()? {
-            Cause::Returned(value) => ("(returned)", value),
-            Cause::Thrown { exception, .. } => ("(thrown)", exception),
-            Cause::Changed { .. } => return None,
-        };
-        Some(Row { name: name.into(), value: value.clone(), ..Row::default() })
+    /// What the stop is about.
+    fn cause_rows(&mut self) -> Result<Vec<Row>> {
+        let row =
+            |name: &str, value: &Value| Row { name: name.into(), value: value.clone(), ..Row::default() };
+        let mut rows = Vec::new();
+        if let Some(mismatch) = self.console.session.failed_test()?.and_then(|test| test.mismatch) {
+            rows.push(row("(expected)", &mismatch.expected));
+            rows.push(row("(actual)", &mismatch.actual));
+        }
+        match &self.stop_state.stop.cause {
+            Some(Cause::Returned(value)) => rows.push(row("(returned)", value)),
+            Some(Cause::Thrown { exception, .. }) => rows.push(row("(thrown)", exception)),
+            Some(Cause::Changed { .. }) | None => {}
+        }
+        Ok(rows)
     }
 
     fn scope_rows(&self, frame: ThreadDepth, variables: &[VariableId]) -> Vec<Row> {

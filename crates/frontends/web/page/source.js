@@ -126,9 +126,15 @@ function tell() {
   const where = frame?.name === "<top>" ? "" : ` in ${shortName(frame?.name ?? "")}`;
   const thread = Object.keys(run.threads).length > 1 ? `, on thread ${run.threads[cursor.thread]}` : "";
   const place = frame?.line ? `${doing} line ${frame.line}${where}${thread}.` : "Outside the recorded code.";
-  const note = status.note ?? (run.failure?.[0] === cursor.step && `It fails: ${run.failure[1]}`);
+  const failed = run.tests.find(({ failure }) => failure?.step === cursor.step);
+  const thrown = failed ? failed.failure?.thrown || failed.name : run.failure?.[0] === cursor.step && run.failure[1];
+  const note = status.note ?? (thrown && `It fails: ${thrown}`);
+  const compared = failed?.failure?.compared;
   fill(byId("story"), isEnd ? run.ending : place, note && html("strong", {}, ` ${note}`));
   byId("story").classList.toggle("failed", (isEnd && run.failed) || /^(Failed|Thrown|It fails):/.test(note || ""));
+  byId("mismatch").hidden = !compared;
+  const line = (/** @type {string} */ text, /** @type {number} */ place) => [html("dt", {}, ["Expected", "Actual"][place]), html("dd", {}, text)];
+  fill(byId("mismatch"), ...(compared ?? []).flatMap(line));
 }
 
 export function startSource() {

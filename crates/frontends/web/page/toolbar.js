@@ -142,11 +142,14 @@ function showProgram() {
     html("button", { class: "chip", click, ...more }, text);
   const element = byId("live");
   const { failed, failure: thrown, ending } = model.run;
-  const shows = `${program} ${model.isFollowing} ${failed} ${thrown}`;
+  const shows = `${program} ${model.isFollowing} ${failed} ${thrown} ${model.run.tests.length}`;
   if (element.dataset.shows === shows) return;
   element.dataset.shows = shows;
-  const goToFailure = () => (thrown ? (setPlaying(false), goTo(thrown[0])) : goToEnd());
-  const failure = (failed || thrown) && chip("It failed: see where", goToFailure, { class: "chip failure", title: thrown?.[1] ?? ending ?? "" });
+  const failures = model.run.tests.flatMap(({ failure }) => (failure ? [failure.step] : [])).sort((a, b) => a - b);
+  const next = () => failures.find((step) => step > model.cursor.step) ?? failures[0];
+  const goToFailure = () => (thrown ? (setPlaying(false), goTo(next() ?? thrown[0])) : goToEnd());
+  const offer = failures.length > 1 ? `${failures.length} tests failed: see the next` : "It failed: see where";
+  const failure = (failed || thrown) && chip(offer, goToFailure, { class: "chip failure", title: thrown?.[1] ?? ending ?? "" });
   if (program === "ended") return fill(element, failure);
   fill(
     element,

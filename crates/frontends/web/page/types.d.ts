@@ -26,7 +26,8 @@ interface Picture {
 interface PictureWanted { side?: Side; signals: string[]; from: number; to: number; columns: number; lanes: boolean }
 
 interface SignalInfo { name: string; group: string; label: string; parent: string | null; kind: Kind; indexed: boolean; size: number }
-interface Test { name: string; from: number; to: number; outcome: "pass" | "fail" | "skipped" | null }
+interface Failure { step: number; thrown: string; compared: [expected: string, actual: string] | null }
+interface Test { name: string; from: number; to: number; outcome: "pass" | "fail" | "skipped" | null; failure: Failure | null }
 interface Run {
   program: string;
   first: number;
@@ -35,6 +36,7 @@ interface Run {
   ending: string | null;
   failed: boolean;
   failure: [step: number, thrown: string] | null;
+  opened: number | null;
   throws: boolean;
   prints: boolean;
   signals: SignalInfo[];

@@ -113,7 +113,7 @@ pub fn answer(question: Question, shared: &Arc<Shared>, interrupt: &Interrupt) -
         Question::Status { .. } => reply(shared.status()),
         Question::Run { side } => {
             let signals = of(side).list_signals(interrupt)?;
-            let mut run = views::run::describe(&of(side).whole(interrupt), signals)?;
+            let mut run = views::run::describe(&of(side).whole(interrupt), signals, shared.test.as_deref())?;
             run.against = shared.against.as_ref().map(|other| other.whole(interrupt).trace.title());
             run.compared.clone_from(&shared.functions);
             reply(run)

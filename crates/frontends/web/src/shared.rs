@@ -18,6 +18,8 @@ pub struct Shared {
     pub own: Recording,
     pub against: Option<Recording>,
     pub functions: Option<(String, String)>,
+    /// The test that the user asked to open at.
+    pub test: Option<String>,
     pub pause: Interrupt,
     status: watch::Sender<Status>,
     post: Box<dyn Fn(Job) + Send + Sync>,
@@ -58,6 +60,7 @@ impl Shared {
             own: Recording::new(session.trace().clone()),
             against: options.against.clone().map(Recording::new),
             functions: options.functions.clone(),
+            test: session.test().map(String::from),
             pause: session.interrupt().clone(),
             status: watch::Sender::new(status),
             post,

@@ -2,6 +2,7 @@
 //! choosing its classes, finding their sources, and the layouts of the JDK's own classes.
 
 pub mod archive;
+pub mod build_tools;
 mod compile;
 pub mod invocation;
 pub mod jdk;

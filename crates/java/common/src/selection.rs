@@ -9,6 +9,7 @@ use wavestep_engine::{Launch, has_extension};
 use wavestep_model::text::glob_matches;
 
 use crate::archive::Archive;
+use crate::build_tools::BuildTool;
 
 /// Runtimes and launchers that are often packed into a program's own jar.
 const BUNDLED: &[&str] = &[
@@ -26,6 +27,7 @@ const BUNDLED: &[&str] = &[
     "org.slf4j.",
     "org.springframework.boot.loader.",
     "org.gradle.",
+    "worker.org.gradle.",
     "org.apache.maven.",
     "org.jacoco.agent.",
 ];
@@ -131,17 +133,30 @@ pub struct ClassSelection {
     folder: PathBuf,
     /// Whether the user started this JVM by name, and not through a tool whose own jar it may be running.
     is_direct: bool,
+    build_tool: Option<BuildTool>,
     locations: FxHashMap<String, ClassPathEntry>,
 }
 
 impl ClassSelection {
     pub fn new(filters: Filters, command: &str, folder: PathBuf, is_direct: bool) -> Self {
-        Self { filters, command: command.into(), folder, is_direct, locations: FxHashMap::default() }
+        let build_tool = BuildTool::running(command);
+        Self {
+            filters,
+            command: command.into(),
+            folder,
+            is_direct,
+            build_tool,
+            locations: FxHashMap::default(),
+        }
     }
 
     /// Whether any class from this URL may need rewriting.
     pub fn wants(&mut self, url: &str) -> bool {
-        let location = self.examine(url);
+        let mut location = self.examine(url);
+        if self.build_tool == Some(BuildTool::Gradle) && location.is_project {
+            location.is_project = false;
+            location.is_included = !self.filters.include.is_empty();
+        }
         let wanted = location.is_project || location.is_included || url.is_empty();
         let wanted = wanted || (location.path.is_none() && !self.filters.include.is_empty());
         self.locations.insert(url.into(), location);
@@ -150,6 +165,9 @@ impl ClassSelection {
 
     /// Notes a folder of the class path, before any class has come from it.
     pub fn add_folder(&mut self, folder: PathBuf) {
+        if self.build_tool == Some(BuildTool::Gradle) {
+            return;
+        }
         let key = folder.to_string_lossy().into_owned();
         self.locations.insert(
             key,
@@ -191,7 +209,8 @@ impl ClassSelection {
         let Filters { include, exclude, step_into, .. } = &self.filters;
         let location = self.locations.get(url);
         let is_own = location.is_some_and(|location| location.is_project && !location.bundles(class));
-        let is_own = is_own || (url.is_empty() && has_source());
+        // What a build tool compiles in memory is a build script.
+        let is_own = is_own || (url.is_empty() && self.build_tool.is_none() && has_source());
         let chosen =
             if include.is_empty() { is_own } else { fits(include, class) && !url.starts_with("jrt:") };
         if chosen && !fits(exclude, class) {

@@ -86,7 +86,7 @@ final class Fields extends Reader {
             // The JVM words this one's message only when it is asked for.
             Heap.cell(object.getClass() == NullPointerException.class ? ((Throwable) object).getMessage() : value);
         } else if (kind == FIELD_COMPOSED_MESSAGE) {
-            if (object.getClass().getClassLoader() == null) Heap.cell(((Throwable) object).getMessage());
+            if (object.getClass().getClassLoader() == null || Assertions.wordsItsMessage(object)) Heap.cell(((Throwable) object).getMessage());
             else if (value != null) Heap.cell(value);
             else Ring.put(PUSH | UNKNOWN);
         } else if (kind == FIELD_KEYS) {

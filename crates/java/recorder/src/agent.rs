@@ -25,8 +25,8 @@ macro_rules! sources {
 
 const SOURCES: &[(&str, &str)] = sources!(
     "Barriers" "Dirty"
-    "Agent" "Calls" "Changes" "Children" "Conditions" "Enums" "Events" "Exposure" "Fields" "Gate" "Heap" "Hold" "Hooks"
-    "Lambdas" "Layout" "Loader" "Maps" "Memory" "OpenCalls" "Reader" "Ring" "Sequence" "Shell" "Stack" "Stores" "Tests"
+    "Agent" "Assertions" "Calls" "Changes" "Children" "Conditions" "Enums" "Events" "Exposure" "Fields" "Gate" "Heap" "Hold" "Hooks"
+    "Lambdas" "Layout" "Loader" "Maps" "Memory" "OpenCalls" "Reader" "Reflection" "Ring" "Sequence" "Shell" "Stack" "Stores" "TestOutput" "Tests"
     "ThreadLocals" "ThreadState" "Tracked" "TrackedMap" "Verdicts" "WeakTable" "stub/DontInline" "stub/Unsafe"
 );
 

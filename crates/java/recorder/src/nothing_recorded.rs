@@ -33,7 +33,7 @@ impl EndedCommand<'_> {
             }
             (false, _) if status == 0 => format!(
                 "`{name}` started no JVM. What follows `--` must start one; a JVM that runs already, such as a \
-                 Gradle daemon, is not reached"
+                 build server, is not reached"
             ),
             (false, _) => {
                 format!("`{name}` ended with status {status} before any JVM had started; see what it wrote")
@@ -54,6 +54,10 @@ impl EndedCommand<'_> {
                     "no class of the project's ran that --exclude {} leaves in",
                     self.filters.exclude.join(",")
                 )
+            }
+            (true, None) if name.starts_with("gradle") => {
+                "Gradle ran none of the project's classes; if its tests were up to date, run `cleanTest test`"
+                    .into()
             }
             (true, None) => {
                 "no JVM ran any of the project's classes; name those to record with --include".into()

@@ -235,6 +235,14 @@ constants! {
         TEST_FAILED = 1,
         TEST_SKIPPED = 2,
         TEST_FINISHED = 3,
+        /// As `TEST_STARTED`, for one of several runs of a method that its framework does not number.
+        TEST_ROW_STARTED = 4,
+        /// Names an exception that may be the root of the next `TEST_FAILED`. The payload is its assertion, or 0.
+        TEST_CAUSE = 5,
+        /// An assertion has failed. The payload is its number.
+        TEST_ASSERTION = 6,
+        /// As `TEST_ASSERTION`, and the two values pushed are the expected and the actual.
+        TEST_MISMATCH = 7,
     }
 }
 

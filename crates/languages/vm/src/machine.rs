@@ -125,7 +125,7 @@ impl Machine {
     ) -> Result<Self, LaunchError> {
         let streams = StandardStreams::open(launch)?;
         let observer = Observer::default();
-        let context = Context { heap: Heap::new(limits), streams, observer };
+        let context = Context { heap: Heap::new(limits), streams, observer, compared: None };
         let (callers, constants, arguments, fault, returned, thrown) = Default::default();
         let loading = Loading::default();
         let state =

@@ -121,6 +121,8 @@ pub struct Context {
     pub heap: Heap,
     pub(crate) streams: StandardStreams,
     pub(crate) observer: Observer,
+    /// The expected and the actual value of an assertion, which its native method leaves here as it fails.
+    pub compared: Option<[Value; 2]>,
 }
 
 impl Context {

@@ -36,6 +36,10 @@ tools! {
     SUREFIRE: "surefire", Debian(&["libsurefire-java"]), "/usr/share/java/surefire-junit-platform.jar";
     JUNIT_4: "junit4", Debian(&["junit4"]), "/usr/share/java/junit4.jar";
     JUNIT_5: "junit5", Debian(&["junit5"]), "/usr/share/java/junit-jupiter-engine.jar";
+    JUNIT_3: "junit3", Debian(&["junit"]), "/usr/share/java/junit-3.8.2.jar";
+    TESTNG: "testng", Debian(&["testng"]), "/usr/share/java/testng.jar";
+    ASSERTJ: "assertj", Debian(&["libassertj-core-java"]), "/usr/share/java/assertj-core.jar";
+    TRUTH: "truth", Debian(&["libtruth-java"]), "/usr/share/java/truth.jar";
     MOCKITO: "mockito", Debian(&["libmockito-java"]), "/usr/share/java/mockito-core.jar";
     JACOCO: "jacoco", Debian(&["libjacoco-java"]), "/usr/share/java/org.jacoco.agent.jar";
     GUAVA: "guava", Debian(&["libguava-java"]), "/usr/share/java/guava.jar";

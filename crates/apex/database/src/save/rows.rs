@@ -9,7 +9,7 @@ use wavestep_apex_runtime::exceptions::null_pointer;
 use wavestep_apex_runtime::native::{IntoValue, Result};
 use wavestep_apex_runtime::records::{RecordOrigin, default_of, new_record};
 use wavestep_apex_runtime::{ids, numbers};
-use wavestep_vm::{ClassId, Fault, Tag, Value};
+use wavestep_vm::{Fault, Tag, Value};
 
 use super::{derived, roll_ups};
 use crate::fields::formulas;
@@ -32,10 +32,10 @@ fn take(
     })
 }
 
-/// The row that a record would become: the old row or else the defaults, under the record's writable fields.
+/// The row that a record would become: its writable fields, over the old row or else followed by the defaults.
 pub fn stage(tables: &mut Tables, given: Value, old: Value) -> Result {
     let object = tables.object(given.class())?;
-    let row = if old.is_null() { with_defaults(tables, given.class())? } else { copy(tables, old)? };
+    let row = if old.is_null() { new_record(tables.call, given.class())?.0 } else { copy(tables, old)? };
     for (key, value) in tables.entries(given) {
         match tables.call.heap().text_of(&key).and_then(|name| object.part(name)) {
             Some(ObjectPart::Column(index)) if !object.columns[index].is_read_only => {
@@ -49,17 +49,24 @@ pub fn stage(tables: &mut Tables, given: Value, old: Value) -> Result {
             _ => {}
         }
     }
+    if old.is_null() {
+        add_defaults(tables, row)?;
+    }
     Ok(row)
 }
 
-fn with_defaults(tables: &mut Tables, class: ClassId) -> Result {
-    let object = tables.object(class)?;
-    let (row, _) = new_record(tables.call, class)?;
+/// A debugger shows a row's fields in the order in which they were set, so these come last.
+fn add_defaults(tables: &mut Tables, row: Value) -> Result<()> {
+    let object = tables.object(row.class())?;
     for (index, column) in object.columns.iter().enumerate() {
+        let has_default =
+            column.formula.is_none() && (column.default.is_some() || column.kind == ColumnKind::Boolean);
+        if !(has_default || column.name == "OwnerId") || tables.has(row, &column.name)? {
+            continue;
+        }
         if column.name == "OwnerId" {
             tables.set(row, "OwnerId", tables.user)?;
-        } else if column.formula.is_none() && (column.default.is_some() || column.kind == ColumnKind::Boolean)
-        {
+        } else {
             let value = match column.default_formula.as_deref().filter(|text| !is_literal(text, column)) {
                 Some(text) => Some(formulas::column_value(tables, text, row, column)?),
                 None => default_of(tables.call, object, index)?,
@@ -67,7 +74,7 @@ fn with_defaults(tables: &mut Tables, class: ClassId) -> Result {
             tables.set(row, &column.name, value)?;
         }
     }
-    Ok(row)
+    Ok(())
 }
 
 /// Whether a default is a plain value and not a formula. A percentage's default is a fraction, so it is evaluated.

@@ -137,6 +137,13 @@ impl<'c, 'a> Tables<'c, 'a> {
         Ok(self.at(row, key))
     }
 
+    /// Whether a row's field has been set, even if to null.
+    pub fn has(&mut self, row: Value, name: &str) -> Result<bool> {
+        let key = self.call.new_text(name)?;
+        let heap = self.call.heap();
+        Ok(row.as_map().is_some_and(|map| heap.found(heap.look_up_any(map, key, None)).is_some()))
+    }
+
     pub fn set(&mut self, row: Value, name: &str, value: impl IntoValue) -> Result<()> {
         let key = self.call.new_text(name)?;
         let value = value.into_value(self.call)?;

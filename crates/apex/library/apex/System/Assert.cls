@@ -5,7 +5,7 @@ global class Assert {
 
     global static void areEqual(Object expected, Object actual, String message) {
         if (!Internal.equal(expected, actual) && !areOneId(expected, actual)) {
-            failWith(message, 'Expected: ' + expected + ', Actual: ' + actual);
+            failComparing(message, expected, actual);
         }
     }
 
@@ -43,7 +43,7 @@ global class Assert {
 
     global static void isNull(Object value, String message) {
         if (value != null) {
-            failWith(message, 'Expected: null, Actual: ' + value);
+            failComparing(message, null, value);
         }
     }
 
@@ -91,6 +91,14 @@ global class Assert {
     }
 
     public static void failWith(Object message, String detail) {
-        Internal.failAssertion('Assertion Failed' + (message == null ? '' : ': ' + message) + (detail == null ? '' : ': ' + detail));
+        Internal.failAssertion(worded(message, detail));
+    }
+
+    static void failComparing(Object message, Object expected, Object actual) {
+        Internal.failComparison(worded(message, 'Expected: ' + expected + ', Actual: ' + actual), expected, actual);
+    }
+
+    static String worded(Object message, String detail) {
+        return 'Assertion Failed' + (message == null ? '' : ': ' + message) + (detail == null ? '' : ': ' + detail);
     }
 }

@@ -77,6 +77,9 @@ impl Session {
 
     /// Puts the cursor on a throw that nothing caught, and says what was thrown.
     pub(crate) fn failure_at(&mut self, thrown: Moment) -> Result<Option<Cause>> {
+        if self.is_live() {
+            self.failed_tests = None;
+        }
         let mut finder = Replay::new(self.trace().clone());
         let event = finder.seek(thrown)?;
         // Where the program stopped just after its throw, the cursor stays with it, so `print` still works.

@@ -4,6 +4,7 @@
 mod arrival;
 mod breakpoints;
 mod motions;
+mod opening;
 mod running_on;
 
 use wavestep_expressions::{Names, ThreadDepth};
@@ -16,7 +17,7 @@ pub use self::running_on::RunOnState;
 use crate::error::{Result, refuse};
 use crate::timeline::Timeline;
 use crate::untold::UntoldSteps;
-use crate::{Breakpoint, Input, InputLine, Interrupt, Language, Launch, Listener, Stop, Target};
+use crate::{Breakpoint, Input, InputLine, Interrupt, Language, Launch, Listener, Span, Stop, Target};
 
 pub struct Session {
     pub(crate) timeline: Timeline,
@@ -41,6 +42,8 @@ pub struct Session {
     has_reported_end: bool,
     step_into: Vec<String>,
     test: Option<String>,
+    /// None until they are looked for, and again once a live program has failed.
+    failed_tests: Option<Vec<Span>>,
     input: Input,
     /// A second cursor, which follows the live end while the program runs on and the user's cursor stays.
     scout: Option<Replay>,
@@ -82,6 +85,7 @@ impl Session {
             has_reported_end: false,
             step_into: launch.step_into.clone(),
             test: launch.test.clone(),
+            failed_tests: None,
             input: launch.input.clone(),
             scout: None,
             furthest_asked: Moment(0),

@@ -1,13 +1,13 @@
 //! Turns a motion into a goal, and sets the cursor off towards it.
 
 use wavestep_expressions::ThreadDepth;
-use wavestep_model::{Moment, Outcome, Step};
+use wavestep_model::{Moment, Step};
 use wavestep_trace::{Notable, Replay};
 
 use crate::error::{Result, refuse};
 use crate::goal::{Goal, LibraryRule, Stepping};
 use crate::stop_search::StopSearch;
-use crate::{Breakpoint, Listener, Location, Motion, Reason, Session, Stop, spans};
+use crate::{Breakpoint, Listener, Location, Motion, Reason, Session, Stop};
 
 /// A `goto` shows the output that it passes, unless that means playing more chunks than this.
 const MOST_CHUNKS_PLAYED_FOR_OUTPUT: usize = 4;
@@ -19,37 +19,6 @@ pub enum Direction {
 }
 
 impl Session {
-    /// Goes to where a session opens: the test asked for, else the first failed test, else step 0.
-    pub fn start(&mut self, listener: &mut dyn Listener) -> Result<Stop> {
-        let spans = if self.is_live() { Vec::new() } else { spans(self.trace())? };
-        let wanted = if self.is_live() { None } else { self.test.as_deref() };
-        let span = match wanted {
-            Some(test) => Some(crate::span_named(&spans, test)?),
-            None => spans.iter().find(|span| span.outcome == Some(Outcome::Fail)),
-        };
-        let stop = match span {
-            Some(span) if self.trace().is_dropped(span.focus) => {
-                listener.notice(&format!("test {} failed before the recording starts", span.name));
-                self.goto(Step(0), listener)?
-            }
-            Some(span) if span.outcome == Some(Outcome::Fail) => {
-                listener.notice(&format!("test {} failed here", span.name));
-                let cause = self.failure_at(span.focus)?;
-                return Ok(self.arrive(
-                    if cause.is_some() { Reason::Exception } else { Reason::Entry },
-                    None,
-                    cause,
-                ));
-            }
-            Some(span) => {
-                self.timeline.replay.seek(span.start)?;
-                self.move_to_goal(Goal::AnyStep, Direction::Forward, false, listener)?
-            }
-            None => self.goto(Step(0), listener)?,
-        };
-        Ok(if stop.reason == Reason::Step { Stop { reason: Reason::Entry, ..stop } } else { stop })
-    }
-
     pub fn go(&mut self, motion: &Motion, direction: Direction, listener: &mut dyn Listener) -> Result<Stop> {
         let ThreadDepth { thread, depth } = self.selected;
         if let Motion::Until(location @ Location::Line { .. }) = motion
@@ -122,7 +91,7 @@ impl Session {
         LibraryRule::Only { globs: self.step_into.clone(), functions, decided: Vec::new() }
     }
 
-    fn move_to_goal(
+    pub(super) fn move_to_goal(
         &mut self,
         goal: Goal,
         direction: Direction,

@@ -72,7 +72,7 @@ pub fn export(range: &StepRange, file: &Output, options: &Options) -> Result<Opt
     let undescribed = steps
         .undescribed_from
         .map(|step| format!("objects' own descriptions took too long, and end at step {step}"));
-    let run = run::describe(range, listed)?;
+    let run = run::describe(range, listed, None)?;
     let source = |&id| Ok((id, run::source(&range.trace, id)?));
     let sources = run.sources.keys().chain(&steps.sources).map(source).collect::<Result<BTreeMap<_, _>>>()?;
     let data = json!({

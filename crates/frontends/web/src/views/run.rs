@@ -1,11 +1,13 @@
 //! A run as a whole, and its sources with how often each line ran.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use serde::Serialize;
-use wavestep_engine::{Span, spans};
+use wavestep_console::Compared;
+use wavestep_engine::{Span, first_uncaught, span_named, spans};
 use wavestep_expressions::{Describer, ExecutionPoint, Reader, Reads, thread_labels};
-use wavestep_model::{Ending, Event, Moment, Outcome, SourceId, Step, ThreadId};
+use wavestep_model::{Ending, Event, Mismatch, Moment, Outcome, SourceId, Step, ThreadId};
 use wavestep_trace::{Notable, Replay, Trace};
 use wavestep_waveforms::{Error, Result, StepRange};
 
@@ -14,6 +16,9 @@ use super::signals::SignalInfo;
 
 const STEPS_SEARCHED_FOR_ENTRY: u64 = 1000;
 const LONGEST_FAILURE: usize = 300;
+const LONGEST_COMPARED: usize = 120;
+/// For objects' own descriptions. A suite may have hundreds of failures.
+const TIME_FOR_A_FAILURE: Duration = Duration::from_millis(50);
 
 #[derive(Serialize)]
 pub struct Run {
@@ -27,6 +32,8 @@ pub struct Run {
     failed: bool,
     /// The first statement to fail a test or to throw what nothing caught, and what it threw.
     failure: Option<(Step, String)>,
+    /// The test that was asked for, or else the first that failed, by its place among the tests.
+    opened: Option<usize>,
     throws: bool,
     prints: bool,
     signals: Vec<SignalInfo>,
@@ -48,9 +55,20 @@ struct Test {
     from: Step,
     to: Step,
     outcome: Option<Outcome>,
+    failure: Option<Failure>,
 }
 
-pub fn describe(range: &StepRange, signals: Vec<SignalInfo>) -> Result<Run> {
+#[derive(Serialize)]
+struct Failure {
+    step: Step,
+    /// Empty if nothing was thrown there.
+    thrown: String,
+    /// The expected and the actual.
+    compared: Option<[String; 2]>,
+}
+
+/// `test` names the one to open at.
+pub fn describe(range: &StepRange, signals: Vec<SignalInfo>, test: Option<&str>) -> Result<Run> {
     let trace = &range.trace;
     let catalog = range.trace.catalog();
     let mut ran = BTreeSet::new();
@@ -59,12 +77,23 @@ pub fn describe(range: &StepRange, signals: Vec<SignalInfo>) -> Result<Run> {
     }
     let has = |notable| (0..trace.chunk_count()).any(|chunk| trace.chunk(chunk).notable.intersects(notable));
     let spans = spans(trace)?;
-    let test = |span: &Span| Test {
-        name: span.name.to_string(),
-        from: span.steps.start,
-        to: span.steps.end,
-        outcome: span.outcome,
+    let opened = match test.and_then(|test| span_named(&spans, test).ok()) {
+        Some(named) => spans.iter().position(|span| span.start == named.start),
+        None => spans.iter().position(Span::has_failed),
     };
+    let mut replay = Replay::new(trace.clone());
+    let mut tests = Vec::new();
+    for span in &spans {
+        // An export holds nothing from outside its range.
+        let overlaps = span.steps.start <= range.to && span.steps.end >= range.from;
+        let mut failure = None;
+        if span.has_failed() && overlaps {
+            failure = failure_at(span.focus, span.mismatch.as_deref(), &mut replay)?;
+        }
+        let failure = failure.filter(|failure| (range.from..=range.to).contains(&failure.step));
+        let name = span.name.to_string();
+        tests.push(Test { name, from: span.steps.start, to: span.steps.end, outcome: span.outcome, failure });
+    }
     let own = ran.iter().map(|&function| &catalog[function]).filter(|function| !function.library);
     Ok(Run {
         program: trace.title(),
@@ -74,7 +103,8 @@ pub fn describe(range: &StepRange, signals: Vec<SignalInfo>) -> Result<Run> {
         ending: if range.to == trace.last_step() { ending(trace) } else { None },
         failed: range.to == trace.last_step()
             && matches!(trace.ending(), Some(Ending::Exited { code, .. }) if *code != 0),
-        failure: failure(trace, &spans)?.filter(|(step, _)| (range.from..=range.to).contains(step)),
+        failure: first_failure(range, &tests)?,
+        opened,
         throws: has(Notable::THROW),
         prints: has(Notable::OUTPUT),
         signals,
@@ -82,7 +112,7 @@ pub fn describe(range: &StepRange, signals: Vec<SignalInfo>) -> Result<Run> {
         functions: own.map(|function| function.name.clone()).collect(),
         entry: entry(trace)?,
         threads: thread_labels(&Replay::new(trace.clone()))?,
-        tests: spans.iter().map(test).collect(),
+        tests,
         against: None,
         compared: None,
     })
@@ -99,36 +129,40 @@ fn entry(trace: &Trace) -> Result<Option<String>> {
     Ok(None)
 }
 
-fn failure(trace: &Trace, spans: &[Span]) -> Result<Option<(Step, String)>> {
-    let failed = spans.iter().find(|span| span.outcome == Some(Outcome::Fail));
-    let Some(moment) = failed.map(|span| span.focus).or(first_uncaught(trace)?) else { return Ok(None) };
-    if trace.is_dropped(moment) {
-        return Ok(None);
-    }
-    let mut replay = Replay::new(trace.clone());
-    let text = match replay.seek(moment)? {
-        Some(Event::Throw(thrown)) => Describer::default().show(
-            &mut Reader::new(&mut replay, &mut Reads::default()),
-            &thrown,
-            LONGEST_FAILURE,
-        )?,
-        _ => failed.map(|span| span.name.to_string()).unwrap_or_default(),
-    };
-    Ok(ExecutionPoint::of_cause(&replay).step.zip(Some(shortened(text, LONGEST_FAILURE))))
-}
-
-/// When it was thrown.
-fn first_uncaught(trace: &Trace) -> Result<Option<Moment>> {
-    let has_one = |&chunk: &usize| trace.chunk(chunk).notable.intersects(Notable::UNCAUGHT);
-    let Some(chunk) = (0..trace.chunk_count()).find(has_one) else { return Ok(None) };
-    let mut replay = Replay::new(trace.clone());
-    replay.enter_chunk(chunk)?;
-    while let Some(event) = replay.advance()? {
-        if let Event::Uncaught(moment) = event {
-            return Ok(Some(moment));
+fn first_failure(range: &StepRange, tests: &[Test]) -> Result<Option<(Step, String)>> {
+    for test in tests {
+        if let Some(Failure { step, thrown, .. }) = &test.failure {
+            return Ok(Some((*step, if thrown.is_empty() { test.name.clone() } else { thrown.clone() })));
         }
     }
-    Ok(None)
+    let Some(moment) = first_uncaught(&range.trace)? else { return Ok(None) };
+    let failure = failure_at(moment, None, &mut Replay::new(range.trace.clone()))?;
+    let within = failure.filter(|failure| (range.from..=range.to).contains(&failure.step));
+    Ok(within.map(|failure| (failure.step, failure.thrown)))
+}
+
+fn failure_at(moment: Moment, mismatch: Option<&Mismatch>, replay: &mut Replay) -> Result<Option<Failure>> {
+    if replay.trace().is_dropped(moment) {
+        return Ok(None);
+    }
+    // Two tests may fail by one throw, and a seek returns no event where the cursor is already.
+    replay.seek(Moment(moment.0.saturating_sub(1)))?;
+    let event = replay.seek(moment)?;
+    let Some(step) = ExecutionPoint::of_cause(replay).step else { return Ok(None) };
+    let mut reads = Reads::default();
+    let mut reader = Reader::new(replay, &mut reads);
+    let mut describer = Describer::lasting(TIME_FOR_A_FAILURE);
+    let thrown = match event {
+        Some(Event::Throw(thrown)) => describer.show(&mut reader, &thrown, LONGEST_FAILURE)?,
+        _ => String::new(),
+    };
+    let compared = match mismatch {
+        Some(mismatch) => {
+            Some(Compared::read(mismatch, &mut reader, &mut describer)?.within(LONGEST_COMPARED))
+        }
+        None => None,
+    };
+    Ok(Some(Failure { step, thrown: shortened(thrown, LONGEST_FAILURE), compared }))
 }
 
 fn ending(trace: &Trace) -> Option<String> {

@@ -6,6 +6,7 @@
 //!
 //! - `entry`, where `$N = HOOK(...)` replaces a parameter;
 //! - `exit`, before each return, with the value as `result`; or `leave`, which includes exceptions;
+//! - `around`, with two hooks and a semicolon between them: one for `entry`, and one for `leave`;
 //! - `store FIELD`, before a write to it, with the object and the value as `stored`;
 //! - `call METHOD`, before a call of it, with the receiver and the one argument as `stored`;
 //! - `element`, before a write to an array, where the hook gets the array, the index and the value;
@@ -53,20 +54,27 @@ static PATCHES: LazyLock<Vec<Patch>> = LazyLock::new(|| {
             let when = words.next().unwrap_or_default();
             let subject =
                 if matches!(when, "store" | "call" | "keep") { words.next().unwrap_or_default() } else { "" };
-            let (replaces, call) =
-                call.split_once(" = ").map_or((None, call), |(replaced, call)| (Some(replaced), call));
-            let mut parts = call.split(['(', ',', ' ', ')']).filter(|part| !part.is_empty());
-            let hook = parts.next().unwrap_or_default();
-            patches.push(Patch {
-                classes: classes.clone(),
-                for_stepping,
-                when,
-                subject,
-                methods: words.collect(),
-                replaces,
-                hook,
-                arguments: parts.collect(),
-            });
+            let methods: Vec<&str> = words.collect();
+            let calls = match call.split_once("; ") {
+                Some((first, last)) => vec![("entry", first), ("leave", last)],
+                None => vec![(when, call)],
+            };
+            for (when, call) in calls {
+                let (replaces, call) =
+                    call.split_once(" = ").map_or((None, call), |(replaced, call)| (Some(replaced), call));
+                let mut parts = call.split(['(', ',', ' ', ')']).filter(|part| !part.is_empty());
+                let hook = parts.next().unwrap_or_default();
+                patches.push(Patch {
+                    classes: classes.clone(),
+                    for_stepping,
+                    when,
+                    subject,
+                    methods: methods.clone(),
+                    replaces,
+                    hook,
+                    arguments: parts.collect(),
+                });
+            }
         }
         after_class = line.starts_with("class ");
     }

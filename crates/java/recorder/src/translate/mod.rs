@@ -251,12 +251,7 @@ impl Translator {
             BYTES => self.take_bytes(payload, words)?,
             TEXT_PART => self.take_units(payload, words)?,
             OUTPUT => self.output(payload != 0, recorder),
-            TEST => self.spans.notice(
-                operand,
-                &String::from_utf8_lossy(&self.bytes),
-                ObjectId(words.next()?),
-                recorder,
-            ),
+            TEST => self.test(operand, payload, ObjectId(words.next()?), recorder)?,
             UNSEEN => {
                 for reference in self.symbols.unseen_writes.get(operand as usize)?.clone() {
                     self.act(STATIC, reference, Value::Unknown.datum(), recorder.as_deref_mut())?;

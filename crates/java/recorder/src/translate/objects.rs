@@ -49,6 +49,11 @@ impl Objects {
         Some(())
     }
 
+    /// Takes the values pushed, for a message that is not about an object.
+    pub fn take_pushed(&mut self) -> Vec<Value> {
+        std::mem::take(&mut self.pushed)
+    }
+
     /// A message with none.
     pub fn change(&mut self, word: u64, recorder: &mut Recorder) -> Option<()> {
         let payload = (word >> 32) as u32;

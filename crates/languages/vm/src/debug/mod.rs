@@ -84,6 +84,8 @@ impl Target for Debuggee {
     }
 
     fn resume(&mut self, plan: &Plan) -> Result<Resumed, TargetError> {
+        // An assertion that was typed at a stop is not the program's.
+        self.machine.state.context.compared = None;
         let resumed = match self.failure.take() {
             Some(fault) => Resumed::Ended(self.machine.failure(fault)),
             None => self.run(plan),
@@ -240,13 +242,21 @@ impl Debuggee {
                 let held_up = exception.and_then(|exception| self.machine.first_thrown(exception));
                 self.machine.leave_library(self.stops_only);
                 self.show_midway();
+                let compared = self.machine.state.context.compared.take();
                 let (writer, heap) = self.writer();
+                let compared =
+                    compared.map(|values| values.map(|value| writer.datum(&value, heap).to_value()));
                 let thrown = held_up.unwrap_or_else(|| {
                     let shown =
                         exception.as_ref().map_or(Datum::Symbol(message), |value| writer.datum(value, heap));
                     writer.recorder.throw(shown)
                 });
                 self.recorder().uncaught(thrown);
+                if let Some(test) = self.machine.test.clone()
+                    && let Some([expected, actual]) = compared
+                {
+                    self.recorder().mismatch(&test, expected.datum(), actual.datum());
+                }
                 self.end_test(Outcome::Fail, Some(thrown));
                 self.failure = Some(fault);
                 Resumed::Stopped

@@ -7,9 +7,10 @@ use wavestep_files::Output;
 use wavestep_model::{Ending, ObjectId};
 
 use super::Trace;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::container::{
-    Block, BlockBuilder, BlockKind, Cut, EventCounts, FIRST_BLOCK, JsonSoFar, block_header, file_start,
+    Block, BlockBuilder, BlockKind, Cut, EventCounts, FIRST_BLOCK, Header, JsonSoFar, block_header,
+    file_start,
 };
 use crate::format::heap_log::{Encoder, encode_page};
 use crate::read::reachable::{object_before, reachable_from};
@@ -23,6 +24,17 @@ impl Trace {
         output.clone().private().write(|out| {
             self.file.copy_to(0..self.scanned, out)?;
             self.end_if_growing(&mut BlockWriter::new(out, self.scanned, self.json)?)
+        })
+    }
+
+    /// Writes a closed recording of the present version with another header.
+    pub fn save_with_header(&self, header: &Header, output: &Output) -> Result<()> {
+        output.clone().private().write(|out| {
+            out.write_all(&file_start())?;
+            let mut file = BlockWriter::new(out, FIRST_BLOCK, JsonSoFar::default())?;
+            file.json(BlockKind::Header, header)?;
+            let old = self.file.block(FIRST_BLOCK, self.scanned)?.ok_or(Error::NothingWhole)?;
+            self.file.copy_to(old.end..self.scanned, file.out)
         })
     }
 
