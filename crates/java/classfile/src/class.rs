@@ -10,6 +10,8 @@ pub mod access {
     pub const PROTECTED: u16 = 0x0004;
     pub const STATIC: u16 = 0x0008;
     pub const FINAL: u16 = 0x0010;
+    /// For a field. A method has [`BRIDGE`] there.
+    pub const VOLATILE: u16 = 0x0040;
     pub const BRIDGE: u16 = 0x0040;
     pub const VARARGS: u16 = 0x0080;
     pub const NATIVE: u16 = 0x0100;
@@ -160,6 +162,19 @@ impl Class {
     /// A member's descriptor with its generic types, if it has any.
     pub fn generic_signature(&self, member: &Member) -> Option<&str> {
         self.pool.text(self.index_in(&member.attributes, "Signature")?).ok()
+    }
+
+    /// The descriptors of a member's annotations, up to the first one that has elements.
+    pub fn annotations(&self, member: &Member) -> Vec<&str> {
+        let content = self.attribute(&member.attributes, "RuntimeVisibleAnnotations").unwrap_or(&[0, 0]);
+        let mut names = Vec::new();
+        for &[high, low, elements @ ..] in content.get(2..).unwrap_or_default().as_chunks::<4>().0 {
+            names.extend(self.pool.text(u16::from_be_bytes([high, low])));
+            if elements != [0, 0] {
+                break;
+            }
+        }
+        names
     }
 
     /// Gives a method annotations that have no elements, each named by its descriptor.

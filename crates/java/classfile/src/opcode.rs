@@ -1,5 +1,6 @@
 //! The opcodes that are named in this workspace, and the size and stack effect of the plain ones.
 
+pub const ACONST_NULL: u8 = 1;
 pub const ICONST_0: u8 = 3;
 pub const ICONST_5: u8 = 8;
 pub const BIPUSH: u8 = 16;
@@ -18,6 +19,7 @@ pub const IADD: u8 = 96;
 pub const ISUB: u8 = 100;
 pub const IOR: u8 = 128;
 pub const ISHR: u8 = 122;
+pub const I2L: u8 = 133;
 pub const GOTO: u8 = 167;
 pub const JSR: u8 = 168;
 pub const RET: u8 = 169;

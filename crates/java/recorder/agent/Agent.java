@@ -20,8 +20,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import jdk.internal.vm.annotation.DontInline;
 
 /**
- * Connects to wavestep, and sends it classes to rewrite as they load. But for the class that starts
- * processes, the JDK is patched only once the program's own code runs, so a build tool's JVM is left nearly alone.
+ * Connects to wavestep, and sends it classes to rewrite as they load. But for the class that starts processes, the JDK is
+ * patched only once the program's own code runs. In a build tool's JVM the write barriers wait for that too.
  *
  * <p>The agent is in a package under {@code java} and on the boot class path, since that is what every class
  * loader delegates. It is Java 8 with no lambdas, so that it runs on every JDK and starts quickly.
@@ -33,10 +33,13 @@ public final class Agent implements ClassFileTransformer {
     /** Whether output goes into the recording alone. */
     static boolean capturing;
     static volatile boolean outputRelayed;
+    /** Set as the program's own code is about to run, before any object is read. */
+    static volatile boolean patching;
     static boolean active;
 
     private static Instrumentation instrumentation;
-    private static volatile boolean patching;
+    /** Whether classes get write barriers as they load. */
+    private static volatile boolean addsBarriers;
     private static boolean startsLater;
     private static final Set<String> PATCHED = new HashSet<>();
     private static final List<String> STEPPED_INTO = new ArrayList<>();
@@ -57,15 +60,25 @@ public final class Agent implements ClassFileTransformer {
             return;
         }
         String[] answer = ask(HELLO, greeting());
-        if (answer.length < 2) return;
+        if (answer.length < 3) return;
         capturing = answer[0].equals("true");
         startsLater = answer[1].equals("true");
-        for (int i = 2; i < answer.length; i++) {
+        for (int i = 3; i < answer.length; i++) {
             if (answer[i].startsWith("+")) STEPPED_INTO.add(answer[i].substring(1));
             else PATCHED.add(answer[i]);
         }
+        if (Memory.RELEASE > 8) PATCHED.remove("java.lang.invoke.DirectMethodHandle");
+        // What the transformer and the barriers need must load before they are in use.
         isSteppedInto("");
+        Libraries.needsBarriers("");
+        load("Mailbox Barriers Dirty IndirectCalls Statics Loader Events Hold");
+        Class<?>[] early = instrumentation.getAllLoadedClasses();
+        for (Class<?> type : early) {
+            if (isJdk(type.getClassLoader())) Libraries.noteEarly(type.getName());
+        }
         instrumentation.addTransformer(new Agent(), true);
+        boolean isBuildTool = answer[2].equals("true");
+        if (!isBuildTool) rewriteLoaded(early, true);
     }
 
     private static String greeting() {
@@ -96,12 +109,18 @@ public final class Agent implements ClassFileTransformer {
 
     /** Lets the agent, and nothing of the program's, use the JDK's internal {@code Unsafe}. */
     private static void exportUnsafe() throws ReflectiveOperationException {
-        java.lang.reflect.Method module = Class.class.getMethod("getModule");
-        Map<?, ?> exports = Collections.singletonMap("jdk.internal.misc", Collections.singleton(module.invoke(Agent.class)));
+        Map<?, ?> exports = Collections.singletonMap("jdk.internal.misc", Collections.singleton(moduleOf(Agent.class)));
+        widen(moduleOf(Object.class), Collections.emptySet(), exports);
+    }
+
+    private static Object moduleOf(Class<?> type) throws ReflectiveOperationException {
+        return Class.class.getMethod("getModule").invoke(type);
+    }
+
+    private static void widen(Object module, Set<?> reads, Map<?, ?> exports) throws ReflectiveOperationException {
         Instrumentation.class
-                .getMethod("redefineModule", module.getReturnType(), Set.class, Map.class, Map.class, Set.class, Map.class)
-                .invoke(instrumentation, module.invoke(Object.class), Collections.emptySet(), exports,
-                        Collections.emptyMap(), Collections.emptySet(), Collections.emptyMap());
+                .getMethod("redefineModule", module.getClass(), Set.class, Map.class, Map.class, Set.class, Map.class)
+                .invoke(instrumentation, module, reads, exports, Collections.emptyMap(), Collections.emptySet(), Collections.emptyMap());
     }
 
     private static ClassLoader platformLoader() {
@@ -116,8 +135,9 @@ public final class Agent implements ClassFileTransformer {
         synchronized (ACTIVATING) {
             if (patching) return;
             patching = true;
-            loadHooks();
-            patchLoadedClasses();
+            // Loading a class takes much stack, and a hook may be called with little left.
+            load(AGENT_CLASSES);
+            rewriteLoaded(instrumentation.getAllLoadedClasses(), !addsBarriers);
             ThreadState state = Gate.enter();
             try {
                 if (state != null && !startsLater) Heap.start();
@@ -128,9 +148,12 @@ public final class Agent implements ClassFileTransformer {
         }
     }
 
-    /** Loading a class takes much stack, and a hook may be called with little left. */
-    private static void loadHooks() {
-        for (String name : AGENT_CLASSES.split(" ")) {
+    static Class<?>[] loadedClasses() {
+        return instrumentation.getAllLoadedClasses();
+    }
+
+    private static void load(String names) {
+        for (String name : names.split(" ")) {
             try {
                 Class.forName("java.wavestep." + name, true, null);
             } catch (ClassNotFoundException missing) {
@@ -139,12 +162,16 @@ public final class Agent implements ClassFileTransformer {
         }
     }
 
-    private static void patchLoadedClasses() {
+    /** Gives classes that have loaded their patches, once those are due, and if asked their barriers. */
+    private static void rewriteLoaded(Class<?>[] classes, boolean beginsBarriers) {
+        addsBarriers = true;
         List<Class<?>> loaded = new ArrayList<>();
-        for (Class<?> type : instrumentation.getAllLoadedClasses()) {
-            if (!isJdk(type.getClassLoader())) continue;
+        for (Class<?> type : classes) {
             String name = type.getName();
-            if ((PATCHED.contains(name) || isSteppedInto(name)) && instrumentation.isModifiableClass(type)) loaded.add(type);
+            boolean isPatched = patching && isJdk(type.getClassLoader()) && (PATCHED.contains(name) || isSteppedInto(name));
+            // A name with a slash is a hidden class's.
+            boolean lacksBarriers = beginsBarriers && name.indexOf('/') < 0 && Libraries.needsBarriers(name);
+            if ((isPatched || lacksBarriers) && instrumentation.isModifiableClass(type)) loaded.add(type);
         }
         try {
             instrumentation.retransformClasses(loaded.toArray(new Class<?>[0]));
@@ -155,31 +182,44 @@ public final class Agent implements ClassFileTransformer {
 
     @Override
     public byte[] transform(ClassLoader loader, String path, Class<?> old, ProtectionDomain domain, byte[] bytes) {
-        if (isJdk(loader) && !patching && !PROCESS_STARTER.equals(path)) return null;
+        if (isJdk(loader) && !addsBarriers && !PROCESS_STARTER.equals(path)) return null;
         if (path != null && path.startsWith("java/wavestep/")) return null;
         Events.mute(1);
         try {
             String name = path == null ? "" : path.replace('/', '.');
             String location = isJdk(loader) ? "jrt:/" : location(domain);
-            if (!PATCHED.contains(name) && !isSteppedInto(name) && (isJdk(loader) || !isWanted(location))) return null;
-            byte[] answer = rewrite(loader, location, bytes);
-            return answer.length == 0 ? null : answer;
+            int use = !addsBarriers || !Libraries.needsBarriers(name) ? LIBRARY_UNTOUCHED : old == null ? LIBRARY_NEW : LIBRARY_LATE;
+            boolean isPatched = PATCHED.contains(name) || isSteppedInto(name);
+            if (isJdk(loader) ? isPatched && (patching || PROCESS_STARTER.equals(path)) : isPatched || isWanted(location)) {
+                byte[] answer = rewrite(loader, location, use, bytes);
+                return answer.length == 0 ? null : answer;
+            }
+            return use == LIBRARY_UNTOUCHED ? null : Mailbox.rewrite(use, Loader.chain(loader), bytes);
         } finally {
             Events.mute(-1);
         }
     }
 
-    private static byte[] rewrite(ClassLoader loader, String location, byte[] bytes) {
+    private static byte[] rewrite(ClassLoader loader, String location, int use, byte[] bytes) {
         ThreadState state = Gate.enterSlowly(false);
         try {
             // With no ThreadState the thread may be inside already, where the agent itself has needed a class.
             if (state == null && !Gate.isInside()) return new byte[0];
-            byte[] rewritten = Ring.ask(REWRITE, location + '\0' + Loader.chain(loader), bytes);
+            byte[] rewritten = Ring.ask(REWRITE, location + '\0' + Loader.chain(loader) + '\0' + use, bytes);
             // The class may have a breakpoint's line, which the debugger learns only from the recording.
             if (rewritten.length > 0) Hold.mayHaveStopped = true;
             return rewritten;
         } finally {
             if (state != null) state.busy = false;
+        }
+    }
+
+    /** Lets the module of a class call the hooks. The JVM does that itself, but only for a class that it has sent. */
+    static void makeReachable(Class<?> caller) throws ReflectiveOperationException {
+        if (Memory.RELEASE == 8) return;
+        Object own = moduleOf(Agent.class);
+        if (!(Boolean) own.getClass().getMethod("canRead", own.getClass()).invoke(moduleOf(caller), own)) {
+            widen(moduleOf(caller), Collections.singleton(own), Collections.emptyMap());
         }
     }
 

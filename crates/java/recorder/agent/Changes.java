@@ -1,6 +1,5 @@
 package java.wavestep;
 
-import static java.wavestep.Memory.RAW;
 import static java.wavestep.Wire.*;
 
 import java.lang.reflect.Field;
@@ -53,11 +52,6 @@ public final class Changes {
     public static void entriesShared(Object map) { report(ENTRIES_SHARED, map, 0, 0, null, null); }
     public static void binChanged(Object map, int hash) { report(BIN_CHANGED, map, hash, 0, null, null); }
 
-    /** The fields of an object may have changed, if its class is not the JDK's. */
-    public static void fieldsTouched(Object object) {
-        if (object != null && object.getClass().getClassLoader() != null && !(object instanceof Object[])) touched(object);
-    }
-
     /** A linked list's iterator has assigned a node, which is the one at its cursor or the one before. */
     public static void assignedAtCursor(Object list, int cursor, Object atCursor, Object node, Object value) {
         report(CURSOR_ASSIGNED, list, node == atCursor ? cursor : cursor - 1, 0, null, value);
@@ -106,30 +100,14 @@ public final class Changes {
     /** A field has been set through reflection. */
     public static void fieldSet(Object reflected, Object object) {
         Field field = (Field) reflected;
-        if (!Modifier.isStatic(field.getModifiers())) {
-            touched(object);
-            return;
-        }
-        Class<?> owner = field.getDeclaringClass();
-        ThreadState state = Gate.enter();
-        if (state == null) return;
-        try {
-            String subject = owner.getName() + '\0' + Loader.chain(owner.getClassLoader()) + '\0' + field.getName();
-            String reference = Ring.askForTexts(ABOUT_STATIC, subject)[0];
-            if (reference.isEmpty()) return;
-            int head = STATIC | Integer.parseInt(reference) << 8;
-            char letter = Fields.letter(field.getType());
-            if (letter == 'L') Heap.send(head, RAW.getObject(RAW.staticBase(field), RAW.staticOffset(field)));
-            else Heap.primitive(head, Fields.tag(letter), Fields.bits(RAW.staticBase(field), RAW.staticOffset(field), letter));
-        } finally {
-            state.busy = false;
-        }
+        if (Modifier.isStatic(field.getModifiers())) Statics.written(field);
+        else Dirty.mark(object);
     }
 
     @DontInline
     private static void report(int change, Object object, int first, int second, Object node, Object value) {
         Tracked tracked = Heap.ofChanging(object);
-        if (tracked != null || change == TOUCHED && object instanceof Object[]) {
+        if (tracked != null && tracked.size != Tracked.FAR || change == TOUCHED && object instanceof Object[]) {
             reportInside(change, tracked, object, first, second, node, value);
         }
     }
@@ -141,12 +119,13 @@ public final class Changes {
         try {
             if (change == EXPOSE) Exposure.begin(state, tracked, first);
             else if (change == TOUCHED) touch(tracked, object);
-            else edit(state, change, tracked, object, first, second, node, value);
+            else if (Heap.beginEdit(tracked, object, 1)) edit(state, change, tracked, object, first, second, node, value);
         } catch (RuntimeException | OutOfMemoryError unreadable) {
             if (tracked != null) Heap.hide(tracked, Tracked.HIDDEN);
         } catch (StackOverflowError inJdk) {
             throw Stack.overflow();
         } finally {
+            if (Reach.holder != null) Reach.holder = null;
             state.busy = false;
         }
     }

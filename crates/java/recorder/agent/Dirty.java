@@ -52,7 +52,7 @@ public final class Dirty {
     /** An object may have changed. */
     @DontInline
     public static void mark(Object object) {
-        Tracked tracked = Barriers.mayBeNamed(object) ? Heap.of(object) : null;
+        Tracked tracked = Barriers.followed(object);
         if (tracked != null) mark(tracked, WHOLE, 0, 0);
     }
 
@@ -109,6 +109,13 @@ public final class Dirty {
         while (marks != null && marks.writer != thread) marks = marks.next;
         LOCK.isLocked = 0;
         return marks != null;
+    }
+
+    static boolean isPending(Marks marks) {
+        lock();
+        boolean isPending = marks.isListed || marks.unfinished > 0;
+        LOCK.isLocked = 0;
+        return isPending;
     }
 
     private static void lock() {
@@ -225,7 +232,7 @@ public final class Dirty {
         Object object = tracked.get();
         if (object == null || Heap.isLost(tracked)) return;
         // An array that is unknown is being changed by a call, at whose end it is read.
-        if (tracked.size < 0 && object.getClass().isArray()) return;
+        if (tracked.size == Tracked.FAR || tracked.size < 0 && object.getClass().isArray()) return;
         try {
             if (rangeCount == 0) {
                 if (Heap.isUnchanged(tracked, object)) return;
@@ -236,10 +243,14 @@ public final class Dirty {
             Gate.speakFor(writer);
             Sequence reader = (Sequence) tracked.layout.reader;
             for (int i = 0; i < 2 * rangeCount && tracked.size >= 0; i += 2) {
-                reader.assigned(tracked, object, TAKEN_RANGES[i], TAKEN_RANGES[i + 1]);
+                int from = TAKEN_RANGES[i];
+                int to = TAKEN_RANGES[i + 1];
+                if (Heap.beginEdit(tracked, object, to - from)) reader.assigned(tracked, object, from, to);
             }
         } catch (RuntimeException | OutOfMemoryError unreadable) {
             Heap.hide(tracked, Tracked.HIDDEN);
+        } finally {
+            Reach.holder = null;
         }
     }
 }

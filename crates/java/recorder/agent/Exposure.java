@@ -9,11 +9,6 @@ import jdk.internal.vm.annotation.DontInline;
  */
 final class Exposure {
     private static final int LARGEST_SHOWN_MEANWHILE = 128;
-    /** How many elements, in all, of arrays that unrecorded code has kept are read again after calls into it. */
-    private static final int MOST_SHARED_ELEMENTS = 4096;
-
-    /** Arrays that unrecorded code has kept, newest first. */
-    static Exposure shared;
 
     private final Tracked tracked;
     /** A hash of the name and descriptor of the method called. */
@@ -54,10 +49,8 @@ final class Exposure {
         return false;
     }
 
-    static void endAndReread(ThreadState state, Tracked tracked, Object array, boolean kept) {
-        if (!end(state, tracked)) return;
-        reread(array);
-        if (kept) share(tracked);
+    static void endAndReread(ThreadState state, Tracked tracked, Object array) {
+        if (end(state, tracked)) reread(array);
     }
 
     static void rereadUnlessExposed(ThreadState state, Tracked tracked, Object array) {
@@ -103,30 +96,5 @@ final class Exposure {
         for (Object element : (Object[]) object) {
             if (element != null && element.getClass().isArray()) reread(element, levels - 1);
         }
-    }
-
-    /** Unrecorded code may keep this array. The oldest such arrays are given up, to bound the work. */
-    static void share(Tracked tracked) {
-        Object array = tracked.get();
-        if (tracked.size == Tracked.ABANDONED || array == null) return;
-        if (tracked.layout.reader.size(array) > MOST_SHARED_ELEMENTS) {
-            Heap.hide(tracked, Tracked.ABANDONED);
-            return;
-        }
-        Exposure kept = shared = new Exposure(tracked, 0, 0, shared);
-        int elements = tracked.layout.reader.size(array);
-        for (Exposure exposure = kept.older; exposure != null; exposure = exposure.older) {
-            Object other = exposure.tracked.get();
-            if (other == null || other == array) continue;
-            elements += 16 + exposure.tracked.layout.reader.size(other);
-            if (elements > MOST_SHARED_ELEMENTS) Heap.hide(exposure.tracked, Tracked.ABANDONED);
-            else kept = kept.older = exposure;
-        }
-        kept.older = null;
-    }
-
-    @DontInline
-    static void rereadShared() {
-        for (Exposure exposure = shared; exposure != null; exposure = exposure.older) reread(exposure.tracked.get(), 0);
     }
 }

@@ -73,7 +73,7 @@ final class Gate {
         boolean inside = false;
         try {
             Dirty.flush(state);
-            if (favoured == state && quick != state) {
+            if (favoured == state && quick != state && Audit.INTERVAL == 0) {
                 quick = state;
                 if (Dirty.any || favoured != state) quick = NOBODY;
             }
@@ -121,6 +121,11 @@ final class Gate {
         } finally {
             if (!inside) state.busy = false;
         }
+    }
+
+    /** Whether only one thread has done anything that is recorded. */
+    static boolean isAlone() {
+        return threads <= 1;
     }
 
     static boolean isInside() {

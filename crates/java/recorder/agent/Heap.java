@@ -59,7 +59,7 @@ final class Heap extends WeakTable<Tracked> {
     /** As {@link #of}, but null unless the recording is ready to refer to the object. */
     static Tracked ready(Object object) {
         Tracked tracked = ALL.find(object);
-        return unsentCount == 0 ? tracked : null;
+        return unsentCount == 0 && tracked != null && tracked.reach == null ? tracked : null;
     }
 
     /** Sends a message with this value, after the snapshots of whatever it leads to that is new. */
@@ -95,6 +95,18 @@ final class Heap extends WeakTable<Tracked> {
         value(PUSH, map, tracked != null && tracked.layout.isSet ? tracked : null);
     }
 
+    /**
+     * Comes before changes to some of an object's cells, and tells whether to send them. The caller must clear
+     * {@link Reach#holder} afterwards.
+     */
+    static boolean beginEdit(Tracked tracked, Object object, int cells) {
+        if (tracked.reach == null) return true;
+        Reach.holder = tracked;
+        if (tracked.size != Tracked.FAR && tracked.reach.affords(object, cells)) return true;
+        hide(tracked, Tracked.FAR);
+        return false;
+    }
+
     /** Says which object the next changes are to. */
     static void aim(Tracked tracked) {
         tracked.digest = 0;
@@ -120,7 +132,7 @@ final class Heap extends WeakTable<Tracked> {
     }
 
     static void refreshIfChanged(Tracked tracked, Object object) {
-        if (tracked.size == Tracked.ABANDONED) return;
+        if (tracked.size == Tracked.ABANDONED || tracked.size == Tracked.FAR) return;
         long digest = tracked.layout.shell == null ? tracked.layout.reader.digest(object) : 0;
         if (digest != 0 && digest == tracked.digest && tracked.size >= 0) return;
         refresh(tracked);
@@ -160,9 +172,14 @@ final class Heap extends WeakTable<Tracked> {
         refreshAll();
     }
 
+    /** With gaps. */
+    static Note[] notes() {
+        return ALL.slots().notes;
+    }
+
     /** Sends again every object that may have changed. */
     static void refreshAll() {
-        for (Note note : ALL.slots().notes) {
+        for (Note note : notes()) {
             Object object = note == null ? null : note.get();
             if (object != null) refreshIfChanged((Tracked) note, object);
         }
@@ -207,7 +224,28 @@ final class Heap extends WeakTable<Tracked> {
     private static Tracked name(Object value, boolean asSet) {
         if (isPlain(value)) return null;
         Tracked tracked = ALL.find(value);
-        return tracked != null ? tracked : adopt(value, asSet);
+        if (tracked == null) return adopt(value, asSet);
+        if (tracked.reach != null) meetAgain(tracked);
+        return tracked;
+    }
+
+    @DontInline
+    private static void meetAgain(Tracked tracked) {
+        try {
+            makeRoomForUnsent();
+            if (!Reach.comesNearer(tracked)) return;
+            if (tracked.size == Tracked.FAR) tracked.size = Tracked.HIDDEN;
+            unsent[unsentCount++] = tracked;
+        } catch (OutOfMemoryError exhausted) {
+            // It stays as it was.
+        }
+    }
+
+    private static void makeRoomForUnsent() {
+        if (unsentCount < unsent.length) return;
+        Tracked[] longer = new Tracked[unsentCount * 2];
+        System.arraycopy(unsent, 0, longer, 0, unsentCount);
+        unsent = longer;
     }
 
     @DontInline
@@ -218,11 +256,8 @@ final class Heap extends WeakTable<Tracked> {
             if (table == NONE) ALL.hold(table = new Slots(0));
             Tracked tracked = layout.reader.track(object, ++lastId, layout);
             lastId = tracked.shownId;
-            if (unsentCount == unsent.length) {
-                Tracked[] longer = new Tracked[unsentCount * 2];
-                System.arraycopy(unsent, 0, longer, 0, unsentCount);
-                unsent = longer;
-            }
+            if (Reach.holder != null) tracked.reach = Reach.of(layout);
+            makeRoomForUnsent();
             ALL.add(table, tracked);
             unsent[unsentCount++] = tracked;
             return tracked;
@@ -235,8 +270,12 @@ final class Heap extends WeakTable<Tracked> {
 
     @DontInline
     private static void sendUnsent() {
+        int inLibraries = 0;
         for (int i = 0; i < unsentCount; i++) {
-            if (unsent[i] != null) snapshot(unsent[i]);
+            Tracked tracked = unsent[i];
+            if (tracked == null) continue;
+            if (tracked.reach == null || ++inLibraries <= Reach.MOST_AT_ONCE) snapshot(tracked);
+            else if (tracked.size < 0) hide(tracked, Tracked.FAR);
             unsent[i] = null;
         }
         unsentCount = 0;
@@ -245,10 +284,19 @@ final class Heap extends WeakTable<Tracked> {
     @DontInline
     private static void snapshot(Tracked tracked) {
         Object object = tracked.get();
-        if (!started || object == null || tracked.size == Tracked.ABANDONED || isLost(tracked)) return;
+        if (!started || object == null || tracked.size == Tracked.ABANDONED || tracked.size == Tracked.FAR || isLost(tracked)) return;
         Reader reader = tracked.layout.reader;
         if (tracked.marks != null) Dirty.forget(tracked.marks);
+        Tracked outer = Reach.holder;
         try {
+            if (tracked.reach != null && !tracked.reach.affords(object, reader.size(object))) {
+                hide(tracked, Tracked.FAR);
+                return;
+            }
+            if (!tracked.layout.isWatched) tracked.layout.watch(object.getClass());
+            // Storing a reference in a static is slow, and most snapshots have no need.
+            Tracked holder = tracked.reach != null || tracked.layout.isLibrary ? tracked : null;
+            if (holder != outer) Reach.holder = holder;
             if (tracked.layout.shell != null) Shell.snapshot(tracked, object);
             if (reader.size(object) > MOST_CELLS) {
                 hide(tracked, Tracked.ABANDONED);
@@ -263,6 +311,8 @@ final class Heap extends WeakTable<Tracked> {
         } catch (RuntimeException | OutOfMemoryError unreadable) {
             // Another thread is changing it with no lock, or there is no memory to read it with.
             hide(tracked, Tracked.HIDDEN);
+        } finally {
+            if (Reach.holder != outer) Reach.holder = outer;
         }
     }
 

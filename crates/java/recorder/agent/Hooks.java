@@ -161,7 +161,6 @@ public final class Hooks {
             // A write that such an error cut short may have been noted all the same.
             if (Ring.Mapped.DEBUGGING && value instanceof VirtualMachineError) state.localsEdition = 0;
             if (state.exposures != null) Exposure.settle(state, depth);
-            if (head != RETURN && Exposure.shared != null) Exposure.rereadShared();
             Heap.send(head | depth << 8, value);
             state.depth = head == RETURN || head == UNWIND ? depth - 1 : depth;
         } catch (StackOverflowError inJdk) {
@@ -201,6 +200,7 @@ public final class Hooks {
         ThreadState state = Gate.enterCurrent();
         if (state == null) return;
         try {
+            if (Audit.INTERVAL > 0) Audit.count();
             Ring.reserve(Ring.SHORT_WORDS);
             Ring.putShort(first, second, 0, count);
         } finally {

@@ -2,6 +2,8 @@ package java.wavestep;
 
 import static java.wavestep.Wire.*;
 
+import java.util.Collection;
+import java.util.Map;
 import jdk.internal.vm.annotation.DontInline;
 
 /** How the objects of one class are recorded. wavestep decides that, from the names of its supertypes. */
@@ -19,6 +21,18 @@ final class Layout extends WeakTable.Note {
     final boolean isSet;
     /** That of its {@link Shell}, if it has one. */
     final Layout shell;
+    /** Whether it is a class of the program's, or a library's that is shown by its fields. */
+    boolean isProgram;
+    boolean isLibrary;
+    /** Whether it shows fields that a library or the JDK declares. A store to one names no cell. */
+    boolean hasLibraryFields;
+    /** For a library's class, a number that it shares with its kin, or 0 if it only holds others as a collection does. */
+    int family;
+    /** For an array, where its elements start and how large each is. */
+    long arrayBase;
+    int elementBytes;
+    /** Whether {@link Barriers} heed writes to its fields. */
+    boolean isWatched;
 
     private Layout(Class<?> subject, int type, Reader reader, boolean isSet, Layout shell) {
         super(subject);
@@ -26,6 +40,23 @@ final class Layout extends WeakTable.Note {
         this.reader = reader;
         this.isSet = isSet;
         this.shell = shell;
+    }
+
+    boolean showsFields() {
+        return reader instanceof Fields || shell != null;
+    }
+
+    /** An object of this class is about to be read for the first time. */
+    void watch(Class<?> subject) {
+        for (Class<?> type = subject; type != null && showsFields(); type = type.getSuperclass()) {
+            if (shell == null || type.getClassLoader() != null) Barriers.watch(type);
+        }
+        isWatched = true;
+    }
+
+    /** Whether an object of this class may have been named. Any thread may ask. */
+    static boolean isKnown(Class<?> subject) {
+        return PLAIN.find(subject) != null;
     }
 
     @DontInline
@@ -39,7 +70,7 @@ final class Layout extends WeakTable.Note {
                 layout = describe(subject, AS_OPAQUE);
             }
             known.add(layout);
-            entriesSeen |= java.util.Map.Entry.class.isAssignableFrom(subject);
+            entriesSeen |= Map.Entry.class.isAssignableFrom(subject);
         }
         return layout;
     }
@@ -53,10 +84,29 @@ final class Layout extends WeakTable.Note {
         }
         String[] answer = Ring.askForTexts(ABOUT_TYPE, question.toString());
         if (answer.length < 2) return role == AS_SHELL ? null : new Layout(subject, 0, new Fields(subject, answer), false, null);
-        Reader reader = reader(Integer.parseInt(answer[1]), subject, answer);
+        int traits = Integer.parseInt(answer[1]);
+        Reader reader = reader(traits & READER_MASK, subject, answer);
         boolean mayHaveShell = role == AS_ITSELF && !(reader instanceof Fields) && !subject.isArray() && subject.getClassLoader() != null;
-        return new Layout(subject, Integer.parseInt(answer[0]), reader, role == AS_SET && reader instanceof Maps,
+        Layout layout = new Layout(subject, Integer.parseInt(answer[0]), reader, role == AS_SET && reader instanceof Maps,
                 mayHaveShell ? describe(subject, AS_SHELL) : null);
+        layout.isProgram = (traits & OF_PROGRAM) != 0;
+        layout.isLibrary = (traits & OF_LIBRARY) != 0;
+        layout.hasLibraryFields = (traits & WITH_LIBRARY_FIELDS) != 0;
+        if (layout.isLibrary) layout.family = family(subject);
+        if (subject.isArray()) {
+            layout.arrayBase = Memory.RAW.arrayBase(subject);
+            layout.elementBytes = Memory.RAW.elementBytes(subject);
+        }
+        return layout;
+    }
+
+    /** Classes are kin if they have the same superclass just below {@code Object}. */
+    private static int family(Class<?> subject) {
+        if (Collection.class.isAssignableFrom(subject) || Map.class.isAssignableFrom(subject)) return 0;
+        if (Map.Entry.class.isAssignableFrom(subject)) return 0;
+        Class<?> top = subject;
+        while (top.getSuperclass() != null && top.getSuperclass() != Object.class) top = top.getSuperclass();
+        return top.getName().hashCode() | 1;
     }
 
     private static void appendInterfaces(Class<?> subject, StringBuilder names, StringBuilder seen) {

@@ -1,6 +1,6 @@
 package java.wavestep;
 
-/** Numbers class loaders, since a class is a name and a loader. For the holder of the {@link Gate}. */
+/** Numbers class loaders, since a class is a name and a loader. */
 final class Loader extends WeakTable.Note {
     private static final WeakTable<Loader> ALL = new WeakTable<>();
     private static int count;
@@ -16,9 +16,15 @@ final class Loader extends WeakTable.Note {
         StringBuilder numbers = new StringBuilder();
         for (; loader != null; loader = loader.getParent()) {
             Loader known = ALL.find(loader);
-            if (known == null) ALL.add(known = new Loader(loader));
+            if (known == null) known = add(loader);
             numbers.append(known.number).append(' ');
         }
         return numbers.append(0).toString();
+    }
+
+    private static synchronized Loader add(ClassLoader loader) {
+        Loader known = ALL.find(loader);
+        if (known == null) ALL.add(known = new Loader(loader));
+        return known;
     }
 }

@@ -118,13 +118,30 @@ abstract class Memory {
     @SuppressWarnings({"deprecation", "removal"})
     private static final class Legacy extends Memory {
         private static final sun.misc.Unsafe UNSAFE = sun.misc.Unsafe.getUnsafe();
+        private static final int IS_FIELD = 1 << 18;
 
         @Override long offset(Class<?> owner, String name) {
             try {
-                return UNSAFE.objectFieldOffset(owner.getDeclaredField(name));
-            } catch (NoSuchFieldException | LinkageError missing) {
+                if (owner.getClassLoader() == null) return UNSAFE.objectFieldOffset(owner.getDeclaredField(name));
+                return offsetWithoutLoading(owner, name);
+            } catch (ReflectiveOperationException | LinkageError | SecurityException missing) {
                 return -1;
             }
+        }
+
+        /** Reflection would have the class's loader load the type of each field. */
+        private static long offsetWithoutLoading(Class<?> owner, String name) throws ReflectiveOperationException {
+            Class<?> natives = Class.forName("java.lang.invoke.MethodHandleNatives");
+            Class<?> member = Class.forName("java.lang.invoke.MemberName");
+            Object[] found = (Object[]) java.lang.reflect.Array.newInstance(member, 1);
+            found[0] = UNSAFE.allocateInstance(member);
+            Method search = natives.getDeclaredMethod(
+                    "getMembers", Class.class, String.class, String.class, int.class, Class.class, int.class, found.getClass());
+            Method offset = natives.getDeclaredMethod("objectFieldOffset", member);
+            search.setAccessible(true);
+            offset.setAccessible(true);
+            int count = (Integer) search.invoke(null, owner, name, null, IS_FIELD, null, 0, found);
+            return count == 1 ? (Long) offset.invoke(null, found[0]) : -1;
         }
 
         @Override void interrupt(Thread current) {

@@ -155,7 +155,8 @@ final class Ring {
         return await(RELEASED_AT, written);
     }
 
-    private static boolean await(int index, long value) {
+    /** Waits until a word has this value. False if the recording ends first. Any thread may call it. */
+    static boolean await(int index, long value) {
         long start = System.nanoTime();
         while (read(index) != value) {
             if (System.nanoTime() - start < SPIN_NANOS) Gate.spin();

@@ -15,6 +15,7 @@ public final class Stores {
         if (tracked == null) return;
         if (tracked.layout.reader instanceof Fields) change(tracked, head, value);
         else if (tracked.layout.shell != null) Shell.field(tracked, head, value, null);
+        if (tracked.layout.hasLibraryFields) Dirty.mark(object);
     }
 
     @DontInline
@@ -23,6 +24,7 @@ public final class Stores {
         if (tracked == null) return;
         if (tracked.layout.reader instanceof Fields) change(tracked, head, value);
         else if (tracked.layout.shell != null) Shell.field(tracked, head, 0, value);
+        if (tracked.layout.hasLibraryFields) Dirty.mark(object);
     }
 
     public static void field(Object object, int value, int head) { field(object, (long) value, head); }

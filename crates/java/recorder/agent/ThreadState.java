@@ -23,8 +23,6 @@ final class ThreadState extends WeakTable.Note {
     long storedAt = -1;
     /** The object of a store that it may not have made yet, if another thread has taken the gate since. */
     Tracked storing;
-    /** The identity hash of the last array that rewritten code returned. */
-    int returnedArray;
     /** Null unless the program is debugged, and until the thread has made a call. */
     OpenCalls calls;
     /** The locals that {@link Conditions} read, frame after frame, and the edition of the rules that they are for. */

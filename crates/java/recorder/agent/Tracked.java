@@ -4,8 +4,10 @@ package java.wavestep;
 class Tracked extends WeakTable.Note {
     /** Unknown until its next snapshot. */
     static final int HIDDEN = -1;
-    /** Unknown for good, because unrecorded code may change it at any time. */
+    /** Unknown for good, because it is too large. */
     static final int ABANDONED = -2;
+    /** Unknown until the program comes nearer to it. See {@link Reach}. */
+    static final int FAR = -3;
 
     /** The id by which values refer to it: that of its {@link Shell}, if it has one. */
     final long shownId;
@@ -16,6 +18,8 @@ class Tracked extends WeakTable.Note {
     long digest;
     /** Null until unrecorded code has changed it. */
     Dirty.Marks marks;
+    /** Null unless it has been met only inside a library's objects. */
+    Reach reach;
 
     Tracked(Object subject, long id, Layout layout) {
         super(subject);

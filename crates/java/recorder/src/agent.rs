@@ -24,7 +24,7 @@ macro_rules! sources {
 }
 
 const SOURCES: &[(&str, &str)] = sources!(
-    "Barriers" "Dirty"
+    "Audit" "Barriers" "Dirty" "IndirectCalls" "Libraries" "Mailbox" "Reach" "Statics"
     "Agent" "Assertions" "Calls" "Changes" "Children" "Conditions" "Enums" "Events" "Exposure" "Fields" "Gate" "Heap" "Hold" "Hooks"
     "Lambdas" "Layout" "Loader" "Maps" "Memory" "OpenCalls" "Reader" "Reflection" "Ring" "Sequence" "Shell" "Stack" "Stores" "TestOutput" "Tests"
     "ThreadLocals" "ThreadState" "Tracked" "TrackedMap" "Verdicts" "WeakTable" "stub/DontInline" "stub/Unsafe"

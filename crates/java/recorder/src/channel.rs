@@ -56,6 +56,23 @@ impl Iterator for Words<'_> {
 
 impl ExactSizeIterator for Words<'_> {}
 
+/// A class that the agent has sent for its write barriers.
+pub struct Letter {
+    /// One of the `LIBRARY_` constants.
+    pub library_use: u32,
+    pub loader_chain: String,
+    /// Missing if it is too large for the mailbox.
+    pub class: Option<Vec<u8>>,
+}
+
+fn store_bytes(bytes: &[u8], words: &[AtomicU64]) {
+    for (piece, word) in bytes.chunks(8).zip(words) {
+        let mut padded = [0; 8];
+        padded[..piece.len()].copy_from_slice(piece);
+        word.store(u64::from_le_bytes(padded), Relaxed);
+    }
+}
+
 struct SharedFile(MmapRaw);
 
 impl SharedFile {
@@ -113,13 +130,43 @@ impl Channel {
     pub fn answer(&self, question: u64, answer: &[u8]) {
         let words = self.file.words();
         let answer = if Self::can_hold(answer) { answer } else { &[] };
-        for (piece, word) in answer.chunks(8).zip(&words[ANSWER_AT..]) {
-            let mut bytes = [0; 8];
-            bytes[..piece.len()].copy_from_slice(piece);
-            word.store(u64::from_le_bytes(bytes), Relaxed);
-        }
+        store_bytes(answer, &words[ANSWER_AT..]);
         words[ANSWER_LENGTH_AT].store(answer.len() as u64, Relaxed);
         words[ANSWERED_AT].store(question, Release);
+    }
+
+    /// The letter in the mailbox, if one waits for its answer.
+    pub fn letter(&self) -> Option<Letter> {
+        let words = self.file.words();
+        if words[MAIL_SENT_AT].load(Acquire) == words[MAIL_ANSWERED_AT].load(Relaxed) {
+            return None;
+        }
+        let length = words[MAIL_LENGTH_AT].load(Relaxed) as usize;
+        let mut bytes = Vec::new();
+        for word in &words[MAIL_AT..][..length.div_ceil(8).min(MAIL_WORDS)] {
+            bytes.extend_from_slice(&word.load(Relaxed).to_le_bytes());
+        }
+        let is_whole = length <= bytes.len();
+        bytes.truncate(length);
+        let subject_length = bytes.len().min(words[MAIL_SUBJECT_LENGTH_AT].load(Relaxed) as usize);
+        let class = bytes.split_off(subject_length);
+        Some(Letter {
+            library_use: words[MAIL_USE_AT].load(Relaxed) as u32,
+            loader_chain: String::from_utf8_lossy(&bytes).into(),
+            class: is_whole.then_some(class),
+        })
+    }
+
+    pub fn can_mail(answer: &[u8]) -> bool {
+        answer.len() <= 8 * MAIL_WORDS
+    }
+
+    /// The answer must fit.
+    pub fn answer_letter(&self, answer: &[u8]) {
+        let words = self.file.words();
+        store_bytes(answer, &words[MAIL_AT..][..MAIL_WORDS]);
+        words[MAIL_LENGTH_AT].store(answer.len() as u64, Relaxed);
+        words[MAIL_ANSWERED_AT].store(words[MAIL_SENT_AT].load(Relaxed), Release);
     }
 
     /// Says which messages could be a stop. A mark that stays is never off meanwhile, since the JVM may be running.

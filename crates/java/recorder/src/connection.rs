@@ -11,7 +11,8 @@ use wavestep_model::Declaration;
 use wavestep_trace::Recorder;
 
 use crate::channel::Channel;
-use crate::loading::Loading;
+use crate::libraries::is_build_tool;
+use crate::loading::{ClassOrigin, Loading};
 use crate::options::Options;
 use crate::rewrite::patches;
 use crate::translate::{Interruption, Translator};
@@ -73,6 +74,12 @@ impl Connection {
         settings: &Settings,
         mut recorder: Option<&mut Recorder>,
     ) -> Result<Activity, TargetError> {
+        if let Some(loading) = &mut self.loading
+            && let Some(letter) = self.channel.letter()
+        {
+            self.channel.answer_letter(&loading.load_library(&letter, &mut self.translator.symbols));
+            return Ok(Activity::Answered);
+        }
         let (batch, waiting) = self.channel.waiting();
         if waiting == 0 {
             return Ok(Activity::Idle);
@@ -90,8 +97,9 @@ impl Connection {
             Some(Interruption::Question { kind, number, subject, attachment }) => {
                 let subject: Vec<&str> = subject.split('\0').collect();
                 let answer = match (kind, &subject[..]) {
-                    (wire::REWRITE, [url, loader_chain]) => {
-                        self.load(&attachment, url, loader_chain, recorder)
+                    (wire::REWRITE, &[url, loader_chain, library_use]) => {
+                        let library_use = library_use.parse().unwrap_or_default();
+                        self.load(&attachment, ClassOrigin { url, loader_chain, library_use }, recorder)
                     }
                     _ => self
                         .answer(kind, &subject, settings, recorder)
@@ -113,17 +121,11 @@ impl Connection {
         }
     }
 
-    fn load(
-        &mut self,
-        class: &[u8],
-        url: &str,
-        loader_chain: &str,
-        mut recorder: Option<&mut Recorder>,
-    ) -> Vec<u8> {
+    fn load(&mut self, class: &[u8], origin: ClassOrigin, mut recorder: Option<&mut Recorder>) -> Vec<u8> {
         // The class may have a breakpoint's line.
         self.translator.site_filter.give_up();
         let Some(loading) = &mut self.loading else { return Vec::new() };
-        let loaded = loading.load(class, url, loader_chain, &mut self.translator.symbols);
+        let loaded = loading.load(class, origin, &mut self.translator.symbols);
         if let Some(recorder) = &mut recorder {
             self.translator.symbols.deliver(recorder);
         }
@@ -170,7 +172,7 @@ impl Connection {
                     .for_each(|entry| selection.add_folder(entry));
                 self.loading =
                     Some(Loading::new(selection, sources, settings.notices.clone(), settings.debugging));
-                greeting(settings, self.is_launched)
+                greeting(settings, self.is_launched, is_build_tool(command))
             }
             (wire::ABOUT_LOCATION, [url]) => vec![self.loading.as_mut()?.selection.wants(url).to_string()],
             (wire::ABOUT_TYPE, _) => {
@@ -184,8 +186,9 @@ impl Connection {
                 symbols.lambda_classes.insert(class.into(), number.parse().ok()?);
                 Vec::new()
             }
-            (wire::ABOUT_STATIC, &[class, loader_chain, field]) => {
-                vec![symbols.reference(&loader_chain.into(), &class.replace('.', "/"), field).to_string()]
+            (wire::ABOUT_STATICS, &[class, loader_chain]) => {
+                let statics = symbols.statics(&class.replace('.', "/"), loader_chain);
+                statics.into_iter().flat_map(|(name, reference)| [name, reference.to_string()]).collect()
             }
             (wire::ABOUT_CALL, &[callee, class, loader_chain]) => {
                 let receiver = (!class.is_empty()).then_some((class, loader_chain));
@@ -214,10 +217,11 @@ impl Connection {
     }
 }
 
-/// Two switches; the classes that have patches; and, each after a plus, how those to step into start.
-fn greeting(settings: &Settings, is_launched: bool) -> Vec<String> {
+/// Three switches; the classes that have patches; and, each after a plus, how those to step into start.
+fn greeting(settings: &Settings, is_launched: bool, is_build_tool: bool) -> Vec<String> {
     let Filters { step_into, start_at, .. } = &settings.filters;
-    let switches = [settings.capturing && is_launched, start_at.is_some()].map(|switch| switch.to_string());
+    let switches = [settings.capturing && is_launched, start_at.is_some(), is_build_tool]
+        .map(|switch| switch.to_string());
     let patched = patches::classes(!step_into.is_empty()).into_iter().map(String::from);
     let stepped =
         step_into.iter().map(|glob| format!("+{}", glob.split(['*', '?']).next().unwrap_or_default()));

@@ -46,6 +46,9 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
     let found = if role == AS_OPAQUE { None } else { find_base(chain, symbols) };
     let number = if role == AS_ITSELF { symbols.lambda_classes.get(&class) } else { None };
     let lambda = number.and_then(|&number| symbols.lambdas.get(number)).cloned();
+    let is_program = chain.iter().any(|class| is_rewritten(class, symbols));
+    let is_library = role != AS_OPAQUE && found.is_none() && shows_library_fields(chain, symbols);
+    let found = if is_library { Some((chain.len(), layouts::Layout::RECORD)) } else { found };
     if found.is_none() {
         class = stable_name(&class).into();
     }
@@ -72,8 +75,19 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
             }
         }
     }
-    if base.shows_subclass_fields() {
-        add_own_fields(subclasses, symbols, &mut cell_names, &mut wanted);
+    let is_plain_base = matches!(base.form, Form::Constant) || base.first_kind() == Some(FieldKind::Message);
+    let mut traits = if base.fields.is_empty() || is_plain_base { 0 } else { WITH_LIBRARY_FIELDS };
+    if is_program {
+        traits |= OF_PROGRAM;
+        if base.shows_subclass_fields() {
+            add_own_fields(subclasses, symbols, &mut cell_names, &mut wanted);
+        }
+    } else if base.shape == Shape::Record && base.shows_subclass_fields() {
+        let count = wanted.len();
+        add_library_fields(subclasses, symbols, &mut cell_names, &mut wanted);
+        if wanted.len() > count {
+            traits |= OF_LIBRARY | WITH_LIBRARY_FIELDS;
+        }
     }
     if let Some(lambda) = &lambda {
         // What it has captured never changes. Those cells follow the label that it is shown by.
@@ -125,7 +139,7 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
         form: base.form,
         has_hashes: base.reader == ReaderKind::ConcurrentHashMap,
     };
-    Some((layout, answer(base.reader, wanted)))
+    Some((layout, answer(base.reader, traits, wanted)))
 }
 
 /// The layout that a class builds on, and how many classes of the chain are below the one that has it.
@@ -139,10 +153,44 @@ fn find_base(chain: &[ClassInChain], symbols: &mut Symbols) -> Option<(usize, la
             return Some((height, layout));
         }
     }
-    let is_rewritten = chain
-        .iter()
-        .any(|[class, loader_chain]| symbols.class_mut(&class.replace('.', "/"), loader_chain).is_some());
-    is_rewritten.then_some((chain.len(), layouts::Layout::RECORD))
+    let is_program = chain.iter().any(|class| is_rewritten(class, symbols));
+    is_program.then_some((chain.len(), layouts::Layout::RECORD))
+}
+
+fn is_rewritten([class, loader_chain]: &ClassInChain, symbols: &mut Symbols) -> bool {
+    symbols.class_mut(&class.replace('.', "/"), loader_chain).is_some()
+}
+
+/// The general rule: an object that has no layout of its own is a record of its fields, if those cannot go stale.
+fn shows_library_fields(chain: &[ClassInChain], symbols: &Symbols) -> bool {
+    let mut classes =
+        chain.iter().map(|[class, loader_chain]| symbols.libraries.followed(class, loader_chain));
+    let Some(own) = classes.next().flatten() else { return false };
+    if has_hidden_fields(chain) {
+        return false;
+    }
+    if !is_jdk(chain[0][0]) {
+        return true;
+    }
+    // An object whose content is in a superclass that has no barriers would show nothing.
+    !own.fields.is_empty() || classes.flatten().any(|class| !class.fields.is_empty())
+}
+
+/// Adds the fields of the classes in a chain that have write barriers.
+fn add_library_fields(
+    chain: &[ClassInChain],
+    symbols: &Symbols,
+    cell_names: &mut Vec<String>,
+    wanted: &mut Vec<WantedField>,
+) {
+    for (height, [class, loader_chain]) in chain.iter().enumerate().rev() {
+        let Some(class) = symbols.libraries.followed(class, loader_chain) else { continue };
+        for field in &class.fields {
+            name_field(cell_names, &field.name);
+            let kind = FieldKind::of_descriptor(&field.descriptor);
+            wanted.push(WantedField { height, kind, names: vec![field.name.clone()] });
+        }
+    }
 }
 
 /// Adds the fields of the rewritten classes in a chain, and notes which cell each one is.
@@ -191,9 +239,15 @@ fn add_hidden_fields(chain: &[ClassInChain], cell_names: &mut Vec<String>, wante
     }
 }
 
+fn has_hidden_fields(chain: &[ClassInChain]) -> bool {
+    let mut wanted = Vec::new();
+    add_hidden_fields(chain, &mut Vec::new(), &mut wanted);
+    !wanted.is_empty()
+}
+
 /// The texts that the agent's `Layout` and `Fields` parse.
-fn answer(reader: ReaderKind, fields: Vec<WantedField>) -> Vec<String> {
-    let mut texts = vec![reader_code(reader).to_string()];
+fn answer(reader: ReaderKind, traits: u32, fields: Vec<WantedField>) -> Vec<String> {
+    let mut texts = vec![(u32::from(reader_code(reader)) | traits).to_string()];
     for WantedField { height, kind, names } in fields {
         texts.extend([height.to_string(), field_code(kind).to_string(), names.join("|")]);
     }

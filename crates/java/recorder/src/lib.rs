@@ -2,12 +2,14 @@
 //! with hooks in it, and streams what those hooks see. `docs/java.md` has the design.
 
 mod agent;
+mod audit;
 mod channel;
 mod class_files;
 mod connection;
 mod environment;
 mod hold;
 mod layouts;
+mod libraries;
 mod loading;
 mod nothing_recorded;
 mod options;

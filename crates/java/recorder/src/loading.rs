@@ -4,16 +4,17 @@ use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavestep_classfile::{Class, Error};
+use wavestep_classfile::{Class, Error, MemberRef};
 use wavestep_engine::{Notices, has_extension};
 use wavestep_java_common::selection::{ClassSelection, Treatment, is_jdk};
 use wavestep_java_common::sources::Sources;
 use wavestep_model::{Declaration, Source, SourceId, Value, VariableId};
 
-use crate::channel::Channel;
+use crate::channel::{Channel, Letter};
 use crate::class_files::ClassFiles;
-use crate::rewrite::{self, RewriteRequest, patches};
-use crate::symbols::Symbols;
+use crate::rewrite::{self, RewriteRequest, barriers, patches};
+use crate::symbols::{LoaderChain, Symbols};
+use crate::wire;
 
 pub struct Loading {
     pub selection: ClassSelection,
@@ -26,6 +27,15 @@ pub struct Loading {
     rewritten: FxHashMap<u64, Vec<u8>>,
     hints_given: FxHashSet<&'static str>,
     class_files: ClassFiles,
+}
+
+/// Where a class comes from, and how the agent would have it treated if it is not recorded.
+#[derive(Clone, Copy)]
+pub struct ClassOrigin<'a> {
+    pub url: &'a str,
+    pub loader_chain: &'a str,
+    /// One of the `LIBRARY_` constants of [`wire`].
+    pub library_use: u32,
 }
 
 /// A class to load in place of the original, if not empty, and what its statics first hold.
@@ -49,8 +59,8 @@ impl Loading {
         }
     }
 
-    pub fn load(&mut self, bytes: &[u8], url: &str, loader_chain: &str, symbols: &mut Symbols) -> Loaded {
-        let key = rustc_hash::FxBuildHasher.hash_one((bytes, loader_chain));
+    pub fn load(&mut self, bytes: &[u8], origin: ClassOrigin, symbols: &mut Symbols) -> Loaded {
+        let key = rustc_hash::FxBuildHasher.hash_one((bytes, origin.loader_chain));
         // The JVM says what is wrong with a class that cannot be read.
         let Ok(mut class) = Class::read(bytes) else { return Loaded::default() };
         let known = self.rewritten.get(&key);
@@ -59,7 +69,7 @@ impl Loading {
             self.class_files.mark_altered(&class.name, symbols);
             return Loaded { bytes: known.cloned().unwrap_or_default(), ..Loaded::default() };
         }
-        let loaded = self.transform(&mut class, bytes, url, loader_chain, symbols).unwrap_or_else(|error| {
+        let loaded = self.transform(&mut class, bytes, origin, symbols).unwrap_or_else(|error| {
             self.class_files.mark_altered(&class.name, symbols);
             self.notices.show(&format!(
                 "{} is left as it is, so nothing that it does is recorded: {error}",
@@ -67,18 +77,74 @@ impl Loading {
             ));
             Loaded::default()
         });
-        self.rewritten.insert(key, loaded.bytes.clone());
+        if symbols.class_mut(&class.name, origin.loader_chain).is_some() {
+            self.rewritten.insert(key, loaded.bytes.clone());
+        }
         loaded
+    }
+
+    /// Returns the class with its write barriers, or nothing if it stays as it is.
+    pub fn load_library(&mut self, letter: &Letter, symbols: &mut Symbols) -> Vec<u8> {
+        let Some(bytes) = &letter.class else {
+            self.notices.show("a library's class is larger than 2 MiB, so what it writes is not recorded");
+            return Vec::new();
+        };
+        let Ok(mut class) = Class::read(bytes) else { return Vec::new() };
+        if rewrite::is_done(&class) {
+            return Vec::new();
+        }
+        let origin =
+            ClassOrigin { url: "", loader_chain: &letter.loader_chain, library_use: letter.library_use };
+        let rewritten = self.add_barriers(&mut class, origin, symbols).and_then(|has_changed| {
+            let bytes = if has_changed { class.write() } else { Vec::new() };
+            if Channel::can_mail(&bytes) {
+                Ok(bytes)
+            } else {
+                Err(Error::Unsupported("it is larger than 2 MiB"))
+            }
+        });
+        rewritten.unwrap_or_else(|error| {
+            let name = class.name.replace('/', ".");
+            symbols.libraries.remove(&name, &letter.loader_chain);
+            self.notices
+                .show(&format!("{name} is left as it is, so what it writes is not recorded: {error}"));
+            Vec::new()
+        })
+    }
+
+    /// Tells whether the class has changed.
+    fn add_barriers(
+        &self,
+        class: &mut Class,
+        origin: ClassOrigin,
+        symbols: &mut Symbols,
+    ) -> Result<bool, Error> {
+        if origin.library_use == wire::LIBRARY_UNTOUCHED {
+            return Ok(false);
+        }
+        let loader_chain: &LoaderChain = &origin.loader_chain.into();
+        let mut static_heads = |field: MemberRef| {
+            let is_recorded = !is_jdk(field.owner)
+                && (symbols.visible(field.owner, loader_chain).is_some()
+                    || self.selection.is_rewritten(field.owner));
+            let reference = is_recorded.then(|| symbols.reference(loader_chain, field.owner, field.name))?;
+            Some(wire::head(wire::STATIC | wire::tag(field.descriptor), reference))
+        };
+        let has_changed = barriers::insert(class, &mut static_heads)?;
+        if origin.library_use == wire::LIBRARY_NEW {
+            symbols.libraries.add(class, origin.loader_chain);
+        }
+        Ok(has_changed)
     }
 
     fn transform(
         &mut self,
         class: &mut Class,
         original: &[u8],
-        url: &str,
-        loader_chain: &str,
+        class_origin: ClassOrigin,
         symbols: &mut Symbols,
     ) -> Result<Loaded, Error> {
+        let ClassOrigin { url, loader_chain, .. } = class_origin;
         let is_patched = patches::apply(class, !self.selection.filters.step_into.is_empty())?;
         let name = class.name.replace('/', ".");
         let origin = self.selection.path_of(url);
@@ -96,8 +162,9 @@ impl Loading {
         }
         let source = match treatment {
             Treatment::Ignore => {
+                let has_barriers = self.add_barriers(class, class_origin, symbols)?;
                 return Ok(Loaded {
-                    bytes: if is_patched { class.write() } else { Vec::new() },
+                    bytes: if is_patched || has_barriers { class.write() } else { Vec::new() },
                     ..Loaded::default()
                 });
             }

@@ -8,6 +8,7 @@ use wavestep_target_kit::{PendingDeclarations, Savepoint};
 use wavestep_trace::Recorder;
 
 use crate::hold::{Callees, ClassMethods};
+use crate::libraries::Libraries;
 use crate::rewrite::MergedSteps;
 
 /// A class loader's number and those of its ancestors, as the agent writes them.
@@ -19,6 +20,7 @@ pub struct Symbols {
     pub site_functions: Vec<FunctionId>,
     pub assignments: Vec<Assignment>,
     classes: FxHashMap<String, Vec<RewrittenClass>>,
+    pub libraries: Libraries,
     references: Vec<Reference>,
     reference_numbers: FxHashMap<(LoaderChain, String, String), u32>,
     /// For each method that is too large to report its writes, the references to the statics that it writes.
@@ -122,6 +124,15 @@ impl Symbols {
     /// The class of this name that this very loader defined.
     pub fn class_mut(&mut self, name: &str, loader_chain: &str) -> Option<&mut RewrittenClass> {
         self.classes.get_mut(name)?.iter_mut().find(|class| &*class.loader_chain == loader_chain)
+    }
+
+    /// The name of each static of a class that is a variable in the recording, and a reference to it.
+    pub fn statics(&mut self, name: &str, loader_chain: &str) -> Vec<(String, u32)> {
+        let Some(class) = self.class_mut(name, loader_chain) else { return Vec::new() };
+        let statics = class.fields.iter().filter(|field| matches!(field.storage, FieldStorage::Static(_)));
+        let fields: Vec<String> = statics.map(|field| field.name.clone()).collect();
+        let loader_chain = &loader_chain.into();
+        fields.into_iter().map(|field| (field.clone(), self.reference(loader_chain, name, &field))).collect()
     }
 
     pub fn reference(&mut self, loader_chain: &LoaderChain, owner: &str, name: &str) -> u32 {

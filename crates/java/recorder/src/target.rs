@@ -275,6 +275,12 @@ impl JvmTarget {
         // A daemon outlives the command, and goes on unrecorded.
         self.jvms.iter().for_each(|jvm| jvm.connection.channel.order(wire::DETACH));
         self.catch_up()?;
+        if let Some(Connection { translator, .. }) = Self::first(&mut self.jvms)
+            && let Some(report) =
+                std::mem::take(&mut translator.audit).report(&mut self.recorder, &mut translator.symbols)
+        {
+            self.settings.notices.show(&report);
+        }
         if !self.has_started {
             self.jvms
                 .iter_mut()

@@ -32,6 +32,12 @@ constants! {
         STEPPING_AT = 34,
         /// The edition of the rules by which the agent tests conditions, or 0 if there are none.
         CONDITIONS_AT = 35,
+        /// The mailbox's letters are numbered. One is a loader chain and then a class, and its answer takes its place.
+        MAIL_SENT_AT = 64,
+        MAIL_ANSWERED_AT = 65,
+        MAIL_USE_AT = 66,
+        MAIL_SUBJECT_LENGTH_AT = 67,
+        MAIL_LENGTH_AT = 68,
         RING_AT = 512,
         RING_WORDS = 1 << 19,
         /// No message crosses from one segment of the ring to the next, so each can be read on its own.
@@ -39,7 +45,9 @@ constants! {
         /// For each operand, the messages that could be a stop with it. Larger operands wrap round.
         STOPS_AT = RING_AT + RING_WORDS,
         STOP_WORDS = 1 << 16,
-        ANSWER_AT = STOPS_AT + STOP_WORDS,
+        MAIL_AT = STOPS_AT + STOP_WORDS,
+        MAIL_WORDS = 1 << 18,
+        ANSWER_AT = MAIL_AT + MAIL_WORDS,
         FILE_WORDS = ANSWER_AT + (1 << 20),
     }
     // Orders, which the agent obeys when it next waits. Each ends the recording.
@@ -64,6 +72,8 @@ constants! {
         LONGEST_INLINE = wavestep_model::LONGEST_INLINE_TEXT as u32,
         /// In an exposure, says that whichever recorded method runs next is the one called, as a lambda's body is.
         ANY_CALLEE = 1 << 15,
+        /// How many keys the write barriers sort classes into.
+        CLASS_KEYS = 1 << 15,
         /// Added to the length of text or bytes that carry on from the last piece.
         CONTINUED = 1 << 30,
     }
@@ -110,6 +120,8 @@ constants! {
         GAP = 21,
         /// The thread is about to enter unrecorded code, and waits to be released.
         HOLDING = 22,
+        /// The values pushed are what the audit has read of the target. The operand says how they are to be taken.
+        AUDITED = 31,
     }
     // Actions.
     u8 {
@@ -154,7 +166,7 @@ constants! {
         ABOUT_LOCATION = 1,
         REWRITE = 2,
         ABOUT_TYPE = 3,
-        ABOUT_STATIC = 4,
+        ABOUT_STATICS = 4,
         UNPATCHED = 5,
         ABOUT_CALL = 6,
         ABOUT_COMMAND = 7,
@@ -178,6 +190,35 @@ constants! {
         TERM_SUBTRACT = 11,
         TERM_MULTIPLY = 12,
         TERM_REMAINDER = 13,
+    }
+    // What the audit has read.
+    u32 {
+        /// Names and values.
+        AUDIT_FIELDS = 0,
+        AUDIT_ELEMENTS = 1,
+        /// Keys and values.
+        AUDIT_ENTRIES = 2,
+        /// References to statics, and their values.
+        AUDIT_STATICS = 3,
+        /// Nothing, since another thread was changing the object.
+        AUDIT_CHANGING = 4,
+        /// The whole heap has been read.
+        AUDIT_END = 5,
+    }
+    // What becomes of a class that is not recorded.
+    u32 {
+        LIBRARY_UNTOUCHED = 0,
+        /// It gets write barriers as it loads.
+        LIBRARY_NEW = 1,
+        /// It gets them, but has run without them or has no name of its own.
+        LIBRARY_LATE = 2,
+    }
+    // What is added to a type's reader.
+    u32 {
+        READER_MASK = 0xff,
+        OF_PROGRAM = 1 << 8,
+        OF_LIBRARY = 1 << 9,
+        WITH_LIBRARY_FIELDS = 1 << 10,
     }
     // How a type is wanted.
     u32 {

@@ -10,7 +10,7 @@ use wavestep_classfile::{
 use wavestep_java_common::selection::Treatment;
 
 use super::locals::Locals;
-use super::{Context, call_hook, calls};
+use super::{Context, barriers, call_hook, calls};
 use crate::wire::{self, head};
 
 /// How much of a method is recorded, from the most to the least.
@@ -82,7 +82,7 @@ pub fn rewrite(
     if level == RecordingDetail::End {
         rewriter.report_end()?;
     } else {
-        calls::receive(rewriter.class, &rewriter.method, code, &mut rewriter.edit)?;
+        calls::receive(rewriter.class, &rewriter.method, &mut rewriter.edit)?;
         if level <= RecordingDetail::Steps {
             rewriter.report_frame(level == RecordingDetail::Everything)?;
         }
@@ -90,7 +90,6 @@ pub fn rewrite(
             rewriter.report_calls()?;
         }
         rewriter.report_writes()?;
-        calls::give_back(rewriter.class, &rewriter.method, code, &mut rewriter.edit)?;
     }
     let edit = rewriter.edit;
     if edit.is_empty() { Ok(()) } else { class.apply(index, code, &edit) }
@@ -122,9 +121,9 @@ impl Rewriter<'_, '_> {
     fn report_writes(&mut self) -> Result<(), Error> {
         let code = self.code;
         let scratch = self.depth + 1;
-        let returns_array = self.method.descriptor.contains(")[");
-        let mut filled_until = None;
+        let table_stores = table_stores(code);
         for (index, instruction) in code.instructions.iter().enumerate() {
+            barriers::after_handle_call(self.class, instruction, &mut self.edit.after[index])?;
             match instruction.operation {
                 Operation::Field(field) if instruction.opcode == opcode::PUTSTATIC => {
                     self.report_static(index, field)?
@@ -148,16 +147,7 @@ impl Rewriter<'_, '_> {
                         out.load(kind, scratch);
                     }
                 }
-                // Nothing has seen an array while its initialiser fills it, and a table can fill a whole method.
-                _ if matches!(instruction.opcode, opcode::NEWARRAY | opcode::ANEWARRAY) => {
-                    filled_until = Some(index)
-                }
-                Operation::ArrayStore(_)
-                    if filled_until.is_some_and(|last| is_constant_element(code, last, index)) =>
-                {
-                    filled_until = Some(index)
-                }
-                Operation::ArrayStore(element) => around_array_store(
+                Operation::ArrayStore(element) if !table_stores[index] => around_array_store(
                     &mut self.at(Piece::Before(index)),
                     Kind::of(element),
                     scratch,
@@ -172,17 +162,6 @@ impl Rewriter<'_, '_> {
                 }
                 Operation::Invoke(site) if self.context.request.treatment == Treatment::Record => {
                     self.report_lambda(index, site)?
-                }
-                Operation::Return(Some(Reference)) if returns_array => {
-                    // Ahead of the return's own hook, after which the frame is no longer there to unwind.
-                    let rest = std::mem::take(&mut self.edit.before[index]);
-                    call_hook(
-                        self.at(Piece::Before(index)).dup(Reference),
-                        "Calls.returning",
-                        &[Reference],
-                        "V",
-                    )?;
-                    self.edit.before[index].extend(rest);
                 }
                 _ => {}
             }
@@ -236,6 +215,22 @@ impl Rewriter<'_, '_> {
             .into_iter()
             .try_for_each(|piece| call_hook(self.at(piece).int(head)?, "Calls.ranUnseen", &[Int], "V"))
     }
+}
+
+/// For each instruction, whether it stores a constant in an array that has just been made. Nothing has seen an array
+/// while its initialiser fills it, and a table can fill a whole method.
+pub fn table_stores(code: &Code) -> Vec<bool> {
+    let mut stores = vec![false; code.instructions.len()];
+    let mut filled_until = None;
+    for (index, instruction) in code.instructions.iter().enumerate() {
+        if matches!(instruction.operation, Operation::ArrayStore(_)) {
+            stores[index] = filled_until.is_some_and(|last| is_constant_element(code, last, index));
+        }
+        if stores[index] || matches!(instruction.opcode, opcode::NEWARRAY | opcode::ANEWARRAY) {
+            filled_until = Some(index);
+        }
+    }
+    stores
 }
 
 /// Whether the instructions between `last` and `store` are `dup`, a constant index and a constant value.

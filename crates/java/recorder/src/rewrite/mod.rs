@@ -2,6 +2,8 @@
 //! Invariant: only method bodies and the end of the constant pool change. A method that does not fit with
 //! all its hooks gets fewer, and what it then leaves unsaid is unknown in the recording.
 
+pub mod barriers;
+mod call_effects;
 mod calls;
 mod frame;
 mod holds;
@@ -18,6 +20,7 @@ mod verify;
 use wavestep_classfile::{Assembler, Bootstrap, Class, Constant, Error, Kind, Member, access, type_name};
 use wavestep_model::{Declaration, Owner, SourceId, Value, Variable, VariableId};
 
+pub use self::call_effects::may_be_intrinsic;
 pub use self::merged_steps::MergedSteps;
 use self::method::RecordingDetail;
 use self::source_map::SourceMap;
@@ -116,6 +119,10 @@ pub fn rewrite(
 /// Gives a class all its hooks with no run around it, so that the result can be checked. Returns the warnings.
 pub fn rewrite_alone(class: &mut Class, treatment: Treatment) -> Result<Vec<String>, Error> {
     patches::apply(class, true)?;
+    if treatment == Treatment::Ignore {
+        barriers::insert(class, &mut |field| Some(crate::wire::tag(field.descriptor).into()))?;
+        return Ok(Vec::new());
+    }
     let source = SourceId::default();
     let filters = &Filters::default();
     let request = RewriteRequest {
@@ -131,9 +138,21 @@ pub fn rewrite_alone(class: &mut Class, treatment: Treatment) -> Result<Vec<Stri
 
 /// Whether a class has been through here already, as when another agent hands it back to the JVM.
 pub fn is_done(class: &Class) -> bool {
-    ["Hooks", "Stores", "Calls", "Changes", "Events", "Tests", "Hold", "Children", "Dirty"]
-        .iter()
-        .any(|hooks| class.pool.mentions_class(&format!("{PACKAGE}{hooks}")))
+    [
+        "Hooks",
+        "Stores",
+        "Calls",
+        "Changes",
+        "Events",
+        "Tests",
+        "Hold",
+        "Children",
+        "Dirty",
+        "Barriers",
+        "Libraries",
+    ]
+    .iter()
+    .any(|hooks| class.pool.mentions_class(&format!("{PACKAGE}{hooks}")))
 }
 
 fn function_name(class: &Class, method: &Member) -> String {

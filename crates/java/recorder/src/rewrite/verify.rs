@@ -28,11 +28,11 @@ fn write_zip(path: &Path, entries: impl IntoIterator<Item = (String, Vec<u8>)>) 
     zip.finish().unwrap();
 }
 
-/// Every third class gets the hooks of a library that is stepped into.
+/// Some classes get the hooks of a library that is stepped into, and some only write barriers.
 fn rewritten((number, original): (usize, Vec<u8>)) -> (String, Vec<u8>) {
     let mut class = Class::read(&original).unwrap();
     assert!(class.write() == original, "{} changed with no edit", class.name);
-    let treatment = if number % 3 == 0 { Treatment::StepInto } else { Treatment::Record };
+    let treatment = [Treatment::StepInto, Treatment::Record, Treatment::Ignore][number % 3];
     let warnings = rewrite_alone(&mut class, treatment).unwrap();
     assert!(warnings.iter().all(|warning| warning.contains("the JVM's limit")), "{warnings:?}");
     (class.name.replace('/', "."), class.write())

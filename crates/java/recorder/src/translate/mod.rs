@@ -17,6 +17,7 @@ use self::objects::Objects;
 use self::prelude::Prelude;
 use self::spans::Spans;
 use self::threads::Threads;
+use crate::audit::Audit;
 use crate::channel::Words;
 use crate::hold::SiteFilter;
 use crate::layouts::Layout;
@@ -41,6 +42,7 @@ pub enum Interruption {
 pub struct Translator {
     pub symbols: Symbols,
     pub site_filter: SiteFilter,
+    pub audit: Audit,
     threads: Threads,
     objects: Objects,
     spans: Spans,
@@ -77,6 +79,7 @@ impl Translator {
         Self {
             symbols: Symbols::default(),
             site_filter: SiteFilter::default(),
+            audit: Audit::default(),
             threads: Threads::default(),
             objects: Objects::default(),
             spans: Spans::default(),
@@ -245,6 +248,16 @@ impl Translator {
             BEGIN | SNAPSHOT | REMOVE | LOSE | FORGET | BIN | GAP => {
                 if let Some(recorder) = recorder {
                     self.objects.change(word, recorder)?;
+                }
+            }
+            AUDITED => {
+                if let Some(recorder) = recorder {
+                    self.audit.add(
+                        recorder.moment(),
+                        self.objects.target,
+                        operand,
+                        self.objects.take_pushed(),
+                    );
                 }
             }
             WRAP => *words = Words::default(),

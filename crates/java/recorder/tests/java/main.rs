@@ -1,5 +1,6 @@
 //! Records real programs on real JVMs.
 
+mod audit;
 mod builds;
 mod endings;
 mod harness;

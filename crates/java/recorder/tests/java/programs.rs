@@ -100,10 +100,7 @@ fn flags_choose_the_classes_and_the_start() {
     let packed = || with_flag(of_file(app.clone()), "class-path", &library);
     let own = record(packed());
     assert_eq!(own.functions(), [MAIN]);
-    assert!(
-        !print(&mut own.last_step_in(MAIN), "stock").contains("count"),
-        "a library's fields are not known"
-    );
+    assert_eq!(print(&mut own.last_step_in(MAIN), "stock"), "Stock{count: 8}");
     assert_eq!(record(with_flag(packed(), "include", "com.acme.*")).functions(), ALL);
 }
 

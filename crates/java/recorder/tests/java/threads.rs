@@ -25,7 +25,7 @@ fn a_shared_count_only_goes_up(jdk: &Jdk, release: u32) {
             }
             _ => {}
         },
-        Event::ThreadNamed(_) => named += 1,
+        Event::ThreadNamed(name) if name != "(several threads)" => named += 1,
         Event::ThreadEnd => ended += 1,
         _ => {}
     });

@@ -1,10 +1,8 @@
 //! The programs here print what Java itself says a value is, and the recording must show the same.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
-
 use wavestep_model::{Event, Stream};
 
+use crate::audit::move_to_jar;
 use crate::harness::*;
 use crate::on_jdks;
 
@@ -21,7 +19,7 @@ fn values_are_what_java_says(jdk: &Jdk, release: u32) {
         .collect();
     let guava = wavestep_testkit::need!(GUAVA);
     let classes = jdk.compile(&["-g", "-cp", guava.to_str().unwrap()], &files);
-    let library = move_to_jar(&classes.path().join("Meddler.class"));
+    let library = move_to_jar(classes.path(), "Meddler");
     let class_path = std::env::join_paths([classes.path(), &guava, &library]).unwrap();
     for &(main, fewest_checks) in mains {
         // Verifying the boot classes too checks the patched JDK.
@@ -50,19 +48,8 @@ fn values_are_what_java_says(jdk: &Jdk, release: u32) {
     }
 }
 
-fn move_to_jar(class: &Path) -> PathBuf {
-    let path = class.with_extension("jar");
-    let mut jar = zip::ZipWriter::new(std::fs::File::create(&path).unwrap());
-    jar.start_file(class.file_name().unwrap().to_string_lossy(), zip::write::SimpleFileOptions::default())
-        .unwrap();
-    jar.write_all(&std::fs::read(class).unwrap()).unwrap();
-    jar.finish().unwrap();
-    std::fs::remove_file(class).unwrap();
-    path
-}
-
 /// Returns how many values it compared.
-fn compare(run: &Run) -> usize {
+pub fn compare(run: &Run) -> usize {
     let output = run.output(Stream::Stdout);
     let mut expected = output.lines();
     let mut count = 0;

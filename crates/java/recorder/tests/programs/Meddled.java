@@ -43,7 +43,7 @@ public class Meddled {
         };
         Writer buffered = new BufferedWriter(sink, 2);
         buffered.write("abcde");
-        Expect.shown(kept, "<unknown>");
+        Expect.shown(kept);
         char[] own = {'o'};
         sink.write(own, 0, 1);
         own[0] = 'k';

@@ -123,7 +123,7 @@ public class Values {
         Expect.shown(inside);
         byte[] large = new byte[100_000];
         ByteBuffer.wrap(large).put((byte) 1);
-        Expect.shown(large, "<unknown>");
+        Expect.shown(large, "[1, " + String.join(", ", Collections.nCopies(99, "0")) + ", … 99900 more]");
         char[] letters = new char[2];
         "hi".getChars(0, 2, letters, 0);
         Expect.shown(letters);
