@@ -209,3 +209,76 @@ fn a_test_bounds_what_is_searched_and_exported() {
     assert_eq!(folder.run(&["find", "java.wst", "n == 2", "--test", "one"]).status, 1);
     assert!(folder.run(&["show", "java.wst", "--test", "three"]).err.contains("no test named three"));
 }
+
+#[test]
+fn a_call_into_the_jdk_is_one_change() {
+    need!(JDK);
+    let folder = Folder::with("Whole.java", crate::support::checked_in("tests/programs/Whole.java"));
+    folder.ok(&["record", "Whole.java"]);
+    let histories: [(&str, &[&str]); 6] = [
+        (
+            "text",
+            &[
+                "\"0123456789\"",
+                "\"0123456789ab\"",
+                "\"0123456789abcd\"",
+                "\"0123456789abcd12.5\"",
+                "\"0456789abcd12.5\"",
+            ],
+        ),
+        ("numbers", &["[4, 3, 2, 1]", "[7, 7, 2, 1]", "[7, 1, 2, 7]", "[7, 1, 7, 1]"]),
+        ("set", &["{}", "{1, 2, 3}"]),
+        ("list", &["[1, 2, 3, 4]", "[4, 3, 2, 1]", "[4, 3, 2, 9, 1]"]),
+        ("part", &["[2, 3]", "[3, 2]", "[3, 2, 9]"]),
+        ("heap", &["[1, 2, 3]", "[2, 3]"]),
+    ];
+    for (name, expected) in histories {
+        let out = folder.debug(&["Whole.wst"], &["until 22", &format!("history {name}")]).out;
+        let rows = out.lines().filter(|line| line.starts_with("step ") && !line.contains(", in "));
+        let values: Vec<&str> = rows.filter_map(|row| row.rsplit("  ").next()).collect();
+        assert_eq!(values, expected, "{out}");
+    }
+}
+
+#[test]
+fn half_of_a_surrogate_pair_is_kept() {
+    need!(JDK);
+    let source = r#"public class Half {
+        static final String FIXED = "k\ud800";
+        public static void main(String[] args) {
+            String text = "x\ud800";
+            text = "x\ud801";
+            java.util.Map<String, Integer> map = java.util.Map.of("x\ufffd", 1, "y", 2, text, 3);
+            return;
+        }
+    }"#;
+    let commands = ["until 7", "history text", "print FIXED", r#"print 100 * map["x\ud801"]"#];
+    let out = Folder::with("Half.java", source).debug(&["Half.java"], &commands).out;
+    for expected in [r#"Half.java:4  "x\ud800""#, r#"Half.java:5  "x\ud801""#, "\n\"k\\ud800\"\n300\n"] {
+        assert!(out.contains(expected), "{out}");
+    }
+}
+
+#[test]
+fn diff_ignores_an_order_that_comes_from_hashes() {
+    need!(JDK);
+    let source = "import java.util.*;
+    public class Salted {
+        public static void main(String[] args) {
+            Set<String> fixed = Set.of(\"a\", \"b\", \"c\", \"d\", \"e\", \"f\", \"g\");
+            Map<Integer, Integer> grown = new HashMap<>(Integer.getInteger(\"bins\"));
+            Arrays.asList(70, 35, 3, 18).forEach(key -> grown.put(key, 1));
+            Object held = grown;
+            return;
+        }
+    }";
+    let folder = Folder::with("Salted.java", source);
+    assert_eq!(Ran::of(&mut folder.program("javac", &["-g", "Salted.java"])).status, 0);
+    for (file, bins) in [("few.wst", "-Dbins=16"), ("many.wst", "-Dbins=256")] {
+        folder.ok(&["record", "-o", file, "--", "java", bins, "Salted"]);
+    }
+    let printed = |file| folder.debug(&[file], &["until 8", "print grown"]).out;
+    assert!(printed("few.wst").ends_with("{18: 1, 35: 1, 3: 1, 70: 1}\n"));
+    assert!(printed("many.wst").ends_with("{3: 1, 18: 1, 35: 1, 70: 1}\n"));
+    folder.ok(&["diff", "few.wst", "many.wst"]);
+}

@@ -139,6 +139,7 @@ fn event(event: &Event, out: &mut String) {
         Event::Change(id, ChangeKind::Reveal) => put!(out, "reveal", id.0),
         Event::Change(id, ChangeKind::Insert) => put!(out, "insert", id.0),
         Event::Change(id, ChangeKind::Remove) => put!(out, "remove", id.0),
+        Event::Change(id, ChangeKind::Move) => put!(out, "move", id.0),
         Event::Change(id, ChangeKind::Clear) => put!(out, "clear", id.0),
         Event::Change(id, ChangeKind::Unknown) => put!(out, "unknown", id.0),
         Event::Gap => put!(out, "gap"),

@@ -20,6 +20,9 @@ pub(crate) fn sample(signal: &mut Signal, timeline: &mut Timeline) -> Result<Opt
 
 #[inline]
 pub(crate) fn watch(signal: &mut Signal, event: &Event, timeline: &mut Timeline) -> Result<Option<Cause>> {
+    if signal.puts_off(event, &mut timeline.replay)? {
+        return Ok(None);
+    }
     let replay = &timeline.replay;
     let is_written = if replay.trace().header().stops_only {
         if !matches!(event, Event::Step(_)) {
@@ -34,10 +37,11 @@ pub(crate) fn watch(signal: &mut Signal, event: &Event, timeline: &mut Timeline)
         return Ok(None);
     };
     signal.hear(event, &mut timeline.replay)?;
+    let was_written_unseen = signal.take_put_off();
     let before = sample(signal, timeline)?;
     let replay = &mut timeline.replay;
     let before = match before {
-        None if signal.is_changed_unseen(event, replay)? => Some(signal.level.clone()),
+        None if was_written_unseen || signal.is_changed_unseen(event, replay)? => Some(signal.level.clone()),
         before => before,
     };
     if !is_written {

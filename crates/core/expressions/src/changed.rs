@@ -115,6 +115,10 @@ impl Evaluator<'_> {
 
     /// Whether a long collection differs from the step before. Where it can, it reads only what was written.
     fn cells_changed(&mut self, id: ObjectId, id_before: ObjectId) -> Result<bool, Fault> {
+        if self.reader().is_view(id)? {
+            // It does not count as flat, so all of it is compared later.
+            return Ok(false);
+        }
         let Some(past) = self.past else { return Ok(false) };
         let cell = |replay: &mut Replay, id, index| -> wavestep_trace::Result<Option<Value>> {
             let mut reads = Reads::default();
@@ -166,7 +170,7 @@ fn is_flat_collection(id: ObjectId, reader: &mut Reader) -> Result<bool, Fault> 
         }
         _ => vec![ChangeKind::Snapshot],
     };
-    let Some(mut view) = reader.replay.object(id)? else { return Ok(false) };
+    let Some(mut view) = reader.replay.object(id)?.filter(|view| !view.is_view()) else { return Ok(false) };
     for kind in kinds {
         let indices = match kind {
             ChangeKind::Write(index) => index..index.saturating_add(1),

@@ -268,9 +268,11 @@ impl ValueFormatter<'_> {
             self.open.push(id);
             let shown = self.children(reader, value, size, nesting + deeper)?;
             if size > MOST_ELEMENTS {
-                let is_sorted = reader.replay.catalog()[type_id].sorted;
+                // Then any cell may be among those that are left out.
+                let is_reordered = reader.replay.catalog()[type_id].sorted
+                    || reader.replay.object(id)?.is_some_and(|view| view.is_reordered() || view.is_view());
                 let cells_each = if shape.has_entries() { 2 } else { 1 };
-                reader.reads.cut.push((id, if is_sorted { 0 } else { shown * cells_each }));
+                reader.reads.cut.push((id, if is_reordered { 0 } else { shown * cells_each }));
             }
             if shown < size
                 && let Some(parts) = &mut self.parts

@@ -30,6 +30,7 @@ mod signal;
 mod term;
 mod unshown;
 mod verdict;
+mod views;
 mod visible;
 
 pub use builtins::Builtin;
@@ -54,4 +55,5 @@ pub use semantics::{Semantics, attach_semantics, semantics_of};
 pub use signal::{Level, Signal};
 pub use term::Term;
 pub use verdict::Verdict;
+pub use views::ViewContent;
 pub use visible::{ScopeKind, VisibleScope, blocks, is_in_scope, visible};

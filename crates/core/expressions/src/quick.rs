@@ -289,7 +289,7 @@ impl<'a> QuickEvaluator<'a> {
         semantics_of(self.replay.trace()).is_some_and(|semantics| semantics.is_lenient())
     }
 
-    /// None if it is not a known object.
+    /// None if it is not a known object, or is a view.
     #[inline(always)]
     fn object(&mut self, object: Quick) -> Option<ObjectView<'_>> {
         if object.kind != Kind::Object {
@@ -299,7 +299,7 @@ impl<'a> QuickEvaluator<'a> {
         if self.reads.objects.last() != Some(&id) {
             self.reads.objects.push(id);
         }
-        self.replay.object(id).ok()?
+        self.replay.object(id).ok()?.filter(|object| !object.is_view())
     }
 
     #[inline(always)]

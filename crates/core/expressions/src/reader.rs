@@ -1,13 +1,18 @@
 //! Reads objects as a programmer thinks of them, and notes what it read.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use wavestep_model::{ArcStr, Cell, LONGEST_INLINE_TEXT, Moment, ObjectId, Shape, TypeId, Value, VariableId};
 use wavestep_trace::{ObjectView, Replay, Result};
 
 use crate::operators::{is_same, order};
+use crate::views::KnownViews;
+use crate::{Semantics, semantics_of};
 
 const DEEPEST_NESTING: usize = 16;
+/// How much of a key's text puts it in order, in bytes.
+const KEY_ROOM: usize = 200;
 
 /// What a result depends on, besides its variables. Until one of these changes, neither does the result.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,6 +30,7 @@ pub struct Reads {
     pub depends_on_position: bool,
     /// The long collections that held only plain values at some moment. It outlasts [`Reads::clear`].
     pub(crate) flat: Vec<(ObjectId, Moment)>,
+    pub(crate) views: KnownViews,
 }
 
 impl Reads {
@@ -35,6 +41,7 @@ impl Reads {
         self.globals.clear();
         self.missing.clear();
         self.cut.clear();
+        self.views.clear();
         self.depends_on_position = false;
     }
 }
@@ -56,15 +63,27 @@ pub struct Child {
 pub struct Reader<'a> {
     pub replay: &'a mut Replay,
     pub reads: &'a mut Reads,
+    ignores_hash_order: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(replay: &'a mut Replay, reads: &'a mut Reads) -> Self {
-        Self { replay, reads }
+        Self { replay, reads, ignores_hash_order: false }
+    }
+
+    /// Has a hashed map or set give its entries in order of insertion, since its own order may differ between runs.
+    pub fn ignoring_hash_order(self) -> Self {
+        Self { ignores_hash_order: true, ..self }
     }
 
     #[inline]
     pub fn object(&mut self, id: ObjectId) -> Result<Option<ObjectView<'_>>> {
+        if self.replay.catalog().has_views() { self.object_or_view(id) } else { self.stored(id) }
+    }
+
+    /// As [`Reader::object`], but a view has the cells that were recorded, and not what it holds.
+    #[inline]
+    pub fn stored(&mut self, id: ObjectId) -> Result<Option<ObjectView<'_>>> {
         if self.reads.objects.last() != Some(&id) {
             self.reads.objects.push(id);
         }
@@ -119,10 +138,12 @@ impl<'a> Reader<'a> {
                     let codes = codes(
                         &self.content(id)?.map_or(Ok(Vec::new()), |mut view| view.cells(0, usize::MAX))?,
                     );
-                    let text = |codes: Vec<u32>| {
-                        characters(&codes).map(|c| c.unwrap_or('\u{fffd}')).collect::<String>()
+                    let Some(codes) = codes else { return Ok(Value::Unknown) };
+                    // Text cannot hold half of a surrogate pair.
+                    let Ok(text) = characters(&codes).collect::<std::result::Result<String, _>>() else {
+                        break;
                     };
-                    codes.map_or(Value::Unknown, |codes| Value::Text(text(codes).into()))
+                    Value::Text(text.into())
                 }
                 _ => break,
             };
@@ -199,14 +220,21 @@ impl<'a> Reader<'a> {
         let needs_scan = matches!(key, Value::Text(text) if text.len() > LONGEST_INLINE_TEXT)
             || is_qualified(key)
             || view.entries(0, 2)?.iter().any(|(key, _)| has_other_forms(&key.value));
-        if needs_scan {
+        if needs_scan || is_spelled_text(key) {
             for (found, cell) in view.entries(0, usize::MAX)? {
-                if is_same(&self.plain(found.value)?, key, false) {
+                let found = self.plain(found.value)?;
+                if is_same(&found, key, false) || self.spells(key, &found)? {
                     return Ok(Some(cell));
                 }
             }
         }
         Ok(None)
+    }
+
+    fn spells(&mut self, spelled: &Value, characters: &Value) -> Result<bool> {
+        let is_text =
+            is_spelled_text(spelled) && matches!(self.outline(characters)?, Some((_, Shape::Chars, _)));
+        Ok(is_text && self.format(characters)? == self.format(spelled)?)
     }
 
     /// Up to `count` fields, elements or entries, from `start` on, in the order they are shown.
@@ -216,7 +244,14 @@ impl<'a> Reader<'a> {
             return Ok(Vec::new());
         };
         if shape.has_entries() {
-            let entries = self.entries(id, self.replay.catalog()[type_id].sorted, start, count)?;
+            let declared = &self.replay.catalog()[type_id];
+            let is_hashed = |semantics: &Arc<dyn Semantics>| semantics.is_hashed(declared);
+            let entries =
+                if self.ignores_hash_order && semantics_of(self.replay.trace()).is_some_and(is_hashed) {
+                    self.entries_as_inserted(id)?.into_iter().skip(start).take(count).collect()
+                } else {
+                    self.entries(id, declared.sorted, start, count)?
+                };
             let child = |(index, (key, cell)): (usize, (Cell, Cell))| match (shape, &key.value) {
                 (Shape::Set, _) => Child { key: Key::Index(index), cell: key },
                 (Shape::OpenRecord, Value::Text(name)) => Child { key: Key::Field(name.clone()), cell },
@@ -243,7 +278,7 @@ impl<'a> Reader<'a> {
 
     /// Puts each property's value in place of the field that may be behind it.
     fn show_properties(&mut self, id: ObjectId, type_id: TypeId, fields: &mut [Child]) -> Result<()> {
-        let semantics = crate::semantics_of(self.replay.trace());
+        let semantics = semantics_of(self.replay.trace());
         let Some(semantics) =
             semantics.filter(|own| own.has_properties(type_id, self.replay.catalog())).cloned()
         else {
@@ -257,6 +292,27 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Those that were first seen together are in the order of their keys' text.
+    fn entries_as_inserted(&mut self, id: ObjectId) -> Result<Vec<(Cell, Cell)>> {
+        let mut entries = self.entries(id, false, 0, usize::MAX)?;
+        entries.sort_by_key(|(key, _)| key.written);
+        let mut reader = Reader::new(self.replay, self.reads);
+        for together in entries.chunk_by_mut(|(one, _), (other, _)| one.written == other.written) {
+            if together.len() > 1 {
+                let mut named = Vec::new();
+                for entry in together.iter() {
+                    named.push((
+                        reader.format_for_comparison(&entry.0.value, KEY_ROOM)?.without_numbers(),
+                        entry.clone(),
+                    ));
+                }
+                named.sort_by(|(one, _), (other, _)| one.cmp(other));
+                together.iter_mut().zip(named).for_each(|(place, (_, entry))| *place = entry);
+            }
+        }
+        Ok(entries)
     }
 
     fn entries(
@@ -282,6 +338,11 @@ impl<'a> Reader<'a> {
         }
         Ok(keyed.into_iter().skip(start).take(count).map(|(_, entry)| entry).collect())
     }
+}
+
+/// Whether it is text with half of a surrogate pair, which a language can give only as it is shown.
+fn is_spelled_text(value: &Value) -> bool {
+    matches!(value, Value::Symbol(shown) if shown.starts_with('"'))
 }
 
 /// The order of a sorted map, in which even NaN has a place.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wavestep_model::{Catalog, ObjectId, Type, TypeId, Value, VariableId};
 use wavestep_trace::Trace;
 
-use crate::{Evaluator, Fault, Formula, Found, Node, Parser, Reader};
+use crate::{Evaluator, Fault, Formula, Found, Node, Parser, Reader, ViewContent};
 
 /// One serves one recording, and may keep what it has learnt of it.
 pub trait Semantics: Send + Sync {
@@ -73,6 +73,16 @@ pub trait Semantics: Send + Sync {
         _reader: &mut Reader,
     ) -> wavestep_trace::Result<Option<Value>> {
         Ok(None)
+    }
+
+    /// What an object holds whose type is [shown as](Type::shown_as) another.
+    fn view(&self, _view: ObjectId, _reader: &mut Reader) -> wavestep_trace::Result<ViewContent> {
+        Ok(ViewContent::Fields)
+    }
+
+    /// Whether the order of a map's or a set's entries depends on hashes, which may differ between runs.
+    fn is_hashed(&self, _table: &Type) -> bool {
+        false
     }
 
     /// Whether a global stands for what a getter works out. While it is null it says nothing, and is not shown.

@@ -67,6 +67,8 @@ pub struct Signal {
     digests: [Option<u64>; 2],
     /// None unless it is [whole](Signal::whole).
     unshown: Option<Box<Unshown>>,
+    /// Set once a part of an unfinished change has written it: whether any was to something that is not shown.
+    put_off: Option<bool>,
     pub level: Level,
     pub reads: Reads,
 }
@@ -90,6 +92,7 @@ impl Signal {
             is_in_doubt: false,
             digests: [None; 2],
             unshown: None,
+            put_off: None,
             level: Level::Unassigned,
             reads: Reads::default(),
         }
@@ -149,8 +152,28 @@ impl Signal {
         self.unshown.as_mut().map_or(Ok(()), |unshown| unshown.hear(event, replay))
     }
 
+    /// Whether the event that has just been played is only part of a change, so that it is too soon for a sample.
+    /// If this part writes it, the last part counts as doing so.
+    #[inline]
+    pub fn puts_off(&mut self, event: &Event, replay: &mut Replay) -> Result<bool> {
+        if !matches!(event, Event::Change(..)) || !replay.is_in_mid_change()? {
+            return Ok(false);
+        }
+        if self.is_written_by(event, replay) {
+            self.hear(event, replay)?;
+            self.put_off = Some(self.put_off == Some(true) || self.writes_unseen(event, replay)?);
+        }
+        Ok(true)
+    }
+
+    /// For the end of a change: whether an earlier part of it wrote something that is not shown.
+    pub fn take_put_off(&mut self) -> bool {
+        self.put_off.take() == Some(true)
+    }
+
     /// Tells it that the cursor has moved with no word of the events on the way.
     pub fn jump(&mut self, replay: &Replay) -> Result<()> {
+        self.put_off = None;
         self.unshown.as_mut().map_or(Ok(()), |unshown| unshown.jump(replay))
     }
 
@@ -303,6 +326,7 @@ impl Signal {
                 let is_global = || matches!(replay.catalog()[variable].owner, Owner::Global(_));
                 root.variable == variable && (root.thread == replay.current_thread().id || is_global())
             }),
+            Event::Change(..) if self.put_off.is_some() => true,
             Event::Change(id, _) if matches!(self.level, Level::Object(own, _) if own == id) => true,
             Event::Change(id, _) if self.first_unseen(id).is_some() => true,
             Event::Change(id, ChangeKind::Write(index)) => self
@@ -337,10 +361,15 @@ impl Signal {
         {
             return Ok(true);
         }
+        self.writes_unseen(event, replay)
+    }
+
+    fn writes_unseen(&self, event: &Event, replay: &mut Replay) -> Result<bool> {
         let &Event::Change(id, kind) = event else { return Ok(false) };
         let now = replay.moment();
         Ok(match (kind, self.first_unseen(id)) {
             (ChangeKind::Write(index), Some(first)) => index >= first,
+            (ChangeKind::Insert | ChangeKind::Move, Some(_)) => true,
             // A snapshot dates only the cells that it changes.
             (ChangeKind::Snapshot, Some(first)) if let Some(mut view) = replay.object(id)? => {
                 view.cells(first, usize::MAX)?.iter().any(|cell| cell.written == now)
@@ -357,6 +386,9 @@ impl Signal {
     /// Whether it can change in a chunk. It must have been sampled at the cursor, and be the same at
     /// that chunk's start.
     pub fn may_change_in(&self, chunk: usize, replay: &Replay) -> Result<bool> {
+        if self.put_off.is_some() {
+            return Ok(true);
+        }
         let trace = replay.trace();
         let is_restless = self.looks_back || self.reads.depends_on_position;
         if is_restless || !trace.is_sealed(chunk) || trace.chunk(chunk).notable.intersects(Notable::GAP) {

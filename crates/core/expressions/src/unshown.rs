@@ -147,7 +147,7 @@ fn stays_flat(id: ObjectId, kind: ChangeKind, replay: &mut Replay) -> Result<boo
     let Some(mut view) = replay.object(id)? else { return Ok(false) };
     let count = view.cell_count();
     let written = match kind {
-        ChangeKind::Remove | ChangeKind::Clear => return Ok(true),
+        ChangeKind::Remove | ChangeKind::Move | ChangeKind::Clear => return Ok(true),
         ChangeKind::Write(index) => view.cells(index, 1)?,
         // Most are at the end. An entry is two cells.
         ChangeKind::Insert => view.cells(count.saturating_sub(2), 2)?,

@@ -159,8 +159,11 @@ pub struct Type {
     /// language reads them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub members: Vec<String>,
-    /// Whether a map or set is shown in the order of its keys. Otherwise it is in order of insertion.
+    /// Whether a map or set is shown in the order of its keys. Otherwise it is in the order recorded.
     pub sorted: bool,
+    /// For a view of a collection, the type that it is shown with. Its language works out the content.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shown_as: Option<TypeId>,
     /// Whether it is a record whose fields are a library's own business, so that views show few of them unasked.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub library: bool,
@@ -240,6 +243,7 @@ pub struct Catalog {
     scopes: Vec<Scope>,
     sites: Vec<Site>,
     types: Vec<Type>,
+    has_views: bool,
     code: Vec<Code>,
     structures: BTreeMap<FunctionId, Arc<Structure>>,
     slots: Vec<u32>,
@@ -261,7 +265,13 @@ impl Catalog {
         let require = |holds: bool, fault| if holds { Ok(()) } else { Err(BadDeclaration(fault)) };
         match declaration {
             Declaration::Source(source) => add(&mut self.sources, source),
-            Declaration::Type(declared) => add(&mut self.types, declared),
+            Declaration::Type(declared) => {
+                if let Some(shown_as) = declared.shown_as {
+                    require(shown_as.index() < self.types.len(), "a view is shown as no type")?;
+                    self.has_views = true;
+                }
+                add(&mut self.types, declared)
+            }
             Declaration::Code(code) => add(&mut self.code, code),
             Declaration::Function(function) => {
                 require(function.source.index() < self.sources.len(), "a function names no source")?;
@@ -306,6 +316,12 @@ impl Catalog {
                 Ok(self.structures.len() as u32 - 1)
             }
         }
+    }
+
+    /// Whether any type is [shown as](Type::shown_as) another.
+    #[inline]
+    pub fn has_views(&self) -> bool {
+        self.has_views
     }
 
     pub fn is_site_of(&self, site: SiteId, function: FunctionId) -> bool {

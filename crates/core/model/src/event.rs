@@ -127,6 +127,8 @@ pub enum ChangeKind {
     Write(usize),
     Insert,
     Remove,
+    /// An entry took another place in its map's order.
+    Move,
     Clear,
     /// Its content is no longer known.
     Unknown,

@@ -83,6 +83,9 @@ fn next_value(signal: &mut Signal, event: &Event, replay: &mut Replay) -> Result
     if signal.looks_back() && !matches!(event, Event::Step(_)) {
         return Ok(None);
     }
+    if signal.puts_off(event, replay)? {
+        return Ok(None);
+    }
     // Objects revealed at a step come with it.
     let is_written = signal.is_written_by(event, replay)
         || matches!(event, Event::Gap)
@@ -91,7 +94,9 @@ fn next_value(signal: &mut Signal, event: &Event, replay: &mut Replay) -> Result
         return Ok(None);
     }
     signal.hear(event, replay)?;
-    let is_new = signal.sample(replay)?.is_some() || signal.is_changed_unseen(event, replay)?;
+    let was_written_unseen = signal.take_put_off();
+    let is_new =
+        signal.sample(replay)?.is_some() || was_written_unseen || signal.is_changed_unseen(event, replay)?;
     let note = match event {
         _ if replay.is_editing() => Some("set by the debugger"),
         Event::Gap => Some("a gap: the program ran unseen"),

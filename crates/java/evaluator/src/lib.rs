@@ -14,5 +14,7 @@ mod primitive;
 mod semantics;
 pub mod stored;
 mod value;
+mod views;
 
+pub use interpreter::export::text_value;
 pub use semantics::semantics;

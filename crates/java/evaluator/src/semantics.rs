@@ -3,7 +3,9 @@
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
-use wavestep_expressions::{Evaluator, Fault, Formula, Found, Node, Parser, Reader, Semantics, ThreadDepth};
+use wavestep_expressions::{
+    Evaluator, Fault, Formula, Found, Node, Parser, Reader, Semantics, ThreadDepth, ViewContent,
+};
 use wavestep_model::{Catalog, FunctionId, Moment, ObjectId, Type, TypeId, Value};
 use wavestep_trace::{Header, Result};
 
@@ -11,7 +13,7 @@ use crate::classes::{Classes, MemberName};
 use crate::expression::{self, syntax};
 use crate::interpreter::{Budget, decide};
 use crate::value::{JValue, OBJECT, STRING};
-use crate::{getters, library};
+use crate::{getters, library, views};
 
 /// Java's, if the recording is of a JVM.
 pub fn semantics(header: &Header) -> Option<Arc<dyn Semantics>> {
@@ -134,6 +136,17 @@ impl Semantics for JavaSemantics {
         let is_runner =
             opaque.supertypes.iter().chain([&opaque.name]).any(|name| RUNNERS.contains(&name.as_str()));
         is_runner || opaque.name == OBJECT || opaque.name.ends_with("$$Lambda")
+    }
+
+    fn view(&self, view: ObjectId, reader: &mut Reader) -> Result<ViewContent> {
+        views::content(view, &self.memo, reader)
+    }
+
+    fn is_hashed(&self, table: &Type) -> bool {
+        const HASHED: [&str; 4] = ["Hash", "ImmutableCollections", "AbstractMap$1", "SetFromMap"];
+        let mut names = [&table.name].into_iter().chain(&table.supertypes);
+        let base = names.find(|name| name.starts_with("java.util."));
+        base.is_some_and(|name| !name.contains("Linked") && HASHED.iter().any(|part| name.contains(part)))
     }
 
     fn describe(&self, object: ObjectId, reader: &mut Reader) -> Result<Option<String>> {

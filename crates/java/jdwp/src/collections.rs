@@ -10,9 +10,9 @@ use crate::objects::{field_ids, ids_in, too_long};
 use crate::packet::{Error, INVALID_INDEX, Result, optional};
 
 /// The JVM's own code for an index that is out of range, which is what a collection in mid-change gives.
-const IN_FLUX: Error = Error::Code(INVALID_INDEX);
+pub const IN_FLUX: Error = Error::Code(INVALID_INDEX);
 
-fn count(value: &Value, most: usize) -> Result<usize> {
+pub fn count(value: &Value, most: usize) -> Result<usize> {
     match *value {
         Value::Int(count @ 0..) if count as usize <= most => Ok(count as usize),
         Value::Int(0..) => too_long(most),
@@ -20,7 +20,7 @@ fn count(value: &Value, most: usize) -> Result<usize> {
     }
 }
 
-fn id_of(value: &Value) -> Option<ObjectId> {
+pub fn id_of(value: &Value) -> Option<ObjectId> {
     ids_in(std::slice::from_ref(value)).next()
 }
 
@@ -40,7 +40,9 @@ impl Jvm {
             ReaderKind::Array | ReaderKind::Fields => self.elements(&Value::Object(object), None, most),
             ReaderKind::ArrayList => self.counted(object, class, ["elementData", "size"], most),
             ReaderKind::Vector => self.counted(object, class, ["elementData", "elementCount"], most),
-            ReaderKind::PriorityQueue => self.counted(object, class, ["queue", "size"], most),
+            ReaderKind::PriorityQueue | ReaderKind::PriorityBlockingQueue | ReaderKind::DelayedWorkQueue => {
+                self.counted(object, class, ["queue", "size"], most)
+            }
             ReaderKind::ArrayDeque => {
                 let [array, head, tail] = self.named(object, class, ["elements", "head", "tail"])?;
                 let ring = self.elements(&array, None, 2 * most)?;
@@ -85,7 +87,51 @@ impl Jvm {
             ReaderKind::TreeMap => self.tree(object, class, most),
             ReaderKind::EnumMap => self.enum_map(object, class, most),
             ReaderKind::EnumSet => self.enum_set(object, class, most),
+            ReaderKind::BitSet => self.counted(object, class, ["words", "wordsInUse"], most),
+            ReaderKind::CopyOnWriteList => {
+                let [array] = self.named(object, class, ["array"])?;
+                self.elements(&array, None, most)
+            }
+            ReaderKind::Hashtable => {
+                let [table, size] = self.named(object, class, ["table", "count"])?;
+                let size = count(&size, most)?;
+                let last_first = self.elements(&table, None, 4 * most)?.into_iter().rev().collect();
+                self.chains(last_first, &["key", "value", "next"], Some(size), most)
+            }
+            ReaderKind::WeakHashMap => {
+                let [table] = self.named(object, class, ["table"])?;
+                let last_first = self.elements(&table, None, 4 * most)?.into_iter().rev().collect();
+                let cells = self.chains(last_first, &["referent", "value", "next"], None, most)?;
+                self.unmasked(&cells, class)
+            }
+            ReaderKind::IdentityHashMap => {
+                let [table, size] = self.named(object, class, ["table", "size"])?;
+                let size = count(&size, most)?;
+                let slots = self.elements(&table, None, 8 * most)?;
+                let cells = self.unmasked(&slots, class)?;
+                if cells.len() == 2 * size { Ok(cells) } else { Err(IN_FLUX) }
+            }
+            ReaderKind::ArrayBlockingQueue => self.blocking_ring(object, class, most),
+            ReaderKind::LinkedQueue => self.linked_queue(object, class, most),
+            ReaderKind::SkipList => self.skip_list(object, class, most),
+            ReaderKind::Immutable => self.immutable(object, class, most),
+            ReaderKind::Sublist => self.sublist(object, class),
+            ReaderKind::Submap => self.submap(object, class),
         }
+    }
+
+    /// The keys and values of a map in which a null key is no entry, so that a marker stands for null.
+    fn unmasked(&mut self, slots: &[Value], class: &Class) -> Result<Vec<Value>> {
+        let null_marker = self.static_named(&class.name, "NULL_KEY")?;
+        let mut cells = Vec::new();
+        for [key, value] in slots.as_chunks().0 {
+            if Some(key) == null_marker.as_ref() {
+                cells.extend([Value::Null, value.clone()]);
+            } else if *key != Value::Null {
+                cells.extend([key.clone(), value.clone()]);
+            }
+        }
+        Ok(cells)
     }
 
     /// The part of an array that is in use. The names are those of the array and of its count.
@@ -117,13 +163,13 @@ impl Jvm {
         if cells.len() == 2 * count(&size, most)? { Ok(cells) } else { Err(IN_FLUX) }
     }
 
-    /// It has a bit for each of the enum's constants.
+    /// It has a bit for each of the enum's constants: in one long, or for more than 64 in an array of them.
     fn enum_set(&mut self, object: ObjectId, class: &Class, most: usize) -> Result<Vec<Value>> {
-        let [constants, Value::Long(bits)] = self.named(object, class, ["universe", "elements"])? else {
-            return Err(IN_FLUX);
-        };
-        let numbered = (0..i64::BITS).zip(self.elements(&constants, None, most)?);
-        Ok(numbered.filter(|(bit, _)| bits >> bit & 1 == 1).map(|(_, constant)| constant).collect())
+        let [constants, bits] = self.named(object, class, ["universe", "elements"])?;
+        let words = if id_of(&bits).is_some() { self.elements(&bits, None, most)? } else { vec![bits] };
+        let is_set = |bit: usize| matches!(words.get(bit / 64), Some(Value::Long(word)) if word >> (bit % 64) & 1 == 1);
+        let numbered = self.elements(&constants, None, most)?.into_iter().enumerate();
+        Ok(numbered.filter(|&(bit, _)| is_set(bit)).map(|(_, constant)| constant).collect())
     }
 
     /// Reads every node that the roots lead to, a level at a time. The last `links` of the names are links.

@@ -14,8 +14,10 @@ mod locations;
 mod objects;
 mod operators;
 pub mod packet;
+mod queues;
 mod start;
 mod target;
+mod views;
 
 use std::sync::{Arc, LazyLock};
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 use wavestep_java_common::layouts::{
-    self, FieldKind, Form, GIVEN_MESSAGE, ReaderKind, constant_name, decimal, jdk_layout, name_field,
+    self, FieldKind, Form, GIVEN_MESSAGE, ReaderKind, constant_name, decimal, jdk_layout_in, name_field,
     opaque_label, stable_name, symbol,
 };
 use wavestep_java_common::selection::is_jdk;
@@ -27,13 +27,20 @@ pub const BOXES: [(&str, u8); 8] = [
     ("java.lang.Float", b'F'),
     ("java.lang.Double", b'D'),
 ];
+const SORTED_SETS: [&str; 2] = ["java.util.TreeSet", "java.util.concurrent.ConcurrentSkipListSet"];
 /// What is remembered of objects is dropped past this many, since most will have died.
 const MOST_REMEMBERED: usize = 1 << 18;
 const DEEPEST_WRAPPING: usize = 8;
+/// Added to an object's id, it gives that of the collection that the object inherits.
+const INHERITED: u64 = 1 << 40;
 
 /// How the objects of one class are read.
 pub struct ClassLayout {
     pub type_id: TypeId,
+    /// For a string, the type of one that has half of a surrogate pair.
+    chars_type_id: Option<TypeId>,
+    /// Whether it is a collection's subclass that decides what it holds, and so is shown by its fields.
+    decides_content: bool,
     /// The class of the JDK that it is shown as, and how that is.
     base: Rc<Class>,
     base_layout: layouts::Layout,
@@ -105,6 +112,11 @@ impl Jvm {
         Ok(names.map(|_| values.next().unwrap_or(Value::Unknown)))
     }
 
+    /// A field that JDKs name differently.
+    pub fn any_named(&mut self, object: ObjectId, class: &Class, names: &[&str]) -> Result<Value> {
+        Ok(self.fields(object, &[field_id(class, names)?])?.pop().unwrap_or(Value::Unknown))
+    }
+
     pub fn length(&mut self, array: ObjectId) -> Result<usize> {
         if !self.cache.lengths.contains_key(&array) {
             let length = self.wire.read(LENGTH, &[Part::Object(array)])?.int()?;
@@ -117,11 +129,18 @@ impl Jvm {
     pub fn elements(&mut self, array: &Value, count: Option<usize>, most: usize) -> Result<Vec<Value>> {
         let &Value::Object(array) = array else { return Ok(Vec::new()) };
         match count.map_or_else(|| self.length(array), Ok)? {
-            0 => Ok(Vec::new()),
             count if count > most => too_long(most),
-            count => {
-                self.wire.read(ELEMENTS, &[Part::Object(array), Part::Int(0), Part::count(count)])?.region()
-            }
+            count => self.region(&Value::Object(array), 0, count),
+        }
+    }
+
+    pub fn region(&mut self, array: &Value, start: usize, count: usize) -> Result<Vec<Value>> {
+        match *array {
+            Value::Object(array) if count > 0 => self
+                .wire
+                .read(ELEMENTS, &[Part::Object(array), Part::count(start), Part::count(count)])?
+                .region(),
+            _ => Ok(Vec::new()),
         }
     }
 
@@ -157,7 +176,11 @@ impl Jvm {
         }
         for (id, is_text, request) in asked {
             let read = |mut reply: Body| {
-                if is_text { Ok(Value::Text(reply.text()?.into())) } else { Ok(reply.exactly(1)?.remove(0)) }
+                if !is_text {
+                    return Ok(reply.exactly(1)?.remove(0));
+                }
+                // Text cannot hold half of a surrogate pair, so such a string stays an object.
+                Ok(str::from_utf8(reply.bytes()?).map_or(Value::Object(id), |text| Value::Text(text.into())))
             };
             self.cache
                 .constants
@@ -188,7 +211,11 @@ impl Jvm {
         }
         self.keep_class_files(&class, writer)?;
         let mut name = class.name.as_str();
-        let (base, base_layout) = match jdk_base(&class) {
+        let (base, base_layout) = match jdk_base(&class, self.release) {
+            // The map behind a sorted set may be a view, whose keys cannot be copied.
+            Some((base, _)) if SORTED_SETS.contains(&base.name.as_str()) => {
+                (base, layouts::KEYS_OF_SORTED_MAP)
+            }
             Some(found) => found,
             None if class.is_array() => (class.clone(), layouts::Layout::ARRAY),
             None if is_jdk(name) || name.contains("$$Lambda") => {
@@ -199,10 +226,19 @@ impl Jvm {
         };
         // The keys of the map behind a set are copied, so here it is a set and no view.
         let is_set = base_layout.first_kind() == Some(FieldKind::Keys);
-        let shape = if is_set { Shape::Set } else { base_layout.shape };
+        let mut shape = if is_set { Shape::Set } else { base_layout.shape };
         let mut fields = if is_set { Vec::new() } else { base_layout.cell_names() };
         let mut own_fields = Vec::new();
-        if !is_set && base_layout.shows_subclass_fields() {
+        let supertypes: Vec<String> =
+            self.supertypes(&class)?.iter().map(|above| above.name.clone()).collect();
+        let is_collection =
+            supertypes.iter().any(|name| name == "java.util.Collection" || name == "java.util.Map");
+        let decides_content = is_collection && base.id != class.id && self.decides_content(&class)?;
+        if decides_content {
+            shape = Shape::Record;
+            fields = vec![layouts::INHERITED_CONTENT.into()];
+        }
+        if decides_content || (!is_set && base_layout.shows_subclass_fields()) {
             let subclasses: Vec<&Class> = class.chain().filter(|class| !is_jdk(&class.name)).collect();
             for subclass in subclasses.iter().rev() {
                 own_fields.extend(subclass.fields.iter().filter(|field| !field.is(STATIC)).cloned());
@@ -215,16 +251,39 @@ impl Jvm {
         }
         let first_own_cell = fields.len();
         own_fields.iter().for_each(|field| name_field(&mut fields, &field.name));
-        let supertypes = self.supertypes(&class)?.iter().map(|above| above.name.clone()).collect();
-        let type_id = writer.recorder.declare_type(Type {
-            name: name.into(),
-            shape,
-            fields,
-            supertypes,
-            ..Type::default()
+        let mut declared = Type { name: name.into(), shape, fields, supertypes, ..Type::default() };
+        if shape.has_entries()
+            && (base_layout.reader != ReaderKind::Immutable || self.iteration_salt()?.is_some())
+        {
+            declared.members.push(layouts::IN_ITS_ORDER.into());
+        }
+        if !decides_content && let Form::View(view) = base_layout.form {
+            view.mark(&mut declared, view.shape(), |shown| writer.recorder.declare_type(shown));
+        }
+        let chars_type_id = (base_layout.first_kind() == Some(FieldKind::StringText)).then(|| {
+            writer.recorder.declare_type(Type { shape: Shape::Chars, fields: Vec::new(), ..declared.clone() })
         });
-        let layout = Rc::new(ClassLayout { type_id, base, base_layout, own_fields, first_own_cell });
+        let type_id = writer.recorder.declare_type(declared);
+        let layout = Rc::new(ClassLayout {
+            type_id,
+            chars_type_id,
+            decides_content,
+            base,
+            base_layout,
+            own_fields,
+            first_own_cell,
+        });
         Ok(self.cache.layouts.entry(class.id).or_insert(layout).clone())
+    }
+
+    fn decides_content(&mut self, collection: &Class) -> Result<bool> {
+        for class in collection.chain().take_while(|class| !is_jdk(&class.name)) {
+            let decides = |method: &MethodInfo| layouts::decides_content(&method.name, &method.signature);
+            if self.methods(class.id)?.iter().any(decides) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn overrides_get_message(&mut self, exception: &Class) -> Result<bool> {
@@ -272,9 +331,28 @@ impl Jvm {
         writer: &mut SnapshotWriter,
     ) -> Result<ObjectSnapshot> {
         let layout = self.layout(object, writer)?;
+        let object = ObjectId(object.0 & !INHERITED);
+        if layout.decides_content {
+            let inherited = ObjectId(object.0 | INHERITED);
+            self.cache.types.insert(inherited, layout.base.id);
+            let mut cells = vec![Value::Object(inherited)];
+            cells.extend(
+                self.fields(object, &layout.own_fields.iter().map(|field| field.id).collect::<Vec<_>>())?,
+            );
+            return Ok(ObjectSnapshot { type_id: layout.type_id, cells });
+        }
         let mut cells = self.cells(object, &layout.base, &layout.base_layout, most, DEEPEST_WRAPPING)?;
+        if let Some(type_id) = layout.chars_type_id
+            && cells == [Value::Object(object)]
+        {
+            let units = utf16(self.wire.read(STRING_VALUE, &[Part::Object(object)])?.bytes()?);
+            return Ok(ObjectSnapshot {
+                type_id,
+                cells: units.into_iter().map(|unit| Value::Char(unit.into())).collect(),
+            });
+        }
         cells = match layout.base_layout.form {
-            Form::Cells => cells,
+            Form::Cells | Form::View(_) => cells,
             Form::Keys => cells.into_iter().flat_map(|key| [key, Value::Null]).collect(),
             Form::Constant => vec![constant_name(&cells)],
             Form::Number(formatter) => vec![decimal(&cells, formatter)],
@@ -308,17 +386,20 @@ impl Jvm {
             Some(FieldKind::AdderSum) => return Ok(vec![self.adder_sum(object, base, most)?]),
             _ => {}
         }
-        let ids =
-            layout.fields.iter().map(|field| field_id(base, field.names())).collect::<Result<Vec<_>>>()?;
+        let mut wanted = layout.fields;
+        if let [others @ .., last] = wanted
+            && last.kind == FieldKind::BooleanIfAny
+            && base.field(last.shown).is_none()
+        {
+            wanted = others;
+        }
+        let ids = wanted.iter().map(|field| field_id(base, field.names())).collect::<Result<Vec<_>>>()?;
         let mut cells = Vec::new();
         for (field, value) in layout.fields.iter().zip(self.fields(object, &ids)?) {
             match field.kind {
                 FieldKind::Cause if value == itself => cells.push(Value::Null),
                 FieldKind::IntAsBoolean => cells.push(Value::Bool(value != Value::Int(0))),
                 FieldKind::Elements => cells.extend(self.elements(&value, None, most)?),
-                FieldKind::NonNullElements => cells.extend(
-                    self.elements(&value, None, 4 * most)?.into_iter().filter(|cell| *cell != Value::Null),
-                ),
                 FieldKind::OptionalSecond if self.is_vacancy(&value)? => {}
                 FieldKind::Inline => cells.extend(self.flattened(value, most, room)?),
                 FieldKind::Keys => {
@@ -353,7 +434,7 @@ impl Jvm {
     }
 
     /// Whether this is what a list or set of one element has in place of a second.
-    fn is_vacancy(&mut self, value: &Value) -> Result<bool> {
+    pub fn is_vacancy(&mut self, value: &Value) -> Result<bool> {
         Ok(*value == Value::Null
             || self.static_named("java.util.ImmutableCollections", "EMPTY")?.as_ref() == Some(value))
     }
@@ -365,12 +446,26 @@ impl Jvm {
         let is_view = |layout: &layouts::Layout| {
             layout.shape == Shape::Scalar && layout.first_kind() == Some(FieldKind::Reference)
         };
-        match jdk_base(&class).zip(room.checked_sub(1)) {
+        match jdk_base(&class, self.release).zip(room.checked_sub(1)) {
             Some(((base, layout), room)) if !is_view(&layout) => self.cells(id, &base, &layout, most, room),
             None if class.is_array() => self.elements(&value, None, most),
             _ => refuse(format!("what is kept in a {} cannot be shown", class.name)),
         }
     }
+}
+
+/// The protocol's text is UTF-8, in which half of a surrogate pair is written as any other character of three bytes.
+fn utf16(mut bytes: &[u8]) -> Vec<u16> {
+    let mut units = Vec::new();
+    while let Some(chunk) = bytes.utf8_chunks().next() {
+        units.extend(chunk.valid().encode_utf16());
+        let Some((&[high, middle, low], rest)) = bytes[chunk.valid().len()..].split_first_chunk() else {
+            break;
+        };
+        units.push(u16::from(high & 0xf) << 12 | u16::from(middle & 0x3f) << 6 | u16::from(low & 0x3f));
+        bytes = rest;
+    }
+    units
 }
 
 pub fn too_long<T>(most: usize) -> Result<T> {
@@ -393,7 +488,7 @@ fn field_id(class: &Class, names: &[&str]) -> Result<FieldId> {
 }
 
 /// The nearest of a class and its superclasses that is in the table of the JDK's layouts.
-fn jdk_base(class: &Rc<Class>) -> Option<(Rc<Class>, layouts::Layout)> {
+fn jdk_base(class: &Rc<Class>, release: u32) -> Option<(Rc<Class>, layouts::Layout)> {
     let mut chain = std::iter::successors(Some(class.clone()), |class| class.superclass.clone());
-    chain.find_map(|class| jdk_layout(&class.name).map(|layout| (class, layout)))
+    chain.find_map(|class| jdk_layout_in(&class.name, release).map(|layout| (class, layout)))
 }

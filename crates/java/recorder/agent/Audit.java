@@ -83,11 +83,25 @@ final class Audit {
         if (!(object instanceof Collection || object instanceof Map)) return false;
         String name = object.getClass().getName();
         boolean isHeldStill = name.contains("Immutable") || name.contains("Singleton") || name.endsWith("CopyOnWriteArrayList");
-        if (tracked.layout.reader instanceof Fields) return object.getClass().getClassLoader() == null && isHeldStill;
+        Reader reader = tracked.layout.reader;
+        // A view has only its bounds in the recording.
+        if (reader instanceof Views.Sublist || reader instanceof Views.Submap) return false;
+        if (name.endsWith("$SubList") || name.endsWith("$MapN$1") || !iteratesAsJdk(object)) return false;
+        if (reader instanceof Fields) return object.getClass().getClassLoader() == null && isHeldStill;
         // The owner of a lock may be waiting for the gate.
         boolean takesLock = name.contains("Blocking") || name.contains("DelayQueue") || name.contains("Weak")
                 || object instanceof java.util.Vector || object instanceof java.util.Hashtable && Memory.RELEASE == 8;
         return !takesLock || Gate.isAlone();
+    }
+
+    private static boolean iteratesAsJdk(Object collection) {
+        if (collection.getClass().getClassLoader() == null) return true;
+        try {
+            String method = collection instanceof Map ? "entrySet" : "iterator";
+            return collection.getClass().getMethod(method).getDeclaringClass().getClassLoader() == null;
+        } catch (NoSuchMethodException missing) {
+            return false;
+        }
     }
 
     /** Pushes each field's name and value. A subclass's come first. */

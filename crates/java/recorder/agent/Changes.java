@@ -2,6 +2,7 @@ package java.wavestep;
 
 import static java.wavestep.Wire.*;
 
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import jdk.internal.vm.annotation.DontInline;
@@ -11,24 +12,22 @@ import jdk.internal.vm.annotation.DontInline;
  * too. Each does nothing for an object that the recording has not named.
  */
 public final class Changes {
-    private static final int EXPOSE = 0, CHANGED = 1, TOUCHED = 2, ASSIGNED = 3, SPLICED = 4, UNLINKING = 5,
-            CURSOR_ADDED = 6, CURSOR_ASSIGNED = 7, SIFTING = 8, SIFTED = 9, ENTRY_ASSIGNED = 10, ENTRY_ADDED = 11,
-            ENTRY_REMOVED = 12, ENTRY_ACCESSED = 13, TREE_GREW = 14, ENTRIES_SHARED = 15, BIN_CHANGED = 16;
+    /** These are reported before the change is made, or in the middle of it. */
+    static final int EXPOSE = 0, UNLINKING = 1, SIFTING = 2, SIFTED = 3, SLOT_REMOVING = 4, ENTRY_ASSIGNED = 5, ENTRY_ADDED = 6,
+            ENTRY_REMOVED = 7, ENTRIES_SHARED = 8;
+    /** From this one on, they come after it, so that a snapshot can take their place. */
+    private static final int FIRST_FINISHED = 16;
+    static final int CHANGED = 16, TOUCHED = 17, ASSIGNED = 18, SPLICED = 19, SPLICED_ONE = 20, CURSOR_ADDED = 21,
+            CURSOR_ASSIGNED = 22, SLOT_REMOVED = 23, ENTRY_ACCESSED = 24, TREE_GREW = 25, BIN_CHANGED = 26, RESIZED = 27,
+            SWAPPED = 28, QUEUE_CHANGED = 29, QUEUE_LOST_ONE = 30, RACED = 31;
 
-    /** Leads from a priority queue's array to the queue. */
-    private static final class Backing extends WeakTable.Note {
-        final Tracked queue;
-
-        Backing(Object array, Tracked queue) {
-            super(array);
-            this.queue = queue;
-        }
-    }
-
-    private static final WeakTable<Backing> BACKINGS = new WeakTable<>();
+    /** How many words had been sent when recorded code last began a call in the middle of a line. */
+    private static long callBeganAt = -1;
 
     private Changes() {}
 
+    /** Changes with no event between them count as one call's. This parts those of two calls on one line. */
+    public static void nextCall() { callBeganAt = Ring.written; }
     /** An object is about to go to code that may change it unseen. */
     public static void expose(Object object, int callee) { report(EXPOSE, object, callee, 0, null, null); }
     /** An object has changed in some way. */
@@ -37,9 +36,20 @@ public final class Changes {
     public static void touched(Object object) { report(TOUCHED, object, 0, 0, null, null); }
     public static void assigned(Object list, int from, int to) { report(ASSIGNED, list, from, to, null, null); }
     public static void assigned(Object list, int index) { assigned(list, index, index + 1); }
+    /** A bit of a {@code BitSet} may have changed. A range of them is reported as one of elements is. */
+    public static void bitAssigned(Object bits, int index) { assigned(bits, index, index); }
     public static void copied(Object array, int from, int count) { assigned(array, from, from + count); }
     /** Elements came or went at this index, or at the end if it is -1. */
     public static void spliced(Object list, int index) { report(SPLICED, list, index, 0, null, null); }
+    /** As {@link #spliced}, for a method that adds one element (1) or removes one (-1). */
+    public static void splicedOne(Object list, int index, int growth) { report(SPLICED_ONE, list, index, growth, null, null); }
+    /** What is in this slot of a collection's array is about to be removed. */
+    public static void removingSlot(Object collection, int slot) { report(SLOT_REMOVING, collection, slot, 0, null, null); }
+    public static void slotRemoved(Object map) { report(SLOT_REMOVED, map, 0, 0, null, null); }
+    /** Nodes may have come or gone at either end. */
+    public static void queueChanged(Object queue) { report(QUEUE_CHANGED, queue, 0, 0, null, null); }
+    /** A node may have gone from anywhere. {@code from} is as {@link LinkedQueue} has it. */
+    public static void queueLostOne(Object queue, int from) { report(QUEUE_LOST_ONE, queue, from, 0, null, null); }
     public static void unlinking(Object list, Object node) { report(UNLINKING, list, 0, 0, node, null); }
     public static void addedAtCursor(Object list, int cursor, Object value) { report(CURSOR_ADDED, list, cursor - 1, 0, null, value); }
     public static void sifting(Object queue) { report(SIFTING, queue, 0, 0, null, null); }
@@ -51,6 +61,20 @@ public final class Changes {
     /** A map's entries are about to be handed out. */
     public static void entriesShared(Object map) { report(ENTRIES_SHARED, map, 0, 0, null, null); }
     public static void binChanged(Object map, int hash) { report(BIN_CHANGED, map, hash, 0, null, null); }
+    public static void binChanged(Object map, Object node) { if (node != null) report(BIN_CHANGED, map, 0, 0, node, null); }
+    public static void entryExpunged(Object node, Object noValue, Object map) { binChanged(map, node); }
+    /** A table may have grown. */
+    public static void resized(Object map) { report(RESIZED, map, 0, 0, null, null); }
+
+    /** A compare-and-set on a field of a map's node has returned. */
+    public static void swapped(int succeeded, Object node, Object stored, Object map) {
+        if (succeeded != 0) report(SWAPPED, map, 0, 0, node, stored);
+    }
+
+    /** An entry that an {@code IdentityHashMap}'s iterator gave has been assigned. */
+    public static void iteratedSlotChanged(Object iterator, int slot) {
+        binChanged(Reader.follow(iterator, Memory.field(iterator.getClass(), "this$0")), slot);
+    }
 
     /** A linked list's iterator has assigned a node, which is the one at its cursor or the one before. */
     public static void assignedAtCursor(Object list, int cursor, Object atCursor, Object node, Object value) {
@@ -70,7 +94,8 @@ public final class Changes {
 
     /** The key (0) or the value (1) of an entry, which the program may hold, is about to be assigned. */
     public static void entryField(Object node, Object value, int cell) {
-        if (Layout.entriesSeen) Stores.field(node, value, SET | cell << 8);
+        // The entry of a WeakHashMap does not show its key and value as cells.
+        if (Layout.entriesSeen && !(node instanceof WeakReference)) Stores.field(node, value, SET | cell << 8);
     }
 
     /** For a view whose element {@code index} is its list's {@code offset + index}. */
@@ -78,7 +103,7 @@ public final class Changes {
 
     /** A priority queue is about to write this element of its array. */
     public static void sifted(Object array, int index, Object value) {
-        Backing backing = BACKINGS.find(array);
+        Sequence.BinaryHeap.Backing backing = Sequence.BinaryHeap.BACKINGS.find(array);
         if (backing != null) report(SIFTED, backing.queue.get(), index, 0, null, value);
     }
 
@@ -105,7 +130,7 @@ public final class Changes {
     }
 
     @DontInline
-    private static void report(int change, Object object, int first, int second, Object node, Object value) {
+    static void report(int change, Object object, int first, int second, Object node, Object value) {
         Tracked tracked = Heap.ofChanging(object);
         if (tracked != null && tracked.size != Tracked.FAR || change == TOUCHED && object instanceof Object[]) {
             reportInside(change, tracked, object, first, second, node, value);
@@ -117,10 +142,14 @@ public final class Changes {
         ThreadState state = Gate.enter();
         if (state == null) return;
         try {
+            if (callBeganAt == Ring.written) Ring.put(APART);
             if (change == EXPOSE) Exposure.begin(state, tracked, first);
             else if (change == TOUCHED) touch(tracked, object);
             else if (Heap.beginEdit(tracked, object, 1)) edit(state, change, tracked, object, first, second, node, value);
         } catch (RuntimeException | OutOfMemoryError unreadable) {
+            // What was pushed for a message that was not sent must not go into the next.
+            Ring.put(BEGIN);
+            if (tracked instanceof TrackedCollection) ((TrackedCollection) tracked).isTorn = true;
             if (tracked != null) Heap.hide(tracked, Tracked.HIDDEN);
         } catch (StackOverflowError inJdk) {
             throw Stack.overflow();
@@ -140,58 +169,38 @@ public final class Changes {
     }
 
     private static void edit(ThreadState state, int change, Tracked tracked, Object object, int first, int second, Object node, Object value) {
-        Reader reader = tracked.layout.reader;
         boolean wasExposed = (change == CHANGED || change == ASSIGNED) && Exposure.end(state, tracked);
-        if (change == CHANGED || wasExposed && tracked.size < 0) Heap.refresh(tracked);
-        else if (tracked.size < 0) return;
-        else if (reader instanceof Sequence) editList((Sequence) reader, change, tracked, object, first, second, node, value);
-        else if (reader instanceof Maps) editMap((Maps) reader, change, tracked, object, first, node, value);
+        boolean isWhole = change == CHANGED || wasExposed && tracked.size < 0;
+        if (tracked instanceof TrackedCollection) {
+            editCollection(state, isWhole ? CHANGED : change, (TrackedCollection) tracked, object, first, second, node, value);
+        } else if (isWhole) {
+            Heap.refresh(tracked);
+        } else if (tracked.size >= 0 && tracked.layout.reader instanceof Sequence) {
+            ((Sequence) tracked.layout.reader).edit(change, tracked, object, first, second, node, value);
+        }
     }
 
-    private static void editList(Sequence reader, int change, Tracked tracked, Object list, int first, int second, Object node, Object value) {
-        if (change == SPLICED) {
-            reader.spliced(tracked, list, first);
-        } else if (change == ASSIGNED) {
-            reader.assigned(tracked, list, first, second);
-        } else if (change == SIFTING) {
-            Object[] array = ((Sequence.Counted) reader).array(list);
-            if (BACKINGS.find(array) == null) BACKINGS.add(new Backing(array, tracked));
-        } else if (change == SIFTED) {
-            Heap.change(tracked, (first < tracked.size ? SET : INSERT) | first << 8, value);
-            if (first >= tracked.size) tracked.size++;
-        } else if (change == CURSOR_ASSIGNED) {
-            Heap.change(tracked, SET | first << 8, value);
-        } else if (change == CURSOR_ADDED) {
-            // One added at the end has been reported already.
-            if (tracked.size == reader.size(list)) return;
-            Heap.change(tracked, INSERT | first << 8, value);
-            tracked.size++;
+    private static void editCollection(ThreadState state, int change, TrackedCollection tracked, Object object, int first, int second,
+            Object node, Object value) {
+        if (change == ENTRIES_SHARED) {
+            if (tracked instanceof TrackedMap) ((TrackedMap) tracked).bringToFront();
+            return;
+        }
+        if (tracked.writer != state) {
+            tracked.isShared |= tracked.writer != null;
+            tracked.writer = state;
+        }
+        boolean isFinished = change >= FIRST_FINISHED;
+        if (change == CHANGED || tracked.isProvisional && isFinished) {
+            Heap.refresh(tracked);
+        } else if (change == RACED || tracked.isTorn && isFinished) {
+            Races.reread(tracked);
         } else {
-            int index = ((Sequence.Linked) reader).indexOf(list, node);
-            Heap.aim(tracked);
-            Ring.put(Ring.word(REMOVE, index));
-            tracked.size--;
+            if (tracked.isProvisional) Heap.refresh(tracked);
+            if (tracked.size >= 0) ((CollectionReader) tracked.layout.reader).edit(change, tracked, object, first, second, node, value);
         }
-    }
-
-    private static void editMap(Maps reader, int change, Tracked tracked, Object map, int hash, Object node, Object value) {
-        if (change == ENTRY_ASSIGNED) {
-            if (!tracked.layout.isSet) reader.put(tracked, node, value);
-        } else if (change == ENTRY_ADDED) {
-            if (reader instanceof Maps.Tree) ((Maps.Tree) reader).inserted(tracked, map, node);
-            else reader.put(tracked, node, Reader.follow(node, reader.value));
-        } else if (change == ENTRY_REMOVED) {
-            reader.delete(tracked, node);
-        } else if (change == ENTRY_ACCESSED) {
-            if (!((Maps.Hashed) reader).isInAccessOrder(map)) return;
-            reader.delete(tracked, node);
-            reader.put(tracked, node, Reader.follow(node, reader.value));
-        } else if (change == TREE_GREW) {
-            if (reader.size(map) == 1) Heap.refresh(tracked);
-        } else if (change == BIN_CHANGED) {
-            ((Maps.Concurrent) reader).reread(tracked, map, hash);
-        } else if (tracked instanceof TrackedMap) {
-            ((TrackedMap) tracked).bringToFront();
-        }
+        // A collection that has a lock calls its hooks with it held.
+        tracked.isProvisional = false;
+        if (tracked.sublists != null && change != ASSIGNED && change != CURSOR_ASSIGNED) tracked.sublists.check();
     }
 }

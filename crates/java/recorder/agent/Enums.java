@@ -3,6 +3,7 @@ package java.wavestep;
 import static java.wavestep.Memory.RAW;
 
 import java.util.EnumMap;
+import java.util.EnumSet;
 
 /** Reads the collections of an enum's constants. They are small, so each change sends one whole. */
 final class Enums {
@@ -30,18 +31,25 @@ final class Enums {
         }
     }
 
-    /** For an enum of up to 64 constants. */
+    /** It has a bit for each constant: in one long, or for more than 64 in an array of them. */
     static final class OfSet extends Reader {
-        private final long universe = Memory.field("java.util.RegularEnumSet", "universe");
-        private final long bits = Memory.field("java.util.RegularEnumSet", "elements");
+        private final long universe = Memory.field(EnumSet.class, "universe");
+        private final boolean isJumbo;
+        private final long bits;
 
-        @Override int size(Object set) { return Long.bitCount(RAW.getLong(set, bits)); }
+        OfSet(Class<?> type) {
+            isJumbo = type.getName().endsWith("JumboEnumSet");
+            bits = Memory.field(type, "elements");
+        }
+
+        @Override int size(Object set) { return ((EnumSet<?>) set).size(); }
 
         @Override
         int pushCells(Object set) {
             Object[] constants = (Object[]) RAW.getObject(set, universe);
-            for (long rest = RAW.getLong(set, bits); rest != 0; rest &= rest - 1) {
-                Heap.cell(constants[Long.numberOfTrailingZeros(rest)]);
+            for (int first = 0; first < constants.length; first += Long.SIZE) {
+                long rest = isJumbo ? ((long[]) RAW.getObject(set, bits))[first / Long.SIZE] : RAW.getLong(set, bits);
+                for (; rest != 0; rest &= rest - 1) Heap.cell(constants[first + Long.numberOfTrailingZeros(rest)]);
             }
             return size(set);
         }

@@ -71,6 +71,7 @@ public final class Events {
         ThreadState state = hasRun() || Dirty.isWriter((Thread) thread) ? Gate.enterCurrent() : null;
         if (state == null) return;
         try {
+            Races.settle(state);
             Gate.retire(state);
         } finally {
             state.busy = false;

@@ -24,7 +24,8 @@ final class Fields extends Reader {
             for (int up = Integer.parseInt(answer[2 + 3 * i]); up > 0; up--) owner = owner.getSuperclass();
             kinds[i] = (char) Integer.parseInt(answer[3 + 3 * i]);
             if (kinds[i] == FIELD_THREAD_VALUE) threadLocals = new ThreadLocals();
-            if (!isComputed(kinds[i])) offsets[i] = Memory.field(owner, answer[4 + 3 * i]);
+            if (kinds[i] == FIELD_BOOLEAN_IF_ANY) offsets[i] = RAW.offset(owner, answer[4 + 3 * i]);
+            else if (!isComputed(kinds[i])) offsets[i] = Memory.field(owner, answer[4 + 3 * i]);
             if (tag(kinds[i]) == INT && owner.getClassLoader() == null) kinds[i] = width(owner, answer[4 + 3 * i]);
         }
     }
@@ -91,10 +92,8 @@ final class Fields extends Reader {
             else Ring.put(PUSH | UNKNOWN);
         } else if (kind == FIELD_KEYS) {
             Heap.keysCell(value);
-        } else if (kind == FIELD_ELEMENTS || kind == FIELD_NON_NULL_ELEMENTS) {
-            for (Object element : (Object[]) value) {
-                if (element != null || kind == FIELD_ELEMENTS) Heap.cell(element);
-            }
+        } else if (kind == FIELD_ELEMENTS) {
+            for (Object element : (Object[]) value) Heap.cell(element);
         } else if (kind == FIELD_OPTIONAL_SECOND) {
             if (value != null && value != vacancy(object)) Heap.cell(value);
         } else if (value == null) {
@@ -131,7 +130,7 @@ final class Fields extends Reader {
     /** The tag of the values in a field of this kind. */
     static int tag(char kind) {
         switch (kind) {
-            case FIELD_BOOLEAN: case FIELD_INT_AS_BOOLEAN: return BOOLEAN;
+            case FIELD_BOOLEAN: case FIELD_INT_AS_BOOLEAN: case FIELD_BOOLEAN_IF_ANY: return BOOLEAN;
             case FIELD_BYTE: case FIELD_SHORT: case FIELD_INT: return INT;
             case FIELD_CHAR: return CHAR;
             case FIELD_FLOAT: return FLOAT;
@@ -150,6 +149,7 @@ final class Fields extends Reader {
     static long bits(Object object, long offset, char kind) {
         switch (kind) {
             case FIELD_BOOLEAN: case FIELD_BYTE: return RAW.getByte(object, offset);
+            case FIELD_BOOLEAN_IF_ANY: return offset < 0 ? 0 : RAW.getByte(object, offset);
             case FIELD_SHORT: return RAW.getShort(object, offset);
             case FIELD_CHAR: return (char) RAW.getShort(object, offset);
             case FIELD_LONG: case FIELD_DOUBLE: return RAW.getLong(object, offset);

@@ -303,7 +303,7 @@ final class Heap extends WeakTable<Tracked> {
                 return;
             }
             Ring.put(BEGIN);
-            int size = reader.pushCells(object);
+            int size = reader.pushSnapshot(tracked, object);
             if (isLost(tracked)) return;
             aim(tracked);
             Ring.put(Ring.word(SNAPSHOT | tracked.layout.type << 8, reader.hasSecondType(object) ? 1 : 0));

@@ -85,11 +85,12 @@ final class Layout extends WeakTable.Note {
         String[] answer = Ring.askForTexts(ABOUT_TYPE, question.toString());
         if (answer.length < 2) return role == AS_SHELL ? null : new Layout(subject, 0, new Fields(subject, answer), false, null);
         int traits = Integer.parseInt(answer[1]);
-        Reader reader = reader(traits & READER_MASK, subject, answer);
+        Reader reader = reader(traits & READER_MASK, subject, role, answer);
         boolean mayHaveShell = role == AS_ITSELF && !(reader instanceof Fields) && !subject.isArray() && subject.getClassLoader() != null;
-        Layout layout = new Layout(subject, Integer.parseInt(answer[0]), reader, role == AS_SET && reader instanceof Maps,
+        Layout layout = new Layout(subject, Integer.parseInt(answer[0]), reader, role == AS_SET && (reader instanceof Maps || reader instanceof Views.Submap),
                 mayHaveShell ? describe(subject, AS_SHELL) : null);
         layout.isProgram = (traits & OF_PROGRAM) != 0;
+        if (layout.shell != null && layout.shell.isLibrary) traits |= OF_LIBRARY | WITH_LIBRARY_FIELDS;
         layout.isLibrary = (traits & OF_LIBRARY) != 0;
         layout.hasLibraryFields = (traits & WITH_LIBRARY_FIELDS) != 0;
         if (layout.isLibrary) layout.family = family(subject);
@@ -121,21 +122,34 @@ final class Layout extends WeakTable.Note {
         }
     }
 
-    private static Reader reader(int kind, Class<?> subject, String[] answer) {
+    private static Reader reader(int kind, Class<?> subject, int role, String[] answer) {
         switch (kind) {
             case READ_ARRAY: return new Sequence.OfArray(subject);
             case READ_ARRAY_LIST: return new Sequence.Counted("java.util.ArrayList", "elementData", "size");
             case READ_VECTOR: return new Sequence.Counted("java.util.Vector", "elementData", "elementCount");
-            case READ_PRIORITY_QUEUE: return new Sequence.Counted("java.util.PriorityQueue", "queue", "size");
+            case READ_COPY_ON_WRITE_LIST: return new Sequence.CopyOnWrite();
+            case READ_PRIORITY_QUEUE: return new Sequence.BinaryHeap("java.util.PriorityQueue");
+            case READ_PRIORITY_BLOCKING_QUEUE: return new Sequence.BinaryHeap("java.util.concurrent.PriorityBlockingQueue");
+            case READ_DELAYED_WORK_QUEUE: return new Sequence.BinaryHeap("java.util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue");
             case READ_DEQUE: return new Sequence.Deque();
+            case READ_ARRAY_BLOCKING_QUEUE: return new Sequence.BlockingRing();
+            case READ_LINKED_QUEUE: return new LinkedQueue(subject);
             case READ_LINKED_LIST: return new Sequence.Linked();
+            case READ_BIT_SET: return new Sequence.Words();
             case READ_BUILDER: return new Sequence.Builder();
-            case READ_HASH_MAP: return new Maps.Hashed(false);
-            case READ_LINKED_MAP: return new Maps.Hashed(true);
+            case READ_HASH_MAP: return new HashTables.Hashed();
+            case READ_HASHTABLE: return new HashTables.Legacy();
+            case READ_CONCURRENT_MAP: return new HashTables.Concurrent();
+            case READ_IDENTITY_MAP: return new HashTables.ByIdentity();
+            case READ_WEAK_MAP: return new WeakMaps();
+            case READ_LINKED_MAP: return new Maps.Linked();
             case READ_TREE_MAP: return new Maps.Tree();
-            case READ_CONCURRENT_MAP: return new Maps.Concurrent();
+            case READ_SKIP_LIST: return new SkipList();
             case READ_ENUM_MAP: return new Enums.OfMap();
-            case READ_ENUM_SET: return new Enums.OfSet();
+            case READ_ENUM_SET: return new Enums.OfSet(subject);
+            case READ_IMMUTABLE: return new Views.Immutable();
+            case READ_SUBLIST: return new Views.Sublist(subject);
+            case READ_SUBMAP: return new Views.Submap(subject, role == AS_SET);
             default: return new Fields(subject, answer);
         }
     }

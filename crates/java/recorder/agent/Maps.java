@@ -3,105 +3,169 @@ package java.wavestep;
 import static java.wavestep.Memory.RAW;
 import static java.wavestep.Wire.*;
 
-/** Reads maps node by node, so that no key is hashed or compared. */
-abstract class Maps extends Reader {
+/**
+ * Reads maps node by node, so that no key is hashed or compared. One key can be in a map twice, so wavestep knows an
+ * entry by its key together with a label, such as its hash.
+ */
+abstract class Maps extends CollectionReader {
+    /** Null for a map that has no nodes. */
     final Class<?> nodeClass;
-    final long key;
-    final long value;
+    private final long key;
+    private final long value;
 
-    Maps(String node, String valueField) {
-        try {
-            nodeClass = Class.forName(node, false, null);
-        } catch (ClassNotFoundException missing) {
-            throw new IllegalStateException(missing);
-        }
-        key = Memory.field(nodeClass, "key");
-        value = Memory.field(nodeClass, valueField);
+    Maps(String node, String keyField, String valueField) {
+        nodeClass = node == null ? null : Memory.jdkClass(node);
+        key = node == null ? 0 : Memory.field(nodeClass, keyField);
+        value = node == null ? 0 : Memory.field(nodeClass, valueField);
     }
 
+    /** Pushes every entry, in the order of iteration, and returns how many. With a {@code tracked}, each has its label. */
+    abstract int pushEntries(Tracked tracked, Object map);
+
     /** Whether an entry of some map is one of this map's. */
-    abstract boolean holds(Object map, Object node);
+    boolean holds(Object map, Object node) {
+        return false;
+    }
+
+    Object key(Object node) { return follow(node, key); }
+    Object value(Object node) { return follow(node, value); }
+
+    @Override final int pushCells(Object map) { return pushEntries(null, map); }
+    @Override int pushContent(TrackedCollection tracked, Object map) { return pushEntries(tracked, map); }
 
     @Override
     Tracked track(Object map, long id, Layout layout) {
         return layout.isSet ? super.track(map, id, layout) : new TrackedMap(map, id, layout);
     }
 
-    /** Reports that a node's key now has this value. */
-    final void put(Tracked tracked, Object node, Object newValue) {
-        Object nodeKey = follow(node, key);
-        Tracked trackedKey = Heap.prepare(nodeKey);
-        Tracked trackedValue = Heap.prepare(newValue);
-        Heap.aim(tracked);
-        Heap.value(PUSH, nodeKey, trackedKey);
-        Heap.value(PUT, newValue, trackedValue);
-    }
-
-    final void delete(Tracked tracked, Object node) {
-        Heap.change(tracked, DELETE, follow(node, key));
-    }
-
-    /** Pushes a node's key and value. Returns one more than the count so far, which guards against a cycle. */
-    final int push(Object node, int count) {
+    /** Returns one more than the count so far, which guards against a cycle. */
+    static int push(Tracked tracked, int label, Object key, Object value, int count) {
         if (count > MOST_CELLS) throw new IllegalStateException();
-        Heap.cell(follow(node, key));
-        Heap.cell(follow(node, value));
+        if (tracked != null) Heap.primitive(PUSH, INT, label);
+        Heap.cell(key);
+        Heap.cell(tracked != null && tracked.layout.isSet ? null : value);
         return count + 1;
     }
 
-    static final class Hashed extends Maps {
-        private final long count = Memory.field("java.util.HashMap", "size");
-        private final long table = Memory.field("java.util.HashMap", "table");
-        private final long hash = Memory.field(nodeClass, "hash");
-        private final long next = Memory.field(nodeClass, "next");
-        private final boolean linked;
-        private final long head;
-        private final long after;
-        private final long accessOrder;
+    /** Starts a message about the entry of a node. */
+    final void begin(int label, Object node) {
+        Object own = key(node);
+        Tracked trackedKey = Heap.prepare(own);
+        Heap.primitive(PUSH, INT, label);
+        Heap.value(PUSH, own, trackedKey);
+    }
 
-        Hashed(boolean linked) {
-            super("java.util.HashMap$Node", "value");
-            this.linked = linked;
-            head = linked ? Memory.field("java.util.LinkedHashMap", "head") : 0;
-            after = linked ? Memory.field("java.util.LinkedHashMap$Entry", "after") : 0;
-            accessOrder = linked ? Memory.field("java.util.LinkedHashMap", "accessOrder") : 0;
+    /** As the other, for a message that gives the entry a value. */
+    final void begin(Tracked tracked, int label, Object node, Object newValue) {
+        if (tracked.layout.isSet) newValue = null;
+        Tracked trackedValue = Heap.prepare(newValue);
+        begin(label, node);
+        Heap.value(PUSH, newValue, trackedValue);
+    }
+
+    /** Ends the message. The entry goes before that of this node, or with null last. */
+    final void end(Tracked tracked, int kind, int label, Object next) {
+        if (next != null) {
+            Heap.primitive(PUSH, INT, label);
+            Heap.cell(key(next));
+        }
+        end(tracked, kind);
+    }
+
+    static void end(Tracked tracked, int kind) {
+        Heap.aim(tracked);
+        Ring.put(ENTRY | kind << 8);
+        // A race can leave a neighbour that has not been sent.
+        Heap.prepare(null);
+    }
+
+    /** A map whose entries each know the next. */
+    abstract static class Chained extends Maps {
+        Chained(String node, String valueField) {
+            super(node, "key", valueField);
         }
 
-        @Override int size(Object map) { return RAW.getInt(map, count); }
+        abstract int label(Object node);
 
-        @Override boolean hasSecondType(Object map) { return isInAccessOrder(map); }
-
-        boolean isInAccessOrder(Object map) {
-            return linked && RAW.getByte(map, accessOrder) != 0;
+        final void add(Tracked tracked, Object node, Object newValue, Object next) {
+            begin(tracked, label(node), node, newValue);
+            end(tracked, ENTRY_ADD, next == null ? 0 : label(next), next);
+            tracked.size++;
         }
 
-        @Override
-        int pushCells(Object map) {
-            int size = 0;
-            Object[] bins = (Object[]) RAW.getObject(map, table);
-            if (linked) {
-                for (Object node = RAW.getObject(map, head); node != null; node = follow(node, after)) size = push(node, size);
-            } else if (bins != null) {
-                for (Object node : bins) {
-                    for (; node != null; node = follow(node, next)) size = push(node, size);
-                }
-            }
-            return size;
+        final void assign(Tracked tracked, Object node, Object newValue) {
+            if (tracked.layout.isSet) return;
+            begin(tracked, label(node), node, newValue);
+            end(tracked, ENTRY_ASSIGN);
         }
 
-        @Override
-        boolean holds(Object map, Object node) {
-            Object[] bins = (Object[]) RAW.getObject(map, table);
-            if (bins == null || !nodeClass.isInstance(node)) return false;
-            Object other = bins[RAW.getInt(node, hash) & bins.length - 1];
-            for (int left = size(map); left > 0 && other != null && other != node; left--) other = follow(other, next);
-            return other == node;
+        final void remove(Tracked tracked, Object node) {
+            begin(label(node), node);
+            end(tracked, ENTRY_REMOVE);
+            tracked.size--;
+        }
+
+        /** After a race its links may lead to more entries, or fewer, than it counts. */
+        final int requireSize(Object map, int count) {
+            if (count != size(map)) throw new IllegalStateException();
+            return count;
+        }
+
+        final void check(Tracked tracked, Object map) {
+            if (tracked.size != size(map)) Races.reread((TrackedCollection) tracked);
         }
     }
 
-    static final class Tree extends Maps {
-        /** A tree whose order only the program knows is sent whole at each insertion, up to this size. */
-        private static final int LARGEST_KEPT_IN_ORDER = 128;
+    static final class Linked extends Chained {
+        private static final String OWNER = "java.util.LinkedHashMap";
+
+        private final HashTables.Hashed bins = new HashTables.Hashed();
+        private final long hash = Memory.field(nodeClass, "hash");
+        private final long head = Memory.field(OWNER, "head");
+        private final long after = Memory.field(OWNER + "$Entry", "after");
+        private final long accessOrder = Memory.field(OWNER, "accessOrder");
+        /** It is not 0 during {@code putFirst} and {@code putLast}. */
+        private final long putMode = Memory.RELEASE >= 21 ? Memory.field(OWNER, "putMode") : 0;
+
+        Linked() {
+            super("java.util.HashMap$Node", "value");
+        }
+
+        @Override int size(Object map) { return bins.size(map); }
+        @Override int label(Object node) { return RAW.getInt(node, hash); }
+        @Override boolean holds(Object map, Object node) { return bins.holds(map, node); }
+        @Override boolean hasSecondType(Object map) { return RAW.getByte(map, accessOrder) != 0; }
+
+        @Override
+        int pushEntries(Tracked tracked, Object map) {
+            int size = size(map);
+            int count = 0;
+            for (Object node = RAW.getObject(map, head); node != null && count <= size; node = follow(node, after)) {
+                count = push(tracked, label(node), key(node), value(node), count);
+            }
+            return requireSize(map, count);
+        }
+
+        @Override
+        void edit(int change, Tracked tracked, Object map, int first, int second, Object node, Object value) {
+            if (change == Changes.ENTRY_ADDED) {
+                add(tracked, node, value(node), follow(node, after));
+            } else if (change == Changes.ENTRY_ASSIGNED) {
+                if (holds(map, node)) assign(tracked, node, value);
+            } else if (change == Changes.ENTRY_REMOVED) {
+                remove(tracked, node);
+            } else if (change == Changes.ENTRY_ACCESSED) {
+                if (!hasSecondType(map) && (putMode == 0 || RAW.getInt(map, putMode) == 0)) return;
+                Object next = follow(node, after);
+                begin(label(node), node);
+                end(tracked, ENTRY_MOVE, next == null ? 0 : label(next), next);
+            } else if (change == Changes.BIN_CHANGED) {
+                check(tracked, map);
+            }
+        }
+    }
+
+    static final class Tree extends Chained {
         private static final int DEEPEST = 64;
 
         private final long count = Memory.field("java.util.TreeMap", "size");
@@ -116,28 +180,59 @@ abstract class Maps extends Reader {
         }
 
         @Override int size(Object map) { return RAW.getInt(map, count); }
-        @Override int pushCells(Object map) { return pushSubtree(RAW.getObject(map, root), 0, 0); }
+        @Override int label(Object node) { return System.identityHashCode(node); }
+        @Override boolean hasSecondType(Object map) { return RAW.getObject(map, comparator) == null; }
 
         @Override
-        boolean hasSecondType(Object map) {
-            Object top = RAW.getObject(map, root);
-            if (top == null || RAW.getObject(map, comparator) != null) return false;
-            Object sample = follow(top, key);
-            boolean isNumber = sample instanceof Number && sample.getClass().getClassLoader() == null;
-            return isNumber || sample instanceof String || Heap.isPlain(sample);
+        int pushEntries(Tracked tracked, Object map) {
+            return requireSize(map, pushSubtree(tracked, RAW.getObject(map, root), 0, 0));
         }
 
-        /** Reports a node that has just been linked in. */
-        void inserted(Tracked tracked, Object map, Object node) {
-            if (hasSecondType(map) || size(map) > LARGEST_KEPT_IN_ORDER) put(tracked, node, follow(node, value));
-            else Heap.refresh(tracked);
-        }
-
-        private int pushSubtree(Object node, int size, int depth) {
+        private int pushSubtree(Tracked tracked, Object node, int size, int depth) {
             if (node == null) return size;
             if (depth > DEEPEST) throw new IllegalStateException();
-            size = push(node, pushSubtree(follow(node, left), size, depth + 1));
-            return pushSubtree(follow(node, right), size, depth + 1);
+            size = pushSubtree(tracked, follow(node, left), size, depth + 1);
+            size = push(tracked, label(node), key(node), value(node), size);
+            return pushSubtree(tracked, follow(node, right), size, depth + 1);
+        }
+
+        @Override
+        void edit(int change, Tracked tracked, Object map, int first, int second, Object node, Object value) {
+            if (change == Changes.ENTRY_ADDED) {
+                add(tracked, node, value(node), successor(node));
+            } else if (change == Changes.ENTRY_ASSIGNED) {
+                assign(tracked, node, value);
+            } else if (change == Changes.ENTRY_REMOVED) {
+                remove(tracked, node);
+                if (follow(node, left) != null && follow(node, right) != null) takeOver(tracked, node, successor(node));
+            } else if (change == Changes.TREE_GREW && tracked.size == 0 && size(map) == 1) {
+                Object only = RAW.getObject(map, root);
+                add(tracked, only, value(only), null);
+            } else if (change == Changes.TREE_GREW) {
+                check(tracked, map);
+            }
+        }
+
+        /** To remove a node that has two children, the tree moves the next entry into it. */
+        private void takeOver(Tracked tracked, Object node, Object next) {
+            begin(label(next), next);
+            Heap.primitive(PUSH, INT, label(node));
+            end(tracked, ENTRY_RELABEL);
+        }
+
+        private Object successor(Object node) {
+            Object below = follow(node, right);
+            for (int depth = 0; depth < DEEPEST; depth++) {
+                if (below != null) {
+                    if (follow(below, left) == null) return below;
+                    below = follow(below, left);
+                } else {
+                    Object above = follow(node, parent);
+                    if (above == null || follow(above, right) != node) return above;
+                    node = above;
+                }
+            }
+            throw new IllegalStateException();
         }
 
         @Override
@@ -145,66 +240,6 @@ abstract class Maps extends Reader {
             if (!nodeClass.isInstance(node)) return false;
             for (int depth = 0; depth < DEEPEST && follow(node, parent) != null; depth++) node = follow(node, parent);
             return node == RAW.getObject(map, root);
-        }
-    }
-
-    /**
-     * Others change such a map while it is read, so a change is reported by reading again every entry that
-     * has the key's hash. Each entry comes with its hash, and wavestep works out what differs.
-     */
-    static final class Concurrent extends Maps {
-        private static final String OWNER = "java.util.concurrent.ConcurrentHashMap";
-        private static final int MOVED = -1;
-        private static final int TREE = -2;
-
-        private final long table = Memory.field(OWNER, "table");
-        private final long hash = Memory.field(nodeClass, "hash");
-        private final long next = Memory.field(nodeClass, "next");
-        private final long nextTable = Memory.field(OWNER + "$ForwardingNode", "nextTable");
-        private final long first = Memory.field(OWNER + "$TreeBin", "first");
-
-        Concurrent() {
-            super(OWNER + "$Node", "val");
-        }
-
-        @Override int size(Object map) { return 0; }
-        @Override boolean holds(Object map, Object node) { return false; }
-        @Override Tracked track(Object map, long id, Layout layout) { return new Tracked(map, id, layout); }
-
-        @Override
-        int pushCells(Object map) {
-            Object[] bins = (Object[]) RAW.getObject(map, table);
-            for (int i = 0; bins != null && i < bins.length; i++) pushBin(bins, i, -1);
-            return 0;
-        }
-
-        void reread(Tracked tracked, Object map, int wanted) {
-            Object[] bins = (Object[]) RAW.getObject(map, table);
-            if (bins == null) return;
-            Ring.put(BEGIN);
-            pushBin(bins, wanted & bins.length - 1, wanted);
-            Heap.aim(tracked);
-            Ring.put(Ring.word(BIN, wanted));
-            Heap.prepare(null);
-        }
-
-        /** Pushes the entries of a bin that have this hash, or all of them if it is negative. */
-        private void pushBin(Object[] bins, int index, int wanted) {
-            Object node = bins[index];
-            RAW.loadFence();
-            if (node != null && RAW.getInt(node, hash) == MOVED) {
-                Object[] larger = (Object[]) follow(node, nextTable);
-                pushBin(larger, index, wanted);
-                pushBin(larger, index + bins.length, wanted);
-                return;
-            }
-            if (node != null && RAW.getInt(node, hash) == TREE) node = follow(node, first);
-            for (; node != null; node = follow(node, next)) {
-                int own = RAW.getInt(node, hash);
-                if (own < 0 || wanted >= 0 && own != wanted) continue;
-                Heap.primitive(PUSH, INT, own);
-                push(node, 0);
-            }
         }
     }
 }

@@ -58,6 +58,18 @@ abstract class Memory {
         }
     }
 
+    /** The first of these classes that this JDK has. It is not initialised. */
+    static Class<?> jdkClass(String... names) {
+        for (String name : names) {
+            try {
+                return Class.forName(name, false, null);
+            } catch (ClassNotFoundException inAnotherJdk) {
+                continue;
+            }
+        }
+        throw new IllegalStateException(names[0]);
+    }
+
     /** What a static field of one of the JDK's classes refers to. */
     static Object constant(Class<?> owner, String name) {
         try {

@@ -8,12 +8,17 @@ abstract class Reader {
     /** Pushes its cells for a snapshot, and returns what {@link #size} is by that reading. */
     abstract int pushCells(Object object);
 
+    /** As {@link #pushCells}, for a snapshot that later changes will build on. */
+    int pushSnapshot(Tracked tracked, Object object) {
+        return pushCells(object);
+    }
+
     /** A hash that changes when the content does, or 0 if this reader has none. */
     long digest(Object object) {
         return 0;
     }
 
-    /** Whether it is recorded with its layout's second type: a tree that wavestep can sort, or an odd string. */
+    /** Whether it is recorded with its layout's second type: a map in natural order or in order of access, or an odd string. */
     boolean hasSecondType(Object object) {
         return false;
     }

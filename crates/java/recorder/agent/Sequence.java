@@ -6,7 +6,7 @@ import static java.wavestep.Wire.*;
 import java.lang.reflect.Array;
 
 /** Reads what is shown as a list, and reports its changes by reading it where it is known to have changed. */
-abstract class Sequence extends Reader {
+abstract class Sequence extends CollectionReader {
     /** The tag of its elements: OBJECT, or a primitive's. */
     final int tag;
 
@@ -47,6 +47,20 @@ abstract class Sequence extends Reader {
         }
     }
 
+    @Override
+    void edit(int change, Tracked tracked, Object list, int first, int second, Object node, Object value) {
+        if (change == Changes.ASSIGNED) {
+            assigned(tracked, list, first, second);
+        } else if (change == Changes.SPLICED) {
+            spliced(tracked, list, first);
+        } else if (change == Changes.SPLICED_ONE) {
+            // Any other growth means that two threads have changed it at once.
+            int size = size(list);
+            if (size - tracked.size == second || size == 0 && second < 0) spliced(tracked, list, first);
+            else Races.reread((TrackedCollection) tracked);
+        }
+    }
+
     /** Reports that elements came or went at an index, or at the end if it is negative. The size tells how many. */
     final void spliced(Tracked tracked, Object list, int index) {
         int size = size(list);
@@ -58,10 +72,21 @@ abstract class Sequence extends Reader {
             return;
         }
         for (; tracked.size < size; tracked.size++) send(tracked, INSERT, list, index++);
-        for (; tracked.size > size; tracked.size--) {
-            Heap.aim(tracked);
-            Ring.put(Ring.word(REMOVE, index + tracked.size - size - 1));
-        }
+        while (tracked.size > size) remove(tracked, index + tracked.size - size - 1);
+    }
+
+    static void remove(Tracked tracked, int index) {
+        Heap.aim(tracked);
+        Ring.put(Ring.word(REMOVE, index));
+        tracked.size--;
+    }
+
+    /** Reports that an element is about to be assigned or inserted. */
+    static void write(Tracked tracked, int action, int index, Object value) {
+        Tracked trackedValue = Heap.prepare(value);
+        Heap.aim(tracked);
+        if (action == SET) Ring.put(PART);
+        Heap.value(action | index << 8, value, trackedValue);
     }
 
     /** Reports that these elements were assigned. */
@@ -77,9 +102,10 @@ abstract class Sequence extends Reader {
 
     private void send(Tracked tracked, int action, Object list, int index) {
         if (tag == OBJECT) {
-            Heap.change(tracked, action | index << 8, element(list, index));
+            write(tracked, action, index, element(list, index));
         } else {
             Heap.aim(tracked);
+            if (action == SET) Ring.put(PART);
             Heap.primitive(action | index << 8, tag, bits(list, index));
         }
     }
@@ -92,6 +118,7 @@ abstract class Sequence extends Reader {
             letter = Fields.letter(type.getComponentType());
         }
 
+        @Override Tracked track(Object array, long id, Layout layout) { return new Tracked(array, id, layout); }
         @Override int size(Object array) { return Array.getLength(array); }
         @Override Object element(Object array, int index) { return ((Object[]) array)[index]; }
 
@@ -111,7 +138,7 @@ abstract class Sequence extends Reader {
     }
 
     /** The front of an array, and a count. */
-    static final class Counted extends Sequence {
+    static class Counted extends Sequence {
         private final long elements;
         private final long count;
 
@@ -126,25 +153,122 @@ abstract class Sequence extends Reader {
         @Override Object element(Object list, int index) { return array(list)[index]; }
     }
 
-    static final class Deque extends Sequence {
-        private final long elements = Memory.field("java.util.ArrayDeque", "elements");
-        private final long head = Memory.field("java.util.ArrayDeque", "head");
-        private final long tail = Memory.field("java.util.ArrayDeque", "tail");
+    static final class CopyOnWrite extends Sequence {
+        private final long array = Memory.field("java.util.concurrent.CopyOnWriteArrayList", "array");
 
-        Deque() {
+        CopyOnWrite() {
             super(OBJECT);
         }
 
+        @Override int size(Object list) { return ((Object[]) follow(list, array)).length; }
+        @Override Object element(Object list, int index) { return ((Object[]) follow(list, array))[index]; }
+
+        /** It reads the array once, since another thread may replace it. */
         @Override
-        int size(Object deque) {
-            int size = RAW.getInt(deque, tail) - RAW.getInt(deque, head);
-            return size < 0 ? size + ((Object[]) RAW.getObject(deque, elements)).length : size;
+        int pushCells(Object list) {
+            Object[] elements = (Object[]) follow(list, array);
+            for (Object element : elements) Heap.cell(element);
+            return elements.length;
+        }
+    }
+
+    /** A priority queue. It sifts in static methods, whose hooks have only its array. */
+    static final class BinaryHeap extends Counted {
+        static final class Backing extends WeakTable.Note {
+            final Tracked queue;
+
+            Backing(Object array, Tracked queue) {
+                super(array);
+                this.queue = queue;
+            }
+        }
+
+        static final WeakTable<Backing> BACKINGS = new WeakTable<>();
+
+        private final boolean hasLock;
+
+        BinaryHeap(String owner) {
+            super(owner, "queue", "size");
+            hasLock = owner.startsWith("java.util.concurrent.");
         }
 
         @Override
-        Object element(Object deque, int index) {
-            Object[] ring = (Object[]) RAW.getObject(deque, elements);
-            return ring[(RAW.getInt(deque, head) + index) % ring.length];
+        int pushContent(TrackedCollection tracked, Object queue) {
+            tracked.isProvisional = hasLock;
+            return pushCells(queue);
+        }
+
+        @Override
+        void edit(int change, Tracked tracked, Object queue, int index, int second, Object node, Object value) {
+            if (change == Changes.SIFTING) {
+                if (BACKINGS.find(array(queue)) == null) BACKINGS.add(new Backing(array(queue), tracked));
+                if (size(queue) < tracked.size) spliced(tracked, queue, -1);
+            } else if (change == Changes.SIFTED) {
+                write(tracked, index < tracked.size ? SET : INSERT, index, value);
+                if (index >= tracked.size) tracked.size++;
+            } else {
+                super.edit(change, tracked, queue, index, second, node, value);
+            }
+        }
+    }
+
+    /** An array whose elements start at any index, and wrap round. */
+    abstract static class Circular extends Sequence {
+        private final long elements;
+        private final long head;
+
+        Circular(String owner, String elementsField, String headField) {
+            super(OBJECT);
+            elements = Memory.field(owner, elementsField);
+            head = Memory.field(owner, headField);
+        }
+
+        final Object[] slots(Object queue) { return (Object[]) RAW.getObject(queue, elements); }
+
+        /** The index of the element that is, or would be, in this slot. */
+        final int indexOfSlot(Object queue, int slot) {
+            int index = slot - RAW.getInt(queue, head);
+            return index < 0 ? index + slots(queue).length : index;
+        }
+
+        @Override
+        final Object element(Object queue, int index) {
+            Object[] slots = slots(queue);
+            return slots[(RAW.getInt(queue, head) + index) % slots.length];
+        }
+
+        @Override
+        void edit(int change, Tracked tracked, Object queue, int first, int second, Object node, Object value) {
+            if (change == Changes.SLOT_REMOVING) remove(tracked, indexOfSlot(queue, first));
+            else super.edit(change, tracked, queue, first, second, node, value);
+        }
+    }
+
+    static final class Deque extends Circular {
+        private final long tail = Memory.field("java.util.ArrayDeque", "tail");
+
+        Deque() {
+            super("java.util.ArrayDeque", "elements", "head");
+        }
+
+        @Override int size(Object deque) { return indexOfSlot(deque, RAW.getInt(deque, tail)); }
+    }
+
+    static final class BlockingRing extends Circular {
+        private static final String OWNER = "java.util.concurrent.ArrayBlockingQueue";
+
+        private final long count = Memory.field(OWNER, "count");
+
+        BlockingRing() {
+            super(OWNER, "items", "takeIndex");
+        }
+
+        @Override int size(Object queue) { return RAW.getInt(queue, count); }
+
+        @Override
+        int pushContent(TrackedCollection tracked, Object queue) {
+            tracked.isProvisional = true;
+            return pushCells(queue);
         }
     }
 
@@ -180,8 +304,24 @@ abstract class Sequence extends Reader {
             return size;
         }
 
+        @Override
+        void edit(int change, Tracked tracked, Object list, int index, int second, Object node, Object value) {
+            if (change == Changes.CURSOR_ASSIGNED) {
+                write(tracked, SET, index, value);
+            } else if (change == Changes.CURSOR_ADDED) {
+                // One added at the end has been reported already.
+                if (tracked.size == size(list)) return;
+                write(tracked, INSERT, index, value);
+                tracked.size++;
+            } else if (change == Changes.UNLINKING) {
+                remove(tracked, indexOf(list, node));
+            } else {
+                super.edit(change, tracked, list, index, second, node, value);
+            }
+        }
+
         /** Where a node is, found from whichever end is nearer. */
-        int indexOf(Object list, Object node) {
+        private int indexOf(Object list, Object node) {
             int size = size(list);
             Object before = node;
             Object after = node;
@@ -190,6 +330,26 @@ abstract class Sequence extends Reader {
                 if ((after = follow(after, next)) == null) return size - 1 - distance;
             }
             throw new IllegalStateException();
+        }
+    }
+
+    /** The words of a {@code BitSet}. */
+    static final class Words extends Sequence {
+        private final long words = Memory.field("java.util.BitSet", "words");
+        private final long count = Memory.field("java.util.BitSet", "wordsInUse");
+
+        Words() {
+            super(LONG);
+        }
+
+        @Override int size(Object bits) { return RAW.getInt(bits, count); }
+        @Override long bits(Object bits, int index) { return ((long[]) RAW.getObject(bits, words))[index]; }
+
+        @Override
+        void edit(int change, Tracked tracked, Object bits, int from, int to, Object node, Object value) {
+            int kept = Math.min(tracked.size, size(bits));
+            spliced(tracked, bits, -1);
+            if (tracked.size >= 0) assigned(tracked, bits, from / Long.SIZE, Math.min(kept, to / Long.SIZE + 1));
         }
     }
 

@@ -4,7 +4,7 @@ package java.wavestep;
  * A map whose entries can be assigned one by one. An entry does not know its map, so these are kept in a
  * list to be searched, with the one most likely to be asked for first.
  */
-final class TrackedMap extends Tracked {
+final class TrackedMap extends TrackedCollection {
     private static TrackedMap newest;
 
     private TrackedMap newer;

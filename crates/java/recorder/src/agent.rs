@@ -27,7 +27,8 @@ const SOURCES: &[(&str, &str)] = sources!(
     "Audit" "Barriers" "Dirty" "IndirectCalls" "Libraries" "Mailbox" "Reach" "Statics"
     "Agent" "Assertions" "Calls" "Changes" "Children" "Conditions" "Enums" "Events" "Exposure" "Fields" "Gate" "Heap" "Hold" "Hooks"
     "Lambdas" "Layout" "Loader" "Maps" "Memory" "OpenCalls" "Reader" "Reflection" "Ring" "Sequence" "Shell" "Stack" "Stores" "TestOutput" "Tests"
-    "ThreadLocals" "ThreadState" "Tracked" "TrackedMap" "Verdicts" "WeakTable" "stub/DontInline" "stub/Unsafe"
+    "ThreadLocals" "ThreadState" "Tracked" "TrackedMap" "Verdicts" "WeakTable" "CollectionReader" "HashTables" "LinkedQueue" "Races" "SkipList" "TrackedCollection" "Views" "WeakMaps"
+    "stub/DontInline" "stub/Unsafe"
 );
 
 /// These keep a method out of stack traces, in later JDKs and in earlier ones.
@@ -123,8 +124,20 @@ fn class_names() -> Vec<String> {
     let mut names = Vec::new();
     for (outer, text) in SOURCES.iter().filter(|(name, _)| *name != "Memory" && !name.starts_with("stub/")) {
         names.push(outer.to_string());
-        let nested = text.split("static final class ").skip(1).filter_map(|rest| rest.split(' ').next());
-        names.extend(nested.map(|inner| format!("{outer}${inner}")));
+        let mut member = "";
+        for line in text.lines() {
+            let Some((start, rest)) = line.split_once(" class ") else { continue };
+            let name = rest.split([' ', '<']).next().unwrap_or_default();
+            if !start.ends_with("static final") && !start.ends_with("static") {
+                continue;
+            }
+            if start.starts_with("        ") {
+                names.push(format!("{outer}${member}${name}"));
+            } else {
+                names.push(format!("{outer}${name}"));
+                member = name;
+            }
+        }
     }
     names
 }

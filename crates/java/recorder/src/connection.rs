@@ -155,6 +155,7 @@ impl Connection {
                     is_live: false,
                     starts_late: settings.filters.start_at.is_some(),
                 };
+                symbols.release = facts.release;
                 symbols.declare(Declaration::Code(facts.to_code()));
                 self.translator
                     .set_charsets([output, errors].map(|name| output_charset(name, &settings.notices)));

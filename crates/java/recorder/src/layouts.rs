@@ -2,7 +2,7 @@
 
 use wavestep_classfile::Signature;
 use wavestep_java_common::layouts::{
-    self, FieldKind, Form, GIVEN_MESSAGE, ReaderKind, jdk_layout, name_field, source_name, stable_name,
+    self, FieldKind, Form, GIVEN_MESSAGE, ReaderKind, jdk_layout_in, name_field, source_name, stable_name,
 };
 use wavestep_java_common::selection::is_jdk;
 use wavestep_model::{Declaration, Shape, Type, TypeId};
@@ -15,12 +15,20 @@ use crate::wire::*;
 pub struct Layout {
     pub class: String,
     pub type_id: TypeId,
-    /// The type of a tree whose keys are in an order that readers know, of a linked map in order of access, or of a
-    /// string that has half of a surrogate pair.
+    /// The type of a sorted map with no comparator, of a linked map in order of access, or of a string
+    /// that has half of a surrogate pair.
     pub second_type_id: TypeId,
     pub form: Form,
-    /// Whether the agent sends a hash before each entry.
-    pub has_hashes: bool,
+    pub labels: Option<Labels>,
+}
+
+/// What the agent sends before each key of a map whose changes it reports one by one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Labels {
+    /// The rank of its bin. A snapshot starts with the size that the map gives, or -1.
+    Ranks,
+    /// A number that tells it from an entry with the same key.
+    Hashes,
 }
 
 /// A field for the agent to read.
@@ -55,9 +63,18 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
     let (height, mut base) = found.unwrap_or((0, layouts::Layout::OPAQUE));
     let subclasses = &chain[..height];
     let mut cell_names = base.cell_names();
+    let is_collection =
+        interfaces.split(';').any(|name| name == "java.util.Collection" || name == "java.util.Map");
+    let decides_content = is_collection
+        && height < chain.len()
+        && subclasses.iter().any(|class| decides_content(class, symbols));
     if role == AS_SHELL {
         base = layouts::Layout::plain(ReaderKind::Fields, Shape::Scalar);
         cell_names = vec!["<content>".into()];
+    }
+    if decides_content && base.shape == Shape::Scalar {
+        base.shape = Shape::Record;
+        cell_names[0] = layouts::INHERITED_CONTENT.into();
     }
 
     let mut wanted = Vec::new();
@@ -104,7 +121,7 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
     if role == AS_ITSELF && found.is_none() {
         add_hidden_fields(chain, &mut cell_names, &mut wanted);
     }
-    if role == AS_SHELL && wanted.is_empty() {
+    if role == AS_SHELL && wanted.is_empty() && !decides_content {
         return None;
     }
 
@@ -117,8 +134,16 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
         ..Type::default()
     };
     let mut declare = |declared| TypeId(symbols.declare(Declaration::Type(declared)));
-    let second_type_id = if base.reader == ReaderKind::TreeMap {
-        Some(declare(Type { sorted: true, ..declared.clone() }))
+    if declared.shape.has_entries() {
+        declared.members.push(layouts::IN_ITS_ORDER.into());
+    }
+    if let Form::View(view) = base.form {
+        view.mark(&mut declared, if role == AS_SET { Shape::Set } else { view.shape() }, &mut declare);
+    }
+    let second_type_id = if matches!(base.reader, ReaderKind::TreeMap | ReaderKind::SkipList) {
+        let mut in_natural_order = declared.clone();
+        in_natural_order.members.push(layouts::IN_NATURAL_ORDER.into());
+        Some(declare(in_natural_order))
     } else if base.reader == ReaderKind::LinkedHashMap && declared.shape == Shape::Map {
         let in_access_order = declare(declared.clone());
         declared.members.push(layouts::IN_INSERTION_ORDER.into());
@@ -137,7 +162,7 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
         type_id,
         second_type_id: second_type_id.unwrap_or(type_id),
         form: base.form,
-        has_hashes: base.reader == ReaderKind::ConcurrentHashMap,
+        labels: labels(base.reader),
     };
     Some((layout, answer(base.reader, traits, wanted)))
 }
@@ -149,7 +174,7 @@ fn find_base(chain: &[ClassInChain], symbols: &mut Symbols) -> Option<(usize, la
         return Some((0, layouts::Layout::ARRAY));
     }
     for (height, [class, _]) in chain.iter().enumerate() {
-        if let Some(layout) = jdk_layout(class) {
+        if let Some(layout) = jdk_layout_in(class, symbols.release) {
             return Some((height, layout));
         }
     }
@@ -190,6 +215,29 @@ fn add_library_fields(
             let kind = FieldKind::of_descriptor(&field.descriptor);
             wanted.push(WantedField { height, kind, names: vec![field.name.clone()] });
         }
+    }
+}
+
+/// A library's class that has not been seen may do so.
+fn decides_content([class, loader_chain]: &ClassInChain, symbols: &mut Symbols) -> bool {
+    if is_jdk(class) {
+        return false;
+    }
+    match symbols.class_mut(&class.replace('.', "/"), loader_chain) {
+        Some(rewritten) => rewritten.decides_content,
+        None => symbols.libraries.followed(class, loader_chain).is_none_or(|library| library.decides_content),
+    }
+}
+
+fn labels(reader: ReaderKind) -> Option<Labels> {
+    match reader {
+        ReaderKind::HashMap
+        | ReaderKind::Hashtable
+        | ReaderKind::ConcurrentHashMap
+        | ReaderKind::IdentityHashMap
+        | ReaderKind::WeakHashMap => Some(Labels::Ranks),
+        ReaderKind::LinkedHashMap | ReaderKind::TreeMap | ReaderKind::SkipList => Some(Labels::Hashes),
+        _ => None,
     }
 }
 
@@ -270,6 +318,19 @@ fn reader_code(reader: ReaderKind) -> u8 {
         ReaderKind::ConcurrentHashMap => READ_CONCURRENT_MAP,
         ReaderKind::EnumMap => READ_ENUM_MAP,
         ReaderKind::EnumSet => READ_ENUM_SET,
+        ReaderKind::CopyOnWriteList => READ_COPY_ON_WRITE_LIST,
+        ReaderKind::PriorityBlockingQueue => READ_PRIORITY_BLOCKING_QUEUE,
+        ReaderKind::DelayedWorkQueue => READ_DELAYED_WORK_QUEUE,
+        ReaderKind::ArrayBlockingQueue => READ_ARRAY_BLOCKING_QUEUE,
+        ReaderKind::LinkedQueue => READ_LINKED_QUEUE,
+        ReaderKind::Hashtable => READ_HASHTABLE,
+        ReaderKind::IdentityHashMap => READ_IDENTITY_MAP,
+        ReaderKind::WeakHashMap => READ_WEAK_MAP,
+        ReaderKind::SkipList => READ_SKIP_LIST,
+        ReaderKind::Immutable => READ_IMMUTABLE,
+        ReaderKind::Sublist => READ_SUBLIST,
+        ReaderKind::Submap => READ_SUBMAP,
+        ReaderKind::BitSet => READ_BIT_SET,
     }
 }
 
@@ -290,7 +351,7 @@ fn field_code(kind: FieldKind) -> u8 {
         FieldKind::ComposedMessage => FIELD_COMPOSED_MESSAGE,
         FieldKind::Keys => FIELD_KEYS,
         FieldKind::Elements => FIELD_ELEMENTS,
-        FieldKind::NonNullElements => FIELD_NON_NULL_ELEMENTS,
+        FieldKind::BooleanIfAny => FIELD_BOOLEAN_IF_ANY,
         FieldKind::OptionalSecond => FIELD_OPTIONAL_SECOND,
         FieldKind::Inline => FIELD_INLINE,
         FieldKind::StringText => FIELD_STRING_TEXT,

@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 use wavestep_classfile::{Class, Member, access};
+use wavestep_java_common::layouts::decides_content;
 use wavestep_java_common::selection::is_jdk;
 
 use crate::rewrite::may_be_intrinsic;
@@ -29,6 +30,8 @@ pub struct Libraries {
 pub struct LibraryClass {
     /// Those of its instances.
     pub fields: Vec<LibraryField>,
+    /// Whether it has a method by which, as a collection, it would decide what it holds.
+    pub decides_content: bool,
     /// Whether the JVM's own code may write them, or the arrays that they hold.
     has_unseen_writes: bool,
 }
@@ -57,6 +60,10 @@ impl Libraries {
         };
         let added = LibraryClass {
             fields: fields.collect(),
+            decides_content: class
+                .methods
+                .iter()
+                .any(|method| decides_content(&method.name, &method.descriptor)),
             has_unseen_writes: is_jdk(&class.name) && class.methods.iter().any(writes_unseen),
         };
         self.classes.insert((class.name.replace('/', "."), loader_chain.into()), added);

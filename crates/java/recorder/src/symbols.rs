@@ -17,6 +17,8 @@ pub type LoaderChain = std::rc::Rc<str>;
 #[derive(Default)]
 pub struct Symbols {
     declarations: PendingDeclarations,
+    /// The JDK's, such as 17.
+    pub release: u32,
     pub site_functions: Vec<FunctionId>,
     pub assignments: Vec<Assignment>,
     classes: FxHashMap<String, Vec<RewrittenClass>>,
@@ -53,6 +55,8 @@ pub struct RewrittenClass {
     pub fields: Vec<Field>,
     /// Whether it has a `getMessage` of its own.
     pub words_its_message: bool,
+    /// Whether it has a method by which, as a collection, it would decide what it holds.
+    pub decides_content: bool,
     /// Known only under a debugger.
     pub methods: ClassMethods,
 }

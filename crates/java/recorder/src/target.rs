@@ -391,7 +391,13 @@ impl Target for JvmTarget {
                 && activity == Activity::Idle
                 && self.recorder.moment() != first_moment
                 && !self.passed_all_sites();
-            if started.elapsed() >= SLICE || has_news || (!is_served && activity == Activity::Idle) {
+            // A watchpoint at the end of the recording could not tell that more of a change is to come.
+            let is_in_mid_change = self.settings.debugging
+                && self.recorder.is_after_part()
+                && self.recorder.moment() != first_moment
+                && started.elapsed() < 2 * SLICE;
+            let is_due = started.elapsed() >= SLICE || has_news || (!is_served && activity == Activity::Idle);
+            if is_due && !is_in_mid_change {
                 if activity < Activity::Streamed(SMALLEST_BUSY_BATCH) && self.recorder.steps() > 0 {
                     self.jvms
                         .iter_mut()

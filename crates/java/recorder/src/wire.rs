@@ -109,7 +109,8 @@ constants! {
         /// The operand is a notice about the test that the bytes name. The second word is an exception's id.
         TEST = 15,
         START = 16,
-        /// The values pushed are all the target's entries that have the payload's hash.
+        /// The values pushed are all the entries in the target's bin whose rank is the payload. The operand counts from 1 to
+        /// the one that was assigned, if any was. The second word is the size that the map gives, or -1.
         BIN = 17,
         READING = 18,
         /// The operand names a list of statics that were written unseen.
@@ -120,6 +121,12 @@ constants! {
         GAP = 21,
         /// The thread is about to enter unrecorded code, and waits to be released.
         HOLDING = 22,
+        /// A change to one entry, whose kind is the operand. The values pushed start with its label and its key.
+        ENTRY = 26,
+        /// The next `SET` is part of what a library's call does, as every other change to an object is.
+        PART = 27,
+        /// The next change is not of the same call as the last.
+        APART = 28,
         /// The values pushed are what the audit has read of the target. The operand says how they are to be taken.
         AUDITED = 31,
     }
@@ -139,11 +146,20 @@ constants! {
         /// For this and the next, the operand is an index.
         SET = 0xa0,
         INSERT = 0xb0,
-        /// The key is the last value pushed.
-        PUT = 0xc0,
-        DELETE = 0xd0,
         UNCAUGHT = 0xe0,
         NAME_THREAD = 0xf0,
+    }
+    // Changes to one entry. One that places it ends with the label and key of the next, unless it goes last.
+    u32 {
+        /// For this and the next, the entry's value follows its key.
+        ENTRY_ADD = 0,
+        ENTRY_ASSIGN = 1,
+        ENTRY_REMOVE = 2,
+        ENTRY_MOVE = 3,
+        /// It moves to the start of its bin.
+        ENTRY_TO_FRONT = 4,
+        /// Its new label follows its key.
+        ENTRY_RELABEL = 5,
     }
     // Tags.
     u8 {
@@ -244,6 +260,19 @@ constants! {
         READ_CONCURRENT_MAP = 11,
         READ_ENUM_MAP = 12,
         READ_ENUM_SET = 13,
+        READ_COPY_ON_WRITE_LIST = 14,
+        READ_PRIORITY_BLOCKING_QUEUE = 15,
+        READ_DELAYED_WORK_QUEUE = 16,
+        READ_ARRAY_BLOCKING_QUEUE = 17,
+        READ_LINKED_QUEUE = 18,
+        READ_HASHTABLE = 19,
+        READ_IDENTITY_MAP = 20,
+        READ_WEAK_MAP = 21,
+        READ_SKIP_LIST = 22,
+        READ_IMMUTABLE = 23,
+        READ_SUBLIST = 24,
+        READ_SUBMAP = 25,
+        READ_BIT_SET = 26,
     }
     // Kinds of field, as `FieldKind` describes them. An ordinary one has the letter of its descriptor.
     u8 {
@@ -262,7 +291,7 @@ constants! {
         FIELD_COMPOSED_MESSAGE = 4,
         FIELD_KEYS = 5,
         FIELD_ELEMENTS = 6,
-        FIELD_NON_NULL_ELEMENTS = 7,
+        FIELD_BOOLEAN_IF_ANY = 7,
         FIELD_OPTIONAL_SECOND = 8,
         FIELD_INLINE = 9,
         FIELD_STRING_TEXT = 10,

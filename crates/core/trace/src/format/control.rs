@@ -51,6 +51,7 @@ pub mod op {
     pub const READ_OBJECT: u8 = 0xee;
     pub const OPERAND: u8 = 0xef;
     pub const MISMATCH: u8 = 0xf0;
+    pub const JOINED_CHANGE: u8 = 0xf8;
 }
 
 /// Outcomes by their code.
@@ -123,6 +124,11 @@ impl Encoder {
         }
     }
 
+    pub fn joined_change(&mut self, shard: Shard) {
+        self.shard = shard;
+        self.with_id(op::JOINED_CHANGE, shard.index() as u64);
+    }
+
     pub fn with_text(&mut self, op: u8, text: &str) {
         self.operations.push(op);
         self.values.text(text);
@@ -171,6 +177,12 @@ impl ControlDecoder {
     #[inline(always)]
     pub fn is_at_reveal(&self, streams: &Streams) -> bool {
         streams.operations.get(self.operations) == Some(&op::REVEAL)
+    }
+
+    /// The first byte of the next event, if the streams have one.
+    #[inline]
+    pub fn peek(&self, streams: &Streams) -> Option<u8> {
+        streams.operations.get(self.operations).copied()
     }
 
     /// The first byte of the next event. The rest is read by [`ControlDecoder::event`], or piece by piece.
@@ -268,7 +280,9 @@ impl ControlDecoder {
                 Event::WriteAt(depth, variable, self.value(streams, Some(variable), tag)?)
             }
             op::CALL => Event::Call(self.function(streams, catalog)?),
-            op::CHANGE | op::CHANGE_IN | op::REVEAL => return self.enter_shard(code, streams).map(|()| None),
+            op::CHANGE | op::CHANGE_IN | op::JOINED_CHANGE | op::REVEAL => {
+                return self.enter_shard(code, streams).map(|()| None);
+            }
             _ => self.rare_event(code, streams, catalog)?,
         }))
     }

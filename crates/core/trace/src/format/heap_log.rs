@@ -9,6 +9,7 @@ use super::values::{Bases, borrowed};
 use crate::cells::{Cells, PAGE_CELLS, StoredPage};
 use crate::error::{Error, Result, require};
 use crate::object::{BorrowedCells, Content, Edit, Object};
+use crate::order::{Order, has_too_many_vacancies};
 
 /// The most changes, objects and cells that a chunk's heap logs or one set of checkpoints may unpack to.
 pub const MOST_ITEMS: usize = 1 << 22;
@@ -25,6 +26,38 @@ const REMOVE_ENTRY: u8 = 6;
 const CLEAR: u8 = 7;
 const UNKNOWN: u8 = 8;
 const NOTHING: u8 = 9;
+const ORDERED_SNAPSHOT: u8 = 10;
+const INSERT_ENTRY: u8 = 11;
+const MOVE_ENTRY: u8 = 12;
+
+/// An entry's place in an order is much smaller than a cell.
+pub const PLACES_PER_ITEM: usize = 16;
+
+fn snapshot_kind(order: Option<&Order>, revealed: bool) -> u8 {
+    match (order, revealed) {
+        (Some(_), _) => ORDERED_SNAPSHOT,
+        (None, true) => REVEAL,
+        (None, false) => SNAPSHOT,
+    }
+}
+
+pub fn put_order(bytes: &mut Vec<u8>, order: &Order) {
+    bytes.number(order.entries().count() as u64);
+    let mut base = 0;
+    order.entries().for_each(|entry| bytes.delta(entry as u64, &mut base));
+}
+
+pub fn take_order(input: &mut ByteReader, object: &mut Object) -> Result<()> {
+    let count = input.count()?;
+    // Otherwise a few bytes could ask for the links of billions of vacancies.
+    let vacancies = (object.cells().len() / 2).saturating_sub(count);
+    require(!has_too_many_vacancies(vacancies, count), "an object's order leaves out entries")?;
+    let mut base = 0;
+    let entries: Result<Vec<usize>> = (0..count).map(|_| Ok(input.delta(&mut base)? as usize)).collect();
+    let entries = entries?;
+    require(entries.iter().all(|&entry| entry < object.cells().len() / 2), "an order names no entry")?;
+    object.set_order(entries)
+}
 
 #[derive(Default)]
 pub struct Encoder {
@@ -55,7 +88,7 @@ impl Encoder {
         if let Some(content) = object.content() {
             return self.small_snapshot(moment, id, content, revealed);
         }
-        self.begin(if revealed { REVEAL } else { SNAPSHOT }, moment, id);
+        self.begin(snapshot_kind(object.order(), revealed), moment, id);
         self.bytes.number(object.type_id.0.into());
         self.bytes.number(object.cells().stored().count() as u64);
         let mut address = 0;
@@ -64,6 +97,9 @@ impl Encoder {
             self.bytes.number(page.length as u64);
         }
         self.bytes.number(object.vacancies() as u64);
+        if let Some(order) = object.order() {
+            put_order(&mut self.bytes, order);
+        }
     }
 
     #[inline(always)]
@@ -71,14 +107,17 @@ impl Encoder {
         &mut self,
         moment: Moment,
         id: ObjectId,
-        content: Content<impl BorrowedCells<'a>>,
+        content: Content<'_, impl BorrowedCells<'a>>,
         revealed: bool,
     ) {
-        self.begin(if revealed { REVEAL } else { SNAPSHOT }, moment, id);
+        self.begin(snapshot_kind(content.order, revealed), moment, id);
         self.bytes.number(content.type_id.0.into());
         self.bytes.number(0);
         self.bases.put_cells(&mut self.bytes, content.cells);
         self.bytes.number(content.vacancies as u64);
+        if let Some(order) = content.order {
+            put_order(&mut self.bytes, order);
+        }
     }
 
     #[inline(always)]
@@ -104,6 +143,8 @@ impl Encoder {
             Edit::Insert(index, value) => (INSERT, Some(index), [Some(value), None]),
             Edit::Remove(index) => (REMOVE, Some(index), [None, None]),
             Edit::AddEntry(key, value) => (ADD_ENTRY, None, [Some(key), Some(value)]),
+            Edit::InsertEntry(before, key, value) => (INSERT_ENTRY, Some(before), [Some(key), Some(value)]),
+            Edit::MoveEntry(index, _) => (MOVE_ENTRY, Some(index), [None, None]),
             Edit::RemoveEntry(index) => (REMOVE_ENTRY, Some(index), [None, None]),
             Edit::Clear => (CLEAR, None, [None, None]),
             Edit::Nothing => (NOTHING, None, [None, None]),
@@ -111,6 +152,9 @@ impl Encoder {
         self.begin(kind, moment, object);
         if let Some(&index) = index {
             self.bytes.delta(index as u64, &mut self.index);
+        }
+        if let Edit::MoveEntry(_, before) = edit {
+            self.bytes.number(before.map_or(0, |index| index as u64 + 1));
         }
         for value in operands.into_iter().flatten() {
             self.bases.put_value(&mut self.bytes, value.datum());
@@ -145,7 +189,8 @@ impl Effect {
             Self::Snapshot { revealed: false, .. } => ChangeKind::Snapshot,
             Self::Snapshot { revealed: true, .. } => ChangeKind::Reveal,
             Self::Edit(Edit::Set(index, _)) => ChangeKind::Write(*index),
-            Self::Edit(Edit::Insert(..) | Edit::AddEntry(..)) => ChangeKind::Insert,
+            Self::Edit(Edit::Insert(..) | Edit::AddEntry(..) | Edit::InsertEntry(..)) => ChangeKind::Insert,
+            Self::Edit(Edit::MoveEntry(..)) => ChangeKind::Move,
             Self::Edit(Edit::Remove(_) | Edit::RemoveEntry(_) | Edit::Nothing) => ChangeKind::Remove,
             Self::Edit(Edit::Clear) => ChangeKind::Clear,
             Self::Unknown => ChangeKind::Unknown,
@@ -218,6 +263,16 @@ impl HeapLog {
                 let content = Box::new(self.object(input, catalog)?);
                 return Ok(Effect::Snapshot { content, revealed: kind == REVEAL });
             }
+            ORDERED_SNAPSHOT => {
+                let mut content = Box::new(self.object(input, catalog)?);
+                take_order(input, &mut content)?;
+                self.items += content.entry_count() / PLACES_PER_ITEM;
+                return Ok(Effect::Snapshot { content, revealed: false });
+            }
+            INSERT_ENTRY => {
+                Edit::InsertEntry(index(input)?, self.bases.value(input)?, self.bases.value(input)?)
+            }
+            MOVE_ENTRY => Edit::MoveEntry(index(input)?, (input.number()? as usize).checked_sub(1)),
             UNKNOWN => return Ok(Effect::Unknown),
             INSERT => Edit::Insert(index(input)?, self.bases.value(input)?),
             REMOVE => Edit::Remove(index(input)?),

@@ -100,7 +100,7 @@ impl Heap {
             }
         };
         cached.looked_at = true;
-        Ok(cached.object.as_mut().map(|object| ObjectView { object, trace }))
+        Ok(cached.object.as_mut().map(|object| ObjectView { type_id: object.type_id, object, trace }))
     }
 }
 
@@ -159,17 +159,30 @@ pub(super) fn rebuild(id: ObjectId, trace: &Trace, at: ReplayPosition) -> Result
 /// One object at a replay's moment. Reading a large one loads only the pages that are read.
 pub struct ObjectView<'a> {
     object: &'a mut Object,
+    type_id: TypeId,
     trace: &'a Trace,
 }
 
 impl ObjectView<'_> {
     pub fn type_id(&self) -> TypeId {
-        self.object.type_id
+        self.type_id
+    }
+
+    /// The same cells, read as another type's.
+    pub fn with_type(self, type_id: TypeId) -> Self {
+        Self { type_id, ..self }
+    }
+
+    /// Whether its cells only say what it is a view of.
+    #[inline]
+    pub fn is_view(&self) -> bool {
+        let catalog = self.trace.catalog();
+        catalog.has_views() && catalog[self.type_id].shown_as.is_some()
     }
 
     #[inline]
     pub fn shape(&self) -> Shape {
-        self.trace.catalog()[self.object.type_id].shape
+        self.trace.catalog()[self.type_id].shape
     }
 
     /// How many fields, elements or entries it has.
@@ -211,8 +224,41 @@ impl ObjectView<'_> {
         self.object.find(key, self.trace)?.map_or(Ok(None), |index| self.get(index + 1))
     }
 
-    /// Up to `count` keys with their values, from entry `start` on, in order of insertion.
+    /// Whether its entries are in another order than their cells.
+    pub fn is_reordered(&self) -> bool {
+        self.object.order().is_some()
+    }
+
+    /// Up to `count` keys with their values, from entry `start` on, in their order.
     pub fn entries(&mut self, start: usize, count: usize) -> Result<Vec<(Cell, Cell)>> {
+        if self.is_reordered() {
+            self.reordered_entries(start, count)
+        } else {
+            self.entries_by_cell(start, count)
+        }
+    }
+
+    fn reordered_entries(&mut self, mut skip: usize, count: usize) -> Result<Vec<(Cell, Cell)>> {
+        let mut entries = Vec::new();
+        let mut at = None;
+        while entries.len() < count
+            && let Some(entry) = self.object.order().and_then(|order| order.after(at))
+        {
+            at = Some(entry);
+            // The order may list vacancies that are older than it.
+            if self.peek(2 * entry)?.is_none_or(|key| key.value.is_absent()) {
+                continue;
+            }
+            if skip > 0 {
+                skip -= 1;
+            } else {
+                entries.extend(self.get(2 * entry)?.zip(self.get(2 * entry + 1)?));
+            }
+        }
+        Ok(entries)
+    }
+
+    fn entries_by_cell(&mut self, start: usize, count: usize) -> Result<Vec<(Cell, Cell)>> {
         // Only with no vacancies does an entry's number give its index.
         let (first, mut skip) =
             if self.object.vacancies() == 0 { (start.saturating_mul(2), 0) } else { (0, start) };

@@ -117,7 +117,7 @@ impl Found {
         match effect {
             Effect::Snapshot { content, .. } => self.content(Object::clone(content), trace)?,
             Effect::Edit(Edit::Set(_, value) | Edit::Insert(_, value)) => self.value(value),
-            Effect::Edit(Edit::AddEntry(key, value)) => {
+            Effect::Edit(Edit::AddEntry(key, value) | Edit::InsertEntry(_, key, value)) => {
                 self.value(key);
                 self.value(value);
             }

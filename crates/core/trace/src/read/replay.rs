@@ -17,7 +17,7 @@ pub use self::play::{EventOutline, PlayListener};
 use super::heap::{Heap, ObjectView, ReplayPosition};
 use super::trace::Trace;
 use crate::error::{Error, Result, require};
-use crate::format::control::{ControlDecoder, Streams};
+use crate::format::control::{ControlDecoder, Streams, op};
 use crate::format::heap_log::{HeapLog, MOST_ITEMS};
 use crate::format::shard::SHARDS;
 use crate::stacks::{Frame, Stacks, Thread, cell_in};
@@ -152,6 +152,19 @@ impl Replay {
     #[inline]
     pub fn last_left(&self) -> FunctionId {
         self.last_left
+    }
+
+    /// Just after a change, whether the next event is more of the same one. The program never saw the state between.
+    #[inline]
+    pub fn is_in_mid_change(&self) -> Result<bool> {
+        let next = match &self.streams {
+            Some(streams) if self.moment < self.chunk_end => self.decoder.peek(streams),
+            _ if self.next_chunk() > self.chunk => {
+                ControlDecoder::default().peek(&*self.trace.streams(self.chunk + 1)?)
+            }
+            _ => None,
+        };
+        Ok(next == Some(op::JOINED_CHANGE))
     }
 
     /// The latest gap, or 0 if there has been none.

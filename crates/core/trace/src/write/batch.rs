@@ -85,6 +85,15 @@ pub enum HeapAction {
     Remove(usize),
     Put,
     Delete,
+    /// These three name entries by number.
+    AddEntry {
+        before: Option<u32>,
+    },
+    MoveEntry {
+        entry: u32,
+        before: Option<u32>,
+    },
+    RemoveEntry(u32),
     Clear,
     Unknown,
     /// Not an event: the object is dead.
@@ -98,8 +107,9 @@ impl HeapAction {
     pub fn operands(self) -> usize {
         match self {
             Self::Snapshot(whole) => whole.operands as usize,
-            Self::Put => 2,
+            Self::Put | Self::AddEntry { .. } => 2,
             Self::Set(_) | Self::Insert(_) | Self::Delete => 1,
+            Self::MoveEntry { .. } | Self::RemoveEntry(_) => 0,
             Self::Remove(_) | Self::Clear | Self::Unknown | Self::Forget | Self::ForgetAll => 0,
         }
     }

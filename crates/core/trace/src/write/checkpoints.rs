@@ -5,7 +5,7 @@
 use wavestep_model::ObjectId;
 
 use super::copies::Copies;
-use crate::format::heap_log::MOST_ITEMS;
+use crate::format::heap_log::{MOST_ITEMS, PLACES_PER_ITEM};
 use crate::format::shard::{SHARDS, Shard};
 
 /// An object is due a checkpoint at this debt, which takes a reader a few milliseconds to decode.
@@ -54,7 +54,11 @@ impl CheckpointBudget {
             known.used_since_sweep = true;
             known.debt = known.debt.saturating_add(CHUNK_DEBT + self.earlier_changes[Shard::of(id).index()]);
             if known.debt >= DEBT_LIMIT {
-                let (size, inline) = known.object.cells().checkpoint_size();
+                let (mut size, mut inline) = known.object.cells().checkpoint_size();
+                if known.object.order().is_some() {
+                    size += known.object.entry_count();
+                    inline += known.object.entry_count() / PLACES_PER_ITEM;
+                }
                 // Until then, the changes are quicker to read than the copy would be.
                 if known.debt as usize >= size {
                     due.push((std::cmp::Reverse(known.debt as usize / size), size, inline, id));

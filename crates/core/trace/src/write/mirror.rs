@@ -1,7 +1,8 @@
 //! Turns a target's requests into the heap logs, with the help of a copy of every live object.
 
 use roaring::RoaringTreemap;
-use wavestep_model::{Cell, Moment, ObjectId};
+use rustc_hash::FxHashMap;
+use wavestep_model::{Cell, Moment, ObjectId, Value};
 
 use super::appender::Appender;
 use super::batch::{HeapAction, HeapRequest, HeapRequests, Operands, SnapshotHeader};
@@ -87,8 +88,12 @@ impl Mirror {
         let log = &mut self.logs[Shard::of(id).index()];
         let count = whole.operands as usize;
         if count <= PAGE_CELLS && !self.copies.packed.holds(id) && !self.copies.open.contains_key(&id) {
-            let content =
-                Content { type_id: whole.type_id, vacancies: 0, cells: operands.peek(count, moment) };
+            let content = Content {
+                type_id: whole.type_id,
+                vacancies: 0,
+                cells: operands.peek(count, moment),
+                order: None,
+            };
             if self.copies.packed.put(id, content.clone(), 0) {
                 log.small_snapshot(moment, id, content, whole.revealed);
                 operands.next += count;
@@ -142,7 +147,8 @@ impl Mirror {
                 break;
             };
             log.edit(request.moment, id, &edit);
-            self.copies.growth += usize::from(matches!(edit, Edit::Insert(..) | Edit::AddEntry(..)));
+            self.copies.growth +=
+                usize::from(matches!(edit, Edit::Insert(..) | Edit::AddEntry(..) | Edit::InsertEntry(..)));
             known.object.apply(edit, request.moment, file)?;
             length = known.object.cells().len();
         }
@@ -261,17 +267,58 @@ fn resolve(
         HeapAction::Delete => {
             Some(object.find(&operands.next(), file)?.map_or(Edit::Nothing, Edit::RemoveEntry))
         }
+        HeapAction::AddEntry { before } => {
+            let key = operands.next();
+            let value = operands.next();
+            match before {
+                None => Some(Edit::AddEntry(key, value)),
+                Some(before) => {
+                    key_cell(object, before, file)?.map(|index| Edit::InsertEntry(index, key, value))
+                }
+            }
+        }
+        HeapAction::MoveEntry { entry, before: None } => {
+            key_cell(object, entry, file)?.map(|index| Edit::MoveEntry(index, None))
+        }
+        HeapAction::MoveEntry { entry, before: Some(before) } if entry != before => {
+            let indices = key_cell(object, entry, file)?.zip(key_cell(object, before, file)?);
+            indices.map(|(index, before)| Edit::MoveEntry(index, Some(before)))
+        }
+        HeapAction::RemoveEntry(entry) => key_cell(object, entry, file)?.map(Edit::RemoveEntry),
         HeapAction::Clear => Some(Edit::Clear),
         _ => None,
     })
 }
 
+/// The index of the key of the entry with this number, unless there is no such entry.
+fn key_cell(object: &mut Object, entry: u32, file: &Appender) -> Result<Option<usize>> {
+    let index = 2 * entry as usize;
+    let has_value = index + 1 < object.cells().len();
+    let key = object.cells_mut().get(index, file)?;
+    Ok((has_value && key.is_some_and(|key| !key.value.is_absent())).then_some(index))
+}
+
 /// A cell that a new snapshot leaves as it was keeps its time of writing.
 fn keep_times(old: &mut Object, cells: &mut [Cell], has_entries: bool, file: &Appender) -> Result<()> {
-    for (entry, new) in cells.chunks_mut(if has_entries { 2 } else { 1 }).enumerate() {
-        let Some(index) = (if has_entries { old.find(&new[0].value, file)? } else { Some(entry) }) else {
-            continue;
-        };
+    // One key can be there twice, and each of the two has its own time. So the entries of a key are chained.
+    let mut firsts: FxHashMap<Value, usize> = FxHashMap::default();
+    let mut twins: FxHashMap<usize, usize> = FxHashMap::default();
+    if has_entries {
+        firsts.reserve(old.entry_count());
+        for index in (0..old.cells().len()).step_by(2).rev() {
+            if let Some(key) = old.cells_mut().get(index, file)?.filter(|key| !key.value.is_absent())
+                && let Some(twin) = firsts.insert(key.value.clone(), index)
+            {
+                twins.insert(index, twin);
+            }
+        }
+    }
+    for (mut index, new) in cells.chunks_mut(if has_entries { 2 } else { 1 }).enumerate() {
+        if has_entries {
+            let Some(first) = firsts.get_mut(&new[0].value) else { continue };
+            index = *first;
+            *first = twins.get(&index).copied().unwrap_or(index);
+        }
         for (index, new) in (index..).zip(new) {
             if let Some(same) = old.cells_mut().get(index, file)?.filter(|old| old.value == new.value) {
                 new.written = same.written;

@@ -10,6 +10,13 @@ use crate::format::shard::Shard;
 /// A change counts as this many further events, since a reader decodes whole heap logs to rebuild an object.
 const CHANGE_WEIGHT: usize = 6;
 
+/// The moments of the latest part of a change, and of the latest that went on from another.
+#[derive(Default)]
+pub(super) struct Parts {
+    latest: u64,
+    joined: u64,
+}
+
 impl Recorder {
     /// Gives the whole content of an object that was just made, or that unseen code just changed.
     /// Entries are given as key, value, key, value. Cells that stay the same keep their time of writing.
@@ -95,6 +102,38 @@ impl Recorder {
         self.edit(map, HeapAction::Delete, [key]);
     }
 
+    /// Adds an entry before the one with this number, or else last, even if its key is there already.
+    /// [`EntryNumbers`](crate::EntryNumbers) tells the numbers. The value of entry N is cell 2N + 1.
+    pub fn add_entry(&mut self, map: ObjectId, key: Datum, value: Datum, before: Option<u32>) {
+        self.edit(map, HeapAction::AddEntry { before }, [key, value]);
+    }
+
+    pub fn move_entry(&mut self, map: ObjectId, entry: u32, before: Option<u32>) {
+        self.edit(map, HeapAction::MoveEntry { entry, before }, []);
+    }
+
+    pub fn remove_entry(&mut self, map: ObjectId, entry: u32) {
+        self.edit(map, HeapAction::RemoveEntry(entry), []);
+    }
+
+    /// Says that the next event, a change, is part of what one call does. Such parts count as one change, for as
+    /// long as they follow each other with no other event and no [`Recorder::end_parts`] between them.
+    #[inline]
+    pub fn part(&mut self) {
+        self.parts.joined = if self.is_after_part() { self.moment + 1 } else { 0 };
+        self.parts.latest = self.moment + 1;
+    }
+
+    pub fn end_parts(&mut self) {
+        self.parts = Parts::default();
+    }
+
+    /// Whether the latest event is a part of a change, so that another may follow.
+    #[inline]
+    pub fn is_after_part(&self) -> bool {
+        self.parts.latest == self.moment && self.moment > 0
+    }
+
     pub fn clear(&mut self, collection: ObjectId) {
         self.edit(collection, HeapAction::Clear, []);
     }
@@ -131,7 +170,11 @@ impl Recorder {
         self.tick();
         self.weigh(CHANGE_WEIGHT);
         let is_reveal = matches!(action, HeapAction::Snapshot(SnapshotHeader { revealed: true, .. }));
-        self.events.change(Shard::of(object), is_reveal);
+        if self.parts.joined == self.moment && !is_reveal {
+            self.events.joined_change(Shard::of(object));
+        } else {
+            self.events.change(Shard::of(object), is_reveal);
+        }
         self.request_silently(object, action);
     }
 

@@ -13,6 +13,7 @@ use super::spill::{Extent, Spill};
 use crate::cells::{Cells, PAGE_CELLS};
 use crate::error::{Error, Result};
 use crate::format::bytes::{ByteReader, ByteWriter};
+use crate::format::heap_log::{put_order, take_order};
 use crate::format::values::Bases;
 use crate::object::{BorrowedCells, Content, Object};
 
@@ -101,7 +102,7 @@ impl Packed {
 
     /// Keeps an object, unless it is too large. `debt` is the mirror's, which it gets back with the object.
     #[inline]
-    pub fn put<'a>(&mut self, id: ObjectId, content: Content<impl BorrowedCells<'a>>, debt: u8) -> bool {
+    pub fn put<'a>(&mut self, id: ObjectId, content: Content<'_, impl BorrowedCells<'a>>, debt: u8) -> bool {
         let cells = u8::try_from(content.cells.len()).unwrap_or(u8::MAX);
         write_whole(&mut self.note, id, content);
         if self.note.len() > LARGEST_NOTE {
@@ -259,11 +260,14 @@ fn bases(id: ObjectId) -> Bases {
 }
 
 #[inline(always)]
-fn write_whole<'a>(note: &mut Vec<u8>, id: ObjectId, content: Content<impl BorrowedCells<'a>>) {
+fn write_whole<'a>(note: &mut Vec<u8>, id: ObjectId, content: Content<'_, impl BorrowedCells<'a>>) {
     note.clear();
     note.number(content.type_id.0.into());
     note.number(content.vacancies as u64);
     bases(id).put_cells(note, content.cells);
+    if let Some(order) = content.order {
+        put_order(note, order);
+    }
 }
 
 /// Returns how many bytes it added.
@@ -325,6 +329,10 @@ impl<'a> ObjectNotes<'a> {
             cell.written = Moment(input.number()?);
             bases(id).value_into(&mut input, &mut cell.value)?;
         }
-        Object::with_vacancies(type_id, Cells::Few(cells), vacancies)
+        let mut object = Object::with_vacancies(type_id, Cells::Few(cells), vacancies)?;
+        if !input.is_empty() {
+            take_order(&mut input, &mut object)?;
+        }
+        Ok(object)
     }
 }

@@ -76,6 +76,7 @@ pub struct Recorder {
     pub(super) stack_texts: Texts,
     pub(super) tally: Tally,
     pub(super) heap: HeapRequests,
+    pub(super) parts: super::objects::Parts,
     pub(super) catalog: Catalog,
     pub(super) undelivered: Vec<Declaration>,
     pub(super) chunk: OpenChunk,

@@ -50,6 +50,7 @@ impl Recorder {
             stack_texts: Texts::default(),
             tally: Tally::default(),
             heap: HeapRequests::default(),
+            parts: Default::default(),
             catalog: Catalog::new(header.dialect.clone()),
             undelivered: Vec::new(),
             chunk: OpenChunk {

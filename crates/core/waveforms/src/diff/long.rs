@@ -15,7 +15,9 @@ pub struct Digest {
 }
 
 pub fn is_long(replay: &mut Replay, object: ObjectId) -> Result<bool> {
-    Ok(replay.object(object)?.is_some_and(|view| view.size() > MOST_ELEMENTS))
+    Ok(Reader::new(replay, &mut Reads::default())
+        .object(object)?
+        .is_some_and(|view| view.size() > MOST_ELEMENTS))
 }
 
 /// The digest is none if any of it is unknown, since that is no evidence of a difference. With it comes whether any
@@ -48,9 +50,13 @@ pub fn first_difference(sides: [(&mut Replay, ObjectId); 2]) -> Result<Option<[(
 
 fn each_element(replay: &mut Replay, object: ObjectId, mut visit: impl FnMut(Key, Formatted)) -> Result<()> {
     let mut reads = Reads::default();
-    for child in Reader::new(replay, &mut reads).children(&Value::Object(object), 0, usize::MAX)? {
+    for child in Reader::new(replay, &mut reads).ignoring_hash_order().children(
+        &Value::Object(object),
+        0,
+        usize::MAX,
+    )? {
         reads.clear();
-        let mut reader = Reader::new(replay, &mut reads);
+        let mut reader = Reader::new(replay, &mut reads).ignoring_hash_order();
         let key = match child.key {
             Key::Entry(key) => {
                 Key::Entry(Value::Symbol(reader.format_for_comparison(&key, usize::MAX)?.without_numbers()))

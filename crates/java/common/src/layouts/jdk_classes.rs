@@ -3,7 +3,7 @@
 use wavestep_model::Shape;
 
 use super::FieldKind::{self, *};
-use super::{Field, Form, Formatter, Layout, ReaderKind, to_string};
+use super::{Field, Form, Formatter, Layout, ReaderKind, View, to_string};
 
 /// The layout of the class with this name, as in `java.util.HashMap$Node`.
 pub fn jdk_layout(class: &str) -> Option<Layout> {
@@ -11,6 +11,19 @@ pub fn jdk_layout(class: &str) -> Option<Layout> {
     TABLE.iter().find(|(names, _)| names.contains(&name)).map(|(_, layout)| *layout)
 }
 
+/// As [`jdk_layout`], for a JDK of a known release.
+pub fn jdk_layout_in(class: &str, release: u32) -> Option<Layout> {
+    // Until JDK 9 its entries were those of the `Hashtable` that it extends.
+    if class == "java.util.Properties" && release == 8 { None } else { jdk_layout(class) }
+}
+
+/// A sorted set, for a reader that cannot show the map behind it as a set.
+pub const KEYS_OF_SORTED_MAP: Layout = worked_out(View::Keys, &[VIEWED_MAP]);
+
+const VIEWED_MAP: Field = renamed(Reference, &["this$0", "m", "map"], "map");
+const REVERSED: Field = field(BooleanIfAny, "reversed");
+const SUBLIST: &[Field] =
+    &[renamed(Reference, &["root", "this$0", "l"], "list"), field(Int, "offset"), field(Int, "size")];
 const MESSAGE: Field = renamed(Message, &["detailMessage"], "message");
 
 /// Classes, named without `java.`, and their layout.
@@ -55,10 +68,42 @@ const TABLE: &[(&[&str], Layout)] = &[
     (&["util.TreeMap"], Layout::plain(ReaderKind::TreeMap, Shape::Map)),
     (&["util.concurrent.ConcurrentHashMap"], Layout::plain(ReaderKind::ConcurrentHashMap, Shape::Map)),
     (&["util.EnumMap"], Layout::plain(ReaderKind::EnumMap, Shape::Map)),
-    (&["util.RegularEnumSet"], Layout { form: Form::Keys, ..Layout::plain(ReaderKind::EnumSet, Shape::Set) }),
-    (&["util.concurrent.CopyOnWriteArrayList"], list(&[field(Elements, "array")])),
-    (&["util.HashSet", "util.concurrent.ConcurrentHashMap$KeySetView"], view(&[field(Keys, "map")])),
-    (&["util.TreeSet", "util.Collections$SetFromMap"], view(&[field(Keys, "m")])),
+    (&["util.Hashtable"], Layout::plain(ReaderKind::Hashtable, Shape::Map)),
+    (&["util.IdentityHashMap"], Layout::plain(ReaderKind::IdentityHashMap, Shape::Map)),
+    (&["util.WeakHashMap"], Layout::plain(ReaderKind::WeakHashMap, Shape::Map)),
+    (&["util.concurrent.ConcurrentSkipListMap"], Layout::plain(ReaderKind::SkipList, Shape::Map)),
+    (&["util.RegularEnumSet", "util.JumboEnumSet"], keys(ReaderKind::EnumSet)),
+    (
+        &["util.BitSet"],
+        Layout { form: Form::View(View::Bits), ..Layout::plain(ReaderKind::BitSet, Shape::List) },
+    ),
+    (&["util.concurrent.CopyOnWriteArrayList"], Layout::plain(ReaderKind::CopyOnWriteList, Shape::List)),
+    (&["util.concurrent.ArrayBlockingQueue"], Layout::plain(ReaderKind::ArrayBlockingQueue, Shape::List)),
+    (
+        &["util.concurrent.PriorityBlockingQueue"],
+        Layout::plain(ReaderKind::PriorityBlockingQueue, Shape::List),
+    ),
+    (
+        &["util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue"],
+        Layout::plain(ReaderKind::DelayedWorkQueue, Shape::List),
+    ),
+    (
+        &[
+            "util.concurrent.ConcurrentLinkedQueue",
+            "util.concurrent.ConcurrentLinkedDeque",
+            "util.concurrent.LinkedBlockingQueue",
+            "util.concurrent.LinkedBlockingDeque",
+            "util.concurrent.LinkedTransferQueue",
+        ],
+        Layout::plain(ReaderKind::LinkedQueue, Shape::List),
+    ),
+    (&["util.concurrent.SynchronousQueue"], list(&[])),
+    (&["util.concurrent.DelayQueue", "util.Collections$AsLIFOQueue"], view(&[field(Reference, "q")])),
+    (&["util.Properties"], view(&[field(Reference, "map")])),
+    (&["util.Properties$EntrySet"], view(&[field(Reference, "entrySet")])),
+    (&["util.Collections$CheckedMap$CheckedEntrySet"], view(&[field(Reference, "s")])),
+    (&["util.HashSet"], view(&[field(Keys, "map")])),
+    (&["util.TreeSet", "util.concurrent.ConcurrentSkipListSet"], view(&[field(Keys, "m")])),
     (&["util.concurrent.CopyOnWriteArraySet"], view(&[field(Reference, "al")])),
     (&["util.Arrays$ArrayList"], view(&[field(Reference, "a")])),
     (
@@ -72,19 +117,87 @@ const TABLE: &[(&[&str], Layout)] = &[
     (
         &[
             "util.HashMap$KeySet",
-            "util.HashMap$Values",
-            "util.HashMap$EntrySet",
-            "util.LinkedHashMap$LinkedKeySet",
-            "util.LinkedHashMap$LinkedValues",
-            "util.LinkedHashMap$LinkedEntrySet",
-            "util.TreeMap$Values",
-            "util.TreeMap$EntrySet",
+            "util.TreeMap$KeySet",
+            "util.Hashtable$KeySet",
+            "util.IdentityHashMap$KeySet",
+            "util.WeakHashMap$KeySet",
+            "util.EnumMap$KeySet",
+            "util.AbstractMap$1",
+            "util.SequencedMap$1SeqKeySet",
+            "util.ReverseOrderSortedMapView$1",
+            "util.Collections$SetFromMap",
+            "util.concurrent.ConcurrentHashMap$KeySetView",
+            "util.concurrent.ConcurrentSkipListMap$KeySet",
         ],
-        record(&[renamed(Reference, &["this$0"], "map")]),
+        worked_out(View::Keys, &[VIEWED_MAP]),
     ),
-    (&["util.TreeMap$KeySet"], record(&[renamed(Reference, &["m"], "map")])),
-    // It is a `LinkedList` whose own nodes are never used.
-    (&["util.LinkedList$ReverseOrderLinkedListView"], record(&[field(Reference, "list")])),
+    (
+        &[
+            "util.HashMap$Values",
+            "util.TreeMap$Values",
+            "util.Hashtable$ValueCollection",
+            "util.IdentityHashMap$Values",
+            "util.WeakHashMap$Values",
+            "util.EnumMap$Values",
+            "util.AbstractMap$2",
+            "util.SequencedMap$1SeqValues",
+            "util.ReverseOrderSortedMapView$2",
+            "util.concurrent.ConcurrentHashMap$ValuesView",
+            "util.concurrent.ConcurrentSkipListMap$Values",
+        ],
+        worked_out(View::Values, &[VIEWED_MAP]),
+    ),
+    (
+        &[
+            "util.HashMap$EntrySet",
+            "util.TreeMap$EntrySet",
+            "util.TreeMap$NavigableSubMap$EntrySetView",
+            "util.Hashtable$EntrySet",
+            "util.IdentityHashMap$EntrySet",
+            "util.WeakHashMap$EntrySet",
+            "util.EnumMap$EntrySet",
+            "util.ImmutableCollections$MapN$1",
+            "util.SequencedMap$1SeqEntrySet",
+            "util.ReverseOrderSortedMapView$3",
+            "util.concurrent.ConcurrentHashMap$EntrySetView",
+            "util.concurrent.ConcurrentSkipListMap$EntrySet",
+        ],
+        worked_out(View::Entries, &[VIEWED_MAP]),
+    ),
+    (&["util.LinkedHashMap$LinkedKeySet"], worked_out(View::Keys, &[VIEWED_MAP, REVERSED])),
+    (&["util.LinkedHashMap$LinkedValues"], worked_out(View::Values, &[VIEWED_MAP, REVERSED])),
+    (&["util.LinkedHashMap$LinkedEntrySet"], worked_out(View::Entries, &[VIEWED_MAP, REVERSED])),
+    (
+        &[
+            "util.ReverseOrderListView",
+            "util.ReverseOrderDequeView",
+            "util.LinkedList$ReverseOrderLinkedListView",
+            "util.concurrent.CopyOnWriteArrayList$Reversed",
+        ],
+        worked_out(View::ReversedList, &[renamed(Reference, &["base", "list"], "list")]),
+    ),
+    (
+        &["util.ReverseOrderSortedSetView", "util.LinkedHashSet$1ReverseLinkedHashSetView"],
+        worked_out(View::ReversedSet, &[renamed(Reference, &["base", "this$0"], "set")]),
+    ),
+    (
+        &["util.ReverseOrderSortedMapView", "util.LinkedHashMap$ReversedLinkedHashMapView"],
+        worked_out(View::ReversedMap, &[renamed(Reference, &["base"], "map")]),
+    ),
+    (&["util.ImmutableCollections$SubList"], worked_out(View::Sublist, SUBLIST)),
+    (
+        &[
+            "util.ArrayList$SubList",
+            "util.AbstractList$SubList",
+            "util.SubList",
+            "util.concurrent.CopyOnWriteArrayList$COWSubList",
+        ],
+        Layout { reader: ReaderKind::Sublist, ..worked_out(View::Sublist, SUBLIST) },
+    ),
+    (
+        &["util.TreeMap$NavigableSubMap", "util.concurrent.ConcurrentSkipListMap$SubMap"],
+        Layout { reader: ReaderKind::Submap, ..worked_out(View::Submap, &[]) },
+    ),
     (
         &[
             "util.Collections$UnmodifiableMap",
@@ -96,9 +209,9 @@ const TABLE: &[(&[&str], Layout)] = &[
     // Collections that never change.
     (&["util.ImmutableCollections$ListN"], list(&[field(Elements, "elements")])),
     (&["util.ImmutableCollections$List12"], list(&[field(Reference, "e0"), field(OptionalSecond, "e1")])),
-    (&["util.ImmutableCollections$SetN"], set(&[field(NonNullElements, "elements")])),
-    (&["util.ImmutableCollections$Set12"], set(&[field(Reference, "e0"), field(OptionalSecond, "e1")])),
-    (&["util.ImmutableCollections$MapN"], map(&[field(NonNullElements, "table")])),
+    (&["util.ImmutableCollections$SetN", "util.ImmutableCollections$Set12"], keys(ReaderKind::Immutable)),
+    (&["util.ImmutableCollections$MapN"], Layout::plain(ReaderKind::Immutable, Shape::Map)),
+    (&["util.Collections$CopiesList"], Layout::plain(ReaderKind::Immutable, Shape::List)),
     (&["util.ImmutableCollections$Map1"], map(&[field(Reference, "k0"), field(Reference, "v0")])),
     (&["util.Collections$SingletonList"], list(&[field(Reference, "element")])),
     (&["util.Collections$SingletonSet"], set(&[field(Reference, "element")])),
@@ -111,6 +224,7 @@ const TABLE: &[(&[&str], Layout)] = &[
         &[
             "util.HashMap$Node",
             "util.TreeMap$Entry",
+            "util.Hashtable$Entry",
             "util.KeyValueHolder",
             "util.AbstractMap$SimpleEntry",
             "util.AbstractMap$SimpleImmutableEntry",
@@ -205,6 +319,15 @@ const fn record(named: &'static [Field]) -> Layout {
 /// A view stands for what is behind it, and so changes when that does.
 const fn view(behind: &'static [Field]) -> Layout {
     fields(Shape::Scalar, Form::Cells, behind)
+}
+
+/// A view that shows a part of what is behind it, or shows that in another order.
+const fn worked_out(view: View, behind: &'static [Field]) -> Layout {
+    fields(Shape::Record, Form::View(view), behind)
+}
+
+const fn keys(reader: ReaderKind) -> Layout {
+    Layout { form: Form::Keys, ..Layout::plain(reader, Shape::Set) }
 }
 
 const fn list(elements: &'static [Field]) -> Layout {

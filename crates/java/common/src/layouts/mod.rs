@@ -5,15 +5,26 @@
 
 mod jdk_classes;
 mod to_string;
+mod views;
 
 use wavestep_classfile::type_name;
 use wavestep_model::Shape;
 
-pub use self::jdk_classes::jdk_layout;
+pub use self::jdk_classes::{KEYS_OF_SORTED_MAP, jdk_layout, jdk_layout_in};
 pub use self::to_string::{Formatter, constant_name, decimal, decimal_text, symbol};
+pub use self::views::View;
 
 /// Among the `members` of the type of a `LinkedHashMap` that is not in order of access.
 pub const IN_INSERTION_ORDER: &str = "<insertion order>";
+
+/// Among the `members` of the type of a map or a set whose entries are recorded in the order of iteration.
+pub const IN_ITS_ORDER: &str = "<iteration order>";
+
+/// Among the `members` of the type of a sorted map or set that has no comparator.
+pub const IN_NATURAL_ORDER: &str = "<natural order>";
+
+/// The name shown for what a subclass inherits from a collection, if it [decides what it holds](decides_content).
+pub const INHERITED_CONTENT: &str = "super";
 
 /// The name shown for what an exception's constructor was given, if its class has its own `getMessage`.
 pub const GIVEN_MESSAGE: &str = "detailMessage";
@@ -44,8 +55,22 @@ pub enum ReaderKind {
     TreeMap,
     ConcurrentHashMap,
     EnumMap,
-    /// For an enum of up to 64 constants.
     EnumSet,
+    CopyOnWriteList,
+    PriorityBlockingQueue,
+    DelayedWorkQueue,
+    ArrayBlockingQueue,
+    /// A concurrent queue or deque that is a chain of nodes.
+    LinkedQueue,
+    Hashtable,
+    IdentityHashMap,
+    WeakHashMap,
+    SkipList,
+    /// What `Set.of`, `Map.of` and `nCopies` make.
+    Immutable,
+    Sublist,
+    Submap,
+    BitSet,
 }
 
 #[derive(Clone, Copy)]
@@ -81,8 +106,8 @@ pub enum FieldKind {
     Keys,
     /// An array, which gives each of its elements.
     Elements,
-    /// The same, without its nulls.
-    NonNullElements,
+    /// A boolean that is false in the JDKs that have no such field.
+    BooleanIfAny,
     /// The second element of a collection that may have only one.
     OptionalSecond,
     /// An object, which gives the values of its own layout.
@@ -110,6 +135,8 @@ pub enum Form {
     Number(Formatter),
     /// Together they make one symbol, such as a date.
     Symbol(Formatter),
+    /// Each is a cell, and the content is worked out from them when it is read.
+    View(View),
     /// The object shows as its [`opaque_label`], which comes before them.
     Opaque,
 }
@@ -137,7 +164,9 @@ impl Layout {
 
     /// The names of its cells, before any that a subclass adds. Elements and entries have none.
     pub fn cell_names(&self) -> Vec<String> {
-        if self.shows_subclass_fields() {
+        if self.reader == ReaderKind::Submap {
+            views::SUBMAP_CELLS.map(String::from).into()
+        } else if self.shows_subclass_fields() || matches!(self.form, Form::View(_)) {
             self.fields.iter().map(|field| field.shown.into()).collect()
         } else if self.shape == Shape::Scalar {
             vec!["value".into()]
@@ -168,6 +197,15 @@ impl FieldKind {
             "D" => Self::Double,
             _ => Self::Reference,
         }
+    }
+}
+
+/// Whether a collection's subclass that has this method may hold other than what the JDK's fields do.
+pub fn decides_content(method: &str, descriptor: &str) -> bool {
+    match method {
+        "size" | "isEmpty" | "iterator" | "entrySet" | "keySet" | "values" => descriptor.starts_with("()"),
+        "get" | "listIterator" => descriptor.starts_with("(I)"),
+        _ => false,
     }
 }
 

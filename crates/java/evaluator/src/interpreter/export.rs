@@ -9,7 +9,7 @@ use wavestep_model::{Cell, Moment, ObjectId, Shape, TypeId, Value};
 use super::heap::base_cells;
 use super::{Content, Interpreter};
 use crate::abrupt::{Abrupt, Completion};
-use crate::library::{LOCAL_DATE, ORDER_OF_ACCESS};
+use crate::library::{CHANGED_UNDER_VIEW, LOCAL_DATE, ORDER_OF_ACCESS};
 use crate::value::JValue;
 
 /// Front ends open nested collections to twelve levels.
@@ -63,9 +63,16 @@ impl Interpreter<'_, '_> {
             return Ok(Value::Object(id));
         }
         let mut reader = self.evaluator.reader();
+        if reader.is_view(id)? {
+            return Err(Abrupt::untold(CHANGED_UNDER_VIEW));
+        }
         let Some(mut view) = reader.content(id)? else { return Ok(Value::Object(id)) };
         let type_id = view.type_id();
-        let recorded = view.cells(0, usize::MAX)?;
+        let recorded = if view.shape().has_entries() {
+            view.entries(0, usize::MAX)?.into_iter().flat_map(|(key, value)| [key, value]).collect()
+        } else {
+            view.cells(0, usize::MAX)?
+        };
         let mut cells = Vec::new();
         for (index, cell) in recorded.into_iter().enumerate().filter(|(_, cell)| !cell.value.is_absent()) {
             cells.push(match (self.scratch.assigned(id, index).cloned(), cell.value) {
@@ -86,10 +93,11 @@ impl Interpreter<'_, '_> {
             if self.scratch.has_changed(id) {
                 return Ok(true);
             }
-            let count = self.evaluator.reader().object(id)?.map_or(0, |view| view.cell_count());
+            let count = self.evaluator.reader().stored(id)?.map_or(0, |view| view.cell_count());
             self.spend(16 + count)?;
             let mut reader = self.evaluator.reader();
-            let cells = reader.content(id)?.map_or(Ok(Vec::new()), |mut view| view.cells(0, usize::MAX))?;
+            reader.reads.cells.push((id, None));
+            let cells = reader.stored(id)?.map_or(Ok(Vec::new()), |mut view| view.cells(0, usize::MAX))?;
             for cell in cells {
                 if let Value::Object(child) = cell.value
                     && seen.insert(child)
@@ -194,7 +202,7 @@ impl Interpreter<'_, '_> {
 }
 
 /// Text that has half of a surrogate pair cannot be a string in a recording, so it is given as it would be shown.
-fn text_value(units: &[u16]) -> Value {
+pub fn text_value(units: &[u16]) -> Value {
     if let Ok(text) = String::from_utf16(units) {
         return Value::Text(text.into());
     }

@@ -58,7 +58,7 @@ impl<'a> Interpreter<'a, '_> {
             return Ok(text.as_bytes().iter().map(|&byte| byte.into()).collect());
         }
         let classes = self.classes();
-        if text.contains(char::REPLACEMENT_CHARACTER) && (classes.facts.is_live || !classes.may_hold_code) {
+        if text.contains(char::REPLACEMENT_CHARACTER) && !classes.may_hold_code {
             return Err(Abrupt::untold("this recording does not tell U+FFFD from half of a surrogate pair"));
         }
         Ok(text.encode_utf16().collect())
@@ -71,8 +71,8 @@ impl<'a> Interpreter<'a, '_> {
             return Ok(JValue::Text(units.clone(), identity));
         }
         let mut reader = self.evaluator.reader();
-        let Some((type_id, shape @ (Shape::Scalar | Shape::Chars), _)) =
-            reader.outline(&Value::Object(id))?
+        let Some((type_id, shape @ (Shape::Scalar | Shape::Chars))) =
+            reader.stored(id)?.map(|object| (object.type_id(), object.shape()))
         else {
             return Ok(JValue::Recorded(id));
         };
@@ -105,6 +105,12 @@ impl<'a> Interpreter<'a, '_> {
         Ok((declared, size))
     }
 
+    /// As [`Self::outline`], but for a view it is the type of what was recorded, so nothing is worked out.
+    pub fn stored_type(&mut self, id: ObjectId) -> Completion<&'a Type> {
+        let type_id = self.evaluator.reader().stored(id)?.ok_or(Fault::Unknown)?.type_id();
+        Ok(self.classes().catalog.types().get(type_id.index()).ok_or(Fault::Unknown)?)
+    }
+
     pub fn class_of(&mut self, value: &JValue) -> Completion<ArcStr> {
         Ok(match value {
             JValue::Null => return Err(Abrupt::null_pointer()),
@@ -114,7 +120,7 @@ impl<'a> Interpreter<'a, '_> {
             JValue::Class(_) => arcstr::literal!("java.lang.Class"),
             JValue::Made(index) => self.scratch.object(*index).class.clone(),
             JValue::Recorded(id) => {
-                let name = &self.outline(*id)?.0.name;
+                let name = &self.stored_type(*id)?.name;
                 self.classes().shared_name(name)
             }
             JValue::Constant(name) => match name.rsplit_once('.') {

@@ -6,7 +6,7 @@
 
 mod bytecode;
 mod call_sites;
-mod export;
+pub mod export;
 mod guesses;
 mod heap;
 mod identity;

@@ -42,7 +42,9 @@ mod throwables;
 
 use wavestep_expressions::simple_name;
 
-pub use self::collections::{CollectionNotes, Iteration, MapPart, ORDER_OF_ACCESS, Table};
+pub use self::collections::{
+    CHANGED_UNDER_VIEW, CollectionNotes, Iteration, MapPart, ORDER_OF_ACCESS, Table,
+};
 pub use self::dates::LOCAL_DATE;
 pub use self::decimal::Decimal;
 pub use self::functions::{Function, is_abstract_call};
@@ -186,6 +188,7 @@ fn call_by_base(
             None => objects::plain_object(jvm, call, receiver),
             result => Ok(result),
         },
+        collections::bits::BIT_SET_CLASS => collections::bits::call(jvm, call, receiver),
         "java.util.StringJoiner" => text::joiner(jvm, call, receiver),
         output::PRINT_STREAM if matches!(receiver, JValue::Made(_)) => output::print(jvm, call, receiver),
         text::PATTERN_CLASS if matches!(receiver, JValue::Made(_)) => text::compiled(jvm, call, receiver),

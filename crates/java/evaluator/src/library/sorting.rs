@@ -107,7 +107,7 @@ impl Interpreter<'_, '_> {
     }
 }
 
-const HASHED_ORDER: &str = "it may depend on the order of a hashed map or set, which is not recorded";
+const HASHED_ORDER: &str = "it may depend on the order of a hashed map or set, which is not known";
 
 fn contradiction() -> Abrupt {
     Abrupt::untold("a comparison contradicts itself, so the result depends on how the JDK sorts")

@@ -89,6 +89,9 @@ pub fn rewrite(
         if is_debugged && level <= RecordingDetail::Steps {
             rewriter.report_calls()?;
         }
+        if level <= RecordingDetail::Steps {
+            rewriter.part_calls()?;
+        }
         rewriter.report_writes()?;
     }
     let edit = rewriter.edit;

@@ -11,6 +11,7 @@ mod lambdas;
 mod locals;
 mod merged_steps;
 mod method;
+mod parts;
 pub mod patches;
 mod source_map;
 mod steps;
@@ -27,6 +28,7 @@ use self::source_map::SourceMap;
 use crate::agent::PACKAGE;
 use crate::hold::ClassMethods;
 use crate::symbols::{Field, FieldStorage, LoaderChain, RewrittenClass, Symbols};
+use wavestep_java_common::layouts::decides_content;
 use wavestep_java_common::selection::{Filters, Treatment, is_jdk};
 
 pub struct RewriteRequest<'a> {
@@ -150,6 +152,8 @@ pub fn is_done(class: &Class) -> bool {
         "Dirty",
         "Barriers",
         "Libraries",
+        "Races",
+        "Views",
     ]
     .iter()
     .any(|hooks| class.pool.mentions_class(&format!("{PACKAGE}{hooks}")))
@@ -202,6 +206,10 @@ fn declare_fields(
             superclass,
             fields,
             words_its_message,
+            decides_content: class
+                .methods
+                .iter()
+                .any(|method| decides_content(&method.name, &method.descriptor)),
             methods: ClassMethods::default(),
         },
     );
@@ -210,7 +218,10 @@ fn declare_fields(
 fn initial_value(class: &Class, field: &Member) -> Value {
     let bits = match class.constant_value(field) {
         Some(&Constant::String(text)) => {
-            return class.pool.text(text).map_or(Value::Unknown, |text| Value::Text(text.into()));
+            return class
+                .pool
+                .units(text)
+                .map_or(Value::Unknown, |units| wavestep_java_evaluator::text_value(&units));
         }
         Some(&Constant::Integer(number)) => number as u64,
         Some(&Constant::Long(number)) => number as u64,

@@ -8,7 +8,8 @@
 //! - `exit`, before each return, with the value as `result`; or `leave`, which includes exceptions;
 //! - `around`, with two hooks and a semicolon between them: one for `entry`, and one for `leave`;
 //! - `store FIELD`, before a write to it, with the object and the value as `stored`;
-//! - `call METHOD`, before a call of it, with the receiver and the one argument as `stored`;
+//! - `call METHOD`, before a call that fits the glob, with the receiver and the one argument as `stored`;
+//! - `swap METHOD`, after a call of it that compares and sets. Its result, its object and the new value are `swapped`;
 //! - `element`, before a write to an array, where the hook gets the array, the index and the value;
 //! - `keep METHOD`, at exit, with the int that the call of METHOD returned as `kept`.
 //!
@@ -52,8 +53,11 @@ static PATCHES: LazyLock<Vec<Patch>> = LazyLock::new(|| {
         } else if let Some((selector, call)) = line.trim().split_once(" : ") {
             let mut words = selector.split(' ');
             let when = words.next().unwrap_or_default();
-            let subject =
-                if matches!(when, "store" | "call" | "keep") { words.next().unwrap_or_default() } else { "" };
+            let subject = if matches!(when, "store" | "call" | "keep" | "swap") {
+                words.next().unwrap_or_default()
+            } else {
+                ""
+            };
             let methods: Vec<&str> = words.collect();
             let calls = match call.split_once("; ") {
                 Some((first, last)) => vec![("entry", first), ("leave", last)],
@@ -186,8 +190,21 @@ impl Patch {
                 {
                     call(&mut edit.before[index], pool)?;
                 }
-                ("call", &Operation::Invoke(callee)) if pool.member(callee)?.name == self.subject => {
+                ("call", &Operation::Invoke(callee))
+                    if instruction.opcode != opcode::INVOKEDYNAMIC
+                        && glob_matches(self.subject, pool.member(callee)?.name) =>
+                {
                     call(&mut edit.before[index], pool)?;
+                }
+                ("swap", &Operation::Invoke(callee))
+                    if instruction.opcode == opcode::INVOKEVIRTUAL
+                        && pool.member(callee)?.name == self.subject =>
+                {
+                    // The object, the expected value and the new one are on the stack. The first and last are kept.
+                    let out = &mut Assembler { out: &mut edit.before[index], pool };
+                    out.store(Reference, kept + 2).op(opcode::SWAP).dup(Reference).store(Reference, kept + 1);
+                    out.op(opcode::SWAP).load(Reference, kept + 2);
+                    call(&mut edit.after[index], pool)?;
                 }
                 ("element", Operation::ArrayStore("L")) => around_array_store(
                     &mut Assembler { out: &mut edit.before[index], pool },
@@ -195,7 +212,10 @@ impl Patch {
                     kept + 1,
                     self.hook,
                 )?,
-                ("keep", &Operation::Invoke(callee)) if pool.member(callee)?.name == self.subject => {
+                ("keep", &Operation::Invoke(callee))
+                    if instruction.opcode != opcode::INVOKEDYNAMIC
+                        && pool.member(callee)?.name == self.subject =>
+                {
                     Assembler { out: &mut edit.after[index], pool }.dup(Int).store(Int, kept);
                 }
                 _ => {}
@@ -215,6 +235,10 @@ impl Patch {
             } else if let Some((slot, descriptor)) = patched.parameter(argument) {
                 out.load(Kind::of(descriptor), if saved == Some(slot) { kept } else { slot });
                 Kind::of(descriptor)
+            } else if argument == "swapped" {
+                out.dup(Int).load(Reference, kept + 1).load(Reference, kept + 2);
+                kinds.extend([Int, Reference]);
+                Reference
             } else if let Some(names) = argument.strip_prefix("this.") {
                 let field = patched
                     .fields

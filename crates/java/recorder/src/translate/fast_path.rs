@@ -1,7 +1,7 @@
 //! The fast path for the messages that make up most of a stream. It stops at the first that is of another
 //! kind or out of order, and leaves that one to the general path.
 
-use wavestep_model::{Datum, FunctionId, ObjectId, SiteId};
+use wavestep_model::{Datum, FunctionId, ObjectId, SiteId, Value};
 use wavestep_trace::Recorder;
 
 use super::threads::FastPathFrames;
@@ -29,6 +29,7 @@ impl Translator {
             site_filter: &mut self.site_filter,
             symbols: &mut self.symbols,
             target: &mut self.objects.target,
+            pushed: &mut self.objects.pushed,
             frames,
         };
         let mut done = words.clone();
@@ -44,6 +45,7 @@ struct FastPath<'a, const FILTERS: bool> {
     site_filter: &'a mut SiteFilter,
     symbols: &'a mut Symbols,
     target: &'a mut ObjectId,
+    pushed: &'a mut Vec<Value>,
     frames: FastPathFrames<'a>,
 }
 
@@ -61,6 +63,7 @@ impl<const FILTERS: bool> FastPath<'_, FILTERS> {
                 match word as u8 {
                     STEP => self.step(SiteId(operand)),
                     CALL => self.call(FunctionId(operand), payload as u32),
+                    PART => self.part(),
                     TARGET => self.aim(ObjectId(word >> 8)),
                     $($(operation if operation == $action | $tag => {
                         let bits = if has_second_word($tag) { words.next()? } else { payload };
@@ -75,6 +78,7 @@ impl<const FILTERS: bool> FastPath<'_, FILTERS> {
             RETURN => ret: ABSENT INT BOOLEAN LONG DOUBLE OBJECT NULL;
             FIELD => field: INT LONG DOUBLE OBJECT;
             SET => set: INT BOOLEAN LONG DOUBLE OBJECT;
+            PUSH => push: INT OBJECT NULL;
         }?;
         Some(words)
     }
@@ -104,6 +108,18 @@ impl<const FILTERS: bool> FastPath<'_, FILTERS> {
     #[inline(always)]
     fn aim(&mut self, target: ObjectId) -> Option<()> {
         *self.target = target;
+        Some(())
+    }
+
+    #[inline(always)]
+    fn part(&mut self) -> Option<()> {
+        self.recorder.part();
+        Some(())
+    }
+
+    #[inline(always)]
+    fn push(&mut self, _: u32, value: Datum) -> Option<()> {
+        self.pushed.push(value.to_value());
         Some(())
     }
 

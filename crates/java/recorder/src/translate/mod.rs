@@ -4,6 +4,7 @@
 //! lets nothing report an exception from `super(...)`. So every event is checked against the frame it claims.
 
 mod fast_path;
+mod maps;
 mod objects;
 mod prelude;
 mod spans;
@@ -245,7 +246,13 @@ impl Translator {
             SWITCH => self.switch(ThreadId(payload), recorder),
             END_THREAD => self.end_thread(recorder),
             TARGET => self.objects.target = ObjectId(word >> 8),
-            BEGIN | SNAPSHOT | REMOVE | LOSE | FORGET | BIN | GAP => {
+            BIN => {
+                let size = words.next()? as i32;
+                if let Some(recorder) = recorder {
+                    self.objects.set_bin(payload as i32, operand, size, recorder);
+                }
+            }
+            BEGIN | SNAPSHOT | REMOVE | LOSE | FORGET | ENTRY | PART | APART | GAP => {
                 if let Some(recorder) = recorder {
                     self.objects.change(word, recorder)?;
                 }

@@ -2,20 +2,31 @@
 
 use rustc_hash::FxHashMap;
 use wavestep_java_common::layouts::{Form, constant_name, decimal, opaque_label, symbol};
-use wavestep_model::{Datum, ObjectId, Value};
+use wavestep_model::{Datum, ObjectId, TypeId, Value};
 use wavestep_trace::Recorder;
 
-use crate::layouts::Layout;
+use super::maps::{Chain, MapWriter, Table};
+use crate::layouts::{Labels, Layout};
 use crate::wire::*;
 
-/// A concurrent map's entries as recorded, by hash.
-type Bins = FxHashMap<i32, Vec<(Value, Value)>>;
+/// A table that keeps racing is shown again only while that takes a bounded share of the recording: this many
+/// entries, and a few more for each change to any table.
+const FREE_ENTRIES: usize = 1 << 21;
+const ENTRIES_PER_CHANGE: usize = 2;
+
+enum Map {
+    Table(Table),
+    Chain(Chain),
+}
 
 pub struct Objects {
     pub layouts: Vec<Layout>,
     pub target: ObjectId,
-    pushed: Vec<Value>,
-    concurrent: FxHashMap<ObjectId, Bins>,
+    pub pushed: Vec<Value>,
+    /// Those whose entries are followed one by one.
+    maps: FxHashMap<ObjectId, Map>,
+    /// How many entries may be written to show hidden tables again.
+    allowance: usize,
 }
 
 impl Default for Objects {
@@ -24,7 +35,8 @@ impl Default for Objects {
             layouts: Vec::new(),
             target: ObjectId(0),
             pushed: Vec::new(),
-            concurrent: FxHashMap::default(),
+            maps: FxHashMap::default(),
+            allowance: FREE_ENTRIES,
         }
     }
 }
@@ -36,14 +48,10 @@ impl Objects {
         match action {
             PUSH => self.pushed.push(value.to_value()),
             SET => recorder.set(self.target, index, value),
-            INSERT => recorder.insert(self.target, index, value),
-            // A key that could not be named could be any key.
-            PUT if self.pushed.pop_if(|key| *key == Value::Unknown).is_some() => {
-                recorder.unknown(self.target)
+            INSERT => {
+                recorder.part();
+                recorder.insert(self.target, index, value);
             }
-            DELETE if value == Datum::Unknown => recorder.unknown(self.target),
-            PUT => recorder.put(self.target, self.pushed.pop()?.datum(), value),
-            DELETE => recorder.delete(self.target, value),
             _ => return None,
         }
         Some(())
@@ -59,16 +67,24 @@ impl Objects {
         let payload = (word >> 32) as u32;
         match word as u8 {
             SNAPSHOT => self.snapshot((word as u32 >> 8) as usize, payload != 0, recorder)?,
-            BIN => self.compare_bin(payload as i32, recorder),
-            REMOVE => recorder.remove(self.target, payload as usize),
-            LOSE => recorder.unknown(self.target),
+            ENTRY => self.change_entry(word as u32 >> 8, recorder),
+            REMOVE => {
+                recorder.part();
+                recorder.remove(self.target, payload as usize);
+            }
+            LOSE => self.lose(recorder),
+            PART => recorder.part(),
+            APART => {
+                recorder.end_parts();
+                return Some(());
+            }
             GAP => {
-                self.concurrent.clear();
+                self.maps.clear();
                 recorder.gap();
                 return Some(());
             }
             FORGET => {
-                self.concurrent.remove(&ObjectId(word >> 8));
+                self.maps.remove(&ObjectId(word >> 8));
                 recorder.forget(ObjectId(word >> 8));
                 // Naming a cell's object can sweep the agent's table in the middle of a snapshot.
                 return Some(());
@@ -84,20 +100,16 @@ impl Objects {
         let layout = self.layouts.get(layout)?;
         let id = self.target;
         let type_id = if has_second_type { layout.second_type_id } else { layout.type_id };
-        let cells = self.pushed.iter().map(Value::datum);
-        match layout.form {
-            Form::Cells if layout.has_hashes => {
-                let entries = self.pushed.as_chunks().0;
-                let mut bins = Bins::default();
-                for [hash, key, value] in entries {
-                    let Value::Int(hash) = *hash else { return None };
-                    bins.entry(hash).or_default().push((key.clone(), value.clone()));
-                }
-                self.concurrent.insert(id, bins);
-                let cells = entries.iter().flat_map(|[_, key, value]| [key.datum(), value.datum()]);
-                recorder.snapshot(id, type_id, cells);
+        if let Some(labels) = layout.labels {
+            if self.start_map(labels, type_id, recorder).is_none() {
+                self.lose(recorder);
             }
-            Form::Cells => recorder.snapshot(id, type_id, cells),
+            return Some(());
+        }
+        let cells = self.pushed.iter().map(Value::datum);
+        recorder.part();
+        match layout.form {
+            Form::Cells | Form::View(_) => recorder.snapshot(id, type_id, cells),
             Form::Keys => recorder.snapshot(id, type_id, cells.flat_map(|key| [key, Datum::Null])),
             Form::Constant => {
                 let name = constant_name(&self.pushed);
@@ -117,17 +129,83 @@ impl Objects {
         Some(())
     }
 
-    fn compare_bin(&mut self, hash: i32, recorder: &mut Recorder) {
-        let Some(bins) = self.concurrent.get_mut(&self.target) else { return };
-        let now: Vec<(Value, Value)> =
-            self.pushed.as_chunks().0.iter().map(|[_, key, value]| (key.clone(), value.clone())).collect();
-        let before = bins.remove(&hash).unwrap_or_default();
-        for (key, _) in before.iter().filter(|(key, _)| now.iter().all(|entry| entry.0 != *key)) {
-            recorder.delete(self.target, key.datum());
-        }
-        for (key, value) in now.iter().filter(|entry| !before.contains(entry)) {
-            recorder.put(self.target, key.datum(), value.datum());
-        }
-        bins.extend((!now.is_empty()).then_some((hash, now)));
+    fn lose(&mut self, recorder: &mut Recorder) {
+        self.maps.remove(&self.target);
+        recorder.part();
+        recorder.unknown(self.target);
     }
+
+    /// None if its entries cannot be told apart.
+    fn start_map(&mut self, labels: Labels, type_id: TypeId, recorder: &mut Recorder) -> Option<()> {
+        let (size, entries) = self.pushed.as_rchunks();
+        require_keys(entries)?;
+        let map = match labels {
+            Labels::Ranks => Map::Table(Table::new(type_id, entries)?),
+            Labels::Hashes => Map::Chain(Chain::new(entries)?),
+        };
+        self.maps.insert(self.target, map);
+        match size {
+            &[Value::Int(size @ 0..)] if size as usize != entries.len() => self.check_size(size, recorder),
+            _ => {
+                recorder.part();
+                let cells = entries.iter().flat_map(|[_, key, value]| [key.datum(), value.datum()]);
+                recorder.snapshot(self.target, type_id, cells);
+            }
+        }
+        Some(())
+    }
+
+    fn change_entry(&mut self, kind: u32, recorder: &mut Recorder) {
+        let mut writer = MapWriter { id: self.target, recorder: Some(&mut *recorder) };
+        let done = match self.maps.get_mut(&self.target) {
+            None => return,
+            Some(_) if self.pushed.get(1) == Some(&Value::Unknown) => None,
+            Some(Map::Chain(chain)) => chain.change(kind, &self.pushed, &mut writer),
+            Some(Map::Table(table)) => {
+                writer.recorder.take_if(|_| table.is_hidden);
+                table.change(kind, &self.pushed, &mut writer)
+            }
+        };
+        if done.is_none() {
+            self.lose(recorder);
+        }
+    }
+
+    /// The values pushed are all that a bin of the target holds. The arguments are those of [`BIN`].
+    pub fn set_bin(&mut self, rank: i32, assigned: u32, size: i32, recorder: &mut Recorder) {
+        let entries = self.pushed.as_chunks().0;
+        if require_keys(entries).is_none() {
+            self.lose(recorder);
+        } else if let Some(Map::Table(table)) = self.maps.get_mut(&self.target) {
+            let shown = if table.is_hidden { None } else { Some(&mut *recorder) };
+            let mut writer = MapWriter { id: self.target, recorder: shown };
+            table.set_bin(rank, entries, (assigned as usize).checked_sub(1), &mut writer);
+            self.allowance += ENTRIES_PER_CHANGE;
+            if table.is_hidden || usize::try_from(size).is_ok_and(|size| size != table.entry_count()) {
+                self.check_size(size, recorder);
+            }
+        }
+        self.pushed.clear();
+    }
+
+    /// After a race, a table's size may not be its count of entries. No content would then be true to both.
+    fn check_size(&mut self, size: i32, recorder: &mut Recorder) {
+        let Some(Map::Table(table)) = self.maps.get_mut(&self.target) else { return };
+        let count = table.entry_count();
+        if usize::try_from(size) == Ok(count) {
+            if let Some(left) = self.allowance.checked_sub(count) {
+                self.allowance = left;
+                table.show(self.target, recorder);
+            }
+        } else if !table.is_hidden {
+            table.is_hidden = true;
+            recorder.part();
+            recorder.unknown(self.target);
+        }
+    }
+}
+
+/// A key that could not be named could be any key.
+fn require_keys(entries: &[[Value; 3]]) -> Option<()> {
+    entries.iter().all(|[_, key, _]| *key != Value::Unknown).then_some(())
 }

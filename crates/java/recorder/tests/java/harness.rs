@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use tempfile::TempDir;
-use wavestep_engine::{Exit, Language, Launch, Notices, Temporary, record_to_end};
+use wavestep_engine::{Exit, Language, Launch, Notices, Temporary, adopt_semantics, record_to_end};
 use wavestep_expressions::{Expression, Names, Reader, Reads, StepRecord, ThreadDepth};
 use wavestep_java_recorder::Java;
 use wavestep_jdwp::LiveJava;
@@ -108,6 +108,11 @@ pub fn record_attached(launch: &Launch) -> Run {
     run
 }
 
+/// Records over the JVM's own debugging agent.
+pub fn record_live(launch: Launch) -> Run {
+    record_as(&LiveJava, with_flag(launch, "live", ""), Limits::default())
+}
+
 fn record_as(language: &dyn Language, mut launch: Launch, limits: Limits) -> Run {
     let notices = Arc::new(Mutex::new(String::new()));
     let shown = Arc::clone(&notices);
@@ -120,6 +125,12 @@ fn record_as(language: &dyn Language, mut launch: Launch, limits: Limits) -> Run
 }
 
 impl Run {
+    /// Has expressions and views mean what they do in Java.
+    pub fn with_semantics(&self) -> &Self {
+        adopt_semantics(&self.trace, &[Box::new(Java)]);
+        self
+    }
+
     pub fn status(&self) -> i32 {
         match self.trace.ending() {
             Some(Ending::Exited { code, .. }) => *code,

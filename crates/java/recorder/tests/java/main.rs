@@ -2,6 +2,7 @@
 
 mod audit;
 mod builds;
+mod collections;
 mod endings;
 mod harness;
 mod oracle;

@@ -9,7 +9,7 @@ use crate::on_jdks;
 on_jdks!(values_are_what_java_says: jdk_8 = 8, jdk_17 = 17, jdk_25 = 25);
 
 fn values_are_what_java_says(jdk: &Jdk, release: u32) {
-    let mains = &[("Shuffled", 6000), ("Values", 900), ("Everyday", 39), ("Meddled", 11), ("Modern", 15)]
+    let mains = &[("Shuffled", 9000), ("Values", 900), ("Everyday", 39), ("Meddled", 11), ("Modern", 15)]
         [..if release > 8 { 5 } else { 4 }];
     let files: Vec<_> = mains
         .iter()
@@ -53,27 +53,21 @@ pub fn compare(run: &Run) -> usize {
     let output = run.output(Stream::Stdout);
     let mut expected = output.lines();
     let mut count = 0;
-    run.each_event(|event, replay| {
+    run.with_semantics().each_event(|event, replay| {
         if matches!(event, Event::Step(_))
             && replay.is_first_step_of_call()
             && function(replay) == "Expect.shown"
         {
             let shown = step_record(replay).vars["value"].as_str().unwrap_or("<unknown>").to_string();
-            let (order, text) = expected.next().unwrap().split_at(1);
-            let parts = |text: &str| {
-                let mut parts: Vec<String> = text[1..text.len() - 1].split(", ").map(String::from).collect();
-                parts.sort();
-                parts
-            };
+            let text = expected.next().unwrap();
             let frames = &replay.current_thread().frames;
             let caller = replay.catalog()[frames[frames.len() - 2].site.unwrap()].line;
             // A long collection of objects is cut short.
-            let is_cut = shown.split_once('…').is_some_and(|(_, rest)| {
+            let is_cut = shown.split_once('…').is_some_and(|(start, rest)| {
                 let left_out: usize = rest.split(' ').nth(1).unwrap().parse().unwrap();
-                let start = &parts(&shown)[..parts(&shown).len() - 1];
-                start.len() + left_out == parts(text).len() && start.iter().all(|part| text.contains(part))
+                text.starts_with(start) && start.matches(", ").count() + left_out == text.split(", ").count()
             });
-            let agrees = shown == text || (order == "~" && parts(&shown) == parts(text)) || is_cut;
+            let agrees = shown == text || is_cut;
             assert!(agrees, "check {count}, from line {caller}:\n   shown {shown}\nexpected {text}");
             count += 1;
         }

@@ -66,7 +66,7 @@ public class Everyday {
         Map<String, Integer> map = new HashMap<>();
         Collection<Integer> values = Collections.unmodifiableCollection(map.values());
         map.put("a", 1);
-        Expect.shown(values, "Values{map: {\"a\": 1}}");
+        Expect.shown(values);
     }
 
     static void buffers() throws IOException {

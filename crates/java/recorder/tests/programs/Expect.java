@@ -1,26 +1,28 @@
 import java.lang.reflect.Array;
 import java.util.*;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.*;
 
 /** Prints what the recording must show for a value. The test reads {@code value} at the first line of each call. */
 class Expect {
     static void shown(Object value) {
-        System.out.println((Spelling.isUnordered(value) ? "~" : "=") + Spelling.of(value));
+        System.out.println(Spelling.of(value));
     }
 
     static void shown(Object value, String text) {
-        System.out.println("=" + text);
+        System.out.println(text);
     }
 }
 
 /** Spells a value through Java's own methods. Its steps are not recorded. */
 class Spelling {
-    static boolean isUnordered(Object value) {
-        if (value instanceof LinkedHashMap || value instanceof LinkedHashSet) return false;
-        return value instanceof HashMap || value instanceof HashSet || value instanceof ConcurrentHashMap
-                || value instanceof ConcurrentHashMap.KeySetView || value != null && value.getClass().getName().contains("Immutable")
-                && !(value instanceof List);
+    /** From JDK 21 on, a reversed view of what has one. Otherwise the value itself. */
+    static Object reversed(Object value) {
+        try {
+            Class<?> sequenced = Class.forName(value instanceof Map ? "java.util.SequencedMap" : "java.util.SequencedCollection");
+            return sequenced.isInstance(value) ? sequenced.getMethod("reversed").invoke(value) : value;
+        } catch (ReflectiveOperationException before21) {
+            return value;
+        }
     }
 
     static String of(Object value) {

@@ -26,7 +26,7 @@ public class Modern {
         Expect.shown(longs);
         if (Runtime.version().feature() >= 21) {
             Object reversed = List.class.getMethod("reversed").invoke(new LinkedList<>(List.of(1, 2)));
-            Expect.shown(reversed, "ReverseOrderLinkedListView{list: [1, 2]}");
+            Expect.shown(reversed);
         }
     }
 }

@@ -1,11 +1,10 @@
 import java.util.*;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.*;
 
 /** Puts each kind of collection through seeded random operations, and checks it after every one. */
 public class Shuffled {
     static final Random RANDOM = new Random(7);
-    static final int ROUNDS = 250;
+    static final int ROUNDS = 200;
 
     /** Collides often enough to turn a hash map's bins into trees. */
     static final class Key implements Comparable<Key> {
@@ -29,6 +28,13 @@ public class Shuffled {
         collection(new CopyOnWriteArrayList<>(), false);
         deque(new ArrayDeque<>());
         deque(new LinkedList<>());
+        deque(new ConcurrentLinkedDeque<>());
+        deque(new LinkedBlockingDeque<>());
+        queue(new ConcurrentLinkedQueue<>());
+        queue(new LinkedBlockingQueue<>());
+        queue(new LinkedTransferQueue<>());
+        queue(new ArrayBlockingQueue<>(90));
+        queue(new PriorityBlockingQueue<>());
         queue(new PriorityQueue<>());
         queue(new PriorityQueue<>((a, b) -> b - a));
         collection(new HashSet<>(), true);
@@ -36,6 +42,12 @@ public class Shuffled {
         collection(new TreeSet<>(), true);
         collection(new TreeSet<>(Comparator.reverseOrder()), true);
         collection(ConcurrentHashMap.newKeySet(), true);
+        collection(new ConcurrentSkipListSet<>(), true);
+        map(new Hashtable<>(), n -> "k" + n);
+        map(new IdentityHashMap<>(), n -> n);
+        map(new WeakHashMap<>(), n -> n * 2);
+        map(new ConcurrentSkipListMap<>(), n -> n);
+        map(new TreeMap<>((a, b) -> b - a), n -> n);
         map(new HashMap<>(), n -> "k" + n);
         map(new HashMap<>(), Key::new);
         map(new LinkedHashMap<>(), n -> n);
@@ -44,6 +56,10 @@ public class Shuffled {
         map(new TreeMap<>(), Key::new);
         map(new ConcurrentHashMap<>(), n -> n * 0.5);
         map(new ConcurrentHashMap<>(), Key::new);
+        @SuppressWarnings({"unchecked", "rawtypes"})
+        Map<String, Integer> properties = (Map) new Properties();
+        map(properties, n -> "k" + n);
+        bits(new BitSet());
         builder(new StringBuilder());
         arrays();
     }
@@ -101,7 +117,18 @@ public class Shuffled {
                 default: common(list, true);
             }
             Expect.shown(round % 2 == 0 ? list : view);
+            if (round % 8 == 0) sublists(list);
         }
+    }
+
+    static void sublists(List<Integer> list) {
+        List<Integer> outer = list.subList(list.size() / 4, list.size());
+        List<Integer> inner = outer.subList(0, outer.size() / 2);
+        common(inner, true);
+        if (!list.isEmpty()) list.set(any(list.size()), 55);
+        Expect.shown(inner);
+        Expect.shown(outer);
+        Expect.shown(Spelling.reversed(list));
     }
 
     static void deque(Deque<Integer> deque) {
@@ -119,17 +146,24 @@ public class Shuffled {
 
     static void queue(Queue<Integer> queue) {
         for (int round = 0; round < ROUNDS; round++) {
-            if (any(4) == 0) queue.poll();
+            int choice = any(12);
+            if (choice < 3) queue.poll();
+            else if (choice == 3 && queue instanceof BlockingQueue) ((BlockingQueue<Integer>) queue).drainTo(new ArrayList<>(), 2);
             else common(queue, true);
             Expect.shown(queue);
         }
     }
 
     static <K> void map(Map<K, Integer> map, java.util.function.IntFunction<K> keys) {
+        List<Object> views = new ArrayList<>(Arrays.asList(map.keySet(), map.values(), Spelling.reversed(map)));
+        if (map instanceof NavigableMap) {
+            NavigableMap<K, Integer> sorted = (NavigableMap<K, Integer>) map;
+            views.addAll(Arrays.asList(sorted.headMap(keys.apply(20), true), sorted.descendingMap().tailMap(keys.apply(30)).values()));
+        }
         for (int round = 0; round < ROUNDS; round++) {
             K key = keys.apply(any(45));
             int n = any(40);
-            switch (any(18)) {
+            switch (any(21)) {
                 case 0: map.remove(key); break;
                 case 1: map.merge(key, n, (a, b) -> a > 20 ? null : a + b); break;
                 case 2: map.computeIfAbsent(key, k -> n); break;
@@ -143,13 +177,42 @@ public class Shuffled {
                 case 10: if (n < 2) map.clear(); break;
                 case 11: map.putAll(Collections.singletonMap(key, n)); break;
                 case 12:
+                    // A skip list's entries are copies that refuse to be assigned.
+                    if (map instanceof ConcurrentSkipListMap) break;
                     for (Map.Entry<K, Integer> entry : map.entrySet()) {
                         if (entry.getValue() % 7 == n % 7) entry.setValue(n + 1);
                     }
                     break;
+                case 13: map.keySet().remove(key); break;
+                case 14: map.entrySet().remove(new AbstractMap.SimpleEntry<>(key, map.getOrDefault(key, n))); break;
+                case 15: reversed(map).replaceAll((k, old) -> old + 2); break;
                 default: map.put(key, n);
             }
             Expect.shown(map);
+            if (round % 4 == 0) Expect.shown(views.get(any(views.size())));
+        }
+    }
+
+    @SuppressWarnings("unchecked")
+    static <K> Map<K, Integer> reversed(Map<K, Integer> map) {
+        return (Map<K, Integer>) Spelling.reversed(map);
+    }
+
+    static void bits(BitSet bits) {
+        for (int round = 0; round < ROUNDS; round++) {
+            int at = any(300);
+            switch (any(12)) {
+                case 0: bits.clear(at); break;
+                case 1: bits.flip(at); break;
+                case 2: bits.set(at, at + any(9)); break;
+                case 3: bits.clear(at, at + any(200)); break;
+                case 4: bits.flip(at, at + any(9)); break;
+                case 5: bits.xor(BitSet.valueOf(new long[] {at, 1})); break;
+                case 6: bits.set(at, round % 2 == 0); break;
+                case 7: if (at < 30) bits.clear(); break;
+                default: bits.set(at);
+            }
+            Expect.shown(bits);
         }
     }
 

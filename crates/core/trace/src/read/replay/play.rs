@@ -83,7 +83,7 @@ impl Replay {
                 self.decoder.value_into(streams, Some(variable), code & op::TAG, &mut cell.value)?;
                 cell.written = self.moment;
                 listener.hear(EventOutline::Write(variable), thread);
-            } else if code == op::CHANGE || code == op::CHANGE_IN {
+            } else if code == op::CHANGE || code == op::CHANGE_IN || code == op::JOINED_CHANGE {
                 self.decoder.enter_shard(code, streams)?;
                 if self.heap.may_hold(self.decoder.shard) || listener.hears_changes() {
                     let (object, kind) = self.apply_change()?;

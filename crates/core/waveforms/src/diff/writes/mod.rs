@@ -6,7 +6,9 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_expressions::{Formatted, Reader, Reads, ThreadDepth, ends_in_idle_gap, visible};
-use wavestep_model::{ArcStr, Ending, Event, Interrupt, Moment, ObjectId, ThreadId, Value, VariableId};
+use wavestep_model::{
+    ArcStr, ChangeKind, Ending, Event, Interrupt, Moment, ObjectId, ThreadId, Value, VariableId,
+};
 use wavestep_trace::Replay;
 
 use super::Side;
@@ -60,6 +62,8 @@ pub struct Writes<'a> {
     lost: FxHashMap<ObjectId, (Option<Holder>, Unsure)>,
     /// The locals that a recorder has lost sight of since the last step.
     unseen: Vec<VariableId>,
+    /// The objects that an unfinished change has altered as a whole. Each makes one write, once that change is done.
+    altered: Vec<(ObjectId, ChangeKind)>,
     has_ended: bool,
     has_passed_gap: bool,
     chunk_end: Moment,
@@ -93,6 +97,7 @@ impl<'a> Writes<'a> {
             depths: Depths::default(),
             lost: FxHashMap::default(),
             unseen: Vec::new(),
+            altered: Vec::new(),
             has_ended: false,
             has_passed_gap: false,
             chunk_end: Moment(0),
@@ -105,6 +110,14 @@ impl<'a> Writes<'a> {
         loop {
             if let Some(line) = self.lines.pop_front() {
                 return Ok(Some(self.effect("output", Value::Text(line))));
+            }
+            if !self.altered.is_empty() && !self.replay.is_in_mid_change()? {
+                if let Some((object, kind)) = self.altered.pop()
+                    && let Some(write) = self.write_inside(object, kind)?
+                {
+                    return Ok(Some(write));
+                }
+                continue;
             }
             if self.replay.moment() >= self.chunk_end {
                 self.skip()?;
@@ -274,7 +287,7 @@ impl<'a> Writes<'a> {
             (write.digest, has_doubtful_element) = long::digest(&mut self.replay, object)?;
         }
         self.reads.clear();
-        let mut reader = Reader::new(&mut self.replay, &mut self.reads);
+        let mut reader = Reader::new(&mut self.replay, &mut self.reads).ignoring_hash_order();
         let (plain, content) = reader.examine(write.value.clone(), usize::MAX)?;
         let is_shown = content.as_ref().is_some_and(|content| !content.has_unknown());
         pairing.types.look_into(self.index, &write.value, is_shown, &mut write.types, &mut reader)?;

@@ -74,6 +74,19 @@ impl Writes<'_> {
         if kind == ChangeKind::Reveal {
             return Ok(None);
         }
+        if self.replay.is_in_mid_change()? && self.cell_written(object, kind)?.is_none() {
+            if self.altered.last().is_none_or(|&(last, _)| last != object) {
+                self.altered.push((object, kind));
+            }
+            return Ok(None);
+        }
+        if matches!(kind, ChangeKind::Snapshot | ChangeKind::Remove) {
+            self.altered.pop_if(|(altered, _)| *altered == object);
+        }
+        self.write_inside(object, kind)
+    }
+
+    pub(super) fn write_inside(&mut self, object: ObjectId, kind: ChangeKind) -> Result<Option<Write>> {
         let Some(holder) = self.holder(object, kind == ChangeKind::Snapshot)? else { return Ok(None) };
         let (key, value) = match self.cell_written(object, kind)? {
             Some((Key::Field(field), _)) if !self.pairing.fields.contains(field.as_str()) => return Ok(None),
@@ -126,7 +139,9 @@ impl Writes<'_> {
     fn cell_written(&mut self, object: ObjectId, kind: ChangeKind) -> Result<Option<(Key, Value)>> {
         let now = self.replay.moment();
         let catalog = self.side.trace.catalog();
-        let Some(mut view) = self.replay.object(object)? else { return Ok(None) };
+        let Some(mut view) = self.replay.object(object)?.filter(|view| !view.is_view()) else {
+            return Ok(None);
+        };
         let index = match kind {
             ChangeKind::Write(index) => index,
             ChangeKind::Insert => view.cell_count().saturating_sub(1),

@@ -1,6 +1,7 @@
 //! Finds where a collection's content is, through any views, and reads it.
 
 use wavestep_expressions::{Fault, Key, simple_name};
+use wavestep_java_common::layouts::{IN_ITS_ORDER, IN_NATURAL_ORDER, INHERITED_CONTENT, View};
 use wavestep_model::{ArcStr, ObjectId, Shape, Type, Value};
 
 use super::{LIST, MAP, SET};
@@ -10,7 +11,8 @@ use crate::library::holders::opaque;
 use crate::value::{Identity, JValue};
 
 const DEEPEST_WRAPPING: usize = 8;
-/// The recorder keeps a tree with a comparator in its order up to this size.
+pub const CHANGED_UNDER_VIEW: &str = "the expression may have changed a collection that a view is of";
+/// A recording of format 1 has a tree with a comparator in its order up to this size.
 const LARGEST_ORDERED_TREE: usize = 128;
 /// What the JDK's own methods of a collection call, and so what a subclass must not have changed.
 const ACCESSORS: [&str; 16] = [
@@ -63,6 +65,10 @@ pub struct Backing {
 impl Backing {
     pub fn is(&self, jvm: &Interpreter, interface: &str) -> bool {
         jvm.classes().extends(&self.class, interface)
+    }
+
+    pub fn is_by_identity(&self, jvm: &Interpreter) -> bool {
+        jvm.classes().extends(&self.holder_class, "java.util.IdentityHashMap")
     }
 
     /// Many collections throw when they are so much as asked about null, and which ones differs by release.
@@ -150,7 +156,7 @@ impl Interpreter<'_, '_> {
             if let Some(method) = ACCESSORS.iter().find(|method| classes.may_declare(own, method)) {
                 let class = simple_name(own);
                 return Err(Abrupt::declined(format!(
-                    "{class} may have its own `{method}`, which the JDK's methods would call; use `len` and `[]` to see \
+                    "{class} may have its own `{method}`, which the JDK's methods would call; print it to see \
                      what it holds"
                 )));
             }
@@ -181,12 +187,18 @@ impl Interpreter<'_, '_> {
             (None, &JValue::Recorded(id)) => id,
             _ => return Err(opaque(class)),
         };
+        if let Some(view) = View::of(self.stored_type(id)?)
+            && let Some(layer) = self.layer_of_view(id, view)?
+        {
+            return Ok(layer);
+        }
         let (declared, _) = self.outline(id)?;
         let part = match declared.shape {
             Shape::List => return Ok(Layer::List),
             Shape::Set => return Ok(Layer::Table(MapPart::Keys)),
             Shape::Map => return Ok(Layer::Table(MapPart::Entries)),
             Shape::Scalar => None,
+            _ if declared.fields.first().is_some_and(|name| name == INHERITED_CONTENT) => None,
             _ if !classes.is_library(class) || declared.fields != ["map"] => {
                 return Err(Abrupt::unsupported(&format!("going through a {}", simple_name(class))));
             }
@@ -199,6 +211,31 @@ impl Interpreter<'_, '_> {
             Some(Value::Symbol(_)) => Err(opaque(class)),
             _ => Err(Fault::Unknown.into()),
         }
+    }
+
+    /// None for a view whose content is worked out as it is for showing.
+    fn layer_of_view(&mut self, id: ObjectId, view: View) -> Completion<Option<Layer>> {
+        let mut reader = self.evaluator.reader();
+        let cells = reader.stored(id)?.ok_or(Fault::Unknown)?.cells(0, 2)?;
+        let values: Vec<Value> = cells.into_iter().map(|cell| cell.value).collect();
+        let part = match view {
+            View::Keys => Some(MapPart::Keys),
+            View::Values => Some(MapPart::Values),
+            View::Entries => Some(MapPart::Entries),
+            _ => None,
+        };
+        if part.is_some()
+            && let [Value::Object(map)] | [Value::Object(map), Value::Bool(false)] = values[..]
+        {
+            return Ok(Some(Layer::View(JValue::Recorded(map), part)));
+        }
+        if self.scratch.has_changed_recorded_objects() {
+            return Err(Abrupt::untold(CHANGED_UNDER_VIEW));
+        }
+        if self.outline(id)?.0.shown_as.is_some() {
+            return Err(Abrupt::untold("what this view holds cannot be worked out"));
+        }
+        Ok(None)
     }
 
     pub fn size(&mut self, backing: &Backing) -> Completion<usize> {
@@ -242,6 +279,9 @@ impl Interpreter<'_, '_> {
 
     pub(super) fn is_recorded_in_order(&mut self, table: ObjectId) -> Completion<bool> {
         let (declared, size) = self.outline(table)?;
+        if declared.members.iter().any(|member| member == IN_ITS_ORDER) {
+            return Ok(true);
+        }
         let classes = self.classes();
         let extends = |name: &&str| classes.extends(&declared.name, &format!("java.util.{name}"));
         if ["LinkedHashMap", "LinkedHashSet", "EnumMap", "EnumSet"].iter().any(extends) {
@@ -325,6 +365,10 @@ impl Interpreter<'_, '_> {
     pub fn make_fixed_list(&mut self, elements: Vec<JValue>) -> Completion {
         self.make_list(LIST, elements)
     }
+}
+
+pub fn is_in_natural_order(declared: &Type) -> bool {
+    declared.sorted || declared.members.iter().any(|member| member == IN_NATURAL_ORDER)
 }
 
 pub fn is_tree(jvm: &Interpreter, declared: &Type) -> bool {

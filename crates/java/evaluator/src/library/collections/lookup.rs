@@ -7,7 +7,7 @@ use wavestep_expressions::{Evaluator, Fault, Found, Reads};
 use wavestep_model::{Cell, ChangeKind, Event, LONGEST_INLINE_TEXT, Moment, ObjectId, Value};
 use wavestep_trace::Replay;
 
-use super::backing::{Backing, is_tree};
+use super::backing::{Backing, is_in_natural_order, is_tree};
 use crate::abrupt::{Abrupt, Completion};
 use crate::interpreter::{Budget, Interpreter, decide};
 use crate::primitive::PrimitiveType;
@@ -50,6 +50,9 @@ impl Interpreter<'_, '_> {
         self.newest_read = self.evaluator.replay().moment();
         let (declared, size) = self.outline(id)?;
         let is_tree = is_tree(self, declared);
+        if backing.is_by_identity(self) {
+            return self.search_by_identity(id, key);
+        }
         if let Some(form) = recorded_form(key) {
             let mut reader = self.evaluator.reader();
             if let Some(cell) = reader.content(id)?.ok_or(Fault::Unknown)?.lookup(&form)? {
@@ -63,13 +66,32 @@ impl Interpreter<'_, '_> {
         if size == 0 {
             return Ok(None);
         }
-        if declared.sorted { self.search_sorted(id, key) } else { self.search(backing, id, key, is_tree) }
+        if is_in_natural_order(declared) {
+            self.search_sorted(id, key)
+        } else {
+            self.search(backing, id, key, is_tree)
+        }
     }
 
     pub(super) fn recorded_entries(&mut self, table: ObjectId) -> Completion<Vec<(Cell, Cell)>> {
         let (_, size) = self.outline(table)?;
         self.spend(4 * size)?;
         Ok(self.evaluator.reader().content(table)?.ok_or(Fault::Unknown)?.entries(0, usize::MAX)?)
+    }
+
+    fn search_by_identity(&mut self, table: ObjectId, key: &JValue) -> Completion<Option<JValue>> {
+        let form = match key {
+            JValue::Null => Value::Null,
+            JValue::Recorded(id) => Value::Object(*id),
+            JValue::Made(_) => return Ok(None),
+            _ => {
+                return Err(Abrupt::untold(
+                    "it is not recorded whether equal strings or boxes are one object",
+                ));
+            }
+        };
+        let found = self.evaluator.reader().content(table)?.ok_or(Fault::Unknown)?.lookup(&form)?;
+        found.map(|cell| self.import_member(cell.value)).transpose()
     }
 
     fn search_sorted(&mut self, table: ObjectId, key: &JValue) -> Completion<Option<JValue>> {

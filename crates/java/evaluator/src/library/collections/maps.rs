@@ -3,7 +3,7 @@
 use super::backing::{Backing, MapPart};
 use super::sequences::{comparable, unordered_hash};
 use super::{KeyOrder, MAP as MAP_INTERFACE, SET};
-use crate::abrupt::Completion;
+use crate::abrupt::{Abrupt, Completion};
 use crate::interpreter::{Content, Interpreter};
 use crate::value::JValue;
 
@@ -108,6 +108,10 @@ methods! {
         "isEmpty" [] => jvm.size(own)? == 0,
         "get" [key] => jvm.access(own, key)?,
         "getOrDefault" [key, fallback] => jvm.access(own, key)?.unwrap_or_else(|| fallback.boxed()),
+        "getProperty" [key, ..] if own.is(jvm, "java.util.Properties") => match jvm.look_up(own, key)? {
+            Some(text @ JValue::Text(..)) => text,
+            _ => return Err(Abrupt::untold("it depends on the defaults of a Properties, which are not recorded")),
+        },
         "containsKey" [key] => jvm.look_up(own, key)?.is_some(),
         "containsValue" [wanted] => {
             let values = view(jvm, own, MapPart::Values);

@@ -1,6 +1,7 @@
 //! Lists, sets, queues and maps.
 
 mod backing;
+pub mod bits;
 mod factories;
 mod iterators;
 mod lookup;
@@ -10,7 +11,7 @@ mod priority;
 mod sequences;
 mod table;
 
-pub use self::backing::MapPart;
+pub use self::backing::{CHANGED_UNDER_VIEW, MapPart};
 pub use self::factories::{construct, factories, utilities};
 pub use self::iterators::{Iteration, iterator};
 pub use self::origins::{CollectionNotes, ORDER_OF_ACCESS, Origin};
@@ -21,6 +22,7 @@ use crate::interpreter::Interpreter;
 use crate::value::JValue;
 
 pub const TABLES: &[&[&str]] = &[
+    bits::BIT_SET,
     factories::FACTORIES,
     factories::UTILITIES,
     iterators::ITERATOR,
@@ -45,6 +47,11 @@ pub fn call(
     // These read the JDK's own fields and call nothing that a subclass may have overridden.
     let is_direct = is_super && ["size", "get", "isEmpty"].contains(&call.name);
     let own = &jvm.backing_of(receiver, is_direct)?;
+    let compares_members = ["equals", "hashCode", "containsValue", "containsAll"].contains(&call.name)
+        || (call.name == "contains" && own.part != Some(MapPart::Keys));
+    if compares_members && own.is_by_identity(jvm) {
+        return Err(own.unsupported(&format!("`{}` of this", call.name)));
+    }
     let is = |interface| own.is(jvm, interface);
     let is_map = is(MAP);
     let is_sorted = is("java.util.SortedSet") || is("java.util.SortedMap");

@@ -133,7 +133,7 @@ impl Interpreter<'_, '_> {
 
     /// The comparator of a sorted map or set, which is null for the natural order.
     pub(super) fn key_order(&mut self, own: &Backing) -> Completion {
-        let is_natural = matches!(own.holder, JValue::Recorded(id) if self.outline(id)?.0.sorted);
+        let is_natural = matches!(own.holder, JValue::Recorded(id) if super::backing::is_in_natural_order(self.outline(id)?.0));
         match self.scratch.content(&own.holder) {
             Some(Content::Table(table)) if let KeyOrder::Sorted(order) = &table.order => Ok(order.clone()),
             None if is_natural => Ok(JValue::Null),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::backing::{Backing, Mutability, is_tree};
+use super::backing::{Backing, Mutability, is_in_natural_order, is_tree};
 use crate::abrupt::{Abrupt, Completion};
 use crate::interpreter::{Content, Interpreter};
 use crate::value::JValue;
@@ -194,7 +194,7 @@ impl Interpreter<'_, '_> {
         let (declared, _) = self.outline(id)?;
         let is_set = declared.shape == wavestep_model::Shape::Set;
         let mut table;
-        if declared.sorted {
+        if is_in_natural_order(declared) {
             table = Table::new(is_set, KeyOrder::Sorted(JValue::Null));
             for (key, value) in self.entries(backing)?.0 {
                 table.insert(usize::MAX, TableEntry { key, value, hash: 0 }, false);
