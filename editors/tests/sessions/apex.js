@@ -61,3 +61,26 @@ test("a watched query follows the cursor, and opens like any value", async (t) =
   await client.go("stepBack");
   assert.equal(await client.value(query), "[]");
 });
+
+const STAMPED = path.resolve(import.meta.dirname, "../../../tests/programs/stamped");
+
+test("library frames are listed only on request, and a failed assertion's values open", async (t) => {
+  for (const libraryFrames of [false, true]) {
+    const client = Client.spawned(t);
+    const launch = { test: "StampTest.stamps", cwd: STAMPED, libraryFrames };
+    await client.stopAfter(() => client.begin(launch, () => client.breakAt(path.join(STAMPED, "Stamp.trigger"), 3)));
+    const names = async (/** @type {object} */ more) => (await client.stackTraceRequest({ threadId: 1, ...more })).body.stackFrames.map(({ name }) => name);
+    const all = await names({ format: { includeAll: true } });
+    assert.ok(all.includes("Database.SavePipeline.run"));
+    assert.deepEqual(await names({}), libraryFrames ? all : ["Stamp", "StampTest.stamps"]);
+    assert.deepEqual(await names({ startFrame: 1, levels: 1 }), [libraryFrames ? all[1] : "StampTest.stamps"]);
+
+    assert.equal(await client.go("continue"), "exception StampTest.stamps:6");
+    const [top] = (await client.stackTraceRequest({ threadId: 1 })).body.stackFrames;
+    const [scope] = (await client.scopesRequest({ frameId: top.id })).body.scopes;
+    const [expected, actual] = await client.rows(scope);
+    assert.deepEqual([expected.name, expected.value, actual.name], ["(expected)", '["To Reef"]', "(actual)"]);
+    assert.deepEqual((await client.rows(actual)).map(({ value }) => value), ['"For Reef"']);
+    assert.match((await client.exceptionInfoRequest({ threadId: 1 })).body.description ?? "", /\nexpected: \["To Reef"\]\nactual: \["For Reef"\]$/);
+  }
+});

@@ -30,14 +30,29 @@ impl ThreadDepth {
 
     /// This frame, or the program's own that called it, if it is in a library that the language hides.
     pub fn outside_library(self, replay: &Replay) -> Self {
-        let catalog = replay.catalog();
-        if !catalog.dialect.hides_library {
-            return self;
-        }
+        if replay.catalog().dialect.hides_library { self.own(replay) } else { self }
+    }
+
+    /// The innermost of the program's own frames from this one outward, or this one if there is none.
+    pub fn own(self, replay: &Replay) -> Self {
         let thread = replay.thread(self.thread);
         let frames = thread.and_then(|thread| thread.frames.get(..self.depth)).unwrap_or_default();
-        let own = frames.iter().rposition(|frame| !catalog[frame.function].library);
+        let own = frames.iter().rposition(|frame| !replay.catalog()[frame.function].library);
         Self { depth: own.map_or(self.depth, |index| index + 1), ..self }
+    }
+
+    /// The depths that a stack lists unasked while this frame is selected, from the outermost. They are the
+    /// program's own frames, and the library's only in the stretch that this frame is in.
+    pub fn listed_depths(self, replay: &Replay) -> Vec<usize> {
+        let frames = replay.thread(self.thread).map_or(&[][..], |thread| &thread.frames);
+        let is_library = |depth: usize| replay.catalog()[frames[depth - 1].function].library;
+        let outward = (1..=self.depth.min(frames.len())).rev().take_while(|&depth| is_library(depth)).count();
+        let mut entered = 0..0;
+        if outward > 0 {
+            let inward = (self.depth + 1..=frames.len()).take_while(|&depth| is_library(depth)).count();
+            entered = self.depth + 1 - outward..self.depth + 1 + inward;
+        }
+        (1..=frames.len()).filter(|depth| entered.contains(depth) || !is_library(*depth)).collect()
     }
 }
 

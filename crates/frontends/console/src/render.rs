@@ -51,10 +51,13 @@ impl Reply {
                 };
                 or_none(scopes.iter().flat_map(scope).collect(), "No variables are visible here.")
             }
-            Self::Backtrace { frames, more } => {
+            Self::Backtrace { frames, more, hidden } => {
                 let rest =
                     (*more > 0).then(|| format!("  … and {more} more; `backtrace COUNT` shows that many"));
-                or_none(frames.iter().map(frame).chain(rest).collect(), "No frames.")
+                or_none(
+                    frames.iter().map(frame).chain(rest).chain(library_frames(*hidden)).collect(),
+                    "No frames.",
+                )
             }
             Self::Frame { frame: info, excerpt } => [vec![frame(info)], source(excerpt, columns)].concat(),
             Self::Source { lines, .. } => source(lines, usize::MAX),
@@ -117,6 +120,14 @@ fn without_package(point: &ExecutionPoint) -> ExecutionPoint {
 
 fn frame(info: &FrameInfo) -> String {
     format!("{} #{} {}", marker(info.selected), info.frame, within(&info.point))
+}
+
+fn library_frames(hidden: usize) -> Option<String> {
+    match hidden {
+        0 => None,
+        1 => Some(paint(FAINT, "  1 library frame is hidden; `backtrace all` shows it")),
+        _ => Some(paint(FAINT, format!("  {hidden} library frames are hidden; `backtrace all` shows them"))),
+    }
 }
 
 fn variables(vars: &Vars, shown: &Vars, indent: &str) -> Vec<String> {

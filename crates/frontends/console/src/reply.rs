@@ -78,6 +78,8 @@ pub enum Reply {
     Backtrace {
         frames: Vec<FrameInfo>,
         more: usize,
+        /// How many library frames are left out.
+        hidden: usize,
     },
     Frame {
         #[serde(flatten)]

@@ -189,7 +189,10 @@ impl Server<'_> {
                     .sources
                     .content(request.arguments::<SourceArguments>()?.source_reference, &catalog)
             }
-            "stackTrace" => self.paused()?.stack_trace(request.arguments()?),
+            "stackTrace" => {
+                let asked = self.configuration.as_ref().and_then(|entry| entry.switch("libraryFrames"));
+                self.paused()?.stack_trace(request.arguments()?, asked.unwrap_or(false))
+            }
             "scopes" => self.paused()?.scopes(request.arguments()?),
             "variables" => self.paused()?.variables(request.arguments()?),
             "evaluate" => self.paused()?.evaluate(request.arguments()?),

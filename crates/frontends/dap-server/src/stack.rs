@@ -17,6 +17,13 @@ pub(crate) struct StackTrace {
     thread_id: u32,
     start_frame: Option<usize>,
     levels: Option<usize>,
+    format: Option<StackFormat>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct StackFormat {
+    include_all: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -26,17 +33,27 @@ pub(crate) struct Scopes {
 }
 
 impl Paused<'_> {
-    pub fn stack_trace(&mut self, asked: StackTrace) -> Result {
+    /// `with_library` is the launch configuration's choice, which a request can override.
+    pub fn stack_trace(&mut self, asked: StackTrace, with_library: bool) -> Result {
         let thread = numbered_thread(asked.thread_id)?;
         let Some(found) = self.console.session.replay().thread(thread) else {
             return refuse(format!("there is no thread {} at this step", asked.thread_id));
         };
         let is_own = thread == self.stop_state.top.thread;
         let top = if is_own { self.stop_state.top.depth } else { found.frames.len() };
+        let replay = self.console.session.replay();
+        let with_library = asked.format.and_then(|format| format.include_all).unwrap_or(with_library);
+        let top = ThreadDepth { thread, depth: top };
+        let selected = if is_own { top } else { top.own(replay) };
+        let mut depths =
+            if with_library { (1..=top.depth).collect() } else { selected.listed_depths(replay) };
+        depths.retain(|&depth| depth <= top.depth);
         // An editor can neither show globals nor step back without a frame, so depth 0 stands in for one.
-        let depths = usize::from(!is_own || top > 0)..top + 1;
+        if is_own && top.depth == 0 {
+            depths.push(0);
+        }
         let levels = asked.levels.filter(|&levels| levels > 0).unwrap_or(usize::MAX);
-        let page = depths.clone().rev().skip(asked.start_frame.unwrap_or(0)).take(levels);
+        let page = depths.iter().copied().rev().skip(asked.start_frame.unwrap_or(0)).take(levels);
         let frames =
             page.map(|depth| self.stack_frame(ThreadDepth { thread, depth })).collect::<Result<Vec<_>>>()?;
         Ok(json!({"stackFrames": frames, "totalFrames": depths.len()}))

@@ -247,3 +247,17 @@ served("Apex's counters are drawn, and its console answers a query", [record("pr
   await enter(page, "#command", "print [SELECT Name FROM Account ORDER BY Name DESC][0].Name");
   await shows(page, "#console .result >> nth=-1", '"Reef 2"');
 });
+
+served("library calls are shown on request, and a failed assertion with its values", ["../../../../tests/programs/stamped", "--test", "stamps"], "tab=console", async (page) => {
+  await enter(page, "#command", "until Stamp.trigger:3");
+  await shows(page, "#stack .name", "Stamp", "stamps");
+  await page.locator("#stack .frame >> nth=1").click();
+  await shows(page, "#stack .chosen .name", "stamps");
+  const laneHeight = async () => (await page.locator(".row.lane", { hasText: "Calls" }).boundingBox())?.height ?? 0;
+  const low = await laneHeight();
+  await page.getByLabel("Library").check();
+  await becomes(async () => (await page.locator("#stack .name").count()) > 5 && (await laneHeight()) > low, true);
+  await shows(page, "#mismatch dd");
+  await page.getByRole("button", { name: "It failed" }).click();
+  await shows(page, "#mismatch dd", '["To Reef"]', '["For Reef"]');
+});

@@ -15,6 +15,8 @@ const REACH = 6;
 /** The deepest stack seen on each thread, so that a lane keeps its height as the view moves. @type {Map<string, number>} */
 const depths = new Map();
 
+export const forgetDepths = () => depths.clear();
+
 /** @param {string} thread @param {Lanes | null | undefined} lanes @param {number} room Levels are squeezed to fit it. */
 export function callsHeight(thread, lanes, room) {
   depths.set(thread, Math.max(depths.get(thread) ?? 1, lanes?.threads[thread]?.calls.length ?? 1));

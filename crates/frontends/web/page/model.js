@@ -44,6 +44,8 @@ export const model = {
   tab: "",
   theme: "",
   isPlaying: false,
+  /** Whether the stack and the lanes show a library's calls too. */
+  showsLibrary: false,
   /** Whether the cursor stays at the newest step of a running program. */
   isFollowing: false,
 };

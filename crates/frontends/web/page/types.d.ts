@@ -23,7 +23,7 @@ interface Picture {
   faults: Record<string, string>;
   lanes: Lanes | null;
 }
-interface PictureWanted { side?: Side; signals: string[]; from: number; to: number; columns: number; lanes: boolean }
+interface PictureWanted { side?: Side; signals: string[]; from: number; to: number; columns: number; lanes: boolean; library?: boolean }
 
 interface SignalInfo { name: string; group: string; label: string; parent: string | null; kind: Kind; indexed: boolean; size: number }
 interface Failure { step: number; thrown: string; compared: [expected: string, actual: string] | null }
@@ -39,6 +39,7 @@ interface Run {
   opened: number | null;
   throws: boolean;
   prints: boolean;
+  has_library: boolean;
   signals: SignalInfo[];
   sources: Record<string, string>;
   functions: string[];
@@ -55,7 +56,7 @@ interface Status { version: number; moves: number; last: number; program: "runni
 interface Part { name: string; path: string; kind: Kind; text: string; shown?: string; written: number; object?: string; size: number }
 interface Variable extends Part { signal: string; global: boolean; line: number }
 interface HeapObject { name: string; description: string | null; size: number; parts: Part[] }
-interface Frame { name: string; depth: number; source: number; line: number | null; called: number; step: number | null; values: string }
+interface Frame { name: string; depth: number; source: number; line: number | null; called: number; step: number | null; hidden: boolean; values: string }
 interface Cursor {
   step: number;
   moment: number;
@@ -63,6 +64,8 @@ interface Cursor {
   thread: number;
   threads: [id: number, name: string][];
   depth: number;
+  /** An export lacks it. */
+  frame_count?: number;
   frames: Frame[];
   variables: Variable[];
 }
@@ -129,4 +132,4 @@ type Lane = { lane: "tests" | "throws" | "output" } | { lane: "calls"; thread: s
 interface Placed { item: Row | Lane; top: number; height: number; isPinned: boolean }
 /** Where one row is drawn. */
 interface Strip { pen: CanvasRenderingContext2D; view: View; width: number; top: number; height: number }
-type Topic = "run" | "status" | "cursor" | "view" | "rows" | "markers" | "hits" | "tab" | "theme" | "playing" | "said";
+type Topic = "run" | "status" | "cursor" | "view" | "rows" | "markers" | "hits" | "tab" | "theme" | "playing" | "said" | "library";

@@ -3,7 +3,7 @@
 import { goTo, needValues } from "./actions.js";
 import { color, onResize, prepare, shade, stepUnder } from "./canvas.js";
 import { byId, grouped, toast } from "./dom.js";
-import { DEEPEST_CALLS, callsHeight, drawLane, pointedAt } from "./draw-lanes.js";
+import { DEEPEST_CALLS, callsHeight, drawLane, forgetDepths, pointedAt } from "./draw-lanes.js";
 import { MEANINGS, drawSignal } from "./draw-signals.js";
 import { drawCursors, drawGrid, drawOverview, drawRuler } from "./draw-time.js";
 import { ask, model, on, soon, wholeRun } from "./model.js";
@@ -81,7 +81,7 @@ const between = (from, to) => layout.filter(({ top, height }) => top + height > 
 function fetchVisible() {
   const [first, last] = [Math.floor(scroller.scrollTop / PAGE_HEIGHT), Math.ceil((scroller.scrollTop + surface.height) / PAGE_HEIGHT)];
   const signals = signalsIn(between(first * PAGE_HEIGHT, last * PAGE_HEIGHT).flatMap(({ item }) => ("lane" in item ? [] : [item])));
-  pictures.want(model.view, { signals, columns: surface.width, lanes: true });
+  pictures.want(model.view, { signals, columns: surface.width, lanes: true, library: model.showsLibrary });
   needValues("waves", signals);
 }
 
@@ -124,7 +124,7 @@ function draw() {
  */
 function followFunction() {
   if (!pictures.latest || pinnedHeight === 0) return;
-  const [frame] = model.cursor.frames;
+  const frame = model.cursor.frames.find(({ hidden }) => !hidden);
   const group = (model.cursor.thread === 0 ? "" : `${model.run.threads[model.cursor.thread]}/`) + (frame?.name ?? "");
   const heading = layout.find(({ item }) => "group" in item && item.group === group);
   if (group !== followedGroup && heading && !model.selected && !byId("wave-body").matches(":hover")) {
@@ -168,7 +168,8 @@ export function startWaves() {
   });
   on(["rows"], () => arrange(true));
   on(["cursor"], showValues);
-  on(["run", "status", "cursor", "view", "rows", "markers", "hits", "theme"], draw);
+  on(["run", "status", "cursor", "view", "rows", "markers", "hits", "theme", "library"], draw);
+  on(["library"], forgetDepths);
   onResize(canvas, draw);
   scroller.addEventListener("scroll", () => soon(draw));
   [canvas, ruler].forEach(zoomByWheel);

@@ -100,7 +100,7 @@ commands! {
     LOOKING ["set"] "PATH = EXPRESSION" Expression "Change a value, at the live end." => Console::set;
     LOOKING ["locals"] "" Other "Show all that is visible, with inner names hiding outer ones." => Console::locals;
     LOOKING ["scopes"] "" Other "Show each scope's own variables." => Console::scopes;
-    LOOKING ["backtrace", "bt", "where"] "[COUNT]" Other "Show the calls that led here." => Console::backtrace;
+    LOOKING ["backtrace", "bt", "where"] "[all] [COUNT]" Other "Show the calls that led here, and with `all` the library's too." => Console::backtrace;
     LOOKING ["frame", "f"] "[N]" Other "Select a frame; 0 is the innermost." => Console::frame;
     LOOKING ["up"] "[COUNT]" Other "Select the caller's frame." => |console, count, sink| console.climb(count, true, sink);
     LOOKING ["down"] "[COUNT]" Other "Select the frame that this one called." => |console, count, sink| console.climb(count, false, sink);

@@ -25,10 +25,15 @@ impl Console {
         FrameInfo { frame: self.frame_count() - depth, point, selected: depth == selected.depth }
     }
 
-    pub(crate) fn backtrace(&mut self, count: &str, sink: &mut dyn Sink) -> Result {
-        let depths = (1..=self.frame_count()).rev().take(number_or(count, FRAMES_SHOWN)?);
-        let frames: Vec<FrameInfo> = depths.map(|depth| self.frame_info(depth)).collect();
-        sink.reply(Reply::Backtrace { more: self.frame_count() - frames.len(), frames });
+    pub(crate) fn backtrace(&mut self, arguments: &str, sink: &mut dyn Sink) -> Result {
+        let (depths, count) = match arguments.strip_prefix("all") {
+            Some(count) => ((1..=self.frame_count()).collect(), count.trim_start()),
+            None => (self.session.selected().listed_depths(self.session.replay()), arguments),
+        };
+        let shown = depths.iter().rev().take(number_or(count, FRAMES_SHOWN)?);
+        let frames: Vec<FrameInfo> = shown.map(|&depth| self.frame_info(depth)).collect();
+        let hidden = self.frame_count() - depths.len();
+        sink.reply(Reply::Backtrace { more: depths.len() - frames.len(), hidden, frames });
         Ok(())
     }
 
@@ -49,16 +54,20 @@ impl Console {
     pub(crate) fn climb(&mut self, count: &str, is_up: bool, sink: &mut dyn Sink) -> Result {
         let ThreadDepth { thread, depth } = self.session.selected();
         let count = number_or(count, 1)?;
+        let listed = self.session.selected().listed_depths(self.session.replay());
+        let place = listed.iter().position(|&other| other == depth).unwrap_or(0);
         let wanted = if is_up {
-            if depth <= 1 {
+            if place == 0 {
                 return Err(Error::Refused("this is the outermost frame".into()));
             }
-            depth.saturating_sub(count).max(1)
-        } else {
-            if depth >= self.frame_count() {
-                return Err(Error::Refused("this is the innermost frame".into()));
-            }
+            listed[place.saturating_sub(count)]
+        } else if place + 1 < listed.len() {
+            listed[place.saturating_add(count).min(listed.len() - 1)]
+        } else if depth < self.frame_count() {
+            // Below the program's innermost frame there is only the library that it has called.
             depth.saturating_add(count).min(self.frame_count())
+        } else {
+            return Err(Error::Refused("this is the innermost frame".into()));
         };
         self.select(thread, Some(wanted), sink)
     }

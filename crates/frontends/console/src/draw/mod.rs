@@ -187,7 +187,8 @@ impl Lanes {
             Self { functions: Vec::new(), lines: Vec::new(), out_of_scope: vec![Vec::new(); signals.len()] };
         for step in (0..count).map(|column| range.part_start(column, count)) {
             replay.seek_step(step)?;
-            let point = wavestep_expressions::ExecutionPoint::at(replay, ThreadDepth::innermost(replay));
+            let point =
+                wavestep_expressions::ExecutionPoint::at(replay, ThreadDepth::innermost(replay).own(replay));
             let column =
                 |value: Option<Value>| Column::steady(&value.map_or(Level::NotRunning, Level::Plain));
             lanes.functions.push(column(

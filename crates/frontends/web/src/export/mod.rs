@@ -66,7 +66,7 @@ pub fn export(range: &StepRange, file: &Output, options: &Options) -> Result<Opt
         rows: changes.rows,
         dimmed: dimmed.collect(),
         faults: BTreeMap::new(),
-        lanes: Some(lanes::scan(range, range.step_count() as usize)?),
+        lanes: Some(lanes::scan(range, range.step_count() as usize, false)?),
     };
     let steps = steps::play(range, chosen.as_ref())?;
     let undescribed = steps

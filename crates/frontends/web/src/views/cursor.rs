@@ -28,6 +28,8 @@ pub struct Cursor {
     pub threads: Vec<(ThreadId, String)>,
     /// The selected frame's.
     pub depth: usize,
+    /// How many frames the thread has.
+    frame_count: usize,
     /// Innermost first, and in a deep stack only those near the selected one.
     pub frames: Vec<Frame>,
     pub variables: Vec<Variable>,
@@ -41,6 +43,8 @@ pub struct Frame {
     line: Option<u32>,
     called: Moment,
     step: Option<Step>,
+    /// Whether it is a library's, and is listed only on request.
+    hidden: bool,
     /// Its first plain variables, which tell one call of a function from another.
     values: String,
 }
@@ -85,6 +89,7 @@ pub fn describe(
         let global = matches!(declared.owner, Owner::Global(_));
         variables.push(Variable { node, signal: names.whole(id), global, line: declared.line });
     }
+    let listed = at.listed_depths(replay);
     let frame = |depth| {
         let view = replay.frame(at.thread, depth)?;
         let frame = view.frame;
@@ -102,7 +107,8 @@ pub fn describe(
         let line = ExecutionPoint::at(replay, ThreadDepth { depth, ..at }).line;
         let name = function.name.clone();
         let source = function.source;
-        Some(Frame { name, depth, source, line, called: frame.called, step: frame.step(), values })
+        let hidden = listed.binary_search(&depth).is_err();
+        Some(Frame { name, depth, source, line, called: frame.called, step: frame.step(), hidden, values })
     };
     Ok(Cursor {
         step: replay.step().unwrap_or_default(),
@@ -111,6 +117,7 @@ pub fn describe(
         thread: at.thread,
         threads: replay.threads().iter().map(|thread| (thread.id, thread.name.to_string())).collect(),
         depth: at.depth,
+        frame_count: replay.thread(at.thread).map_or(0, |thread| thread.frames.len()),
         frames: (1..=at.depth + MOST_FRAMES / 2).rev().filter_map(frame).take(MOST_FRAMES).collect(),
         variables,
     })

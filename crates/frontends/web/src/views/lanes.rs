@@ -24,6 +24,9 @@ pub struct Lanes {
     functions: BTreeMap<FunctionId, String>,
     throws: Vec<Mark>,
     output: Vec<Mark>,
+    /// Whether the calls include the library's.
+    #[serde(skip)]
+    with_library: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -58,10 +61,14 @@ impl Lanes {
     /// Takes the stacks at the cursor to hold for a stretch.
     fn add_stacks(&mut self, replay: &Replay, (from, to): Stretch) {
         for thread in replay.threads() {
-            let frames = &thread.frames[..thread.frames.len().min(MOST_DEPTH)];
+            let shown = thread
+                .frames
+                .iter()
+                .filter(|frame| self.with_library || !replay.catalog()[frame.function].library);
+            let frames: Vec<_> = shown.take(MOST_DEPTH).collect();
             let Some(lane) = self.lane(thread.id) else { continue };
             lane.calls.resize_with(lane.calls.len().max(frames.len()), Vec::new);
-            for (calls, frame) in lane.calls.iter_mut().zip(frames) {
+            for (calls, frame) in lane.calls.iter_mut().zip(&frames) {
                 match calls.last_mut() {
                     Some(Call(_, end, _, called, samples)) if *end == from && *called == frame.called => {
                         *end = to;
@@ -91,8 +98,8 @@ impl Lanes {
 }
 
 /// Plays the chunks that throw, print or switch threads. Calls are those at each column's first step.
-pub fn scan(range: &StepRange, count: usize) -> Result<Lanes> {
-    let mut lanes = Lanes::default();
+pub fn scan(range: &StepRange, count: usize, with_library: bool) -> Result<Lanes> {
+    let mut lanes = Lanes { with_library, ..Lanes::default() };
     let mut replay = Replay::new(range.trace.clone());
     replay.seek_step(range.from)?;
     let mut eventful = None;
@@ -163,10 +170,10 @@ fn mark_text(event: &Event, replay: &mut Replay) -> Result<String> {
 }
 
 /// A guess from as many keyframes as can be read in about this time.
-pub fn sketch(range: &StepRange, count: usize, time: Duration) -> Result<Lanes> {
+pub fn sketch(range: &StepRange, count: usize, time: Duration, with_library: bool) -> Result<Lanes> {
     let started = Instant::now();
     let trace = &range.trace;
-    let mut lanes = Lanes::default();
+    let mut lanes = Lanes { with_library, ..Lanes::default() };
     let start_of = |chunk: usize| trace.chunk(chunk).first_step.max(range.from).0;
     let mut samples = BTreeMap::new();
     for chunk in spread_chunks(range, count) {
@@ -237,7 +244,7 @@ mod tests {
             }
         }
         let range = StepRange::whole(&recorder.trace().unwrap(), &Default::default());
-        serde_json::to_value(scan(&range, columns).unwrap()).unwrap()
+        serde_json::to_value(scan(&range, columns, false).unwrap()).unwrap()
     }
 
     #[test]

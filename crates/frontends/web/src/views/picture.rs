@@ -32,6 +32,9 @@ pub struct Detail {
     columns: usize,
     effort: Effort,
     lanes: bool,
+    /// Whether the lanes show the library's calls.
+    #[serde(default)]
+    library: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
@@ -71,8 +74,8 @@ pub fn draw(resolved: Resolved, range: &StepRange, detail: Detail) -> Result<Pic
         let lanes = scope.spawn(|| -> Result<_> {
             let lanes = match (detail.lanes, provisional) {
                 (false, _) => None,
-                (true, true) => Some(lanes::sketch(range, count, time / 2)?),
-                (true, false) => Some(lanes::scan(range, count)?),
+                (true, true) => Some(lanes::sketch(range, count, time / 2, detail.library)?),
+                (true, false) => Some(lanes::scan(range, count, detail.library)?),
             };
             let is_dimmed = detail.lanes && range.step_count() <= FEW_STEPS;
             Ok((lanes, if is_dimmed { lanes::out_of_scope(&signals, range)? } else { Vec::new() }))

@@ -36,6 +36,8 @@ pub struct Run {
     opened: Option<usize>,
     throws: bool,
     prints: bool,
+    /// Whether the recording has any of a library's functions.
+    has_library: bool,
     signals: Vec<SignalInfo>,
     /// The sources that ran, by id.
     pub sources: BTreeMap<SourceId, String>,
@@ -107,6 +109,7 @@ pub fn describe(range: &StepRange, signals: Vec<SignalInfo>, test: Option<&str>)
         opened,
         throws: has(Notable::THROW),
         prints: has(Notable::OUTPUT),
+        has_library: catalog.functions().iter().any(|function| function.library),
         signals,
         sources: ran.iter().map(|&id| (catalog[id].source, catalog.source_of(id).name.clone())).collect(),
         functions: own.map(|function| function.name.clone()).collect(),

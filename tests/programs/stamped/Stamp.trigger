@@ -1,0 +1,5 @@
+trigger Stamp on Account (before insert) {
+    for (Account fresh : Trigger.new) {
+        fresh.Description = 'For ' + fresh.Name;
+    }
+}
