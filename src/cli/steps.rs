@@ -37,10 +37,10 @@ impl StepOptions {
         if spans.len() <= 1 && recording.is_none() {
             return Ok(whole.between(self.from, self.to)?);
         }
-        let steps = &span_named(&spans, test)?.steps;
-        if steps.is_empty() {
+        let Some(own) = whole.of_test(span_named(&spans, test)?) else {
             return Err(format!("the test {test} has no steps in this recording").into());
-        }
-        Ok(whole.between(self.from.or(Some(steps.start.0)), self.to.or(Some(steps.end.0 - 1)))?)
+        };
+        let chosen = whole.between(self.from.or(Some(own.from.0)), self.to.or(Some(own.to.0)))?;
+        Ok(StepRange { test: own.test, ..chosen })
     }
 }

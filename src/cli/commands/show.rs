@@ -14,7 +14,7 @@ pub struct Show {
     /// A recording or a program
     run: Option<PathBuf>,
 
-    /// What to draw, such as total, 'badSort.arr[2]' or 'badSort.*' [default: every variable]
+    /// What to draw, such as total, 'badSort.arr[2]' or 'badSort.*' [default: what changes, nearest to a failure first]
     #[arg(value_name = "SIGNAL")]
     signals: Vec<String>,
 

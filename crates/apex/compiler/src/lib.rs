@@ -118,6 +118,7 @@ fn dialect() -> Dialect {
         floats: FloatFormat::Scientific,
         receiver: Some("this".into()),
         hides_library: true,
+        static_initializer: Some(".<static>".into()),
         counters: vec!["System.Limits.queries".into(), "System.Limits.dmlStatements".into()],
         ..Dialect::default()
     }

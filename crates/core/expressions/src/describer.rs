@@ -74,19 +74,20 @@ impl Describer {
         is_stale
     }
 
-    /// As [`Reader::format_within`], with each object's description before its fields.
+    /// As [`Reader::format_within`], with each object's description before its fields, and a wide record's set
+    /// fields before its defaults.
     pub fn show(&mut self, reader: &mut Reader, value: &Value, room: usize) -> Result<String> {
         self.show_if_described(reader, value, room)?.map_or_else(|| reader.format_within(value, room), Ok)
     }
 
-    /// As [`Describer::show`], but none if no object in it has a description.
+    /// As [`Describer::show`], but none if that would be the plain text.
     pub fn show_if_described(
         &mut self,
         reader: &mut Reader,
         value: &Value,
         room: usize,
     ) -> Result<Option<String>> {
-        if !matches!(value, Value::Object(_)) || semantics_of(reader.replay.trace()).is_none() {
+        if !matches!(value, Value::Object(_)) {
             return Ok(None);
         }
         let mut formatter = ValueFormatter::new(room);

@@ -7,7 +7,7 @@ use wavestep_model::{Dialect, ObjectId, Shape, TypeId, Value};
 use wavestep_trace::Result;
 
 use crate::formatted::{Hole, HoleKind};
-use crate::reader::{Key, Reader, characters, codes};
+use crate::reader::{Child, Key, Reader, characters, codes};
 use crate::{Describer, Formatted, semantics_of};
 
 /// How a value that the recorder could not see is shown.
@@ -22,6 +22,8 @@ const MOST_CHARACTERS: usize = 100_000;
 /// How deep objects are opened. Records link up into graphs, so each counts as several levels.
 const MOST_NESTING: usize = 12;
 const RECORD_NESTING: usize = 4;
+/// A record with more fields is unlikely to fit a line, so a view for people starts with those that are set.
+const MOST_FIELDS_IN_ORDER: usize = 6;
 /// In characters: of the value itself, and of each object inside it.
 const LONGEST_DESCRIPTION: usize = 1000;
 const LONGEST_INNER_DESCRIPTION: usize = 200;
@@ -82,6 +84,21 @@ fn push_rest(out: &mut String, count: usize) {
     }
 }
 
+/// Whether it is what a field holds before anything sets it.
+fn is_default(value: &Value) -> bool {
+    match *value {
+        Value::Absent
+        | Value::Null
+        | Value::Bool(false)
+        | Value::Int(0)
+        | Value::Long(0)
+        | Value::Char(0) => true,
+        Value::Float(number) => number.to_bits() == 0,
+        Value::Double(number) => number.to_bits() == 0,
+        _ => false,
+    }
+}
+
 /// Where the address starts in a label such as `<Lock object at 0x7f3a>`, which is all that a debug adapter tells
 /// of some objects.
 fn address_in(label: &str, dialect: &Dialect) -> Option<usize> {
@@ -138,7 +155,7 @@ pub(crate) struct ValueFormatter<'a> {
     /// Where its values and holes are, if that is wanted.
     parts: Option<Formatted>,
     pub describer: Option<&'a mut Describer>,
-    /// Whether any object has been shown with its description.
+    /// Whether any object has been shown with its description, or with its fields in another order.
     pub has_described: bool,
     is_inside_described: bool,
 }
@@ -295,7 +312,14 @@ impl ValueFormatter<'_> {
     ) -> Result<usize> {
         let mut shown = 0;
         let objects_before = self.objects;
-        for child in reader.children(parent, 0, MOST_ELEMENTS.min(self.room))? {
+        let mut children = reader.children(parent, 0, MOST_ELEMENTS.min(self.room))?;
+        let is_record = children.first().is_some_and(|child| matches!(child.key, Key::Field(_)));
+        if self.describer.is_some() && is_record && size > MOST_FIELDS_IN_ORDER {
+            let is_unset = |child: &Child| is_default(&child.cell.value);
+            self.has_described |= !children.is_sorted_by_key(is_unset);
+            children.sort_by_key(is_unset);
+        }
+        for child in children {
             let is_enough = size > MOST_ELEMENTS && self.objects - objects_before >= MOST_OBJECTS_IN_A_CUT;
             if is_enough || self.out.len() >= self.room || self.objects > 2 * MOST_OBJECTS {
                 break;

@@ -89,12 +89,23 @@ fn local_blocks(replay: &Replay, view: &FrameView) -> Vec<VisibleScope> {
     links.chunk_by(|a, b| a.0 == b.0).rev().map(block).collect()
 }
 
-/// All that a frame sees, outermost first, with inner names hiding outer ones.
+/// All that a frame sees, with inner names hiding outer ones. Its locals come first, from the outermost, and then
+/// the globals, from the nearest namespace.
 pub fn visible(replay: &Replay, at: ThreadDepth) -> Vec<(VariableId, Cell)> {
     let catalog = replay.catalog();
     let mut seen = FxHashSet::default();
-    let innermost_first = blocks(replay, at).into_iter().flat_map(|block| block.variables.into_iter().rev());
-    let mut variables: Vec<_> = innermost_first.filter(|(id, _)| seen.insert(&catalog[*id].name)).collect();
-    variables.reverse();
-    variables
+    let mut locals = Vec::new();
+    let mut globals = Vec::new();
+    for block in blocks(replay, at) {
+        let unhidden = block.variables.into_iter().rev().filter(|(id, _)| seen.insert(&catalog[*id].name));
+        let mut variables: Vec<_> = unhidden.collect();
+        variables.reverse();
+        if matches!(block.kind, ScopeKind::Global(_)) {
+            globals.append(&mut variables);
+        } else {
+            locals.splice(..0, variables);
+        }
+    }
+    locals.append(&mut globals);
+    locals
 }

@@ -50,6 +50,9 @@ pub struct Dialect {
     pub hides_library: bool,
     /// The whole names of such a library's globals that are worth showing once they have counted something.
     pub counters: Vec<String>,
+    /// How the name ends of a function that gives a class's globals their first values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub static_initializer: Option<String>,
 }
 
 impl Dialect {
@@ -95,6 +98,15 @@ pub struct Variable {
     /// The declared type as the language writes it, or empty.
     #[serde(default)]
     pub type_name: String,
+}
+
+impl Variable {
+    /// Whether it is a global with a name such as `MAX_SIZE`, which by custom never changes.
+    pub fn is_named_as_constant(&self) -> bool {
+        let is_in_capitals =
+            self.name.contains(char::is_uppercase) && !self.name.contains(char::is_lowercase);
+        matches!(self.owner, Owner::Global(_)) && self.name.len() > 1 && is_in_capitals
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -20,6 +20,7 @@ pub use format::summary::{Summary, ThreadSummary};
 pub use order::{EntryNumbers, Renumbering};
 pub use read::heap::ObjectView;
 pub use read::replay::{EventOutline, FrameView, PlayListener, Replay};
+pub use read::spans::{Span, first_uncaught, spans};
 pub use read::trace::{Chunk, ReadingsAround, Trace};
 pub use stacks::{Frame, Thread};
 pub use write::recorder::{LimitReached, Limits, Progress, Recorder};

@@ -18,6 +18,9 @@ pub use error::{Error, Result};
 pub use find::{CUT_SHORT_REASON, Matches, Search};
 pub use history::{History, HistoryEntry, history};
 pub use range::StepRange;
-pub use select::{Bounds, Kinds, PathSegment, Selected, Selection, elsewhere, select};
+pub use select::{
+    Bounds, Kinds, PathSegment, Picked, STEPS_PLAYED_TO_PICK, Selected, Selection, elsewhere, pick, select,
+    select_all,
+};
 pub use sketch::{sketch, spread_chunks};
 pub use tracker::{Observer, Tracker};

@@ -10,7 +10,7 @@ use crate::reply::*;
 use crate::style::*;
 
 /// A stop lists at most this many changed variables.
-const MOST_CHANGES: usize = 8;
+pub(crate) const MOST_CHANGES: usize = 8;
 
 impl Reply {
     /// Styled text for a screen this wide. It ends with a line end, unless it is the program's output.

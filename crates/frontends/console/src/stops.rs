@@ -1,11 +1,14 @@
 //! Describes a stop: where it is, its source, and what has changed since the last.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 use wavestep_engine::{Breakpoint, Cause, Stop};
 use wavestep_expressions::{Describer, ExecutionPoint, Reader, StepRecord, ThreadDepth, UNKNOWN, visible};
 use wavestep_model::{Cell, Moment, Owner, SourceId, Value, VariableId};
 
 use crate::console::Result;
+use crate::render::MOST_CHANGES;
 use crate::{Compared, Console, Printed, Reply, Sink, SourceLine, Stopped, VariableChange, Vars};
 
 /// Lines of source on each side of the current one.
@@ -144,24 +147,34 @@ impl Console {
         if shown.len() > MOST_REMEMBERED {
             shown.retain(|&(call, _), _| call == called || call == Moment(0));
         }
-        let change = |(variable, _)| {
-            let declared: &wavestep_model::Variable = &replay.catalog()[variable];
-            let new = record.vars.get(&declared.name)?.as_str().unwrap_or(UNKNOWN).to_owned();
-            let call = if matches!(declared.owner, Owner::Local(_)) { called } else { Moment(0) };
+        let mut changes = Vec::new();
+        for (variable, cell) in visible(replay, frame) {
+            let declared = &replay.catalog()[variable];
+            let Some(new) = record.vars.get(&declared.name) else { continue };
+            let new = new.as_str().unwrap_or(UNKNOWN).to_owned();
+            let is_global = matches!(declared.owner, Owner::Global(_));
+            let call = if is_global { Moment(0) } else { called };
             let readable =
                 described.get(&declared.name).and_then(|text| text.as_str()).unwrap_or(&new).to_owned();
             let (old, old_readable) = shown.insert((call, variable), (new.clone(), readable.clone())).unzip();
-            (old != Some(new)).then(|| VariableChange {
-                path: declared.name.clone(),
-                old: old_readable,
-                new: readable,
-            })
-        };
-        // One that has changed matters more than one that has only come into view.
-        let mut changes: Vec<VariableChange> =
-            visible(replay, frame).into_iter().filter_map(change).collect();
-        changes.sort_by_key(|change| change.old.is_none());
-        changes
+            let is_new = old.is_none();
+            let is_old_constant = is_new && declared.is_named_as_constant() && cell.written < called;
+            if old != Some(new) && !is_old_constant {
+                let importance = (is_global, is_new);
+                let change = VariableChange { path: declared.name.clone(), old: old_readable, new: readable };
+                changes.push((importance, cell.written, change));
+            }
+        }
+        // Locals matter more than globals, and one that has changed more than one that has only come into view.
+        // Where some must be left out, those that were written last stay.
+        if changes.len() > MOST_CHANGES {
+            let mut best_first: Vec<usize> = (0..changes.len()).collect();
+            best_first.sort_by_key(|&index| (changes[index].0, Reverse(changes[index].1)));
+            best_first[..MOST_CHANGES].sort_by_key(|&index| (changes[index].0, index));
+            return best_first.into_iter().map(|index| changes[index].2.clone()).collect();
+        }
+        changes.sort_by_key(|&(importance, ..)| importance);
+        changes.into_iter().map(|(.., change)| change).collect()
     }
 
     /// The source and line of a frame.

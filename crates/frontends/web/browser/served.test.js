@@ -261,3 +261,18 @@ served("library calls are shown on request, and a failed assertion with its valu
   await page.getByRole("button", { name: "It failed" }).click();
   await shows(page, "#mismatch dd", '["To Reef"]', '["For Reef"]');
 });
+
+test("the rows start at the failure and leave out constants, and can be picked for a view", async () => {
+  const constants = Array.from({ length: 100 }, (_, n) => `number LIMIT_${n} = ${n}`);
+  const body = ["number early = 1", "early = 2", "number pick(list xs, number at) {", "return xs[at]", "}", "number late = 5", "pick([1], late)"];
+  writeFileSync(scratch("crowd.rules"), [...constants, ...body].join("\n"));
+  const server = await observe(scratch("crowd.rules"));
+  await visit(`${server.url}#`, async (page) => {
+    const names = () => page.locator("#wave-rows [data-signal]").evaluateAll((rows) => rows.map((one) => one.getAttribute("data-signal")));
+    await becomes(names, ["pick.xs", "pick.at", "early", "late"]);
+    await page.evaluate(() => (location.hash = "step=99&view=97-103"));
+    await becomes(() => stepsShown(page), "97-102 exact");
+    await page.keyboard.press("r");
+    await becomes(names, ["early"]);
+  }).finally(server.stop);
+});

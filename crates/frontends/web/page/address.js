@@ -2,6 +2,7 @@
 
 import { goTo, setView, sleep } from "./actions.js";
 import { changed, model, on, oneAtATime, wholeRun } from "./model.js";
+import { openedTest } from "./picked.js";
 
 /** Browsers refuse a page that rewrites its URL much more often. */
 const WRITE_MS = 350;
@@ -28,7 +29,7 @@ async function read() {
   model.theme = fields.get("theme") ?? model.theme;
   if (step !== undefined && step !== model.cursor.step) await goTo(step);
   model.previous = model.cursor;
-  setView(to === undefined ? wholeRun() : { from, to });
+  setView(to === undefined ? ((step === undefined && openedTest()) || wholeRun()) : { from, to });
   changed("cursor", "rows", "markers", "hits", "tab", "theme");
 }
 

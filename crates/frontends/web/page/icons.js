@@ -17,6 +17,7 @@ const PATHS = {
   fit: "M2 3v10M14 3v10M4.5 8h7M6.5 6l-2 2 2 2M9.5 6l2 2-2 2",
   change: "M2 12h8V4h4M2.5 6.5H7M5 4.5l2 2-2 2",
   marker: "M4 14V2.5h8L10 5.5l2 3H4",
+  pick: "M2 3h12L9.5 8.5V13l-3-1.5v-3z",
   group: "M2 4h4l1.5 1.5H14V13H2z",
   plot: "M2 13h3V9h3v2h3V4h3",
   enlarge: "M9.5 2.5h4v4M13.5 2.5 9 7M6.5 13.5h-4v-4M2.5 13.5 7 9",

@@ -14,10 +14,15 @@ export const ask = embedded ? askExported(JSON.parse(embedded)) : askServer;
 
 const [run, look] = await Promise.all([ask("run", {}), ask("cursor", { command: null, signals: [] })]);
 
+/** A picked signal may be one that the run's list had no room for. @param {SignalInfo[][]} lists */
+const byName = (...lists) => new Map(lists.flat().map((info) => [info.name, info]));
+
 export const model = {
   run,
   /** The run's signals by name. */
-  signals: new Map(run.signals.map((info) => [info.name, info])),
+  signals: byName(run.picked.signals, run.signals),
+  /** The signals that the rows show until the user changes them. */
+  picked: run.picked,
   status: look.status,
   cursor: look.cursor,
   /** Where the cursor was before, to tell what has just changed. */
@@ -53,8 +58,15 @@ export const model = {
 /** @param {Run} latest */
 export function setRun(latest) {
   model.run = { ...latest, last: Math.max(latest.last, model.status.last) };
-  model.signals = new Map(latest.signals.map((info) => [info.name, info]));
+  setPicked(model.picked.test === null ? latest.picked : model.picked);
   changed("run");
+}
+
+/** @param {Picked} picked */
+export function setPicked(picked) {
+  model.picked = picked;
+  model.signals = byName([...model.signals.values()], picked.signals, model.run.signals);
+  changed("picked");
 }
 
 export const wholeRun = () => ({ from: model.run.first, to: model.run.last + 1 });

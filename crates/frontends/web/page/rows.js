@@ -36,19 +36,31 @@ function fieldRows({ name, kind, size }) {
   return isPlain ? parts.map((part) => ({ ...rowFor(part.name), part: true })) : [];
 }
 
-/** The program's variables by function, starting with the outermost, and leaving out the dull ones. */
+/** The parts of a picked variable that change, at any depth. @param {string} signal @returns {SignalInfo[]} */
+function changingParts(signal) {
+  const parts = model.picked.signals.filter(({ parent }) => parent === signal);
+  return parts.flatMap((part) => (part.changes_in_place ? [part] : changingParts(part.name)));
+}
+
+/** The picked variables by function. Unless they are ranked, the outermost function comes first. */
 export function defaultRows() {
+  const { signals, ranked } = model.picked;
+  // An export of named signals has no picked ones.
+  const offered = signals.length > 0 ? signals : model.run.signals;
   // A long run's kinds come from samples, which can miss a variable. An export has played all of its range.
-  const useful = model.run.signals.filter((info) => !info.parent && !(isExported && info.kind === "unassigned") && !isNoArguments(info.label, info));
-  const lively = useful.filter((info) => !isDull(info));
+  const useful = offered.filter((info) => !info.parent && !(isExported && info.kind === "unassigned") && !isNoArguments(info.label, info));
+  const fieldsOf = (/** @type {SignalInfo} */ info) => (ranked ? changingParts(info.name).filter((part) => part.name.startsWith(`${info.name}.`)) : []);
+  const lively = useful.filter((info) => !isDull(info) || (ranked && (info.label !== "this" || fieldsOf(info).length > 0)));
   const variables = lively.length > 0 ? lively : useful;
-  const isOutermost = (/** @type {string} */ group) => Number(group === "" || group === model.run.entry);
+  const isOutermost = (/** @type {string} */ group) => Number(!ranked && (group === "" || group === model.run.entry));
   const groups = [...new Set(variables.map(({ group }) => group))].sort((a, b) => isOutermost(b) - isOutermost(a));
+  const partRows = (/** @type {SignalInfo} */ info) =>
+    isOutermost(info.group) ? fieldRows(info) : fieldsOf(info).map(({ name }) => ({ ...rowFor(name), part: true }));
   const rowsOf = (/** @type {string} */ group) =>
     variables
       .filter((info) => info.group === group)
-      .slice(0, MOST_AT_FIRST_IN_A_GROUP)
-      .flatMap((info) => [rowFor(info.name), ...(isOutermost(group) ? fieldRows(info) : [])]);
+      .slice(0, ranked ? undefined : MOST_AT_FIRST_IN_A_GROUP)
+      .flatMap((info) => [rowFor(info.name), ...partRows(info)]);
   /** @type {Row[]} */
   const rows = [];
   for (const group of groups) if (rows.length < MOST_AT_FIRST) rows.push({ group }, ...rowsOf(group));

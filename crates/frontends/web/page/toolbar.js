@@ -7,6 +7,7 @@ import { showHelp, startHelp } from "./help.js";
 import { icon, iconButton } from "./icons.js";
 import { ask, changed, isExported, model, on, wholeRun } from "./model.js";
 import { cycleTab, openTab, toggleEnlarged, toggleTheme } from "./panes.js";
+import { pickForView, viewFailedTest } from "./picked.js";
 import { togglePicker } from "./picker.js";
 import { addGroup, togglePlot } from "./rows.js";
 import { runToLine, toggleBreakpoint } from "./source.js";
@@ -41,6 +42,7 @@ const COMMANDS = {
   ],
   waves: [
     { key: "i", text: "Add signals", icon: "plus", caption: "Add", run: togglePicker },
+    ...(isExported ? [] : [{ key: "r", text: "Show the variables that change in the steps in view", icon: /** @type {const} */ ("pick"), run: pickForView }]),
     { key: "g", text: "Start a group at the selected signal", icon: "group", run: () => rename(addGroup()) },
     { key: "s", text: "Zoom out", icon: "zoomOut", run: () => zoom(2) },
     { key: "w", text: "Zoom in", icon: "zoomIn", run: () => zoom(0.5) },
@@ -147,7 +149,13 @@ function showProgram() {
   element.dataset.shows = shows;
   const failures = model.run.tests.flatMap(({ failure }) => (failure ? [failure.step] : [])).sort((a, b) => a - b);
   const next = () => failures.find((step) => step > model.cursor.step) ?? failures[0];
-  const goToFailure = () => (thrown ? (setPlaying(false), goTo(next() ?? thrown[0])) : goToEnd());
+  const goToFailure = () => {
+    if (!thrown) return goToEnd();
+    const step = next() ?? thrown[0];
+    setPlaying(false);
+    viewFailedTest(step);
+    return goTo(step);
+  };
   const offer = failures.length > 1 ? `${failures.length} tests failed: see the next` : "It failed: see where";
   const failure = (failed || thrown) && chip(offer, goToFailure, { class: "chip failure", title: thrown?.[1] ?? ending ?? "" });
   if (program === "ended") return fill(element, failure);

@@ -25,7 +25,8 @@ interface Picture {
 }
 interface PictureWanted { side?: Side; signals: string[]; from: number; to: number; columns: number; lanes: boolean; library?: boolean }
 
-interface SignalInfo { name: string; group: string; label: string; parent: string | null; kind: Kind; indexed: boolean; size: number }
+interface SignalInfo { name: string; group: string; label: string; parent: string | null; kind: Kind; indexed: boolean; size: number; changes_in_place: boolean }
+interface Picked { signals: SignalInfo[]; ranked: boolean; test: string | null }
 interface Failure { step: number; thrown: string; compared: [expected: string, actual: string] | null }
 interface Test { name: string; from: number; to: number; outcome: "pass" | "fail" | "skipped" | null; failure: Failure | null }
 interface Run {
@@ -41,6 +42,7 @@ interface Run {
   prints: boolean;
   has_library: boolean;
   signals: SignalInfo[];
+  picked: Picked;
   sources: Record<string, string>;
   functions: string[];
   entry: string | null;
@@ -88,6 +90,7 @@ interface Comparison { same: boolean | null; sentence: string; doubts: string[];
 interface Questions {
   status: [{ after?: number }, Status];
   run: [object, Run];
+  pick: [{ from: number; to: number; test?: number }, Picked];
   source: [{ id: number; side?: Side }, SourceText];
   picture: [PictureWanted & { effort: Effort }, Picture];
   changes: [{ signals: string[]; from: number }, { rows: Record<string, Segment[]>; more: number | null }];
@@ -132,4 +135,4 @@ type Lane = { lane: "tests" | "throws" | "output" } | { lane: "calls"; thread: s
 interface Placed { item: Row | Lane; top: number; height: number; isPinned: boolean }
 /** Where one row is drawn. */
 interface Strip { pen: CanvasRenderingContext2D; view: View; width: number; top: number; height: number }
-type Topic = "run" | "status" | "cursor" | "view" | "rows" | "markers" | "hits" | "tab" | "theme" | "playing" | "said" | "library";
+type Topic = "run" | "status" | "cursor" | "view" | "rows" | "markers" | "hits" | "tab" | "theme" | "playing" | "said" | "library" | "picked";

@@ -159,7 +159,7 @@ export async function goToChange(backward) {
 }
 
 export function startWaves() {
-  on(["run"], () => {
+  on(["run", "picked"], () => {
     const fresh = defaultRows();
     if (!model.hasOwnRows && JSON.stringify(fresh) !== JSON.stringify(model.rows)) model.rows = fresh;
     if (model.selected && !model.rows.includes(model.selected)) select(undefined);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wavestep_console::{BreakpointInfo, Console, Flow, Reply, Sink};
-use wavestep_engine::Reason;
+use wavestep_engine::{Reason, spans};
 use wavestep_expressions::{Describer, Reader};
 use wavestep_model::{Interrupt, ObjectId, SourceId, Step};
 use wavestep_trace::Trace;
@@ -28,6 +28,12 @@ pub enum Question {
     Run {
         #[serde(default)]
         side: Side,
+    },
+    /// The signals for these steps, or for the test at this place among the tests.
+    Pick {
+        from: u64,
+        to: u64,
+        test: Option<usize>,
     },
     Source {
         #[serde(default)]
@@ -99,6 +105,12 @@ fn refused(error: impl ToString) -> Error {
     Error::Refused(error.to_string())
 }
 
+/// The steps of the test at this place among the tests, if it has any.
+fn test_or(range: StepRange, place: Option<usize>) -> Result<StepRange> {
+    let Some(place) = place else { return Ok(range) };
+    Ok(spans(&range.trace)?.get(place).and_then(|test| range.of_test(test)).unwrap_or(range))
+}
+
 pub fn answer(question: Question, shared: &Arc<Shared>, interrupt: &Interrupt) -> Result<String> {
     let own = &shared.own;
     let of = |side| -> &Recording {
@@ -114,9 +126,13 @@ pub fn answer(question: Question, shared: &Arc<Shared>, interrupt: &Interrupt) -
         Question::Run { side } => {
             let signals = of(side).list_signals(interrupt)?;
             let mut run = views::run::describe(&of(side).whole(interrupt), signals, shared.test.as_deref())?;
+            run.picked = of(side).pick_signals(&test_or(of(side).whole(interrupt), run.opened)?)?;
             run.against = shared.against.as_ref().map(|other| other.whole(interrupt).trace.title());
             run.compared.clone_from(&shared.functions);
             reply(run)
+        }
+        Question::Pick { from, to, test } => {
+            reply(own.pick_signals(&test_or(steps(Side::Own, from, to)?, test)?)?)
         }
         Question::Source { side, id } => reply(views::run::source(&of(side).whole(interrupt).trace, id)?),
         Question::Picture { side, signals, from, to, detail } => {

@@ -25,7 +25,7 @@ macro_rules! scripts {
 
 scripts! {
     "actions" "address" "array" "canvas" "compare" "console" "dom" "draw-lanes" "draw-signals" "draw-time"
-    "exported" "graph" "help" "highlight" "icons" "main" "model" "output" "panes" "picker" "pictures" "rows"
+    "exported" "graph" "help" "highlight" "icons" "main" "model" "output" "panes" "picked" "picker" "pictures" "rows"
     "search" "server" "sorted" "source" "stack" "states" "table" "toolbar" "variables" "wave-labels" "wave-pointer" "waves"
 }
 

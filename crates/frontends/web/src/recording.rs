@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 use wavestep_expressions::{Key, Names, Signal};
 use wavestep_model::{Interrupt, Moment};
 use wavestep_trace::{Replay, Trace};
-use wavestep_waveforms::{Bounds, Result, StepRange, select};
+use wavestep_waveforms::{Bounds, Result, Selection, StepRange, pick, select};
 
 use crate::shared::lock;
-use crate::views::signals::{SignalInfo, describe};
+use crate::views::signals::{PickedSignals, SignalInfo, describe};
 
 const BOUNDS: Bounds = Bounds { width: 16, depth: 2, signals: 3000, steps_played: 100_000 };
 /// In a run of more chunks than this, each sample must first rebuild its objects, so fewer are taken.
@@ -50,12 +50,20 @@ impl Recording {
         if let Some((_, signals)) = listing.as_ref().filter(|(end, _)| *end == whole.trace.end()) {
             return Ok(signals.clone());
         }
-        let is_long = whole.trace.chunk_count() > MANY_CHUNKS;
-        let bounds = if is_long { Bounds { steps_played: STEPS_PLAYED_OF_MANY, ..BOUNDS } } else { BOUNDS };
-        let selection = select(&[], None, &whole, bounds)?;
+        let selection = select(&[], None, &whole, Bounds { steps_played: steps_played(&whole), ..BOUNDS })?;
+        self.remember(&selection);
+        Ok(listing.insert((whole.trace.end(), describe(&selection))).1.clone())
+    }
+
+    pub fn pick_signals(&self, range: &StepRange) -> Result<PickedSignals> {
+        let picked = pick(range, None, steps_played(range))?;
+        self.remember(&picked.selection);
+        Ok(PickedSignals::new(&picked, range))
+    }
+
+    fn remember(&self, selection: &Selection) {
         let named = selection.signals.iter().map(|one| (one.signal.name().to_owned(), one.signal.clone()));
         lock(&self.listed).extend(named);
-        Ok(listing.insert((whole.trace.end(), describe(&selection))).1.clone())
     }
 
     /// A listed signal, an element of one, or any expression. Ask for the range after the signals, so that
@@ -92,6 +100,11 @@ impl Recording {
         }
         resolved
     }
+}
+
+fn steps_played(range: &StepRange) -> u64 {
+    let chunks = range.trace.chunk_of_step(range.to) - range.trace.chunk_of_step(range.from) + 1;
+    if chunks > MANY_CHUNKS { STEPS_PLAYED_OF_MANY } else { BOUNDS.steps_played }
 }
 
 #[derive(Default)]

@@ -59,6 +59,7 @@ pub fn dialect() -> Dialect {
         floats: FloatFormat::Scientific,
         receiver: Some("this".into()),
         enclosing: Some("this$".into()),
+        static_initializer: Some(".<clinit>".into()),
         ..Dialect::default()
     }
 }

@@ -14,7 +14,7 @@ use wavestep_vm::{Fault, Tag, Value};
 use super::{derived, roll_ups};
 use crate::fields::formulas;
 use crate::fields::path::column_value;
-use crate::storage::copies::{copy, copy_as};
+use crate::storage::copies::{copy_as, copy_missing, copy_shared};
 use crate::storage::tables::{INSERTED_MARK, Tables};
 
 /// Gives a row a record's field, as the platform stores it.
@@ -32,10 +32,15 @@ fn take(
     })
 }
 
-/// The row that a record would become: its writable fields, over the old row or else followed by the defaults.
+/// The row that a record would become: its writable fields, followed by the rest of the old row or else by the
+/// defaults. A debugger shows a row's fields in the order in which they were set.
 pub fn stage(tables: &mut Tables, given: Value, old: Value) -> Result {
     let object = tables.object(given.class())?;
-    let row = if old.is_null() { new_record(tables.call, given.class())?.0 } else { copy(tables, old)? };
+    let row = if old.is_null() {
+        new_record(tables.call, given.class())?.0
+    } else {
+        copy_shared(tables, old, given)?
+    };
     for (key, value) in tables.entries(given) {
         match tables.call.heap().text_of(&key).and_then(|name| object.part(name)) {
             Some(ObjectPart::Column(index)) if !object.columns[index].is_read_only => {
@@ -51,11 +56,12 @@ pub fn stage(tables: &mut Tables, given: Value, old: Value) -> Result {
     }
     if old.is_null() {
         add_defaults(tables, row)?;
+    } else {
+        copy_missing(tables, row, old)?;
     }
     Ok(row)
 }
 
-/// A debugger shows a row's fields in the order in which they were set, so these come last.
 fn add_defaults(tables: &mut Tables, row: Value) -> Result<()> {
     let object = tables.object(row.class())?;
     for (index, column) in object.columns.iter().enumerate() {

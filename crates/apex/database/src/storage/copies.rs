@@ -47,3 +47,28 @@ pub fn copy_as(tables: &mut Tables, row: Value, tag: Tag) -> Result {
         Ok(made)
     })
 }
+
+/// A copy with only the fields that `other` has too.
+pub fn copy_shared(tables: &mut Tables, row: Value, other: Value) -> Result {
+    let made = tables.call.context.new_tagged_map(tables.call.model.tag(row.class().into()));
+    tables.copying(made, row, |tables| {
+        for (key, _) in tables.entries(other) {
+            if tables.has_at(row, key) {
+                tables.put_at(made, key, tables.at(row, key));
+            }
+        }
+        Ok(made)
+    })
+}
+
+/// Gives `copy` the fields of `row` that it lacks.
+pub fn copy_missing(tables: &mut Tables, copy: Value, row: Value) -> Result<()> {
+    tables.copying(copy, row, |tables| {
+        for (key, value) in tables.entries(row) {
+            if !tables.has_at(copy, key) {
+                tables.put_at(copy, key, value);
+            }
+        }
+        Ok(())
+    })
+}

@@ -140,8 +140,12 @@ impl<'c, 'a> Tables<'c, 'a> {
     /// Whether a row's field has been set, even if to null.
     pub fn has(&mut self, row: Value, name: &str) -> Result<bool> {
         let key = self.call.new_text(name)?;
+        Ok(self.has_at(row, key))
+    }
+
+    pub fn has_at(&self, map: Value, key: Value) -> bool {
         let heap = self.call.heap();
-        Ok(row.as_map().is_some_and(|map| heap.found(heap.look_up_any(map, key, None)).is_some()))
+        map.as_map().is_some_and(|map| heap.found(heap.look_up_any(map, key, None)).is_some())
     }
 
     pub fn set(&mut self, row: Value, name: &str, value: impl IntoValue) -> Result<()> {

@@ -4,5 +4,6 @@ mod cache;
 pub mod heap;
 mod reachable;
 pub mod replay;
+pub mod spans;
 mod summarise;
 pub mod trace;

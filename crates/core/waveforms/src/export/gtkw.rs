@@ -6,7 +6,7 @@ use std::path::Path;
 use wavestep_files::{Inputs, Output};
 use wavestep_model::text::harmless;
 
-use super::vcd::{Dump, VcdKind, VcdVariable};
+use super::vcd::{VcdKind, VcdVariable};
 use super::write_whole;
 use crate::Result;
 
@@ -23,13 +23,13 @@ const GROUP_END: &str = "@1000200";
 const SIGNATURE: &str = "[*] wavestep ";
 
 /// Leaves alone a file that the user has changed or that is not wavestep's, and then returns a sentence on that.
-pub fn write_beside(dump_file: &Output, dump: &Dump) -> Result<Option<String>> {
+pub fn write_beside(dump_file: &Output, rows: &[&VcdVariable]) -> Result<Option<String>> {
     let path = dump_file.path().with_extension("gtkw");
     let Ok(output) = Inputs::default().unnamed_output(&path, is_as_written) else {
         return Ok(Some(format!("{} is kept as it is; remove it to get a new one", path.display())));
     };
     let mut content = Vec::new();
-    write(dump, dump_file.path(), &mut content)?;
+    write(rows, dump_file.path(), &mut content)?;
     write_whole(&output, |out| Ok(out.write_all(&[signature(&content).as_bytes(), &content].concat())?))?;
     Ok(None)
 }
@@ -44,12 +44,12 @@ fn is_as_written(path: &Path) -> bool {
     parts.is_some_and(|(first_line, content)| first_line == signature(content).as_bytes())
 }
 
-fn write(dump: &Dump, path: &Path, out: &mut dyn Write) -> std::io::Result<()> {
+fn write(rows: &[&VcdVariable], path: &Path, out: &mut dyn Write) -> std::io::Result<()> {
     let name = |path: &Path| harmless(&path.file_name().unwrap_or_default().to_string_lossy()).into_owned();
     // With `savefile`, the dump is looked for beside this file.
     writeln!(out, "[dumpfile] \"{}\"\n[savefile] \"{}\"", name(path), name(&path.with_extension("gtkw")))?;
     writeln!(out, "[signals_width] 280")?;
-    let rows = &dump.variables[..dump.variables.len().min(MOST_ROWS)];
+    let rows = &rows[..rows.len().min(MOST_ROWS)];
     for group in rows.chunk_by(|a, b| a.name.scopes == b.name.scopes) {
         let title = group[0].name.scopes.join(".");
         if !title.is_empty() {

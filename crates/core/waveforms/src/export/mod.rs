@@ -11,7 +11,7 @@ use std::path::Path;
 
 use wavestep_files::Output;
 
-use crate::{Bounds, Error, Result, StepRange, select};
+use crate::{Bounds, Error, Result, STEPS_PLAYED_TO_PICK, StepRange, pick, select, select_all};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -76,7 +76,15 @@ pub fn export(range: &StepRange, format: Format, output: &Output, options: &Opti
         signals: MOST_SIGNALS.max(options.width),
         steps_played: u64::MAX,
     };
-    let selection = select(&options.signals, None, range, bounds)?;
+    let mut first_rows = None;
+    let selection = if options.signals.is_empty() {
+        let picked = pick(range, None, STEPS_PLAYED_TO_PICK)?;
+        let all = select_all(&picked, range, bounds)?;
+        first_rows = picked.is_crowded.then_some(picked.selection);
+        all
+    } else {
+        select(&options.signals, None, range, bounds)?
+    };
     let mut kept = None;
     match format {
         Format::JsonLines => write_whole(output, |out| table::json_lines(&selection, range, out))?,
@@ -87,7 +95,7 @@ pub fn export(range: &StepRange, format: Format, output: &Output, options: &Opti
                 Format::Vcd => write_whole(output, |out| dump.write(range, out))?,
                 _ => fst::write(output, |out| dump.write(range, out))?,
             }
-            kept = gtkw::write_beside(output, &dump)?;
+            kept = gtkw::write_beside(output, &dump.rows(&selection, first_rows.as_ref()))?;
         }
     }
     let omissions = if is_unopened { None } else { selection.omissions() };

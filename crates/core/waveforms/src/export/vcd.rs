@@ -9,7 +9,7 @@ use wavestep_trace::Replay;
 
 use super::Options;
 use super::vcd_names::{Namer, VcdName};
-use crate::{Kinds, Observer, PathSegment, Result, Selection, StepRange, Tracker};
+use crate::{Kinds, Observer, PathSegment, Result, Selected, Selection, StepRange, Tracker};
 
 /// How much of an object's content its own signal shows. Its parts have signals of their own.
 const OBJECT_ROOM: usize = 48;
@@ -92,6 +92,14 @@ impl Dump {
         });
         let signals = selection.signals.iter().map(|selected| selected.signal.clone().with_room(OBJECT_ROOM));
         Self { signals: signals.collect(), variables: variables.collect(), omissions: selection.omissions() }
+    }
+
+    /// The variables for a viewer to open with: those of the picked signals, or else all. `all` is what it was made of.
+    pub fn rows(&self, all: &Selection, picked: Option<&Selection>) -> Vec<&VcdVariable> {
+        let Some(picked) = picked else { return self.variables.iter().collect() };
+        let place = |wanted: &Selected| all.signals.iter().position(|known| known.path == wanted.path);
+        let own = picked.signals.iter().filter_map(place).map(|place| &self.variables[place]);
+        own.chain(&self.variables[self.signals.len()..]).collect()
     }
 
     pub fn write(&self, range: &StepRange, out: &mut dyn Write) -> Result<()> {

@@ -3,24 +3,23 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use wavestep_expressions::{Expression, Key, Level, Names, Reader, Reads, Signal, semantics_of};
+use wavestep_expressions::{Expression, Key, Level, Names, Reader, Reads, Root, Signal, semantics_of};
 use wavestep_model::{ObjectId, Step, ThreadId, Value};
 use wavestep_trace::Replay;
 
 use super::{Bounds, Kinds, PathSegment, Selected, Selection, root_name};
 use crate::{Observer, Result, StepRange, Tracker};
 
-/// A sampled pass plays up to this many short bursts, spread over the range.
-const MOST_BURSTS: u64 = 40;
-const BURST_STEPS: u64 = 2_000;
-
-struct Node {
-    selected: Selected,
-    parent: Option<usize>,
-    depth: usize,
-    children: Vec<usize>,
+/// Nodes are numbered as they are found, so a part comes after its parent.
+pub struct Node {
+    pub selected: Selected,
+    pub parent: Option<usize>,
+    pub depth: usize,
+    pub children: Vec<usize>,
     keys: FxHashSet<Key>,
     has_more: bool,
+    /// It has held a value, though perhaps an unknown one.
+    pub has_had_value: bool,
     /// It has been a whole number above zero.
     has_counted: bool,
 }
@@ -28,7 +27,7 @@ struct Node {
 pub struct Explorer<'a> {
     names: &'a Names,
     bounds: Bounds,
-    nodes: Vec<Node>,
+    pub nodes: Vec<Node>,
     /// How many nodes the running tracker has been given.
     told: usize,
     left_out: Vec<String>,
@@ -70,13 +69,31 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    pub fn add(&mut self, signal: Signal, path: Vec<PathSegment>, parent: Option<usize>) {
+    pub fn add_variable(&mut self, root: Root, threads: &BTreeMap<ThreadId, String>, replay: &Replay) {
+        let (name, path) = root_name(root, self.names, threads);
+        let mut expression = Expression::of_root(root, name, self.names);
+        if semantics_of(replay.trace())
+            .is_some_and(|own| own.is_property(root.variable, self.names.catalog()))
+        {
+            expression = expression.in_language(replay);
+        }
+        self.add(Signal::new(expression, self.names), path, None);
+    }
+
+    fn add(&mut self, signal: Signal, path: Vec<PathSegment>, parent: Option<usize>) {
         if self.nodes.len() >= self.bounds.signals {
             self.is_full = true;
             return;
         }
         let number = self.nodes.len();
-        let selected = Selected { signal, path, kinds: Kinds::default(), has_parts: false, largest: 0 };
+        let selected = Selected {
+            signal,
+            path,
+            kinds: Kinds::default(),
+            has_parts: false,
+            largest: 0,
+            changes_in_place: false,
+        };
         let depth = parent.map_or(0, |parent| self.nodes[parent].depth + 1);
         if let Some(parent) = parent {
             self.nodes[parent].children.push(number);
@@ -88,24 +105,22 @@ impl<'a> Explorer<'a> {
             children: Vec::new(),
             keys: FxHashSet::default(),
             has_more: false,
+            has_had_value: false,
             has_counted: false,
         });
     }
 
     pub fn explore(&mut self, range: &StepRange) -> Result<()> {
-        let burst = |start: Step| range.part(start, Step(start.0 + BURST_STEPS).min(range.to));
-        let count = (self.bounds.steps_played / BURST_STEPS).clamp(1, MOST_BURSTS) as usize;
-        let bursts = (0..count).map(|part| range.part_start(part, count)).chain([range.to]).map(burst);
-        let parts = if range.step_count() <= self.bounds.steps_played {
-            vec![range.clone()]
-        } else {
-            bursts.collect()
-        };
-        for part in parts {
-            self.told = 0;
-            Tracker::run(self.untold(), &part, self)?;
+        for part in range.samples(self.bounds.steps_played, None) {
+            Tracker::run(self.restart(), &part, self)?;
         }
         Ok(())
+    }
+
+    /// All its signals so far, for a new tracker.
+    pub fn restart(&mut self) -> Vec<Signal> {
+        self.told = 0;
+        self.untold()
     }
 
     fn untold(&mut self) -> Vec<Signal> {
@@ -124,50 +139,68 @@ impl<'a> Explorer<'a> {
         if node.has_more && node.keys.len() >= width {
             return Ok(());
         }
-        let has_properties = reader.outline(object)?.zip(semantics_of(reader.replay.trace())).is_some_and(
-            |((type_id, ..), semantics)| semantics.has_properties(type_id, reader.replay.catalog()),
-        );
         for part in reader.children(object, 0, width)? {
             let node = &mut self.nodes[number];
-            // No path leads to a key that a call makes anew each time.
-            let is_temporary = matches!(part.key, Key::Entry(Value::Object(key)) if key.is_temporary());
-            if is_temporary || node.keys.contains(&part.key) {
-                continue;
-            }
-            if node.keys.len() >= width {
+            if node.keys.len() >= width && !node.keys.contains(&part.key) {
                 node.has_more = true;
                 break;
             }
-            let mut path = node.selected.path.clone();
-            let expression =
-                child(
-                    node.selected.signal.expression(),
-                    &part.key,
-                    &mut path,
-                    |key| Ok(reader.format(key)?),
-                )?;
-            let expression = if has_properties { expression.in_language(reader.replay) } else { expression };
-            node.keys.insert(part.key);
-            let signal = node.selected.signal.part(expression, self.names);
-            self.add(signal, path, Some(number));
+            self.add_part(number, object, part.key, &mut reader)?;
         }
         Ok(())
     }
 
-    pub fn finish(mut self, mut kept: Vec<bool>) -> Selection {
-        let mut pending: Vec<usize> =
-            (0..self.nodes.len()).rev().filter(|&node| self.nodes[node].parent.is_none()).collect();
+    /// Gives a part of a node's object a node of its own, unless it has one.
+    pub fn add_part(&mut self, number: usize, object: &Value, key: Key, reader: &mut Reader) -> Result<()> {
+        let node = &mut self.nodes[number];
+        // No path leads to a key that a call makes anew each time.
+        let is_temporary = matches!(key, Key::Entry(Value::Object(key)) if key.is_temporary());
+        if is_temporary || node.keys.contains(&key) {
+            return Ok(());
+        }
+        let has_properties = reader.outline(object)?.zip(semantics_of(reader.replay.trace())).is_some_and(
+            |((type_id, ..), semantics)| semantics.has_properties(type_id, reader.replay.catalog()),
+        );
+        let mut path = node.selected.path.clone();
+        let expression =
+            child(node.selected.signal.expression(), &key, &mut path, |key| Ok(reader.format(key)?))?;
+        let expression = if has_properties { expression.in_language(reader.replay) } else { expression };
+        node.keys.insert(key);
+        let signal = node.selected.signal.part(expression, self.names);
+        self.add(signal, path, Some(number));
+        Ok(())
+    }
+
+    /// The nodes that are no part of another, in the order in which they were added.
+    pub fn roots(&self) -> Vec<usize> {
+        (0..self.nodes.len()).filter(|&node| self.nodes[node].parent.is_none()).collect()
+    }
+
+    /// The kept nodes, with all their parts.
+    pub fn finish(self, mut kept: Vec<bool>) -> Selection {
+        for (number, node) in self.nodes.iter().enumerate() {
+            kept[number] |= node.parent.is_some_and(|parent| kept[parent]);
+        }
+        let roots = self.roots();
+        self.list(&roots, &kept)
+    }
+
+    /// Just the kept nodes, in the order of their roots.
+    pub fn list(mut self, roots: &[usize], kept: &[bool]) -> Selection {
+        let mut pending: Vec<usize> = roots.iter().rev().copied().collect();
         let mut signals = Vec::new();
         let mut seen = FxHashSet::default();
         while let Some(number) = pending.pop() {
             let node = &self.nodes[number];
-            kept[number] |= node.parent.is_some_and(|parent| kept[parent]);
             pending.extend(node.children.iter().rev());
             let name = node.selected.signal.name();
-            let is_shown_in_part = node.children.iter().any(|&child| kept[child]);
-            if node.has_more && (kept[number] || is_shown_in_part) {
+            let has_parts = node.children.iter().any(|&child| kept[child]);
+            let is_cut = node.children.iter().any(|&child| !kept[child]);
+            if kept[number] && has_parts && (is_cut || node.children.len() > self.bounds.width) {
+                self.left_out.push(format!("the rest of {name}"));
+            } else if node.has_more && (kept[number] || has_parts) {
                 self.left_out.push(match node.keys.len() {
-                    0 => format!("what is inside {name}"),
+                    _ if !has_parts => format!("what is inside {name}"),
                     shown if node.selected.largest > shown => {
                         format!("{name} after the first {shown} of {}", node.selected.largest)
                     }
@@ -175,7 +208,7 @@ impl<'a> Explorer<'a> {
                 });
             }
             if kept[number] && seen.insert(name) {
-                signals.push(Selected { has_parts: !node.children.is_empty(), ..node.selected.clone() });
+                signals.push(Selected { has_parts, ..node.selected.clone() });
             }
         }
         self.left_out.splice(
@@ -211,6 +244,7 @@ fn child(
 impl Observer for Explorer<'_> {
     fn change(&mut self, _: Step, signal: usize, level: &Level, replay: &mut Replay) -> Result<()> {
         self.nodes[signal].selected.kinds.add(level, replay);
+        self.nodes[signal].has_had_value |= !matches!(level, Level::Unassigned | Level::NotRunning);
         self.nodes[signal].has_counted |= matches!(level, Level::Plain(Value::Int(1..) | Value::Long(1..)));
         if let Level::Object(id, _) = level { self.open(signal, &Value::Object(*id), replay) } else { Ok(()) }
     }

@@ -1,18 +1,23 @@
 //! Chooses signals: those a user names, or a useful default, with each object opened into its parts.
 
+mod choose;
 mod explore;
 mod kinds;
+mod part_changes;
+mod pick;
+mod survey;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
-use wavestep_expressions::{Expression, Fault, Names, Root, Signal, ThreadDepth, thread_labels};
+use wavestep_expressions::{Fault, Names, Root, Signal, ThreadDepth, thread_labels};
 use wavestep_model::text::{glob_matches, suggesting};
 use wavestep_model::{MAIN_THREAD, Owner, ThreadId};
 use wavestep_trace::Replay;
 
 use self::explore::Explorer;
 pub use self::kinds::Kinds;
+pub use self::pick::{Picked, STEPS_PLAYED_TO_PICK, pick};
 use crate::{Error, Result, StepRange};
 
 /// How far objects are opened.
@@ -44,9 +49,11 @@ pub struct Selected {
     pub has_parts: bool,
     /// The most fields, elements or entries that it was seen to have.
     pub largest: usize,
+    /// Whether it was seen to change inside one object. Only [`pick`] looks for that.
+    pub changes_in_place: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum PathSegment {
     /// A thread, a package, a class, a function, a variable or a field.
     Name(String),
@@ -85,14 +92,8 @@ pub fn select(
     let is_wanted =
         |name: &str| patterns.is_empty() || globs.iter().any(|(glob, _)| could_match_below(glob, name));
     for root in written_roots(range, !patterns.is_empty())? {
-        let (name, path) = root_name(root, &names, &threads);
-        if is_wanted(&name) {
-            let mut expression = Expression::of_root(root, name, &names);
-            let semantics = wavestep_expressions::semantics_of(replay.trace());
-            if semantics.is_some_and(|own| own.is_property(root.variable, names.catalog())) {
-                expression = expression.in_language(replay);
-            }
-            explorer.add(Signal::new(expression, &names), path, None);
+        if is_wanted(&root_name(root, &names, &threads).0) {
+            explorer.add_variable(root, &threads, replay);
         }
     }
     explorer.explore(range)?;
@@ -114,6 +115,33 @@ pub fn select(
         matching.into_iter().for_each(|node| kept[node] = true);
     }
     Ok(explorer.finish(kept))
+}
+
+/// Every variable of the program's own that has a value in the range. The picked ones come first if they were
+/// ranked, and no bound on the number of signals leaves them out.
+pub fn select_all(picked: &Picked, range: &StepRange, bounds: Bounds) -> Result<Selection> {
+    let replay = Replay::new(range.trace.clone());
+    let names = Names::new(replay.catalog());
+    let threads = thread_labels(&replay)?;
+    let mut explorer = Explorer::new(&names, bounds);
+    let mut seen = FxHashSet::default();
+    for root in picked.ranked.iter().copied().chain(written_roots(range, false)?) {
+        if seen.insert(root) {
+            explorer.add_variable(root, &threads, &replay);
+        }
+    }
+    explorer.explore(range)?;
+    let is_whole_run = range.from.0 == 0 && range.to == range.trace.last_step();
+    let mut kept = vec![false; explorer.nodes.len()];
+    for root in explorer.roots() {
+        kept[root] = (is_whole_run || explorer.nodes[root].has_had_value) && !explorer.is_idle_counter(root);
+    }
+    let is_full = explorer.nodes.len() >= bounds.signals;
+    let mut all = explorer.finish(kept);
+    if is_full {
+        picked.selection.signals.iter().for_each(|selected| all.include(selected));
+    }
+    Ok(all)
 }
 
 /// If a path's local variable is written only on other threads, its name on each of those.
@@ -206,6 +234,19 @@ fn root_name(root: Root, names: &Names, threads: &BTreeMap<ThreadId, String>) ->
 }
 
 impl Selection {
+    /// Adds a signal that it lacks, after the other parts of its parent.
+    fn include(&mut self, selected: &Selected) {
+        if self.signals.iter().any(|known| known.path == selected.path) {
+            return;
+        }
+        let above = &selected.path[..selected.path.len().saturating_sub(1)];
+        if let Some(parent) = self.signals.iter_mut().find(|known| known.path == above) {
+            parent.has_parts = true;
+        }
+        let last_sibling = self.signals.iter().rposition(|known| known.path.starts_with(above));
+        self.signals.insert(last_sibling.map_or(self.signals.len(), |place| place + 1), selected.clone());
+    }
+
     /// One sentence on what was left out, if anything was.
     pub fn omissions(&self) -> Option<String> {
         const MOST_NAMED: usize = 3;

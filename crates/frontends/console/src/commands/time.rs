@@ -80,7 +80,12 @@ impl Console {
         }
         let mut replay = self.session.replay().clone();
         let frame = self.session.selected();
-        let range = self.range(from, to)?;
+        let mut range = self.range(from, to)?;
+        if arguments.is_empty()
+            && let Some(test) = range.of_test_at(&replay)?
+        {
+            range = test;
+        }
         let mut draw =
             |patterns: &[String]| draw(patterns, Some((&mut replay, frame)), &range, sink.columns());
         let text = match draw(&patterns) {

@@ -7,16 +7,14 @@ use wavestep_expressions::{Level, Names, Signal, ThreadDepth, UNKNOWN};
 use wavestep_model::text::harmless;
 use wavestep_model::{Step, Value};
 use wavestep_trace::Replay;
-use wavestep_waveforms::{Bounds, Column, Result, StepRange, envelope, select};
+use wavestep_waveforms::{Bounds, Column, Result, STEPS_PLAYED_TO_PICK, StepRange, envelope, pick, select};
 
 use self::labels::labels;
 use self::row::{Canvas, Marks};
 use crate::layout::{cut, cut_start, grouped, pad, width};
 use crate::style::*;
 
-const DEFAULT_BOUNDS: Bounds = Bounds { width: 8, depth: 2, signals: 80, steps_played: 1_000_000 };
-/// Someone who names a signal wants more of it.
-const NAMED_BOUNDS: Bounds = Bounds { width: 100, signals: 2000, ..DEFAULT_BOUNDS };
+const NAMED_BOUNDS: Bounds = Bounds { width: 100, depth: 2, signals: 2000, steps_played: 1_000_000 };
 const NARROWEST: usize = 40;
 const WIDEST_STEP: usize = 8;
 /// How much of an object's content a row is given, in bytes.
@@ -24,7 +22,7 @@ const OBJECT_ROOM: usize = 40;
 /// Over more steps than this, scopes open and close too often within a column for dimming to mean much.
 const MOST_STEPS_DIMMED: u64 = 5_000;
 
-/// Draws the signals that some patterns name, or the default ones. `cursor` gives the frame in which
+/// Draws the signals that some patterns name, or those that change. `cursor` gives the frame in which
 /// names are meant, and its step is marked.
 pub fn draw(
     patterns: &[String],
@@ -33,8 +31,14 @@ pub fn draw(
     columns: usize,
 ) -> Result<String> {
     let marked = cursor.as_ref().and_then(|(replay, _)| replay.step());
-    let selection =
-        select(patterns, cursor, range, if patterns.is_empty() { DEFAULT_BOUNDS } else { NAMED_BOUNDS })?;
+    let mut failure = None;
+    let selection = if patterns.is_empty() {
+        let picked = pick(range, cursor.map(|(replay, frame)| (&*replay, frame)), STEPS_PLAYED_TO_PICK)?;
+        failure = picked.failure;
+        picked.selection
+    } else {
+        select(patterns, cursor, range, NAMED_BOUNDS)?
+    };
     // An object that has rows for its parts needs none of its own.
     let shown =
         selection.signals.iter().filter(|selected| !(selected.has_parts && selected.kinds.is_only_object()));
@@ -44,7 +48,7 @@ pub fn draw(
     let mut replay = Replay::new(range.trace.clone());
     let labels = labels(&signals, &Names::new(range.trace.catalog()), columns / 4);
     let name_width = labels.iter().map(|label| width(&label.name)).fold("step".len(), usize::max);
-    let finals = final_values(&signals, range, &mut replay)?;
+    let finals = final_values(&signals, failure.unwrap_or(range.to), range, &mut replay)?;
     let value_width = finals.iter().map(|text| width(text)).fold(8, usize::max).min(columns / 6);
     let room = columns - name_width - value_width - 3;
     let count = room.min(usize::try_from(range.step_count()).unwrap_or(room));
@@ -57,13 +61,10 @@ pub fn draw(
     };
     let mut out =
         line(&paint(FAINT, pad("step", name_width)), &ruler(range, count, canvas.cells_per_column), "");
-    if let Some(step) = marked.filter(|step| (range.from..=range.to).contains(step)) {
+    if let Some(step) = marked.or(failure).filter(|&step| range.contains(step)) {
         let column = (0..count).rfind(|&column| range.part_start(column, count) <= step).unwrap_or(0);
-        out += &line(
-            "",
-            &format!("{}{}", " ".repeat(column * canvas.cells_per_column), paint(CURRENT, "▼")),
-            "",
-        );
+        let mark = paint(if Some(step) == failure { FAULT } else { CURRENT }, "▼");
+        out += &line("", &format!("{}{mark}", " ".repeat(column * canvas.cells_per_column)), "");
     }
     for (name, lane) in lanes.worth_showing(range, count) {
         out += &line(&paint(FAINT, pad(name, name_width)), &canvas.bus(lane, &[], FAINT), "");
@@ -85,7 +86,7 @@ pub fn draw(
     }
     let omissions = selection.omissions().map(|text| format!("{}; name a signal to see it", harmless(&text)));
     let empty = drawn.is_none().then(|| "no variable is written in this range".into());
-    for note in [scale(range, count), canvas.marks.legend()]
+    for note in [scale(range, count, failure), canvas.marks.legend()]
         .into_iter()
         .chain(omissions)
         .chain(empty)
@@ -103,16 +104,16 @@ fn is_blank(column: &Column) -> bool {
 
 /// A program that was stepped from outside ends unseen, so there an unknown value gives way to one from a
 /// step or two before, with that step's number.
-fn final_values(signals: &[Signal], range: &StepRange, replay: &mut Replay) -> Result<Vec<String>> {
+fn final_values(signals: &[Signal], at: Step, range: &StepRange, replay: &mut Replay) -> Result<Vec<String>> {
     let text = |signal: &Signal, replay: &mut Replay| -> Result<Option<String>> {
         let mut signal = signal.clone();
         signal.sample(replay)?;
         Ok(signal.level.text(replay))
     };
-    replay.seek_step(range.to)?;
+    replay.seek_step(at)?;
     let mut finals: Vec<String> =
         signals.iter().map(|signal| Ok(text(signal, replay)?.unwrap_or_default())).collect::<Result<_>>()?;
-    let earlier = (range.from.0..range.to.0).rev().take(if replay.is_at_last_tick() { 2 } else { 0 });
+    let earlier = (range.from.0..at.0).rev().take(if replay.is_at_last_tick() { 2 } else { 0 });
     for step in earlier {
         for (signal, last) in signals.iter().zip(&mut finals).filter(|(_, last)| *last == UNKNOWN) {
             replay.seek_step(Step(step))?;
@@ -124,11 +125,19 @@ fn final_values(signals: &[Signal], range: &StepRange, replay: &mut Replay) -> R
     Ok(finals)
 }
 
-fn scale(range: &StepRange, count: usize) -> String {
+fn scale(range: &StepRange, count: usize, failure: Option<Step>) -> String {
     let steps = format!("steps {} to {}", grouped(range.from.0), grouped(range.to.0));
+    let steps = match &range.test {
+        Some(test) => format!("{}, {steps}", harmless(&test.name)),
+        None => steps,
+    };
+    let right = match failure {
+        Some(step) => format!("it fails at step {}; values there on the right", grouped(step.0)),
+        None => "last values on the right".into(),
+    };
     match range.step_count().div_ceil(count as u64) {
-        1 => format!("{steps}; last values on the right"),
-        each => format!("{steps}, about {} to a column; last values on the right", grouped(each)),
+        1 => format!("{steps}; {right}"),
+        each => format!("{steps}, about {} to a column; {right}", grouped(each)),
     }
 }
 

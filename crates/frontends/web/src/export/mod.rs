@@ -9,10 +9,11 @@ use serde_json::json;
 use wavestep_console::grouped;
 use wavestep_files::Output;
 use wavestep_waveforms::export::{Options, write_whole};
-use wavestep_waveforms::{Bounds, Error, Result, StepRange, select};
+use wavestep_waveforms::{Bounds, Error, Result, STEPS_PLAYED_TO_PICK, StepRange, pick, select, select_all};
 
 use crate::recording::Resolved;
 use crate::views::picture::Picture;
+use crate::views::signals::PickedSignals;
 use crate::views::{WIDE_ROOM, changes, lanes, output, run, signals, transitions};
 
 const MOST_STEPS: u64 = 50_000;
@@ -34,7 +35,14 @@ pub fn export(range: &StepRange, file: &Output, options: &Options) -> Result<Opt
     }
     let bounds =
         Bounds { width: options.width, depth: options.depth, signals: MOST_SIGNALS, steps_played: u64::MAX };
-    let selection = select(&options.signals, None, range, bounds)?;
+    let mut picked_signals = PickedSignals::default();
+    let selection = if options.signals.is_empty() {
+        let picked = pick(range, None, STEPS_PLAYED_TO_PICK)?;
+        picked_signals = PickedSignals::new(&picked, range);
+        select_all(&picked, range, bounds)?
+    } else {
+        select(&options.signals, None, range, bounds)?
+    };
     let listed = signals::describe(&selection);
     let signals: Vec<_> =
         selection.signals.iter().map(|one| one.signal.clone().with_room(WIDE_ROOM)).collect();
@@ -72,7 +80,8 @@ pub fn export(range: &StepRange, file: &Output, options: &Options) -> Result<Opt
     let undescribed = steps
         .undescribed_from
         .map(|step| format!("objects' own descriptions took too long, and end at step {step}"));
-    let run = run::describe(range, listed, None)?;
+    let mut run = run::describe(range, listed, range.test.as_ref().map(|test| test.name.as_str()))?;
+    run.picked = picked_signals;
     let source = |&id| Ok((id, run::source(&range.trace, id)?));
     let sources = run.sources.keys().chain(&steps.sources).map(source).collect::<Result<BTreeMap<_, _>>>()?;
     let data = json!({

@@ -12,7 +12,7 @@ use wavestep_trace::{Notable, Replay, Trace};
 use wavestep_waveforms::{Error, Result, StepRange};
 
 use super::shortened;
-use super::signals::SignalInfo;
+use super::signals::{PickedSignals, SignalInfo};
 
 const STEPS_SEARCHED_FOR_ENTRY: u64 = 1000;
 const LONGEST_FAILURE: usize = 300;
@@ -33,12 +33,14 @@ pub struct Run {
     /// The first statement to fail a test or to throw what nothing caught, and what it threw.
     failure: Option<(Step, String)>,
     /// The test that was asked for, or else the first that failed, by its place among the tests.
-    opened: Option<usize>,
+    pub opened: Option<usize>,
     throws: bool,
     prints: bool,
     /// Whether the recording has any of a library's functions.
     has_library: bool,
     signals: Vec<SignalInfo>,
+    /// Those for the opened test, or else for the whole range.
+    pub picked: PickedSignals,
     /// The sources that ran, by id.
     pub sources: BTreeMap<SourceId, String>,
     /// The program's own functions that ran.
@@ -111,6 +113,7 @@ pub fn describe(range: &StepRange, signals: Vec<SignalInfo>, test: Option<&str>)
         prints: has(Notable::OUTPUT),
         has_library: catalog.functions().iter().any(|function| function.library),
         signals,
+        picked: PickedSignals::default(),
         sources: ran.iter().map(|&id| (catalog[id].source, catalog.source_of(id).name.clone())).collect(),
         functions: own.map(|function| function.name.clone()).collect(),
         entry: entry(trace)?,

@@ -1,7 +1,7 @@
 //! The tree of signals that a user picks from.
 
 use serde::Serialize;
-use wavestep_waveforms::{PathSegment, Selected, Selection};
+use wavestep_waveforms::{PathSegment, Picked, Selected, Selection, StepRange};
 
 use super::segment::Kind;
 
@@ -18,6 +18,27 @@ pub struct SignalInfo {
     indexed: bool,
     /// The most parts that it was seen to have.
     size: usize,
+    changes_in_place: bool,
+}
+
+/// The signals to show unasked.
+#[derive(Clone, Default, Serialize)]
+pub struct PickedSignals {
+    signals: Vec<SignalInfo>,
+    /// Whether the best come first. Otherwise they are in their declared order.
+    ranked: bool,
+    /// The name of the test that they were picked for.
+    test: Option<String>,
+}
+
+impl PickedSignals {
+    pub fn new(picked: &Picked, range: &StepRange) -> Self {
+        Self {
+            signals: describe(&picked.selection),
+            ranked: picked.is_crowded || picked.failure.is_some(),
+            test: range.test.as_ref().map(|test| test.name.to_string()),
+        }
+    }
 }
 
 pub fn describe(selection: &Selection) -> Vec<SignalInfo> {
@@ -51,6 +72,7 @@ pub fn describe(selection: &Selection) -> Vec<SignalInfo> {
             },
             indexed: matches!(selected.path.last(), Some(PathSegment::Subscript(index)) if index.parse::<usize>().is_ok()),
             size: selected.largest,
+            changes_in_place: selected.changes_in_place,
         });
         ancestors.push(selected);
     }

@@ -3,11 +3,9 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use wavestep_model::text::suggesting;
 use wavestep_model::{ArcStr, Event, Mismatch, Moment, Outcome, SiteId, Step, ThreadId};
-use wavestep_trace::{Notable, PlayListener, Replay, Trace};
 
-use crate::error::{Result, refuse};
+use crate::{Error, Notable, PlayListener, Replay, Result, Trace};
 
 #[derive(Clone, Debug)]
 pub struct Span {
@@ -30,11 +28,7 @@ impl Span {
     }
 
     /// Its first and last steps. Where tests run at once, those of its own thread count, if that has any.
-    pub fn own_steps(
-        &self,
-        all: &[Span],
-        trace: &Trace,
-    ) -> wavestep_trace::Result<Option<RangeInclusive<Step>>> {
+    pub fn own_steps(&self, all: &[Span], trace: &Trace) -> Result<Option<RangeInclusive<Step>>> {
         if self.steps.is_empty() {
             return Ok(None);
         }
@@ -80,7 +74,7 @@ impl PlayListener for Landmarks {
 }
 
 /// Every span, in order of starting.
-pub fn spans(trace: &Trace) -> wavestep_trace::Result<Vec<Span>> {
+pub fn spans(trace: &Trace) -> Result<Vec<Span>> {
     let mut spans = Vec::<Span>::new();
     let mut replay = Replay::new(trace.clone());
     let mut landmarks = Landmarks(None);
@@ -135,14 +129,14 @@ pub fn spans(trace: &Trace) -> wavestep_trace::Result<Vec<Span>> {
         }
     }
     if spans.iter().any(|span| span.steps.start > span.steps.end) {
-        return Err(wavestep_trace::Error::Invalid("a chunk miscounts its steps"));
+        return Err(Error::Invalid("a chunk miscounts its steps"));
     }
     spans.sort_by_key(|span| span.start);
     Ok(spans)
 }
 
 /// When the first throw that nothing caught was thrown.
-pub fn first_uncaught(trace: &Trace) -> wavestep_trace::Result<Option<Moment>> {
+pub fn first_uncaught(trace: &Trace) -> Result<Option<Moment>> {
     let has_one = |&chunk: &usize| trace.chunk(chunk).notable.intersects(Notable::UNCAUGHT);
     let Some(chunk) = (0..trace.chunk_count()).find(has_one) else { return Ok(None) };
     let mut replay = Replay::new(trace.clone());
@@ -154,54 +148,4 @@ pub fn first_uncaught(trace: &Trace) -> wavestep_trace::Result<Option<Moment>> {
         }
     }
     Ok(None)
-}
-
-/// The span that a user means by a test's name, with or without its package. Of several runs of one
-/// test, it is the first that failed.
-pub fn span_named<'a>(spans: &'a [Span], test: &str) -> Result<&'a Span> {
-    // Maven names a test `FooTest#bar`.
-    let wanted = test.to_lowercase().replace('#', ".");
-    let qualifies = |long: &str, short: &str| {
-        long.strip_suffix(short).is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', '$']))
-    };
-    let is_it = |span: &&Span| {
-        let name = span.name.split(['(', '[']).next().unwrap_or_default().to_lowercase();
-        span.name == test || qualifies(&name, &wanted) || (name.contains('.') && qualifies(&wanted, &name))
-    };
-    // A name that is given in full picks its own span, unless that passed and a later run of it failed.
-    let is_same_case = |span: &Span| span.name.split(['(', '[']).next() == Some(test) || span.name == test;
-    let found = spans
-        .iter()
-        .filter(is_it)
-        .min_by_key(|span| (!is_same_case(span), !span.has_failed(), span.name != test));
-    let known = spans.iter().map(|span| span.name.as_str());
-    found.map_or_else(
-        || refuse(suggesting(format!("the recording has no test named {test}"), test, known)),
-        Ok,
-    )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_test_is_found_however_it_is_qualified() {
-        let span = |name: &str| Span {
-            name: name.into(),
-            start: Moment(0),
-            focus: Moment(0),
-            steps: Step(0)..Step(0),
-            outcome: None,
-            thread: ThreadId(0),
-            mismatch: None,
-        };
-        let spans = [span("CartTest.adds[1]"), span("Test.adds"), span("Outer$Cart.sum"), span("Cart.sum")];
-        let find = |test| span_named(&spans, test).ok().map(|span| span.name.as_str());
-        for test in ["adds", "CartTest.adds", "shop.CartTest.adds", "CartTest#adds"] {
-            assert_eq!(find(test), Some("CartTest.adds[1]"), "{test}");
-        }
-        assert_eq!(find("Cart.sum"), Some("Cart.sum"));
-        assert_eq!(find("OtherTest.adds"), None);
-    }
 }
