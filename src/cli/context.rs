@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use wavestep_engine::thread_states::final_deadlocks;
 use wavestep_engine::{
     Echo, Exit, Input, Interrupt, Language, Launch, Notices, Purpose, Recordings, Session, Temporary,
     TypedInput, adopt_semantics, close_recording, has_extension, run_to_end,
@@ -139,6 +140,11 @@ impl Context {
         drop(progress);
         let trace = target.recorder().trace().inspect(|trace| adopt_semantics(trace, &self.languages));
         drop(target);
+        if let Ok(trace) = &trace {
+            for deadlock in final_deadlocks(trace).unwrap_or_default() {
+                note(format!("the recording ends in a deadlock: {}", deadlock.text));
+            }
+        }
         match (exit, trace) {
             // A process that died or hung has failed, and its steps until then are still worth having.
             (Err(lost), Ok(trace)) if trace.steps() > 0 && trace.ending().is_some() => {

@@ -39,4 +39,5 @@ mod suspension;
 mod targets;
 mod terminal;
 mod test_frameworks;
+mod threads;
 mod tutorial;

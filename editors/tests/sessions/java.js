@@ -58,6 +58,31 @@ test("a JVM command, with threads, fields and a caught exception", java, async (
   assert.deepEqual((await client.completionsRequest(typed)).body.targets, [{ label: "balance", type: "field", length: 1 }]);
 });
 
+test("a stack goes on in the step that submitted its task, and a deadlock is named", java, async (t) => {
+  const text = fs.readFileSync(path.join(ROOT, "tests/programs/threads/Transfers.java"), "utf8");
+  const [client, program] = [Client.spawned(t), file(t, "Transfers.java", text)];
+  const stop = await client.stopAfter(() => client.begin({ program }, () => client.breakAt(program, 29)));
+  assert.match(stop.description ?? "", /there is a deadlock/);
+  const { threads } = (await client.threadsRequest()).body;
+  const one = threads.find(({ name }) => /^one \(blocked on Transfers.RIGHT .*, held by two\)$/.test(name));
+  const { stackFrames } = (await client.stackTraceRequest({ threadId: one?.id ?? 0 })).body;
+  assert.deepEqual(stackFrames.map(({ line }) => line), [12, 24, 0, 19, 24]);
+  const [heading, submit, main] = stackFrames.slice(2);
+  assert.equal(heading.presentationHint, "label");
+  assert.match(heading.name, /^submitted by thread main at step \d+$/);
+  const [locals] = (await client.scopesRequest({ frameId: submit.id })).body.scopes;
+  const order = (await client.rows(locals)).find(({ name }) => name === "order");
+  assert.deepEqual(await client.values(order ?? locals), { "[0]": "1" });
+  const typed = async (/** @type {string} */ expression) => (await client.evaluateRequest({ expression, context: "repl", frameId: main.id })).body.result;
+  assert.equal(await typed("order[0] + 10"), "11");
+  assert.match(await typed("print order"), /\[1\]/);
+  await assert.rejects(client.send("setExpression", { expression: "order[0]", value: "5", frameId: main.id }), /read-only/);
+  assert.equal(await client.value("order"), "[3]");
+  const arrived = await client.stopAfter(() => client.send("wavestep/command", { line: "origin", frameId: stackFrames[0].id }));
+  assert.equal(arrived.brief, "step Transfers.submit:19");
+  assert.equal(await client.value("order"), "[1]");
+});
+
 const TICKER = `public class Ticker {
     public static void main(String[] args) throws Exception {
         for (int tick = 0; ; tick++) {

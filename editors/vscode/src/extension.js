@@ -8,7 +8,7 @@ const { quietStops } = require("./focus");
 const { wholeCallHovers } = require("./hovers");
 const { inputPrompts } = require("./input");
 const { debugTest, runTest, testLenses } = require("./lenses");
-const { goToStep, goToWrite, move } = require("./motions");
+const { goToOrigin, goToStep, goToWrite, move } = require("./motions");
 const { Waveforms } = require("./waveforms");
 const { recordings } = require("./recording");
 
@@ -29,6 +29,7 @@ exports.activate = (context) => {
     vscode.commands.registerCommand("wavestep.debugTest", debugTest),
     command("wavestep.showWaveforms", (session) => waveforms.show(session)),
     command("wavestep.goToWrite", goToWrite),
+    command("wavestep.goToOrigin", goToOrigin),
     command("wavestep.goToStep", goToStep),
     command("wavestep.stepBackIn", (session) => move(session, "wavestep/stepBackIn")),
     command("wavestep.stepBackOut", (session) => move(session, "wavestep/stepBackOut")),

@@ -14,8 +14,11 @@ exports.move = async (session, request) => {
 };
 
 /** @param {vscode.DebugSession} session */
+exports.goToOrigin = (session) => run(session, "origin");
+
+/** @param {vscode.DebugSession} session */
 exports.goToStep = async (session) => {
-  const step = await vscode.window.showInputBox({ prompt: "A step's number, start or end" });
+  const step = await vscode.window.showInputBox({ prompt: "A step's number, a time of day, start or end" });
   if (step) await run(session, `goto ${step}`);
 };
 

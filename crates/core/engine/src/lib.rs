@@ -4,6 +4,7 @@
 
 mod breakpoints;
 mod candidates;
+pub mod clock;
 mod error;
 mod goal;
 mod input;
@@ -12,6 +13,7 @@ mod launch;
 mod lineage;
 mod live_calls;
 mod location;
+mod lock_names;
 mod questions;
 mod session;
 mod stop;
@@ -19,6 +21,8 @@ mod stop_search;
 pub mod suite;
 mod target;
 mod test_names;
+pub mod thread_origins;
+pub mod thread_states;
 mod timeline;
 mod untold;
 mod watch;

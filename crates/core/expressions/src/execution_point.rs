@@ -1,7 +1,7 @@
 //! Where a cursor is, as every front end reports it.
 
 use serde::Serialize;
-use wavestep_model::{Step, ThreadId, file_name};
+use wavestep_model::{Step, ThreadId, ThreadState, file_name};
 use wavestep_trace::{Replay, Result};
 
 use crate::{Reader, Reads, visible};
@@ -63,7 +63,8 @@ pub struct ExecutionPoint {
     pub step: Option<Step>,
     pub thread: String,
     pub file: Option<String>,
-    /// None at the last tick of a program that ended well, since no statement is about to run.
+    /// None at the last tick of a program that ended well, since no statement is about to run. A thread that was
+    /// left waiting keeps its line.
     pub line: Option<u32>,
     pub function: Option<String>,
     pub depth: usize,
@@ -76,13 +77,16 @@ impl ExecutionPoint {
         let frame = replay.frame(at.thread, at.depth).map(|view| *view.frame);
         let ended_well =
             matches!(replay.trace().ending(), Some(wavestep_model::Ending::Exited { message: None, .. }));
+        let is_waiting =
+            replay.thread_state(at.thread).is_some_and(|(state, _)| state != ThreadState::Running);
+        let is_over = ended_well && replay.is_at_last_tick() && !is_waiting;
         let line =
             frame.map(|frame| frame.site.map_or(catalog[frame.function].line, |site| catalog[site].line));
         Self {
             step: if replay.trace().header().stops_only { None } else { replay.step() },
             thread: replay.thread(at.thread).map(|thread| thread.name.to_string()).unwrap_or_default(),
             file: frame.map(|frame| catalog.source_of(frame.function).name.clone()),
-            line: line.filter(|&line| line > 0 && !(ended_well && replay.is_at_last_tick())),
+            line: line.filter(|&line| line > 0 && !is_over),
             function: frame.map(|frame| catalog[frame.function].name.clone()),
             depth: at.depth,
         }

@@ -99,10 +99,13 @@ pub enum LinkKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ThreadState {
+    /// What it does is no longer known.
+    Unknown,
     Running,
-    /// It waits to take this lock.
+    /// It is taking this lock, with no time limit. So it waits for as long as anyone holds it.
     Blocked(ObjectId),
-    /// It sleeps, or waits on this object, such as a condition or a future.
+    Sleeping,
+    /// It waits, perhaps on a known object such as a condition or a future.
     Waiting(Option<ObjectId>),
     /// It waits for this thread to end.
     Joining(ThreadId),

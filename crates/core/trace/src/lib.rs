@@ -23,5 +23,6 @@ pub use read::replay::{EventOutline, FrameView, PlayListener, Replay};
 pub use read::spans::{Span, first_uncaught, spans};
 pub use read::trace::{Chunk, ReadingsAround, Trace};
 pub use stacks::{Frame, Thread};
+pub use write::clock::wall_clock;
 pub use write::recorder::{LimitReached, Limits, Progress, Recorder};
 pub use write::suspension::Suspended;

@@ -82,6 +82,14 @@ impl Links {
         self.locks.entry((lock, thread)).or_insert(now);
     }
 
+    pub fn set_state(&mut self, thread: ThreadId, state: ThreadState, now: Moment) {
+        if state == ThreadState::Unknown {
+            self.states.remove(&thread);
+        } else {
+            self.states.insert(thread, (state, now));
+        }
+    }
+
     /// Its locks stay, since a thread that ends without releasing one is a cause of hangs.
     pub fn end_thread(&mut self, thread: ThreadId) {
         self.drop_origins(thread, 0);

@@ -1,5 +1,7 @@
 //! Replies as text. Invariant: whatever came from the program or its source passes through `harmless`.
 
+mod threads;
+
 use wavestep_engine::Reason;
 use wavestep_expressions::{Doubt, ExecutionPoint, UNKNOWN};
 use wavestep_model::Step;
@@ -51,28 +53,19 @@ impl Reply {
                 };
                 or_none(scopes.iter().flat_map(scope).collect(), "No variables are visible here.")
             }
-            Self::Backtrace { frames, more, hidden } => {
+            Self::Backtrace { frames, more, hidden, origins } => {
                 let rest =
                     (*more > 0).then(|| format!("  … and {more} more; `backtrace COUNT` shows that many"));
-                or_none(
-                    frames.iter().map(frame).chain(rest).chain(library_frames(*hidden)).collect(),
-                    "No frames.",
-                )
+                let own = frames.iter().map(frame).chain(rest).chain(library_frames(*hidden)).collect();
+                let mut lines = or_none(own, "No frames.");
+                lines.extend(origins.iter().flat_map(threads::origin));
+                lines
             }
             Self::Frame { frame: info, excerpt } => [vec![frame(info)], source(excerpt, columns)].concat(),
             Self::Source { lines, .. } => source(lines, usize::MAX),
-            Self::Threads { threads } => threads
-                .iter()
-                .map(|info| {
-                    format!(
-                        "{} {} {} {}",
-                        marker(info.selected),
-                        info.id,
-                        harmless(&info.point.thread),
-                        within(&info.point)
-                    )
-                })
-                .collect(),
+            Self::Threads { threads, deadlocks } => threads::list(threads, deadlocks),
+            Self::Time { step: Some(step), time } => vec![format!("Step {step} began {time}.")],
+            Self::Time { step: None, time } => vec![format!("This stop was {time}.")],
             Self::History { path, history, growing } => {
                 let path = harmless(path);
                 let rest = match history.more_from {

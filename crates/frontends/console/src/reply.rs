@@ -1,6 +1,9 @@
 //! What the debugger says. Each reply is one line of JSON, or some text.
 
 use serde::Serialize;
+use wavestep_engine::clock::StepTime;
+use wavestep_engine::thread_origins::OriginKind;
+use wavestep_engine::thread_states::{Deadlock, ThreadStatus};
 use wavestep_engine::{BreakpointDoubt, BreakpointId, Reason};
 use wavestep_expressions::{Doubt, ExecutionPoint, StepRecord, UNKNOWN};
 use wavestep_model::text::harmless;
@@ -80,6 +83,8 @@ pub enum Reply {
         more: usize,
         /// How many library frames are left out.
         hidden: usize,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        origins: Vec<OriginInfo>,
     },
     Frame {
         #[serde(flatten)]
@@ -93,6 +98,12 @@ pub enum Reply {
     },
     Threads {
         threads: Vec<ThreadInfo>,
+        deadlocks: Vec<Deadlock>,
+    },
+    Time {
+        step: Option<Step>,
+        #[serde(flatten)]
+        time: StepTime,
     },
     History {
         path: String,
@@ -221,6 +232,18 @@ pub struct ThreadInfo {
     #[serde(flatten)]
     pub point: ExecutionPoint,
     pub selected: bool,
+    #[serde(flatten)]
+    pub status: ThreadStatus,
+}
+
+/// The stack of the step that submitted a task or started a thread.
+#[derive(Clone, Debug, Serialize)]
+pub struct OriginInfo {
+    pub kind: OriginKind,
+    pub thread: String,
+    pub step: Option<Step>,
+    pub frames: Vec<FrameInfo>,
+    pub more: usize,
 }
 
 impl Printed {

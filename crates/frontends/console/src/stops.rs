@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
-use wavestep_engine::{Breakpoint, Cause, Stop};
+use wavestep_engine::{Breakpoint, Cause, Reason, Stop};
 use wavestep_expressions::{Describer, ExecutionPoint, Reader, StepRecord, ThreadDepth, UNKNOWN, visible};
 use wavestep_model::{Cell, Moment, Owner, SourceId, Value, VariableId};
 
@@ -79,6 +79,9 @@ impl Console {
         }
         self.listed = None;
         sink.reply(Reply::Stopped(Box::new(stopped)));
+        if matches!(stop.reason, Reason::Pause | Reason::End) {
+            self.tell_deadlocks(sink)?;
+        }
         for (id, expression) in self.displays.clone() {
             sink.reply(self.display(id, expression));
         }

@@ -3,12 +3,12 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use wavestep_console::{Flow, grouped};
-use wavestep_engine::{Cause, Direction, Listener, Motion, Reason, Session, Stop};
+use wavestep_engine::{Cause, Direction, Listener, Motion, Reason, Session, Stop, thread_states};
 use wavestep_expressions::{Describer, ExecutionPoint, Reader, ThreadDepth};
 use wavestep_model::Step;
 
 use crate::connection::Yield;
-use crate::debuggee::{StopState, select, threads};
+use crate::debuggee::{Paused, StopState, select, threads};
 use crate::evaluate::command_of;
 use crate::output::OutputForwarder;
 use crate::protocol::{Request, Result, numbered_thread, refuse, thread_number};
@@ -183,13 +183,25 @@ impl Server<'_> {
         // A line that comes as `evaluate` was typed in the debug console.
         let focus = if request.command == "evaluate" { Focus::Stays } else { Focus::ToSource };
         let mut paused = self.paused()?;
-        paused.select_for_console(paused.frame(frame)?)?;
+        let frame = paused.frame(frame)?;
         let before = paused.stop_state.clone();
         if command.moves() || resumes {
             connection.continued(before.top.thread);
         }
         let mut output = OutputForwarder::new(&connection);
-        let flow = connection.while_busy(Yield::ToPause, || paused.console.execute(line, &mut output));
+        let mut execute = |paused: &mut Paused| {
+            paused.select_for_console(frame)?;
+            Ok(connection.while_busy(Yield::ToPause, || paused.console.execute(line, &mut output)))
+        };
+        let flow = match paused.past_of(request) {
+            // A motion sets out from the frame that the client has selected, wherever in the run that is.
+            Some(moment) if command.moves() || name == "frame" => {
+                paused.console.session.goto_moment(moment)?;
+                paused.stop_state.console_frame = None;
+                execute(&mut paused)?
+            }
+            _ => paused.look_for(request, execute)?,
+        };
         let answer = output.answer.trim_end().to_owned();
         let awaits_input = output.wants_input;
         drop(output);
@@ -253,6 +265,9 @@ impl Server<'_> {
         };
         if !stop.doubts.is_empty() {
             description.push_str("; a breakpoint could not tell on the way");
+        }
+        if !thread_states::cycles(session.replay()).is_empty() {
+            description.push_str("; there is a deadlock");
         }
         let text = match compared(session) {
             Ok(Some(compared)) => Some(compared.sentence(ROW)),

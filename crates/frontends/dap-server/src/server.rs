@@ -2,6 +2,7 @@
 //! Invariant: every request gets exactly one response.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 use wavestep_console::{Console, Reply};
 use wavestep_dap_framing::FrameError;
@@ -162,7 +163,8 @@ impl Server<'_> {
             }
             "evaluate"
                 if let asked = request.arguments::<Evaluate>()?
-                    && let Some(line) = self.paused()?.as_command(&asked)? =>
+                    && let Some(line) =
+                        self.paused()?.look_for(request, |paused| paused.as_command(&asked))? =>
             {
                 self.command(request, &line, asked.frame_id)
             }
@@ -193,16 +195,25 @@ impl Server<'_> {
                 let asked = self.configuration.as_ref().and_then(|entry| entry.switch("libraryFrames"));
                 self.paused()?.stack_trace(request.arguments()?, asked.unwrap_or(false))
             }
-            "scopes" => self.paused()?.scopes(request.arguments()?),
-            "variables" => self.paused()?.variables(request.arguments()?),
-            "evaluate" => self.paused()?.evaluate(request.arguments()?),
-            "completions" => self.paused()?.completions(request.arguments()?),
-            "setVariable" => self.paused()?.set_variable(request.arguments()?),
-            "setExpression" => self.paused()?.set_expression(request.arguments()?),
-            "dataBreakpointInfo" => self.paused()?.data_breakpoint_info(request.arguments()?),
+            "scopes" => self.inspect(request, |paused, asked| paused.scopes(asked)),
+            "variables" => self.inspect(request, |paused, asked| paused.variables(asked)),
+            "evaluate" => self.inspect(request, |paused, asked| paused.evaluate(asked)),
+            "completions" => self.inspect(request, |paused, asked| paused.completions(asked)),
+            "setVariable" => self.inspect(request, |paused, asked| paused.set_variable(asked)),
+            "setExpression" => self.inspect(request, |paused, asked| paused.set_expression(asked)),
+            "dataBreakpointInfo" => self.inspect(request, |paused, asked| paused.data_breakpoint_info(asked)),
             "exceptionInfo" => self.paused()?.exception_info(),
             command => refuse(format!("wavestep does not know the request `{command}`")),
         }
+    }
+
+    /// Answers a request about a frame or a value.
+    fn inspect<A: DeserializeOwned>(
+        &mut self,
+        request: &Request,
+        answer: fn(&mut Paused, A) -> Result,
+    ) -> Result {
+        self.paused()?.look_for(request, |paused| answer(paused, request.arguments()?))
     }
 
     pub fn session(&mut self) -> Result<&mut Session> {

@@ -3,10 +3,12 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use wavestep_engine::Cause;
+use wavestep_engine::thread_origins::StackOrigin;
 use wavestep_expressions::{Describer, Reader, ScopeKind, ThreadDepth, blocks, simple_name};
 use wavestep_model::{FunctionId, SiteId, Step};
+use wavestep_trace::Replay;
 
-use crate::debuggee::Paused;
+use crate::debuggee::{Client, Paused};
 use crate::handles::Container;
 use crate::protocol::{Result, numbered_thread, refuse};
 use crate::variables::{ROW, compared};
@@ -32,6 +34,72 @@ pub(crate) struct Scopes {
     frame_id: u32,
 }
 
+enum StackRow<'a> {
+    Own(ThreadDepth),
+    Heading(&'a StackOrigin),
+    /// The frame at this depth, in the step that submitted the task or started the thread.
+    Earlier(&'a StackOrigin, usize),
+}
+
+impl StackRow<'_> {
+    fn describe(&self, client: &mut Client, replay: &Replay) -> Result {
+        match *self {
+            Self::Own(at) => {
+                let id = client.handles.number(at, Container::Frame);
+                stack_frame(id, at, replay, client)
+            }
+            Self::Heading(origin) => {
+                let id =
+                    client.handles.number_at(Some(origin.replay.moment()), origin.frame, Container::Heading);
+                Ok(
+                    json!({"id": id, "name": origin.heading(), "line": 0, "column": 0, "presentationHint": "label"}),
+                )
+            }
+            Self::Earlier(origin, depth) => {
+                let at = ThreadDepth { depth, ..origin.frame };
+                let id = client.handles.number_at(Some(origin.replay.moment()), at, Container::Frame);
+                stack_frame(id, at, &origin.replay, client)
+            }
+        }
+    }
+}
+
+fn stack_frame(id: u32, at: ThreadDepth, replay: &Replay, client: &mut Client) -> Result {
+    let catalog = replay.catalog();
+    let frame = replay.frame(at.thread, at.depth).map(|view| *view.frame);
+    let name = match frame {
+        Some(frame) => &catalog[frame.function].name,
+        None if replay.is_at_last_tick() => "<end of the run>",
+        None => "<outside the recorded code>",
+    };
+    let position = match frame {
+        Some(frame) => Some((frame.function, frame.site)),
+        None => latest_statement(replay)?,
+    };
+    let Some((function, site)) = position else {
+        return Ok(json!({"id": id, "name": name, "line": 0, "column": 0}));
+    };
+    let (line, column) =
+        site.map_or((catalog[function].line, 0), |site| (catalog[site].line, catalog[site].column));
+    Ok(json!({
+        "id": id,
+        "name": name,
+        "source": client.sources.describe(catalog[function].source, catalog),
+        "line": client.numbering.line_out(line),
+        "column": client.numbering.column_out(column),
+        "presentationHint": catalog[function].library.then_some("subtle"),
+    }))
+}
+
+fn latest_statement(replay: &Replay) -> Result<Option<(FunctionId, Option<SiteId>)>> {
+    let mut replay = replay.clone();
+    let Some((now, last)) = replay.step().zip(replay.trace().steps().checked_sub(1)) else {
+        return Ok(None);
+    };
+    replay.seek_step(now.min(Step(last)))?;
+    Ok(replay.current_thread().frames.last().map(|frame| (frame.function, frame.site)))
+}
+
 impl Paused<'_> {
     /// `with_library` is the launch configuration's choice, which a request can override.
     pub fn stack_trace(&mut self, asked: StackTrace, with_library: bool) -> Result {
@@ -53,48 +121,18 @@ impl Paused<'_> {
             depths.push(0);
         }
         let levels = asked.levels.filter(|&levels| levels > 0).unwrap_or(usize::MAX);
-        let page = depths.iter().copied().rev().skip(asked.start_frame.unwrap_or(0)).take(levels);
-        let frames =
-            page.map(|depth| self.stack_frame(ThreadDepth { thread, depth })).collect::<Result<Vec<_>>>()?;
-        Ok(json!({"stackFrames": frames, "totalFrames": depths.len()}))
-    }
-
-    fn stack_frame(&mut self, at: ThreadDepth) -> Result {
-        let id = self.client.handles.number(at, Container::Frame);
-        let replay = self.console.session.replay();
-        let catalog = replay.catalog();
-        let frame = replay.frame(at.thread, at.depth).map(|view| *view.frame);
-        let name = match frame {
-            Some(frame) => &catalog[frame.function].name,
-            None if replay.is_at_last_tick() => "<end of the run>",
-            None => "<outside the recorded code>",
-        };
-        let position = match frame {
-            Some(frame) => Some((frame.function, frame.site)),
-            None => self.latest_statement()?,
-        };
-        let Some((function, site)) = position else {
-            return Ok(json!({"id": id, "name": name, "line": 0, "column": 0}));
-        };
-        let (line, column) =
-            site.map_or((catalog[function].line, 0), |site| (catalog[site].line, catalog[site].column));
-        Ok(json!({
-            "id": id,
-            "name": name,
-            "source": self.client.sources.describe(catalog[function].source, catalog),
-            "line": self.client.numbering.line_out(line),
-            "column": self.client.numbering.column_out(column),
-            "presentationHint": catalog[function].library.then_some("subtle"),
-        }))
-    }
-
-    fn latest_statement(&self) -> Result<Option<(FunctionId, Option<SiteId>)>> {
-        let mut replay = self.console.session.replay().clone();
-        let Some((now, last)) = replay.step().zip(replay.trace().steps().checked_sub(1)) else {
-            return Ok(None);
-        };
-        replay.seek_step(now.min(Step(last)))?;
-        Ok(replay.current_thread().frames.last().map(|frame| (frame.function, frame.site)))
+        let origins = StackOrigin::chain(top, replay)?;
+        let mut rows: Vec<_> =
+            depths.into_iter().rev().map(|depth| StackRow::Own(ThreadDepth { thread, depth })).collect();
+        for origin in &origins {
+            rows.push(StackRow::Heading(origin));
+            rows.extend(
+                origin.depths(with_library).into_iter().map(|depth| StackRow::Earlier(origin, depth)),
+            );
+        }
+        let page = rows.iter().skip(asked.start_frame.unwrap_or(0)).take(levels);
+        let frames = page.map(|row| row.describe(self.client, replay)).collect::<Result<Vec<_>>>()?;
+        Ok(json!({"stackFrames": frames, "totalFrames": rows.len()}))
     }
 
     /// One for each block, innermost first.
@@ -119,9 +157,9 @@ impl Paused<'_> {
         if scopes.is_empty() {
             scopes.push(("Locals".into(), Some("locals"), Vec::new()));
         }
+        let is_top = frame == self.stop_state.top && self.client.handles.past.is_none();
         let describe = |(index, (name, hint, variables)): (usize, (String, _, _))| {
-            let container =
-                Container::Scope { variables, shows_cause: index == 0 && frame == self.stop_state.top };
+            let container = Container::Scope { variables, shows_cause: index == 0 && is_top };
             let reference = self.client.handles.number(frame, container);
             json!({"name": name, "presentationHint": hint, "variablesReference": reference, "expensive": false})
         };

@@ -127,7 +127,9 @@ impl Paused<'_> {
     /// How many rows it has, and whether those are indexed.
     fn size(&mut self, container: &Container) -> Result<(usize, bool)> {
         match container {
-            Container::Frame => refuse("that is a frame, which has scopes and not variables"),
+            Container::Frame | Container::Heading => {
+                refuse("that is a frame, which has scopes and not variables")
+            }
             Container::Scope { variables, .. } => Ok((variables.len() + MOST_CAUSE_ROWS, false)),
             Container::Object { id, slice, .. } => {
                 let session = &mut self.console.session;
@@ -166,7 +168,7 @@ impl Paused<'_> {
 
     fn rows(&mut self, frame: ThreadDepth, container: &Container, page: Range<usize>) -> Result<Vec<Row>> {
         match container {
-            Container::Frame => Ok(Vec::new()),
+            Container::Frame | Container::Heading => Ok(Vec::new()),
             Container::Scope { variables, shows_cause } => {
                 let cause = if *shows_cause { self.cause_rows()? } else { Vec::new() };
                 let rows = cause.into_iter().chain(self.scope_rows(frame, variables));

@@ -276,3 +276,22 @@ test("the rows start at the failure and leave out constants, and can be picked f
     await becomes(names, ["early"]);
   }).finally(server.stop);
 });
+
+served("a deadlock is in the lanes and the stack, which leads to where a task was submitted", [record("../../../../tests/programs/threads/Transfers.java")], "", async (page) => {
+  await page.getByRole("button", { name: "Deadlock: see where" }).click();
+  await page.locator("#thread-state .error", { hasText: /one is blocked on Transfers.RIGHT .*held by two/ }).waitFor();
+  const lane = await page.locator(".row.lane", { hasText: "Thread one" }).boundingBox();
+  const canvas = await page.locator("#wave-canvas").boundingBox();
+  await page.mouse.move((canvas?.x ?? 0) + (canvas?.width ?? 0) - 3, (lane?.y ?? 0) + (lane?.height ?? 0) - 10);
+  await page.locator("#tip", { hasText: "deadlock: blocked on Transfers.RIGHT" }).waitFor();
+  await page.locator("#threads").selectOption({ label: "one: blocked" });
+  await shows(page, "#stack .earlier .name", "submit", "main");
+  await page.locator("#stack .earlier >> nth=1").click();
+  await shows(page, "#stack .chosen .name", "main");
+  await shows(page, "#stack .name", "submit", "main");
+  const time = await page.locator("#clock").innerText();
+  await page.keyboard.press("End");
+  await becomes(async () => (await page.locator("#clock").innerText()) === time, false);
+  await enter(page, "#step", time);
+  await shows(page, "#thread-state .error");
+});

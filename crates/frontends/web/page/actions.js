@@ -32,7 +32,7 @@ export function execute(command, { typed = false, written } = {}) {
     const look = await ask("cursor", { command, signals: [...new Set([...wanted.values()].flat())], written });
     const hasMoved = look.cursor.moment !== model.cursor.moment;
     if (hasMoved) model.previous = model.cursor;
-    Object.assign(model, { cursor: look.cursor, values: look.values, breakpoints: look.breakpoints });
+    Object.assign(model, { cursor: look.cursor, time: look.time, values: look.values, breakpoints: look.breakpoints });
     seenMoves = look.status.moves;
     takeStatus(look.status);
     if (hasMoved) reveal(look.cursor.step);

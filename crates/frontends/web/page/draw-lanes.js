@@ -1,4 +1,4 @@
-// Draws the lanes above the signals: calls by thread, tests, exceptions and output.
+// Draws the lanes above the signals: calls and waits by thread, tests, exceptions and output.
 
 import { color, label, shade, xOf } from "./canvas.js";
 import { grouped, shortName } from "./dom.js";
@@ -9,6 +9,7 @@ const CALL_HEIGHT = 17;
 /** As in `lanes.rs`. */
 export const DEEPEST_CALLS = 48;
 const HUES = [215, 160, 32, 275, 340, 190, 95, 12];
+const WAIT_COLORS = { waiting: "faint", blocked: "text", deadlocked: "bad" };
 /** How near the pointer must be to a mark, in pixels. */
 const REACH = 6;
 
@@ -19,7 +20,10 @@ export const forgetDepths = () => depths.clear();
 
 /** @param {string} thread @param {Lanes | null | undefined} lanes @param {number} room Levels are squeezed to fit it. */
 export function callsHeight(thread, lanes, room) {
-  depths.set(thread, Math.max(depths.get(thread) ?? 1, lanes?.threads[thread]?.calls.length ?? 1));
+  const lane = lanes?.threads[thread];
+  // Waits take the lowest level.
+  const levels = lane ? lane.calls.length + Math.min(1, lane.waits.length) : 1;
+  depths.set(thread, Math.max(depths.get(thread) ?? 1, levels));
   return Math.round(Math.min(Math.max(room, 2 * CALL_HEIGHT), (depths.get(thread) ?? 1) * CALL_HEIGHT)) + 9;
 }
 
@@ -54,10 +58,25 @@ function drawCalls(strip, thread, lanes) {
     drawBar(strip, from, to, y, height - (height > 4 ? 1 : 0), `hsl(${HUES[callee % HUES.length]} ${color("call-tone")})`);
   }
   if (Object.keys(model.run.threads).length > 1) drawTurns(strip, lane);
+  drawWaits(strip, lane, height);
   if (height < 11) return;
   strip.pen.fillStyle = color("ink");
   for (const { from, to, callee, y } of bars) label(strip, shortName(lanes.functions[callee]), xOf(strip, from), xOf(strip, to), y + height / 2);
 }
+
+/** @param {Strip} strip @param {ThreadLane} lane @param {number} level The height of one. */
+function drawWaits(strip, lane, level) {
+  const y = strip.top + strip.height - 5 - level;
+  for (const wait of inView(lane.waits, strip.view)) {
+    const [from, to, kind] = wait;
+    drawBar(strip, from, to, y, level - 1, color(WAIT_COLORS[kind]) + (kind === "waiting" ? "33" : "77"));
+    strip.pen.fillStyle = color("ink");
+    if (level >= 11) label(strip, waitText(wait), xOf(strip, from), xOf(strip, to), y + level / 2);
+  }
+}
+
+/** @param {Wait} wait */
+const waitText = ([, , kind, text]) => (kind === "deadlocked" ? `deadlock: ${text}` : text);
 
 /** Calls are pale while their thread waits for its turn, and underlined while it runs. @param {Strip} strip @param {ThreadLane} lane */
 function drawTurns(strip, lane) {
@@ -102,7 +121,11 @@ export function pointedAt(strip, lane, lanes, step, y) {
   if (lane.lane === "calls") {
     const calls = lanes.threads[lane.thread]?.calls[Math.floor((y - strip.top - 4) / levelHeight(strip, lane.thread))] ?? [];
     const call = calls[lastAtOrBefore(calls, step)];
-    return call && step < call[1] ? { text: lanes.functions[call[2]], step } : undefined;
+    const waits = lanes.threads[lane.thread]?.waits ?? [];
+    const wait = waits[lastAtOrBefore(waits, step)];
+    const lines = [call && step < call[1] && lanes.functions[call[2]], wait && step < wait[1] && waitText(wait)];
+    const text = lines.filter(Boolean).join("\n");
+    return text ? { text, step } : undefined;
   }
   if (lane.lane === "tests") {
     const test = model.run.tests.findLast(({ from, to }) => from <= step && step < to);

@@ -116,6 +116,7 @@ export function askExported({ run, picture, machines, sources, output, steps }) 
       const stack = { threads: pooled(threads), frames: frames.map(pooled), variables: pooled(variables).map(pooled) };
       return {
         cursor: { step, moment, midway: false, thread, depth, ...stack },
+        time: null,
         values: Object.fromEntries(signals.flatMap((signal) => reading(signal, step))),
         breakpoints: [...breakpoints],
         said: [],

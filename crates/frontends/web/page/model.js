@@ -27,6 +27,8 @@ export const model = {
   cursor: look.cursor,
   /** Where the cursor was before, to tell what has just changed. */
   previous: look.cursor,
+  /** The time of day at the cursor. */
+  time: look.time,
   values: look.values,
   breakpoints: look.breakpoints,
   /** @type {(ConsoleLine | { kind: "typed", text: string })[]} */

@@ -144,7 +144,7 @@ function showProgram() {
     html("button", { class: "chip", click, ...more }, text);
   const element = byId("live");
   const { failed, failure: thrown, ending } = model.run;
-  const shows = `${program} ${model.isFollowing} ${failed} ${thrown} ${model.run.tests.length}`;
+  const shows = `${program} ${model.isFollowing} ${failed} ${thrown} ${model.run.tests.length} ${model.run.deadlocked}`;
   if (element.dataset.shows === shows) return;
   element.dataset.shows = shows;
   const failures = model.run.tests.flatMap(({ failure }) => (failure ? [failure.step] : [])).sort((a, b) => a - b);
@@ -158,7 +158,8 @@ function showProgram() {
   };
   const offer = failures.length > 1 ? `${failures.length} tests failed: see the next` : "It failed: see where";
   const failure = (failed || thrown) && chip(offer, goToFailure, { class: "chip failure", title: thrown?.[1] ?? ending ?? "" });
-  if (program === "ended") return fill(element, failure);
+  const deadlock = model.run.deadlocked && chip("Deadlock: see where", goToEnd, { class: "chip failure" });
+  if (program === "ended") return fill(element, deadlock, failure);
   fill(
     element,
     html("span", { class: program }, { running: "Running", waiting: "Waits for input", paused: "Paused" }[program]),
@@ -200,11 +201,15 @@ export function startToolbar() {
     if (document.activeElement !== step) step.value = grouped(model.cursor.step);
     step.style.width = `${grouped(model.run.last).length + 3}ch`;
     byId("last").textContent = `of ${grouped(model.run.last)}`;
+    const [time, sentence] = model.time ?? ["", ""];
+    Object.assign(byId("clock"), { textContent: time, title: `This step began ${sentence}.\nTo go to a time of day, type it in place of the step.` });
   });
   step.addEventListener("change", () => {
-    const wanted = Number(step.value.replace(/[,_ ]/g, ""));
+    const typed = step.value.trim();
+    const wanted = Number(typed.replace(/[,_ ]/g, ""));
     step.blur();
-    goTo(Number.isNaN(wanted) ? model.cursor.step : wanted);
+    if (typed.includes(":") && !isExported) move(`goto ${typed}`);
+    else goTo(Number.isNaN(wanted) ? model.cursor.step : wanted);
   });
   addEventListener("keydown", press);
   // A list that kept the focus after a click would take the keys that step.

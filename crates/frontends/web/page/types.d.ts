@@ -7,10 +7,11 @@ type Segment = [step: number, kind: Kind, text: string, extent: [number, number]
 type Stretch = [from: number, to: number];
 type Mark = [step: number, count: number, text: string];
 type Call = [from: number, to: number, callee: number];
+type Wait = [from: number, to: number, kind: "waiting" | "blocked" | "deadlocked", text: string];
 type Effort = "quick" | "patient" | "exact";
 type Side = "own" | "against";
 
-interface ThreadLane { running: Stretch[]; calls: Call[][] }
+interface ThreadLane { running: Stretch[]; calls: Call[][]; waits: Wait[] }
 interface Lanes { threads: Record<string, ThreadLane>; functions: Record<string, string>; throws: Mark[]; output: Mark[] }
 interface Picture {
   from: number;
@@ -37,6 +38,7 @@ interface Run {
   ending: string | null;
   failed: boolean;
   failure: [step: number, thrown: string] | null;
+  deadlocked: boolean;
   opened: number | null;
   throws: boolean;
   prints: boolean;
@@ -59,12 +61,19 @@ interface Part { name: string; path: string; kind: Kind; text: string; shown?: s
 interface Variable extends Part { signal: string; global: boolean; line: number }
 interface HeapObject { name: string; description: string | null; size: number; parts: Part[] }
 interface Frame { name: string; depth: number; source: number; line: number | null; called: number; step: number | null; hidden: boolean; values: string }
+interface OriginFrame { name: string | null; line: number | null; step: number | null; number: number }
+interface Threads {
+  all: [id: number, name: string, activity: string][];
+  status: string;
+  deadlocks: string[];
+  origins: { heading: string; frames: OriginFrame[] }[];
+}
 interface Cursor {
   step: number;
   moment: number;
   midway: boolean;
   thread: number;
-  threads: [id: number, name: string][];
+  threads: Threads;
   depth: number;
   /** An export lacks it. */
   frame_count?: number;
@@ -74,7 +83,7 @@ interface Cursor {
 interface Reading { segment: Segment; dimmed: boolean; size: number | null }
 interface Breakpoint { id: number; file: string | null; line: number | null; condition: string | null; enabled: boolean }
 interface ConsoleLine { kind: "error" | "notice" | "log" | "result"; text: string }
-interface Look { cursor: Cursor; values: Record<string, Reading>; breakpoints: Breakpoint[]; said: ConsoleLine[]; status: Status }
+interface Look { cursor: Cursor; time: [brief: string, sentence: string] | null; values: Record<string, Reading>; breakpoints: Breakpoint[]; said: ConsoleLine[]; status: Status }
 
 interface Piece { step: number; moment: number; stream: "stdout" | "stderr"; text: string }
 interface Output { pieces: Piece[]; earlier: boolean; later: boolean }

@@ -34,11 +34,14 @@ let wholeLanes;
 let surface;
 let followedGroup = "";
 let pinnedHeight = 0;
+/** Those that a picture has shown. One that runs only library code gets no lane. */
+const threadsSeen = new Set(["0"]);
 
 /** With many threads, only those that run in the view have a lane. @returns {Lane[]} */
 function lanes() {
   const [{ threads, tests, throws, prints }, seen] = [model.run, pictures.latest?.lanes?.threads];
-  const all = Object.keys(threads);
+  Object.keys(seen ?? {}).forEach((thread) => threadsSeen.add(thread));
+  const all = Object.keys(threads).filter((thread) => threadsSeen.has(thread));
   const shown = all.length > MOST_THREAD_LANES ? all.filter((thread) => seen?.[thread]?.running.length) : all;
   /** @type {(Lane | false)[]} */
   const wanted = [

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wavestep_console::{BreakpointInfo, Console, Flow, Reply, Sink};
+use wavestep_engine::clock::StepTime;
 use wavestep_engine::{Reason, spans};
 use wavestep_expressions::{Describer, Reader};
 use wavestep_model::{Interrupt, ObjectId, SourceId, Step};
@@ -247,13 +248,22 @@ fn look(
     let mut resolved = shared.own.signals(signals, ROOM);
     let (cursor, values) = session
         .look(|replay, reads| -> Result<_> {
-            let cursor = cursor::describe(replay, reads, &mut Describer::default(), frame, &names)?;
+            let cursor = cursor::describe(
+                replay,
+                reads,
+                &mut Describer::default(),
+                frame,
+                &names,
+                &mut Default::default(),
+            )?;
             Ok((cursor, cursor::values(&mut resolved, replay)?))
         })
         .map_err(refused)??;
     let describe = |breakpoint| BreakpointInfo::new(breakpoint, session.names().catalog());
     let breakpoints: Vec<BreakpointInfo> = session.breakpoints().iter().map(describe).collect();
+    let time = StepTime::of(cursor.step, session.trace())?;
     reply(json!({
+        "time": time.map(|time| [time.time_of_day(), time.to_string()]),
         "cursor": cursor,
         "values": values,
         "breakpoints": breakpoints,

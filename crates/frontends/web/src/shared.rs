@@ -101,8 +101,11 @@ impl Shared {
         self.update(|status| {
             status.moves += 1;
             if let Some(replies) = replies {
-                let sentences: Vec<String> =
+                let mut sentences: Vec<String> =
                     replies.iter().filter_map(sentence).chain(replies.iter().flat_map(doubts)).collect();
+                if let [.., Reply::Stopped(_), Reply::Notice { text }] = replies {
+                    sentences.push(format!("Note: {text}."));
+                }
                 status.note = Some(sentences.join(" ")).filter(|note| !note.is_empty());
             }
         });

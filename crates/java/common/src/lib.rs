@@ -10,6 +10,7 @@ pub mod layouts;
 pub mod needs;
 pub mod scratch;
 pub mod selection;
+pub mod source_map;
 pub mod sources;
 
 use wavestep_engine::{Flag, Launch, Notices, has_extension};

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavestep_classfile::type_name;
 use wavestep_java_common::selection::{Filters, fits, is_bundled, is_jdk};
+use wavestep_java_common::source_map::SourceMap;
 use wavestep_java_common::sources::Sources;
 use wavestep_model::{
     Function, FunctionId, ObjectId, Owner, SiteId, Source, SourceId, Value, Variable, VariableId,
@@ -46,6 +47,7 @@ pub struct Cache {
     methods: FxHashMap<ReferenceTypeId, Rc<[MethodInfo]>>,
     code: FxHashMap<(ReferenceTypeId, MethodId), Rc<Code>>,
     files: FxHashMap<ReferenceTypeId, Option<Rc<str>>>,
+    source_maps: FxHashMap<ReferenceTypeId, SourceMap>,
     sources: FxHashMap<String, SourceId>,
     /// The static fields of the program's own classes that have had a frame.
     pub statics: Vec<(ReferenceTypeId, Vec<(FieldId, VariableId)>)>,
@@ -303,11 +305,22 @@ impl Jvm {
             return Ok(Vec::new());
         };
         let _first_and_last = (table.long()?, table.long()?);
-        let mut lines = table.list(|body| Ok((body.long()?, body.int()? as u32)))?;
+        let source_map = self.source_map(class)?;
+        let mut lines = table.list(|body| Ok((body.long()?, source_map.line(body.int()? as u16))))?;
         lines.reverse();
         lines.sort_by_key(|&(start, _)| start);
         lines.dedup_by_key(|&mut (start, _)| start);
         Ok(lines)
+    }
+
+    fn source_map(&mut self, class: ReferenceTypeId) -> Result<&SourceMap> {
+        if !self.cache.source_maps.contains_key(&class) {
+            let text = optional(
+                self.wire.read(SOURCE_MAP, &[Part::Class(class)]).and_then(|mut reply| reply.text()),
+            )?;
+            self.cache.source_maps.insert(class, SourceMap::parse(&text.unwrap_or_default()));
+        }
+        Ok(&self.cache.source_maps[&class])
     }
 
     pub fn code(&mut self, location: CodeLocation, writer: &mut SnapshotWriter) -> Result<Rc<Code>> {

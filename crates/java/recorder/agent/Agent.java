@@ -70,6 +70,7 @@ public final class Agent implements ClassFileTransformer {
         if (Memory.RELEASE > 8) PATCHED.remove("java.lang.invoke.DirectMethodHandle");
         // What the transformer and the barriers need must load before they are in use.
         isSteppedInto("");
+        Watcher.begin();
         Libraries.needsBarriers("");
         load("Mailbox Barriers Dirty IndirectCalls Statics Loader Events Hold");
         Class<?>[] early = instrumentation.getAllLoadedClasses();

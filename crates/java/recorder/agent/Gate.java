@@ -38,7 +38,8 @@ final class Gate {
     private static ThreadState previous = NOBODY;
     /** Whose events the reader takes the next ones to be. */
     static ThreadState announced;
-    private static int threads;
+    /** How many threads have been given a number. */
+    static int threads;
 
     private Gate() {}
 
@@ -108,15 +109,19 @@ final class Gate {
             fence = 0;
             if (!state.busy || holder != state) {
                 state.busy = false;
+                state.isQueued = true;
                 take(state);
+                state.isQueued = false;
             }
             if (forEvents) {
                 if (announced != state) announce(state, state.thread);
+                if (state.hasUntoldRun) Tasks.tellRun(state);
                 if (++state.streak >= STREAK_TO_FAVOUR && !closed && canBeStopped(state.thread)) favoured = state;
             }
             inside = true;
             return state;
         } catch (StackOverflowError inJdk) {
+            state.isQueued = false;
             throw Stack.overflow();
         } finally {
             if (!inside) state.busy = false;
@@ -126,6 +131,14 @@ final class Gate {
     /** Whether only one thread has done anything that is recorded. */
     static boolean isAlone() {
         return threads <= 1;
+    }
+
+    /** Whether an object with this identity hash is one whose monitor the agent itself uses. */
+    static boolean isOwnLock(int identityHash) {
+        for (Object lock : new Object[] {TAKING, PAUSING, Mailbox.SENDING}) {
+            if (identityHash == System.identityHashCode(lock)) return true;
+        }
+        return false;
     }
 
     static boolean isInside() {
@@ -204,10 +217,13 @@ final class Gate {
     }
 
     private static void announce(ThreadState state, Thread thread) {
-        if (state.id < 0) state.id = threads++;
+        if (announced != null) Threads.leaving(announced);
+        boolean isNew = state.id < 0;
+        if (isNew) state.id = threads++;
         Ring.put(Ring.word(SWITCH, state.id));
         noteName(state, thread == null ? "(several threads)" : thread.getName());
         announced = state;
+        if (isNew && thread != null) Threads.appeared(state, thread);
     }
 
     static void noteName(ThreadState state, String name) {
@@ -217,6 +233,8 @@ final class Gate {
 
     /** The thread inside is ending. Should it do more after all, that counts as a new thread's doing. */
     static void retire(ThreadState state) {
+        if (state.holds != null) state.holds.abandon();
+        state.holds = null;
         state.id = -1;
         state.name = null;
         state.depth = 0;

@@ -45,6 +45,10 @@ final class Heap extends WeakTable<Tracked> {
         return object == null ? null : ALL.find(object);
     }
 
+    static Tracked of(int identityHash, String className) {
+        return ALL.find(identityHash, className);
+    }
+
     /** As {@link #of}, for an object that is changing, which is most often the one that changed last. */
     static Tracked ofChanging(Object object) {
         try {

@@ -163,6 +163,7 @@ public final class Hooks {
             if (state.exposures != null) Exposure.settle(state, depth);
             Heap.send(head | depth << 8, value);
             state.depth = head == RETURN || head == UNWIND ? depth - 1 : depth;
+            if (head != RETURN) Locks.unwound(state);
         } catch (StackOverflowError inJdk) {
             // An exception must go on as it is. A frame further out will report it.
             if ((head & 0xff) == RETURN) throw Stack.overflow();

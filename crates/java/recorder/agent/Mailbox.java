@@ -11,7 +11,7 @@ import java.nio.charset.StandardCharsets;
  */
 final class Mailbox {
     private static final long FIRST_BYTE = RAW.arrayBase(byte[].class);
-    private static final Object SENDING = new Object();
+    static final Object SENDING = new Object();
 
     private static long sent;
 

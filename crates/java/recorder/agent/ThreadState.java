@@ -28,6 +28,20 @@ final class ThreadState extends WeakTable.Note {
     /** The locals that {@link Conditions} read, frame after frame, and the edition of the rules that they are for. */
     long[] locals;
     long localsEdition;
+    /** Whether it is waiting for its turn at the gate. */
+    volatile boolean isQueued;
+    /** Null until it has taken a lock. */
+    Holds holds;
+    /** The JDK's lock that it is taking, with that lock's synchronizer, and in which way. */
+    Object lock;
+    Object lockKey;
+    int lockMode;
+    /** Whether the recording has it waiting. */
+    boolean isWaiting;
+    Waits.Call waitingCall;
+    /** The innermost task that it is running, and whether that has changed since it last told. */
+    Tasks.Run run;
+    boolean hasUntoldRun;
 
     ThreadState(Thread thread) {
         super(thread);

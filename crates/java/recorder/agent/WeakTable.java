@@ -73,6 +73,19 @@ class WeakTable<N extends WeakTable.Note> {
         }
     }
 
+    /** As the other, for a subject of which the JVM has told only its identity hash and its class. */
+    @SuppressWarnings("unchecked")
+    final N find(int hash, String className) {
+        Slots slots = slots();
+        int mask = slots.index.length - 1;
+        for (int i = hash, entry; (entry = slots.index[i & mask]) != 0; i++) {
+            Note note = slots.notes[entry & mask];
+            Object subject = note == null || note.hash != hash ? null : note.get();
+            if (subject != null && subject.getClass().getName().equals(className)) return (N) note;
+        }
+        return null;
+    }
+
     final void add(N note) {
         add(slots(), note);
     }

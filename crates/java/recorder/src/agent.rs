@@ -25,6 +25,7 @@ macro_rules! sources {
 
 const SOURCES: &[(&str, &str)] = sources!(
     "Audit" "Barriers" "Dirty" "IndirectCalls" "Libraries" "Mailbox" "Reach" "Statics"
+    "Holds" "Locks" "Sightings" "Tasks" "Threads" "Waits" "Watcher"
     "Agent" "Assertions" "Calls" "Changes" "Children" "Conditions" "Enums" "Events" "Exposure" "Fields" "Gate" "Heap" "Hold" "Hooks"
     "Lambdas" "Layout" "Loader" "Maps" "Memory" "OpenCalls" "Reader" "Reflection" "Ring" "Sequence" "Shell" "Stack" "Stores" "TestOutput" "Tests"
     "ThreadLocals" "ThreadState" "Tracked" "TrackedMap" "Verdicts" "WeakTable" "CollectionReader" "HashTables" "LinkedQueue" "Races" "SkipList" "TrackedCollection" "Views" "WeakMaps"
@@ -122,7 +123,10 @@ fn wire_source() -> String {
 /// The agent's classes, with those nested in them.
 fn class_names() -> Vec<String> {
     let mut names = Vec::new();
-    for (outer, text) in SOURCES.iter().filter(|(name, _)| *name != "Memory" && !name.starts_with("stub/")) {
+    for (outer, text) in SOURCES
+        .iter()
+        .filter(|(name, _)| !["Memory", "Sightings"].contains(name) && !name.starts_with("stub/"))
+    {
         names.push(outer.to_string());
         let mut member = "";
         for line in text.lines() {

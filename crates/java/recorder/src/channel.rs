@@ -117,6 +117,16 @@ impl Channel {
         )
     }
 
+    /// How many words the agent has sent.
+    pub fn published(&self) -> u64 {
+        self.file.words()[PUBLISHED_AT].load(Acquire)
+    }
+
+    /// How many of those have been read.
+    pub fn consumed(&self) -> u64 {
+        self.consumed
+    }
+
     /// Gives the agent back the room of this many words.
     pub fn consume(&mut self, count: usize) {
         self.consumed += count as u64;

@@ -44,6 +44,9 @@ impl ClassFiles {
     fn add(&mut self, name: &str, bytes: &[u8], symbols: &mut Symbols) {
         if self.kept.insert(FxBuildHasher.hash_one(bytes)) {
             self.trusted.insert(name.into());
+            if let Ok(class) = Class::read(bytes) {
+                symbols.lock_facts.add_class(&class);
+            }
             symbols.declare(Declaration::Code(stored::class(&name.replace('/', "."), bytes)));
         }
     }

@@ -11,6 +11,7 @@ use wavestep_model::Declaration;
 use wavestep_trace::Recorder;
 
 use crate::channel::Channel;
+use crate::clock::StreamClock;
 use crate::libraries::is_build_tool;
 use crate::loading::{ClassOrigin, Loading};
 use crate::options::Options;
@@ -41,6 +42,7 @@ pub struct Connection {
     pub is_held: bool,
     /// Missing until the agent has said hello.
     loading: Option<Loading>,
+    clock: StreamClock,
 }
 
 /// What a turn of work came to.
@@ -65,6 +67,7 @@ impl Connection {
             is_launched,
             is_held: false,
             loading: None,
+            clock: StreamClock::default(),
         }
     }
 
@@ -80,10 +83,13 @@ impl Connection {
             self.channel.answer_letter(&loading.load_library(&letter, &mut self.translator.symbols));
             return Ok(Activity::Answered);
         }
-        let (batch, waiting) = self.channel.waiting();
+        self.clock.read(&self.channel);
+        let room = self.clock.deliver(&self.channel, recorder.as_deref_mut());
+        let (mut words, waiting) = self.channel.waiting();
         if waiting == 0 {
             return Ok(Activity::Idle);
         }
+        let batch = words.split(room).unwrap_or(words);
         let mut rest = batch.clone();
         let interruption = self.translator.run(&mut rest, recorder.as_deref_mut());
         self.channel.consume(batch.len() - rest.len());

@@ -5,6 +5,7 @@ mod agent;
 mod audit;
 mod channel;
 mod class_files;
+mod clock;
 mod connection;
 mod environment;
 mod hold;

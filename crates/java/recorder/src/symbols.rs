@@ -9,7 +9,7 @@ use wavestep_trace::Recorder;
 
 use crate::hold::{Callees, ClassMethods};
 use crate::libraries::Libraries;
-use crate::rewrite::MergedSteps;
+use crate::rewrite::{LockFacts, MergedSteps};
 
 /// A class loader's number and those of its ancestors, as the agent writes them.
 pub type LoaderChain = std::rc::Rc<str>;
@@ -28,6 +28,7 @@ pub struct Symbols {
     /// For each method that is too large to report its writes, the references to the statics that it writes.
     pub unseen_writes: Vec<Vec<u32>>,
     pub callees: Callees,
+    pub lock_facts: LockFacts,
     pub lambdas: Vec<StoredLambda>,
     /// For each class that the JVM has made for one of those, its number.
     pub lambda_classes: FxHashMap<String, usize>,

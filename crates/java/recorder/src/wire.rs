@@ -121,6 +121,8 @@ constants! {
         GAP = 21,
         /// The thread is about to enter unrecorded code, and waits to be released.
         HOLDING = 22,
+        /// The operand is a notice about a thread, and the second word is its subject.
+        THREADING = 23,
         /// A change to one entry, whose kind is the operand. The values pushed start with its label and its key.
         ENTRY = 26,
         /// The next `SET` is part of what a library's call does, as every other change to an object is.
@@ -298,6 +300,43 @@ constants! {
         FIELD_CLASS_NAME = 11,
         FIELD_ADDER_SUM = 12,
         FIELD_THREAD_VALUE = 13,
+    }
+    // Notices about a thread, which is the current one unless the payload names another. The subject is an object.
+    // Each of those up to `THREAD_WAKES` ends any wait.
+    u32 {
+        /// For this and the next two, the payload is whether the lock is shared.
+        THREAD_TOOK = 0,
+        THREAD_RELEASES = 1,
+        THREAD_WANTS = 2,
+        /// The subject may be 0.
+        THREAD_WAITS = 3,
+        THREAD_SLEEPS = 4,
+        /// The payload is the thread that it joins.
+        THREAD_JOINS = 5,
+        /// It joins a thread that has no number yet. That will name the same subject in a `THREAD_IS`.
+        THREAD_JOINS_NEW = 6,
+        THREAD_WAKES = 7,
+        THREAD_IS = 8,
+        /// It is only waiting for its turn to send.
+        THREAD_READY = 9,
+        /// The subject stands for an object that the recording does not have, and the bytes are its label.
+        THREAD_STAND_IN = 10,
+        /// The subject is the next mark's number, by which later notices refer to this point.
+        THREAD_MARK = 11,
+        /// For this and the next, the subject is a mark.
+        THREAD_STARTED_AT = 12,
+        /// Each call made from the payload's depth is a part of the task submitted there. With mark 0 none is.
+        THREAD_RUNS_TASK = 13,
+        /// The JVM has been asked about its threads again, and the notices that follow replace the last such.
+        THREAD_LOOKED = 14,
+        /// The payload is a new thread, and the bytes are its name.
+        THREAD_SEEN = 15,
+        /// The thread in the payload holds the lock, or is blocked on it. The second of each pair says that
+        /// this lasts until the lock is released, and not just until any thread moves.
+        THREAD_SEEN_HOLDING = 16,
+        THREAD_SEEN_KEEPING = 17,
+        THREAD_SEEN_BLOCKED = 18,
+        THREAD_SEEN_STUCK = 19,
     }
     // Notices about a test.
     u32 {

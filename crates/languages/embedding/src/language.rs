@@ -184,7 +184,9 @@ impl wavestep_engine::Language for Adapter {
             launch.notices.show(&format!("{} is always recorded, so --no-record does nothing", self.name()));
         }
         let dialect = dialect(self.name(), self.language.arithmetic, &statements);
-        let recorder = recordings.open(&Header { program: launch.title(), dialect, ..Header::default() })?;
+        let mut recorder =
+            recordings.open(&Header { program: launch.title(), dialect, ..Header::default() })?;
+        recorder.keep_time();
         let mut writer = EventWriter::new(recorder, Source::clone(&source), &statements);
         writer.stops.announces = launch.purpose != Purpose::Record;
         Ok(Box::new(EmbeddedTarget::start(Arc::clone(&self.language.interpret), source, writer, launch)?))

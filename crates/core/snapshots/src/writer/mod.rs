@@ -78,7 +78,8 @@ pub struct SnapshotWriter {
 }
 
 impl SnapshotWriter {
-    pub fn new(recorder: Recorder, notices: Notices) -> Self {
+    pub fn new(mut recorder: Recorder, notices: Notices) -> Self {
+        recorder.keep_time();
         Self {
             recorder,
             interners: Interners::default(),
@@ -136,6 +137,11 @@ impl SnapshotWriter {
     /// The target's number for a thread of the recording.
     pub fn key_of(&self, thread: ThreadId) -> Option<u64> {
         self.threads.iter().find(|(_, state)| state.id == thread).map(|(key, _)| *key)
+    }
+
+    /// The recording's number for a thread of the target's.
+    pub fn thread_of(&self, key: u64) -> Option<ThreadId> {
+        self.threads.get(&key).map(|state| state.id)
     }
 
     pub fn keys(&self) -> Vec<u64> {

@@ -56,6 +56,9 @@ pub struct Header {
     /// For a further recording of one command, as `mvn-2.wst` is: the name of the first, `mvn.wst`.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub companion_of: String,
+    /// How many seconds local time was ahead of UTC where it was recorded. The recorder fills it in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub utc_offset: Option<i32>,
 }
 
 /// How much of its run came before a recording that starts in mid-run.

@@ -19,6 +19,8 @@ const BLOCKED: u8 = 1;
 const WAITING: u8 = 2;
 const WAITING_ON: u8 = 3;
 const JOINING: u8 = 4;
+const SLEEPING: u8 = 5;
+const UNKNOWN: u8 = 6;
 
 pub fn put_link(out: &mut Vec<u8>, link: Option<Link>) {
     let Some(link) = link else { return out.push(NO_LINK) };
@@ -43,7 +45,9 @@ pub fn link(input: &mut ByteReader) -> Result<Option<Link>> {
 
 pub fn put_state(out: &mut Vec<u8>, state: ThreadState) {
     let (kind, id) = match state {
+        ThreadState::Unknown => (UNKNOWN, None),
         ThreadState::Running => (RUNNING, None),
+        ThreadState::Sleeping => (SLEEPING, None),
         ThreadState::Blocked(lock) => (BLOCKED, Some(lock.0)),
         ThreadState::Waiting(None) => (WAITING, None),
         ThreadState::Waiting(Some(object)) => (WAITING_ON, Some(object.0)),
@@ -57,7 +61,9 @@ pub fn put_state(out: &mut Vec<u8>, state: ThreadState) {
 
 pub fn state(input: &mut ByteReader) -> Result<ThreadState> {
     Ok(match input.byte()? {
+        UNKNOWN => ThreadState::Unknown,
         RUNNING => ThreadState::Running,
+        SLEEPING => ThreadState::Sleeping,
         BLOCKED => ThreadState::Blocked(ObjectId(input.number()?)),
         WAITING => ThreadState::Waiting(None),
         WAITING_ON => ThreadState::Waiting(Some(ObjectId(input.number()?))),

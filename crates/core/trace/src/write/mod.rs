@@ -5,6 +5,7 @@ mod appender;
 mod archiver;
 mod batch;
 mod checkpoints;
+pub mod clock;
 mod copies;
 mod mirror;
 mod objects;

@@ -1,4 +1,4 @@
-//! The calls by which a target reports a run. The rest are beside this file, in `objects`, `reads`,
+//! The calls by which a target reports a run. The rest are beside this file, in `clock`, `objects`, `reads`,
 //! `spans`, `suspension` and `threads`, and those about the recording itself in `sealing`.
 //!
 //! No call fails. A target asks [`Recorder::full`] now and then, and ends its program once that is so;
@@ -80,6 +80,8 @@ pub struct Recorder {
     pub(super) catalog: Catalog,
     pub(super) undelivered: Vec<Declaration>,
     pub(super) chunk: OpenChunk,
+    /// See [`Recorder::keep_time`].
+    pub(super) keeps_time: bool,
     pub(super) limits: Limits,
     pub(super) full: Option<LimitReached>,
     pub(super) file: SharedFile,
@@ -391,6 +393,7 @@ impl Recorder {
     }
 
     pub fn output(&mut self, stream: Stream, mut text: &str) {
+        self.read_own_clock();
         while !text.is_empty() {
             self.make_room();
             let (piece, rest) = text.split_at(text.floor_char_boundary(LONGEST_OUTPUT));

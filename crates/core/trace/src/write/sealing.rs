@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use wavestep_model::{Catalog, Ending, Step};
+use wavestep_model::{Catalog, Ending};
 
 use super::appender::Appender;
 use super::archiver::ArchiverHandle;
@@ -13,7 +13,6 @@ use super::batch::{Batch, HeapRequests, Texts};
 use super::recorder::{LimitReached, Limits, OpenChunk, Progress, Recorder};
 use super::tally::Tally;
 use crate::error::Result;
-use crate::format::clock::ClockReading;
 use crate::format::container::{EventCounts, Header, Notable, SharedFile};
 use crate::format::control::Encoder;
 use crate::format::heap_log::MOST_ITEMS;
@@ -33,7 +32,8 @@ impl Recorder {
         let limits = Limits { chunk_events: limits.chunk_events.min(LONGEST_CHUNK / 2), ..limits };
         let file = SharedFile::new(file);
         let progress = Arc::new(Progress::default());
-        let appender = Appender::start(file.clone(), header)?;
+        let utc_offset = header.utc_offset.or_else(|| Some(super::clock::local_utc_offset()));
+        let appender = Appender::start(file.clone(), &Header { utc_offset, ..header.clone() })?;
         let archiver = ArchiverHandle::spawn(appender, limits.chunk_events, Arc::clone(&progress))?;
         let stacks = Stacks::default();
         let keyframe = keyframe::encode(&stacks, |_| "");
@@ -63,6 +63,7 @@ impl Recorder {
                 revealed: 0,
                 opened: Instant::now(),
             },
+            keeps_time: false,
             limits,
             full: None,
             file,
@@ -137,24 +138,10 @@ impl Recorder {
 
     /// The program is about to wait, so what it has done should reach the disk.
     pub fn idle(&mut self) {
+        self.read_own_clock();
         if self.chunk.number <= 1 || self.chunk.opened.elapsed() >= SHORTEST_IDLE_CHUNK {
             self.seal();
         }
-    }
-
-    /// The program's wall clock read this after the latest step began and before the next, in milliseconds
-    /// from 1970. This is no event. A time before the last one is dropped, so that readings stay in order.
-    pub fn clock(&mut self, time: u64) {
-        let next_step = Step(self.steps);
-        let readings = &mut self.chunk.clock;
-        if readings.last().is_some_and(|last| time < last.time) {
-            return;
-        }
-        // The first and the last reading between two steps say all that the others would.
-        if matches!(readings[..], [.., earlier, _] if earlier.next_step == next_step) {
-            readings.pop();
-        }
-        readings.push(ClockReading { next_step, time });
     }
 
     fn counts(&self) -> EventCounts {
@@ -168,6 +155,7 @@ impl Recorder {
     /// Ends the open chunk, unless it is empty, and sends it to be written.
     #[cold]
     pub fn seal(&mut self) {
+        self.read_own_clock();
         if self.moment == self.chunk.first_moment && self.chunk.number > 0 {
             self.seal_at = self.moment + self.limits.chunk_events;
             return self.plan_check();

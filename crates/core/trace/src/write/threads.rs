@@ -71,7 +71,7 @@ impl Recorder {
     pub fn thread_state(&mut self, state: ThreadState) {
         self.check_links();
         let now = self.note(Notable::WAIT);
-        self.stacks.links.states.insert(self.thread(), (state, now));
+        self.stacks.links.set_state(self.thread(), state, now);
         self.events.operations.push(op::THREAD_STATE);
         put_state(&mut self.events.values, state);
     }

@@ -34,11 +34,12 @@ impl Target {
                 Event::Unlock(lock)
             }
             5 => {
-                use ThreadState::{Blocked, Joining, Running, Waiting};
-                let states =
-                    [Running, Blocked(lock), Waiting(None), Waiting(Some(lock)), Joining(ThreadId(2))];
+                use ThreadState::{Blocked, Joining, Running, Sleeping, Unknown, Waiting};
+                let waits = [Blocked(lock), Waiting(None), Waiting(Some(lock)), Joining(ThreadId(2))];
+                let states = [&waits[..], &[Running, Sleeping, Unknown]].concat();
                 let state = states[self.below(states.len())];
                 self.state.thread_states.insert(self.thread, (state, now));
+                self.state.thread_states.retain(|_, known| known.0 != Unknown);
                 recorder.thread_state(state);
                 Event::ThreadState(state)
             }

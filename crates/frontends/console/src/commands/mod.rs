@@ -1,9 +1,11 @@
 //! The one table of commands. It feeds dispatch, help, completion and the manual.
 
 mod breakpoints;
+mod clock;
 mod find;
 mod motions;
 mod stack;
+mod threads;
 mod time;
 mod values;
 
@@ -76,7 +78,8 @@ commands! {
     MOVING ["reverse-finish", "rf"] "" Other "Go back to just before this call."
         => |console, count, sink| console.go(Motion::Finish, Backward, count, sink);
     MOVING ["until", "u"] "LINE" Location "Go on to a line." => Console::until;
-    MOVING ["goto"] "STEP | start | end" Other "Go to any step, passing breakpoints by." => Console::goto;
+    MOVING ["goto"] "STEP | TIME | start | end" Other "Go to any step or time of day, passing breakpoints by." => Console::goto;
+    MOVING ["origin"] "" Other "Go to the step that submitted this task, or started this thread." => Console::origin;
     MOVING ["find"] "CONDITION" Signal "List the steps at which a condition turns true, and go to the next." => Console::find;
     MOVING ["why"] "PATH" Signal "Go to the statement that wrote this value." => Console::why;
 
@@ -105,8 +108,9 @@ commands! {
     LOOKING ["up"] "[COUNT]" Other "Select the caller's frame." => |console, count, sink| console.climb(count, true, sink);
     LOOKING ["down"] "[COUNT]" Other "Select the frame that this one called." => |console, count, sink| console.climb(count, false, sink);
     LOOKING ["list", "l"] "[LOCATION]" Location "Show source, here or there. Again shows more." => Console::list;
-    LOOKING ["threads"] "" Other "List the threads." => Console::threads;
+    LOOKING ["threads"] "" Other "List the threads, what each holds and waits for, and any deadlock." => Console::threads;
     LOOKING ["thread"] "N" Other "Select a thread. Motions stay on it." => Console::thread;
+    LOOKING ["time"] "[STEP]" Other "Show the time of day at this step, or at that one." => Console::time;
     LOOKING ["info", "i"] "breakpoints | locals | threads" Other "List the breakpoints, the variables or the threads." => info;
 
     OVER_TIME ["history"] "PATH [from STEP]" Signal "List every value it held, with step and line." => Console::history;

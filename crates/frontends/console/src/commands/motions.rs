@@ -37,6 +37,9 @@ impl Console {
     }
 
     pub(crate) fn goto(&mut self, step: &str, sink: &mut dyn Sink) -> Result {
+        if step.contains(':') {
+            return self.goto_time(step, sink);
+        }
         let target = match step {
             "start" => 0,
             "end" => u64::MAX,

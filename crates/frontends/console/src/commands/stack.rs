@@ -1,18 +1,18 @@
-//! The commands about frames, threads and source.
+//! The commands about frames and source.
 
 use wavestep_engine::{Location, sources_named};
 use wavestep_expressions::{ExecutionPoint, ThreadDepth};
 use wavestep_model::ThreadId;
 
-use super::{number_or, required};
+use super::number_or;
 use crate::console::{Error, Result};
-use crate::{Console, FrameInfo, Reply, Sink, ThreadInfo};
+use crate::{Console, FrameInfo, Reply, Sink};
 
 const FRAMES_SHOWN: usize = 1000;
 const LINES_LISTED: u32 = 10;
 
 impl Console {
-    fn frame_count(&self) -> usize {
+    pub(super) fn frame_count(&self) -> usize {
         self.session.replay().thread(self.session.selected().thread).map_or(0, |thread| thread.frames.len())
     }
 
@@ -26,18 +26,22 @@ impl Console {
     }
 
     pub(crate) fn backtrace(&mut self, arguments: &str, sink: &mut dyn Sink) -> Result {
-        let (depths, count) = match arguments.strip_prefix("all") {
-            Some(count) => ((1..=self.frame_count()).collect(), count.trim_start()),
-            None => (self.session.selected().listed_depths(self.session.replay()), arguments),
+        let with_library = arguments.starts_with("all");
+        let count = number_or(arguments.strip_prefix("all").unwrap_or(arguments).trim_start(), FRAMES_SHOWN)?;
+        let depths = if with_library {
+            (1..=self.frame_count()).collect()
+        } else {
+            self.session.selected().listed_depths(self.session.replay())
         };
-        let shown = depths.iter().rev().take(number_or(count, FRAMES_SHOWN)?);
-        let frames: Vec<FrameInfo> = shown.map(|&depth| self.frame_info(depth)).collect();
+        let frames: Vec<FrameInfo> =
+            depths.iter().rev().take(count).map(|&depth| self.frame_info(depth)).collect();
         let hidden = self.frame_count() - depths.len();
-        sink.reply(Reply::Backtrace { more: depths.len() - frames.len(), hidden, frames });
+        let origins = self.origins(count - frames.len(), with_library)?;
+        sink.reply(Reply::Backtrace { more: depths.len() - frames.len(), hidden, frames, origins });
         Ok(())
     }
 
-    fn select(&mut self, thread: ThreadId, depth: Option<usize>, sink: &mut dyn Sink) -> Result {
+    pub(super) fn select(&mut self, thread: ThreadId, depth: Option<usize>, sink: &mut dyn Sink) -> Result {
         self.session.select(thread, depth)?;
         let frame = self.session.selected();
         self.listed = None;
@@ -48,7 +52,11 @@ impl Console {
     pub(crate) fn frame(&mut self, number: &str, sink: &mut dyn Sink) -> Result {
         let ThreadDepth { thread, depth } = self.session.selected();
         let count = self.frame_count();
-        self.select(thread, Some(count.saturating_sub(number_or(number, count - depth)?)), sink)
+        let number = number_or(number, count - depth)?;
+        if number >= count {
+            return self.goto_origin_frame(number - count, sink);
+        }
+        self.select(thread, Some(count - number), sink)
     }
 
     pub(crate) fn climb(&mut self, count: &str, is_up: bool, sink: &mut dyn Sink) -> Result {
@@ -58,7 +66,7 @@ impl Console {
         let place = listed.iter().position(|&other| other == depth).unwrap_or(0);
         let wanted = if is_up {
             if place == 0 {
-                return Err(Error::Refused("this is the outermost frame".into()));
+                return Err(self.refusal_at_outermost());
             }
             listed[place.saturating_sub(count)]
         } else if place + 1 < listed.len() {
@@ -70,29 +78,6 @@ impl Console {
             return Err(Error::Refused("this is the innermost frame".into()));
         };
         self.select(thread, Some(wanted), sink)
-    }
-
-    pub(crate) fn threads(&mut self, _: &str, sink: &mut dyn Sink) -> Result {
-        let replay = self.session.replay();
-        let describe = |thread: &wavestep_trace::Thread| ThreadInfo {
-            id: thread.id.0.saturating_add(1),
-            point: ExecutionPoint::at(replay, ThreadDepth { thread: thread.id, depth: thread.frames.len() }),
-            selected: thread.id == self.session.selected().thread,
-        };
-        sink.reply(Reply::Threads { threads: replay.threads().into_iter().map(describe).collect() });
-        Ok(())
-    }
-
-    /// Threads are numbered from 1, as in gdb. A name does as well.
-    pub(crate) fn thread(&mut self, which: &str, sink: &mut dyn Sink) -> Result {
-        let number = required(which)?.parse::<u32>().ok().and_then(|number| number.checked_sub(1));
-        let threads = self.session.replay().threads();
-        let found =
-            threads.iter().find(|thread| number.map_or(thread.name == which, |number| thread.id.0 == number));
-        let id = found
-            .ok_or_else(|| Error::Refused(format!("there is no thread {which} here; `threads` lists them")))?
-            .id;
-        self.select(id, None, sink)
     }
 
     pub(crate) fn list(&mut self, location: &str, sink: &mut dyn Sink) -> Result {

@@ -13,6 +13,7 @@ use wavestep_waveforms::{Result, StepRange};
 
 use super::motions::{self, StepPosition};
 use super::{MOST_BYTES, too_large};
+use crate::views::threads::KnownOrigins;
 use crate::views::{cursor, objects};
 
 /// How long the whole export may spend on objects' own descriptions.
@@ -36,6 +37,8 @@ pub struct Steps {
     pub undescribed_from: Option<Step>,
     #[serde(skip)]
     describer: Describer,
+    #[serde(skip)]
+    origins: KnownOrigins,
     #[serde(skip)]
     indices: FxHashMap<String, usize>,
     #[serde(skip)]
@@ -111,8 +114,9 @@ impl Steps {
         chosen: Option<&BTreeSet<String>>,
     ) -> Result<()> {
         let mut reads = Reads::default();
+        let at = ThreadDepth::acting(replay);
         let mut cursor =
-            cursor::describe(replay, &mut reads, &mut self.describer, ThreadDepth::acting(replay), names)?;
+            cursor::describe(replay, &mut reads, &mut self.describer, at, names, &mut self.origins)?;
         if let Some(chosen) = chosen {
             cursor.keep_only(chosen);
         }

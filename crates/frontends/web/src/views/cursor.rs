@@ -12,6 +12,7 @@ use wavestep_waveforms::Result;
 
 use super::objects::Node;
 use super::segment::Segment;
+use super::threads::{self, KnownOrigins, Threads};
 use super::{ROOM, WIDE_ROOM, shortened};
 use crate::recording::Resolved;
 
@@ -25,7 +26,7 @@ pub struct Cursor {
     /// Whether the statement has begun, as after `finish`.
     pub midway: bool,
     pub thread: ThreadId,
-    pub threads: Vec<(ThreadId, String)>,
+    pub threads: Threads,
     /// The selected frame's.
     pub depth: usize,
     /// How many frames the thread has.
@@ -74,6 +75,7 @@ pub fn describe(
     describer: &mut Describer,
     at: ThreadDepth,
     names: &Names,
+    origins: &mut KnownOrigins,
 ) -> Result<Cursor> {
     let mut variables = Vec::new();
     for (id, cell) in visible(replay, at) {
@@ -89,6 +91,7 @@ pub fn describe(
         let global = matches!(declared.owner, Owner::Global(_));
         variables.push(Variable { node, signal: names.whole(id), global, line: declared.line });
     }
+    let threads = threads::describe(at, &mut Reader::new(replay, reads), origins)?;
     let listed = at.listed_depths(replay);
     let frame = |depth| {
         let view = replay.frame(at.thread, depth)?;
@@ -115,7 +118,7 @@ pub fn describe(
         moment: replay.moment(),
         midway: !replay.is_at_step(),
         thread: at.thread,
-        threads: replay.threads().iter().map(|thread| (thread.id, thread.name.to_string())).collect(),
+        threads,
         depth: at.depth,
         frame_count: replay.thread(at.thread).map_or(0, |thread| thread.frames.len()),
         frames: (1..=at.depth + MOST_FRAMES / 2).rev().filter_map(frame).take(MOST_FRAMES).collect(),

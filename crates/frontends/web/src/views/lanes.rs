@@ -1,4 +1,4 @@
-//! The lanes above the signals: each thread's calls and turns, and where the run throws and prints.
+//! The lanes above the signals: each thread's calls, turns and waits, and where the run throws and prints.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -10,6 +10,7 @@ use wavestep_trace::{Notable, Replay, Trace};
 use wavestep_waveforms::{Result, StepRange, spread_chunks};
 
 use super::shortened;
+use super::waits::{Wait, WaitReader};
 
 const MOST_THREADS: usize = 32;
 const MOST_DEPTH: usize = 48;
@@ -34,6 +35,7 @@ struct ThreadLane {
     running: Vec<Stretch>,
     /// By depth.
     calls: Vec<Vec<Call>>,
+    waits: Vec<Wait>,
 }
 
 /// Its stretch, its function, when it was called, and in how many columns that call was seen. Calls of one
@@ -66,6 +68,10 @@ impl Lanes {
                 .iter()
                 .filter(|frame| self.with_library || !replay.catalog()[frame.function].library);
             let frames: Vec<_> = shown.take(MOST_DEPTH).collect();
+            // A server has many threads that never run the program's code, and they must not use up the lanes.
+            if frames.is_empty() {
+                continue;
+            }
             let Some(lane) = self.lane(thread.id) else { continue };
             lane.calls.resize_with(lane.calls.len().max(frames.len()), Vec::new);
             for (calls, frame) in lane.calls.iter_mut().zip(&frames) {
@@ -90,6 +96,15 @@ impl Lanes {
         }
     }
 
+    /// As [`Lanes::add_stacks`], for the threads that have a lane.
+    fn add_waits(&mut self, replay: &mut Replay, stretch: Stretch) -> Result<()> {
+        let mut reader = WaitReader::default();
+        for (&thread, lane) in &mut self.threads {
+            reader.extend(&mut lane.waits, thread, stretch, replay)?;
+        }
+        Ok(())
+    }
+
     fn add_turn(&mut self, thread: ThreadId, stretch: Stretch) {
         if let Some(lane) = self.lane(thread) {
             extend(&mut lane.running, stretch);
@@ -97,7 +112,7 @@ impl Lanes {
     }
 }
 
-/// Plays the chunks that throw, print or switch threads. Calls are those at each column's first step.
+/// Plays the chunks that throw, print or switch threads. Calls and waits are those at each column's first step.
 pub fn scan(range: &StepRange, count: usize, with_library: bool) -> Result<Lanes> {
     let mut lanes = Lanes { with_library, ..Lanes::default() };
     let mut replay = Replay::new(range.trace.clone());
@@ -108,6 +123,7 @@ pub fn scan(range: &StepRange, count: usize, with_library: bool) -> Result<Lanes
         let mut step = stretch.0;
         let mut thread = replay.current_thread().id;
         lanes.add_stacks(&replay, stretch);
+        lanes.add_waits(&mut replay, stretch)?;
         lanes.add_turn(thread, stretch);
         while step < stretch.1 {
             let chunk = replay.next_chunk();

@@ -12,7 +12,9 @@ pub mod picture;
 pub mod run;
 pub mod segment;
 pub mod signals;
+pub mod threads;
 pub mod transitions;
+mod waits;
 
 /// About how many bytes of an object's content are shown beside its name.
 pub const ROOM: usize = 120;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use wavestep_console::Compared;
+use wavestep_engine::thread_states::final_deadlocks;
 use wavestep_engine::{Span, first_uncaught, span_named, spans};
 use wavestep_expressions::{Describer, ExecutionPoint, Reader, Reads, thread_labels};
 use wavestep_model::{Ending, Event, Mismatch, Moment, Outcome, SourceId, Step, ThreadId};
@@ -32,6 +33,8 @@ pub struct Run {
     failed: bool,
     /// The first statement to fail a test or to throw what nothing caught, and what it threw.
     failure: Option<(Step, String)>,
+    /// Whether the range reaches the end, and threads are deadlocked there.
+    deadlocked: bool,
     /// The test that was asked for, or else the first that failed, by its place among the tests.
     pub opened: Option<usize>,
     throws: bool,
@@ -108,6 +111,9 @@ pub fn describe(range: &StepRange, signals: Vec<SignalInfo>, test: Option<&str>)
         failed: range.to == trace.last_step()
             && matches!(trace.ending(), Some(Ending::Exited { code, .. }) if *code != 0),
         failure: first_failure(range, &tests)?,
+        deadlocked: range.to == trace.last_step()
+            && !trace.is_growing()
+            && !final_deadlocks(trace)?.is_empty(),
         opened,
         throws: has(Notable::THROW),
         prints: has(Notable::OUTPUT),

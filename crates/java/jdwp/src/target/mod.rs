@@ -7,6 +7,7 @@ mod motion;
 mod recording;
 mod requests;
 mod show;
+mod waits;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};

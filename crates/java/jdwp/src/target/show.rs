@@ -159,6 +159,7 @@ impl Debuggee {
         ended.into_iter().for_each(|thread| self.writer.end_thread(thread));
         stacks.iter().for_each(|(thread, _)| self.writer.enter(thread.0, &self.threads[thread].0));
         stacks.sort_by_key(|(thread, _)| *thread == self.thread);
+        let mut states = self.thread_states(&stacks)?;
         let mut innermost = None;
         for (thread, frames) in stacks {
             let is_stopped = thread == self.thread;
@@ -169,6 +170,7 @@ impl Debuggee {
                 &seen,
                 if is_stopped { kind } else { StopKind::Midway },
             );
+            states.record(thread, &mut self.writer.recorder);
             if is_stopped {
                 innermost = seen.pop();
             }

@@ -36,6 +36,7 @@ impl Rewriter<'_, '_> {
         let arguments = self.arguments()?;
         let stores = self.stores();
         let steps = self.declare_steps(function);
+        self.note_computing_steps(&steps)?;
         let last_argument = arguments.iter().rposition(|(piece, ..)| matches!(piece, Piece::Opening));
         let placement = self.step_merger(&stores, last_argument.is_some()).assign_to_hooks(steps);
         for (position, (piece, slot, named)) in arguments.into_iter().enumerate() {

@@ -93,6 +93,9 @@ pub fn rewrite(
             rewriter.part_calls()?;
         }
         rewriter.report_writes()?;
+        if level <= RecordingDetail::Steps {
+            rewriter.report_locks()?;
+        }
     }
     let edit = rewriter.edit;
     if edit.is_empty() { Ok(()) } else { class.apply(index, code, &edit) }

@@ -9,11 +9,11 @@ mod frame;
 mod holds;
 mod lambdas;
 mod locals;
+mod locks;
 mod merged_steps;
 mod method;
 mod parts;
 pub mod patches;
-mod source_map;
 mod steps;
 #[cfg(test)]
 mod verify;
@@ -22,14 +22,15 @@ use wavestep_classfile::{Assembler, Bootstrap, Class, Constant, Error, Kind, Mem
 use wavestep_model::{Declaration, Owner, SourceId, Value, Variable, VariableId};
 
 pub use self::call_effects::may_be_intrinsic;
+pub use self::locks::LockFacts;
 pub use self::merged_steps::MergedSteps;
 use self::method::RecordingDetail;
-use self::source_map::SourceMap;
 use crate::agent::PACKAGE;
 use crate::hold::ClassMethods;
 use crate::symbols::{Field, FieldStorage, LoaderChain, RewrittenClass, Symbols};
 use wavestep_java_common::layouts::decides_content;
 use wavestep_java_common::selection::{Filters, Treatment, is_jdk};
+use wavestep_java_common::source_map::SourceMap;
 
 pub struct RewriteRequest<'a> {
     /// Any but [`Treatment::Ignore`].
@@ -125,6 +126,8 @@ pub fn rewrite_alone(class: &mut Class, treatment: Treatment) -> Result<Vec<Stri
         barriers::insert(class, &mut |field| Some(crate::wire::tag(field.descriptor).into()))?;
         return Ok(Vec::new());
     }
+    let symbols = &mut Symbols::default();
+    symbols.lock_facts.add_class(class);
     let source = SourceId::default();
     let filters = &Filters::default();
     let request = RewriteRequest {
@@ -135,7 +138,7 @@ pub fn rewrite_alone(class: &mut Class, treatment: Treatment) -> Result<Vec<Stri
         is_rewritten: &|_| false,
         is_debugged: true,
     };
-    Ok(rewrite(class, &request, &mut Symbols::default())?.warnings)
+    Ok(rewrite(class, &request, symbols)?.warnings)
 }
 
 /// Whether a class has been through here already, as when another agent hands it back to the JVM.
@@ -154,6 +157,9 @@ pub fn is_done(class: &Class) -> bool {
         "Libraries",
         "Races",
         "Views",
+        "Locks",
+        "Tasks",
+        "Waits",
     ]
     .iter()
     .any(|hooks| class.pool.mentions_class(&format!("{PACKAGE}{hooks}")))

@@ -8,7 +8,8 @@
 //! - `exit`, before each return, with the value as `result`; or `leave`, which includes exceptions;
 //! - `around`, with two hooks and a semicolon between them: one for `entry`, and one for `leave`;
 //! - `store FIELD`, before a write to it, with the object and the value as `stored`;
-//! - `call METHOD`, before a call that fits the glob, with the receiver and the one argument as `stored`;
+//! - `call METHOD`, before a call that fits the glob, with the receiver and the one argument as `stored`, or with a
+//!   receiver that has no arguments as `receiver`; and `after METHOD`, when a call of it returns;
 //! - `swap METHOD`, after a call of it that compares and sets. Its result, its object and the new value are `swapped`;
 //! - `element`, before a write to an array, where the hook gets the array, the index and the value;
 //! - `keep METHOD`, at exit, with the int that the call of METHOD returned as `kept`.
@@ -53,7 +54,7 @@ static PATCHES: LazyLock<Vec<Patch>> = LazyLock::new(|| {
         } else if let Some((selector, call)) = line.trim().split_once(" : ") {
             let mut words = selector.split(' ');
             let when = words.next().unwrap_or_default();
-            let subject = if matches!(when, "store" | "call" | "keep" | "swap") {
+            let subject = if matches!(when, "store" | "call" | "after" | "keep" | "swap") {
                 words.next().unwrap_or_default()
             } else {
                 ""
@@ -206,6 +207,12 @@ impl Patch {
                     out.op(opcode::SWAP).load(Reference, kept + 2);
                     call(&mut edit.after[index], pool)?;
                 }
+                ("after", &Operation::Invoke(callee))
+                    if instruction.opcode != opcode::INVOKEDYNAMIC
+                        && pool.member(callee)?.name == self.subject =>
+                {
+                    call(&mut edit.after[index], pool)?;
+                }
                 ("element", Operation::ArrayStore("L")) => around_array_store(
                     &mut Assembler { out: &mut edit.before[index], pool },
                     Reference,
@@ -252,10 +259,13 @@ impl Patch {
                 })?;
                 out.load(Reference, 0).op_on(opcode::GETFIELD, read);
                 Kind::of(&field.descriptor)
+            } else if argument == "result" && patched.method.descriptor.ends_with(")Z") {
+                out.dup(Int);
+                Int
             } else {
                 match argument {
                     "this" => out.load(Reference, 0),
-                    "result" => out.dup(Reference),
+                    "result" | "receiver" => out.dup(Reference),
                     "kept" => out.load(Int, kept),
                     "stored" => out.op(opcode::DUP2),
                     _ => return Err(UNFAMILIAR),

@@ -8,7 +8,9 @@ mod maps;
 mod objects;
 mod prelude;
 mod spans;
+mod thread_notices;
 mod threads;
+mod waits;
 
 use wavestep_model::charset::{Charset, Decoder};
 use wavestep_model::{Datum, FunctionId, ObjectId, SiteId, Stream, ThreadId, Value, ValueOf, VariableId};
@@ -17,6 +19,7 @@ use wavestep_trace::Recorder;
 use self::objects::Objects;
 use self::prelude::Prelude;
 use self::spans::Spans;
+use self::thread_notices::ThreadNotices;
 use self::threads::Threads;
 use crate::audit::Audit;
 use crate::channel::Words;
@@ -45,6 +48,7 @@ pub struct Translator {
     pub site_filter: SiteFilter,
     pub audit: Audit,
     threads: Threads,
+    notices: ThreadNotices,
     objects: Objects,
     spans: Spans,
     prelude: Prelude,
@@ -82,6 +86,7 @@ impl Translator {
             site_filter: SiteFilter::default(),
             audit: Audit::default(),
             threads: Threads::default(),
+            notices: ThreadNotices::default(),
             objects: Objects::default(),
             spans: Spans::default(),
             prelude: Prelude::default(),
@@ -116,6 +121,7 @@ impl Translator {
     pub fn start(&mut self, recorder: &mut Recorder) {
         self.symbols.deliver(recorder);
         std::mem::take(&mut self.prelude).replay(self.threads.current_id, recorder);
+        self.replay_thread_states(recorder);
         self.spans.replay(recorder);
     }
 
@@ -123,10 +129,15 @@ impl Translator {
     pub fn run(&mut self, words: &mut Words, mut recorder: Option<&mut Recorder>) -> Option<Interruption> {
         let mut text = String::new();
         loop {
-            if let Some(recorder) = &mut recorder {
+            if !self.notices.awaits_move
+                && let Some(recorder) = &mut recorder
+            {
                 self.run_fast_path(words, recorder);
             }
             let word = words.next()?;
+            if self.notices.awaits_move {
+                self.notice_move(word, recorder.as_deref_mut());
+            }
             match self.message(word, words, &mut text, recorder.as_deref_mut()) {
                 Some(None) => {}
                 Some(interruption) => return interruption,
@@ -245,6 +256,7 @@ impl Translator {
             }
             SWITCH => self.switch(ThreadId(payload), recorder),
             END_THREAD => self.end_thread(recorder),
+            THREADING => self.thread_notice(word, words.next()?, recorder)?,
             TARGET => self.objects.target = ObjectId(word >> 8),
             BIN => {
                 let size = words.next()? as i32;
@@ -255,6 +267,9 @@ impl Translator {
             BEGIN | SNAPSHOT | REMOVE | LOSE | FORGET | ENTRY | PART | APART | GAP => {
                 if let Some(recorder) = recorder {
                     self.objects.change(word, recorder)?;
+                    if word as u8 == GAP {
+                        self.replay_thread_states(recorder);
+                    }
                 }
             }
             AUDITED => {

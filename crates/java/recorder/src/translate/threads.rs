@@ -1,7 +1,7 @@
 //! Keeps each thread's frames in step with the JVM's, and follows exceptions through them.
 
 use rustc_hash::FxHashMap;
-use wavestep_model::{Datum, FunctionId, Moment, ThreadId};
+use wavestep_model::{Datum, FunctionId, Link, LinkKind, Moment, ThreadId};
 use wavestep_trace::Recorder;
 
 use super::Translator;
@@ -23,6 +23,14 @@ struct Thread {
     escaped: Option<Thrown>,
     /// The frames that are in a `finally`, by depth, each with the exception that it will pass on.
     passing: Vec<(u32, Thrown)>,
+    task: Option<Task>,
+}
+
+/// A task that library code is running. Each call that is made from its depth is linked to its submission.
+#[derive(Clone, Copy)]
+pub struct Task {
+    pub depth: u32,
+    pub from: Moment,
 }
 
 #[derive(Clone, Copy)]
@@ -39,16 +47,21 @@ struct Thrown {
 }
 
 impl Threads {
-    /// The current thread's frames, unless it has none or an exception is leaving them.
+    /// The current thread's frames, unless it has none, an exception is leaving them, or its next call needs a link.
     #[inline]
     pub fn fast_path_frames(&mut self) -> Option<FastPathFrames<'_>> {
-        if self.is_unwinding {
+        let Thread { frames, passing, task, .. } = &mut self.current;
+        let innermost = *frames.last()?;
+        let linked_depth = task.map_or(0, |task| task.depth + 1);
+        if self.is_unwinding || innermost.depth < linked_depth {
             return None;
         }
-        let Thread { frames, passing, .. } = &mut self.current;
-        let innermost = *frames.last()?;
-        let floor = passing.last().map_or(0, |&(depth, _)| depth);
+        let floor = passing.last().map_or(0, |&(depth, _)| depth).max(linked_depth);
         Some(FastPathFrames { frames, innermost, floor })
+    }
+
+    pub fn set_task(&mut self, task: Option<Task>) {
+        self.current.task = task;
     }
 
     /// That of the innermost frame, as the agent counts it.
@@ -62,7 +75,7 @@ impl Threads {
 pub struct FastPathFrames<'a> {
     frames: &'a mut Vec<Frame>,
     innermost: Frame,
-    /// The depth of the innermost frame that is in a `finally`, or 0.
+    /// The depth of the innermost frame that is in a `finally` or was called by a task, or 0.
     floor: u32,
 }
 
@@ -106,9 +119,12 @@ impl Translator {
     pub(super) fn call(&mut self, function: FunctionId, depth: u32, mut recorder: Option<&mut Recorder>) {
         self.unwind_above(depth.saturating_sub(1), recorder.as_deref_mut());
         self.threads.current.frames.push(Frame { function, depth: depth.max(1) });
-        match recorder {
-            Some(recorder) => recorder.call(function),
-            None => self.prelude.call(function),
+        let Some(recorder) = recorder else { return self.prelude.call(function) };
+        recorder.call(function);
+        if let Some(task) = self.threads.current.task
+            && task.depth + 1 == depth
+        {
+            recorder.link(Link { kind: LinkKind::Submitted, from: task.from });
         }
     }
 
@@ -202,12 +218,13 @@ impl Translator {
         }
     }
 
-    pub(super) fn switch(&mut self, id: ThreadId, recorder: Option<&mut Recorder>) {
+    pub(super) fn switch(&mut self, id: ThreadId, mut recorder: Option<&mut Recorder>) {
+        self.notice_switch(id, recorder.as_deref_mut());
         let threads = &mut self.threads;
         if id != threads.current_id {
             let (next, is_unwinding) = threads.others.remove(&id).unwrap_or_default();
             let left = std::mem::replace(&mut threads.current, next);
-            if !left.frames.is_empty() || left.escaped.is_some() {
+            if !left.frames.is_empty() || left.escaped.is_some() || left.task.is_some() {
                 threads.others.insert(threads.current_id, (left, threads.is_unwinding));
             }
             threads.current_id = id;
@@ -219,7 +236,8 @@ impl Translator {
         }
     }
 
-    pub(super) fn end_thread(&mut self, recorder: Option<&mut Recorder>) {
+    pub(super) fn end_thread(&mut self, mut recorder: Option<&mut Recorder>) {
+        self.notice_thread_end(recorder.as_deref_mut());
         self.threads.current = Thread::default();
         match recorder {
             Some(recorder) => recorder.end_thread(),

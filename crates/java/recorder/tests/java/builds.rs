@@ -173,6 +173,16 @@ fn scala_is_recorded() {
     assert!(run.functions().iter().all(|name| name.starts_with("Sums")));
 }
 
+fn lines_that_ran(run: &Run) -> std::collections::BTreeSet<u32> {
+    let mut lines = std::collections::BTreeSet::new();
+    run.each_event(|event, replay| {
+        if let Event::Step(site) = event {
+            lines.insert(replay.catalog()[site].line);
+        }
+    });
+    lines
+}
+
 #[test]
 fn kotlin_is_recorded() {
     let kotlinc = need!(KOTLIN);
@@ -184,8 +194,10 @@ fn kotlin_is_recorded() {
             .arg(&jar)
             .arg(program("sums.kt")),
     );
-    let run = record(with_flag(of_file(jar), "source-path", program("")));
+    let run = record(with_flag(of_file(jar.clone()), "source-path", program("")));
     run.assert_succeeded();
+    let live = record_attached(&crate::jdk!().launch(&jar, &["demo.SumsKt"]));
+    assert_eq!(lines_that_ran(&live), lines_that_ran(&run));
     assert!(run.functions().iter().all(|name| name.starts_with("demo.")), "{:?}", run.functions());
     let mut shown = Vec::new();
     run.each_event(|event, replay| {

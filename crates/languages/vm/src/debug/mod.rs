@@ -41,6 +41,7 @@ impl Machine {
         let describer = self.state.runtime.describer();
         self.state.context.heap.key_view = describer.as_ref().map(|describer| describer.key_view());
         let mut writer = ValueWriter::new(recordings.open(&header)?, catalog, stops_only, describer);
+        writer.recorder.keep_time();
         if let Some(test) = &self.test {
             writer.recorder.span_start(test);
         }

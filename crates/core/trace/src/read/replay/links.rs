@@ -18,7 +18,7 @@ impl Replay {
         Some(origin.and_then(|origin| origin.first_called).unwrap_or(called))
     }
 
-    /// A thread's state, and since when. None if the target has not told it since the last gap.
+    /// A thread's state, and since when. None if that is not known.
     pub fn thread_state(&self, thread: ThreadId) -> Option<(ThreadState, Moment)> {
         self.stacks.links.states.get(&thread).copied()
     }

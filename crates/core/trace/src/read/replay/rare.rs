@@ -71,7 +71,7 @@ impl Replay {
             }
             Event::Lock(lock) => self.stacks.links.lock(lock, thread, now),
             Event::Unlock(lock) => _ = self.stacks.links.locks.remove(&(lock, thread)),
-            Event::ThreadState(state) => _ = self.stacks.links.states.insert(thread, (state, now)),
+            Event::ThreadState(state) => self.stacks.links.set_state(thread, state, now),
             Event::Read(ReadTarget::Variable(variable)) => {
                 if let Owner::Local(function) = catalog[variable].owner {
                     self.require_frame(depth, function)?;
