@@ -200,7 +200,7 @@ impl Class {
         Some(&found.content)
     }
 
-    fn index_in(&self, among: &[Attribute], name: &str) -> Option<u16> {
+    pub(crate) fn index_in(&self, among: &[Attribute], name: &str) -> Option<u16> {
         Cursor::new(self.attribute(among, name)?).u16().ok()
     }
 }

@@ -15,6 +15,7 @@ mod frames;
 mod instruction;
 pub mod opcode;
 mod pool;
+mod reflection;
 
 pub use assembler::Assembler;
 pub use class::{Attribute, Bootstrap, Class, Member, access};
@@ -25,6 +26,7 @@ pub use edit::Edit;
 pub use effects::{Bytecode, HeapWrite, LineExit, LineExits, Operand};
 pub use instruction::{Instruction, Operation};
 pub use pool::{Constant, MemberRef, Pool};
+pub use reflection::{Annotation, Element, Nesting};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {

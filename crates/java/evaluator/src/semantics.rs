@@ -11,7 +11,7 @@ use wavestep_trace::{Header, Result};
 
 use crate::classes::{Classes, MemberName};
 use crate::expression::{self, syntax};
-use crate::interpreter::{Budget, decide};
+use crate::interpreter::{Budget, FailedInitialisers, decide};
 use crate::value::{JValue, OBJECT, STRING};
 use crate::{getters, library, views};
 
@@ -34,6 +34,7 @@ pub struct Memo {
     stops_only: bool,
     classes: RwLock<Option<Arc<Classes>>>,
     first_calls: Mutex<FxHashMap<FunctionId, Moment>>,
+    pub failed_initialisers: FailedInitialisers,
     /// The hash code of a key at the moment when it was put into a map, and whether that is made up.
     pub stored_hashes: Mutex<FxHashMap<(ObjectId, Moment), (i32, bool)>>,
 }

@@ -3,10 +3,12 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
-use wavestep_model::{Code, TypeId};
+use wavestep_java_common::layouts::source_name;
+use wavestep_model::{Code, TypeId, Value};
 
 pub(crate) const CLASS: &str = "class";
 pub(crate) const ALTERED_CLASS: &str = "altered class";
+pub(crate) const CLASS_FACTS: &str = "class facts";
 pub(crate) const LAMBDA: &str = "lambda";
 pub(crate) const JVM: &str = "jvm";
 
@@ -57,6 +59,33 @@ impl StoredLambda {
     pub fn to_code(&self, type_id: TypeId) -> Code {
         let content = serde_json::to_string(self).unwrap_or_default();
         Code { kind: LAMBDA.into(), name: type_id.0.to_string(), content: content.into() }
+    }
+}
+
+/// What a `Class` object that the program held says of its class.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ClassFacts {
+    /// The object's identity hash.
+    pub hash: i32,
+    pub modifiers: i32,
+    pub superclass: Option<String>,
+    pub interfaces: Vec<String>,
+}
+
+impl ClassFacts {
+    /// The values are the class's name, and then those of the fields above.
+    pub fn code_of(values: &[Value]) -> Option<Code> {
+        let [Value::Text(name), Value::Int(hash), Value::Int(modifiers), superclass, interfaces @ ..] =
+            values
+        else {
+            return None;
+        };
+        let text = |value: &Value| if let Value::Text(text) = value { Some(text.to_string()) } else { None };
+        let interfaces = interfaces.iter().map(text).collect::<Option<_>>()?;
+        let facts = Self { hash: *hash, modifiers: *modifiers, superclass: text(superclass), interfaces };
+        let content = serde_json::to_string(&facts).ok()?;
+        Some(Code { kind: CLASS_FACTS.into(), name: source_name(name), content: content.into() })
     }
 }
 

@@ -14,6 +14,7 @@ mod locations;
 mod objects;
 mod operators;
 pub mod packet;
+mod parts;
 mod queues;
 mod start;
 mod target;

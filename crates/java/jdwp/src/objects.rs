@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
+use wavestep_java_common::layouts::derive::derived;
 use wavestep_java_common::layouts::{
     self, FieldKind, Form, GIVEN_MESSAGE, ReaderKind, constant_name, decimal, jdk_layout_in, name_field,
     opaque_label, stable_name, symbol,
@@ -47,6 +48,8 @@ pub struct ClassLayout {
     /// The fields that follow the cells of the base.
     pub own_fields: Vec<FieldInfo>,
     pub first_own_cell: usize,
+    /// What a lambda shows as.
+    label: Option<String>,
 }
 
 impl ClassLayout {
@@ -210,7 +213,7 @@ impl Jvm {
             return Ok(layout.clone());
         }
         self.keep_class_files(&class, writer)?;
-        let mut name = class.name.as_str();
+        let name = stable_name(&class.name);
         let (base, base_layout) = match jdk_base(&class, self.release) {
             // The map behind a sorted set may be a view, whose keys cannot be copied.
             Some((base, _)) if SORTED_SETS.contains(&base.name.as_str()) => {
@@ -218,10 +221,7 @@ impl Jvm {
             }
             Some(found) => found,
             None if class.is_array() => (class.clone(), layouts::Layout::ARRAY),
-            None if is_jdk(name) || name.contains("$$Lambda") => {
-                name = stable_name(name);
-                (class.clone(), layouts::Layout::OPAQUE)
-            }
+            None if is_opaque(&class) => (class.clone(), layouts::Layout::OPAQUE),
             None => (class.clone(), layouts::Layout::RECORD),
         };
         // The keys of the map behind a set are copied, so here it is a set and no view.
@@ -239,7 +239,10 @@ impl Jvm {
             fields = vec![layouts::INHERITED_CONTENT.into()];
         }
         if decides_content || (!is_set && base_layout.shows_subclass_fields()) {
-            let subclasses: Vec<&Class> = class.chain().filter(|class| !is_jdk(&class.name)).collect();
+            // The program's classes leave out what they inherit from the JDK.
+            let is_whole = is_jdk(name) && jdk_base(&class, self.release).is_none();
+            let subclasses: Vec<&Class> =
+                class.chain().filter(|class| is_whole || !is_jdk(&class.name)).collect();
             for subclass in subclasses.iter().rev() {
                 own_fields.extend(subclass.fields.iter().filter(|field| !field.is(STATIC)).cloned());
             }
@@ -251,6 +254,9 @@ impl Jvm {
         }
         let first_own_cell = fields.len();
         own_fields.iter().for_each(|field| name_field(&mut fields, &field.name));
+        if matches!(base_layout.form, Form::Derived(..)) {
+            shape = base_layout.shape_with(fields.len());
+        }
         let mut declared = Type { name: name.into(), shape, fields, supertypes, ..Type::default() };
         if shape.has_entries()
             && (base_layout.reader != ReaderKind::Immutable || self.iteration_salt()?.is_some())
@@ -264,6 +270,7 @@ impl Jvm {
             writer.recorder.declare_type(Type { shape: Shape::Chars, fields: Vec::new(), ..declared.clone() })
         });
         let type_id = writer.recorder.declare_type(declared);
+        let label = optional(self.lambda_label(&class))?.flatten();
         let layout = Rc::new(ClassLayout {
             type_id,
             chars_type_id,
@@ -272,6 +279,7 @@ impl Jvm {
             base_layout,
             own_fields,
             first_own_cell,
+            label,
         });
         Ok(self.cache.layouts.entry(class.id).or_insert(layout).clone())
     }
@@ -357,8 +365,10 @@ impl Jvm {
             Form::Constant => vec![constant_name(&cells)],
             Form::Number(formatter) => vec![decimal(&cells, formatter)],
             Form::Symbol(formatter) => vec![symbol(&cells, formatter)],
+            Form::Derived(deriver, _) => derived(&cells, deriver),
             Form::Opaque => {
-                vec![Value::Symbol(opaque_label(stable_name(&layout.base.name), object.0).into())]
+                let unnamed = || opaque_label(stable_name(&layout.base.name), object.0);
+                vec![Value::Symbol(layout.label.clone().unwrap_or_else(unnamed).into())]
             }
         };
         cells.extend(
@@ -393,15 +403,22 @@ impl Jvm {
         {
             wanted = others;
         }
-        let ids = wanted.iter().map(|field| field_id(base, field.names())).collect::<Result<Vec<_>>>()?;
+        let values = self.values_of(object, base, wanted)?;
         let mut cells = Vec::new();
-        for (field, value) in layout.fields.iter().zip(self.fields(object, &ids)?) {
+        for (field, value) in layout.fields.iter().zip(values) {
             match field.kind {
                 FieldKind::Cause if value == itself => cells.push(Value::Null),
                 FieldKind::IntAsBoolean => cells.push(Value::Bool(value != Value::Int(0))),
                 FieldKind::Elements => cells.extend(self.elements(&value, None, most)?),
                 FieldKind::OptionalSecond if self.is_vacancy(&value)? => {}
                 FieldKind::Inline => cells.extend(self.flattened(value, most, room)?),
+                FieldKind::Counted if value != Value::Null => {
+                    let elements = self.elements(&value, None, most)?;
+                    cells.push(Value::Int(elements.len() as i32));
+                    for element in elements {
+                        cells.extend(self.flattened(element, most, room)?);
+                    }
+                }
                 FieldKind::Keys => {
                     let entries = self.flattened(value, most, room)?;
                     cells.extend(entries.into_iter().step_by(2).flat_map(|key| [key, Value::Null]));
@@ -477,7 +494,7 @@ pub fn field_ids(class: &Class, names: &[&str]) -> Result<Vec<FieldId>> {
 }
 
 /// The first of these names that the class has, for a field that JDKs name differently.
-fn field_id(class: &Class, names: &[&str]) -> Result<FieldId> {
+pub fn field_id(class: &Class, names: &[&str]) -> Result<FieldId> {
     match names.iter().find_map(|name| class.field(name)) {
         Some(field) => Ok(field.id),
         None => {
@@ -485,6 +502,26 @@ fn field_id(class: &Class, names: &[&str]) -> Result<FieldId> {
             refuse(format!("this JDK's {} has no field {names}, so it cannot be shown", class.name))
         }
     }
+}
+
+/// Whether a class that has no layout of its own is shown by its name, and not by its fields.
+fn is_opaque(class: &Class) -> bool {
+    /// Their fields lead into the JVM's own machinery, or say nothing of what they stand for.
+    const MACHINERY: [&str; 6] = [
+        "java.lang.ClassLoader",
+        "java.lang.ThreadLocal",
+        "java.lang.invoke.MethodHandle",
+        "java.lang.invoke.VarHandle",
+        "java.lang.ref.Reference",
+        "java.io.PrintStream",
+    ];
+    if !is_jdk(&class.name) {
+        return class.name.contains("$$Lambda");
+    }
+    let has_fields = class.chain().flat_map(|above| &above.fields).any(|field| !field.is(STATIC));
+    !has_fields
+        || class.name.contains("$$Lambda")
+        || class.chain().any(|above| MACHINERY.contains(&&*above.name))
 }
 
 /// The nearest of a class and its superclasses that is in the table of the JDK's layouts.

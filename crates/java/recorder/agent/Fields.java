@@ -7,10 +7,15 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** Reads the fields that wavestep names. Each comes with its kind, one of the {@code FIELD_} constants of {@link Wire}. */
 final class Fields extends Reader {
+    /** The offset of a field that this JDK does not have. It reads as null. */
+    private static final long MISSING = -1;
+
     private static Object vacancy;
 
     private final char[] kinds;
     private final long[] offsets;
+    /** For each field, the way to the part of the object that has it. Null if all are the object's own. */
+    private FieldPath[] paths;
     /** Null unless it reads a {@code ThreadLocal}. */
     private ThreadLocals threadLocals;
 
@@ -25,18 +30,48 @@ final class Fields extends Reader {
             kinds[i] = (char) Integer.parseInt(answer[3 + 3 * i]);
             if (kinds[i] == FIELD_THREAD_VALUE) threadLocals = new ThreadLocals();
             if (kinds[i] == FIELD_BOOLEAN_IF_ANY) offsets[i] = RAW.offset(owner, answer[4 + 3 * i]);
-            else if (!isComputed(kinds[i])) offsets[i] = Memory.field(owner, answer[4 + 3 * i]);
-            if (tag(kinds[i]) == INT && owner.getClassLoader() == null) kinds[i] = width(owner, answer[4 + 3 * i]);
+            else if (!isComputed(kinds[i])) locate(i, owner, answer[4 + 3 * i]);
         }
     }
 
+    /** Finds the first of a field's names that this JDK has. An empty one means that it may have none. */
+    private void locate(int index, Class<?> owner, String names) {
+        if (names.indexOf('>') < 0 && !names.endsWith("|")) {
+            offsets[index] = Memory.field(owner, names);
+            if (tag(kinds[index]) == INT && owner.getClassLoader() == null) kinds[index] = width(owner, names, kinds[index]);
+            return;
+        }
+        if (paths == null) paths = new FieldPath[kinds.length];
+        for (String name : names.split("\\|", -1)) {
+            paths[index] = FieldPath.of(owner, name);
+            if (paths[index] != null) return;
+            if (name.isEmpty() || FieldPath.exists(owner, name)) {
+                offsets[index] = name.isEmpty() ? MISSING : Memory.field(owner, name);
+                return;
+            }
+        }
+        throw new IllegalStateException(owner.getName() + " has no field " + names);
+    }
+
     /** The JDK narrows its integer fields from one release to another. */
-    private static char width(Class<?> owner, String name) {
+    private static char width(Class<?> owner, String name, char usual) {
+        if (!owner.getName().startsWith("java.time.")) return usual;
         try {
             return letter(owner.getDeclaredField(name).getType());
         } catch (NoSuchFieldException missing) {
             throw new IllegalStateException(missing);
         }
+    }
+
+    /** The object that has a field, or null. {@link #offset} then says where. */
+    private Object holder(Object object, int index) {
+        if (paths == null) return object;
+        if (paths[index] != null) return paths[index].lastPart(object);
+        return offsets[index] == MISSING ? null : object;
+    }
+
+    private long offset(int index) {
+        return paths == null || paths[index] == null ? offsets[index] : paths[index].lastOffset();
     }
 
     @Override
@@ -48,25 +83,39 @@ final class Fields extends Reader {
     int pushCells(Object object) {
         for (int i = 0; i < kinds.length; i++) {
             char kind = kinds[i];
-            if (kind == FIELD_REFERENCE) Heap.cell(RAW.getObject(object, offsets[i]));
-            else if (tag(kind) != OBJECT) Heap.primitive(PUSH, tag(kind), bits(object, offsets[i], kind));
+            Object holder = holder(object, i);
+            if (kind == FIELD_REACHES) Heap.primitive(PUSH, BOOLEAN, holder == null ? 0 : 1);
+            else if (holder == null) Heap.cell(null);
+            else if (kind == FIELD_REFERENCE) Heap.cell(RAW.getObject(holder, offset(i)));
+            else if (tag(kind) != OBJECT) Heap.primitive(PUSH, tag(kind), bits(holder, offset(i), kind));
             else if (isComputed(kind)) pushComputed(object, kind);
-            else pushSpecial(object, kind, RAW.getObject(object, offsets[i]));
+            else pushSpecial(object, kind, RAW.getObject(holder, offset(i)));
         }
         return kinds.length;
     }
 
     /** Whether a value of this kind is worked out from the object, and is in no field. */
     private static boolean isComputed(char kind) {
-        return kind == FIELD_STRING_TEXT || kind == FIELD_CLASS_NAME || kind == FIELD_ADDER_SUM || kind == FIELD_THREAD_VALUE;
+        return kind == FIELD_STRING_TEXT || kind == FIELD_CLASS_NAME || kind == FIELD_ADDER_SUM || kind == FIELD_THREAD_VALUE
+                || kind == FIELD_RELEASE || kind == FIELD_CLASS_FACTS;
     }
 
     private void pushComputed(Object object, char kind) {
         if (kind == FIELD_STRING_TEXT) pushString((String) object);
         else if (kind == FIELD_CLASS_NAME) Ring.text(PUSH, ((Class<?>) object).getName());
+        else if (kind == FIELD_CLASS_FACTS) pushFacts((Class<?>) object);
+        else if (kind == FIELD_RELEASE) Heap.primitive(PUSH, INT, Memory.RELEASE);
         else if (kind == FIELD_THREAD_VALUE) threadLocals.push(object);
         else if (object.getClass() == LongAdder.class) Heap.primitive(PUSH, LONG, ((LongAdder) object).sum());
         else Ring.put(PUSH | UNKNOWN);
+    }
+
+    /** None of these methods loads a class. */
+    private static void pushFacts(Class<?> type) {
+        Heap.primitive(PUSH, INT, System.identityHashCode(type));
+        Heap.primitive(PUSH, INT, type.getModifiers());
+        pushInline(type.getSuperclass());
+        for (Class<?> implemented : type.getInterfaces()) pushInline(implemented);
     }
 
     @Override
@@ -96,10 +145,24 @@ final class Fields extends Reader {
             for (Object element : (Object[]) value) Heap.cell(element);
         } else if (kind == FIELD_OPTIONAL_SECOND) {
             if (value != null && value != vacancy(object)) Heap.cell(value);
-        } else if (value == null) {
+        } else {
+            if (kind == FIELD_COUNTED && value != null) Heap.primitive(PUSH, INT, java.lang.reflect.Array.getLength(value));
+            pushInline(value);
+        }
+    }
+
+    private static void pushInline(Object value) {
+        if (value == null) {
             Heap.cell(null);
         } else if (value instanceof String) {
-            Ring.text(PUSH, (String) value);
+            if (Heap.isWhole((String) value)) Ring.text(PUSH, (String) value);
+            else Ring.put(PUSH | UNKNOWN);
+        } else if (value instanceof Class) {
+            Ring.text(PUSH, ((Class<?>) value).getName());
+        } else if (value instanceof Object[]) {
+            for (Object part : (Object[]) value) pushInline(part);
+        } else if (value instanceof byte[]) {
+            for (byte part : (byte[]) value) Heap.primitive(PUSH, INT, part);
         } else if (value instanceof int[]) {
             for (int part : (int[]) value) Heap.primitive(PUSH, INT, part);
         } else {
@@ -121,9 +184,20 @@ final class Fields extends Reader {
     long digest(Object object) {
         long digest = 1;
         for (int i = 0; i < kinds.length; i++) {
-            if (tag(kinds[i]) != OBJECT) digest = mix(digest, bits(object, offsets[i], kinds[i]));
-            else if (!isComputed(kinds[i])) digest = mix(digest, System.identityHashCode(RAW.getObject(object, offsets[i])));
+            char kind = kinds[i];
+            Object holder = holder(object, i);
+            if (holder == null || kind == FIELD_REACHES) digest = mix(digest, holder == null ? -1 : -2);
+            else if (tag(kind) != OBJECT) digest = mix(digest, bits(holder, offset(i), kind));
+            else if (!isComputed(kind)) digest = mix(digest, digestOf(RAW.getObject(holder, offset(i)), kind));
         }
+        return digest;
+    }
+
+    /** A calendar's fields are the only counted array that changes. */
+    private static long digestOf(Object value, char kind) {
+        if (kind != FIELD_COUNTED || !(value instanceof int[])) return System.identityHashCode(value);
+        long digest = 1;
+        for (int part : (int[]) value) digest = mix(digest, part);
         return digest;
     }
 

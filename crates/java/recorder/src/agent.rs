@@ -24,11 +24,12 @@ macro_rules! sources {
 }
 
 const SOURCES: &[(&str, &str)] = sources!(
-    "Audit" "Barriers" "Dirty" "IndirectCalls" "Libraries" "Mailbox" "Reach" "Statics"
-    "Holds" "Locks" "Sightings" "Tasks" "Threads" "Waits" "Watcher"
-    "Agent" "Assertions" "Calls" "Changes" "Children" "Conditions" "Enums" "Events" "Exposure" "Fields" "Gate" "Heap" "Hold" "Hooks"
-    "Lambdas" "Layout" "Loader" "Maps" "Memory" "OpenCalls" "Reader" "Reflection" "Ring" "Sequence" "Shell" "Stack" "Stores" "TestOutput" "Tests"
-    "ThreadLocals" "ThreadState" "Tracked" "TrackedMap" "Verdicts" "WeakTable" "CollectionReader" "HashTables" "LinkedQueue" "Races" "SkipList" "TrackedCollection" "Views" "WeakMaps"
+    "Agent" "Assertions" "Audit" "Barriers" "Calls" "Changes" "Children" "CollectionReader" "Conditions" "Dirty"
+    "Enums" "Events" "Exposure" "FieldPath" "Fields" "Gate" "HashTables" "Heap" "Hold" "Holds" "Hooks"
+    "IndirectCalls" "Lambdas" "Layout" "Libraries" "LinkedQueue" "Loader" "Locks" "Mailbox" "Maps" "Memory"
+    "OpenCalls" "Races" "Reach" "Reader" "Reflection" "Ring" "Sequence" "Shell" "Sightings" "SkipList" "Stack"
+    "Statics" "Stores" "Tasks" "TestOutput" "Tests" "ThreadLocals" "ThreadState" "Threads" "Tracked"
+    "TrackedCollection" "TrackedMap" "Verdicts" "Views" "Waits" "Watcher" "WeakMaps" "WeakTable"
     "stub/DontInline" "stub/Unsafe"
 );
 

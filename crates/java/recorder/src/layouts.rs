@@ -19,6 +19,8 @@ pub struct Layout {
     /// that has half of a surrogate pair.
     pub second_type_id: TypeId,
     pub form: Form,
+    /// What a lambda shows as.
+    pub lambda_name: Option<String>,
     pub labels: Option<Labels>,
 }
 
@@ -57,9 +59,7 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
     let is_program = chain.iter().any(|class| is_rewritten(class, symbols));
     let is_library = role != AS_OPAQUE && found.is_none() && shows_library_fields(chain, symbols);
     let found = if is_library { Some((chain.len(), layouts::Layout::RECORD)) } else { found };
-    if found.is_none() {
-        class = stable_name(&class).into();
-    }
+    class = stable_name(&class).into();
     let (height, mut base) = found.unwrap_or((0, layouts::Layout::OPAQUE));
     let subclasses = &chain[..height];
     let mut cell_names = base.cell_names();
@@ -128,7 +128,11 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
     let supertypes = chain[1..].iter().map(|[name, _]| *name).chain(interfaces.split_terminator(';'));
     let mut declared = Type {
         name: class.clone(),
-        shape: if role == AS_SET && base.shape == Shape::Map { Shape::Set } else { base.shape },
+        shape: if role == AS_SET && base.shape == Shape::Map {
+            Shape::Set
+        } else {
+            base.shape_with(cell_names.len())
+        },
         fields: cell_names,
         supertypes: supertypes.map(String::from).collect(),
         ..Type::default()
@@ -154,7 +158,7 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
         None
     };
     let type_id = declare(declared);
-    if let Some(lambda) = lambda {
+    if let Some(lambda) = &lambda {
         symbols.declare(Declaration::Code(lambda.to_code(type_id)));
     }
     let layout = Layout {
@@ -162,6 +166,7 @@ pub fn describe(question: &[&str], symbols: &mut Symbols) -> Option<(Layout, Vec
         type_id,
         second_type_id: second_type_id.unwrap_or(type_id),
         form: base.form,
+        lambda_name: lambda.map(|lambda| layouts::lambda_label(&lambda.owner, &lambda.name)),
         labels: labels(base.reader),
     };
     Some((layout, answer(base.reader, traits, wanted)))
@@ -354,6 +359,10 @@ fn field_code(kind: FieldKind) -> u8 {
         FieldKind::BooleanIfAny => FIELD_BOOLEAN_IF_ANY,
         FieldKind::OptionalSecond => FIELD_OPTIONAL_SECOND,
         FieldKind::Inline => FIELD_INLINE,
+        FieldKind::Counted => FIELD_COUNTED,
+        FieldKind::Reaches => FIELD_REACHES,
+        FieldKind::Release => FIELD_RELEASE,
+        FieldKind::ClassFacts => FIELD_CLASS_FACTS,
         FieldKind::StringText => FIELD_STRING_TEXT,
         FieldKind::ClassName => FIELD_CLASS_NAME,
         FieldKind::AdderSum => FIELD_ADDER_SUM,

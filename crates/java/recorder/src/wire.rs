@@ -300,6 +300,10 @@ constants! {
         FIELD_CLASS_NAME = 11,
         FIELD_ADDER_SUM = 12,
         FIELD_THREAD_VALUE = 13,
+        FIELD_COUNTED = 20,
+        FIELD_REACHES = 21,
+        FIELD_RELEASE = 22,
+        FIELD_CLASS_FACTS = 23,
     }
     // Notices about a thread, which is the current one unless the payload names another. The subject is an object.
     // Each of those up to `THREAD_WAKES` ends any wait.

@@ -1,5 +1,6 @@
 //! Java's expressions.
 
+mod commonplace;
 mod generated;
 
 use wavestep_testkit::{need, root};

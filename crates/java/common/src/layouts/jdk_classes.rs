@@ -7,8 +7,9 @@ use super::{Field, Form, Formatter, Layout, ReaderKind, View, to_string};
 
 /// The layout of the class with this name, as in `java.util.HashMap$Node`.
 pub fn jdk_layout(class: &str) -> Option<Layout> {
-    let name = class.strip_prefix("java.")?;
-    TABLE.iter().find(|(names, _)| names.contains(&name)).map(|(_, layout)| *layout)
+    let name = class.strip_prefix("java.").unwrap_or_default();
+    let found = TABLE.iter().find(|(names, _)| names.contains(&name)).map(|(_, layout)| *layout);
+    found.or_else(|| super::everyday::layout(class))
 }
 
 /// As [`jdk_layout`], for a JDK of a known release.
@@ -30,8 +31,9 @@ const MESSAGE: Field = renamed(Message, &["detailMessage"], "message");
 const TABLE: &[(&[&str], Layout)] = &[
     // The language's own classes.
     (&["lang.String"], view(&[field(StringText, "value")])),
-    (&["lang.Short", "lang.Byte"], view(&[field(Int, "value")])),
-    (&["lang.Class"], symbol(to_string::class, &[field(ClassName, "value")])),
+    (&["lang.Short"], view(&[field(Short, "value")])),
+    (&["lang.Byte"], view(&[field(Byte, "value")])),
+    (&["lang.Class"], symbol(to_string::class, &[field(ClassName, "value"), field(ClassFacts, "facts")])),
     (&["lang.Enum"], fields(Shape::Scalar, Form::Constant, &[field(Inline, "name")])),
     (&["lang.Throwable"], record(&[MESSAGE, field(Cause, "cause")])),
     (&["lang.reflect.InvocationTargetException"], record(&[MESSAGE, renamed(Cause, &["target"], "cause")])),
@@ -299,25 +301,25 @@ const TABLE: &[(&[&str], Layout)] = &[
     (&["time.MonthDay"], symbol(to_string::month_day, &[field(Int, "month"), field(Int, "day")])),
 ];
 
-const fn field(kind: FieldKind, name: &'static str) -> Field {
+pub(super) const fn field(kind: FieldKind, name: &'static str) -> Field {
     Field { kind, shown: name, other_names: &[] }
 }
 
 /// A field that is shown under another name than those that it has in different JDKs.
-const fn renamed(kind: FieldKind, names: &'static [&'static str], shown: &'static str) -> Field {
+pub(super) const fn renamed(kind: FieldKind, names: &'static [&'static str], shown: &'static str) -> Field {
     Field { kind, shown, other_names: names }
 }
 
-const fn fields(shape: Shape, form: Form, fields: &'static [Field]) -> Layout {
+pub(super) const fn fields(shape: Shape, form: Form, fields: &'static [Field]) -> Layout {
     Layout { reader: ReaderKind::Fields, fields, form, shape }
 }
 
-const fn record(named: &'static [Field]) -> Layout {
+pub(super) const fn record(named: &'static [Field]) -> Layout {
     fields(Shape::Record, Form::Cells, named)
 }
 
 /// A view stands for what is behind it, and so changes when that does.
-const fn view(behind: &'static [Field]) -> Layout {
+pub(super) const fn view(behind: &'static [Field]) -> Layout {
     fields(Shape::Scalar, Form::Cells, behind)
 }
 

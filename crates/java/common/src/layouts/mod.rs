@@ -3,6 +3,8 @@
 //! A class shows only what cannot go stale in a recording: fields whose writes are reported, what never
 //! changes, and what the recorder's `patches.txt` follows.
 
+pub mod derive;
+mod everyday;
 mod jdk_classes;
 mod to_string;
 mod views;
@@ -78,7 +80,9 @@ pub struct Field {
     pub kind: FieldKind,
     /// The name that the user sees.
     pub shown: &'static str,
-    /// Its names in different JDKs, if those are not just `shown`.
+    /// Its names in different JDKs, if those are not just `shown`. A name may be the way to a field of a part of
+    /// the object, as in `holder>InetAddress$InetAddressHolder.address`. After each `>` comes the end of the name of
+    /// a class of the JDK's. If the part is null or of another class, the field reads as null.
     other_names: &'static [&'static str],
 }
 
@@ -112,6 +116,14 @@ pub enum FieldKind {
     OptionalSecond,
     /// An object, which gives the values of its own layout.
     Inline,
+    /// An array, which gives its length and then each element as [`Self::Inline`] does.
+    Counted,
+    /// No value, but whether the way that its name gives leads to an object.
+    Reaches,
+    /// No field, but the JDK's release, such as 17.
+    Release,
+    /// No field, but a `Class`'s identity hash, modifiers, superclass and interfaces. JDWP gives none of them.
+    ClassFacts,
     /// No field, but a string's own text.
     StringText,
     /// No field, but the name of the class that a `Class` stands for.
@@ -137,6 +149,8 @@ pub enum Form {
     Symbol(Formatter),
     /// Each is a cell, and the content is worked out from them when it is read.
     View(View),
+    /// They are made into the cells that have these names.
+    Derived(derive::Deriver, &'static [&'static str]),
     /// The object shows as its [`opaque_label`], which comes before them.
     Opaque,
 }
@@ -159,12 +173,25 @@ impl Layout {
 
     /// Whether the fields that the program's subclasses add are shown after these.
     pub fn shows_subclass_fields(&self) -> bool {
-        matches!((self.shape, self.form), (Shape::Record | Shape::Scalar, Form::Cells | Form::Constant))
+        matches!(
+            (self.shape, self.form),
+            (Shape::Record | Shape::Scalar, Form::Cells | Form::Constant | Form::Derived(..))
+        )
+    }
+
+    /// Its shape when it has this many cells. A subclass that adds fields to a date or a path is a record.
+    pub fn shape_with(&self, cell_count: usize) -> Shape {
+        match self.form {
+            Form::Derived(_, names) if cell_count > names.len() => Shape::Record,
+            _ => self.shape,
+        }
     }
 
     /// The names of its cells, before any that a subclass adds. Elements and entries have none.
     pub fn cell_names(&self) -> Vec<String> {
-        if self.reader == ReaderKind::Submap {
+        if let Form::Derived(_, names) = self.form {
+            names.iter().map(|&name| name.into()).collect()
+        } else if self.reader == ReaderKind::Submap {
             views::SUBMAP_CELLS.map(String::from).into()
         } else if self.shows_subclass_fields() || matches!(self.form, Form::View(_)) {
             self.fields.iter().map(|field| field.shown.into()).collect()
@@ -223,6 +250,17 @@ pub fn stable_name(name: &str) -> &str {
 /// What shows for an object of which only the class is known, as in `Random#7`.
 pub fn opaque_label(class: &str, id: u64) -> String {
     format!("{}#{id}", class.rsplit('.').next().unwrap_or(class))
+}
+
+/// What shows for a lambda or a method reference, given its body as a class file names it. A lambda has the name that
+/// its frames have.
+pub fn lambda_label(owner: &str, method: &str) -> String {
+    let class = owner.rsplit('/').next().unwrap_or(owner);
+    match method {
+        "<init>" => format!("{class}::new"),
+        _ if method.contains('$') => format!("{class}.{method}"),
+        _ => format!("{class}::{method}"),
+    }
 }
 
 /// A local that an inner class has captured keeps its name.

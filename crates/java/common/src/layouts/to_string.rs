@@ -24,10 +24,10 @@ pub fn constant_name(fields: &[Value]) -> Value {
     symbol(fields, text)
 }
 
-pub struct Fields<'a>(std::slice::Iter<'a, Value>);
+pub struct Fields<'a>(pub(super) std::slice::Iter<'a, Value>);
 
 impl Fields<'_> {
-    fn number(&mut self) -> Option<i64> {
+    pub(super) fn number(&mut self) -> Option<i64> {
         match *self.0.next()? {
             Value::Int(number) => Some(number.into()),
             Value::Long(number) => Some(number),
@@ -35,7 +35,7 @@ impl Fields<'_> {
         }
     }
 
-    fn text(&mut self) -> Option<String> {
+    pub(super) fn text(&mut self) -> Option<String> {
         if let Value::Text(text) = self.0.next()? { Some(text.to_string()) } else { None }
     }
 }
@@ -131,8 +131,10 @@ pub fn zoned_date_time(fields: &mut Fields) -> Option<String> {
 }
 
 pub fn instant(fields: &mut Fields) -> Option<String> {
-    let seconds = fields.number()?;
-    let nanos = fields.number()?;
+    Some(instant_text(fields.number()?, fields.number()?))
+}
+
+pub fn instant_text(seconds: i64, nanos: i64) -> String {
     let days = seconds.div_euclid(86_400);
     let clock = seconds.rem_euclid(86_400);
     // Counted from 1 March of year 0, so that a leap day ends its year. Java's years go far past a date library's.
@@ -146,7 +148,7 @@ pub fn instant(fields: &mut Fields) -> Option<String> {
         (from_march + 2) % 12 + 1,
         in_year - (153 * from_march + 2) / 5 + 1,
     );
-    Some(format!("{date}T{:02}:{:02}:{:02}{}Z", clock / 3600, clock / 60 % 60, clock % 60, fraction(nanos)))
+    format!("{date}T{:02}:{:02}:{:02}{}Z", clock / 3600, clock / 60 % 60, clock % 60, fraction(nanos))
 }
 
 pub fn duration(fields: &mut Fields) -> Option<String> {

@@ -16,6 +16,7 @@ pub struct ClassFile {
     pub supertypes: Vec<ArcStr>,
     pub fields: Vec<FieldInfo>,
     pub methods: Vec<MethodInfo>,
+    encoded: Arc<EncodedClass>,
 }
 
 pub struct FieldInfo {
@@ -147,7 +148,13 @@ impl ClassFile {
             supertypes: class.supertypes.iter().map(|name| source_form(name)).collect(),
             fields: class.fields.iter().map(field).collect(),
             methods: class.methods.iter().enumerate().map(method).collect::<Option<_>>()?,
+            encoded: Arc::clone(&encoded),
         })
+    }
+
+    /// For what only reflection asks about.
+    pub fn parsed(&self) -> &Class {
+        &self.encoded.class
     }
 
     pub fn is(&self, bits: u16) -> bool {

@@ -38,6 +38,8 @@ impl Classes {
                 file.supertypes.iter().map(ArcStr::as_str).collect()
             } else if let Some(type_id) = self.type_id(below) {
                 self.catalog[type_id].supertypes.iter().map(String::as_str).collect()
+            } else if let Some(facts) = self.class_facts(below) {
+                facts.superclass.iter().chain(&facts.interfaces).map(String::as_str).collect()
             } else {
                 let listed = jdk::supertypes(below);
                 is_complete &= listed.is_some();

@@ -7,6 +7,8 @@ const COMPARABLE: &str = "java.lang.Comparable";
 const CONSTABLE: &str = "java.lang.constant.Constable";
 const CONSTANT_DESC: &str = "java.lang.constant.ConstantDesc";
 const NUMBER: &str = "java.lang.Number";
+const TYPE: &str = "java.lang.reflect.Type";
+const ANNOTATED: &str = "java.lang.reflect.AnnotatedElement";
 const RUNTIME: &str = "java.lang.RuntimeException";
 
 /// Classes, and their direct supertypes.
@@ -20,7 +22,41 @@ const CLASSES: &[(&[&str], &[&str])] = &[
         &["java.lang.StringBuilder", "java.lang.StringBuffer"],
         &[OBJECT, SERIALIZABLE, COMPARABLE, "java.lang.CharSequence", "java.lang.Appendable"],
     ),
-    (&[NUMBER, "java.lang.Throwable", "java.lang.Class"], &[OBJECT, SERIALIZABLE]),
+    (&[NUMBER, "java.lang.Throwable"], &[OBJECT, SERIALIZABLE]),
+    (&["java.lang.Class"], &[OBJECT, SERIALIZABLE, TYPE, "java.lang.reflect.GenericDeclaration", CONSTABLE]),
+    (&["java.lang.reflect.AccessibleObject"], &[OBJECT, ANNOTATED]),
+    (&["java.lang.reflect.Field"], &["java.lang.reflect.AccessibleObject", "java.lang.reflect.Member"]),
+    (
+        &["java.lang.reflect.Executable"],
+        &[
+            "java.lang.reflect.AccessibleObject",
+            "java.lang.reflect.Member",
+            "java.lang.reflect.GenericDeclaration",
+        ],
+    ),
+    (&["java.lang.reflect.Method", "java.lang.reflect.Constructor"], &["java.lang.reflect.Executable"]),
+    (
+        &["sun.reflect.generics.reflectiveObjects.ParameterizedTypeImpl"],
+        &[OBJECT, "java.lang.reflect.ParameterizedType"],
+    ),
+    (
+        &["sun.reflect.generics.reflectiveObjects.TypeVariableImpl"],
+        &[OBJECT, "java.lang.reflect.TypeVariable"],
+    ),
+    (
+        &["sun.reflect.generics.reflectiveObjects.GenericArrayTypeImpl"],
+        &[OBJECT, "java.lang.reflect.GenericArrayType"],
+    ),
+    (&["java.util.Date"], &[OBJECT, SERIALIZABLE, CLONEABLE, COMPARABLE]),
+    (&["java.util.Locale"], &[OBJECT, SERIALIZABLE, CLONEABLE]),
+    (&["java.io.File"], &[OBJECT, SERIALIZABLE, COMPARABLE]),
+    (&["java.nio.charset.Charset"], &[OBJECT, COMPARABLE]),
+    (
+        &["sun.nio.cs.UTF_8", "sun.nio.cs.UTF_16", "sun.nio.cs.US_ASCII", "sun.nio.cs.ISO_8859_1"],
+        &["java.nio.charset.Charset"],
+    ),
+    (&["java.io.Writer"], &[OBJECT, "java.lang.Appendable", "java.io.Closeable", "java.io.Flushable"]),
+    (&["java.io.StringWriter"], &["java.io.Writer"]),
     (&["java.lang.Boolean", "java.lang.Character"], &[OBJECT, SERIALIZABLE, COMPARABLE, CONSTABLE]),
     (&["java.lang.Byte", "java.lang.Short"], &[NUMBER, COMPARABLE, CONSTABLE]),
     (
@@ -45,7 +81,10 @@ const CLASSES: &[(&[&str], &[&str])] = &[
             "java.util.Arrays",
             "java.util.Collections",
             "java.util.EnumSet",
-            "java.util.Locale",
+            "java.lang.reflect.Array",
+            "java.lang.reflect.Modifier",
+            "java.nio.charset.StandardCharsets",
+            "java.text.ParsePosition",
             "java.util.Objects",
             "java.util.Optional",
             "java.util.OptionalDouble",
@@ -87,12 +126,32 @@ const CLASSES: &[(&[&str], &[&str])] = &[
     (&["java.util.HashSet"], &["java.util.AbstractSet", CLONEABLE, SERIALIZABLE]),
     (&["java.util.LinkedHashSet"], &["java.util.HashSet", "java.util.SequencedSet"]),
     (&["java.util.TreeSet"], &["java.util.AbstractSet", "java.util.NavigableSet", CLONEABLE, SERIALIZABLE]),
-    (&["java.util.HashMap"], &["java.util.AbstractMap", CLONEABLE, SERIALIZABLE]),
+    (
+        &["java.util.HashMap", "java.util.IdentityHashMap"],
+        &["java.util.AbstractMap", CLONEABLE, SERIALIZABLE],
+    ),
+    (
+        &["java.util.concurrent.ConcurrentHashMap"],
+        &["java.util.AbstractMap", "java.util.concurrent.ConcurrentMap", SERIALIZABLE],
+    ),
     (&["java.util.LinkedHashMap"], &["java.util.HashMap", "java.util.SequencedMap"]),
     (&["java.util.TreeMap"], &["java.util.AbstractMap", "java.util.NavigableMap", CLONEABLE, SERIALIZABLE]),
     (&["java.lang.Exception", "java.lang.Error"], &["java.lang.Throwable"]),
-    (&["java.lang.AssertionError"], &["java.lang.Error"]),
-    (&[RUNTIME, "java.io.IOException", "java.lang.CloneNotSupportedException"], &["java.lang.Exception"]),
+    (&["java.lang.AssertionError", "java.lang.LinkageError"], &["java.lang.Error"]),
+    (&["java.lang.NoClassDefFoundError"], &["java.lang.LinkageError"]),
+    (
+        &["java.lang.NoSuchFieldException", "java.lang.NoSuchMethodException"],
+        &["java.lang.ReflectiveOperationException"],
+    ),
+    (
+        &[
+            RUNTIME,
+            "java.io.IOException",
+            "java.lang.CloneNotSupportedException",
+            "java.lang.ReflectiveOperationException",
+        ],
+        &["java.lang.Exception"],
+    ),
     (
         &[
             "java.lang.ArithmeticException",
@@ -104,6 +163,7 @@ const CLASSES: &[(&[&str], &[&str])] = &[
             "java.lang.MatchException",
             "java.lang.NegativeArraySizeException",
             "java.lang.NullPointerException",
+            "java.lang.SecurityException",
             "java.lang.UnsupportedOperationException",
             "java.time.DateTimeException",
             "java.util.ConcurrentModificationException",
@@ -131,6 +191,11 @@ const INTERFACES: &[(&[&str], &[&str])] = &[
             COMPARABLE,
             CONSTABLE,
             CONSTANT_DESC,
+            TYPE,
+            ANNOTATED,
+            "java.io.Flushable",
+            "java.lang.annotation.Annotation",
+            "java.lang.reflect.Member",
             "java.lang.Appendable",
             "java.lang.AutoCloseable",
             "java.lang.CharSequence",
@@ -161,6 +226,16 @@ const INTERFACES: &[(&[&str], &[&str])] = &[
         &["java.time.chrono.ChronoLocalDate"],
         &["java.time.temporal.Temporal", "java.time.temporal.TemporalAdjuster", COMPARABLE],
     ),
+    (&["java.lang.reflect.GenericDeclaration"], &[ANNOTATED]),
+    (&["java.lang.reflect.TypeVariable"], &[TYPE, ANNOTATED]),
+    (
+        &[
+            "java.lang.reflect.ParameterizedType",
+            "java.lang.reflect.GenericArrayType",
+            "java.lang.reflect.WildcardType",
+        ],
+        &[TYPE],
+    ),
     (&["java.io.Closeable"], &["java.lang.AutoCloseable"]),
     (&["java.util.Collection"], &["java.lang.Iterable"]),
     (&["java.util.Set", "java.util.Queue", "java.util.SequencedCollection"], &["java.util.Collection"]),
@@ -169,7 +244,7 @@ const INTERFACES: &[(&[&str], &[&str])] = &[
     (&["java.util.SequencedSet"], &["java.util.Set", "java.util.SequencedCollection"]),
     (&["java.util.SortedSet"], &["java.util.SequencedSet"]),
     (&["java.util.NavigableSet"], &["java.util.SortedSet"]),
-    (&["java.util.SequencedMap"], &["java.util.Map"]),
+    (&["java.util.SequencedMap", "java.util.concurrent.ConcurrentMap"], &["java.util.Map"]),
     (&["java.util.SortedMap"], &["java.util.SequencedMap"]),
     (&["java.util.NavigableMap"], &["java.util.SortedMap"]),
 ];

@@ -6,6 +6,7 @@ mod jdk;
 pub mod linked;
 mod names;
 mod outline;
+mod signatures;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -17,7 +18,8 @@ pub use self::class_file::{ClassFile, FieldInfo, MemberName, MethodInfo};
 pub use self::jdk::{is_jdk_enum, is_listed, is_stand_in};
 pub use self::names::{enclosing, simple_name};
 use self::outline::{DeclaredType, Outline};
-use crate::stored::{self, JvmFacts, StoredLambda};
+pub use self::signatures::{split_types, type_parameters};
+use crate::stored::{self, ClassFacts, JvmFacts, StoredLambda};
 
 /// An index of one catalog. Class files and sources are read as they are first needed.
 pub struct Classes {
@@ -46,6 +48,9 @@ struct KnownClass {
     /// Whether its file is not what ran, or several classes had its name.
     is_altered: bool,
     file: OnceLock<Option<ClassFile>>,
+    /// The indexes among the catalog's code of what each `Class` object of this name said.
+    told: Vec<usize>,
+    facts: OnceLock<Option<ClassFacts>>,
     type_id: Option<TypeId>,
     /// As the recorded types of it and its subclasses tell.
     superclass: Option<ArcStr>,
@@ -94,6 +99,7 @@ impl Classes {
                 stored::LAMBDA => {
                     self.lambdas.extend(code.name.parse().map(|number| (TypeId(number), index)))
                 }
+                stored::CLASS_FACTS => self.entry(&code.name).told.push(index),
                 stored::ALTERED_CLASS => self.entry(&code.name).is_altered = true,
                 stored::CLASS => {
                     let class = self.entry(&code.name);
@@ -147,6 +153,17 @@ impl Classes {
         let code = &self.catalog.code()[known.code?];
         let read = || ClassFile::read(&stored::class_bytes(code)?).filter(|file| file.name == class);
         known.file.get_or_init(read).as_ref()
+    }
+
+    /// None if the program never held its `Class`, or held those of several classes of this name.
+    pub fn class_facts(&self, class: &str) -> Option<&ClassFacts> {
+        let known = self.known.get(class)?;
+        let read = || {
+            let mut all = known.told.iter().map(|&index| &self.catalog.code()[index].content);
+            let first = all.next()?;
+            if all.all(|other| other == first) { serde_json::from_str(first).ok() } else { None }
+        };
+        known.facts.get_or_init(read).as_ref()
     }
 
     pub fn lambda(&self, type_id: TypeId) -> Option<StoredLambda> {

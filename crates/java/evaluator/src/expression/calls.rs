@@ -159,6 +159,11 @@ impl Interpreter<'_, '_> {
     ) -> Completion<Option<TypedValue>> {
         let classes = self.classes();
         let receiver = &TypedValue { value: self.receiver_for(name, &receiver.value)?, ..receiver.clone() };
+        if arguments.is_empty()
+            && let Some(element) = library::annotation_element(self, &receiver.value, name)?
+        {
+            return Ok(Some(typed_result(element, true)));
+        }
         let class = self.class_of(&receiver.value)?;
         let declared = self.static_type(receiver);
         if !classes.is_library(&class) {

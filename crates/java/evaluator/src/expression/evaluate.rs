@@ -97,6 +97,12 @@ impl<'a> Interpreter<'a, '_> {
                 let parent = self.evaluate(parent)?;
                 return self.field(&parent, name);
             }
+            (JavaForm::Switch { takes_null }, operands) => {
+                return self.evaluate_switch(operands, *takes_null);
+            }
+            (JavaForm::Case(name), [subject, label]) => {
+                self.fits_case(subject, label, name.as_deref())?.into()
+            }
             (JavaForm::HiddenName, [name]) => return self.hidden_name(name),
             (JavaForm::StaticField(class, name), _) => return self.written_static(class, name),
             (JavaForm::Cast(wanted), [operand]) => {
@@ -124,7 +130,9 @@ impl<'a> Interpreter<'a, '_> {
                     )));
                 }
             },
-            (JavaForm::ClassLiteral(class), _) => JValue::Class(self.resolve_type(class)?),
+            (JavaForm::ClassLiteral(class), _) => {
+                return Ok(TypedValue::of_type(JValue::Class(self.resolve_type(class)?), "java.lang.Class"));
+            }
             (JavaForm::Plus, [operand]) => self.evaluate(operand)?.value.primitive()?.promoted().into(),
             (JavaForm::InstanceOf(wanted, variable), [operand]) => {
                 self.instance_of(operand, wanted, variable.as_ref())?.into()
@@ -260,7 +268,12 @@ impl<'a> Interpreter<'a, '_> {
     pub(super) fn resolve_type(&mut self, written: &WrittenType) -> Completion<ArcStr> {
         let element = match PrimitiveType::named(&written.name) {
             Some(_) => Some(written.name.clone()),
-            None => self.classes().resolve_remembered(&written.name, self.frame_class()),
+            None if written.name == "void" => Some(written.name.clone()),
+            None => {
+                let within = self.frame_class();
+                let class = self.classes().resolve_remembered(&written.name, within);
+                class.or_else(|| self.classes().erasure(&written.name, within))
+            }
         };
         let element = element.ok_or_else(|| {
             Abrupt::declined(format!(

@@ -40,6 +40,11 @@ pub enum JavaForm {
     Field(ArcStr),
     /// A bare name that may mean another field than the nearest one of `this`.
     HiddenName,
+    Switch {
+        takes_null: bool,
+    },
+    /// Whether a `switch`'s subject fits a label, with the label's text if that is one word.
+    Case(Option<ArcStr>),
 }
 
 /// As it was typed, without its type arguments.

@@ -11,6 +11,7 @@ mod operators;
 mod overloads;
 mod paths;
 mod prepare;
+mod switches;
 pub mod syntax;
 
 use wavestep_expressions::{Evaluator, Fault, Found, Node};
@@ -80,6 +81,8 @@ pub fn evaluate(node: &mut Node, evaluator: &mut Evaluator, memo: &Memo) -> Resu
     match (in_java(node, evaluator), recorded) {
         (Ok(found), Ok(recorded)) if found.value == recorded.value => Ok(recorded),
         (Ok(found), _) => Ok(found),
+        // Its class's initialiser has failed, or would.
+        (Err(fault @ (Fault::Throws(_) | Fault::Declined(_))), Ok(_)) => Err(fault),
         (Err(_), recorded) => recorded,
     }
 }

@@ -1,5 +1,5 @@
 //! Picks the method that `javac` would, by the declared types of the arguments. Where such a type is not known and
-//! the choice depends on it, it declines.
+//! the choice depends on it, each candidate is tried.
 
 use std::sync::Arc;
 
@@ -112,12 +112,12 @@ impl Interpreter<'_, '_> {
             fitting = applicable(classes, overloads, &types);
         }
         let Some(&(first, phase)) = fitting.first() else { return Ok(None) };
-        let ambiguous = || {
-            Abrupt::declined(format!(
+        let reason = || {
+            format!(
                 "which `{}.{}` is meant depends on a type that is not recorded; cast the receiver and the arguments",
                 simple_name(&first.id.owner),
                 first.id.name
-            ))
+            )
         };
         let rivals: Vec<&Overload> =
             fitting.iter().filter(|(_, own)| *own == phase).map(|(overload, _)| *overload).collect();
@@ -130,7 +130,8 @@ impl Interpreter<'_, '_> {
                 })
             })
         };
-        let chosen = *rivals.iter().find(is_most_specific).ok_or_else(ambiguous)?;
+        let chosen = *rivals.iter().find(is_most_specific).ok_or_else(|| Abrupt::declined(reason()))?;
+        let mut possible = vec![(chosen, phase)];
         for &(other, other_phase) in fitting.iter().filter(|(other, _)| !Arc::ptr_eq(&other.id, &chosen.id)) {
             let is_seen_without_chosen =
                 !classes.extends(&other.id.owner, &chosen.id.owner) || chosen.id.name == "equals";
@@ -143,10 +144,10 @@ impl Interpreter<'_, '_> {
             if (!is_receiver_sure && is_seen_without_chosen)
                 || arguments.iter().enumerate().any(depends_on_argument)
             {
-                return Err(ambiguous());
+                possible.push((other, other_phase));
             }
         }
-        Ok(Some((chosen, phase)))
+        Ok(Some(possible[self.guess(possible.len(), reason)]))
     }
 
     fn is_null_literal(&self, argument: &TypedValue) -> bool {

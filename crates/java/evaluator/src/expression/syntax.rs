@@ -29,7 +29,10 @@ pub fn expression(parser: &mut Parser) -> Parsed {
 }
 
 /// Takes something if it is next, and otherwise nothing.
-fn attempt<'a, T>(parser: &mut Parser<'a>, read: impl FnOnce(&mut Parser<'a>) -> Option<T>) -> Option<T> {
+pub(super) fn attempt<'a, T>(
+    parser: &mut Parser<'a>,
+    read: impl FnOnce(&mut Parser<'a>) -> Option<T>,
+) -> Option<T> {
     let start = parser.rest;
     let result = read(parser);
     if result.is_none() {
@@ -38,11 +41,11 @@ fn attempt<'a, T>(parser: &mut Parser<'a>, read: impl FnOnce(&mut Parser<'a>) ->
     result
 }
 
-fn identifier<'a>(parser: &mut Parser<'a>) -> Option<&'a str> {
+pub(super) fn identifier<'a>(parser: &mut Parser<'a>) -> Option<&'a str> {
     if parser.peek()? == '<' { None } else { parser.word() }
 }
 
-fn keyword(parser: &mut Parser, wanted: &str) -> bool {
+pub(super) fn keyword(parser: &mut Parser, wanted: &str) -> bool {
     attempt(parser, |parser| identifier(parser).filter(|word| *word == wanted)).is_some()
 }
 
@@ -95,7 +98,7 @@ fn dimensions(parser: &mut Parser) -> usize {
     pairs.take(MOST_DIMENSIONS).count()
 }
 
-fn written_type(parser: &mut Parser) -> Option<WrittenType> {
+pub(super) fn written_type(parser: &mut Parser) -> Option<WrittenType> {
     Some(WrittenType { name: class_name(parser)?, dimensions: dimensions(parser) })
 }
 
@@ -173,7 +176,7 @@ pub fn operand(parser: &mut Parser, memo: &Memo) -> Parsed<Option<Node>> {
     let node = match word {
         "new" => Some(creation(parser)?),
         "super" => Some(JavaForm::Super.with(vec![parser.visible("this", "this".into())])),
-        "switch" => return Err(Fault::Syntax("a `switch` is not taken here; write it with `?:`".into())),
+        "switch" => Some(super::switches::parse(parser)?),
         _ if parser.peek() == Some('(') || ["true", "false", "null", "this"].contains(&word) => None,
         _ if parser.bound.contains(&word) => Some(JavaForm::Bound(word.into()).with(Vec::new())),
         // An enum's constant may be called as a class is, and is seldom used before a dot.

@@ -8,7 +8,7 @@ use super::{Holds, Interpreter};
 use crate::abrupt::{Abrupt, Completion};
 use crate::classes::linked::{CallSite, Dispatch};
 use crate::classes::{MemberName, simple_name};
-use crate::library::Function;
+use crate::library::{Function, recorded_comparator};
 use crate::value::JValue;
 
 impl Interpreter<'_, '_> {
@@ -64,8 +64,10 @@ impl Interpreter<'_, '_> {
     pub fn callable(&mut self, value: &JValue) -> Completion {
         let &JValue::Recorded(id) = value else { return Ok(value.boxed()) };
         let outline = self.evaluator.reader().outline(&wavestep_model::Value::Object(id))?;
-        let Some(stored) = outline.and_then(|(type_id, ..)| self.classes().lambda(type_id)) else {
-            return Ok(value.clone());
+        let Some((type_id, ..)) = outline else { return Ok(value.clone()) };
+        let Some(stored) = self.classes().lambda(type_id) else {
+            let class = &self.outline(id)?.0.name;
+            return Ok(recorded_comparator(self, value, class)?.unwrap_or_else(|| value.clone()));
         };
         self.spend(50 + (stored.factory.len() + stored.descriptor.len() + stored.owner.len()) / 8)?;
         let factory =

@@ -2,14 +2,14 @@
 //! object of the recording, or else its text if the run never had an object of that class.
 
 use wavestep_expressions::{MOST_ELEMENTS, simple_name};
-use wavestep_java_common::layouts::name_field;
+use wavestep_java_common::layouts::{jdk_layout, name_field};
 use wavestep_model::text::{push_code, push_literal_char};
 use wavestep_model::{Cell, Moment, ObjectId, Shape, TypeId, Value};
 
 use super::heap::base_cells;
 use super::{Content, Interpreter};
 use crate::abrupt::{Abrupt, Completion};
-use crate::library::{CHANGED_UNDER_VIEW, LOCAL_DATE, ORDER_OF_ACCESS};
+use crate::library::{CHANGED_UNDER_VIEW, LOCAL_DATE, ORDER_OF_ACCESS, is_skeleton};
 use crate::value::JValue;
 
 /// Front ends open nested collections to twelve levels.
@@ -113,6 +113,7 @@ impl Interpreter<'_, '_> {
         let classes = self.classes();
         let class = self.class_of(object)?;
         let extends = |above| classes.extends(&class, above);
+        let base = classes.library_base(&class);
         let mut fields = Vec::new();
         let (shape, cells) = match self.scratch.content(object) {
             Some(Content::Characters(units)) => return Ok(text_value(units)),
@@ -124,7 +125,7 @@ impl Interpreter<'_, '_> {
             }
             _ if ["java.util.Collection", "java.util.Map"]
                 .iter()
-                .any(|kind| classes.extends(classes.library_base(&class), kind)) =>
+                .any(|kind| classes.extends(base, kind) && !is_skeleton(base)) =>
             {
                 self.shown_content(object)?
             }
@@ -138,6 +139,12 @@ impl Interpreter<'_, '_> {
                     [_, _] if class == "java.util.Map$Entry" => {
                         fields = vec!["key".into(), "value".into()];
                         (Shape::Record, vec![self.part_of_entry(object, 0)?, self.part_of_entry(object, 1)?])
+                    }
+                    [JValue::Constant(shown), ..] if is_shown_as_first_cell(&class) => {
+                        return Ok(Value::Symbol(shown.clone()));
+                    }
+                    [buffer] if class == "java.io.StringWriter" => {
+                        return self.export_within(&buffer.clone(), open);
                     }
                     [text] if class == LOCAL_DATE => return Ok(Value::Symbol(text.lossy_text()?.into())),
                     [held] if class.starts_with("java.util.concurrent.atomic.") => {
@@ -199,6 +206,10 @@ impl Interpreter<'_, '_> {
         let cells = cells.into_iter().map(|value| Cell { value, written: Moment(0) }).collect();
         Value::Object(self.evaluator.reader().replay.add_temporary(type_id, cells))
     }
+}
+
+fn is_shown_as_first_cell(class: &str) -> bool {
+    class.starts_with("sun.nio.cs.") || jdk_layout(class).is_some_and(|layout| layout.shape == Shape::Scalar)
 }
 
 /// Text that has half of a surrogate pair cannot be a string in a recording, so it is given as it would be shown.

@@ -298,6 +298,7 @@ impl<'a> Interpreter<'a, '_> {
 pub fn base_cells(classes: &Classes, class: &str) -> Vec<String> {
     let base = classes.library_base(class);
     if base != class
+        && !crate::library::is_skeleton(base)
         && (classes.extends(base, "java.util.Collection") || classes.extends(base, "java.util.Map"))
     {
         return vec!["<content>".into()];

@@ -54,6 +54,15 @@ impl Interpreter<'_, '_> {
 
     /// The JDK caches some of what its methods give, such as `BigDecimal.ZERO`, `Optional.empty()` and `List.of()`.
     fn may_be_shared(&mut self, left: &JValue, right: &JValue) -> Completion<bool> {
+        let class = self.class_of(left)?;
+        if (class.starts_with("sun.") || class == "java.util.Locale") && self.classes().is_library(&class) {
+            // Charsets, locales, paths and generic types.
+            return Ok(self.class_of(right)? == class && self.call_equals(left, right)?);
+        }
+        let is_annotation = |class: &str| self.classes().extends(class, "java.lang.annotation.Annotation");
+        if is_annotation(&class) {
+            return self.is_instance(right, "java.lang.annotation.Annotation");
+        }
         let mut may_be_cached = false;
         for side in [left, right] {
             let class = self.class_of(side)?;

@@ -60,6 +60,11 @@ impl<'a> Interpreter<'a, '_> {
         if has_receiver {
             arguments[0] = self.receiver_for(&member.name, arguments[0].non_null()?)?;
         }
+        if let (Dispatch::Virtual, [receiver]) = (dispatch, &arguments[..])
+            && let Some(element) = library::annotation_element(self, receiver, &member.name)?
+        {
+            return Ok(Called::Returned(element));
+        }
         let classes = self.classes();
         let method = match dispatch {
             Dispatch::Construct => return self.construct(member, arguments).map(Called::Returned),

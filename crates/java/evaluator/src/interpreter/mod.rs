@@ -7,10 +7,12 @@
 mod bytecode;
 mod call_sites;
 pub mod export;
+mod failed_classes;
 mod guesses;
 mod heap;
 mod identity;
 mod invoke;
+mod parts;
 mod scratch;
 mod statics;
 
@@ -21,6 +23,7 @@ use std::sync::Arc;
 use wavestep_expressions::{Evaluator, Fault, Found, simple_name};
 use wavestep_model::{ArcStr, Moment, Value};
 
+pub use self::failed_classes::FailedInitialisers;
 use self::guesses::Guesses;
 pub use self::heap::{Holds, recorded_field_index};
 pub use self::scratch::{Content, Scratch};

@@ -34,6 +34,7 @@ impl Interpreter<'_, '_> {
         if let Some(value) = self.scratch.static_field(owner, name) {
             return Ok(value.clone());
         }
+        self.require_usable(owner)?;
         if let Some(field) = field
             && field.is(access::SYNTHETIC)
             && file.is_some_and(|file| !file.is(access::SYNTHETIC))
@@ -123,18 +124,32 @@ impl Interpreter<'_, '_> {
     }
 
     /// What the JVM does before it calls a class's static method or makes an object of it.
-    pub(super) fn initialise_class(&mut self, class: &str) -> Completion<()> {
+    pub fn initialise_class(&mut self, class: &str) -> Completion<()> {
         match self.classes().declarations(class) {
             Some(file) => self.nested(|jvm| jvm.initialise(file)),
             None => Ok(()),
         }
     }
 
-    /// Runs a class's initialiser on scratch, unless the program has run it.
-    fn initialise(&mut self, file: &ClassFile) -> Completion<()> {
-        if !self.scratch.initialised.insert(file.name.clone()) {
+    /// Throws what the JVM does for a class whose initialiser has failed.
+    fn require_usable(&mut self, class: &str) -> Completion<()> {
+        let replay = self.evaluator.replay();
+        if self.classes().facts.is_live
+            || !self.memo.failed_initialisers.has_failed(replay.trace(), class, replay.moment())?
+        {
             return Ok(());
         }
+        let detail = format!("the initialiser of {} has failed", simple_name(class));
+        Err(Abrupt::Raised("java.lang.NoClassDefFoundError", detail))
+    }
+
+    /// Runs a class's initialiser on scratch, unless the program has run it.
+    fn initialise(&mut self, file: &ClassFile) -> Completion<()> {
+        if self.scratch.initialised.contains(&file.name) {
+            return Ok(());
+        }
+        self.require_usable(&file.name)?;
+        self.scratch.initialised.insert(file.name.clone());
         let superclass = file.supertypes.first().map_or("", |above| above);
         if self.was_initialised(file)? {
             // With no initialiser, nothing shows whether it has been used, and so whether its superclass has.

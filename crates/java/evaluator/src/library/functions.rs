@@ -162,6 +162,51 @@ impl Interpreter<'_, '_> {
     }
 }
 
+/// One of the JDK's own comparators that the program held, as the evaluation would have built it.
+pub fn recorded_comparator(jvm: &mut Interpreter, own: &JValue, class: &str) -> Completion<Option<JValue>> {
+    let function = match class {
+        "java.util.Comparators$NaturalOrderComparator" => Function::NaturalOrder,
+        "java.util.Collections$ReverseComparator" => Function::Reversed(JValue::Null),
+        "java.lang.String$CaseInsensitiveComparator" => Function::IgnoringCase,
+        "java.util.Collections$ReverseComparator2" => Function::Reversed(jvm.part(own, "reversed")?),
+        "java.util.Comparators$NullComparator" if !jvm.part(own, "others")?.is_null() => {
+            let sign = if jvm.part(own, "nullFirst")?.boolean()? { -1 } else { 1 };
+            Function::Nulls(sign, jvm.part(own, "others")?)
+        }
+        "java.util.Comparator$$Lambda" => {
+            let first = jvm.part(own, "first")?;
+            let second = jvm.part(own, "second")?;
+            match [role(jvm, &first)?, role(jvm, &second)?] {
+                [Some("compare"), Some("compare")] => Function::ThenBy(first, second),
+                [Some("compare"), Some("apply")] => Function::ByKey(second, "apply", first),
+                [Some("apply"), Some("compare")] => Function::ByKey(first, "apply", second),
+                [Some(method), _] if second.is_null() => Function::ByKey(first, method, JValue::Null),
+                _ => return Ok(None),
+            }
+        }
+        _ => return Ok(None),
+    };
+    jvm.make_comparator(function).map(Some)
+}
+
+/// The method by which a comparator calls a function that it has captured. None unless there is just one such.
+fn role(jvm: &mut Interpreter, function: &JValue) -> Completion<Option<&'static str>> {
+    const ROLES: [(&str, &str); 5] = [
+        ("java.util.Comparator", "compare"),
+        ("java.util.function.Function", "apply"),
+        ("java.util.function.ToIntFunction", "applyAsInt"),
+        ("java.util.function.ToLongFunction", "applyAsLong"),
+        ("java.util.function.ToDoubleFunction", "applyAsDouble"),
+    ];
+    let mut found = Vec::new();
+    for (interface, method) in ROLES {
+        if !function.is_null() && jvm.is_instance(function, interface)? {
+            found.push(method);
+        }
+    }
+    Ok(if found.len() == 1 { found.pop() } else { None })
+}
+
 /// The comparator that `comparing`, `thenComparingInt` and the like make.
 fn by_key(jvm: &mut Interpreter, name: &str, key: &JValue, order: Option<&JValue>) -> Completion {
     let method = match name.rsplit("omparing").next() {

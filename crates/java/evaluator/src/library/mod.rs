@@ -29,26 +29,32 @@ mod collections;
 mod dates;
 mod decimal;
 mod enums;
+mod everyday;
 mod functions;
 mod holders;
 mod math;
 mod objects;
 mod output;
 mod references;
+mod reflection;
 mod sorting;
 mod streams;
 mod text;
 mod throwables;
 
 use wavestep_expressions::simple_name;
+use wavestep_java_common::layouts::jdk_layout;
 
+pub use self::arrays::deep_equals;
 pub use self::collections::{
-    CHANGED_UNDER_VIEW, CollectionNotes, Iteration, MapPart, ORDER_OF_ACCESS, Table,
+    CHANGED_UNDER_VIEW, CollectionNotes, Iteration, MapPart, ORDER_OF_ACCESS, Table, is_skeleton,
 };
 pub use self::dates::LOCAL_DATE;
 pub use self::decimal::Decimal;
-pub use self::functions::{Function, is_abstract_call};
+pub use self::functions::{Function, is_abstract_call, recorded_comparator};
+pub use self::holders::opaque;
 pub use self::objects::identity_hash_untold;
+pub use self::reflection::annotation_element;
 pub use self::streams::{Collector, Pipeline};
 pub use self::throwables::raised;
 use crate::abrupt::{Abrupt, Completion};
@@ -85,12 +91,10 @@ pub fn has_method_named(name: &str) -> bool {
         holders::OPTIONAL,
         holders::OPTIONAL_CLASS,
         math::MATH,
-        objects::CLASS,
         objects::OBJECTS,
         objects::PLAIN_OBJECT,
         objects::SYSTEM,
         output::OUTPUT,
-        references::CHARSET,
         references::ENCODER,
         references::LOCAL,
         references::LOCAL_CLASS,
@@ -98,8 +102,9 @@ pub fn has_method_named(name: &str) -> bool {
         throwables::THROWABLE,
         &["values", "valueOf"],
     ];
-    let mut all = tables.iter().chain(collections::TABLES).chain(streams::TABLES).chain(text::TABLES);
-    all.any(|table| table.contains(&name))
+    let groups = [collections::TABLES, everyday::TABLES, reflection::TABLES, streams::TABLES, text::TABLES];
+    let mut all = tables.iter().chain(groups.into_iter().flatten());
+    all.any(|table| table.contains(&name)) || everyday::has_getter_named(name)
 }
 
 pub fn call_static(jvm: &mut Interpreter, call: LibraryCall, class: &str) -> Completion<Option<JValue>> {
@@ -115,6 +120,10 @@ pub fn call_static(jvm: &mut Interpreter, call: LibraryCall, class: &str) -> Com
     match simple_name(class) {
         "Arrays" => arrays::arrays(jvm, call),
         "BigDecimal" | "BigInteger" => decimal::number_class(jvm, call, class),
+        "Charset" => text::charset_class(jvm, call),
+        "AccessibleObject" | "AccessController" => reflection::accessing(jvm, call),
+        "Modifier" => reflection::modifier_class(jvm, call),
+        "Array" => reflection::array_class(jvm, call),
         "Collections" => collections::utilities(jvm, call),
         "Collectors" => streams::collectors(jvm, call),
         "Comparator" | "Function" | "UnaryOperator" | "Predicate" | "Entry" => {
@@ -151,11 +160,15 @@ pub fn call_instance(
         JValue::Primitive(primitive) | JValue::Boxed(primitive, _) => {
             return boxes::of_box(jvm, call, *primitive);
         }
-        JValue::Class(name) => return objects::of_class(jvm, call, name),
+        JValue::Class(name) => return reflection::of_class(jvm, call, name),
         _ => {}
     }
     let classes = jvm.classes();
     let class = jvm.class_of(receiver)?;
+    if reflection::is_made_annotation(jvm, &class) {
+        // Its `equals` is not `Object`'s.
+        return Ok(None);
+    }
     let base = classes.library_base(&class);
     let result = match jvm.scratch.content(receiver) {
         Some(Content::Iterator(_)) => collections::iterator(jvm, call, receiver)?,
@@ -181,6 +194,9 @@ fn call_by_base(
 ) -> Completion<Option<JValue>> {
     let classes = jvm.classes();
     let extends = |above| classes.extends(base, above);
+    if let Some(result) = everyday::getter(jvm, call, receiver, base)? {
+        return Ok(Some(result));
+    }
     match base {
         OBJECT | "java.lang.Number" => objects::plain_object(jvm, call, receiver),
         _ if base.ends_with(']') => objects::plain_object(jvm, call, receiver),
@@ -191,9 +207,15 @@ fn call_by_base(
         collections::bits::BIT_SET_CLASS => collections::bits::call(jvm, call, receiver),
         "java.util.StringJoiner" => text::joiner(jvm, call, receiver),
         output::PRINT_STREAM if matches!(receiver, JValue::Made(_)) => output::print(jvm, call, receiver),
-        text::PATTERN_CLASS if matches!(receiver, JValue::Made(_)) => text::compiled(jvm, call, receiver),
-        text::MATCHER_CLASS if matches!(receiver, JValue::Made(_)) => text::matcher(jvm, call, receiver),
-        text::STRING_READER if matches!(receiver, JValue::Made(_)) => text::reader(jvm, call, receiver),
+        text::PATTERN_CLASS => text::compiled(jvm, call, receiver),
+        text::MATCHER_CLASS => text::matcher(jvm, call, receiver),
+        text::STRING_READER => text::reader(jvm, call, receiver),
+        text::STRING_WRITER => text::string_writer(jvm, call, receiver),
+        text::WRITER_CLASS => match text::writer(jvm, call, receiver)? {
+            None => objects::plain_object(jvm, call, receiver),
+            result => Ok(result),
+        },
+        _ if collections::is_skeleton(base) => collections::inherited(jvm, call, receiver, base),
         "java.math.BigDecimal" | "java.math.BigInteger" => {
             let number = jvm.number(receiver)?;
             decimal::number(jvm, call, &number, base)
@@ -205,7 +227,7 @@ fn call_by_base(
         _ if holders::atomic_type(base).is_some() => holders::atomic(jvm, call, receiver, base),
         references::PLAIN_LOCAL | references::SUPPLIED_LOCAL => references::local(jvm, call, receiver, base),
         _ if references::is_reference(base) => references::reference(jvm, call, receiver, base),
-        _ if extends("java.nio.charset.Charset") => references::charset(jvm, call, receiver),
+        _ if extends("java.nio.charset.Charset") => text::charset(jvm, call, receiver),
         _ if extends("java.nio.charset.CharsetEncoder") => references::encoder(jvm, call, receiver, base),
         _ if extends("java.util.Collection") || extends("java.util.Map") => {
             collections::call(jvm, call, receiver, is_super)
@@ -222,10 +244,28 @@ fn call_by_base(
                 None => Ok(None),
             }
         }
-        _ => match receiver {
-            JValue::Recorded(_) => Err(holders::opaque(base)),
-            _ => Ok(None),
-        },
+        _ => call_on_value(jvm, call, receiver, base),
+    }
+}
+
+fn call_on_value(
+    jvm: &mut Interpreter,
+    call: LibraryCall,
+    receiver: &JValue,
+    base: &str,
+) -> Completion<Option<JValue>> {
+    let result = match everyday::call(jvm, call, receiver, base)? {
+        None => reflection::call(jvm, call, receiver, base)?,
+        result => result,
+    };
+    if result.is_some() || !matches!(receiver, JValue::Recorded(_)) {
+        return Ok(result);
+    }
+    let method = format!("{}.{}", simple_name(base), call.name);
+    if jdk_layout(base).is_some() {
+        Err(Abrupt::unsupported(&method))
+    } else {
+        Err(Abrupt::untold(format!("the code of `{method}` is not in the recording")))
     }
 }
 
@@ -249,6 +289,8 @@ pub fn construct(jvm: &mut Interpreter, call: LibraryCall, class: &str) -> Compl
         }
         _ if holders::atomic_type(class).is_some() => holders::new_atomic(jvm, class, arguments),
         text::STRING_READER if arguments.len() == 1 => text::new_reader(jvm, &arguments[0]).map(Some),
+        text::STRING_WRITER if arguments.is_empty() => text::new_writer(jvm).map(Some),
+        everyday::DATE_CLASS | "java.text.ParsePosition" => everyday::construct(jvm, class, arguments),
         references::PLAIN_LOCAL if arguments.is_empty() => Ok(Some(references::new_local(jvm, None))),
         _ if references::is_reference(class) && arguments.len() == 1 => {
             Ok(Some(references::new_holder(jvm, class, arguments[0].boxed())))
@@ -269,7 +311,8 @@ pub fn construct_base(
     arguments: &[JValue],
 ) -> Completion<Option<JValue>> {
     match (base, arguments) {
-        (OBJECT | "java.lang.Record" | "java.lang.Number", []) => Ok(Some(JValue::Void)),
+        (OBJECT | "java.lang.Record" | "java.lang.Number" | text::WRITER_CLASS, []) => Ok(Some(JValue::Void)),
+        (_, []) if collections::is_skeleton(base) => Ok(Some(JValue::Void)),
         ("java.lang.Enum", [name, _]) => Ok(Some(jvm.set_cell(object, 0, name.clone())?.into())),
         _ if throwables::is_plain(jvm, base) => throwables::initialise(jvm, object, base, arguments),
         // Those that copy a set or a map call the subclass's own `add` or `put`.
@@ -297,7 +340,14 @@ pub fn static_field(jvm: &mut Interpreter, class: &str, name: &str) -> Completio
         ("java.math.BigDecimal" | "java.math.BigInteger" | "java.math.MathContext", _) => {
             return decimal::constant(jvm, class, name);
         }
-        ("java.util.Locale", "ROOT" | "US" | "ENGLISH") => text::plain_locale(jvm),
+        ("java.util.Locale", _) => return everyday::constant_locale(jvm, name),
+        ("java.nio.charset.StandardCharsets", _) => return text::charset_named(jvm, &name.replace('_', "-")),
+        ("java.lang.reflect.Modifier", _) => return Ok(reflection::modifier_bit(name).map(JValue::from)),
+        (text::PATTERN_CLASS, "CASE_INSENSITIVE") => text::CASE_INSENSITIVE.into(),
+        ("java.util.Calendar" | "java.util.GregorianCalendar", _) => {
+            return Ok(everyday::calendar_constant(name));
+        }
+        ("java.lang.Void", "TYPE") => JValue::Class("void".into()),
         _ if is_capitals && (is_jdk_enum(class) || jvm.classes().extends(class, "java.lang.Enum")) => {
             JValue::Constant(format!("{class}.{name}").into())
         }

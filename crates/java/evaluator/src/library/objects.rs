@@ -1,14 +1,11 @@
-//! What every object can do, and the classes that are about objects in general: `Objects`, `Class` and `System`.
+//! What every object can do, and the classes that are about objects in general: `Objects` and `System`.
 
-use wavestep_classfile::access;
-use wavestep_model::ArcStr;
-
+use super::reflection::binary_name;
 use super::text::primitive_text;
 use super::{arrays, boxes, text};
 use crate::abrupt::{Abrupt, Completion, Indexed};
-use crate::classes::{is_stand_in, simple_name};
+use crate::classes::is_stand_in;
 use crate::interpreter::{Content, Interpreter};
-use crate::primitive::PrimitiveType;
 use crate::value::{JValue, OBJECT, STRING};
 
 pub fn identity_hash_untold() -> Abrupt {
@@ -94,6 +91,11 @@ impl Interpreter<'_, '_> {
 
     /// To find a key in a table, any number will do that is the same for the same object. So one is made up then.
     pub fn identity_hash(&mut self, object: &JValue) -> Completion<i32> {
+        if let JValue::Class(name) = object
+            && let Some(facts) = self.classes().class_facts(name)
+        {
+            return Ok(facts.hash);
+        }
         if self.made_up_hash.is_none() {
             return Err(identity_hash_untold());
         }
@@ -122,6 +124,7 @@ pub fn class_object(jvm: &mut Interpreter, object: &JValue) -> Completion {
     let class = jvm.class_of(object)?;
     let is_function = matches!(jvm.scratch.content(object), Some(Content::Function(_)));
     if is_function
+        || super::reflection::is_made_annotation(jvm, &class)
         || is_stand_in(&class)
         || class.contains("$$Lambda")
         || matches!(object, JValue::Constant(_))
@@ -150,43 +153,6 @@ fn shallow_copy(jvm: &mut Interpreter, object: &JValue) -> Completion {
         jvm.set_cell(&copy, place, value)?;
     }
     Ok(copy)
-}
-
-/// As `Class.getName` gives it, where an array is `[I` or `[Ljava.lang.String;`.
-fn binary_name(class: &str) -> String {
-    let element = class.trim_end_matches("[]");
-    let dimensions = "[".repeat((class.len() - element.len()) / 2);
-    match PrimitiveType::named(element) {
-        _ if dimensions.is_empty() => class.into(),
-        Some(kind) => format!("{dimensions}{}", char::from(b"ZBSCIJFD"[kind as usize])),
-        None => format!("{dimensions}L{element};"),
-    }
-}
-
-methods! {
-    CLASS = fn of_class(jvm, call, class: &ArcStr) {
-        "getName" [] => binary_name(class),
-        "getTypeName" [] => class.as_str(),
-        "getSimpleName" [] => simple_name(class),
-        "isArray" [] => class.ends_with(']'),
-        "isInstance" [value] => !value.is_null() && jvm.is_instance(value, class)?,
-        "isAssignableFrom" [JValue::Class(other)] => match jvm.classes().is_subtype(other, class) {
-            Some(answer) => answer,
-            None => return Ok(None),
-        },
-        "cast" [value] => {
-            jvm.check_cast(value, class)?;
-            value.boxed()
-        },
-        "equals" [other] => matches!(other, JValue::Class(other) if other == class),
-        "hashCode" [] => jvm.identity_hash(&JValue::Class(class.clone()))?,
-        "toString" [] => match jvm.classes().declarations(class) {
-            Some(file) if file.is(access::INTERFACE) => format!("interface {class}"),
-            None if jvm.classes().type_id(class).is_none() && class != STRING => return Ok(None),
-            _ => format!("class {}", binary_name(class)),
-        },
-        "desiredAssertionStatus" [] => jvm.guess(2, || "the recording does not tell whether assertions were on") == 1,
-    }
 }
 
 methods! {

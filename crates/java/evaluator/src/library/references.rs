@@ -1,7 +1,5 @@
-//! Thread-locals, soft and weak references, and charsets, which a program's pools and caches are made of.
+//! Thread-locals, soft and weak references, and encoders, which a program's pools and caches are made of.
 //! `docs/format.md` has the cells that a recording holds for them.
-
-use wavestep_model::Value;
 
 use super::holders::opaque;
 use crate::abrupt::{Abrupt, Completion};
@@ -108,33 +106,13 @@ methods! {
     }
 }
 
-/// A recording shows a charset by its name.
-fn charset_name(jvm: &mut Interpreter, charset: &JValue) -> Completion<String> {
-    let &JValue::Recorded(id) = charset else { return Err(Abrupt::damaged()) };
-    match jvm.recorded_cell(id, 0)?.value {
-        // In format 1 it is a label, as in `UTF_8#3`.
-        Value::Symbol(name) if !name.contains('#') => Ok(name.to_string()),
-        _ => Err(opaque("java.nio.charset.Charset")),
-    }
-}
-
-methods! {
-    CHARSET = fn charset(jvm, call, own: &JValue) {
-        "name" | "toString" [] => charset_name(jvm, own)?,
-        "equals" [other] => {
-            !other.is_null()
-                && jvm.is_instance(other, "java.nio.charset.Charset")?
-                && charset_name(jvm, own)? == charset_name(jvm, other)?
-        },
-        // Some charsets have no encoder.
-        "newEncoder" [] if ["UTF-8", "UTF-16", "US-ASCII", "ISO-8859-1"].contains(&&*charset_name(jvm, own)?) => {
-            new_holder(jvm, "java.nio.charset.CharsetEncoder", own.clone())
-        },
-    }
-}
-
 methods! {
     ENCODER = fn encoder(jvm, call, own: &JValue, class: &str) {
+        "canEncode" [unit @ JValue::Primitive(_)] => {
+            needs_cells(jvm, own, class)?;
+            let charset = jvm.cell(own, TARGET, Holds::Reference)?;
+            super::text::can_encode(jvm, &charset, unit.char()?)?
+        },
         "charset" [] => {
             needs_cells(jvm, own, class)?;
             jvm.cell(own, TARGET, Holds::Reference)?

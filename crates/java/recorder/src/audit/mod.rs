@@ -168,7 +168,11 @@ fn is_worked_out(class: &str, name: &str, recorded: &Value, real: &Value, object
     let is_own_cause = name == "cause" && *real == Value::Object(object);
     let is_inside_jdk =
         name == "value" && ["java.lang.String", "java.util.concurrent.atomic.AtomicBoolean"].contains(&class);
-    is_shown_otherwise || is_own_cause || is_inside_jdk
+    // A path keeps bytes, and a long part of a URI is an object. A future wraps null and exceptions.
+    let is_long = matches!(recorded, Value::Text(text) if text.len() > wavestep_model::LONGEST_INLINE_TEXT);
+    let is_decoded = matches!(recorded, Value::Text(_)) && (class.ends_with("UnixPath") || is_long);
+    let is_unwrapped = name == "result" && class.contains("Future") && *real == Value::Unknown;
+    is_shown_otherwise || is_decoded || is_unwrapped || is_own_cause || is_inside_jdk
 }
 
 #[cfg(test)]

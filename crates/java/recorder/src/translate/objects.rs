@@ -1,8 +1,10 @@
 //! Turns what the agent reads from objects into snapshots and edits.
 
 use rustc_hash::FxHashMap;
+use wavestep_java_common::layouts::derive::derived;
 use wavestep_java_common::layouts::{Form, constant_name, decimal, opaque_label, symbol};
-use wavestep_model::{Datum, ObjectId, TypeId, Value};
+use wavestep_java_evaluator::stored::ClassFacts;
+use wavestep_model::{Datum, Declaration, ObjectId, TypeId, Value};
 use wavestep_trace::Recorder;
 
 use super::maps::{Chain, MapWriter, Table};
@@ -119,10 +121,18 @@ impl Objects {
                 recorder.snapshot(id, type_id, [decimal(&self.pushed, formatter).datum()])
             }
             Form::Symbol(formatter) => {
+                if layout.class == "java.lang.Class"
+                    && let Some(code) = ClassFacts::code_of(&self.pushed)
+                {
+                    recorder.declare(Declaration::Code(code));
+                }
                 recorder.snapshot(id, type_id, [symbol(&self.pushed, formatter).datum()])
             }
+            Form::Derived(deriver, _) => {
+                recorder.snapshot(id, type_id, derived(&self.pushed, deriver).iter().map(Value::datum))
+            }
             Form::Opaque => {
-                let label = opaque_label(&layout.class, id.0);
+                let label = layout.lambda_name.clone().unwrap_or_else(|| opaque_label(&layout.class, id.0));
                 recorder.snapshot(id, type_id, [Datum::Symbol(&label)].into_iter().chain(cells))
             }
         }

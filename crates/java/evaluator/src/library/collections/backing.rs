@@ -90,6 +90,7 @@ fn mutability(class: &str) -> Mutability {
     match name {
         "ArrayList" | "LinkedList" | "ArrayDeque" | "Vector" | "Stack" | "HashMap" | "LinkedHashMap"
         | "TreeMap" | "HashSet" | "LinkedHashSet" | "TreeSet" => Mutability::Full,
+        "IdentityHashMap" | "concurrent.ConcurrentHashMap" => Mutability::Full,
         _ if name.starts_with("Collections$Synchronized") => Mutability::Full,
         "Arrays$ArrayList" => Mutability::FixedSize,
         _ if class.ends_with(']') => Mutability::FixedSize,
@@ -314,6 +315,10 @@ impl Interpreter<'_, '_> {
     }
 
     pub fn elements_in_order(&mut self, collection: &JValue) -> Completion<Vec<JValue>> {
+        let class = self.class_of(collection)?;
+        if super::is_skeleton(self.classes().library_base(&class)) && !self.classes().is_library(&class) {
+            return self.iterate(collection);
+        }
         let backing = self.backing(collection)?;
         self.in_order(&backing)
     }

@@ -3,6 +3,7 @@
 use super::backing::{Backing, Mutability};
 use super::{KeyOrder, LIST, MAP, SET, priority};
 use crate::abrupt::{Abrupt, Completion, Indexed};
+use crate::classes::is_listed;
 use crate::interpreter::{Content, Interpreter};
 use crate::library::{Function, arrays};
 use crate::value::JValue;
@@ -11,6 +12,9 @@ pub fn construct(jvm: &mut Interpreter, class: &str, arguments: &[JValue]) -> Co
     let name = class.strip_prefix("java.util.").unwrap_or_default();
     if class == priority::PRIORITY_QUEUE {
         return priority::construct(jvm, arguments);
+    }
+    if !is_listed(class) {
+        return Ok(None);
     }
     let mut source = None;
     let mut comparator = JValue::Null;
@@ -46,7 +50,8 @@ pub fn construct(jvm: &mut Interpreter, class: &str, arguments: &[JValue]) -> Co
             return jvm.make_list(class, elements).map(Some);
         }
         "HashMap" | "HashSet" if arguments.is_empty() => KeyOrder::hashed(),
-        "HashMap" | "HashSet" => KeyOrder::Unknown,
+        "HashMap" | "HashSet" | "concurrent.ConcurrentHashMap" => KeyOrder::Unknown,
+        "IdentityHashMap" => KeyOrder::Unknown,
         "LinkedHashMap" | "LinkedHashSet" => KeyOrder::Inserted,
         "TreeMap" | "TreeSet" => KeyOrder::Sorted(comparator),
         _ => return Ok(None),

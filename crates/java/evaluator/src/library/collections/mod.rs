@@ -3,6 +3,7 @@
 mod backing;
 pub mod bits;
 mod factories;
+mod inherited;
 mod iterators;
 mod lookup;
 mod maps;
@@ -13,6 +14,7 @@ mod table;
 
 pub use self::backing::{CHANGED_UNDER_VIEW, MapPart};
 pub use self::factories::{construct, factories, utilities};
+pub use self::inherited::{inherited, is_skeleton};
 pub use self::iterators::{Iteration, iterator};
 pub use self::origins::{CollectionNotes, ORDER_OF_ACCESS, Origin};
 pub use self::table::{KeyOrder, Table};
@@ -25,6 +27,7 @@ pub const TABLES: &[&[&str]] = &[
     bits::BIT_SET,
     factories::FACTORIES,
     factories::UTILITIES,
+    inherited::INHERITED,
     iterators::ITERATOR,
     maps::MAP,
     sequences::COLLECTION,

@@ -208,7 +208,11 @@ impl Interpreter<'_, '_> {
             table = Table::new(is_set, if is_linked { KeyOrder::Inserted } else { KeyOrder::Unknown });
             for (key, value) in self.recorded_entries(id)? {
                 let imported = self.import_member(key.value)?;
-                let (hash, _) = self.stored_hash(&imported, key.written)?;
+                let hash = if self.is_identity_map(&backing.holder)? {
+                    self.made_up_identity(&imported)?
+                } else {
+                    self.stored_hash(&imported, key.written)?.0
+                };
                 table.insert(
                     0,
                     TableEntry { key: imported, value: self.import_member(value.value)?, hash },
@@ -219,6 +223,19 @@ impl Interpreter<'_, '_> {
         table.key_changes = 0;
         self.scratch.copy(id, backing.holder_class.clone(), Content::Table(table));
         Ok(())
+    }
+
+    fn is_identity_map(&mut self, holder: &JValue) -> Completion<bool> {
+        Ok(self.classes().extends(&self.class_of(holder)?, "java.util.IdentityHashMap"))
+    }
+
+    /// It declines strings, boxes and the JDK's objects, which may be shared in ways that are not recorded.
+    fn made_up_identity(&mut self, key: &JValue) -> Completion<i32> {
+        match *key {
+            JValue::Recorded(id) => Ok(id.0 as i32),
+            JValue::Made(index) if !self.classes().is_library(&self.class_of(key)?) => Ok(index as i32),
+            _ => Err(Abrupt::unsupported("this key in an IdentityHashMap")),
+        }
     }
 
     /// For a holder that is in scratch.
@@ -239,6 +256,13 @@ impl Interpreter<'_, '_> {
             }
             return Ok(Position { index: Err(range.start), hash: 0, is_hash_made_up: false });
         }
+        if self.is_identity_map(holder)? {
+            let hash = self.made_up_identity(key)?;
+            let table = self.table(holder)?;
+            let index =
+                table.by_hash.get(&hash).into_iter().flatten().find(|&&index| table.key(index) == Some(key));
+            return Ok(Position { index: index.copied().ok_or(0), hash, is_hash_made_up: true });
+        }
         let (hash, is_hash_made_up) = self.lookup_hash(key)?;
         for index in self.table(holder)?.by_hash.get(&hash).cloned().unwrap_or_default() {
             if self.objects_equal(key, &key_at(self, index)?)? {
@@ -257,6 +281,9 @@ impl Interpreter<'_, '_> {
         is_computed: bool,
     ) -> Completion<Option<JValue>> {
         backing.require_non_null(key)?;
+        if self.classes().extends(&backing.holder_class, "java.util.concurrent.ConcurrentHashMap") {
+            backing.require_non_null(value)?;
+        }
         let size = self.table_mut(backing)?.len();
         let position = self.position(&backing.holder, &key.boxed())?;
         let is_sorted = self.table(&backing.holder)?.is_sorted();

@@ -1,6 +1,6 @@
 //! The operations that end a stream.
 
-use super::collectors::collect;
+use super::accumulators::collect;
 use super::pipeline::{Pipeline, converted, method_giving};
 use crate::abrupt::{Abrupt, Completion};
 use crate::interpreter::Interpreter;
@@ -149,9 +149,6 @@ methods! {
             (0..).zip(&elements).try_for_each(|(index, element)| jvm.set_element(&array, index, element))?;
             array
         },
-        "collect" [collector] => {
-            let elements = own.drain(jvm)?;
-            collect(jvm, collector, elements, own.is_ordered)?
-        },
+        "collect" [collector] => collect(jvm, own, collector)?,
     }
 }

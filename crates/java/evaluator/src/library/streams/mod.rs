@@ -1,6 +1,7 @@
 //! Sequential streams with a finite source. As in the JDK, nothing runs before the last operation, and each element
 //! goes through all the stages before the next one starts.
 
+mod accumulators;
 mod collectors;
 mod endings;
 mod pipeline;

@@ -39,7 +39,7 @@ fn splice(jvm: &mut Interpreter, builder: &JValue, start: i32, end: i32, text: &
     Ok(builder.clone())
 }
 
-fn push(jvm: &mut Interpreter, builder: &JValue, text: &[u16]) -> Completion {
+pub fn push(jvm: &mut Interpreter, builder: &JValue, text: &[u16]) -> Completion {
     let end = length(jvm, builder)? as i32;
     splice(jvm, builder, end, end, text)
 }
@@ -49,7 +49,7 @@ methods! {
         "length" [] => length(jvm, own)?,
         "isEmpty" [] => length(jvm, own)? == 0,
         "charAt" [index] => char_at(jvm, own, index.int()?)?,
-        "toString" | "substring" | "subSequence" | "indexOf" | "lastIndexOf" | "chars" | "codePointAt" [..] => {
+        "toString" | "substring" | "subSequence" | "getChars" | "indexOf" | "lastIndexOf" | "chars" | "codePointAt" [..] => {
             let units = jvm.characters(own)?;
             let Some(result) = string(jvm, call, &units)? else { return Ok(None) };
             result
@@ -62,6 +62,11 @@ methods! {
         "append" [value, start, end] if !value.is_null() && !jvm.is_array(value)? => {
             let text = jvm.sequence(value)?;
             push(jvm, own, &text[Indexed::List.range(start.int()?, end.int()?, text.len())?])?
+        },
+        "append" [array, start, count] if !array.is_null() => {
+            // JDKs differ on which exception a bad range gives.
+            let Ok(Some(text)) = jvm.part_of_char_array(array, start.int()?, count.int()?) else { return Ok(None) };
+            push(jvm, own, &text)?
         },
         "appendCodePoint" [code] => push(jvm, own, &code_point_units(code.int()?)?)?,
         "insert" [place, value] => {

@@ -65,7 +65,8 @@ fn digit(character: char, radix: i32) -> i32 {
 }
 
 methods! {
-    CHARACTER_CLASS = fn character_class(_jvm, call) {
+    CHARACTER_CLASS = fn character_class(jvm, call) {
+        "toChars" [code] => jvm.make_array("char", code_point_units(code.int()?)?.into_iter().map(JValue::from).collect())?,
         "isDigit" [code] => of(code)?.is_ascii_digit(),
         "isLetter" | "isAlphabetic" [code] => of(code)?.is_alphabetic(),
         "isLetterOrDigit" [code] => of(code)?.is_alphabetic() || of(code)?.is_ascii_digit(),

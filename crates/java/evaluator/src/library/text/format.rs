@@ -181,9 +181,11 @@ impl Specifier {
         let places = if self.conversion == 'f' { self.precision.unwrap_or(6) } else { 0 };
         let locale = locale_name(jvm, locale)?;
         let is_known = if places > 0 || self.has(',') {
-            POINT_LOCALES.contains(&locale)
+            POINT_LOCALES.contains(&locale.as_str())
         } else {
-            PLAIN_DIGIT_LANGUAGES.contains(&locale.split('_').next().unwrap_or_default())
+            // An extension may choose other digits.
+            !locale.contains('#')
+                && PLAIN_DIGIT_LANGUAGES.contains(&locale.split('_').next().unwrap_or_default())
         };
         if !is_known {
             return Err(locale_untold());

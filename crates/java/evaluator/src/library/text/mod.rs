@@ -2,19 +2,23 @@
 
 mod builders;
 mod characters;
+mod charsets;
 mod format;
 mod matchers;
 mod numbers;
 mod patterns;
 mod readers;
 mod strings;
+mod writers;
 
 pub use self::builders::{builder, joiner};
 pub use self::characters::{character_class, compare_ignoring_case};
-pub use self::matchers::{MATCHER_CLASS, PATTERN_CLASS, compiled, compiling, matcher};
+pub use self::charsets::{can_encode, charset, charset_class, charset_named};
+pub use self::matchers::{CASE_INSENSITIVE, MATCHER_CLASS, PATTERN_CLASS, compiled, compiling, matcher};
 pub use self::numbers::{parse_float, primitive_text};
 pub use self::readers::{STRING_READER, new_reader, reader};
 pub use self::strings::{string, string_class};
+pub use self::writers::{STRING_WRITER, WRITER_CLASS, new_writer, string_writer, writer};
 use crate::abrupt::{Abrupt, Completion, Indexed};
 use crate::interpreter::{Content, Interpreter};
 use crate::value::JValue;
@@ -23,6 +27,10 @@ pub const TABLES: &[&[&str]] = &[
     builders::BUILDER,
     builders::JOINER,
     characters::CHARACTER_CLASS,
+    charsets::CHARSET,
+    charsets::CHARSET_CLASS,
+    writers::STRING_WRITER_METHODS,
+    writers::WRITER,
     matchers::COMPILED,
     matchers::COMPILING,
     matchers::MATCHER,
@@ -31,25 +39,18 @@ pub const TABLES: &[&[&str]] = &[
     strings::STRING_CLASS,
 ];
 
-const LOCALE: &str = "java.util.Locale";
-
 pub fn hash(units: &[u16]) -> i32 {
     units.iter().fold(0_i32, |hash, &unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
 }
 
-/// `Locale.ROOT`, `US` or `ENGLISH`, which treat numbers and case alike.
-pub fn plain_locale(jvm: &mut Interpreter) -> JValue {
-    jvm.scratch.make(LOCALE, Content::Cells(vec![JValue::Void]))
-}
-
 /// The name of a locale that was given, or else of the default one. It is empty if that is not known.
-fn locale_name<'a>(jvm: &mut Interpreter<'a, '_>, given: Option<&JValue>) -> Completion<&'a str> {
+fn locale_name(jvm: &mut Interpreter, given: Option<&JValue>) -> Completion<String> {
     let classes = jvm.classes();
     match given {
-        Some(made @ JValue::Made(_)) if jvm.class_of(made)? == LOCALE => Ok("en_US"),
-        Some(other) => Err(super::holders::opaque(&jvm.class_of(other)?)),
-        None if classes.may_set_locale() => Ok(""),
-        None => Ok(&classes.facts.locale),
+        // It treats numbers and case as American English does.
+        Some(given) => Ok(jvm.symbol_part(given.non_null()?, "value")?.replace("Locale.ROOT", "en_US")),
+        None if classes.may_set_locale() => Ok(String::new()),
+        None => Ok(classes.facts.locale.clone()),
     }
 }
 
@@ -113,6 +114,20 @@ pub fn construct(jvm: &mut Interpreter, class: &str, arguments: &[JValue]) -> Co
         }
         [array] if jvm.is_array(array)? => jvm.char_array(array)?,
         [text] => Some(jvm.sequence(text)?),
+        [bytes, charset]
+            if is_string && jvm.class_of(bytes)? == "byte[]" && charset.as_primitive().is_none() =>
+        {
+            charsets::decode(jvm, bytes, charset)?
+        }
+        [array, start, count] if is_string && jvm.class_of(array)? == "int[]" => {
+            let codes = jvm.cells(array)?;
+            let end = start.int()?.checked_add(count.int()?).unwrap_or(-1);
+            let mut units = Vec::new();
+            for code in &codes[Indexed::Text.range(start.int()?, end, codes.len())?] {
+                units.extend(characters::code_point_units(code.int()?)?);
+            }
+            Some(units)
+        }
         [array, start, count] => jvm.part_of_char_array(array, start.int()?, count.int()?)?,
         _ => None,
     };

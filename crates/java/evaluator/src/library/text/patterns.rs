@@ -36,7 +36,10 @@ fn translate(pattern: &str, text: &str) -> Option<String> {
                 let escaped = rest.next()?;
                 let is_boundary = "bB".contains(escaped) && !is_in_class && text.is_ascii();
                 let is_plain = escaped.is_ascii_punctuation() && !"<>".contains(escaped);
-                if !(is_boundary || is_plain || "dDsSwWtnrf ".contains(escaped)) {
+                let code_length = if escaped == 'x' { 2 } else { 4 };
+                let digits = rest.as_str().get(..code_length).unwrap_or("?");
+                let is_code = "xu".contains(escaped) && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+                if !(is_boundary || is_code || is_plain || "dDsSwWtnrf ".contains(escaped)) {
                     return None;
                 }
                 translated.extend(['\\', escaped]);
@@ -99,6 +102,32 @@ impl Pattern {
 
     pub fn is_found(&self) -> bool {
         self.regex.is_match(&self.text)
+    }
+
+    pub fn group_count(&self) -> usize {
+        self.regex.captures_len() - 1
+    }
+
+    /// The start and the end of each group of the first match from an index on. All are counted in UTF-16 units.
+    pub fn groups_from(&self, from: usize) -> Completion<Option<Vec<i32>>> {
+        let units_before = |offset: usize| self.text[..offset].encode_utf16().count() as i32;
+        let mut offset = 0;
+        let mut units = 0;
+        for character in self.text.chars() {
+            if units >= from {
+                break;
+            }
+            units += character.len_utf16();
+            offset += character.len_utf8();
+        }
+        if units != from {
+            return Err(unsupported());
+        }
+        let Some(captures) = self.regex.captures_at(&self.text, offset) else { return Ok(None) };
+        let bounds = |group: Option<regex_lite::Match>| {
+            group.map_or([-1, -1], |group| [units_before(group.start()), units_before(group.end())])
+        };
+        Ok(Some(captures.iter().flat_map(bounds).collect()))
     }
 
     /// As `Matcher.find` goes through the text, where an empty match may follow one that is not.

@@ -1,4 +1,4 @@
-//! A `StringReader` that the evaluation has made, as a parser does for its input.
+//! `StringReader`, which parsers wrap their input in.
 
 use crate::abrupt::{Abrupt, Completion};
 use crate::interpreter::{Content, Holds, Interpreter};
@@ -19,7 +19,7 @@ pub fn new_reader(jvm: &mut Interpreter, text: &JValue) -> Completion {
 
 /// Takes up to this many characters.
 fn take(jvm: &mut Interpreter, reader: &JValue, most: usize) -> Completion<Vec<u16>> {
-    let text = jvm.cell(reader, TEXT, Holds::Reference)?;
+    let text = jvm.part(reader, "text")?;
     if text.is_null() {
         return Err(Abrupt::Raised("java.io.IOException", "Stream closed".into()));
     }
@@ -57,7 +57,12 @@ fn copy_cell(jvm: &mut Interpreter, reader: &JValue, from: usize, to: usize) -> 
 methods! {
     READER = fn reader(jvm, call, own: &JValue) {
         "read" [] => take(jvm, own, 1)?.first().map_or(-1, |&unit| i32::from(unit)),
+        "read" [array] if jvm.is_array(array)? => {
+            let most = jvm.length(array)? as i32;
+            read_into(jvm, own, array, 0, most)?
+        },
         "read" [array, start, most] => read_into(jvm, own, array, start.int()?, most.int()?)?,
+        "skip" [count] if count.long()? >= 0 => take(jvm, own, count.long()? as usize)?.len() as i64,
         "markSupported" [] => true,
         "mark" [limit] if limit.int()? >= 0 => copy_cell(jvm, own, POSITION, MARK)?,
         "reset" [] => copy_cell(jvm, own, MARK, POSITION)?,

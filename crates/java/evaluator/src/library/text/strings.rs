@@ -40,6 +40,15 @@ methods! {
             let rest = usize::try_from(from.int()?).ok().and_then(|from| own.get(from..));
             rest.is_some_and(|rest| rest.starts_with(start))
         },
+        "regionMatches" [flag @ .., start, other, other_start, count] => {
+            let ignores_case = flag.first().map_or(Ok(false), JValue::boolean)?;
+            let count = count.int()?;
+            match (region(own, start.int()?, count), region(other.text()?, other_start.int()?, count)) {
+                (Some(mine), Some(theirs)) if ignores_case => compare_ignoring_case(jvm, mine, theirs)? == 0,
+                (Some(mine), Some(theirs)) => read(jvm, mine)? == theirs,
+                _ => false,
+            }
+        },
         "endsWith" [end] => own.ends_with(read(jvm, end.text()?)?),
         "contains" [part] => {
             let part = jvm.sequence(part)?;
@@ -82,6 +91,17 @@ methods! {
             jvm.spend(own.len())?;
             jvm.make_array("char", own.iter().map(|&unit| unit.into()).collect())?
         },
+        "getChars" [start, end, array, place] => {
+            let part = &own[Indexed::Text.range(start.int()?, end.int()?, own.len())?];
+            let end = place.int()?.checked_add(part.len() as i32).unwrap_or(-1);
+            let places = Indexed::Text.range(place.int()?, end, jvm.length(array)?);
+            // JDKs differ on which exception an array that is too short gives.
+            for (index, &unit) in places.map_err(|_| Abrupt::unsupported("getChars"))?.zip(part) {
+                jvm.spend(1)?;
+                jvm.set_cell(array, index, unit.into())?;
+            }
+        },
+        "getBytes" [charset] => super::charsets::encode(jvm, own, charset)?,
         "chars" [] => {
             jvm.spend(own.len())?;
             jvm.make_stream(own.iter().map(|&unit| i32::from(unit).into()).collect(), true, Some(PrimitiveType::Int))?
@@ -108,6 +128,14 @@ methods! {
             format(jvm, None, own, &arguments)?
         },
     }
+}
+
+/// None if it is not all within the text. A negative count gives an empty one.
+fn region(text: &[u16], start: i32, count: i32) -> Option<&[u16]> {
+    if start < 0 || i64::from(start) + i64::from(count) > text.len() as i64 {
+        return None;
+    }
+    if count <= 0 { Some(&[]) } else { text.get(start as usize..start as usize + count as usize) }
 }
 
 /// A line ends at a line feed, a carriage return, or the two together.
