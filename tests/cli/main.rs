@@ -25,6 +25,7 @@ mod live;
 mod manual;
 mod mid_run;
 mod outputs;
+mod over_time;
 mod own_code_first;
 mod page;
 mod questions;

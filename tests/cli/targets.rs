@@ -32,6 +32,13 @@ const RULES: Kind = Kind {
 };
 const JAVA: Kind = Kind { heading: "Java", file: "twice.jar", line: "Twice.java:11", ..RULES };
 
+impl Kind {
+    /// The one that doubles.
+    fn function(&self) -> &'static str {
+        self.call.trim_end_matches("(4)")
+    }
+}
+
 /// The error is what wavestep said in refusing.
 type Outcome = Result<(), String>;
 
@@ -83,6 +90,7 @@ impl Trial {
             "show" => (self.on_run(name, &["total"]), "│42"),
             "export" => (self.on_run(name, &["-o", "made.csv"]), ",42"),
             "find" => (self.on_run(name, &["total == 42"]), "total = 42"),
+            "calls" => (self.on_run(name, &[self.kind.function()]), "(n = 21)"),
             "diff" => (self.on_run(name, &[file]), "No difference"),
             "report" => (self.on_run(name, &[]), "lines ran"),
             "info" => (self.on_run(name, &[]), "exited with status 0"),
@@ -126,7 +134,8 @@ impl Trial {
         let number = format!("\"line\":{}", line.rsplit(':').next().unwrap());
         let stop = format!("break {line}");
         let call = format!("print {call}");
-        let rows: [(&str, &[&str], &str); 10] = [
+        let calls = format!("calls {}", self.kind.function());
+        let rows: [(&str, &[&str], &str); 11] = [
             ("`break`, `continue`", &[&stop, "continue"], &number),
             (
                 "`print`, `locals`, `backtrace`, `list`",
@@ -147,6 +156,7 @@ impl Trial {
                 &["show total", "why total", "find total == 42", "history total"],
                 "\"42",
             ),
+            ("`calls`", &[&calls], "\"result\":\"42"),
             ("`goto STEP`", &["goto 1"], "\"step\":1"),
             ("`save`", &["save seen.wst"], "Saved"),
         ];

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "terminal")]
 mod attach;
+mod calls;
 mod check;
 mod completions;
 mod dap;
@@ -55,6 +56,7 @@ commands! {
     Show(show::Show),
     Export(export::Export),
     Find(find::Find),
+    Calls(calls::Calls),
     Diff(diff::Diff),
     Info(info::Info),
     Report(report::Report),

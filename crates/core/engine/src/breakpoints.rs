@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use wavestep_expressions::{
-    Expression, Fault, Key, Level, Names, Reader, Reads, Signal, ThreadDepth, Verdict, simple_name,
+    Expression, Fault, Key, Level, Names, Reader, Signal, ThreadDepth, Verdict, simple_name,
 };
-use wavestep_model::{Event, Moment, Shape, Value};
+use wavestep_model::{Event, Moment, Value};
 use wavestep_trace::{Notable, Replay};
 
 use crate::error::{Result, refuse};
@@ -140,27 +140,21 @@ impl Breakpoint {
         })
     }
 
-    /// Ties a watch on a field to the object that has it now, for a target that can stop at its writes.
-    pub(crate) fn trap(&mut self, names: &Names, timeline: &mut Timeline) -> Result<()> {
+    /// Ties a watch on a field to the object that has it now.
+    pub(crate) fn tie(&mut self, names: &Names, frame: ThreadDepth, timeline: &mut Timeline) -> Result<()> {
         let Some(signal) = &mut self.watched else { return Ok(()) };
-        let Some((root, mut keys)) = signal.expression().as_path() else { return Ok(()) };
-        let Some(field @ Key::Field(_)) = keys.pop() else {
-            self.is_trapped = signal.calls().is_empty();
+        let can_trap = timeline.target.as_ref().is_some_and(|target| target.watches_fields());
+        if !can_trap && !timeline.replay.trace().follows_objects() {
             return Ok(());
-        };
-        let start = Expression::of_root(root, String::new(), names);
-        let mut holder = keys.iter().fold(start, |path, key| path.child(key, String::new()));
-        let frame = ThreadDepth::innermost(&timeline.replay);
-        let record = |replay: &mut Replay, reads: &mut Reads| {
-            let value = holder.evaluate(replay, frame, reads).ok()?.value;
-            let (_, shape, _) = Reader::new(replay, reads).outline(&value).ok()??;
-            if shape == Shape::Record { Some(value) } else { None }
-        };
-        if let Some(Value::Object(object)) = timeline.look(record)? {
-            let path =
-                Expression::of_object(object, String::new(), names).child(&field, signal.name().into());
-            *signal = Signal::new(path, names).whole();
-            self.is_trapped = true;
+        }
+        if let Some(tied) =
+            timeline.look(|replay, reads| signal.tied_to_owner(names, replay, reads, frame))??
+        {
+            *signal = tied.whole();
+            self.is_trapped = can_trap;
+        } else if let Some((_, keys)) = signal.expression().as_path() {
+            self.is_trapped =
+                can_trap && signal.calls().is_empty() && !matches!(keys.last(), Some(Key::Field(_)));
         }
         Ok(())
     }

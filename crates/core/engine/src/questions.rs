@@ -1,24 +1,14 @@
-//! What a session can be asked about values: what one is, why it is so, and to change it.
+//! What a session can be asked about values: what one is, and to change it.
 
-use wavestep_expressions::{ExecutionPoint, Expression, Fault, Found, Reads, Signal, ThreadDepth, visible};
+use wavestep_expressions::{Expression, Fault, Found, Reads, ThreadDepth, visible};
+use wavestep_model::Event;
 use wavestep_model::text::suggesting;
-use wavestep_model::{ChangeKind, Event, Moment, Value};
 use wavestep_trace::Replay;
 
 use crate::error::{Error, Result, refuse};
-use crate::{Listener, Reason, Session, Stop, Target, TargetError};
+use crate::{Listener, Session, Target, TargetError};
 
 pub(crate) const NO_CALLS: &str = "this session may call no functions";
-
-/// Where a value came from.
-#[derive(Clone, Debug)]
-pub struct Origin {
-    /// As it is shown now.
-    pub value: String,
-    pub point: ExecutionPoint,
-    /// What to know beyond the point, if that statement did not simply write it.
-    pub note: Option<&'static str>,
-}
 
 impl Session {
     /// Reads state at the cursor. Objects that a live target has not recorded yet are fetched as needed,
@@ -126,63 +116,5 @@ impl Session {
             || refuse("this kind of program cannot be changed while it runs"),
             |result| Ok(result?),
         )
-    }
-
-    /// Goes to the statement that wrote a path's value.
-    pub fn why(&mut self, path: &str) -> Result<(Origin, Stop)> {
-        let found = match self.evaluate_recorded(path, self.selected) {
-            // A block's variable can still be asked about after its block has ended.
-            Err(error @ Error::Fault(Fault::Name(_))) => {
-                let signal = Signal::named(path, &self.names, &mut self.timeline.replay, Some(self.selected));
-                let frame = self.selected;
-                let mut signal = signal.map_err(|_| error)?;
-                self.look(|replay, reads| signal.expression().evaluate(replay, frame, reads))??
-            }
-            found => found?,
-        };
-        let Some(written) = found.written.filter(|&written| written > Moment(0)) else {
-            return refuse(format!("`{path}` is worked out, not stored; ask about one of its variables"));
-        };
-        let value = self
-            .look(|replay, reads| wavestep_expressions::Reader::new(replay, reads).format(&found.value))??;
-        let written = self.first_written(written)?;
-        if self.trace().is_dropped(written) {
-            return refuse(format!("`{path}` was given its value, {value}, before the recording starts"));
-        }
-        let (point, note, moment) = self.origin(written, &found.value)?;
-        let stop = self.goto_moment(moment)?;
-        Ok((Origin { value, point, note }, Stop { reason: Reason::Step, ..stop }))
-    }
-
-    fn origin(
-        &self,
-        written: Moment,
-        value: &Value,
-    ) -> Result<(ExecutionPoint, Option<&'static str>, Moment)> {
-        let mut then = Replay::new(self.trace().clone());
-        let event = then.seek(written)?;
-        let acting = ThreadDepth::acting(&then).outside_library(&then);
-        let stepped = then.frame(acting.thread, acting.depth).map_or(Moment(0), |view| view.frame.stepped);
-        let is_observed = stepped < then.last_gap() || stepped == Moment(0);
-        let note = match event {
-            _ if then.is_editing() => Some("the debugger set it here"),
-            _ if *value == Value::Unknown => Some("it has been unknown since here"),
-            Some(Event::Change(_, ChangeKind::Reveal)) => {
-                Some("it was first seen here, with this value already")
-            }
-            _ if stepped < then.last_gap() => {
-                Some("it was written in the gap before here, where the program ran unseen")
-            }
-            _ if is_observed => Some("it was written before here, by code that was not recorded"),
-            _ => None,
-        };
-        if !is_observed || then.is_editing() {
-            let has_no_step = then.is_editing() || self.trace().is_dropped(stepped);
-            return Ok((ExecutionPoint::of_cause(&then), note, if has_no_step { written } else { stepped }));
-        }
-        if !then.is_at_step() {
-            then.next_step()?;
-        }
-        Ok((ExecutionPoint::at(&then, ThreadDepth::innermost(&then)), note, then.moment()))
     }
 }

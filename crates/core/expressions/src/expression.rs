@@ -193,6 +193,49 @@ impl Expression {
         }
     }
 
+    /// If it is a field, the part before the dot, and the field.
+    pub(crate) fn split_field(&self) -> Option<(Self, Key)> {
+        let Node::Field(owner, name) = &self.node else { return None };
+        Some((Self { node: (**owner).clone(), ..self.clone() }, Key::Field(name.clone())))
+    }
+
+    /// The value of a pinned expression in one frame. A signal would take the innermost call of that frame's function.
+    pub(crate) fn evaluate_in_frame(
+        &mut self,
+        replay: &mut Replay,
+        at: ThreadDepth,
+        reads: &mut Reads,
+    ) -> Option<Value> {
+        if let Some(view) = replay.frame(at.thread, at.depth) {
+            let local = Owner::Local(view.frame.function);
+            self.node.visit(&mut |node| {
+                if let Node::Signal(signal) = node
+                    && signal.root.thread == at.thread
+                    && self.catalog[signal.root.variable].owner == local
+                {
+                    *node = Node::Literal(view.local(signal.root.variable).value.clone());
+                }
+            });
+        }
+        self.evaluate(replay, at, reads).ok().map(|found| found.value)
+    }
+
+    /// Whether it uses this bare name.
+    pub fn mentions(&mut self, wanted: &str) -> bool {
+        let mut found = false;
+        self.node.visit(&mut |node| found |= matches!(node, Node::Visible(name) if name.name == wanted));
+        found
+    }
+
+    /// Puts a value in place of a bare name.
+    pub fn substitute(&mut self, wanted: &str, value: &Value) {
+        self.node.visit(&mut |node| {
+            if matches!(node, Node::Visible(name) if name.name == wanted) {
+                *node = Node::Literal(value.clone());
+            }
+        });
+    }
+
     /// The signals that it starts from, in order.
     pub fn roots(&mut self) -> Vec<Root> {
         let mut roots = Vec::new();

@@ -2,7 +2,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use wavestep_model::{ChangeKind, Event, FunctionId, MAIN_THREAD, ObjectId, Owner, ThreadId, Value};
+use wavestep_model::{
+    ChangeKind, Event, FunctionId, MAIN_THREAD, Moment, ObjectId, Owner, Shape, ThreadId, Value,
+};
 use wavestep_trace::{Notable, Replay, Result};
 
 use crate::expression::receivers;
@@ -61,6 +63,8 @@ pub struct Signal {
     /// The call in which its functions and classes are looked up, if it names any.
     context: Option<(ThreadId, FunctionId)>,
     looks_back: bool,
+    /// For a field of one object, when the recording first has that. Until then it has no value.
+    born: Moment,
     /// Whether the level leaves out something that is unknown or was not recorded.
     is_in_doubt: bool,
     /// A hash of what it has read and does not show, in the last sample and in the one before.
@@ -89,6 +93,7 @@ impl Signal {
             calls,
             room: usize::MAX,
             context: None,
+            born: Moment(0),
             is_in_doubt: false,
             digests: [None; 2],
             unshown: None,
@@ -116,6 +121,28 @@ impl Signal {
     /// A field, element or entry of this one, as [`Expression::child`] gives it.
     pub fn part(&self, expression: Expression, names: &Names) -> Self {
         Self::new(expression, names).in_context(self.context, names)
+    }
+
+    /// If it is a field of an object at the cursor: that field of that object, wherever the object is held.
+    pub fn tied_to_owner(
+        &self,
+        names: &Names,
+        replay: &mut Replay,
+        reads: &mut Reads,
+        at: ThreadDepth,
+    ) -> Result<Option<Self>> {
+        let Some((mut owner, field)) = self.expression.split_field() else { return Ok(None) };
+        let object = match owner.evaluate_in_frame(replay, at, reads) {
+            Some(Value::Object(object)) if !object.is_temporary() => object,
+            _ => return Ok(None),
+        };
+        let outline = Reader::new(replay, reads).outline(&Value::Object(object))?;
+        if !matches!(outline, Some((_, Shape::Record | Shape::OpenRecord, _))) {
+            return Ok(None);
+        }
+        let path = Expression::of_object(object, String::new(), names).child(&field, self.name().into());
+        let born = replay.trace().first_change(object)?.map_or(Moment(0), |(moment, _)| moment);
+        Ok(Some(Self { born, ..Self::new(path.in_language(replay), names) }))
     }
 
     /// Has what it looks up from a frame be looked up in the innermost call of one function.
@@ -275,7 +302,7 @@ impl Signal {
             Err(_) if self.context.is_some() && at.depth == 0 && self.expression.has_bare_calls() => {
                 Level::NotRunning
             }
-            Err(fault) if fault.is_unknown() => Level::Unknown,
+            Err(fault) if fault.is_unknown() && replay.moment() >= self.born => Level::Unknown,
             Err(_) => Level::Unassigned,
         };
         self.is_in_doubt |= level == Level::Unknown;

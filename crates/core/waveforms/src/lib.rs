@@ -1,6 +1,7 @@
 //! Signals over a whole run: drawing, history, search, comparison and export.
 //! Invariant: signals are derived from the writes on demand, in memory that does not grow with the run.
 
+mod calls;
 pub mod diff;
 mod envelope;
 mod error;
@@ -13,6 +14,7 @@ mod select;
 mod sketch;
 mod tracker;
 
+pub use calls::{CallEnding, CallEntry, Calls, calls};
 pub use envelope::{Column, envelope, number_of};
 pub use error::{Error, Result};
 pub use find::{CUT_SHORT_REASON, Matches, Search};

@@ -8,6 +8,7 @@ mod console;
 mod draw;
 mod layout;
 mod mismatch;
+mod over_time;
 mod render;
 mod reply;
 mod stops;

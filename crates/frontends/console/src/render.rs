@@ -7,7 +7,8 @@ use wavestep_expressions::{Doubt, ExecutionPoint, UNKNOWN};
 use wavestep_model::Step;
 use wavestep_model::text::{harmless, harmless_lines};
 
-use crate::layout::{cut, pad, width};
+use crate::layout::{cut, width};
+use crate::over_time;
 use crate::reply::*;
 use crate::style::*;
 
@@ -73,15 +74,14 @@ impl Reply {
                     None => growing
                         .then(|| paint(FAINT, "The program is still running; this is its history so far.")),
                 };
-                or_none(entry(&history.values), &format!("{path} has not been assigned."))
+                or_none(over_time::history(&history.values), &format!("{path} has not been assigned."))
                     .into_iter()
                     .chain(rest)
                     .collect()
             }
-            Self::Why { path, value, point, note } => {
-                let step = point.step.map(|step| format!(" by step {step}")).unwrap_or_default();
-                let written = format!("written{step} at {}", harmless(&point.position()));
-                vec![format!("{} = {}: {}", harmless(path), cut(value, columns), note.unwrap_or(&written))]
+            Self::Calls { question, calls, growing } => over_time::calls(question, calls, *growing, columns),
+            Self::Why { path, value, point, note, contents } => {
+                over_time::why(path, &cut(value, columns), point, *note, contents)
             }
             Self::Matches { steps, more, unknown, .. } => matches(steps, *more, unknown.as_ref()),
         };
@@ -145,26 +145,6 @@ fn matches(steps: &[Step], more: bool, doubt: Option<&Doubt>) -> Vec<String> {
     };
     let untold = doubt.map(|doubt| format!("The search could not tell {}.", harmless(&doubt.to_string())));
     std::iter::once(found).chain(untold).collect()
-}
-
-fn entry(values: &[wavestep_waveforms::HistoryEntry]) -> Vec<String> {
-    let step = |point: &ExecutionPoint| point.step.map(|step| format!("step {step}")).unwrap_or_default();
-    let position = |point: &ExecutionPoint| harmless(&point.position()).into_owned();
-    let widest = |text: &dyn Fn(&ExecutionPoint) -> String| {
-        values.iter().map(|entry| width(&text(&entry.point))).max().unwrap_or(0)
-    };
-    let steps = widest(&step);
-    let positions = widest(&position);
-    let line = |entry: &wavestep_waveforms::HistoryEntry| {
-        let note = entry.note.map(|note| paint(FAINT, format!("  ({note})"))).unwrap_or_default();
-        let value = entry.value.as_deref().unwrap_or(UNKNOWN);
-        format!(
-            "{}  {}  {value}{note}",
-            pad(&step(&entry.point), steps),
-            pad(&position(&entry.point), positions)
-        )
-    };
-    values.iter().map(line).collect()
 }
 
 fn source(lines: &[SourceLine], columns: usize) -> Vec<String> {

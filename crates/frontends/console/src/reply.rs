@@ -4,11 +4,11 @@ use serde::Serialize;
 use wavestep_engine::clock::StepTime;
 use wavestep_engine::thread_origins::OriginKind;
 use wavestep_engine::thread_states::{Deadlock, ThreadStatus};
-use wavestep_engine::{BreakpointDoubt, BreakpointId, Reason};
+use wavestep_engine::{BreakpointDoubt, BreakpointId, Contents, Reason};
 use wavestep_expressions::{Doubt, ExecutionPoint, StepRecord, UNKNOWN};
 use wavestep_model::text::harmless;
 use wavestep_model::{Diagnostic, Step, Stream};
-use wavestep_waveforms::History;
+use wavestep_waveforms::{Calls, History};
 
 use crate::Compared;
 
@@ -112,12 +112,22 @@ pub enum Reply {
         /// Whether the program may still add to it.
         growing: bool,
     },
+    Calls {
+        /// The function and the condition, as they were typed.
+        #[serde(skip)]
+        question: String,
+        #[serde(flatten)]
+        calls: Calls,
+        growing: bool,
+    },
     Why {
         path: String,
         value: String,
         #[serde(flatten)]
         point: ExecutionPoint,
         note: Option<&'static str>,
+        #[serde(flatten)]
+        contents: Contents,
     },
     Matches {
         condition: String,

@@ -77,6 +77,11 @@ public final class Barriers {
         if (count > 0 && mayBeNamed(array)) markElements(array, from, count);
     }
 
+    /** A copy into an array of references may throw midway, at one of the wrong class. */
+    public static void copying(Object array, int from, int count) {
+        if (array instanceof Object[] && from >= 0 && count <= ((Object[]) array).length - from) elements(array, from, count);
+    }
+
     /** {@code Unsafe} is about to write some bytes of an object. The base of a static is its class. */
     public static Object beginMemory(Object base, long offset, long bytes) {
         return mayBeNamed(base) ? markMemory(base, offset, bytes, 1) : null;

@@ -24,9 +24,7 @@ impl Session {
             breakpoint.binding = located;
             breakpoint.is_located = true;
         }
-        if self.timeline.target.as_ref().is_some_and(|target| target.watches_fields()) {
-            breakpoint.trap(&self.names, &mut self.timeline)?;
-        }
+        breakpoint.tie(&self.names, self.selected, &mut self.timeline)?;
         self.breakpoints_made += 1;
         Ok(self.breakpoints.push_mut(breakpoint))
     }

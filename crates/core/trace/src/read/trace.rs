@@ -183,6 +183,11 @@ impl Trace {
         self.version
     }
 
+    /// Whether an object keeps one id, and has its changes recorded wherever it is held.
+    pub fn follows_objects(&self) -> bool {
+        !self.header().stops_only && !self.catalog().dialect.lacks_identity
+    }
+
     pub fn header(&self) -> &Header {
         &self.header
     }

@@ -62,12 +62,13 @@ impl Console {
     }
 
     pub(crate) fn why(&mut self, path: &str, sink: &mut dyn Sink) -> Result {
-        let (origin, stop) = self.session.why(required(path)?)?;
+        let (origin, contents, stop) = self.session.why(required(path)?)?;
         sink.reply(Reply::Why {
             path: path.into(),
             value: origin.value,
             point: origin.point,
             note: origin.note,
+            contents,
         });
         self.report(&stop, sink)
     }

@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
-use wavestep_engine::has_extension;
-use wavestep_expressions::Signal;
+use wavestep_engine::{functions_named, has_extension};
+use wavestep_expressions::{Reads, Signal};
 use wavestep_waveforms::export::{Exported, Format, Options, export};
-use wavestep_waveforms::{History, HistoryEntry, StepRange, history};
+use wavestep_waveforms::{History, HistoryEntry, StepRange, calls, history};
 
 use super::{number, required, split_keyword, split_outside_quotes};
 use crate::console::{Error, Result};
 use crate::{Console, Reply, Sink, draw};
 
 const MOST_HELD: usize = 10_000;
+const CALLS_LISTED: usize = 1000;
 
 impl Console {
     pub(super) fn range(&self, from: Option<&str>, to: Option<&str>) -> Result<StepRange> {
@@ -31,7 +32,13 @@ impl Console {
             })?;
             History::default()
         } else {
-            let signal = Signal::named(required(path)?, self.session.names(), &mut replay, Some(frame))?;
+            let names = self.session.names();
+            let mut signal = Signal::named(required(path)?, names, &mut replay, Some(frame))?;
+            if replay.trace().follows_objects()
+                && let Some(tied) = signal.tied_to_owner(names, &mut replay, &mut Reads::default(), frame)?
+            {
+                signal = tied;
+            }
             let range = self.range(from, None)?;
             if let Some(name) = wavestep_waveforms::elsewhere(&signal, &range)?.first() {
                 return Err(Error::Refused(format!(
@@ -64,6 +71,18 @@ impl Console {
                 history.values.insert(index.unwrap_or(history.values.len()), held);
             }
         }
+        Ok(())
+    }
+
+    pub(crate) fn calls(&mut self, arguments: &str, sink: &mut dyn Sink) -> Result {
+        let (rest, from) = split_keyword(arguments, "from");
+        let (function, condition) = split_keyword(rest, "if");
+        let functions =
+            functions_named(required(function)?.trim_end_matches("()"), self.session.names().catalog());
+        let calls =
+            calls(&functions.map_err(Error::Refused)?, condition, &self.range(from, None)?, CALLS_LISTED)?;
+        self.has_unproven_no |= calls.calls.is_empty() && calls.unknown.is_some();
+        sink.reply(Reply::Calls { question: rest.into(), calls, growing: self.session.is_live() });
         Ok(())
     }
 

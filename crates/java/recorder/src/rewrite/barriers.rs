@@ -256,6 +256,10 @@ pub fn around_call(
     match effect {
         // The call may throw, with its work half done.
         CallEffect::Fills(ref arrays) => mark_each(before, arrays)?,
+        CallEffect::Copies => {
+            load(before, &[2, 3, 4]);
+            call_hook(before, "Barriers.copying", &[Reference, Int, Int], "V")?;
+        }
         CallEffect::WritesMemory { base, length, is_synchronising: true } => {
             load_memory(before, base, length)?;
             call_hook(before, "Barriers.beginMemory", &[Reference, Long, Long], Reference.descriptor())?;

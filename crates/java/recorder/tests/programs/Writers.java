@@ -57,6 +57,9 @@ public class Writers {
         for (int i = 0; i < 3; i++) Outsider.scatter(i);
         Outsider.throwMidway();
         Expect.shown(large[49_999], "5");
+        String[] texts = new String[2];
+        Outsider.copyMidway(texts);
+        Expect.shown(texts);
     }
 
     static void handles() throws Throwable {
@@ -230,6 +233,14 @@ class Outsider {
             for (int i = 49_990; ; i++) ((int[]) array)[i] = 5;
         } catch (ArrayIndexOutOfBoundsException end) {
             // The writes before it stand.
+        }
+    }
+
+    static void copyMidway(String[] texts) {
+        try {
+            System.arraycopy(new Object[] {"a", 1}, 0, texts, 0, 2);
+        } catch (ArrayStoreException notText) {
+            // The first has been copied.
         }
     }
 

@@ -122,6 +122,33 @@ impl Trace {
         Ok(kinds)
     }
 
+    /// The last thing to happen to an object, up to a moment.
+    pub fn last_change(&self, object: ObjectId, until: Moment) -> Result<Option<(Moment, ChangeKind)>> {
+        let mut next = Some(self.chunk_of_moment(until));
+        while let Some(chunk) = next {
+            let log = self.heap_log(chunk, Shard::of(object))?;
+            if let Some(change) = log.history(object).find(|change| change.moment <= until) {
+                return Ok(Some((change.moment, change.effect.kind())));
+            }
+            next = self.latest_touch(object, chunk)?;
+        }
+        Ok(None)
+    }
+
+    /// The event that first tells of an object. There is none if that came before the cut.
+    pub fn first_change(&self, object: ObjectId) -> Result<Option<(Moment, ChangeKind)>> {
+        if self.cut().is_some() && crate::Replay::new(self.clone()).object(object)?.is_some() {
+            return Ok(None);
+        }
+        for chunk in 0..self.chunk_count() {
+            if self.touches(chunk, object)? {
+                let log = self.heap_log(chunk, Shard::of(object))?;
+                return Ok(log.history(object).last().map(|change| (change.moment, change.effect.kind())));
+            }
+        }
+        Ok(None)
+    }
+
     /// The last chunk before this one in which anything happens to the object.
     pub fn latest_touch(&self, object: ObjectId, before: usize) -> Result<Option<usize>> {
         index::latest(before, self.cut.chunks as usize, |chunk, level| self.lists(chunk, level, object))
