@@ -25,14 +25,14 @@ impl Jvm {
         let mut head = self.any_named(object, class, &["head", "first"])?;
         // The head of a deque that has no lock may lag behind its first node.
         if class.name.ends_with("ConcurrentLinkedDeque")
-            && let Some((first, _)) = self.follow(&head, &["prev"], most)?.pop()
+            && let Some((first, _)) = self.follow_links(&head, &["prev"], most)?.pop()
         {
             head = Value::Object(first);
         }
         let has_consumers = class.name.ends_with("TransferQueue");
         let names: &[&str] = if has_consumers { &["item", "isData", "next"] } else { &["item", "next"] };
         let mut elements = Vec::new();
-        for (node, fields) in self.follow(&head, names, most)? {
+        for (node, fields) in self.follow_links(&head, names, most)? {
             let has_item = fields[0] != Value::Null && fields[0] != Value::Object(node);
             if has_item && fields[1] != Value::Bool(false) {
                 elements.push(fields[0].clone());
@@ -49,7 +49,7 @@ impl Jvm {
         let node_class = self.class_of(id_of(&header).ok_or(IN_FLUX)?)?;
         let value = if node_class.field("val").is_some() { "val" } else { "value" };
         let mut cells = Vec::new();
-        for (_, fields) in self.follow(&header, &["key", value, "next"], most)? {
+        for (_, fields) in self.follow_links(&header, &["key", value, "next"], most)? {
             // The header and the markers have no key, and a node that is being removed has no value.
             if !fields[..2].contains(&Value::Null) {
                 cells.extend_from_slice(&fields[..2]);
@@ -59,7 +59,7 @@ impl Jvm {
     }
 
     /// The nodes of a chain, each with these fields. The last is the link, which may end by leading to its own node.
-    fn follow(&mut self, first: &Value, names: &[&str], most: usize) -> Result<Vec<(ObjectId, Vec<Value>)>> {
+    fn follow_links(&mut self, first: &Value, names: &[&str], most: usize) -> Result<Vec<(ObjectId, Vec<Value>)>> {
         let mut nodes = Vec::new();
         let Some(mut node) = id_of(first) else { return Ok(nodes) };
         let ids = crate::objects::field_ids(&*self.class_of(node)?, names)?;
