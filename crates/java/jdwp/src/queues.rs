@@ -59,7 +59,12 @@ impl Jvm {
     }
 
     /// The nodes of a chain, each with these fields. The last is the link, which may end by leading to its own node.
-    fn follow_links(&mut self, first: &Value, names: &[&str], most: usize) -> Result<Vec<(ObjectId, Vec<Value>)>> {
+    fn follow_links(
+        &mut self,
+        first: &Value,
+        names: &[&str],
+        most: usize,
+    ) -> Result<Vec<(ObjectId, Vec<Value>)>> {
         let mut nodes = Vec::new();
         let Some(mut node) = id_of(first) else { return Ok(nodes) };
         let ids = crate::objects::field_ids(&*self.class_of(node)?, names)?;
