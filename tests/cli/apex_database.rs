@@ -193,8 +193,8 @@ fn why_and_history_follow_a_field_through_the_database() {
     let histories = events.iter().filter(|event| event["event"] == "history");
     let histories: Vec<Vec<String>> =
         histories.map(|event| event["values"].as_array().unwrap().iter().map(held).collect()).collect();
-    assert_eq!(histories[0], ["go.apex:1 \"Reef\"", "Stamp.trigger:3 \"REEF\"", "go.apex:6 \"REEF\""]);
-    assert_eq!(histories[1], ["go.apex:1 \"north\"", "go.apex:4 \"south\"", "go.apex:6 \"south\""]);
+    assert_eq!(histories[0], ["go.apex:1 \"Reef\"", "Stamp.trigger:3 \"REEF\"", "go.apex:5 \"REEF\""]);
+    assert_eq!(histories[1], ["go.apex:1 \"north\"", "go.apex:4 \"south\"", "go.apex:5 \"south\""]);
     assert!(
         histories[2].ends_with(&["go.apex:2 1", "go.apex:3 2", "go.apex:4 3"].map(String::from)),
         "{histories:?}"

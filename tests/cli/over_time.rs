@@ -101,5 +101,5 @@ fn a_call_that_outlasts_many_chunks_has_its_result() {
                    outer(2); outer(600000); count(600000); outer(3);";
     let folder = Folder::with("long.rules", program);
     let calls = &folder.ok(&["calls", "long.rules", "outer", "--json"]).json()[0]["calls"];
-    assert_eq!(column(calls, "result"), json!(["3", "600001", "4"]));
+    assert_eq!(column(calls, "result"), json!(["3.0", "600001.0", "4.0"]));
 }

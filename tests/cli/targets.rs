@@ -90,7 +90,7 @@ impl Trial {
             "show" => (self.on_run(name, &["total"]), "│42"),
             "export" => (self.on_run(name, &["-o", "made.csv"]), ",42"),
             "find" => (self.on_run(name, &["total == 42"]), "total = 42"),
-            "calls" => (self.on_run(name, &[self.kind.function()]), "(n = 21)"),
+            "calls" => (self.on_run(name, &[self.kind.function()]), "(n = 21"),
             "diff" => (self.on_run(name, &[file]), "No difference"),
             "report" => (self.on_run(name, &[]), "lines ran"),
             "info" => (self.on_run(name, &[]), "exited with status 0"),
@@ -204,8 +204,10 @@ impl Trial {
 }
 
 fn refusal(ran: Ran) -> String {
-    assert!(ran.status == 2 && ran.err.starts_with("error: ") && ran.err.lines().count() == 1, "{ran:?}");
-    ran.err
+    // What the program prints comes first, if it had to run.
+    let said = ran.err.trim_start_matches("42\n");
+    assert!(ran.status == 2 && said.starts_with("error: ") && said.lines().count() == 1, "{ran:?}");
+    said.into()
 }
 
 /// Each table's rows, with its heading first.

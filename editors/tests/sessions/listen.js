@@ -41,7 +41,7 @@ test("--listen serves its one program to the first peer that speaks the protocol
   assert.equal((await client.stopAfter(restart)).brief, "breakpoint <top>:4");
   await assert.rejects(client.value(`save ${remote}.wst`, "repl"), /cannot write files/);
   assert.ok(!fs.existsSync(`${remote}.wst`));
-  await assert.rejects(client.value("sum(range(3))", "repl"), /may call no functions/);
+  assert.equal(await client.value("sum(range(3))", "repl"), "3.0", "it is worked out from the recording");
   await assert.rejects(client.value("i = sum(range(3))", "repl"), /may call no functions/);
   assert.equal(await client.value("i = i + 1", "repl"), "i = 2.0");
 

@@ -75,7 +75,7 @@ test("the debug console takes expressions and the terminal's commands", async (t
   const type = (/** @type {string} */ line) => client.value(line, "repl");
   assert.equal(await type("i"), "0.0", "a variable wins over the short form of `info`");
   assert.equal(await type("sum(arr)"), "15.0");
-  await assert.rejects(client.value("sum(arr)", "hover"), /would have to run the program/);
+  assert.equal(await client.value("sum(arr)", "hover"), "15.0");
   assert.equal(await type("tmp = 9"), "tmp = 9.0");
   let answer = "";
   assert.equal((await client.stopAfter(async () => (answer = await type("why needSwap")))).brief, "step badSort:26");

@@ -36,7 +36,7 @@ fn a_java_condition_that_is_never_valid_is_an_error() {
     let invalid = [
         ("acc.plus() == 7", "no method `plus` that takes these arguments"),
         ("acc.net(1) == 7", "no method `net`"),
-        ("s == 7", "a string and a number"),
+        ("s == 7", "a String cannot be compared with a value of type int"),
         ("s > 3", "cannot be applied"),
         ("flag > 3", "cannot be applied"),
         ("acc.net()", "a number, not a boolean"),

@@ -5,24 +5,24 @@ use wavestep_testkit::need;
 
 use crate::support::Folder;
 
-/// The recorder cannot follow what a library writes to a long array that it keeps.
-const BUFFER: &str = r#"import java.nio.*;
+/// A sublist is unknown once its list has been restructured.
+const BUFFER: &str = r#"import java.util.*;
 public class Buf {
     public static void main(String[] a) {
-        byte[] data = new byte[8192];
-        ByteBuffer.wrap(data).putInt(Integer.getInteger("v"));
+        List<Integer> all = new ArrayList<>(Collections.nCopies(4, 0)), data = all.subList(0, 4);
+        all.add(9);
         int done = 1;
     }
 }
 "#;
 
 #[test]
-fn no_question_says_no_over_an_array_that_a_library_has_written() {
+fn no_question_says_no_over_a_list_that_has_become_unknown() {
     need!(JDK);
     let folder = Folder::with("Buf.java", BUFFER);
     folder.javac("Buf.java");
-    folder.ok(&["record", "-o", "1.wst", "--", "java", "-Dv=1", "Buf"]);
-    folder.ok(&["record", "-o", "2.wst", "--", "java", "-Dv=2", "Buf"]);
+    folder.ok(&["record", "-o", "1.wst", "--", "java", "Buf"]);
+    folder.ok(&["record", "-o", "2.wst", "--", "java", "Buf"]);
 
     let compared = folder.run(&["diff", "1.wst", "2.wst", "--json"]);
     let answer = &compared.json()[0];
@@ -102,7 +102,7 @@ fn equal_strings_and_library_objects_are_not_taken_for_the_same() {
     let program = "public class P {\n  public static void main(String[] args) {\n    String a = \"Ann\";\n    \
         String b = new String(a);\n    Object lock = new Object();\n    Runnable task = () -> {};\n    \
         Object[] runners = {P.class, new Thread(task), new java.util.concurrent.locks.ReentrantLock()};\n    \
-        java.util.Date when = new java.util.Date(args.length);\n    int done = 1;\n  }\n}\n";
+        Object opaque = System.out;\n    int done = 1;\n  }\n}\n";
     let folder = Folder::with("P.java", program);
     folder.ok(&["record", "P.java"]);
     let printed = folder.debug(&["P.wst", "--json"], &["until 9", "print a == b"]);
@@ -115,7 +115,7 @@ fn equal_strings_and_library_objects_are_not_taken_for_the_same() {
     let session = folder.debug(&["P.wst"], &["break 9 if b == \"Ann\"", "continue", "find a == \"Ann\""]);
     assert_eq!((session.status, session.err.matches("note:").count()), (0, 1), "{session:?}");
 
-    // Locks, lambdas, threads and classes hold nothing that could differ, and a date does.
+    // Locks, lambdas, threads and classes hold nothing that could differ, and a stream may.
     let compared = folder.run(&["diff", "P.wst", "P.wst", "--json"]);
     let doubt = &compared.json()[0]["unknown"]["left"];
     assert_eq!(json!([compared.status, doubt["line"], doubt["steps"]]), json!([4, 8, 1]));
@@ -155,9 +155,9 @@ fn a_watchpoint_sees_what_is_too_deep_or_too_far_to_be_shown() {
 #[test]
 fn a_watchpoint_is_in_doubt_over_an_unknown_that_is_not_shown() {
     need!(JDK);
-    let program = "public class Far {\n  public static void main(String[] a) {\n    byte[] data = new byte[8192];\n    \
-        java.nio.ByteBuffer buffer = java.nio.ByteBuffer.wrap(data);\n    Object[] all = new Object[200];\n    \
-        all[150] = data;\n    buffer.putInt(7);\n    int done = 1;\n  }\n}\n";
+    let program = "public class Far {\n  public static void main(String[] a) {\n    java.util.List<Integer> whole = new java.util.ArrayList<>();\n    \
+        Object data = whole.subList(0, 0);\n    Object[] all = new Object[200];\n    \
+        all[150] = data;\n    whole.add(7);\n    int done = 1;\n  }\n}\n";
     let folder = Folder::with("Far.java", program);
     folder.ok(&["record", "Far.java"]);
     let watched = folder.debug(&["Far.wst"], &["until 7", "watch all", "continue"]);

@@ -119,7 +119,7 @@ fn a_collection_is_one_object_from_step_to_step() {
     let folder = Folder::with("lists.dart", source);
     let ran = Ran::of(&mut wavestep(&folder, &dart, &["record", "lists.dart"]));
     assert_eq!((ran.status, ran.out.as_str()), (0, "[5]\n[7]\n"), "{}", ran.err);
-    for (path, line) in [("xs", 3), ("same[0]", 6), ("seen[\"a\"]", 7), ("other[0]", 8)] {
+    for (path, line) in [("xs", 6), ("same[0]", 6), ("seen[\"a\"]", 7), ("other[0]", 8)] {
         let why = format!("why {path}");
         let ran = folder.ok(&["debug", "lists.wst", "--batch", "--json", "-x", "until 10", "-x", &why]);
         let answer = ran.json().into_iter().find(|event| event["event"] == "why").unwrap();

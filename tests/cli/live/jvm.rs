@@ -36,7 +36,7 @@ fn a_launched_jvm_does_all_that_a_debugger_asks() {
         step                         -> step Shop$Late.twice:20
         until 39                     -> step Shop.main:39
         continue                     -> breakpoint Shop.lambda$main$0:40
-        backtrace                    -> Shop.lambda$main$0, java.util.ArrayList.forEach, Shop.main
+        backtrace all                -> Shop.lambda$main$0, java.util.ArrayList.forEach, Shop.main
         continue                     -> breakpoint Shop$1.run:44
         threads                      -> main, worker
         print counts                 -> [3, 1, 100]

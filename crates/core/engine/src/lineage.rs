@@ -56,7 +56,9 @@ impl Session {
             then.seek(Moment(written.0 - 1))?;
             waiting.extend(cell_of(&field, &mut then)?.map(|cell| cell.written).filter(|&at| at < written));
         }
-        values.truncate(if is_copied { usize::MAX } else { 0 });
+        if !is_copied {
+            values.clear();
+        }
         values.reverse();
         Ok((values, is_copied && !waiting.is_empty()))
     }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use wavestep_expressions::{ExecutionPoint, Fault, Signal, ThreadDepth};
-use wavestep_model::{ChangeKind, Event, Moment, Value};
+use wavestep_model::{ChangeKind, Event, Moment, Value, VariableId};
 use wavestep_trace::Replay;
 
 use crate::error::{Error, Result, refuse};
@@ -69,7 +69,7 @@ impl Session {
 
         let mut contents = Contents { change: changed.map(|change| change.what), ..Contents::default() };
         if let Some((made, _)) = made {
-            contents.made = self.statement_at(made)?.filter(|made| made.step != point.step);
+            contents.made = self.making(made)?.filter(|made| made.step != point.step);
         }
         if !self.trace().is_dropped(assigned) {
             let known = [Some(point.step), contents.made.as_ref().map(|made| made.step)];
@@ -78,6 +78,29 @@ impl Session {
         }
         let stop = self.goto_moment(moment)?;
         Ok((Origin { value, point, note }, contents, Stop { reason: Reason::Step, ..stop }))
+    }
+
+    /// The statement that made an object. One that is first seen in its constructor was made by that one's caller.
+    fn making(&self, first_seen: Moment) -> Result<Option<ExecutionPoint>> {
+        let Some(point) = self.statement_at(first_seen)? else { return Ok(None) };
+        let mut then = Replay::new(self.trace().clone());
+        then.seek(first_seen)?;
+        let catalog = then.catalog();
+        let mut at = ThreadDepth::acting(&then);
+        let lacks_receiver = |at: ThreadDepth| {
+            let Some(view) = then.frame(at.thread, at.depth) else { return false };
+            let is_receiver = |id: &&VariableId| catalog.dialect.receiver.as_ref() == Some(&catalog[**id].name);
+            let receiver = catalog.locals(view.frame.function).iter().find(is_receiver);
+            receiver.is_some_and(|&receiver| view.local(receiver).value.is_absent())
+        };
+        if !lacks_receiver(at) {
+            return Ok(Some(point));
+        }
+        while at.depth > 1 && lacks_receiver(at) {
+            at.depth -= 1;
+        }
+        let step = then.frame(at.thread, at.depth).and_then(|view| view.frame.step());
+        Ok(Some(ExecutionPoint { step, ..ExecutionPoint::at(&then, at) }))
     }
 
     /// The recorded statement that caused an event, if one did.

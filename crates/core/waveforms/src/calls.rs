@@ -8,7 +8,7 @@ use wavestep_expressions::{
     ExecutionPoint, Expression, GAP_REASON, Names, Reader, Reads, ThreadDepth, Verdict,
 };
 use wavestep_model::{Event, FunctionId, Moment, Owner, Step, ThreadId, Value, VariableId};
-use wavestep_trace::{Notable, Replay};
+use wavestep_trace::{Notable, Replay, Trace};
 
 use crate::{CUT_SHORT_REASON, Error, Result, StepRange};
 
@@ -97,9 +97,7 @@ pub fn calls(
     limit: usize,
 ) -> Result<Calls> {
     let trace = &range.trace;
-    if trace.header().stops_only {
-        return Err(Error::Refused("calls are not known here, since only the stops are recorded".into()));
-    }
+    require_calls(trace)?;
     let mut replay = Replay::new(trace.clone());
     let mut search = CallSearch {
         functions,
@@ -132,6 +130,13 @@ pub fn calls(
         }
     }
     search.finish()
+}
+
+pub fn require_calls(trace: &Trace) -> Result<()> {
+    if trace.header().stops_only {
+        return Err(Error::Refused("calls are not known here, since only the stops are recorded".into()));
+    }
+    Ok(())
 }
 
 fn parse_condition(text: &str, replay: &Replay) -> Result<Expression> {

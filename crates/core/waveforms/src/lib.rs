@@ -14,7 +14,7 @@ mod select;
 mod sketch;
 mod tracker;
 
-pub use calls::{CallEnding, CallEntry, Calls, calls};
+pub use calls::{CallEnding, CallEntry, Calls, calls, require_calls};
 pub use envelope::{Column, envelope, number_of};
 pub use error::{Error, Result};
 pub use find::{CUT_SHORT_REASON, Matches, Search};

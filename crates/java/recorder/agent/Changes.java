@@ -140,7 +140,11 @@ public final class Changes {
     @DontInline
     private static void reportInside(int change, Tracked tracked, Object object, int first, int second, Object node, Object value) {
         ThreadState state = Gate.enter();
-        if (state == null) return;
+        if (state == null) {
+            // The agent is busy on this thread, as when a class loader of the program's runs under it.
+            Dirty.mark(object);
+            return;
+        }
         try {
             if (callBeganAt == Ring.written) Ring.put(APART);
             if (change == EXPOSE) Exposure.begin(state, tracked, first);

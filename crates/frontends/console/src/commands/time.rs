@@ -5,7 +5,7 @@ use std::path::Path;
 use wavestep_engine::{functions_named, has_extension};
 use wavestep_expressions::{Reads, Signal};
 use wavestep_waveforms::export::{Exported, Format, Options, export};
-use wavestep_waveforms::{History, HistoryEntry, StepRange, calls, history};
+use wavestep_waveforms::{History, HistoryEntry, StepRange, calls, history, require_calls};
 
 use super::{number, required, split_keyword, split_outside_quotes};
 use crate::console::{Error, Result};
@@ -77,10 +77,10 @@ impl Console {
     pub(crate) fn calls(&mut self, arguments: &str, sink: &mut dyn Sink) -> Result {
         let (rest, from) = split_keyword(arguments, "from");
         let (function, condition) = split_keyword(rest, "if");
-        let functions =
-            functions_named(required(function)?.trim_end_matches("()"), self.session.names().catalog());
-        let calls =
-            calls(&functions.map_err(Error::Refused)?, condition, &self.range(from, None)?, CALLS_LISTED)?;
+        let function = required(function)?.trim_end_matches("()");
+        require_calls(self.session.trace())?;
+        let functions = functions_named(function, self.session.names().catalog()).map_err(Error::Refused)?;
+        let calls = calls(&functions, condition, &self.range(from, None)?, CALLS_LISTED)?;
         self.has_unproven_no |= calls.calls.is_empty() && calls.unknown.is_some();
         sink.reply(Reply::Calls { question: rest.into(), calls, growing: self.session.is_live() });
         Ok(())

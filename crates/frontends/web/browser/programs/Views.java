@@ -1,4 +1,4 @@
-/** Objects that describe themselves, an exception that words its message, and an array that becomes unknown. */
+/** Objects that describe themselves, an exception that words its message, and a sublist that becomes unknown. */
 public class Views {
     static String mark = "";
 
@@ -28,8 +28,8 @@ public class Views {
         java.util.List<Element> all = java.util.Arrays.asList(list, item);
         item.width = 7;
         mark = "!";
-        byte[] data = new byte[8192];
-        java.nio.ByteBuffer.wrap(data).putInt(2);
+        java.util.List<Integer> whole = new java.util.ArrayList<>(java.util.Collections.nCopies(4, 0)), data = whole.subList(0, 4);
+        whole.add(2);
         try {
             throw new TooWide(3);
         } catch (TooWide wide) {
