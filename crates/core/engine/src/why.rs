@@ -89,7 +89,8 @@ impl Session {
         let mut at = ThreadDepth::acting(&then);
         let lacks_receiver = |at: ThreadDepth| {
             let Some(view) = then.frame(at.thread, at.depth) else { return false };
-            let is_receiver = |id: &&VariableId| catalog.dialect.receiver.as_ref() == Some(&catalog[**id].name);
+            let is_receiver =
+                |id: &&VariableId| catalog.dialect.receiver.as_ref() == Some(&catalog[**id].name);
             let receiver = catalog.locals(view.frame.function).iter().find(is_receiver);
             receiver.is_some_and(|&receiver| view.local(receiver).value.is_absent())
         };

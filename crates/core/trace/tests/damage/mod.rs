@@ -19,7 +19,7 @@ fn a_link_leads_to_the_past_and_belongs_to_a_frame() {
     assert_refused(with_values(2, &[0xd1, 0, 0xe6], &[2, 2]), "from the future");
     assert_refused(with_values(1, &[0xe6], &[2, 0]), "a link has no frame");
     assert_refused(with_values(1, &[0xe6], &[4, 0]), "of an unknown kind");
-    assert_refused(with_values(1, &[0xe9], &[5]), "of an unknown kind");
+    assert_refused(with_values(1, &[0xe9], &[9]), "of an unknown kind");
 }
 
 #[test]

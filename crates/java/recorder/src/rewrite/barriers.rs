@@ -61,10 +61,11 @@ fn after_writes(class: &mut Class, code: &Code, edit: &mut Edit, heads: StaticHe
         let site = Site { index, scratch };
         after_handle_call(class, instruction, &mut edit.after[index])?;
         match instruction.operation {
-            Operation::Field(field) if instruction.opcode == opcode::PUTFIELD => {
-                if construction[index] != Construction::UsesThis {
-                    after_field(class, field, site, edit)?;
-                }
+            Operation::Field(field)
+                if instruction.opcode == opcode::PUTFIELD
+                    && construction[index] != Construction::UsesThis =>
+            {
+                after_field(class, field, site, edit)?;
             }
             Operation::Field(field) if instruction.opcode == opcode::PUTSTATIC => {
                 before_static(class, field, site, edit, heads)?;

@@ -51,8 +51,8 @@ number total = countDown(2) + countDown(1)
 fn a_function_breakpoint_stops_once_a_call_and_finish_shows_the_result() {
     both_ways(CALLS, |debugger| {
         debugger.break_at("countDown");
-        assert_eq!(debugger.go(Continue), "Breakpoint countDown:3 log=[] n=2.0");
-        assert_eq!(debugger.go(Continue), "Breakpoint countDown:3 log=[1.0] n=1.0");
+        assert_eq!(debugger.go(Continue), "Breakpoint countDown:3 n=2.0 log=[]");
+        assert_eq!(debugger.go(Continue), "Breakpoint countDown:3 n=1.0 log=[1.0]");
         let stop = debugger.travel(Finish, Direction::Forward);
         assert!(matches!(stop.cause, Some(Cause::Returned(Value::Double(3.0)))));
         assert_eq!(debugger.state(1), "<top>:9 log=[1.0, 1.0]");
@@ -78,9 +78,7 @@ fn the_library_is_stepped_over_unless_it_has_a_breakpoint() {
     both_ways("list a = sort([2, 1])\nlist b = sort([4, 3])", |debugger| {
         assert_eq!(debugger.go(Step), "Step <top>:2 a=[1.0, 2.0]");
         debugger.break_at("std:list.rules:12");
-        assert!(
-            debugger.go(Continue).starts_with("Breakpoint sort:12 a=[1.0, 2.0] items=[4.0, 3.0] count=2.0")
-        );
+        assert!(debugger.go(Continue).starts_with("Breakpoint sort:12 items=[4.0, 3.0] count=2.0"));
     });
 }
 
@@ -141,7 +139,7 @@ fn set_is_checked_and_changes_the_run() {
         debugger.set("n", "n + 1").unwrap();
         debugger.set("xs[0]", "{\"k\": range(n)}").unwrap();
         debugger.set("s", "\"long enough\" + n").unwrap();
-        assert_eq!(debugger.state(2), "outer:7 xs=[{\"k\": [0.0, 1.0]}] s=\"long enough2.0\" n=2.0");
+        assert_eq!(debugger.state(2), "outer:7 n=2.0 xs=[{\"k\": [0.0, 1.0]}] s=\"long enough2.0\"");
         debugger.go(Continue);
         assert_eq!(debugger.heard.0, "2.0 [{\"k\": [0.0, 1.0]}] \"long enough2.0\"\n");
     });
