@@ -156,7 +156,7 @@ fn a_watchpoint_sees_what_is_too_deep_or_too_far_to_be_shown() {
 fn a_watchpoint_is_in_doubt_over_an_unknown_that_is_not_shown() {
     need!(JDK);
     let program = "public class Far {\n  public static void main(String[] a) {\n    java.util.List<Integer> whole = new java.util.ArrayList<>();\n    \
-        Object data = whole.subList(0, 0);\n    Object[] all = new Object[200];\n    \
+        Object data = whole.subList(0, 0); whole.add(1);\n    Object[] all = new Object[200];\n    \
         all[150] = data;\n    whole.add(7);\n    int done = 1;\n  }\n}\n";
     let folder = Folder::with("Far.java", program);
     folder.ok(&["record", "Far.java"]);

@@ -10,7 +10,7 @@ public class Endings {
             case "exit": System.exit(7); break;
             case "halt": Runtime.getRuntime().halt(8); break;
             case "throw": fail(before); break;
-            case "memory": for (List<Object> hoard = new ArrayList<>(); ; ) hoard.add(new StringBuilder(1 << 17));
+            case "memory": for (List<Object> hoard = new ArrayList<>(); ; ) hoard.add(new StringBuilder(1 << 22));
             case "overflow": descend(0); break;
             case "crowd": crowd(); break;
             case "child": new ProcessBuilder(System.getProperty("java.home") + "/bin/java", "-cp", args[1], "Endings", "halt").start().waitFor(); break;

@@ -58,7 +58,7 @@ fn a_function_breakpoint_stops_once_a_call_and_finish_shows_the_result() {
         assert_eq!(debugger.state(1), "<top>:9 log=[1.0, 1.0]");
         assert_eq!(debugger.print("countDown(5)"), "4.0");
         assert_eq!(debugger.go(Step), "Step <top>:11 log=[1.0, 1.0, 1.0] total=5.0");
-        assert_eq!(debugger.go(Step), "Step <top>:12 log=[1.0, 1.0, 1.0] total=0.0");
+        assert_eq!(debugger.go(Step), "Step <top>:12 total=0.0 log=[1.0, 1.0, 1.0]");
         assert_eq!(debugger.go(Step), "End <top> log=[1.0, 1.0, 1.0] total=5.0");
     });
 }
