@@ -125,6 +125,15 @@ impl From<wavestep_waveforms::Error> for Failure {
     }
 }
 
+impl From<wavestep_explain::Error> for Failure {
+    fn from(error: wavestep_explain::Error) -> Self {
+        match error {
+            wavestep_explain::Error::Interrupted => Self::Interrupted,
+            other => Self::Message(other.to_string()),
+        }
+    }
+}
+
 macro_rules! as_message {
     ($($error:ty),*) => {$(
         impl From<$error> for Failure {
@@ -137,6 +146,7 @@ macro_rules! as_message {
 
 as_message!(
     String,
+    wavestep_expressions::Fault,
     wavestep_files::Refusal,
     wavestep_trace::Error,
     wavestep_engine::Error,

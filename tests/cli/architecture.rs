@@ -23,7 +23,7 @@ const GROUPS: &[(&str, &[&str])] = &[
 const TARGET_GROUPS: [&str; 4] = ["languages", "java", "dart", "apex"];
 
 /// These answer questions about a whole run. They read recordings, and no target uses them.
-const QUESTION_CRATES: [&str; 2] = ["waveforms", "report"];
+const QUESTION_CRATES: [&str; 3] = ["waveforms", "report", "explain"];
 
 #[derive(Debug)]
 struct Crate {

@@ -11,6 +11,7 @@ mod debug;
 mod diff;
 mod disasm;
 mod doctor;
+mod explain;
 mod export;
 mod find;
 mod import;
@@ -56,6 +57,7 @@ commands! {
     Show(show::Show),
     Export(export::Export),
     Find(find::Find),
+    Explain(explain::Explain),
     Calls(calls::Calls),
     Diff(diff::Diff),
     Info(info::Info),

@@ -51,7 +51,7 @@ impl Session {
             } else if let Some(cell) = cell_of(&field, &mut then)? {
                 let value = Reader::new(&mut then, &mut Reads::default()).format(&cell.value)?;
                 let note = then.is_editing().then_some("set by the debugger");
-                values.push(Origin { value, point: ExecutionPoint::of_cause(&then), note });
+                values.push(Origin { value, point: ExecutionPoint::of_cause(&then), note, event: None });
             }
             then.seek(Moment(written.0 - 1))?;
             waiting.extend(cell_of(&field, &mut then)?.map(|cell| cell.written).filter(|&at| at < written));

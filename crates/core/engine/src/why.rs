@@ -17,6 +17,8 @@ pub struct Origin {
     pub point: ExecutionPoint,
     /// What to know beyond the point, if that statement did not simply write it.
     pub note: Option<&'static str>,
+    /// The write or the change, if that statement made it.
+    pub event: Option<Moment>,
 }
 
 /// What more there is to say of a value that is an object.
@@ -77,7 +79,11 @@ impl Session {
                 self.statement_at(assigned)?.filter(|assigned| !known.contains(&Some(assigned.step)));
         }
         let stop = self.goto_moment(moment)?;
-        Ok((Origin { value, point, note }, contents, Stop { reason: Reason::Step, ..stop }))
+        Ok((
+            Origin { value, point, note, event: note.is_none().then_some(written) },
+            contents,
+            Stop { reason: Reason::Step, ..stop },
+        ))
     }
 
     /// The statement that made an object. One that is first seen in its constructor was made by that one's caller.

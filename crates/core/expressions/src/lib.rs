@@ -51,7 +51,7 @@ pub use operators::Operator;
 pub use parse::{Parser, or_constant};
 pub use precondition::{Precondition, Scalar};
 pub use reader::{Child, Key, Reader, Reads};
-pub use semantics::{Semantics, attach_semantics, semantics_of};
+pub use semantics::{Semantics, attach_semantics, flows_of, semantics_of};
 pub use signal::{Level, Signal};
 pub use term::Term;
 pub use verdict::Verdict;

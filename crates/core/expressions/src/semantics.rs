@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use wavestep_dataflow::{Dataflow, Flows};
 use wavestep_model::{Catalog, ObjectId, Type, TypeId, Value, VariableId};
 use wavestep_trace::Trace;
 
@@ -119,6 +120,11 @@ pub trait Semantics: Send + Sync {
     fn message(&self, _exception: ObjectId, _reader: &mut Reader) -> wavestep_trace::Result<Option<String>> {
         Ok(None)
     }
+
+    /// What tells which values a step read, if the language can.
+    fn dataflow(&self) -> Option<Arc<dyn Dataflow>> {
+        None
+    }
 }
 
 /// Has every expression on a recording follow these.
@@ -129,4 +135,8 @@ pub fn attach_semantics(trace: &Trace, semantics: Arc<dyn Semantics>) {
 #[inline]
 pub fn semantics_of(trace: &Trace) -> Option<&Arc<dyn Semantics>> {
     trace.attachment()
+}
+
+pub fn flows_of(trace: &Trace) -> Flows {
+    Flows::new(trace.clone(), semantics_of(trace).and_then(|semantics| semantics.dataflow()))
 }

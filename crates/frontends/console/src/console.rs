@@ -47,6 +47,8 @@ pub enum Error {
     #[error(transparent)]
     Waves(#[from] wavestep_waveforms::Error),
     #[error(transparent)]
+    Explain(#[from] wavestep_explain::Error),
+    #[error(transparent)]
     Trace(#[from] wavestep_trace::Error),
     #[error(transparent)]
     Fault(#[from] wavestep_expressions::Fault),
@@ -66,6 +68,8 @@ pub struct Console {
     pub(crate) shown: LastShown,
     /// Where a bare `list` goes on from.
     pub(crate) listed: Option<(wavestep_model::SourceId, u32)>,
+    /// What the last `why` numbered.
+    pub(crate) listed_reads: Vec<wavestep_explain::Cause>,
     pub(crate) has_quit: bool,
     pub(crate) has_unproven_no: bool,
     last_motion: Option<String>,
@@ -81,6 +85,7 @@ impl Console {
             displays_made: 0,
             shown,
             listed: None,
+            listed_reads: Vec::new(),
             has_quit: false,
             has_unproven_no: false,
             last_motion: None,

@@ -1,5 +1,6 @@
 //! Replies as text. Invariant: whatever came from the program or its source passes through `harmless`.
 
+mod causes;
 mod threads;
 
 use wavestep_engine::Reason;
@@ -80,8 +81,12 @@ impl Reply {
                     .collect()
             }
             Self::Calls { question, calls, growing } => over_time::calls(question, calls, *growing, columns),
-            Self::Why { path, value, point, note, contents } => {
-                over_time::why(path, &cut(value, columns), point, *note, contents)
+            Self::Why { path, value, point, note, contents, reads } => {
+                let origin = over_time::why(path, &cut(value, columns), point, *note, contents);
+                [origin, causes::reads(reads, columns)].concat()
+            }
+            Self::Explanation { explanation, more_by } => {
+                causes::explanation(explanation, more_by.as_deref(), columns)
             }
             Self::Matches { steps, more, unknown, .. } => matches(steps, *more, unknown.as_ref()),
         };

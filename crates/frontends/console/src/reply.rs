@@ -5,6 +5,7 @@ use wavestep_engine::clock::StepTime;
 use wavestep_engine::thread_origins::OriginKind;
 use wavestep_engine::thread_states::{Deadlock, ThreadStatus};
 use wavestep_engine::{BreakpointDoubt, BreakpointId, Contents, Reason};
+use wavestep_explain::{Cause, Explanation};
 use wavestep_expressions::{Doubt, ExecutionPoint, StepRecord, UNKNOWN};
 use wavestep_model::text::harmless;
 use wavestep_model::{Diagnostic, Step, Stream};
@@ -128,6 +129,15 @@ pub enum Reply {
         note: Option<&'static str>,
         #[serde(flatten)]
         contents: Contents,
+        /// What that statement read.
+        reads: Vec<Cause>,
+    },
+    Explanation {
+        #[serde(flatten)]
+        explanation: Explanation,
+        /// How to ask for all of it. With none, the text has all.
+        #[serde(skip)]
+        more_by: Option<String>,
     },
     Matches {
         condition: String,

@@ -1,6 +1,7 @@
 //! The one table of commands. It feeds dispatch, help, completion and the manual.
 
 mod breakpoints;
+mod causes;
 mod clock;
 mod find;
 mod motions;
@@ -81,7 +82,7 @@ commands! {
     MOVING ["goto"] "STEP | TIME | start | end" Other "Go to any step or time of day, passing breakpoints by." => Console::goto;
     MOVING ["origin"] "" Other "Go to the step that submitted this task, or started this thread." => Console::origin;
     MOVING ["find"] "CONDITION" Signal "List the steps at which a condition turns true, and go to the next." => Console::find;
-    MOVING ["why"] "PATH" Signal "Go to the statement that wrote this value, or last changed what it holds." => Console::why;
+    MOVING ["why"] "PATH | NUMBER" Signal "Go to the statement that gave this value, and list what it read." => Console::why;
 
     STOPPING ["break", "b"] "LOCATION [if CONDITION]" Location "Stop at LINE, FILE:LINE, LINE FILE or FUNCTION."
         => |console, arguments, sink| console.break_at(arguments, false, sink);
@@ -113,6 +114,8 @@ commands! {
     LOOKING ["time"] "[STEP]" Other "Show the time of day at this step, or at that one." => Console::time;
     LOOKING ["info", "i"] "breakpoints | locals | threads" Other "List the breakpoints, the variables or the threads." => info;
 
+    OVER_TIME ["explain"] "[-a] [PATH]" Expression "Show the causes of a value, or of the failure or the test here." => Console::explain;
+    OVER_TIME ["why-not"] "[-a] LOCATION" Location "Show the test that turned away from a line, and its causes." => Console::why_not;
     OVER_TIME ["history"] "PATH [from STEP]" Signal "List every value it held, with step and line." => Console::history;
     OVER_TIME ["calls"] "FUNCTION [if CONDITION] [from STEP]" Location "List its calls, with arguments and result." => Console::calls;
     OVER_TIME ["show"] "[SIGNAL]... [from STEP] [to STEP]" Signal "Draw waveforms, with the cursor marked." => Console::show;

@@ -60,16 +60,4 @@ impl Console {
         }
         self.report(&stop, sink)
     }
-
-    pub(crate) fn why(&mut self, path: &str, sink: &mut dyn Sink) -> Result {
-        let (origin, contents, stop) = self.session.why(required(path)?)?;
-        sink.reply(Reply::Why {
-            path: path.into(),
-            value: origin.value,
-            point: origin.point,
-            note: origin.note,
-            contents,
-        });
-        self.report(&stop, sink)
-    }
 }

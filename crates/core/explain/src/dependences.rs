@@ -1,0 +1,334 @@
+//! One hop back from something that happened: to what it read, and to the test that let it run.
+
+use std::rc::Rc;
+
+use wavestep_dataflow::{BlockId, Fact, FactId, FactKind, Flows, Input, Role, Source, StepFlow, StepInfo};
+use wavestep_expressions::ThreadDepth;
+use wavestep_model::{ArcStr, ChangeKind, Event, LinkKind, Moment, SiteId, Value};
+use wavestep_trace::{Replay, Result};
+
+use crate::contents::ContentReads;
+
+/// How many of a lambda's makings are tried, to find the one that captured a value.
+const MOST_MAKINGS: usize = 200;
+
+/// A cause as it happened once.
+#[derive(Clone, Debug)]
+pub struct Occurrence {
+    pub origin: Origin,
+    pub text: ArcStr,
+    pub value: Value,
+    /// When its value is to be shown.
+    pub moment: Moment,
+    /// What it depends on besides its origin's inputs.
+    pub extra: Vec<Input>,
+    pub note: Option<ArcStr>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    Fact(Rc<StepFlow>, usize),
+    /// A step only as far as it ran: it made a call, or started a thread, in this block.
+    Running(Rc<StepFlow>, BlockId, usize),
+    /// The chain ends with the event at this moment.
+    End(Moment),
+}
+
+/// In the order in which a cause's children are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Link {
+    Value,
+    Index,
+    Test,
+    /// The call, or the start of the thread, that its parent is in.
+    Call,
+    Base,
+    /// The base is the method's own object, which is seldom a surprise.
+    Receiver,
+}
+
+pub struct Dependence {
+    pub link: Link,
+    pub cause: Occurrence,
+    pub is_sure: bool,
+}
+
+pub struct Dependences<'a> {
+    pub flows: &'a mut Flows,
+    pub contents: ContentReads,
+}
+
+impl Occurrence {
+    pub fn of_fact(flow: Rc<StepFlow>, index: usize) -> Self {
+        let Fact { text, value, moment, .. } = flow.facts[index].clone();
+        Self { origin: Origin::Fact(flow, index), text, value, moment, extra: Vec::new(), note: None }
+    }
+
+    /// It is named as its reader knew it.
+    fn read_as(input: &Input, origin: Origin, note: Option<ArcStr>) -> Self {
+        let Input { text, value, moment, .. } = input.clone();
+        Self { origin, text, value, moment, extra: Vec::new(), note }
+    }
+
+    pub fn fact(&self) -> Option<&Fact> {
+        if let Origin::Fact(flow, index) = &self.origin { Some(&flow.facts[*index]) } else { None }
+    }
+
+    pub fn step(&self) -> Option<&StepInfo> {
+        match &self.origin {
+            Origin::Fact(flow, _) | Origin::Running(flow, ..) => Some(&flow.step),
+            Origin::End(_) => None,
+        }
+    }
+
+    /// Tells it from every other occurrence.
+    pub fn id(&self) -> FactId {
+        match &self.origin {
+            Origin::Fact(flow, index) => flow.id(*index),
+            Origin::Running(flow, _, before) => {
+                FactId { step: flow.step.moment, index: !(*before as u32) - 1 }
+            }
+            Origin::End(moment) => FactId { step: *moment, index: u32::MAX },
+        }
+    }
+}
+
+impl<'a> Dependences<'a> {
+    pub fn new(flows: &'a mut Flows) -> Self {
+        Self { flows, contents: ContentReads::default() }
+    }
+
+    pub fn of(&mut self, occurrence: &Occurrence) -> Result<Vec<Dependence>> {
+        let mut found = Vec::new();
+        match &occurrence.origin {
+            Origin::Fact(flow, index) => {
+                let operands = operands(self.flows, flow, *index)?;
+                for &operand in &operands {
+                    self.add_inputs(&flow.facts[operand].inputs, Some(flow), true, &mut found)?;
+                }
+                found.extend(self.control(flow, flow.facts[operands[0]].block, operands[0])?);
+            }
+            Origin::Running(flow, block, before) => found.extend(self.control(flow, *block, *before)?),
+            Origin::End(_) => {}
+        }
+        self.add_inputs(&occurrence.extra, None, true, &mut found)?;
+        Ok(found)
+    }
+
+    fn add_inputs(
+        &mut self,
+        inputs: &[Input],
+        reader: Option<&Rc<StepFlow>>,
+        is_sure: bool,
+        found: &mut Vec<Dependence>,
+    ) -> Result<()> {
+        for input in inputs {
+            let is_sure = is_sure && input.is_sure;
+            match input.source {
+                Source::Contents(_) | Source::Elements(_) | Source::Size(_) => {
+                    let parts = self.contents.parts(input, self.flows)?;
+                    self.add_inputs(&parts, reader, is_sure, found)?;
+                }
+                Source::Choice { block, next } => {
+                    let Some(flow) = self.flows.with_fact(next)? else { continue };
+                    let Some((flow, test)) = self.flows.guard_of(block, &flow, next.index as usize)? else {
+                        continue;
+                    };
+                    if reader.is_some_and(|reader| reader.step == flow.step) {
+                        for operand in operands(self.flows, &flow, test)? {
+                            let fact = &flow.facts[operand];
+                            let inputs: Vec<Input> =
+                                fact.inputs.iter().map(|read| read.as_role(input.role)).collect();
+                            self.add_inputs(&inputs, reader, is_sure && fact.is_sure, found)?;
+                        }
+                    } else {
+                        found.push(tested(flow, test, is_sure));
+                    }
+                }
+                _ => {
+                    let (cause, is_found_surely) = self.source_of(input)?;
+                    found.push(Dependence {
+                        link: self.link_of(input),
+                        cause,
+                        is_sure: is_sure && is_found_surely,
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn link_of(&self, input: &Input) -> Link {
+        let receiver = self.flows.trace.catalog().dialect.receiver.as_deref();
+        match input.role {
+            Role::Value => Link::Value,
+            Role::Index => Link::Index,
+            Role::Base if receiver == Some(&input.text) => Link::Receiver,
+            Role::Base => Link::Base,
+        }
+    }
+
+    /// Where a single value came from, and whether that is sure.
+    pub fn source_of(&mut self, input: &Input) -> Result<(Occurrence, bool)> {
+        let end =
+            |moment: Moment, note: &str| Occurrence::read_as(input, Origin::End(moment), Some(note.into()));
+        let (event, cell) = match &input.source {
+            Source::Event(event) => (*event, None),
+            Source::Cell(event, cell) => (*event, Some(*cell)),
+            Source::Fact(id) => {
+                let flow = self.flows.with_fact(*id)?.filter(|flow| (id.index as usize) < flow.facts.len());
+                let origin = flow.map(|flow| Origin::Fact(flow, id.index as usize));
+                let cause = origin.map(|origin| Occurrence::read_as(input, origin, None));
+                return Ok((cause.unwrap_or_else(|| end(id.step, CANNOT_FOLLOW)), true));
+            }
+            Source::Captured { sites, position } => {
+                let made = self.making(sites, *position, input)?;
+                let cause = made.map(|(origin, is_sure)| (Occurrence::read_as(input, origin, None), is_sure));
+                return Ok(
+                    cause.unwrap_or_else(|| (end(input.moment, "its lambda's making was not found"), true))
+                );
+            }
+            Source::Outside(reason) => return Ok((end(input.moment, reason), true)),
+            _ => return Ok((end(input.moment, CANNOT_FOLLOW), true)),
+        };
+        if event == Moment(0) || self.flows.trace.is_dropped(event) {
+            return Ok((end(input.moment, "it had this value before the recording starts"), true));
+        }
+        if let Some(step) = self.flows.steps.step_of(event)?
+            && let Some(flow) = self.flows.of(&step)?
+            && let Some(index) = flow.fact_of(event, cell)
+        {
+            let is_sure = flow.facts[index].is_sure;
+            return Ok((Occurrence::read_as(input, Origin::Fact(flow, index), None), is_sure));
+        }
+        Ok((end(event, self.why_chain_ends(event)?), true))
+    }
+
+    fn why_chain_ends(&mut self, event: Moment) -> Result<&'static str> {
+        let mut replay = self.flows.cursors.at(Moment(event.0 - 1))?;
+        let happened = replay.advance()?;
+        let step = self.flows.steps.step_of(event)?;
+        Ok(match (happened, step) {
+            _ if replay.is_editing() => "the debugger set it here",
+            (Some(Event::Gap), _) => "the program ran unseen before here",
+            (Some(Event::Change(_, ChangeKind::Reveal) | Event::Step(_)), _) => {
+                "it was first seen here, with this value already"
+            }
+            (_, None) => "it comes from code that was not recorded",
+            _ if !self.flows.has_reads() => "this recording does not tell what a statement read",
+            (_, Some(step)) if self.flows.of(&step)?.is_none() => CANNOT_FOLLOW,
+            _ => "it comes from code that was not recorded, and was seen here",
+        })
+    }
+
+    /// It is sure if no other making nearby captured the same value.
+    fn making(&mut self, sites: &[SiteId], position: u32, input: &Input) -> Result<Option<(Origin, bool)>> {
+        let reader = self.flows.cursors.at(input.moment)?;
+        let submitted = link_at(&reader).map(|link| link.from);
+        let mut before = submitted.unwrap_or(input.moment);
+        let mut found: Option<Origin> = None;
+        for _ in 0..MOST_MAKINGS {
+            let Some(step) = self.flows.steps.last_at(sites, Moment(before.0 + 1))? else { break };
+            before = Moment(step.moment.0 - 1);
+            let Some(flow) = self.flows.of(&step)? else { continue };
+            let is_it = |fact: &Fact| {
+                fact.kind == FactKind::Unrecorded && fact.position == position && fact.value == input.value
+            };
+            let Some(index) = flow.facts.iter().position(is_it) else { continue };
+            if let Some(later) = found {
+                return Ok(Some((later, false)));
+            }
+            let is_running = StepInfo::of_frame(&reader, step.thread, step.depth) == Some(step)
+                && step.thread == reader.current_thread().id;
+            let is_submitter =
+                submitted.map_or(Ok(None), |from| self.flows.steps.step_of(from))? == Some(step);
+            if is_running || is_submitter {
+                return Ok(Some((Origin::Fact(flow, index), true)));
+            }
+            found = Some(Origin::Fact(flow, index));
+        }
+        Ok(found.map(|origin| (origin, true)))
+    }
+
+    /// The test that let a block run, or else the step that made its call.
+    fn control(&mut self, flow: &Rc<StepFlow>, block: BlockId, before: usize) -> Result<Option<Dependence>> {
+        if let Some((flow, test)) = self.flows.guard_of(block, flow, before)? {
+            return Ok(Some(tested(flow, test, true)));
+        }
+        let step = flow.step;
+        if self.flows.trace.is_dropped(step.called) {
+            return Ok(None);
+        }
+        let replay = self.flows.cursors.at(step.moment)?;
+        let function = replay.catalog()[step.site].function;
+        let name = replay.catalog()[function].name.rsplit('.').next().unwrap_or_default();
+        let link = replay.link(step.thread, step.depth);
+        let link = if step.depth == 1 { link.or_else(|| replay.link(step.thread, 0)) } else { link };
+        let (moment, note) = match link.map(|link| (link.from, link.kind)) {
+            Some((from, LinkKind::Started)) => (from, "started the thread".into()),
+            Some((from, LinkKind::Submitted)) => (from, "submitted the task".into()),
+            _ => (step.called, format!("called {name}")),
+        };
+        if self.flows.trace.is_dropped(moment) {
+            return Ok(None);
+        }
+        let then = self.flows.cursors.at(moment)?;
+        let at = ThreadDepth::acting(&then);
+        let Some(caller) = StepInfo::of_frame(&then, at.thread, at.depth) else { return Ok(None) };
+        let Some(origin) = self.running(&caller, moment)? else { return Ok(None) };
+        let cause = Occurrence {
+            origin,
+            text: ArcStr::new(),
+            value: Value::Absent,
+            moment,
+            extra: Vec::new(),
+            note: Some(note.into()),
+        };
+        Ok(Some(Dependence { link: Link::Call, cause, is_sure: true }))
+    }
+
+    /// A step as far as it had got at a moment.
+    pub fn running(&mut self, step: &StepInfo, moment: Moment) -> Result<Option<Origin>> {
+        let Some(flow) = self.flows.of(step)? else { return Ok(None) };
+        if let Some(index) = flow.fact_of(moment, None) {
+            let block = flow.facts[index].block;
+            return Ok(Some(Origin::Running(flow, block, index)));
+        }
+        let graph = self.flows.graph_at(step.site);
+        let start =
+            graph.and_then(|graph| graph.blocks().iter().position(|block| block.starts == Some(step.site)));
+        Ok(start.map(|block| Origin::Running(flow, block as BlockId, 0)))
+    }
+}
+
+const CANNOT_FOLLOW: &str = "what this statement read cannot be worked out";
+
+fn tested(flow: Rc<StepFlow>, test: usize, is_sure: bool) -> Dependence {
+    let is_sure = is_sure && flow.facts[test].is_sure;
+    Dependence { link: Link::Test, cause: Occurrence::of_fact(flow, test), is_sure }
+}
+
+fn link_at(replay: &Replay) -> Option<wavestep_model::Link> {
+    let at = ThreadDepth::innermost(replay);
+    replay.link(at.thread, at.depth).or_else(|| replay.link(at.thread, at.depth.checked_sub(1)?))
+}
+
+/// For a test, the tests of its step that led to it and then itself: the operands of its `&&` and `||` that ran.
+/// Any other fact stands alone.
+pub fn operands(flows: &mut Flows, flow: &StepFlow, index: usize) -> Result<Vec<usize>> {
+    let mut chain = vec![index];
+    let Some(graph) = flows.graph_at(flow.step.site) else { return Ok(chain) };
+    let mut first = index;
+    while let FactKind::Test(_) = flow.facts[first].kind {
+        let guards = graph.guards(flow.facts[first].block);
+        let is_guard = |fact: &Fact| match fact.kind {
+            FactKind::Test(edge) => guards.contains(&wavestep_dataflow::Guard::Test(fact.block, edge)),
+            _ => false,
+        };
+        let Some(earlier) = flow.facts[..first].iter().rposition(is_guard) else { break };
+        chain.push(earlier);
+        first = earlier;
+    }
+    chain.reverse();
+    Ok(chain)
+}
