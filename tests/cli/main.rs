@@ -12,6 +12,7 @@ mod doctor;
 mod editors;
 mod endings;
 mod export;
+mod explain;
 mod expressions;
 mod holding;
 mod import;

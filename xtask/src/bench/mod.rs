@@ -4,6 +4,7 @@ mod apex;
 mod calls;
 mod debugger;
 mod editor;
+mod explain;
 mod holding;
 mod java;
 mod library;
@@ -37,6 +38,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("seek", seek::run),
     ("questions", questions::run),
     ("calls", calls::run),
+    ("explain", explain::run),
     ("page", page::run),
     ("editor", editor::run),
 ];

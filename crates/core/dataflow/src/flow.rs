@@ -127,10 +127,24 @@ impl Input {
 }
 
 impl StepFlow {
-    /// The index of the fact that an event is, or that one of its cells is.
-    pub fn fact_of(&self, event: Moment, cell: Option<u32>) -> Option<usize> {
-        let find = |kind| self.facts.iter().position(|fact| fact.moment == event && fact.kind == kind);
-        cell.and_then(|cell| find(FactKind::Cell(cell))).or_else(|| find(FactKind::Event))
+    /// The index of the fact that an event is.
+    pub fn fact_of(&self, event: Moment) -> Option<usize> {
+        self.facts.iter().position(|fact| fact.moment == event && fact.kind == FactKind::Event)
+    }
+
+    /// The index of the fact that gave a cell its value. An element may have moved to another index since.
+    pub fn fact_of_cell(&self, event: Moment, cell: u32, value: &Value) -> Option<usize> {
+        let is_like = |fact: &Fact| {
+            fact.moment == event && matches!(fact.kind, FactKind::Cell(_)) && fact.value == *value
+        };
+        let like: Vec<usize> = (0..self.facts.len()).filter(|&index| is_like(&self.facts[index])).collect();
+        match like[..] {
+            [only] => Some(only),
+            _ => like
+                .into_iter()
+                .find(|&index| self.facts[index].kind == FactKind::Cell(cell))
+                .or(self.fact_of(event)),
+        }
     }
 
     pub fn id(&self, index: usize) -> FactId {

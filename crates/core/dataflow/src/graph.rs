@@ -79,6 +79,11 @@ impl FlowGraph {
         &self.blocks[id as usize]
     }
 
+    /// Whether control comes to a block in more than one way.
+    pub fn is_join(&self, block: BlockId) -> bool {
+        self.predecessors[block as usize].len() > 1
+    }
+
     /// None for a block that runs in every call.
     pub fn guards(&self, block: BlockId) -> &[Guard] {
         &self.guards.get_or_init(|| self.find_guards())[block as usize]

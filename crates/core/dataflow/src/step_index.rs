@@ -206,24 +206,16 @@ impl StepIndex {
         Ok(last)
     }
 
-    /// Up to `most` steps of one frame at these sites, in order, from a step on. That one counts too.
-    pub fn onward_at(&mut self, step: &StepInfo, sites: &[SiteId], most: usize) -> Result<Vec<StepInfo>> {
+    /// The moments of one frame's steps at these sites, from one step up to another, which is left out.
+    pub fn visits(&mut self, from: &StepInfo, to: &StepInfo, sites: &[SiteId]) -> Result<Vec<Moment>> {
         let mut found = Vec::new();
-        let mut next = Some(*step);
-        while let Some(step) = next
-            && found.len() < most
-        {
-            let chunk = self.chunk(self.trace.chunk_of_moment(step.moment))?;
-            let mut last = step;
-            let mut candidate = chunk.step_at(step.moment);
-            while let Some(indexed) = candidate
-                && found.len() < most
-            {
-                last = indexed.info;
-                found.extend(sites.contains(&last.site).then_some(last));
-                candidate = indexed.next.map(|index| &chunk.steps[index as usize]);
-            }
-            next = if found.len() < most { self.events(&last)?.next } else { None };
+        for number in self.trace.chunk_of_moment(from.moment)..=self.trace.chunk_of_moment(to.moment) {
+            let chunk = self.chunk(number)?;
+            let steps = chunk.steps[chunk.carried..].iter().map(|step| step.info);
+            let visits = steps.filter(|step| step.called == from.called && sites.contains(&step.site));
+            found.extend(
+                visits.map(|step| step.moment).filter(|moment| (from.moment..to.moment).contains(moment)),
+            );
         }
         Ok(found)
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use wavestep_dataflow::{BlockId, Fact, FactId, FactKind, Flows, Input, Role, Source, StepFlow, StepInfo};
 use wavestep_expressions::ThreadDepth;
-use wavestep_model::{ArcStr, ChangeKind, Event, LinkKind, Moment, SiteId, Value};
+use wavestep_model::{ArcStr, ChangeKind, Event, LinkKind, Moment, Owner, SiteId, Value};
 use wavestep_trace::{Replay, Result};
 
 use crate::contents::ContentReads;
@@ -196,7 +196,8 @@ impl<'a> Dependences<'a> {
         }
         if let Some(step) = self.flows.steps.step_of(event)?
             && let Some(flow) = self.flows.of(&step)?
-            && let Some(index) = flow.fact_of(event, cell)
+            && let Some(index) =
+                cell.map_or_else(|| flow.fact_of(event), |cell| flow.fact_of_cell(event, cell, &input.value))
         {
             let is_sure = flow.facts[index].is_sure;
             return Ok((Occurrence::read_as(input, Origin::Fact(flow, index), None), is_sure));
@@ -213,6 +214,12 @@ impl<'a> Dependences<'a> {
             (Some(Event::Gap), _) => "the program ran unseen before here",
             (Some(Event::Change(_, ChangeKind::Reveal) | Event::Step(_)), _) => {
                 "it was first seen here, with this value already"
+            }
+            (Some(Event::Write(variable, _)), Some(step))
+                if matches!(replay.catalog()[variable].owner, Owner::Global(_))
+                    && self.flows.of(&step)?.is_some() =>
+            {
+                "its class was loaded with this value, or code that was not recorded set it"
             }
             (_, None) => "it comes from code that was not recorded",
             _ if !self.flows.has_reads() => "this recording does not tell what a statement read",
@@ -290,7 +297,7 @@ impl<'a> Dependences<'a> {
     /// A step as far as it had got at a moment.
     pub fn running(&mut self, step: &StepInfo, moment: Moment) -> Result<Option<Origin>> {
         let Some(flow) = self.flows.of(step)? else { return Ok(None) };
-        if let Some(index) = flow.fact_of(moment, None) {
+        if let Some(index) = flow.fact_of(moment) {
             let block = flow.facts[index].block;
             return Ok(Some(Origin::Running(flow, block, index)));
         }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavestep_dataflow::{FactId, FactKind, StepInfo};
+use wavestep_dataflow::{FactId, StepInfo};
 use wavestep_model::{ArcStr, Moment, SiteId};
 
 use crate::contexts::{ContextId, Contexts};
@@ -43,7 +43,7 @@ pub struct NodeEdge {
 
 #[derive(PartialEq, Eq, Hash)]
 enum NodeKey {
-    Fact(ContextId, u32, Option<u32>),
+    Fact(ContextId, u32),
     /// A step that made a call, or that stands for what a hidden library did.
     Step(ContextId, SiteId, bool),
     End(Option<SiteId>, ArcStr, Option<ArcStr>),
@@ -186,10 +186,7 @@ impl Slice {
                 place = Some((standing.step.site, standing.context));
                 shown = Some(standing.step);
                 match occurrence.fact() {
-                    Some(fact) if standing.step == *step => {
-                        let cell = if let FactKind::Cell(cell) = fact.kind { Some(cell) } else { None };
-                        NodeKey::Fact(standing.context, fact.position, cell)
-                    }
+                    Some(fact) if standing.step == *step => NodeKey::Fact(standing.context, fact.position),
                     _ => {
                         let is_call = matches!(origin, Origin::Running(..)) && standing.step == *step;
                         NodeKey::Step(standing.context, standing.step.site, is_call)

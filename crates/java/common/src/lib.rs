@@ -7,11 +7,13 @@ mod compile;
 pub mod invocation;
 pub mod jdk;
 pub mod layouts;
+pub mod local_names;
 pub mod needs;
 pub mod scratch;
 pub mod selection;
 pub mod source_map;
 pub mod sources;
+pub mod steps;
 
 use wavestep_engine::{Flag, Launch, Notices, has_extension};
 use wavestep_model::charset::Charset;

@@ -6,6 +6,7 @@
 
 mod abrupt;
 mod classes;
+mod dataflow;
 mod expression;
 mod getters;
 mod interpreter;

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
+use wavestep_dataflow::Dataflow;
 use wavestep_expressions::{
     Evaluator, Fault, Formula, Found, Node, Parser, Reader, Semantics, ThreadDepth, ViewContent,
 };
@@ -10,6 +11,7 @@ use wavestep_model::{Catalog, FunctionId, Moment, ObjectId, Type, TypeId, Value}
 use wavestep_trace::{Header, Result};
 
 use crate::classes::{Classes, MemberName};
+use crate::dataflow::JavaDataflow;
 use crate::expression::{self, syntax};
 use crate::interpreter::{Budget, FailedInitialisers, decide};
 use crate::value::{JValue, OBJECT, STRING};
@@ -21,11 +23,13 @@ pub fn semantics(header: &Header) -> Option<Arc<dyn Semantics>> {
         return None;
     }
     let memo = Memo { stops_only: header.stops_only, ..Memo::default() };
-    Some(Arc::new(JavaSemantics { memo: Arc::new(memo) }))
+    let memo = Arc::new(memo);
+    Some(Arc::new(JavaSemantics { dataflow: Arc::new(JavaDataflow::new(memo.clone())), memo }))
 }
 
 struct JavaSemantics {
     memo: Arc<Memo>,
+    dataflow: Arc<JavaDataflow>,
 }
 
 /// What has been learnt of one recording, and is so at every step.
@@ -156,5 +160,9 @@ impl Semantics for JavaSemantics {
 
     fn message(&self, exception: ObjectId, reader: &mut Reader) -> Result<Option<String>> {
         self.own_text(exception, "getMessage", reader)
+    }
+
+    fn dataflow(&self) -> Option<Arc<dyn Dataflow>> {
+        Some(self.dataflow.clone())
     }
 }

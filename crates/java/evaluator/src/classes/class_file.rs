@@ -190,6 +190,11 @@ impl MethodInfo {
         !self.is(access::STATIC | access::PRIVATE)
     }
 
+    /// As [`MethodInfo::code`], but the caller's own.
+    pub fn link(&self) -> Option<LinkedCode> {
+        linked::link(&self.encoded, self.index)
+    }
+
     /// None if it is abstract or native, or cannot be read.
     pub fn code(&self) -> Option<&LinkedCode> {
         self.code.get_or_init(|| linked::link(&self.encoded, self.index)).as_ref()

@@ -289,7 +289,7 @@ impl<'a> Interpreter<'a, '_> {
     }
 }
 
-fn holds(test: Operator, left: i32, right: i32) -> bool {
+pub fn holds(test: Operator, left: i32, right: i32) -> bool {
     match test {
         Operator::Equal => left == right,
         Operator::NotEqual => left != right,

@@ -12,7 +12,7 @@ use crate::library::{Function, recorded_comparator};
 use crate::value::JValue;
 
 impl Interpreter<'_, '_> {
-    pub(super) fn call_site(
+    pub fn call_site(
         &mut self,
         site: &CallSite,
         member: &MemberName,

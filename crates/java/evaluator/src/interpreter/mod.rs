@@ -23,8 +23,9 @@ use std::sync::Arc;
 use wavestep_expressions::{Evaluator, Fault, Found, simple_name};
 use wavestep_model::{ArcStr, Moment, Value};
 
+pub use self::bytecode::holds;
 pub use self::failed_classes::FailedInitialisers;
-use self::guesses::Guesses;
+pub use self::guesses::Guesses;
 pub use self::heap::{Holds, recorded_field_index};
 pub use self::scratch::{Content, Scratch};
 use crate::abrupt::{Abrupt, Completion};
@@ -40,6 +41,8 @@ pub enum Budget {
     Condition = 1_000_000,
     /// A view describes many objects.
     Description = 500_000,
+    /// An explanation runs thousands of statements again.
+    Operation = 50_000,
 }
 
 /// How deeply the library and the program may call each other. Each level is on Rust's own stack.
@@ -73,18 +76,7 @@ pub fn decide(
     let mut guesses = Guesses::default();
     let mut fuel = budget as u64;
     let mut run = |evaluator: &mut Evaluator, guesses: &mut Guesses| {
-        let mut jvm = Interpreter {
-            evaluator,
-            memo,
-            classes: &classes,
-            scratch: Scratch::default(),
-            guesses,
-            fuel,
-            nesting: 0,
-            bindings: Vec::new(),
-            newest_read: Moment(0),
-            made_up_hash: None,
-        };
+        let mut jvm = Interpreter { fuel, ..Interpreter::new(evaluator, memo, &classes, guesses) };
         let result = work(&mut jvm).map_err(|abrupt| jvm.fault_of(abrupt));
         fuel = jvm.fuel;
         result
@@ -117,7 +109,36 @@ fn is_same_result(evaluator: &mut Evaluator, one: &Value, other: &Value) -> Resu
     Ok(reader.format(one)? == reader.format(other)?)
 }
 
-impl<'a> Interpreter<'a, '_> {
+impl<'a, 'e> Interpreter<'a, 'e> {
+    /// It has no fuel.
+    pub fn new(
+        evaluator: &'a mut Evaluator<'e>,
+        memo: &'a Memo,
+        classes: &'a OnceCell<Arc<Classes>>,
+        guesses: &'a mut Guesses,
+    ) -> Self {
+        Self {
+            evaluator,
+            memo,
+            classes,
+            scratch: Scratch::default(),
+            guesses,
+            fuel: 0,
+            nesting: 0,
+            bindings: Vec::new(),
+            newest_read: Moment(0),
+            made_up_hash: None,
+        }
+    }
+
+    /// Runs one operation on a budget of its own. A result that rests on a guess counts as unknown.
+    pub fn without_guessing<T>(&mut self, work: impl FnOnce(&mut Self) -> Completion<T>) -> Completion<T> {
+        self.fuel = Budget::Operation as u64;
+        *self.guesses = Guesses::default();
+        let result = work(self);
+        self.guesses.next_run().map_or(result, |reason| Err(Abrupt::untold(reason)))
+    }
+
     pub fn classes(&self) -> &'a Classes {
         self.classes.get_or_init(|| self.memo.classes(self.evaluator.replay().catalog()))
     }

@@ -121,6 +121,13 @@ impl Scratch {
         self.cells.entry(id).or_default().insert(index, value);
     }
 
+    /// Drops the changes to recorded state, once the recording has them itself.
+    pub fn forget_changes(&mut self) {
+        self.cells.clear();
+        self.copies.clear();
+        self.statics.clear();
+    }
+
     pub fn has_changed(&self, id: ObjectId) -> bool {
         self.cells.contains_key(&id) || self.copies.contains_key(&id)
     }

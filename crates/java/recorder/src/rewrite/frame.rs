@@ -2,13 +2,15 @@
 
 use wavestep_classfile::Kind::{Int, Reference};
 use wavestep_classfile::{Construction, Error, Kind, Operation, Signature, opcode};
+use wavestep_java_common::local_names::{self, LiveRange};
 use wavestep_java_common::selection::is_jdk;
+use wavestep_java_common::steps;
 use wavestep_model::{Declaration, Function, FunctionId, Site, SiteId};
 
-use super::locals::{self, LiveRange, Locals};
+use super::locals::Locals;
 use super::merged_steps::{HookKind, MergedSteps, StepMerger};
 use super::method::{Piece, Rewriter};
-use super::{call_hook, function_name, steps};
+use super::{call_hook, function_name};
 use crate::wire::{self, head};
 
 impl Rewriter<'_, '_> {
@@ -34,7 +36,7 @@ impl Rewriter<'_, '_> {
         }
         self.report_handlers()?;
         let arguments = self.arguments()?;
-        let stores = self.stores();
+        let stores = self.locals.names.stores(self.code, &self.construction);
         let steps = self.declare_steps(function);
         self.note_computing_steps(&steps)?;
         let last_argument = arguments.iter().rposition(|(piece, ..)| matches!(piece, Piece::Opening));
@@ -70,8 +72,10 @@ impl Rewriter<'_, '_> {
     /// The named arguments, each with where it can be reported and its slot.
     fn arguments(&self) -> Result<Vec<(Piece, u16, LiveRange)>, Error> {
         let mut reported = Vec::new();
-        for (slot, descriptor) in locals::arguments(self.class, &self.method)? {
-            let Some(named) = self.locals.argument(self.code, slot, Kind::of(&descriptor)) else { continue };
+        for (slot, descriptor) in local_names::arguments(self.class, &self.method)? {
+            let Some(named) = self.locals.names.argument(self.code, slot, Kind::of(&descriptor)) else {
+                continue;
+            };
             if slot == 0 && self.is_jdk_constructor() {
                 continue;
             } else if slot == 0 && self.construction[0] != Construction::After {
@@ -83,23 +87,6 @@ impl Rewriter<'_, '_> {
             }
         }
         Ok(reported)
-    }
-
-    /// For each instruction, the named variable that it writes.
-    fn stores(&self) -> Vec<Option<LiveRange>> {
-        let instructions = self.code.instructions.iter();
-        // A subroutine's first store is of its return address, which is not a value.
-        let calls = instructions
-            .clone()
-            .filter(|instruction| matches!(instruction.opcode, opcode::JSR | opcode::JSR_W));
-        let subroutines: Vec<usize> = calls.flat_map(|instruction| instruction.targets()).collect();
-        let stored = instructions.enumerate().map(|(index, instruction)| match instruction.operation {
-            _ if self.construction[index] == Construction::UsesThis || subroutines.contains(&index) => None,
-            Operation::Store(kind, slot) => self.locals.stored(self.code, index, slot, kind).cloned(),
-            Operation::Increment(slot, _) => self.locals.at(index, slot, Int).cloned(),
-            _ => None,
-        });
-        stored.collect()
     }
 
     /// Each with the instruction that it is to come before.

@@ -3,10 +3,11 @@
 use rustc_hash::FxHashSet;
 use wavestep_classfile::Kind::{Int, Reference};
 use wavestep_classfile::{Class, Error, Kind, Member, MemberRef, Operation, Signature, access, opcode};
+use wavestep_java_common::steps;
 use wavestep_model::SiteId;
 
+use super::call_hook;
 use super::method::{Piece, Rewriter};
-use super::{call_hook, steps};
 
 /// Before this version, a class file cannot load a class as a constant.
 const FIRST_VERSION_WITH_CLASS_CONSTANTS: u16 = 49;

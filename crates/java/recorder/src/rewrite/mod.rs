@@ -14,7 +14,6 @@ mod merged_steps;
 mod method;
 mod parts;
 pub mod patches;
-mod steps;
 #[cfg(test)]
 mod verify;
 
