@@ -9,8 +9,6 @@ use crate::chunk_index::{self, ChunkIndex};
 
 /// Each takes about ten megabytes.
 const KEPT_CHUNKS: usize = 6;
-/// A library's call may call back a million times.
-const MOST_DOINGS: usize = 30_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StepInfo {
@@ -60,6 +58,9 @@ pub struct StepIndex {
 }
 
 impl StepIndex {
+    /// Of one step. A library's call may call back a million times.
+    pub const MOST_DOINGS: usize = 30_000;
+
     pub fn new(trace: Trace) -> Self {
         Self { trace, kept: Vec::new(), events_indexed: 0 }
     }
@@ -113,8 +114,8 @@ impl StepIndex {
             }
             let chunk = self.chunk(number)?;
             let Some(indexed) = chunk.step_at(step.moment) else { break };
-            events.doings.extend(chunk.doings(indexed).take(MOST_DOINGS - events.doings.len()));
-            if events.doings.len() == MOST_DOINGS {
+            events.doings.extend(chunk.doings(indexed).take(Self::MOST_DOINGS - events.doings.len()));
+            if events.doings.len() == Self::MOST_DOINGS {
                 break;
             }
             if indexed.has_left || indexed.next.is_some() {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use wavestep_expressions::{Fault, Reader, ThreadDepth};
 use wavestep_model::{Catalog, FunctionId, Shape, TypeId};
+use wavestep_vm::dataflow::{Effect, NativeFlows, Taken};
 use wavestep_vm::rerun::{Expected, Global, Reach, Rebuilt, Recorded};
 use wavestep_vm::tree::{Action, Variable};
 use wavestep_vm::{ClassId, Kind, Limits, NativeId, Program, Runtime, Tag, Value};
@@ -39,6 +40,18 @@ impl RebuiltRules {
 
     pub fn accessor(&self, name: &str) -> Option<&Accessor> {
         self.accessors.get(name)?.as_ref()
+    }
+}
+
+impl NativeFlows for RebuiltRules {
+    fn effect(&self, native: NativeId) -> Effect {
+        match Native::with_id(native) {
+            Native::Print | Native::Prompt => Effect::Prints,
+            Native::Pop | Native::Remove => Effect::Remove,
+            Native::Keys => Effect::Copies(0, Taken::Items),
+            Native::Input => Effect::Outside("it is a line of input"),
+            _ => Effect::Computes,
+        }
     }
 }
 

@@ -3,26 +3,46 @@
 
 use std::sync::{Arc, OnceLock};
 
+use wavestep_dataflow::Dataflow;
 use wavestep_expressions::{Evaluator, Fault, Found, Node, Parser, Semantics};
 use wavestep_model::Catalog;
+use wavestep_vm::dataflow::{NativeFlows, Recompile, VmDataflow};
 use wavestep_vm::expressions::Syntax;
 use wavestep_vm::rerun::Interpreter;
 
 use crate::rebuilt::RebuiltRules;
 use crate::runtime::Native;
 
-#[derive(Default)]
 pub struct RulesSemantics {
-    program: OnceLock<Result<(Arc<RebuiltRules>, Interpreter), String>>,
+    program: Arc<LazyProgram>,
+    dataflow: Arc<VmDataflow>,
 }
 
-impl RulesSemantics {
-    fn program(&self, catalog: &Catalog) -> Result<&(Arc<RebuiltRules>, Interpreter), Fault> {
+/// It is compiled when a question first needs it.
+#[derive(Default)]
+struct LazyProgram(OnceLock<Result<(Arc<RebuiltRules>, Interpreter), String>>);
+
+impl Default for RulesSemantics {
+    fn default() -> Self {
+        let program = Arc::<LazyProgram>::default();
+        Self { dataflow: Arc::new(VmDataflow::new(program.clone())), program }
+    }
+}
+
+impl LazyProgram {
+    fn get(&self, catalog: &Catalog) -> Result<&(Arc<RebuiltRules>, Interpreter), Fault> {
         let build = || {
             let rebuilt = Arc::new(RebuiltRules::new(catalog)?);
             Ok((rebuilt.clone(), Interpreter::new(rebuilt)))
         };
-        self.program.get_or_init(build).as_ref().map_err(|why| Fault::Declined(why.clone()))
+        self.0.get_or_init(build).as_ref().map_err(|why| Fault::Declined(why.clone()))
+    }
+}
+
+impl Recompile for LazyProgram {
+    fn recompiled(&self, catalog: &Catalog) -> Option<(&Interpreter, &dyn NativeFlows)> {
+        let (rebuilt, interpreter) = self.get(catalog).ok()?;
+        Some((interpreter, &**rebuilt))
     }
 }
 
@@ -102,7 +122,7 @@ impl Semantics for RulesSemantics {
                 found => return found,
             }
         }
-        let (rebuilt, interpreter) = self.program(evaluator.replay().catalog())?;
+        let (rebuilt, interpreter) = self.program.get(evaluator.replay().catalog())?;
         if !is_common
             && only_accesses(node, rebuilt)
             && let Some(found) = accessed(node, rebuilt, evaluator)
@@ -110,6 +130,10 @@ impl Semantics for RulesSemantics {
             return Ok(found);
         }
         interpreter.evaluate(node, evaluator)
+    }
+
+    fn dataflow(&self) -> Option<Arc<dyn Dataflow>> {
+        Some(self.dataflow.clone())
     }
 
     fn can_call(&self, name: &str, catalog: &Arc<Catalog>) -> bool {

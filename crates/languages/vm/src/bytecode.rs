@@ -392,6 +392,114 @@ pub enum Op {
 const _: () = assert!(size_of::<Op>() == 16);
 
 impl Op {
+    /// The register that takes its result.
+    pub(crate) fn result(&self) -> Option<Register> {
+        match *self {
+            Self::Move { into, .. }
+            | Self::LoadBool { into, .. }
+            | Self::LoadNumber { into, .. }
+            | Self::LoadText { into, .. }
+            | Self::GetGlobal { into, .. }
+            | Self::Expect { into, .. }
+            | Self::Add { into, .. }
+            | Self::Subtract { into, .. }
+            | Self::Multiply { into, .. }
+            | Self::Divide { into, .. }
+            | Self::Remainder { into, .. }
+            | Self::AddNumber { into, .. }
+            | Self::SubtractNumber { into, .. }
+            | Self::MultiplyNumber { into, .. }
+            | Self::DivideNumber { into, .. }
+            | Self::RemainderNumber { into, .. }
+            | Self::Negate { into, .. }
+            | Self::Floor { into, .. }
+            | Self::SquareRoot { into, .. }
+            | Self::Next { into, .. }
+            | Self::NewList { into, .. }
+            | Self::NewMap { into, .. }
+            | Self::Index { into, .. }
+            | Self::IndexAt { into, .. }
+            | Self::Length { into, .. }
+            | Self::Has { into, .. }
+            | Self::Call { into, .. }
+            | Self::Native { into, .. }
+            | Self::Load { into, .. }
+            | Self::AddWhole { into, .. }
+            | Self::SubtractWhole { into, .. }
+            | Self::MultiplyWhole { into, .. }
+            | Self::AddInt { into, .. }
+            | Self::RemainderInt { into, .. }
+            | Self::Whole { into, .. }
+            | Self::Element { into, .. }
+            | Self::NewInstance { into, .. }
+            | Self::Size { into, .. }
+            | Self::Join { into, .. }
+            | Self::Field { into, .. }
+            | Self::CallMethod { into, .. }
+            | Self::CallNumbered { into, .. }
+            | Self::Backtrace { into, .. }
+            | Self::Iterate { cursor: into, .. } => Some(into),
+            _ => None,
+        }
+    }
+
+    /// The registers that an operator, a test, a store or a native works on, in order.
+    pub(crate) fn operands(&self) -> Vec<Register> {
+        match *self {
+            Self::Expect { from: only, .. }
+            | Self::Negate { from: only, .. }
+            | Self::Floor { from: only, .. }
+            | Self::SquareRoot { from: only, .. }
+            | Self::Iterate { from: only, .. }
+            | Self::Length { from: only, .. }
+            | Self::Size { from: only, .. }
+            | Self::AddNumber { left: only, .. }
+            | Self::SubtractNumber { left: only, .. }
+            | Self::MultiplyNumber { left: only, .. }
+            | Self::DivideNumber { left: only, .. }
+            | Self::RemainderNumber { left: only, .. }
+            | Self::IfEqualNumber { left: only, .. }
+            | Self::IfLessNumber { left: only, .. }
+            | Self::IfAtMostNumber { left: only, .. }
+            | Self::IfGreaterNumber { left: only, .. }
+            | Self::IfAtLeastNumber { left: only, .. }
+            | Self::IndexAt { left: only, .. }
+            | Self::AddInt { left: only, .. }
+            | Self::RemainderInt { left: only, .. }
+            | Self::IfLessInt { left: only, .. }
+            | Self::If { test: only, .. }
+            | Self::IfNull { test: only, .. }
+            | Self::Field { instance: only, .. } => vec![only],
+            Self::Add { left, right, .. }
+            | Self::Subtract { left, right, .. }
+            | Self::Multiply { left, right, .. }
+            | Self::Divide { left, right, .. }
+            | Self::Remainder { left, right, .. }
+            | Self::IfEqual { left, right, .. }
+            | Self::IfLess { left, right, .. }
+            | Self::IfAtMost { left, right, .. }
+            | Self::IfGreater { left, right, .. }
+            | Self::IfAtLeast { left, right, .. }
+            | Self::Index { left, right, .. }
+            | Self::Has { left, right, .. }
+            | Self::AddWhole { left, right, .. }
+            | Self::SubtractWhole { left, right, .. }
+            | Self::MultiplyWhole { left, right, .. }
+            | Self::Whole { left, right, .. }
+            | Self::IfLessWhole { left, right, .. }
+            | Self::IfAtMostWhole { left, right, .. }
+            | Self::Join { left, right, .. } => vec![left, right],
+            Self::Element { list, index, .. } => vec![list, index],
+            Self::Push { list: object, from } | Self::SetField { instance: object, from, .. } => {
+                vec![object, from]
+            }
+            Self::Store { container, key, from, .. } => vec![container, key, from],
+            Self::SetElement { list, index, from } => vec![list, index, from],
+            Self::Native { first, count, .. } => (0..count).map(|index| first.wrapping_add(index)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// Where it may jump.
     pub(crate) fn target(&mut self) -> Option<&mut Address> {
         match self {

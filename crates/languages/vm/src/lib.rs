@@ -12,6 +12,7 @@
 mod bytecode;
 mod class;
 mod compile;
+pub mod dataflow;
 mod debug;
 mod disassemble;
 pub mod expressions;

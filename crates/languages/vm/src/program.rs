@@ -1,6 +1,7 @@
 //! Compiled code and its side tables.
 //! Invariant: `debug_info` and `origins` have one item for each instruction, and `routines` is in order of address.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -16,6 +17,12 @@ pub struct Program {
     pub(crate) code: Vec<Op>,
     pub(crate) debug_info: Vec<DebugInfo>,
     pub(crate) origins: Vec<Origin>,
+    /// In order of address.
+    pub(crate) tests: Vec<Test>,
+    /// In order of their ends, and so an inner one before those around it.
+    pub(crate) choices: Vec<Choice>,
+    /// The registers that keep a value from one step to another with no variable, in order of function.
+    pub(crate) hidden: Vec<(FunctionId, Register)>,
     /// By function.
     pub(crate) routines: Vec<Routine>,
     pub(crate) parameters: Vec<Box<[VariableId]>>,
@@ -49,6 +56,31 @@ pub struct Origin {
     pub span: Span,
     /// The statement that the instruction is part of.
     pub site: Option<SiteId>,
+}
+
+/// One operand of a condition, and the branch that it became.
+#[derive(Clone)]
+pub struct Test {
+    pub address: Address,
+    pub text: TestText,
+    /// What the text gives if the branch is taken.
+    pub jumps_when: bool,
+}
+
+#[derive(Clone)]
+pub enum TestText {
+    Written(Span),
+    /// The source only implies it, as `a?.b` does.
+    IsNull(Span),
+    /// The source has its operands apart, as a `switch` does.
+    Equal(Span, Span),
+}
+
+/// The instructions that choose among values by their tests, as for `a && b` or `c ? x : y`.
+#[derive(Clone)]
+pub struct Choice {
+    pub code: Range<Address>,
+    pub into: Register,
 }
 
 #[derive(Clone, Copy)]
@@ -108,6 +140,61 @@ impl Program {
         }
     }
 
+    /// For each of a recording's functions, the one of the same source and name. Overloads are matched in their order.
+    pub fn matching_functions(&self, recorded: &Catalog) -> Vec<Option<FunctionId>> {
+        let own = &self.catalog;
+        let mut by_name = HashMap::<(&str, &str), Vec<FunctionId>>::new();
+        for id in own.function_ids().rev() {
+            by_name.entry((&own.source_of(id).name, &own[id].name)).or_default().push(id);
+        }
+        let matching = |id| by_name.get_mut(&(&*recorded.source_of(id).name, &*recorded[id].name))?.pop();
+        recorded.function_ids().map(matching).collect()
+    }
+
+    pub(crate) fn addresses_of(&self, function: FunctionId) -> Range<usize> {
+        let end = self.routines.get(function.index() + 1).map_or(self.code.len(), |next| next.entry as usize);
+        self.routines[function.index()].entry as usize..end
+    }
+
+    pub(crate) fn test_at(&self, address: usize) -> Option<&Test> {
+        let index = self.tests.binary_search_by_key(&address, |test| test.address as usize).ok()?;
+        self.tests.get(index)
+    }
+
+    /// The innermost that a test is part of.
+    pub(crate) fn choice_around(&self, address: usize) -> Option<&Choice> {
+        let site = self.origins[address].site;
+        let later =
+            &self.choices[self.choices.partition_point(|choice| choice.code.end as usize <= address)..];
+        let mut in_statement =
+            later.iter().take_while(|choice| self.origins[choice.code.start as usize].site == site);
+        in_statement.find(|choice| choice.code.start as usize <= address)
+    }
+
+    /// A loop over items has two instructions that take one. For either this gives the first, and for any other
+    /// instruction its own address.
+    pub(crate) fn first_next(&self, address: usize) -> usize {
+        match self.code[address] {
+            // A jump out of the loop lies between the first and the body.
+            Op::Next { to, .. } => to as usize - 2,
+            _ => address,
+        }
+    }
+
+    /// Where the `finally` block that ends at an address may go back to.
+    pub(crate) fn returns_of(&self, rejoin: usize) -> Vec<usize> {
+        let Op::Rejoin { link } = self.code[rejoin] else { return Vec::new() };
+        let earlier = (self.addresses_of(self.function_at(rejoin)).start..rejoin).rev();
+        let detours = earlier.filter_map(|address| match self.code[address] {
+            Op::Detour { link: own, to } if own == link => Some((address + 1, to)),
+            _ => None,
+        });
+        let detours: Vec<(usize, Address)> = detours.collect();
+        // An earlier block may have had the same register.
+        let start = detours.first().map(|&(_, to)| to);
+        detours.into_iter().rev().filter(|&(_, to)| Some(to) == start).map(|(back, _)| back).collect()
+    }
+
     /// The globals that this one is the flag of.
     pub(crate) fn guarded_by(&self, global: usize) -> &[VariableId] {
         let visible = self.catalog.globals();
@@ -157,6 +244,8 @@ impl Program {
         self.code.truncate(end);
         self.debug_info.truncate(end);
         self.origins.truncate(end);
+        self.tests.truncate(self.tests.partition_point(|test| (test.address as usize) < end));
+        self.choices.truncate(self.choices.partition_point(|choice| (choice.code.start as usize) < end));
         self.texts.truncate(texts);
     }
 }

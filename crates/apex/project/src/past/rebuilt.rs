@@ -1,7 +1,6 @@
 //! A recording's project, compiled again from the sources and the context in the recording, with this library.
 //! Invariant: no file is read. Functions, statics and types are matched with the recording's by their names.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use wavestep_apex_compiler::{ClassKind, FileOrigin, Model, known};
@@ -60,16 +59,6 @@ fn project_sources(catalog: &Catalog, context: &ProjectContext) -> Vec<(Source, 
     .collect()
 }
 
-/// For each recorded function, the one of the same source and name. Overloads are matched in their order.
-fn match_functions(recorded: &Catalog, own: &Catalog) -> Vec<Option<FunctionId>> {
-    let mut by_name = HashMap::<(&str, &str), Vec<FunctionId>>::new();
-    for id in own.function_ids().rev() {
-        by_name.entry((&own.source_of(id).name, &own[id].name)).or_default().push(id);
-    }
-    let matching = |id| by_name.get_mut(&(&*recorded.source_of(id).name, &*recorded[id].name))?.pop();
-    recorded.function_ids().map(matching).collect()
-}
-
 fn library_texts(catalog: &Catalog) -> impl Iterator<Item = &str> {
     catalog.sources().iter().filter(|source| is_library(source)).map(Source::text)
 }
@@ -88,7 +77,7 @@ impl RebuiltApex {
                 Program::compile(compiled.unit).map_err(|too_large| too_large.message)?,
             ))
         })?;
-        let functions = match_functions(catalog, program.catalog());
+        let functions = program.matching_functions(catalog);
         Ok(Self {
             has_same_library: library_texts(catalog).eq(library_texts(program.catalog())),
             statics: Statics::new(&model, program.catalog(), catalog, &context, stops_only),

@@ -3,8 +3,9 @@
 
 use super::{Compiler, Home, Jumps};
 use crate::Operator;
-use crate::bytecode::{Op, Register};
+use crate::bytecode::{Address, Op, Register};
 use crate::number::{Offset, is_whole_divisor};
+use crate::program::{Test, TestText};
 use crate::tree::{Expression, Form, Link, Span};
 
 /// A longer list is written by pushing the rest, so that its length is not bound by the registers.
@@ -48,8 +49,9 @@ impl Compiler<'_> {
             | Form::Any(_)
             | Form::IsNull(_)
             | Form::Whole(Operator::Less | Operator::AtMost | Operator::Greater | Operator::AtLeast, _) => {
+                let start = self.here();
                 let failed = self.jump_if(expression, false);
-                return self.truth(failed, home, span);
+                return self.truth(start, failed, home, span);
             }
             Form::Immediate(value) => Op::Load { into, kind: value.kind, bits: value.bits },
             Form::Whole(operator, operands) => self.whole(*operator, operands, into),
@@ -159,7 +161,8 @@ impl Compiler<'_> {
 
     fn link(&mut self, left: Register, link: &Link, home: Home) {
         if let Some(failed) = self.compare(left, link, false) {
-            return self.truth(vec![failed], home, &link.span);
+            self.note_test(failed, TestText::Written(link.span.clone()), false);
+            return self.truth(failed as Address, vec![failed], home, &link.span);
         }
         let into = home.register;
         let op = with_number(link, into, left).unwrap_or_else(|| {
@@ -182,17 +185,33 @@ impl Compiler<'_> {
         self.emit_write(op, home, &link.span);
     }
 
-    /// Stores true, or false if one of these jumps was taken.
-    fn truth(&mut self, failed: Jumps, home: Home, span: &Span) {
+    /// Stores true, or false if one of these jumps was taken. The tests begin at `start`.
+    fn truth(&mut self, start: Address, failed: Jumps, home: Home, span: &Span) {
         self.emit_write(Op::LoadBool { into: home.register, truth: true }, home, span);
         let done = self.emit_jump(span);
         self.land(failed);
         self.emit_write(Op::LoadBool { into: home.register, truth: false }, home, span);
         self.land([done]);
+        self.end_choice(start, home);
     }
 
     /// Returns the jumps that are taken if the test comes out as `when`. Otherwise it falls through.
     pub(super) fn jump_if(&mut self, test: &Expression, when: bool) -> Jumps {
+        let jumps = self.branches(test, when);
+        if let (Some(text), &[branch]) = (operand_text(test), &jumps[..]) {
+            self.note_test(branch, text, when);
+        }
+        jumps
+    }
+
+    /// A negation takes the place of the test inside it.
+    fn note_test(&mut self, branch: usize, text: TestText, jumps_when: bool) {
+        let address = branch as Address;
+        self.program.tests.pop_if(|inner| inner.address == address);
+        self.program.tests.push(Test { address, text, jumps_when });
+    }
+
+    fn branches(&mut self, test: &Expression, when: bool) -> Jumps {
         self.borrowing(|this| match &test.form {
             Form::Bool(truth) if *truth == when => vec![this.emit_jump(&test.span)],
             Form::Bool(_) => Jumps::new(),
@@ -259,6 +278,20 @@ impl Compiler<'_> {
         };
         Some(self.emit(op, &link.span))
     }
+}
+
+/// None for a constant, and for a test that has operands of `&&` or `||`.
+fn operand_text(test: &Expression) -> Option<TestText> {
+    let written = TestText::Written(test.span.clone());
+    Some(match &test.form {
+        Form::Bool(_) | Form::All(_) | Form::Any(_) => return None,
+        Form::Not(opposite) => operand_text(opposite).and(Some(written))?,
+        Form::IsNull(value) if value.span == test.span => TestText::IsNull(test.span.clone()),
+        Form::Chain(left, links) if matches!(&links[..], [only] if only.right.span == test.span) => {
+            TestText::Equal(left.span.clone(), test.span.clone())
+        }
+        _ => written,
+    })
 }
 
 pub(super) fn split_offset(key: &Expression) -> (&Expression, Offset) {

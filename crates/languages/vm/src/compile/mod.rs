@@ -13,7 +13,7 @@ use wavestep_model::{
 
 use crate::Program;
 use crate::bytecode::{Address, Op, Register, WINDOW};
-use crate::program::{DebugInfo, Origin, Routine};
+use crate::program::{Choice, DebugInfo, Origin, Routine};
 use crate::tree::{Action, Function, Slot, SourcePosition, Span, Unit, Variable};
 
 /// The function has more variables and partial results than there are registers.
@@ -33,6 +33,9 @@ impl Program {
             code,
             debug_info,
             origins,
+            tests: Vec::new(),
+            choices: Vec::new(),
+            hidden: Vec::new(),
             routines,
             parameters: Vec::new(),
             exception_table,
@@ -232,10 +235,23 @@ impl<'a> Compiler<'a> {
     fn give_register(&mut self, local: usize) -> Home {
         self.locals[local].register = self.take_register();
         let home = self.locals[local];
-        if let Some(variable) = home.variable {
-            self.program.registers[variable.index()] = home.register;
+        match home.variable {
+            Some(variable) => self.program.registers[variable.index()] = home.register,
+            None => self.program.hidden.push((self.function, home.register)),
         }
         home
+    }
+
+    /// For a value that is kept from one step to another.
+    fn take_hidden_register(&mut self) -> Register {
+        let register = self.take_register();
+        self.program.hidden.push((self.function, register));
+        register
+    }
+
+    /// Notes that the instructions from `start` to here choose the value of `home`.
+    fn end_choice(&mut self, start: Address, home: Home) {
+        self.program.choices.push(Choice { code: start..self.here(), into: home.register });
     }
 
     fn bring_into_scope(&mut self, local: usize) {

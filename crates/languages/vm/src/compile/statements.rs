@@ -154,7 +154,7 @@ impl Compiler<'_> {
 
     fn for_each(&mut self, position: &SourcePosition, local: usize, items: &Expression, body: &Block) {
         let site = self.declare_site(position);
-        let cursor = self.take_register();
+        let cursor = self.take_hidden_register();
         let _count = self.take_register();
         let home = self.give_register(local);
         let next = Op::Next { into: home.register, cursor, to: 0 };

@@ -70,12 +70,14 @@ impl Compiler<'_> {
     }
 
     pub(super) fn conditional(&mut self, [test, then, otherwise]: &[Expression; 3], home: Home) {
+        let start = self.here();
         let failed = self.jump_if(test, false);
         self.value(then, home);
         let done = self.emit_jump(&test.span);
         self.land(failed);
         self.value(otherwise, home);
         self.land([done]);
+        self.end_choice(start, home);
     }
 
     pub(super) fn sequence(&mut self, parts: &[Expression], home: Home) {
@@ -140,7 +142,7 @@ impl Compiler<'_> {
 
     pub(super) fn finally(&mut self, body: &Block, cleanup: &Block) {
         let link = self.take_register();
-        let pending = self.take_register();
+        let pending = self.take_hidden_register();
         let start = self.here();
         let outer = self.cleanups.len();
         let span = &(0..0);

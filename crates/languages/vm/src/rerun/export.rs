@@ -6,7 +6,7 @@ use wavestep_expressions::Fault;
 use wavestep_model::{Cell, Moment, ObjectId, Shape};
 
 use super::load::{Loader, Origin, Place, parts, place};
-use super::{Reach, Recorded};
+use super::{Reach, Recorded, Trial};
 use crate::{Heap, Kind, Value, View};
 
 /// How many fields, elements and entries the copies in one result may have together.
@@ -57,6 +57,23 @@ impl Loader<'_, '_> {
             }
         }
         Ok(exported)
+    }
+
+    /// As [`Loader::export`], but it copies no object.
+    pub fn trial(&mut self, result: Value, next: usize) -> Result<Trial, Fault> {
+        let heap = &self.state.context.heap;
+        let mut has_made = self.loaded.origins.values().any(|origin| origin.has_changed(heap));
+        let describer = self.rebuilt.describer().filter(|_| result.kind() == Kind::Scalar);
+        let result = if result.is_object() {
+            let origin = self.loaded.origins.get(&place(result));
+            has_made |= origin.is_none();
+            origin.map_or(Recorded::Unknown, |origin| Recorded::Object(origin.id))
+        } else if describer.is_some_and(|describer| describer.identity(result).is_some()) {
+            Recorded::Unknown
+        } else {
+            self.exported(result, &mut Copies::default())?
+        };
+        Ok(Trial { result, next, has_failed: false, has_made })
     }
 
     /// A view that was loaded apart from its map has not followed the changes to that.

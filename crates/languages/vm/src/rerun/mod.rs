@@ -9,6 +9,7 @@
 mod export;
 mod load;
 mod sandbox;
+mod trial;
 mod waiting;
 
 use std::sync::Arc;
@@ -17,9 +18,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use wavestep_expressions::{Fault, Reader, ThreadDepth};
 use wavestep_model::{Catalog, Cell, FunctionId, ObjectId, TypeId, VariableId};
 
+pub(crate) use self::trial::{Argument, Trial};
 pub(crate) use self::waiting::Loading;
 use crate::tree::{Action, Variable};
-use crate::{Machine, NativeId, Program, Runtime, Tag, Value};
+use crate::{Describe, Machine, NativeId, Program, Runtime, Tag, Value};
 
 /// A value as a recording has it.
 pub type Recorded = wavestep_model::Value;
@@ -36,6 +38,11 @@ pub trait Rebuilt: Send + Sync {
     fn program(&self) -> &Program;
 
     fn runtime(&self) -> Box<dyn Runtime>;
+
+    /// As [`Runtime::describer`].
+    fn describer(&self) -> Option<&dyn Describe> {
+        None
+    }
 
     /// Makes the runtime forget an earlier run.
     fn reset(&self, _machine: &mut Machine) {}

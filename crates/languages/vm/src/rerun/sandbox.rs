@@ -12,7 +12,8 @@ use wavestep_model::{TypeId, VariableId};
 
 use super::load::{Loaded, Loader};
 use super::waiting::Wanted;
-use super::{Global, Interpreter, Reach, Rebuilt, Recorded, Snippet, misfit};
+use super::{Argument, Expected, Global, Interpreter, Reach, Rebuilt, Recorded, Snippet, Trial, misfit};
+use crate::bytecode::Register;
 use crate::machine::{Next, Pause, Position};
 use crate::observer::Rerun;
 use crate::program::Routine;
@@ -31,6 +32,9 @@ const NATIVE_COST: i64 = 16;
 /// One native may take far longer than it counts for, so time has a limit too.
 const MOST_TIME: Duration = Duration::from_secs(20);
 const PAUSES_BETWEEN_CLOCKS: u32 = 16;
+
+/// An instruction pauses to have its operands loaded, and for a collection.
+const MOST_PAUSES_IN_INSTRUCTION: u32 = 16;
 
 /// A search runs one snippet at many steps. After this many runs that never ended, it gets a share of its budget.
 const MOST_OVERRUNS: u32 = 3;
@@ -62,10 +66,10 @@ thread_local! {
     static SANDBOXES: RefCell<Vec<Sandbox>> = const { RefCell::new(Vec::new()) };
 }
 
-pub(super) fn with(
+pub(super) fn with<T>(
     interpreter: &Interpreter,
-    work: impl FnOnce(&mut Sandbox) -> Result<Recorded, Fault>,
-) -> Result<Recorded, Fault> {
+    work: impl FnOnce(&mut Sandbox) -> Result<T, Fault>,
+) -> Result<T, Fault> {
     let kept = SANDBOXES.with_borrow_mut(|all| {
         let index = all.iter().position(|sandbox| sandbox.owner == interpreter.number)?;
         Some(all.remove(index))
@@ -144,6 +148,25 @@ impl Sandbox {
             reader.global(global);
         }
         result
+    }
+
+    pub fn try_instruction(
+        &mut self,
+        rebuilt: &dyn Rebuilt,
+        address: usize,
+        arguments: &[(Register, Argument)],
+        at: ThreadDepth,
+        reader: &mut Reader,
+    ) -> Result<Trial, Fault> {
+        let program = &self.machine.program;
+        let routine = program.routines[program.function_at(address).index()];
+        self.begin(rebuilt, Routine { entry: address as u32, ..routine }, at, 1, reader);
+        // Its function's handlers must not catch what it throws.
+        self.machine.floor = 1;
+        let trial = Run { sandbox: self, rebuilt, reader, loaded: Loaded::default(), at, budget: 1 }
+            .finish_instruction(arguments);
+        self.machine.floor = 0;
+        trial
     }
 
     fn add(&mut self, snippet: &Snippet) -> Result<&mut Added, Fault> {
@@ -274,6 +297,42 @@ impl<'r> Run<'_, 'r> {
         }
         let result = self.sandbox.machine.stack[base + inputs.len()].get();
         self.loader().export(result)
+    }
+
+    /// The budget ends the run at the instruction after this one.
+    fn finish_instruction(mut self, arguments: &[(Register, Argument)]) -> Result<Trial, Fault> {
+        let Position { address, base, .. } = self.sandbox.machine.at;
+        for (register, argument) in arguments {
+            let value = match argument {
+                Argument::Recorded(recorded) => self.loader().value(recorded, Expected::default())?,
+                Argument::Constant(constant) => *constant,
+            };
+            self.sandbox.machine.stack[base + usize::from(*register)].set(value);
+        }
+        for _ in 0..MOST_PAUSES_IN_INSTRUCTION {
+            let machine = &mut self.sandbox.machine;
+            // An instruction that has been served is not counted again.
+            machine.state.loading.allowance = i64::from(!machine.state.loading.is_served);
+            let pause = machine.proceed::<Rerun>();
+            if machine.state.context.heap.refusal.take().is_some()
+                || machine.state.context.heap.take_over_limit()
+            {
+                break;
+            }
+            match pause {
+                Pause::Fault(_) => return Ok(Trial { has_failed: true, ..Trial::default() }),
+                Pause::Trap if matches!(machine.state.loading.wanted, Some(Wanted::MoreTime)) => {
+                    let next = machine.at.address;
+                    let into = machine.program.code[address].result();
+                    let result =
+                        into.map_or(Value::ABSENT, |into| machine.stack[base + usize::from(into)].get());
+                    return self.loader().trial(result, next);
+                }
+                Pause::Trap => self.serve()?,
+                _ => {}
+            }
+        }
+        Err(Fault::Unknown)
     }
 
     fn serve(&mut self) -> Result<(), Fault> {

@@ -19,7 +19,7 @@ use crate::{Describe, Heap, Kind, Tag, Value, View};
 const TYPES: [(&str, Shape); 3] = [("string", Shape::Scalar), ("list", Shape::List), ("map", Shape::Map)];
 const TEXT: TypeId = TypeId(0);
 const LIST: TypeId = TypeId(1);
-const MAP: TypeId = TypeId(2);
+pub(crate) const MAP: TypeId = TypeId(2);
 
 /// At a program's end, objects past this many elements and entries are left unknown.
 const MOST_CELLS_REVEALED: usize = 100_000;
