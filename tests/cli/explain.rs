@@ -46,19 +46,26 @@ fn the_causes_are_the_marked_lines() {
             }
             let answer = answers.next().unwrap();
             for (number, mark) in marked.drain(..) {
-                let found: Vec<&Value> = causes(&answer).iter().filter(|cause| cause["line"] == number).collect();
+                let found: Vec<&Value> =
+                    causes(&answer).iter().filter(|cause| cause["line"] == number).collect();
                 let is_right = match mark {
                     "yes" => found.iter().any(|cause| cause["sure"] == true),
                     "maybe" => !found.is_empty(),
                     _ => found.is_empty(),
                 };
-                faults.extend((!is_right).then(|| format!("line {number} should be `{mark}`: {:?}", lines(&answer))));
+                faults.extend(
+                    (!is_right).then(|| format!("line {number} should be `{mark}`: {:?}", lines(&answer))),
+                );
             }
         }
         assert!(faults.is_empty(), "release {release}:\n{}", faults.join("\n"));
 
-        let total = &explanations(&folder, &["break longLoop", "continue", "tbreak check", "continue", "explain value"])[0];
-        let sums: Vec<&Value> = causes(total).iter().filter(|cause| cause["source"] == "total += i; // yes").collect();
+        let total = &explanations(
+            &folder,
+            &["break longLoop", "continue", "tbreak check", "continue", "explain value"],
+        )[0];
+        let sums: Vec<&Value> =
+            causes(total).iter().filter(|cause| cause["source"] == "total += i; // yes").collect();
         assert_eq!(json!([sums.len(), sums[0]["passes"], total["more"]]), json!([1, 1000, false]));
     }
 }
@@ -67,19 +74,25 @@ fn the_causes_are_the_marked_lines() {
 fn a_failure_a_printed_line_and_a_value_lead_to_the_wrong_parse() {
     need!(JDK);
     let folder = recorded("Bill.java");
-    let asked = |arguments: &[&str]| folder.ok(&[&["explain", "run.wst", "--json"], arguments].concat()).json().remove(0);
-    let roots = [(&[][..], 32), (&["--output", "due: 6"], 30), (&["total"], 24), (&["--at", "Bill.java:26"], 26)];
+    let asked = |arguments: &[&str]| {
+        folder.ok(&[&["explain", "run.wst", "--json"], arguments].concat()).json().remove(0)
+    };
+    let roots =
+        [(&[][..], 32), (&["--output", "due: 6"], 30), (&["total"], 24), (&["--at", "Bill.java:26"], 26)];
     for (arguments, root) in roots {
         let answer = asked(arguments);
         let lines = lines(&answer);
-        assert!(lines[0] == root && [8, 7, 5, 20].iter().all(|line| lines.contains(line)), "{arguments:?}: {lines:?}");
+        assert!(
+            lines[0] == root && [8, 7, 5, 20].iter().all(|line| lines.contains(line)),
+            "{arguments:?}: {lines:?}"
+        );
         for (id, cause) in causes(&answer).iter().enumerate() {
             assert_eq!(cause["id"], id);
             assert_eq!(cause["parent"].as_u64().is_some_and(|parent| parent < id as u64), id > 0, "{cause}");
         }
     }
     let text = folder.ok(&["explain", "run.wst"]).out;
-    assert!(text.contains("cents(price) = 300 ×3") && text.contains("other passes gave 105, 250"), "{text}");
+    assert!(text.contains("cents(price) = 300 ×3 (also 105, 250)"), "{text}");
     assert!(asked(&["--limit", "3"])["more"] == true && causes(&asked(&["--limit", "3"])).len() == 3);
 
     let refused = |arguments: &[&str]| folder.run(&[&["explain", "run.wst"], arguments].concat()).err;
@@ -93,14 +106,18 @@ fn a_failure_a_printed_line_and_a_value_lead_to_the_wrong_parse() {
 fn why_not_names_the_test_the_throw_or_the_missing_call() {
     need!(JDK);
     let folder = recorded("Bill.java");
-    let answers = explanations(&folder, &["why-not 27", "why-not 12", "why-not 34", "why-not refund", "why-not 24"]);
+    let answers =
+        explanations(&folder, &["why-not 27", "why-not 12", "why-not 34", "why-not refund", "why-not 24"]);
     let operands = json!([{"text": "isMember", "value": "true"}, {"text": "total >= 700", "value": "false"}]);
     for answer in &answers[..2] {
         assert_eq!(json!([causes(answer)[0]["line"], causes(answer)[0]["operands"]]), json!([26, operands]));
         assert!(lines(answer).contains(&8), "{answer}");
     }
     assert!(answers[1]["summary"].as_str().unwrap().contains("Bill.main would call it at Bill.java:27"));
-    assert_eq!(json!([causes(&answers[2])[0]["line"], causes(&answers[2])[0]["path"]]), json!([31, "total != 630"]));
+    assert_eq!(
+        json!([causes(&answers[2])[0]["line"], causes(&answers[2])[0]["path"]]),
+        json!([31, "total != 630"])
+    );
     assert!(answers[3]["summary"].as_str().unwrap().ends_with("No code in the recording calls it."));
     assert!(answers[4]["text"].as_str().unwrap().contains("did run in this call"));
 }
@@ -109,13 +126,20 @@ fn why_not_names_the_test_the_throw_or_the_missing_call() {
 fn why_lists_what_was_read_and_goes_on_by_number() {
     need!(JDK);
     let folder = recorded("Bill.java");
-    let events = folder.debug(&["run.wst", "--json"], &["until 26", "why total", "why 2", "why 2", "why 9"]).json();
+    let events =
+        folder.debug(&["run.wst", "--json"], &["until 26", "why total", "why 2", "why 2", "why 9"]).json();
     let whys = events.iter().filter(|event| event["event"] == "why");
-    let paths = |why: &Value| why["reads"].as_array().unwrap().iter().map(|read| read["path"].clone()).collect::<Vec<_>>();
+    let paths = |why: &Value| {
+        why["reads"].as_array().unwrap().iter().map(|read| read["path"].clone()).collect::<Vec<_>>()
+    };
     let hops: Vec<Value> = whys.map(|why| json!([why["line"], why["value"], paths(why)])).collect();
     assert_eq!(
         hops,
-        [json!([24, "655", ["total", "cents(price)"]]), json!([8, "300", ["whole", "part"]]), json!([7, "0", ["parts"]])]
+        [
+            json!([24, "655", ["total", "cents(price)"]]),
+            json!([8, "300", ["whole", "part"]]),
+            json!([7, "0", ["parts"]])
+        ]
     );
     assert_eq!(events.last().unwrap()["event"], "error");
 }

@@ -170,7 +170,7 @@ public class Causes {
         PriorityQueue<Integer> heap = new PriorityQueue<>();
         heap.add(5); // yes
         heap.add(9); // no
-        heap.add(1); // no
+        heap.add(1);
         heap.poll();
         int least = heap.poll();
         check(least);

@@ -17,6 +17,8 @@ pub struct ChunkIndex {
     /// By when a frame was called, its last step.
     latest: FxHashMap<Moment, u32>,
     pub throws: Vec<(Moment, ThreadId, Value)>,
+    /// The results that no recorded caller got.
+    pub task_results: Vec<(Moment, ThreadId, Value)>,
 }
 
 /// It names entries and other steps by their indexes.
@@ -78,6 +80,11 @@ impl ChunkIndex {
         }
         if let Event::Throw(thrown) = &event {
             self.throws.push((moment, thread.id, thrown.clone()));
+        }
+        if let (Event::Return(result), None) = (&event, acting)
+            && !result.is_absent()
+        {
+            self.task_results.push((moment, thread.id, result.clone()));
         }
         if matches!(event, Event::Return(_) | Event::Unwind | Event::Suspend)
             && let Some(left) = before

@@ -237,6 +237,23 @@ impl StepIndex {
         Ok(None)
     }
 
+    /// The latest results, shortly before a moment, that no recorded caller got. A library hands such a one on.
+    pub fn task_results(&mut self, before: Moment) -> Result<Vec<(Moment, ThreadId, Value)>> {
+        const MOST_RESULTS: usize = 64;
+        let last = self.trace.chunk_of_moment(before);
+        let mut results = Vec::new();
+        for number in (last.saturating_sub(1)..=last).rev() {
+            let chunk = self.chunk(number)?;
+            let earlier =
+                &chunk.task_results[..chunk.task_results.partition_point(|result| result.0 < before)];
+            results.extend(earlier.iter().rev().take(MOST_RESULTS - results.len()).cloned());
+            if !results.is_empty() {
+                break;
+            }
+        }
+        Ok(results)
+    }
+
     /// A thread's latest throw, up to a moment.
     pub fn last_throw(&mut self, thread: ThreadId, until: Moment) -> Result<Option<(Moment, Value)>> {
         for number in (0..=self.trace.chunk_of_moment(until)).rev() {

@@ -11,6 +11,8 @@ use crate::contents::ContentReads;
 
 /// How many of a lambda's makings are tried, to find the one that captured a value.
 const MOST_MAKINGS: usize = 200;
+/// A future has its result among this many fields.
+const FUTURE_CELLS: usize = 16;
 
 /// A cause as it happened once.
 #[derive(Clone, Debug)]
@@ -202,7 +204,41 @@ impl<'a> Dependences<'a> {
             let is_sure = flow.facts[index].is_sure;
             return Ok((Occurrence::read_as(input, Origin::Fact(flow, index), None), is_sure));
         }
+        if let Some((origin, is_sure)) = self.task_behind(event)? {
+            return Ok((Occurrence::read_as(input, origin, None), is_sure));
+        }
         Ok((end(event, self.why_chain_ends(event)?), true))
+    }
+
+    /// The `return` of a task whose result the library has put in a future, or given to the next task.
+    fn task_behind(&mut self, event: Moment) -> Result<Option<(Origin, bool)>> {
+        if self.flows.steps.step_of(event)?.is_some() {
+            return Ok(None);
+        }
+        let results = self.flows.steps.task_results(event)?;
+        if results.is_empty() {
+            return Ok(None);
+        }
+        let mut replay = self.flows.cursors.at(Moment(event.0 - 1))?;
+        let given: Vec<Value> = match replay.advance()? {
+            Some(Event::Write(_, value)) => vec![value],
+            Some(Event::Change(object, _)) => {
+                let cells =
+                    replay.object(object)?.map_or(Ok(Vec::new()), |mut view| view.cells(0, FUTURE_CELLS))?;
+                cells.into_iter().filter(|cell| cell.written == event).map(|cell| cell.value).collect()
+            }
+            _ => return Ok(None),
+        };
+        let own = results.iter().find(|(_, thread, _)| *thread == replay.current_thread().id);
+        let own = own.filter(|(.., value)| given.contains(value));
+        let Some(&(returned, ..)) = own.or_else(|| results.iter().find(|(.., value)| given.contains(value)))
+        else {
+            return Ok(None);
+        };
+        let is_sure = own.is_some() || results.iter().filter(|(.., value)| given.contains(value)).count() == 1;
+        let Some(step) = self.flows.steps.step_of(returned)? else { return Ok(None) };
+        let Some(flow) = self.flows.of(&step)? else { return Ok(None) };
+        Ok(flow.fact_of(returned).map(|index| (Origin::Fact(flow, index), is_sure)))
     }
 
     fn why_chain_ends(&mut self, event: Moment) -> Result<&'static str> {

@@ -65,6 +65,7 @@ pub fn lay_out(slice: &Slice, flows: &mut Flows, limits: &Limits) -> Result<Expl
         }
         for edge in own.edges.iter().filter(|edge| edge.link <= Link::Index && edge.to != node) {
             if let Some(&other) = ids.get(&edge.to)
+                && edge.from == shown.id()
                 && branches[order[other].0].above.is_none_or(|(parent, _)| parent != index)
             {
                 let value = presenter.value(&edge.cause.value, edge.cause.moment)?;

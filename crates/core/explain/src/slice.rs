@@ -35,6 +35,8 @@ pub struct Node {
 }
 
 pub struct NodeEdge {
+    /// The pass that it was found in.
+    pub from: FactId,
     pub to: usize,
     pub link: Link,
     pub cause: Occurrence,
@@ -46,6 +48,8 @@ enum NodeKey {
     Fact(ContextId, u32),
     /// A step that made a call, or that stands for what a hidden library did.
     Step(ContextId, SiteId, bool),
+    /// Nothing is folded into it.
+    Single(FactId),
     End(Option<SiteId>, ArcStr, Option<ArcStr>),
 }
 
@@ -54,6 +58,7 @@ enum NodeKey {
 pub struct Slice {
     pub nodes: Vec<Node>,
     pub is_cut_short: bool,
+    is_one_hop: bool,
     keys: FxHashMap<NodeKey, usize>,
     contexts: Contexts,
     /// The node of each occurrence that has been met.
@@ -86,7 +91,7 @@ pub fn length(link: Link, to: &Node, is_sure: bool) -> u32 {
 
 impl Slice {
     pub fn of(symptom: Occurrence, dependences: &mut Dependences, limits: &Limits) -> Result<Self> {
-        let mut slice = Self::default();
+        let mut slice = Self { is_one_hop: limits.is_one_hop, ..Self::default() };
         let start = dependences.flows.cost();
         let budget = (limits.causes as u64).saturating_mul(COST_PER_CAUSE).max(LEAST_COST);
         let root = slice.node_of(&symptom, None, dependences)?;
@@ -130,7 +135,7 @@ impl Slice {
                 self.wait(further, Waiting { occurrence: cause.clone(), node: to, is_sure: parent.is_sure });
             }
             let edges = &mut self.nodes[parent.node].edges;
-            let edge = NodeEdge { to, link, cause, is_sure };
+            let edge = NodeEdge { from: parent.occurrence.id(), to, link, cause, is_sure };
             match edges.iter_mut().find(|edge| edge.to == to) {
                 Some(weaker) if (link, !is_sure) < (weaker.link, !weaker.is_sure) => *weaker = edge,
                 Some(_) => {}
@@ -186,6 +191,7 @@ impl Slice {
                 place = Some((standing.step.site, standing.context));
                 shown = Some(standing.step);
                 match occurrence.fact() {
+                    Some(_) if self.is_one_hop => NodeKey::Single(occurrence.id()),
                     Some(fact) if standing.step == *step => NodeKey::Fact(standing.context, fact.position),
                     _ => {
                         let is_call = matches!(origin, Origin::Running(..)) && standing.step == *step;

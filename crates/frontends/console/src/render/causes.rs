@@ -115,7 +115,7 @@ impl<'a> Tree<'a> {
         }
         self.rows.push(Row::Cause { branch, read, given, copies: copies.clone() });
         let children = self.children[given.id].clone();
-        let remarks = remarks(read, given, &copies);
+        let remarks = remarks(given, &copies);
         if !remarks.is_empty() {
             let rail = if children.is_empty() { " " } else { "│" };
             self.rows.push(Row::Remark(format!("{indent}{rail} {}", remarks.join("; "))));
@@ -139,7 +139,7 @@ impl<'a> Tree<'a> {
 }
 
 /// What does not fit a cause's own line.
-fn remarks(read: &Cause, given: &Cause, copies: &[&Cause]) -> Vec<String> {
+fn remarks(given: &Cause, copies: &[&Cause]) -> Vec<String> {
     let mut remarks = Vec::new();
     if !given.path.is_empty() {
         remarks.extend(given.note.clone());
@@ -152,15 +152,6 @@ fn remarks(read: &Cause, given: &Cause, copies: &[&Cause]) -> Vec<String> {
         let mut places: Vec<String> = copies.iter().rev().map(place).collect();
         places.dedup();
         remarks.push(format!("passed on by {}", places.join(", ")));
-    }
-    if given.passes > 1
-        && given.operands.is_empty()
-        && given.earlier.iter().any(|pass| pass.value != read.value)
-    {
-        let values: Vec<String> =
-            given.earlier.iter().map(|pass| cut(pass.value.as_deref().unwrap_or(UNKNOWN), 24)).collect();
-        let rest = if given.passes > values.len() + 1 { ", …" } else { "" };
-        remarks.push(format!("other passes gave {}{rest}", values.join(", ")));
     }
     let also: Vec<String> = (given.also.iter().take(4))
         .map(|other| match &other.value {
@@ -193,8 +184,19 @@ fn label(cause: &Cause, room: usize) -> String {
     cut(&harmless(&text), room)
 }
 
+/// The values of a few other passes, as far as they fit. One of them may be the wrong one.
+fn other_values(read: &Cause, given: &Cause, room: usize) -> String {
+    let differs = given.earlier.iter().any(|pass| pass.value != read.value);
+    if !differs || given.passes > given.earlier.len() + 1 || room < 10 {
+        return String::new();
+    }
+    let values: Vec<&str> =
+        given.earlier.iter().map(|pass| pass.value.as_deref().unwrap_or(UNKNOWN)).collect();
+    format!(" (also {})", cut(&harmless(&values.join(", ")), room - " (also )".len()))
+}
+
 fn in_columns(rows: &[Row], columns: usize) -> Vec<String> {
-    let room = (columns * 9 / 20).max(30);
+    let room = (columns / 2).max(30);
     let is_threaded = rows.iter().any(|row| match (row, &rows[0]) {
         (Row::Cause { given, .. }, Row::Cause { given: first, .. }) => {
             given.point.thread != first.point.thread
@@ -207,7 +209,9 @@ fn in_columns(rows: &[Row], columns: usize) -> Vec<String> {
         let passes = copies.iter().map(|copy| copy.passes).fold(given.passes, usize::max);
         let more = if given.more_passes { "+" } else { "" };
         let count = if passes > 1 { format!(" ×{}{more}", grouped(passes as u64)) } else { String::new() };
-        let label = label(read, room.saturating_sub(width(branch) + width(doubt) + width(&count)).max(20));
+        let room = room.saturating_sub(width(branch) + width(doubt) + width(&count)).max(20);
+        let label = label(read, room);
+        let count = count + &other_values(read, given, room.saturating_sub(width(&label)));
         let mut when = given.point.step.map(|step| format!("step {step}")).unwrap_or_default();
         if is_threaded {
             when += &format!(" {}", cut(&harmless(&given.point.thread), 20));

@@ -135,6 +135,22 @@ impl<'r> Run<'r, '_, '_> {
             .method(function, &catalog)
             .map(|callee| callee.parameters.clone())
             .unwrap_or_default();
+        if parameters.len() == operands.len() {
+            for (part, (parameter, operand)) in (1..127).zip(parameters.iter().zip(operands)) {
+                if parameter.is_none() {
+                    let value = operand.as_recorded().unwrap_or(Value::Unknown);
+                    let id = self.draft(
+                        FactKind::Unrecorded,
+                        "argument".into(),
+                        value,
+                        called,
+                        operand.reads.clone(),
+                    );
+                    self.drafted(id).part = part;
+                    self.drafted(id).is_copy = operand.is_copy;
+                }
+            }
+        }
         loop {
             match self.peek() {
                 Some(&Doing::Argument(variable, ref value)) => {

@@ -2,7 +2,7 @@
 
 use wavestep_dataflow::{Doing, Fact, FactKind, Input, Role, Source, StepFlow};
 use wavestep_expressions::Reader;
-use wavestep_model::{ArcStr, ChangeKind, Event, Moment, ObjectId, Owner, Value};
+use wavestep_model::{ArcStr, ChangeKind, Event, Moment, ObjectId, Owner, Shape, Value};
 
 use super::operand::{Making, Operand, Read};
 use super::run::{DraftId, Going, Run, Stop, Trust};
@@ -201,13 +201,35 @@ impl Run<'_, '_, '_> {
             && self.flows.trace.last_change(object, Moment(moment.0 - 1))?.is_none())
     }
 
+    fn gives_new_collection(&mut self, call: usize) -> Going<bool> {
+        let result = self.calls[call].result.clone();
+        let Some(&(sight, object)) =
+            self.first_seen.iter().find(|(_, seen)| result == Some(Value::Object(*seen)))
+        else {
+            return Ok(false);
+        };
+        let moment = self.drafted(sight).moment;
+        Ok(self.flows.cursors.at(moment)?.object(object)?.is_some_and(|view| view.shape() == Shape::List))
+    }
+
     pub fn finish(mut self) -> Going<Vec<StepFlow>> {
         self.add_cells_of_made_arrays()?;
         self.add_moved_cells()?;
         let mut of_calls: Vec<Vec<Input>> = Vec::new();
+        let mut of_references = Vec::new();
         for call in 0..self.calls.len() {
             let reads = self.result_reads(call)?;
-            of_calls.push(flatten(&reads, &of_calls));
+            let mut inputs = flatten(&reads, &of_calls);
+            of_calls.push(inputs.clone());
+            // A new collection's elements lead back through its snapshot, so a reference to it needs only its size.
+            if self.gives_new_collection(call)? {
+                for input in &mut inputs {
+                    if let Source::Elements(object) = input.source {
+                        input.source = Source::Size(object);
+                    }
+                }
+            }
+            of_references.push(inputs);
         }
         if !self.events.is_whole {
             // The rest has not happened, or not yet.
@@ -217,7 +239,7 @@ impl Run<'_, '_, '_> {
             );
         }
         let fact = |draft: super::run::Draft| {
-            let inputs = flatten(&draft.reads, &of_calls);
+            let inputs = flatten(&draft.reads, if draft.part == SIGHT { &of_calls } else { &of_references });
             Fact {
                 kind: draft.kind,
                 block: self.method.blocks[draft.at],

@@ -1,12 +1,12 @@
 //! Reads and writes local variables. The recording lacks the compiler's own, such as those behind a `for` over a
 //! collection, so they are found in the step that wrote them.
 
-use wavestep_dataflow::{Doing, FactKind, Source, StepInfo};
+use wavestep_dataflow::{Doing, Fact, FactKind, Source, StepInfo};
 use wavestep_model::{Event, Value, VariableId};
 
 use super::events::position;
 use super::locked;
-use super::operand::{Backing, Operand};
+use super::operand::{Backing, Operand, Read};
 use super::run::{Going, Run};
 use crate::classes::linked::{Action, CallSite};
 use crate::interpreter::Holds;
@@ -75,7 +75,7 @@ impl Run<'_, '_, '_> {
                     let sites = maker.graph.sites(maker.blocks[at]);
                     let is_captured = index < factory.parameters.len();
                     return is_captured
-                        .then(|| Source::Captured { sites, position: position(at, index as u8 + 1) });
+                        .then(|| Source::Captured { sites, position: position(at, (index + 1) as u8) });
                 }
             }
         }
@@ -122,9 +122,7 @@ impl Run<'_, '_, '_> {
             let Some(earlier) = self.flows.steps.previous_at(&step, &sites)? else { break };
             step = earlier;
             let Some(flow) = self.flows.of(&step)? else { break };
-            let store_of = |fact: &wavestep_dataflow::Fact| {
-                stores.iter().copied().find(|&at| position(at, 0) == fact.position)
-            };
+            let store_of = |fact: &Fact| stores.iter().copied().find(|&at| position(at, 0) == fact.position);
             let Some((index, store)) =
                 flow.facts.iter().enumerate().rev().find_map(|(index, fact)| Some((index, store_of(fact)?)))
             else {
@@ -139,7 +137,7 @@ impl Run<'_, '_, '_> {
                     }
                     _ => None,
                 };
-                let reads = vec![self.read(fact.text.clone(), fact.value.clone(), source)];
+                let reads = fact.inputs.iter().cloned().map(Read::Input).collect();
                 return Ok(Operand { backing, reads, ..Operand::default() });
             }
             // The counter of a loop over an array starts at its store, and goes up at the next increment in the code.
@@ -153,11 +151,36 @@ impl Run<'_, '_, '_> {
                     .map(|(passes, start)| start.wrapping_add(amount.wrapping_mul(passes as i32)).into());
                 return Ok(Operand { value, ..Operand::default() });
             }
-            return self.operand(&fact.text, fact.value.clone(), "", source);
+            let mut operand = self.operand(&fact.text, fact.value.clone(), "", source)?;
+            if fact.is_copy {
+                operand.reads = fact.inputs.iter().cloned().map(Read::Input).collect();
+            }
+            return Ok(operand);
+        }
+        if let Some(argument) = self.load_unnamed_parameter(slot)? {
+            return Ok(argument);
         }
         let text = self.description()?.text.clone();
         let lost = Source::Outside("the recording does not hold this variable".into());
         Ok(Operand { reads: vec![self.read(text, Value::Unknown, lost)], ..Operand::default() })
+    }
+
+    /// A constructor gets what its class captures as parameters that have no names.
+    fn load_unnamed_parameter(&mut self, slot: usize) -> Going<Option<Operand>> {
+        let called = self.step().called;
+        let Some(number) = self.method.parameter_slots.iter().position(|&own| own == slot) else {
+            return Ok(None);
+        };
+        let Some(caller) = self.flows.steps.step_of(called)? else { return Ok(None) };
+        let Some(flow) = self.flows.of(&caller)? else { return Ok(None) };
+        let is_it = |fact: &Fact| {
+            fact.kind == FactKind::Unrecorded
+                && fact.moment == called
+                && fact.position as u8 == (number + 1) as u8
+        };
+        let Some(index) = flow.facts.iter().position(is_it) else { return Ok(None) };
+        let fact = &flow.facts[index];
+        self.operand(&fact.text, fact.value.clone(), "", Source::Fact(flow.id(index))).map(Some)
     }
 
     /// How often an instruction that runs once in each pass of a loop has run before this statement.

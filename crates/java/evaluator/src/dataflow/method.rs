@@ -23,6 +23,7 @@ pub struct Method {
     pub graph: Arc<FlowGraph>,
     /// `this` and the parameters, where they have names.
     pub parameters: Vec<Option<VariableId>>,
+    pub parameter_slots: Vec<usize>,
     starts: FxHashMap<SiteId, usize>,
 }
 
@@ -97,11 +98,13 @@ impl Method {
             return None;
         }
         let mut parameters = Vec::new();
+        let mut parameter_slots = Vec::new();
         let mut by_slot = FxHashMap::default();
         for (slot, descriptor) in local_names::arguments(class, member).ok()? {
             let variable = names.argument(&raw, slot, Kind::of(&descriptor)).map(|named| ids[named.variable]);
             by_slot.extend(variable.map(|variable| (slot, variable)));
             parameters.push(variable);
+            parameter_slots.push(slot.into());
         }
         let stores = names.stores(&raw, &raw.construction(&class.pool).ok()?);
         let variable =
@@ -114,10 +117,17 @@ impl Method {
             };
         let variables = stores.into_iter().enumerate().map(variable).collect();
 
-        let code = Body { function, linked: method.link()?, instructions: raw.instructions, sites, variables, lines };
+        let code = Body {
+            function,
+            linked: method.link()?,
+            instructions: raw.instructions,
+            sites,
+            variables,
+            lines,
+        };
         let descriptions = texts::describe(&code, catalog)?;
         let (graph, blocks) = graph::build(&code, &descriptions)?;
-        Some(Self { code, descriptions, blocks, graph: Arc::new(graph), parameters, starts })
+        Some(Self { code, descriptions, blocks, graph: Arc::new(graph), parameters, parameter_slots, starts })
     }
 
     pub fn start_of(&self, site: SiteId) -> Option<usize> {

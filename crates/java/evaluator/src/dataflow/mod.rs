@@ -9,6 +9,8 @@ mod events;
 mod fields;
 mod graph;
 mod library;
+mod library_effects;
+mod library_reads;
 mod locals;
 mod merge;
 mod method;
