@@ -54,6 +54,9 @@ pub struct Cause {
     /// What it did, if it gave no value, or why the chain ends here.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// The file of the library or the test's helper that it went through to its parent, which is listed later.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub through: Option<String>,
     /// The nearest causes are in section 0. Each later section goes on from causes of the earlier ones.
     pub section: usize,
     /// Where the cursor goes for it.
@@ -112,6 +115,7 @@ impl Cause {
             operands: Vec::new(),
             also: Vec::new(),
             note: None,
+            through: None,
             section: 0,
             moment: Moment(0),
             symptom: None,

@@ -235,7 +235,8 @@ impl<'a> Dependences<'a> {
         else {
             return Ok(None);
         };
-        let is_sure = own.is_some() || results.iter().filter(|(.., value)| given.contains(value)).count() == 1;
+        let is_sure =
+            own.is_some() || results.iter().filter(|(.., value)| given.contains(value)).count() == 1;
         let Some(step) = self.flows.steps.step_of(returned)? else { return Ok(None) };
         let Some(flow) = self.flows.of(&step)? else { return Ok(None) };
         Ok(flow.fact_of(returned).map(|index| (Origin::Fact(flow, index), is_sure)))

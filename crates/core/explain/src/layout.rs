@@ -1,36 +1,27 @@
-//! Makes a tree of a slice. A cause goes under a parent that it flows into if it has one, and the tree is cut into
-//! sections so that the nearest causes come first however deep the others go.
+//! Words a slice's tree as the causes that front ends show.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use wavestep_dataflow::{FactKind, Flows};
 use wavestep_expressions::{Describer, ExecutionPoint, Reader, Reads, ThreadDepth};
 use wavestep_model::{Moment, Value};
 
+use crate::deferred::deferred_nodes;
 use crate::dependences::{Link, Occurrence, Origin, operands};
-use crate::slice::{NodeEdge, Slice, length};
+use crate::slice::Slice;
+use crate::tree::{Branch, in_sections, nearest_first, spanning_tree};
 use crate::{Cause, EarlierPass, Explanation, Limits, Operand, Reference, Relation, Result, Symptom};
 
-/// How many lines of text the first section has. Each later one has twice as many as the one before.
-const FIRST_SECTION: usize = 14;
 /// A value is shown in about this many bytes.
 const VALUE_ROOM: usize = 200;
 
-/// A node's place in the tree.
-struct Branch<'a> {
-    node: usize,
-    /// Its parent's index among the branches, and the edge from there.
-    above: Option<(usize, &'a NodeEdge)>,
-    distance: u32,
-}
-
 pub fn lay_out(slice: &Slice, flows: &mut Flows, limits: &Limits) -> Result<Explanation> {
-    let branches = spanning_tree(slice);
-    // A parent is never further than its child, and is found before it.
-    let mut nearest_first: Vec<usize> = (0..branches.len()).collect();
-    nearest_first.sort_by_key(|&index| branches[index].distance);
+    let catalog = flows.trace.catalog().clone();
+    let is_deferred =
+        if limits.is_one_hop { vec![false; slice.nodes.len()] } else { deferred_nodes(slice, &catalog) };
+    let branches = spanning_tree(slice, &is_deferred);
+    let mut nearest_first = nearest_first(&branches);
     let more = slice.is_cut_short || branches.len() > limits.causes;
     nearest_first.truncate(limits.causes);
     let order = in_sections(&nearest_first, &branches, slice);
@@ -41,7 +32,7 @@ pub fn lay_out(slice: &Slice, flows: &mut Flows, limits: &Limits) -> Result<Expl
     let mut causes = Vec::new();
     for (id, &(index, section)) in order.iter().enumerate() {
         let Branch { node, above, .. } = branches[index];
-        let shown = above.map_or(&slice.nodes[0].nearest[0], |(_, edge)| &edge.cause);
+        let shown = above.map_or(&slice.nodes[0].nearest[0], |stem| &stem.edge.cause);
         let mut cause = Cause { id, section, ..presenter.cause(shown)? };
         let own = &slice.nodes[node];
         cause.copy = own.is_copy;
@@ -53,10 +44,13 @@ pub fn lay_out(slice: &Slice, flows: &mut Flows, limits: &Limits) -> Result<Expl
             cause.earlier.push(EarlierPass { step, value: presenter.value(&other.value, other.moment)? });
         }
         cause.earlier.sort_by_key(|pass| Reverse(pass.step));
-        if let Some((parent, edge)) = above {
-            cause.parent = Some(ids[&branches[parent].node]);
-            cause.sure = edge.is_sure;
-            (cause.relation, cause.role) = match edge.link {
+        if let Some(stem) = above {
+            cause.parent = Some(ids[&branches[stem.parent].node]);
+            cause.sure = stem.is_sure;
+            let through = stem.through.and_then(|node| slice.nodes[node].place);
+            cause.through =
+                through.map(|(site, _)| catalog.source_of(catalog[site].function).file_name().into());
+            (cause.relation, cause.role) = match stem.link {
                 Link::Value => (Relation::Data, Some("value")),
                 Link::Index => (Relation::Data, Some("index")),
                 Link::Base | Link::Receiver => (Relation::Data, Some("base")),
@@ -66,7 +60,8 @@ pub fn lay_out(slice: &Slice, flows: &mut Flows, limits: &Limits) -> Result<Expl
         for edge in own.edges.iter().filter(|edge| edge.link <= Link::Index && edge.to != node) {
             if let Some(&other) = ids.get(&edge.to)
                 && edge.from == shown.id()
-                && branches[order[other].0].above.is_none_or(|(parent, _)| parent != index)
+                && branches[order[other].0].above.is_none_or(|stem| stem.parent != index)
+                && cause.also.iter().all(|known| known.path != edge.cause.text.as_str())
             {
                 let value = presenter.value(&edge.cause.value, edge.cause.moment)?;
                 cause.also.push(Reference { id: other, path: edge.cause.text.to_string(), value });
@@ -75,92 +70,6 @@ pub fn lay_out(slice: &Slice, flows: &mut Flows, limits: &Limits) -> Result<Expl
         causes.push(cause);
     }
     Ok(Explanation { summary: None, causes, more })
-}
-
-/// Each node once, on its shortest way among those with the fewest links that are not values.
-fn spanning_tree(slice: &Slice) -> Vec<Branch<'_>> {
-    let mut branches: Vec<Branch> = Vec::new();
-    let mut placed = vec![false; slice.nodes.len()];
-    // A call's own line needs no entry, where an argument or the use of its result has one.
-    let lines: FxHashSet<_> = slice
-        .nodes
-        .iter()
-        .filter(|node| node.nearest[0].fact().is_some())
-        .filter_map(|node| node.place)
-        .collect();
-    let mut candidates = vec![Some(Branch { node: 0, above: None, distance: 0 })];
-    let mut order = BinaryHeap::from([Reverse((0, 0, 0))]);
-    while let Some(Reverse((detours, distance, index))) = order.pop() {
-        let Some(branch) = candidates[index].take() else { continue };
-        if std::mem::replace(&mut placed[branch.node], true) {
-            continue;
-        }
-        let node = &slice.nodes[branch.node];
-        let parent = match branch.above {
-            Some((parent, edge))
-                if edge.link == Link::Call && node.place.is_some_and(|place| lines.contains(&place)) =>
-            {
-                parent
-            }
-            _ => {
-                branches.push(branch);
-                branches.len() - 1
-            }
-        };
-        for edge in node.edges.iter().filter(|edge| !placed[edge.to]) {
-            // A chain of copies is one line, so what it ends in is as near as its start.
-            let is_passed_on = node.is_copy && edge.link == Link::Value && parent > 0;
-            let distance = distance
-                + if is_passed_on { 0 } else { length(edge.link, &slice.nodes[edge.to], edge.is_sure) };
-            order.push(Reverse((detours + u32::from(edge.link != Link::Value), distance, candidates.len())));
-            candidates.push(Some(Branch { node: edge.to, above: Some((parent, edge)), distance }));
-        }
-    }
-    branches
-}
-
-/// The branches in the order in which they are shown, each with its section.
-fn in_sections(nearest_first: &[usize], branches: &[Branch], slice: &Slice) -> Vec<(usize, usize)> {
-    let takes_line = |index: &&usize| !slice.nodes[branches[**index].node].is_copy;
-    let mut order: Vec<(usize, usize)> = Vec::new();
-    let mut rest = nearest_first;
-    let mut section = 0;
-    while !rest.is_empty() {
-        let lines = FIRST_SECTION << section.min(16);
-        let mut with_lines = (1..).zip(rest).filter(|(_, index)| takes_line(index));
-        let mut end = with_lines.nth(lines - 1).map_or(rest.len(), |(count, _)| count);
-        // A few left over join the section.
-        if rest[end..].iter().filter(takes_line).count() <= lines / 2 {
-            end = rest.len();
-        }
-        // Copies that are as near as the last cause may lead to it or from it.
-        while rest.get(end).is_some_and(|&next| branches[next].distance == branches[rest[end - 1]].distance)
-            && end < 4 * lines
-        {
-            end += 1;
-        }
-        let (members, later) = rest.split_at(end);
-        let mut children: FxHashMap<Option<usize>, Vec<usize>> = FxHashMap::default();
-        for &index in members {
-            children.entry(branches[index].above.map(|above| above.0)).or_default().push(index);
-        }
-        for siblings in children.values_mut() {
-            siblings.sort_by_key(|&index| (branches[index].above.map(|above| above.1.link), index));
-        }
-        // Each group of siblings that has not been reached starts a tree.
-        for &index in members {
-            let mut waiting =
-                children.remove(&branches[index].above.map(|above| above.0)).unwrap_or_default();
-            waiting.reverse();
-            while let Some(next) = waiting.pop() {
-                order.push((next, section));
-                waiting.extend(children.remove(&Some(next)).into_iter().flatten().rev());
-            }
-        }
-        rest = later;
-        section += 1;
-    }
-    order
 }
 
 struct Presenter<'a> {

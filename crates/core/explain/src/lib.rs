@@ -1,16 +1,18 @@
 //! Leads from a symptom to its causes: the statements that computed a value, and the tests that let them run.
 //!
 //! `dependences` makes one hop back from something that happened once. `slice` repeats that, and folds the passes of a
-//! loop. `layout` turns the result into a tree, with the nearest causes first. Invariant: the work is bounded by a
+//! loop. `tree` turns the result into a tree, with the nearest causes first. Invariant: the work is bounded by a
 //! count and never by a clock, so one recording always gives one answer.
 
 mod cause;
 mod contents;
 mod contexts;
+mod deferred;
 mod dependences;
 mod layout;
 mod slice;
 mod symptom;
+mod tree;
 mod why_not;
 
 pub use cause::{Cause, EarlierPass, Explanation, Operand, Reference, Relation};

@@ -24,7 +24,6 @@ const EARLIER_PASSES: usize = 4;
 pub struct Node {
     /// Its site and context, as it is shown.
     pub place: Option<(SiteId, ContextId)>,
-    pub is_library: bool,
     pub is_copy: bool,
     /// The moments of its steps.
     pub passes: FxHashSet<Moment>,
@@ -78,7 +77,7 @@ struct Waiting {
 }
 
 /// How far a link leads from the symptom.
-pub fn length(link: Link, to: &Node, is_sure: bool) -> u32 {
+pub fn length(link: Link, is_sure: bool) -> u32 {
     let own = match link {
         Link::Value => 10,
         Link::Index | Link::Test => 16,
@@ -86,7 +85,7 @@ pub fn length(link: Link, to: &Node, is_sure: bool) -> u32 {
         Link::Base => 32,
         Link::Receiver => 64,
     };
-    own + if to.is_library { 20 } else { 0 } + if is_sure { 0 } else { 5 }
+    if is_sure { own } else { own + 8 }
 }
 
 impl Slice {
@@ -130,8 +129,7 @@ impl Slice {
             let to = known.map_or_else(|| self.node_of(&cause, Some(link), dependences), Ok)?;
             if known.is_none() {
                 let is_passed_on = self.nodes[parent.node].is_copy && link == Link::Value;
-                let further =
-                    distance + if is_passed_on { 1 } else { length(link, &self.nodes[to], is_sure) };
+                let further = distance + if is_passed_on { 1 } else { length(link, is_sure) };
                 self.wait(further, Waiting { occurrence: cause.clone(), node: to, is_sure: parent.is_sure });
             }
             let edges = &mut self.nodes[parent.node].edges;
@@ -181,7 +179,6 @@ impl Slice {
         dependences: &mut Dependences,
     ) -> Result<usize> {
         let flows = &mut *dependences.flows;
-        let catalog = flows.trace.catalog().clone();
         let mut place = None;
         let mut shown: Option<StepInfo> = None;
         let key = match (&occurrence.origin, occurrence.step()) {
@@ -209,7 +206,6 @@ impl Slice {
         let index = *self.keys.entry(key).or_insert_with(|| {
             self.nodes.push(Node {
                 place,
-                is_library: shown.is_some_and(|step| catalog[catalog[step.site].function].library),
                 is_copy: true,
                 passes: FxHashSet::default(),
                 has_more_passes: false,

@@ -109,13 +109,14 @@ impl<'a> Tree<'a> {
             && given.parent.is_some()
             && self.causes[only].role == Some("value")
             && self.causes[only].sure
+            && self.causes[only].through.is_none()
         {
             copies.push(given);
             given = &self.causes[only];
         }
         self.rows.push(Row::Cause { branch, read, given, copies: copies.clone() });
         let children = self.children[given.id].clone();
-        let remarks = remarks(given, &copies);
+        let remarks = remarks(read, given, &copies);
         if !remarks.is_empty() {
             let rail = if children.is_empty() { " " } else { "│" };
             self.rows.push(Row::Remark(format!("{indent}{rail} {}", remarks.join("; "))));
@@ -139,7 +140,7 @@ impl<'a> Tree<'a> {
 }
 
 /// What does not fit a cause's own line.
-fn remarks(given: &Cause, copies: &[&Cause]) -> Vec<String> {
+fn remarks(read: &Cause, given: &Cause, copies: &[&Cause]) -> Vec<String> {
     let mut remarks = Vec::new();
     if !given.path.is_empty() {
         remarks.extend(given.note.clone());
@@ -153,6 +154,7 @@ fn remarks(given: &Cause, copies: &[&Cause]) -> Vec<String> {
         places.dedup();
         remarks.push(format!("passed on by {}", places.join(", ")));
     }
+    remarks.extend(read.through.as_ref().map(|file| format!("by way of {file}")));
     let also: Vec<String> = (given.also.iter().take(4))
         .map(|other| match &other.value {
             Some(value) => format!("{} = {}", cut(&other.path, 24), cut(value, 24)),

@@ -265,6 +265,7 @@ pub const CHANGE: u8 = 254;
 pub const OUTPUT: u8 = 253;
 pub const THROW: u8 = 252;
 pub const CATCH: u8 = 251;
+pub const LINE_RESULT: u8 = 250;
 
 pub fn position(at: usize, part: u8) -> u32 {
     (at as u32) << 8 | u32::from(part)

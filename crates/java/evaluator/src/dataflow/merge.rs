@@ -38,14 +38,15 @@ fn reconcile(fact: &mut Fact, twin: Option<&Fact>) {
     }
     let is_same = |one: &Input, other: &Input| match (&one.source, &other.source) {
         (Source::Choice { block, .. }, Source::Choice { block: other, .. }) => block == other,
+        (Source::Fact(one), Source::Fact(other)) => one.step == other.step,
         (one, other) => one == other,
     };
     for input in &mut fact.inputs {
         input.is_sure &= twin.inputs.iter().any(|other| other.is_sure && is_same(input, other));
     }
     for other in &twin.inputs {
-        // A choice names a fact of its own way.
-        if !matches!(other.source, Source::Choice { .. })
+        // These may name a fact of their own way.
+        if !matches!(other.source, Source::Choice { .. } | Source::Fact(_))
             && !fact.inputs.iter().any(|input| is_same(input, other))
         {
             fact.inputs.push(other.unsure());

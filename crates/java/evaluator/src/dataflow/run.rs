@@ -9,6 +9,7 @@ use wavestep_model::{ArcStr, Event, Moment, ObjectId, Value};
 
 use super::JavaDataflow;
 use super::elements::MadeArray;
+use super::events::LINE_RESULT;
 use super::graph::successors;
 use super::library::LibraryCall;
 use super::method::Method;
@@ -231,9 +232,36 @@ impl<'r, 'a, 'e> Run<'r, 'a, 'e> {
             if self.method.starts_statement(site) {
                 return Err(Stop::Done);
             }
+            self.note_line_result()?;
             self.begin_step(&step)?;
         }
         self.at = next;
+        Ok(())
+    }
+
+    /// A later line of a statement is a cause of its own, for the value that it leaves to the rest.
+    fn note_line_result(&mut self) -> Going {
+        let is_given = |top: &Operand| !top.reads.is_empty() && top.making.is_none() && top.backing.is_none();
+        let text = &self.description()?.text;
+        let is_pushed = self
+            .method
+            .descriptions
+            .get(self.at + 1)
+            .and_then(Option::as_ref)
+            .is_some_and(|next| next.depth > 0);
+        if self.steps.len() == 1 || text.is_empty() || !is_pushed || !self.stack.last().is_some_and(is_given)
+        {
+            return Ok(());
+        }
+        let mut top = self.pop()?;
+        let value = top.as_recorded().unwrap_or(Value::Unknown);
+        let id = self.draft(FactKind::Unrecorded, text.clone(), value.clone(), self.now(), top.reads);
+        self.drafted(id).part = LINE_RESULT;
+        self.drafted(id).is_copy = top.is_copy;
+        let fact = FactId { step: self.step().moment, index: id.1 as u32 };
+        top.reads = vec![self.read(text.clone(), value, Source::Fact(fact))];
+        top.is_copy = true;
+        self.stack.push(top);
         Ok(())
     }
 
