@@ -80,7 +80,7 @@ impl Trial {
     }
 
     fn command(&self, name: &str) -> Outcome {
-        let Kind { file, tests, .. } = self.kind;
+        let Kind { file, line, tests, .. } = self.kind;
         let (mut command, evidence) = match name {
             "run" => (self.on_run(name, &[]), "42"),
             "record" => (self.on_run(name, &["-o", "made.wst"]), "steps in made.wst"),
@@ -90,6 +90,7 @@ impl Trial {
             "show" => (self.on_run(name, &["total"]), "│42"),
             "export" => (self.on_run(name, &["-o", "made.csv"]), ",42"),
             "find" => (self.on_run(name, &["total == 42"]), "total = 42"),
+            "explain" => (self.on_run(name, &["total", "--at", line]), "total = 42"),
             "calls" => (self.on_run(name, &[self.kind.function()]), "(n = 21"),
             "diff" => (self.on_run(name, &[file]), "No difference"),
             "report" => (self.on_run(name, &[]), "lines ran"),
@@ -135,7 +136,7 @@ impl Trial {
         let stop = format!("break {line}");
         let call = format!("print {call}");
         let calls = format!("calls {}", self.kind.function());
-        let rows: [(&str, &[&str], &str); 11] = [
+        let rows: [(&str, &[&str], &str); 12] = [
             ("`break`, `continue`", &[&stop, "continue"], &number),
             (
                 "`print`, `locals`, `backtrace`, `list`",
@@ -156,6 +157,7 @@ impl Trial {
                 &["show total", "why total", "find total == 42", "history total"],
                 "\"42",
             ),
+            ("`explain`", &["explain total"], "\"path\":\"total\",\"value\":\"42"),
             ("`calls`", &[&calls], "\"result\":\"42"),
             ("`goto STEP`", &["goto 1"], "\"step\":1"),
             ("`save`", &["save seen.wst"], "Saved"),

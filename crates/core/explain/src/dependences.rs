@@ -260,6 +260,9 @@ impl<'a> Dependences<'a> {
             }
             (_, None) => "it comes from code that was not recorded",
             _ if !self.flows.has_reads() => "this recording does not tell what a statement read",
+            (_, Some(step)) if self.flows.graph_at(step.site).is_none() => {
+                "the recording lacks this function's code, and so what it read"
+            }
             (_, Some(step)) if self.flows.of(&step)?.is_none() => CANNOT_FOLLOW,
             _ => "it comes from code that was not recorded, and was seen here",
         })

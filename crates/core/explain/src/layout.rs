@@ -38,7 +38,13 @@ pub fn lay_out(slice: &Slice, flows: &mut Flows, limits: &Limits) -> Result<Expl
         cause.copy = own.is_copy;
         cause.passes = own.passes.len();
         cause.more_passes = own.has_more_passes;
-        for other in own.nearest.iter().filter(|other| other.id().step != shown.id().step && cause.passes > 1)
+        // A collection's change is read as a whole in one place, and as its element in another.
+        let is_like = |other: &&Occurrence| other.text.ends_with(']') == shown.text.ends_with(']');
+        for other in own
+            .nearest
+            .iter()
+            .filter(|other| other.id().step != shown.id().step && cause.passes > 1)
+            .filter(is_like)
         {
             let step = other.step().map(|step| step.number);
             cause.earlier.push(EarlierPass { step, value: presenter.value(&other.value, other.moment)? });

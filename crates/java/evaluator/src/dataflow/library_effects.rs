@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use wavestep_dataflow::{Doing, FactKind, Input, Role, Source};
 use wavestep_expressions::{Reader, Reads};
-use wavestep_model::{ArcStr, ChangeKind, Event, FunctionId, Moment, ObjectId, Value};
+use wavestep_model::{ArcStr, ChangeKind, Event, FunctionId, Moment, ObjectId, Shape, Value};
 
 use super::elements::content_of;
 use super::events::{CHANGE, OUTPUT};
@@ -162,6 +162,10 @@ impl Run<'_, '_, '_> {
             _ => false,
         };
         let at = own.at;
+        let added_by = own.operands.last().and_then(|last| last.given_by);
+        if let Some(giver) = added_by.filter(|_| own.access == Access::Adds && kind == ChangeKind::Insert) {
+            self.learn_from_insertion(giver, object, moment)?;
+        }
         for id in std::mem::take(&mut self.unclaimed) {
             self.drafted(id).reads.extend_from_slice(&reads);
         }
@@ -173,6 +177,21 @@ impl Run<'_, '_, '_> {
         draft.is_copy = is_copy && matches!(kind, ChangeKind::Insert | ChangeKind::Write(_));
         if may_move {
             self.calls[call].rearranged.push((id, object));
+        }
+        Ok(())
+    }
+
+    /// What a call gave is known once another has put it at an end of a list, as in `out.add(queue.poll())`.
+    fn learn_from_insertion(&mut self, giver: usize, list: ObjectId, moment: Moment) -> Going {
+        if self.calls[giver].result.is_some() {
+            return Ok(());
+        }
+        self.move_cursor(moment)?;
+        let mut reader = self.jvm.evaluator.reader();
+        if let Some((_, Shape::List, size @ 1..)) = reader.outline(&Value::Object(list))? {
+            let ends = [reader.cell(list, size - 1)?, reader.cell(list, 0)?];
+            self.calls[giver].result =
+                ends.into_iter().flatten().find(|cell| cell.written == moment).map(|cell| cell.value);
         }
         Ok(())
     }
