@@ -8,6 +8,7 @@ import "./sessions/rules.js";
 import "./sessions/breakpoints.js";
 import "./sessions/values.js";
 import "./sessions/recording.js";
+import "./sessions/causes.js";
 import "./sessions/java.js";
 import "./sessions/apex.js";
 import "./sessions/dart.js";

@@ -18,6 +18,7 @@ test("the extension", async (t) => {
     fs.appendFileSync(path.join(folder, "count.rules"), "// abs(i - 7)\n");
     fs.copyFileSync(path.join(ROOT, "examples", "toy", "squares.toy"), path.join(folder, "squares.toy"));
     fs.writeFileSync(path.join(folder, "sum.calc"), "a = 12\n");
+    fs.copyFileSync(path.join(ROOT, "crates/frontends/web/browser/programs/bill.rules"), path.join(folder, "bill.rules"));
     fs.writeFileSync(path.join(folder, "ask.rules"), "string name = input()\n");
     fs.mkdirSync(path.join(folder, "classes"));
     const apex = "@IsTest class SumTest {\n  @IsTest static void adds() {\n    Integer sum = 1 + 1;\n    Assert.areEqual(3, sum);\n  }\n}\n";
@@ -77,6 +78,25 @@ test("the extension", async (t) => {
     await editor.stopped("Breakpoint, step 3", 4);
     await editor.choose(editor.line("print(i)").getByText("i", { exact: true }), "Go to where this value was written");
     await editor.stopped("Step 2", 3);
+    await editor.stop();
+  });
+
+  await part("explains a value and a line that did not run, and lists calls, in rows that move the cursor", async () => {
+    const row = (/** @type {string} */ text) => page.locator(".customview-tree").getByRole("treeitem").filter({ hasText: text }).first();
+    await editor.openFile("bill.rules");
+    await editor.line("print(due)").click();
+    await page.keyboard.press("F9");
+    await page.keyboard.press("F5");
+    await editor.stopped("Breakpoint, step 22", 16);
+    await editor.choose(editor.line("print(due)").getByText("due", { exact: true }), "Explain this value");
+    await row("fee = 4.0").click();
+    await editor.stopped("Step 20", 14);
+    await editor.choose(editor.line("refund").getByText("refund"), "Why did this line not run?");
+    await row("price < 0 is false").click();
+    await editor.stopped("Step 17", 5);
+    await editor.choose(editor.line("total + price").getByText("discount"), "List the calls of this function");
+    await row("discount(price = 100.0, member = false) = 10.0").click();
+    await editor.stopped("Step 12", 2);
     await editor.stop();
   });
 

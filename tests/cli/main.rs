@@ -14,6 +14,7 @@ mod endings;
 mod explain;
 mod export;
 mod expressions;
+mod flowchart;
 mod holding;
 mod import;
 mod java;

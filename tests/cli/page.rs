@@ -192,7 +192,7 @@ fn the_page_works_in_chromium() {
     need!(NODE_MODULES);
     need!(JDK);
     let mut command = Command::new(node);
-    command.args(["--test", "--test-concurrency=1", "served.test.js", "exported.test.js"]);
+    command.args(["--test", "--test-concurrency=1", "served.test.js", "exported.test.js", "causes.test.js"]);
     command
         .current_dir(root().join("crates/frontends/web/browser"))
         .env("WAVESTEP", BINARY)

@@ -3,6 +3,8 @@
 
 const vscode = require("vscode");
 const { adapters } = require("./adapter");
+const { Calls } = require("./calls");
+const { Explanation } = require("./causes");
 const { configurations } = require("./configuration");
 const { quietStops } = require("./focus");
 const { wholeCallHovers } = require("./hovers");
@@ -15,8 +17,12 @@ const { recordings } = require("./recording");
 /** @param {vscode.ExtensionContext} context */
 exports.activate = (context) => {
   const waveforms = new Waveforms();
+  const explanation = new Explanation();
+  const calls = new Calls();
   context.subscriptions.push(
     waveforms,
+    explanation,
+    calls,
     wholeCallHovers(),
     vscode.debug.registerDebugConfigurationProvider("wavestep", configurations),
     vscode.debug.registerDebugAdapterDescriptorFactory("wavestep", adapters),
@@ -29,6 +35,12 @@ exports.activate = (context) => {
     vscode.commands.registerCommand("wavestep.debugTest", debugTest),
     command("wavestep.showWaveforms", (session) => waveforms.show(session)),
     command("wavestep.goToWrite", goToWrite),
+    command("wavestep.explain", (session, clicked) => explanation.explain(session, clicked)),
+    command("wavestep.explainStatement", (session) => explanation.explainStatement(session)),
+    command("wavestep.whyNot", (session, clicked) => explanation.whyNot(session, clicked)),
+    command("wavestep.listCalls", (session, clicked, frame) => calls.list(session, clicked, frame)),
+    command("wavestep.filterCalls", (session) => calls.filter(session)),
+    command("wavestep.laterCalls", (session) => calls.showLater(session)),
     command("wavestep.goToOrigin", goToOrigin),
     command("wavestep.goToStep", goToStep),
     command("wavestep.stepBackIn", (session) => move(session, "wavestep/stepBackIn")),
@@ -39,12 +51,12 @@ exports.activate = (context) => {
 /**
  * A command on the active session.
  * @param {string} name
- * @param {(session: vscode.DebugSession, clicked: any) => Promise<unknown>} run
+ * @param {(session: vscode.DebugSession, ...clicked: any[]) => Promise<unknown>} run
  */
 function command(name, run) {
-  return vscode.commands.registerCommand(name, async (clicked) => {
+  return vscode.commands.registerCommand(name, async (...clicked) => {
     const session = vscode.debug.activeDebugSession;
     if (session?.type !== "wavestep") throw new Error("No wavestep session is running.");
-    await run(session, clicked);
+    await run(session, ...clicked);
   });
 }

@@ -4,7 +4,7 @@ mod apex;
 mod apex_generated;
 mod dart;
 mod embedded;
-mod grammar;
+pub mod grammar;
 mod java;
 mod printing;
 mod python;

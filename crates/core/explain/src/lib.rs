@@ -9,6 +9,7 @@ mod contents;
 mod contexts;
 mod deferred;
 mod dependences;
+mod flowchart;
 mod layout;
 mod slice;
 mod symptom;
@@ -16,6 +17,7 @@ mod tree;
 mod why_not;
 
 pub use cause::{Cause, EarlierPass, Explanation, Operand, Reference, Relation};
+pub use flowchart::{CountScope, Counts, Flowchart};
 pub use symptom::{Symptom, first_printed, last_in_scope};
 use wavestep_dataflow::Flows;
 use wavestep_model::Interrupt;

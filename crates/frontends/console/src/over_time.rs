@@ -93,7 +93,7 @@ pub fn calls(question: &str, calls: &Calls, is_growing: bool, columns: usize) ->
 }
 
 /// `parse(text = "1.5") = 105`, in about this many columns.
-fn describe_call(call: &CallEntry, columns: usize) -> String {
+pub fn describe_call(call: &CallEntry, columns: usize) -> String {
     let room = (columns / (call.arguments.len() + 1)).max(24);
     let shown = |text: Option<&str>| cut(text.unwrap_or(UNKNOWN), room);
     let arguments: Vec<String> = call

@@ -1,6 +1,6 @@
 //! Replies as text. Invariant: whatever came from the program or its source passes through `harmless`.
 
-mod causes;
+pub(crate) mod causes;
 mod threads;
 
 use wavestep_engine::Reason;

@@ -2,6 +2,7 @@
 //! Invariant: it has no stepping logic of its own, and knows no language.
 
 mod breakpoints;
+mod causes;
 mod connection;
 mod debuggee;
 mod evaluate;

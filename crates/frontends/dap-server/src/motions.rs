@@ -172,7 +172,7 @@ impl Server<'_> {
     }
 
     /// Runs a line as the terminal would, and answers as `evaluate` does.
-    pub fn command(&mut self, request: &Request, line: &str, frame: Option<u32>) -> Result<()> {
+    pub fn command(&mut self, request: &Request, line: &str, frame: ThreadDepth) -> Result<()> {
         let Some(command) = command_of(line) else { return refuse(format!("`{line}` is not a command")) };
         let name = command.names[0];
         let connection = self.client.connection.clone();
@@ -183,7 +183,6 @@ impl Server<'_> {
         // A line that comes as `evaluate` was typed in the debug console.
         let focus = if request.command == "evaluate" { Focus::Stays } else { Focus::ToSource };
         let mut paused = self.paused()?;
-        let frame = paused.frame(frame)?;
         let before = paused.stop_state.clone();
         if command.moves() || resumes {
             connection.continued(before.top.thread);

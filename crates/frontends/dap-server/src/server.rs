@@ -72,6 +72,8 @@ struct SourceArguments {
 struct CommandArguments {
     line: String,
     frame_id: Option<u32>,
+    /// The scope or the object that lists a value which the line names.
+    variables_reference: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -158,15 +160,17 @@ impl Server<'_> {
                 self.go(request, motion, direction)
             }
             "wavestep/command" => {
-                let CommandArguments { line, frame_id } = request.arguments()?;
-                self.command(request, &line, frame_id)
+                let CommandArguments { line, frame_id, variables_reference } = request.arguments()?;
+                let frame = self.paused()?.frame_of_value(variables_reference, frame_id)?;
+                self.command(request, &line, frame)
             }
             "evaluate"
                 if let asked = request.arguments::<Evaluate>()?
                     && let Some(line) =
                         self.paused()?.look_for(request, |paused| paused.as_command(&asked))? =>
             {
-                self.command(request, &line, asked.frame_id)
+                let frame = self.paused()?.frame(asked.frame_id)?;
+                self.command(request, &line, frame)
             }
             _ => self.answer(request).map(|body| self.client.connection.respond(request, Ok(body))),
         }
@@ -202,6 +206,9 @@ impl Server<'_> {
             "setVariable" => self.inspect(request, |paused, asked| paused.set_variable(asked)),
             "setExpression" => self.inspect(request, |paused, asked| paused.set_expression(asked)),
             "dataBreakpointInfo" => self.inspect(request, |paused, asked| paused.data_breakpoint_info(asked)),
+            "wavestep/explain" => self.inspect(request, |paused, asked| paused.explain(asked)),
+            "wavestep/whyNot" => self.inspect(request, |paused, asked| paused.why_not(asked)),
+            "wavestep/calls" => self.inspect(request, |paused, asked| paused.calls(asked)),
             "exceptionInfo" => self.paused()?.exception_info(),
             command => refuse(format!("wavestep does not know the request `{command}`")),
         }

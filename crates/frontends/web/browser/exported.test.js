@@ -38,7 +38,7 @@ test("a range has its values, breakpoints and origins, and no console or search"
     await page.locator('[data-line="14"] .gutter').click();
     await page.keyboard.press("f");
     await isAt(page, stops[5].step);
-    await shows(page, "[role=tab]", "Array", "Objects", "Table", "States");
+    await shows(page, "[role=tab]", "Array", "Objects", "Table", "States", "Explain", "Flow", "Calls");
     assert.equal(await page.locator("#condition").isVisible(), false);
   });
 });

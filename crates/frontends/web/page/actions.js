@@ -82,9 +82,6 @@ export function move(command) {
   return execute(command);
 }
 
-/** Goes to the statement that wrote a value. @param {string} path @param {Part} part */
-export const explain = (path, { written }) => execute(`why ${path}`, { written });
-
 /** @param {boolean} isFollowing */
 export function setFollowing(isFollowing) {
   if (isFollowing !== model.isFollowing) changed("status");

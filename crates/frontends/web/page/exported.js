@@ -4,8 +4,15 @@ import { entry, lastAtOrBefore } from "./sorted.js";
 
 const TABLE_ROWS = 200;
 
+/** @template T @param {Record<string, T> | undefined} table @param {string} key @param {string} what */
+function held(table, key, what) {
+  const answer = entry(table, key);
+  if (answer === undefined) throw new Error(`this file does not hold ${what}; open the run with \`wavestep observe\``);
+  return answer;
+}
+
 /** @param {Exported} data @returns {Ask} */
-export function askExported({ run, picture, machines, sources, output, steps }) {
+export function askExported({ run, picture, machines, sources, output, causes, steps }) {
   /** @param {number} place */
   const pooled = (place) => JSON.parse(steps.pool[place]);
   /** @param {string} signal */
@@ -74,12 +81,25 @@ export function askExported({ run, picture, machines, sources, output, steps }) 
     return [[signal, { segment, dimmed, size: null }]];
   }
 
+  /** As in `export/causes.rs`. @param {Subject} subject */
+  function keyOf(subject) {
+    if (subject.kind === "value") return `value ${subject.written}`;
+    if (subject.kind === "output") return `output ${subject.moment} ${subject.line}`;
+    return subject.kind === "absence" ? `absence ${subject.source} ${subject.line}` : `statement ${run.first + here}`;
+  }
+
   /** @type {{ [Q in keyof Questions]?: (given: Questions[Q][0]) => Questions[Q][1] }} */
   const answers = {
     run: () => run,
     source: ({ id }) => sources[id],
     output: () => output,
     transitions: ({ signal }) => machines[signal] ?? null,
+    explain: ({ subject }) => held(causes?.explanations, keyOf(subject), "this explanation"),
+    calls: (question) => held(causes?.calls, question.function, "this function's calls"),
+    flowchart(question) {
+      const { chart, counts } = held(causes?.charts, String(question.function), "one for this function");
+      return { chart, counts: question.call ? held(causes?.call_counts, String(question.call.called), "this call's path") : counts };
+    },
     picture({ signals }) {
       const missing = signals.filter((signal) => row(signal).length === 0);
       return { ...picture, faults: Object.fromEntries(missing.map((signal) => [signal, "this file does not hold it"])) };
@@ -120,7 +140,7 @@ export function askExported({ run, picture, machines, sources, output, steps }) 
         values: Object.fromEntries(signals.flatMap((signal) => reading(signal, step))),
         breakpoints: [...breakpoints],
         said: [],
-        status: { version: 0, moves: 0, last: run.last, program: "ended", note },
+        status: { version: 0, moves: 0, last: run.last, program: "ended", note, reads: [] },
       };
     },
   };

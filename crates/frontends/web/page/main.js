@@ -3,9 +3,12 @@
 import { followSession } from "./actions.js";
 import { startAddress } from "./address.js";
 import { startArray } from "./array.js";
+import { startCalls } from "./calls.js";
 import { startCompare } from "./compare.js";
 import { startConsole } from "./console.js";
 import { toast } from "./dom.js";
+import { startExplain } from "./explain.js";
+import { startFlow } from "./flow.js";
 import { startGraph } from "./graph.js";
 import { isExported } from "./model.js";
 import { startOutput } from "./output.js";
@@ -42,6 +45,9 @@ startArray();
 startGraph();
 startTable();
 startStates();
+startExplain();
+startFlow();
+startCalls();
 if (!isExported) {
   startCompare();
   startConsole();

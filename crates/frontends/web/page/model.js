@@ -48,6 +48,8 @@ export const model = {
   hits: [],
   /** The step at which the run parts from the one that it is compared with. @type {number | undefined} */
   difference: undefined,
+  /** @type {Explained | undefined} */
+  explained: undefined,
   tab: "",
   theme: "",
   isPlaying: false,
@@ -90,7 +92,7 @@ const due = new Set();
 // Rebuilding a button between a press and its release would lose the click, so a press holds redraws back.
 let heldUntil = 0;
 addEventListener("pointerdown", ({ target }) => {
-  if (target instanceof Element && target.closest("button, [role=button], tr, .label")) heldUntil = performance.now() + LONGEST_CLICK_MS;
+  if (target instanceof Element && target.closest("button, [role=button], tr, .label, .cause")) heldUntil = performance.now() + LONGEST_CLICK_MS;
 });
 addEventListener("pointerup", () => (heldUntil = 0));
 

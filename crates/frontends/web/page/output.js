@@ -1,7 +1,8 @@
 // The program's output, pale where the cursor has not reached it yet, and its input.
 
-import { execute, goTo, sleep } from "./actions.js";
+import { execute, sleep } from "./actions.js";
 import { byId, classes, emptyNote, fill, grouped, html } from "./dom.js";
+import { explainOutput } from "./explain.js";
 import { ask, model, on, oneAtATime } from "./model.js";
 
 const REFETCH_MS = 250;
@@ -23,20 +24,33 @@ function isCovered() {
   return isCurrent && !(earlier && moment < pieces[20].moment) && !(later && moment > pieces[pieces.length - 20].moment);
 }
 
+/** Which of a piece's lines a click is on. @param {MouseEvent} event @param {string} text */
+function lineUnder({ currentTarget, clientY }, text) {
+  const node = /** @type {HTMLElement} */ (currentTarget).firstChild;
+  if (!node) return 0;
+  const range = document.createRange();
+  const isAbove = (/** @type {number} */ offset) => {
+    range.setStart(node, offset);
+    range.setEnd(node, offset + 1);
+    return range.getBoundingClientRect().bottom <= clientY;
+  };
+  return [...text.trimEnd().matchAll(/\n/g)].filter(({ index }) => isAbove(index)).length;
+}
+
 /** @param {Piece} piece */
-const elementOf = ({ step, moment, stream, text }) =>
+const elementOf = (piece) =>
   html(
     "span",
     {
       role: "button",
       tabindex: 0,
-      class: stream,
-      title: `Printed by step ${grouped(step)}`,
-      "data-key": moment,
-      click: () => goTo(step),
-      keydown: (event) => event.key === "Enter" && goTo(step),
+      class: piece.stream,
+      title: `Printed by step ${grouped(piece.step)}\nClick to go there, and see its causes`,
+      "data-key": piece.moment,
+      click: (event) => explainOutput(piece, lineUnder(event, piece.text)),
+      keydown: (event) => event.key === "Enter" && explainOutput(piece, 0),
     },
-    text,
+    piece.text,
   );
 
 const fetchAround = oneAtATime(async () => {

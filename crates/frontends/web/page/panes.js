@@ -4,7 +4,7 @@ import { numberArrays } from "./array.js";
 import { byId, drag, fill, html } from "./dom.js";
 import { changed, isExported, model, on } from "./model.js";
 
-const TABS = ["array", "objects", "table", "states", ...(isExported ? [] : ["compare", "console"])];
+const TABS = ["array", "objects", "table", "states", "explain", "flow", "calls", ...(isExported ? [] : ["compare", "console"])];
 const KEY_STRIDE = 24;
 
 const root = document.documentElement;

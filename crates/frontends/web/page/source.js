@@ -1,9 +1,10 @@
 // The source panel: the current line, values beside the code, hit counts and breakpoints.
 // Only the lines on screen are elements, so a file's length costs nothing.
 
-import { execute, explain, move } from "./actions.js";
+import { execute, move } from "./actions.js";
 import { onResize } from "./canvas.js";
 import { byId, classes, compact, emptyNote, fileName, fill, grouped, html, setOptions, shortName } from "./dom.js";
+import { explainAbsence, explainStatement, explainValue } from "./explain.js";
 import { showHelp } from "./help.js";
 import { painted, tokenize } from "./highlight.js";
 import { ask, model, on, oneAtATime, selectedFrame, soon } from "./model.js";
@@ -79,9 +80,21 @@ function inlineValues(line, isCurrent, tokens) {
     const whole = variable.shown ?? variable.text;
     const text = whole.length > LONGEST_INLINE ? `${whole.slice(0, LONGEST_INLINE)}…` : whole;
     const attributes = { class: classes({ inline: true, changed: isChanged(variable) }), tabindex: -1, title: originTitle(whole) };
-    return html("button", { ...attributes, click: () => explain(variable.path, variable) }, `${variable.name} = ${text}`);
+    return html("button", { ...attributes, click: () => explainValue(variable.path, variable.written) }, `${variable.name} = ${text}`);
   });
 }
+
+/** The line of the statement before a line's, or 0. @param {SourceText} source @param {number} line */
+function previousStatement({ hits }, line) {
+  let before = line - 1;
+  while (before > 0 && hits[before] === undefined) before -= 1;
+  return before;
+}
+
+export const explainLine = (line = picked) => explainAbsence(shown, loaded.get(shown)?.name ?? "", line);
+
+/** @param {number} line */
+const whyNotButton = (line) => html("button", { class: "link why-not", tabindex: -1, title: "Why did this line not run?", click: () => explainLine(line) }, "Why not?");
 
 function draw() {
   const [source, frame] = [loaded.get(shown), selectedFrame()];
@@ -96,6 +109,7 @@ function draw() {
     const [hits, isCurrent, [breakpoint]] = [source.hits[line], frame?.source === shown && frame.line === line, breakpointsAt(line)];
     // A recording of stops does not know what ran between them.
     const runs = model.run.counted ? hits : undefined;
+    const isOffered = runs === 0 && source.hits[previousStatement(source, line)] !== 0;
     const counter = html("span", { class: "hits", title: runs !== undefined && `This line runs ${grouped(runs)} time${runs === 1 ? "" : "s"}` }, runs !== undefined && `${compact(runs)}×`);
     counter.style.setProperty("--heat", String(Math.log1p(runs ?? 0) / Math.log1p(busiest)));
     const gutter = {
@@ -111,7 +125,10 @@ function draw() {
       counter,
       painted(tokens),
       ...inlineValues(line, isCurrent, tokens),
-      hits !== undefined && html("button", { class: "link until", tabindex: -1, click: () => runToLine(line) }, "Run to here"),
+      // The first line of a stretch that never ran makes the offer unasked. Any other may have been passed by in this call.
+      isOffered && whyNotButton(line),
+      hits !== undefined &&
+        html("span", { class: "line-tools" }, runs !== undefined && !isOffered && !isCurrent && whyNotButton(line), html("button", { class: "link until", tabindex: -1, click: () => runToLine(line) }, "Run to here")),
     );
   };
   Object.assign(lines.style, { height: `${source.tokens.length * LINE_HEIGHT}px`, paddingTop: `${first * LINE_HEIGHT}px` });
@@ -131,7 +148,12 @@ function tell() {
   const note = status.note ?? (thrown && `It fails: ${thrown}`);
   const compared = failed?.failure?.compared;
   fill(byId("story"), isEnd ? run.ending : place, note && html("strong", {}, ` ${note}`));
-  byId("story").classList.toggle("failed", (isEnd && run.failed) || /^(Failed|Thrown|It fails):/.test(note || ""));
+  const isFailing = /^(Failed|Thrown|It fails):/.test(note || "");
+  byId("story").classList.toggle("failed", (isEnd && run.failed) || isFailing);
+  const read = (/** @type {string} */ text, /** @type {number} */ place) =>
+    html("button", { class: "inline", title: `${text}\nClick to go to the statement that gave it`, click: () => move(`why ${place + 1}`) }, text);
+  const why = isFailing && html("button", { class: "link", click: explainStatement }, "Explain the failure");
+  fill(byId("reads"), why, status.reads.length > 0 && html("span", { class: "hint" }, "It read"), ...status.reads.map(read));
   byId("mismatch").hidden = !compared;
   const line = (/** @type {string} */ text, /** @type {number} */ place) => [html("dt", {}, ["Expected", "Actual"][place]), html("dd", {}, text)];
   fill(byId("mismatch"), ...(compared ?? []).flatMap(line));

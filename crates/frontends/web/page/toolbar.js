@@ -3,6 +3,7 @@
 import { goTo, goToNearest, isBusy, move, pan, setFollowing, setView, sleep, toggleMarker, zoom } from "./actions.js";
 import { focusConsole } from "./console.js";
 import { byId, fileName, fill, grouped, html } from "./dom.js";
+import { explainStatement } from "./explain.js";
 import { showHelp, startHelp } from "./help.js";
 import { icon, iconButton } from "./icons.js";
 import { ask, changed, isExported, model, on, wholeRun } from "./model.js";
@@ -10,7 +11,7 @@ import { cycleTab, openTab, toggleEnlarged, toggleTheme } from "./panes.js";
 import { pickForView, viewFailedTest } from "./picked.js";
 import { togglePicker } from "./picker.js";
 import { addGroup, togglePlot } from "./rows.js";
-import { runToLine, toggleBreakpoint } from "./source.js";
+import { explainLine, runToLine, toggleBreakpoint } from "./source.js";
 import { rename } from "./wave-labels.js";
 import { goToChange } from "./waves.js";
 
@@ -65,6 +66,8 @@ const COMMANDS = {
     { key: "p", text: "Show the selected signal as a plot or as text", run: () => togglePlot(model.selected) },
     { key: "b", text: "Set or clear a breakpoint on the picked line", run: () => toggleBreakpoint() },
     { key: "u", text: "Run to the picked line", run: () => runToLine() },
+    { key: "x", text: "Explain the statement at the cursor", run: explainStatement },
+    { key: "y", text: "Why did the picked line not run?", run: () => explainLine() },
     { key: "t", text: "Next view", run: () => cycleTab(1) },
     { key: "T", text: "Previous view", run: () => cycleTab(-1) },
     ...(isExported

@@ -54,13 +54,13 @@ interface Run {
   compared: [string, string] | null;
 }
 interface SourceText { name: string; text: string | null; hits: Record<string, number> }
-interface Status { version: number; moves: number; last: number; program: "running" | "waiting" | "paused" | "ended"; note: string | null }
+interface Status { version: number; moves: number; last: number; program: "running" | "waiting" | "paused" | "ended"; note: string | null; reads: string[] }
 
 /** `shown` is the text with its objects' own descriptions, if any has one. */
 interface Part { name: string; path: string; kind: Kind; text: string; shown?: string; written: number; object?: string; size: number }
 interface Variable extends Part { signal: string; global: boolean; line: number }
 interface HeapObject { name: string; description: string | null; size: number; parts: Part[] }
-interface Frame { name: string; depth: number; source: number; line: number | null; called: number; step: number | null; hidden: boolean; values: string }
+interface Frame { name: string; function: number; depth: number; source: number; line: number | null; site: number | null; called: number; step: number | null; hidden: boolean; values: string }
 interface OriginFrame { name: string | null; line: number | null; step: number | null; number: number }
 interface Threads {
   all: [id: number, name: string, activity: string][];
@@ -95,6 +95,57 @@ interface DivergencePoint { step: number; source: number | null; line: number | 
 interface ComparedSide { title: string; last: number; signals: SignalInfo[]; divergence: DivergencePoint | null }
 interface Comparison { same: boolean | null; sentence: string; doubts: string[]; sides: [ComparedSide, ComparedSide] }
 
+interface ExecutionPoint { step: number | null; thread: string; file: string | null; line: number | null; function: string | null }
+/** An export evaluates nothing, so it is also told `written`, `source` and `line`. */
+type Subject =
+  | { kind: "value"; path: string; written?: number }
+  | { kind: "statement" }
+  | { kind: "absence"; location: string; source: number; line: number }
+  | { kind: "output"; moment: number; line: number };
+interface ChainedCause extends ExecutionPoint { id: number; parent: number | null; path: string }
+interface OutlineRow extends ExecutionPoint {
+  id: number;
+  parent: number | null;
+  section: number;
+  relation: "data" | "control";
+  label: string;
+  remarks: string[];
+  sure: boolean;
+  passes: number;
+  more_passes: boolean;
+  source: string | null;
+  also: [row: number, text: string][];
+  chain: ChainedCause[];
+}
+interface Outline { summary: string | null; rows: OutlineRow[]; more: boolean }
+
+interface CallEntry extends ExecutionPoint {
+  arguments: Record<string, string | null>;
+  result: string | null;
+  exception: string | null;
+  ending: "returned" | "returned_nothing" | "threw" | "unfinished" | "unseen";
+}
+interface Calls { calls: CallEntry[]; more_from?: number; unknown?: string }
+
+interface NodeLine { line: number; text: string; sites: number[] }
+interface ChartNode { kind: "start" | "statements" | "decision"; lines: NodeLine[]; depth: number }
+interface ChartEdge { from: number; to: number | null; label: string }
+interface TruthTable { line: number; text: string; operands: string[] }
+interface Flowchart { nodes: ChartNode[]; edges: ChartEdge[]; tables: TruthTable[] }
+interface EdgeCount { times: number; first: number | null; unsure: number }
+interface TruthRow { values: (boolean | null)[]; result: boolean; times: number; first: number | null }
+interface TableCount { rows: TruthRow[]; unsure: number }
+interface Counts {
+  edges: EdgeCount[];
+  throws: { from: number; to: number | null; times: number; first: number | null }[];
+  tables: TableCount[];
+  first_steps: Record<string, number>;
+  /** Why every count is only a lower bound. */
+  caveat: string | null;
+  is_cut_short: boolean;
+}
+interface CountedChart { chart: Flowchart; counts: Counts }
+
 /** Each question's arguments, and its answer. */
 interface Questions {
   status: [{ after?: number }, Status];
@@ -112,6 +163,9 @@ interface Questions {
   cursor: [{ command: string | null; signals: string[]; written?: number }, Look];
   objects: [{ roots: string[]; most: number; start: number }, Record<string, HeapObject>];
   complete: [{ typed: string }, [kept: string, words: string[]]];
+  explain: [{ subject: Subject }, Outline];
+  calls: [{ function: string; condition: string; from: number }, Calls];
+  flowchart: [{ function: number; call: { called: number; thread: number; depth: number } | null; effort: number }, CountedChart];
   pause: [object, null];
   run_on: [object, null];
 }
@@ -123,6 +177,13 @@ interface Exported {
   machines: Record<string, StateMachine | null>;
   sources: Record<string, SourceText>;
   output: Output;
+  /** An export of chosen signals has none. */
+  causes: {
+    explanations: Record<string, Outline>;
+    calls: Record<string, Calls>;
+    charts: Record<string, CountedChart>;
+    call_counts: Record<string, Counts>;
+  } | null;
   steps: {
     pool: string[];
     cursors: [moment: number, thread: number, depth: number, threads: number, frames: number[], variables: number][];
@@ -140,8 +201,12 @@ interface GroupRow { group: string; closed?: boolean }
 interface SignalRow { signal: string; plot?: boolean; part?: boolean }
 type Row = GroupRow | SignalRow;
 type Lane = { lane: "tests" | "throws" | "output" } | { lane: "calls"; thread: string; isCut: boolean };
+/** Something that an explanation names, with its waveform if it has one. */
+interface CauseLane { lane: "cause"; title: string; signal?: string }
+/** The explanation on show. `reader` is the function that names its subject, and `opened` has the rows that the user opened or closed. */
+interface Explained { outline: Outline; reader?: string; opened: Map<number, boolean>; picked?: number }
 /** One that is pinned does not scroll. */
-interface Placed { item: Row | Lane; top: number; height: number; isPinned: boolean }
+interface Placed { item: Row | Lane | CauseLane; top: number; height: number; isPinned: boolean }
 /** Where one row is drawn. */
 interface Strip { pen: CanvasRenderingContext2D; view: View; width: number; top: number; height: number }
-type Topic = "run" | "status" | "cursor" | "view" | "rows" | "markers" | "hits" | "tab" | "theme" | "playing" | "said" | "library" | "picked";
+type Topic = "run" | "status" | "cursor" | "view" | "rows" | "markers" | "hits" | "tab" | "theme" | "playing" | "said" | "library" | "picked" | "causes";

@@ -1,7 +1,7 @@
 // The tree of variables. It marks what has just changed, and a value leads to the statement that wrote it.
 
-import { explain } from "./actions.js";
 import { byId, classes, emptyNote, fill, grouped, html } from "./dom.js";
+import { explainValue } from "./explain.js";
 import { icon, iconButton } from "./icons.js";
 import { ask, model, on, oneAtATime, signalOf } from "./model.js";
 import { addSignal } from "./rows.js";
@@ -25,7 +25,7 @@ export function isChanged(variable) {
 }
 
 /** @param {string} text */
-export const originTitle = (text) => `${text}\nClick to go to the statement that wrote it`;
+export const originTitle = (text) => `${text}\nClick to see its causes, and go to the statement that wrote it`;
 
 /** No expression names a field that a subclass's field hides, nor what lies behind it. @param {string} path */
 const isReachable = (path) => !path.includes(" (hidden)");
@@ -35,7 +35,7 @@ export function valueButton(part, path) {
   const text = part.shown ?? part.text;
   const look = { class: `value ${part.kind}`, title: text };
   if (!isReachable(path)) return html("span", look, text);
-  return html("button", { ...look, "data-key": path, title: originTitle(text), click: () => explain(path, part) }, text);
+  return html("button", { ...look, "data-key": path, title: originTitle(text), click: () => explainValue(path, part.written) }, text);
 }
 
 /**

@@ -1,9 +1,9 @@
 // The column of names and values beside the waveforms, with the keys and drags that arrange it.
 
-import { execute, explain } from "./actions.js";
 import { byId, classes, fill, html } from "./dom.js";
 import { DEEPEST_CALLS } from "./draw-lanes.js";
 import { MEANINGS } from "./draw-signals.js";
+import { explainValue } from "./explain.js";
 import { icon, iconButton } from "./icons.js";
 import { changed, isExported, model, partsOf, signalOf } from "./model.js";
 import * as rows from "./rows.js";
@@ -34,7 +34,7 @@ export function showLabels(layout) {
   const focusable = model.selected ?? model.rows[0];
   valueCells = new Map();
   const elements = layout.map(({ item, top, height, isPinned }) => {
-    const element = "lane" in item ? laneLabel(item) : rowLabel(item, item === focusable);
+    const element = "lane" in item ? (item.lane === "cause" ? causeLabel(item) : laneLabel(item)) : rowLabel(item, item === focusable);
     element.classList.toggle("pinned", isPinned);
     Object.assign(element.style, { top: `${top}px`, height: `${height}px` });
     return element;
@@ -52,8 +52,8 @@ export function showLabels(layout) {
 /** What goes to the statement that wrote a signal's value. An export knows that only of a variable. @param {string} signal */
 function originOf(signal) {
   const variable = model.cursor.variables.find((one) => signalOf(one) === signal);
-  if (isExported) return variable && (() => explain(variable.path, variable));
-  return model.signals.has(signal) && entry(model.values, signal)?.segment[2] ? () => execute(`why ${signal}`) : undefined;
+  if (isExported) return variable && (() => explainValue(variable.path, variable.written));
+  return model.signals.has(signal) && entry(model.values, signal)?.segment[2] ? () => explainValue(signal) : undefined;
 }
 
 export function showValues() {
@@ -75,6 +75,13 @@ function laneLabel(lane) {
   const name = lane.lane !== "calls" ? LANE_NAMES[lane.lane] : isAlone ? "Calls" : `Thread ${model.run.threads[lane.thread]}`;
   const cut = lane.lane === "calls" && lane.isCut && html("span", { class: "value hint" }, `the outer ${DEEPEST_CALLS} levels`);
   return html("div", { class: "row lane", role: "treeitem" }, html("div", { class: "label" }, html("span", { class: "name", title: name }, name), cut));
+}
+
+/** @param {CauseLane} lane */
+function causeLabel({ title, signal }) {
+  const value = signal && html("span", { click: () => originOf(signal)?.() });
+  if (signal && value) valueCells.set(signal, [...(valueCells.get(signal) ?? []), value]);
+  return html("div", { class: "row cause-lane", role: "treeitem" }, html("div", { class: "label" }, html("span", { class: "name", title: signal ?? title }, title), value));
 }
 
 /** @param {GroupRow} row */

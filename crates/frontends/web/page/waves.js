@@ -3,12 +3,13 @@
 import { goTo, needValues } from "./actions.js";
 import { color, onResize, prepare, shade, stepUnder } from "./canvas.js";
 import { byId, grouped, toast } from "./dom.js";
+import { causeLanes, drawCauses } from "./draw-causes.js";
 import { DEEPEST_CALLS, callsHeight, drawLane, forgetDepths, pointedAt } from "./draw-lanes.js";
 import { MEANINGS, drawSignal } from "./draw-signals.js";
 import { drawCursors, drawGrid, drawOverview, drawRuler } from "./draw-time.js";
 import { ask, model, on, soon, wholeRun } from "./model.js";
 import { Pictures } from "./pictures.js";
-import { defaultRows, openRows, select, signalsIn } from "./rows.js";
+import { defaultRows, openRows, select } from "./rows.js";
 import { entry, lastAtOrBefore } from "./sorted.js";
 import { showLabels, showValues } from "./wave-labels.js";
 import { panByDrag, scrubByDrag, zoomByWheel } from "./wave-pointer.js";
@@ -34,6 +35,8 @@ let wholeLanes;
 let surface;
 let followedGroup = "";
 let pinnedHeight = 0;
+/** @type {Explained | undefined} */
+let revealed;
 /** Those that a picture has shown. One that runs only library code gets no lane. */
 const threadsSeen = new Set(["0"]);
 
@@ -53,10 +56,10 @@ function lanes() {
   return wanted.filter((lane) => lane !== false);
 }
 
-/** @param {Row | Lane} item @param {number} threads */
+/** @param {Placed["item"]} item @param {number} threads */
 function heightOf(item, threads) {
   if ("thread" in item) return callsHeight(item.thread, pictures.latest?.lanes, (CALLS_SHARE * scroller.clientHeight) / threads);
-  if (!("signal" in item && item.plot)) return ROW_HEIGHT;
+  if (!("plot" in item && item.plot)) return ROW_HEIGHT;
   return model.rows.length <= MOST_ROWS_DRAWN_TALL ? 2 * PLOT_HEIGHT : PLOT_HEIGHT;
 }
 
@@ -68,7 +71,7 @@ function arrange(isForced) {
   pinnedHeight = lanesHeight <= PINNED_SHARE * scroller.clientHeight ? lanesHeight : 0;
   scroller.style.scrollPaddingTop = `${pinnedHeight}px`;
   let bottom = 0;
-  const next = [...above, ...openRows()].map((item) => {
+  const next = [...above, ...causeLanes(), ...openRows()].map((item) => {
     const [top, height] = [bottom, heightOf(item, threads)];
     bottom += height;
     return { item, top, height, isPinned: top < pinnedHeight };
@@ -83,7 +86,7 @@ const between = (from, to) => layout.filter(({ top, height }) => top + height > 
 
 function fetchVisible() {
   const [first, last] = [Math.floor(scroller.scrollTop / PAGE_HEIGHT), Math.ceil((scroller.scrollTop + surface.height) / PAGE_HEIGHT)];
-  const signals = signalsIn(between(first * PAGE_HEIGHT, last * PAGE_HEIGHT).flatMap(({ item }) => ("lane" in item ? [] : [item])));
+  const signals = [...new Set(between(first * PAGE_HEIGHT, last * PAGE_HEIGHT).flatMap(({ item }) => ("signal" in item && item.signal) || []))];
   pictures.want(model.view, { signals, columns: surface.width, lanes: true, library: model.showsLibrary });
   needValues("waves", signals);
 }
@@ -94,8 +97,8 @@ const stripOf = ({ top, height, isPinned }) => ({ ...surface, top: isPinned ? to
 /** @param {Placed} placed */
 function drawRow(placed) {
   const [{ item }, strip, picture] = [placed, stripOf(placed), pictures.latest];
-  if (picture?.lanes && "lane" in item) drawLane(strip, item, picture.lanes);
-  if (picture && "signal" in item) drawSignal(strip, picture, item, model.signals.get(item.signal)?.kind);
+  if (picture?.lanes && "lane" in item && item.lane !== "cause") drawLane(strip, item, picture.lanes);
+  if (picture && "signal" in item && item.signal) drawSignal(strip, picture, { ...item, signal: item.signal }, model.signals.get(item.signal)?.kind);
   if (item === model.selected) shade(strip, color("accent"), 0.07, 0, strip.top, strip.width, strip.height);
 }
 
@@ -113,6 +116,7 @@ function draw() {
   drawGrid({ ...surface, height: pinnedHeight });
   between(0, pinnedHeight).forEach(drawRow);
   drawCursors(surface);
+  drawCauses(surface, layout, scroller.scrollTop, pinnedHeight);
   drawRuler(prepare(ruler, model.view));
   if (picture?.from === whole.from && picture.to + 1 === whole.to) wholeLanes = picture.lanes;
   drawOverview(prepare(overview, whole), wholeLanes);
@@ -123,10 +127,10 @@ function draw() {
 
 /**
  * When the cursor enters another function, brings its rows into view, unless the pointer is at work here,
- * or the user has picked a row, or that would scroll the lanes away.
+ * or the user has picked a row, or that would scroll the lanes or an explanation away.
  */
 function followFunction() {
-  if (!pictures.latest || pinnedHeight === 0) return;
+  if (!pictures.latest || pinnedHeight === 0 || (model.tab === "explain" && model.explained)) return;
   const frame = model.cursor.frames.find(({ hidden }) => !hidden);
   const group = (model.cursor.thread === 0 ? "" : `${model.run.threads[model.cursor.thread]}/`) + (frame?.name ?? "");
   const heading = layout.find(({ item }) => "group" in item && item.group === group);
@@ -144,11 +148,20 @@ function pointed(event) {
   const down = y < pinnedHeight ? y : y + scroller.scrollTop;
   const [step, [placed]] = [stepUnder(event, canvas, model.view), between(down, down + 0.01)];
   if (!placed || !picture || "group" in placed.item) return { step };
-  if ("lane" in placed.item) return { step, ...(picture.lanes && pointedAt(stripOf(placed), placed.item, picture.lanes, step, y)) };
-  const segments = entry(picture.rows, placed.item.signal) ?? [];
+  const { item } = placed;
+  if ("lane" in item && item.lane !== "cause") return { step, ...(picture.lanes && pointedAt(stripOf(placed), item, picture.lanes, step, y)) };
+  const segments = entry(picture.rows, item.signal ?? "") ?? [];
   const segment = picture.provisional ? undefined : segments[lastAtOrBefore(segments, step)];
   const meaning = segment && MEANINGS[segment[1]];
-  return { step, row: placed.item, text: segment && placed.item.signal + (meaning ? `: ${meaning}` : ` = ${segment[2]}`) };
+  return { step, row: "lane" in item ? undefined : item, text: segment && item.signal + (meaning ? `: ${meaning}` : ` = ${segment[2]}`) };
+}
+
+/** Scrolls to the lanes of a new explanation. */
+function showCauseLanes() {
+  if (model.explained === revealed) return;
+  revealed = model.explained;
+  const first = layout.find(({ item }) => "lane" in item && item.lane === "cause");
+  if (first) scroller.scrollTop = first.top - pinnedHeight;
 }
 
 /** Goes to the selected signal's next or previous change. @param {boolean} backward */
@@ -171,7 +184,8 @@ export function startWaves() {
   });
   on(["rows"], () => arrange(true));
   on(["cursor"], showValues);
-  on(["run", "status", "cursor", "view", "rows", "markers", "hits", "theme", "library"], draw);
+  on(["run", "status", "cursor", "view", "rows", "markers", "hits", "theme", "library", "causes", "tab"], draw);
+  on(["causes"], showCauseLanes);
   on(["library"], forgetDepths);
   onResize(canvas, draw);
   scroller.addEventListener("scroll", () => soon(draw));

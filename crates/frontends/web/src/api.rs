@@ -9,13 +9,13 @@ use wavestep_console::{BreakpointInfo, Console, Flow, Reply, Sink};
 use wavestep_engine::clock::StepTime;
 use wavestep_engine::{Reason, spans};
 use wavestep_expressions::{Describer, Reader};
-use wavestep_model::{Interrupt, ObjectId, SourceId, Step};
+use wavestep_model::{FunctionId, Interrupt, ObjectId, SourceId, Step};
 use wavestep_trace::Trace;
 use wavestep_waveforms::{Error, Result, StepRange};
 
 use crate::recording::Recording;
 use crate::shared::{Program, Shared};
-use crate::views::{self, ROOM, WIDE_ROOM, changes, cursor, objects, picture};
+use crate::views::{self, ROOM, WIDE_ROOM, causes, changes, cursor, objects, picture};
 
 const CONSOLE_COLUMNS: usize = 90;
 const MOST_TABLE_ROWS: usize = 200;
@@ -85,6 +85,19 @@ pub enum Question {
     },
     Complete {
         typed: String,
+    },
+    Explain {
+        subject: causes::Subject,
+    },
+    Calls {
+        function: String,
+        condition: String,
+        from: u64,
+    },
+    Flowchart {
+        function: FunctionId,
+        call: Option<causes::CallId>,
+        effort: u64,
     },
     Pause,
     RunOn,
@@ -174,6 +187,16 @@ pub fn answer(question: Question, shared: &Arc<Shared>, interrupt: &Interrupt) -
         Question::Complete { typed } => {
             let (start, words) = shared.ask(|console, _| console.vocabulary())?.complete(&typed);
             reply((&typed[..start], words))
+        }
+        Question::Explain { subject } => {
+            let interrupt = interrupt.clone();
+            reply(shared.ask(move |console, _| causes::outline(&subject, console, &interrupt))??)
+        }
+        Question::Calls { function, condition, from } => {
+            reply(causes::calls(&function, &condition, &steps(Side::Own, from, u64::MAX)?)?)
+        }
+        Question::Flowchart { function, call, effort } => {
+            reply(causes::flowchart(function, call, effort, &own.whole(interrupt).trace, interrupt)?)
         }
         Question::Pause => {
             shared.run_on(false);

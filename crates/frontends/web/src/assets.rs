@@ -9,6 +9,7 @@ const STYLE: &str = concat!(
     include_str!("../page/theme.css"),
     include_str!("../page/layout.css"),
     include_str!("../page/panels.css"),
+    include_str!("../page/causes.css"),
 );
 const LINKS: &str =
     r#"<link rel="stylesheet" href="style.css"><script type="module" src="main.js"></script>"#;
@@ -24,8 +25,9 @@ macro_rules! scripts {
 }
 
 scripts! {
-    "actions" "address" "array" "canvas" "compare" "console" "dom" "draw-lanes" "draw-signals" "draw-time"
-    "exported" "graph" "help" "highlight" "icons" "main" "model" "output" "panes" "picked" "picker" "pictures" "rows"
+    "actions" "address" "array" "calls" "canvas" "cause-tree" "compare" "console" "dom" "draw-causes" "draw-lanes"
+    "draw-signals" "draw-time" "explain" "exported" "flow" "flowchart" "flowchart-layout" "truth-tables"
+    "graph" "help" "highlight" "icons" "main" "model" "output" "panes" "picked" "picker" "pictures" "rows"
     "search" "server" "sorted" "source" "stack" "states" "table" "toolbar" "variables" "wave-labels" "wave-pointer" "waves"
 }
 

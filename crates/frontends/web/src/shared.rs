@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
 use tokio::sync::watch;
-use wavestep_console::{Console, Reply};
+use wavestep_console::{Console, Reply, read_label};
 use wavestep_engine::{BreakpointDoubt, Reason, RunOnState, Session};
 use wavestep_model::{Interrupt, Step};
 use wavestep_trace::Trace;
@@ -35,6 +35,8 @@ pub struct Status {
     pub program: Program,
     /// Why the cursor stopped where it is, if not simply by a step.
     pub note: Option<String>,
+    /// What the statement that `why` went to read. `why 1` goes on to the first.
+    pub reads: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -55,7 +57,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Shared {
     pub fn new(session: &Session, options: &Options, post: Box<dyn Fn(Job) + Send + Sync>) -> Self {
         let program = if session.is_live() { Program::Paused } else { Program::Ended };
-        let status = Status { version: 0, moves: 0, last: session.trace().last_step(), program, note: None };
+        let status = Status { version: 0, moves: 0, last: session.trace().last_step(), program, note: None, reads: Vec::new() };
         Self {
             own: Recording::new(session.trace().clone()),
             against: options.against.clone().map(Recording::new),
@@ -107,6 +109,7 @@ impl Shared {
                     sentences.push(format!("Note: {text}."));
                 }
                 status.note = Some(sentences.join(" ")).filter(|note| !note.is_empty());
+                status.reads = replies.iter().flat_map(reads).collect();
             }
         });
     }
@@ -182,6 +185,11 @@ fn as_sentence(doubt: &BreakpointDoubt) -> String {
         first.make_ascii_uppercase();
     }
     text
+}
+
+fn reads(reply: &Reply) -> Vec<String> {
+    let Reply::Why { reads, .. } = reply else { return Vec::new() };
+    reads.iter().map(read_label).collect()
 }
 
 fn doubts(reply: &Reply) -> Vec<String> {

@@ -32,12 +32,7 @@ struct Tree<'a> {
 /// `more_by` says how to ask for all of it. With none, all is shown.
 pub fn explanation(explanation: &Explanation, more_by: Option<&str>, columns: usize) -> Vec<String> {
     let causes = &explanation.causes[..];
-    let mut tree = Tree { causes, children: vec![Vec::new(); causes.len()], rows: Vec::new() };
-    for cause in causes {
-        if let Some(parent) = cause.parent.filter(|&parent| causes[parent].section == cause.section) {
-            tree.children[parent].push(cause.id);
-        }
-    }
+    let mut tree = Tree { causes, children: children_in_section(causes), rows: Vec::new() };
     let mut left_out = 0;
     for section in causes.chunk_by(|one, other| one.section == other.section) {
         if more_by.is_some()
@@ -102,21 +97,11 @@ impl<'a> Tree<'a> {
 
     fn add(&mut self, id: usize, branch: String, indent: &str, depth: usize) {
         let read = &self.causes[id];
-        let mut given = read;
-        let mut copies = Vec::new();
-        while let [only] = self.children[given.id][..]
-            && given.copy
-            && given.parent.is_some()
-            && self.causes[only].role == Some("value")
-            && self.causes[only].sure
-            && self.causes[only].through.is_none()
-        {
-            copies.push(given);
-            given = &self.causes[only];
-        }
+        let (copies, given) = passed_on(read, self.causes, &self.children);
         self.rows.push(Row::Cause { branch, read, given, copies: copies.clone() });
         let children = self.children[given.id].clone();
-        let remarks = remarks(read, given, &copies);
+        let mut remarks = remarks(read, given, &copies);
+        remarks.extend(also_read(given));
         if !remarks.is_empty() {
             let rail = if children.is_empty() { " " } else { "│" };
             self.rows.push(Row::Remark(format!("{indent}{rail} {}", remarks.join("; "))));
@@ -139,8 +124,36 @@ impl<'a> Tree<'a> {
     }
 }
 
+/// By cause, those of its children that are in its own section.
+pub fn children_in_section(causes: &[Cause]) -> Vec<Vec<usize>> {
+    let mut children = vec![Vec::new(); causes.len()];
+    for cause in causes {
+        if let Some(parent) = cause.parent.filter(|&parent| causes[parent].section == cause.section) {
+            children[parent].push(cause.id);
+        }
+    }
+    children
+}
+
+/// The copies that only passed a value on to where it was read, and the cause that gave it.
+pub fn passed_on<'a>(read: &'a Cause, causes: &'a [Cause], children: &[Vec<usize>]) -> (Vec<&'a Cause>, &'a Cause) {
+    let mut given = read;
+    let mut copies = Vec::new();
+    while let [only] = children[given.id][..]
+        && given.copy
+        && given.parent.is_some()
+        && causes[only].role == Some("value")
+        && causes[only].sure
+        && causes[only].through.is_none()
+    {
+        copies.push(given);
+        given = &causes[only];
+    }
+    (copies, given)
+}
+
 /// What does not fit a cause's own line.
-fn remarks(read: &Cause, given: &Cause, copies: &[&Cause]) -> Vec<String> {
+pub fn remarks(read: &Cause, given: &Cause, copies: &[&Cause]) -> Vec<String> {
     let mut remarks = Vec::new();
     if !given.path.is_empty() {
         remarks.extend(given.note.clone());
@@ -155,20 +168,21 @@ fn remarks(read: &Cause, given: &Cause, copies: &[&Cause]) -> Vec<String> {
         remarks.push(format!("passed on by {}", places.join(", ")));
     }
     remarks.extend(read.through.as_ref().map(|file| format!("by way of {file}")));
+    remarks.iter().map(|remark| harmless(remark).into_owned()).collect()
+}
+
+fn also_read(given: &Cause) -> Option<String> {
     let also: Vec<String> = (given.also.iter().take(4))
         .map(|other| match &other.value {
             Some(value) => format!("{} = {}", cut(&other.path, 24), cut(value, 24)),
             None => cut(&other.path, 24),
         })
         .collect();
-    if !also.is_empty() {
-        remarks.push(format!("also read {}", also.join(", ")));
-    }
-    remarks.iter().map(|remark| harmless(remark).into_owned()).collect()
+    (!also.is_empty()).then(|| format!("also read {}", harmless(&also.join(", "))))
 }
 
 /// `total = 730`, or `i < n is true`, in this many columns.
-fn label(cause: &Cause, room: usize) -> String {
+pub fn label(cause: &Cause, room: usize) -> String {
     let text = if !cause.operands.is_empty() {
         let told = |operand: &wavestep_explain::Operand| {
             format!("{} is {}", operand.text, operand.value.as_deref().unwrap_or(UNKNOWN))

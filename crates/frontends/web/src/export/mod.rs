@@ -1,5 +1,6 @@
 //! The page as one file. All that it can show is worked out here, so the file needs no engine.
 
+mod causes;
 mod motions;
 mod steps;
 
@@ -84,12 +85,16 @@ pub fn export(range: &StepRange, file: &Output, options: &Options) -> Result<Opt
     run.picked = picked_signals;
     let source = |&id| Ok((id, run::source(&range.trace, id)?));
     let sources = run.sources.keys().chain(&steps.sources).map(source).collect::<Result<BTreeMap<_, _>>>()?;
+    let output = output::within(range)?;
+    // They would tell of values that were not chosen.
+    let causes = if chosen.is_none() { Some(causes::collect(range, &run.failing_steps(), &output, &steps)?) } else { None };
     let data = json!({
         "run": run,
         "picture": picture,
         "machines": machines,
         "sources": sources,
-        "output": output::within(range)?,
+        "output": output,
+        "causes": causes,
         "steps": steps,
     });
     let page = crate::assets::single_file(&data.to_string())?;

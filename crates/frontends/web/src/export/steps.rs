@@ -7,17 +7,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde_json::json;
 use wavestep_expressions::{Describer, Names, Reader, Reads, ThreadDepth};
-use wavestep_model::{Event, Moment, ObjectId, SourceId, Step};
+use wavestep_model::{Event, FunctionId, Moment, ObjectId, SourceId, Step, Value, VariableId};
 use wavestep_trace::Replay;
 use wavestep_waveforms::{Result, StepRange};
 
 use super::motions::{self, StepPosition};
 use super::{MOST_BYTES, too_large};
+use crate::views::causes::CallId;
 use crate::views::threads::KnownOrigins;
 use crate::views::{cursor, objects};
 
 /// How long the whole export may spend on objects' own descriptions.
 const TIME_FOR_DESCRIPTIONS: Duration = Duration::from_secs(20);
+/// No more values than this have their explanations in the file.
+const MOST_WRITES: usize = 1000;
 
 #[derive(Default, Serialize)]
 pub struct Steps {
@@ -32,6 +35,12 @@ pub struct Steps {
     motions: BTreeMap<&'static str, Vec<Option<usize>>>,
     #[serde(skip)]
     pub sources: BTreeSet<SourceId>,
+    /// The calls that have a step in the range.
+    #[serde(skip)]
+    pub calls: BTreeMap<CallId, FunctionId>,
+    /// The first writes of plain values to the program's own variables.
+    #[serde(skip)]
+    pub writes: Vec<(VariableId, Value, Moment)>,
     /// The first step from which objects lack their descriptions, if the time for those ran out.
     #[serde(skip)]
     pub undescribed_from: Option<Step>,
@@ -98,6 +107,13 @@ impl Steps {
         if self.describer.hear(event) || matches!(event, Event::Change(..) | Event::Gap) {
             self.fresh.clear();
         }
+        if let Event::Write(variable, value) = event
+            && !matches!(value, Value::Object(_) | Value::Unknown | Value::Absent)
+            && replay.current_thread().frames.last().is_some_and(|frame| !replay.catalog()[frame.function].library)
+            && self.writes.len() < MOST_WRITES
+        {
+            self.writes.push((*variable, value.clone(), replay.moment()));
+        }
         if matches!(event, Event::Change(..) | Event::Write(..) | Event::WriteAt(..)) {
             let acting = ThreadDepth::acting(replay);
             let step = replay.frame(acting.thread, acting.depth).and_then(|view| view.frame.step());
@@ -121,6 +137,9 @@ impl Steps {
             cursor.keep_only(chosen);
         }
         self.sources.extend(cursor.frames.iter().map(|frame| frame.source));
+        if let Some(frame) = cursor.frames.first() {
+            self.calls.insert(CallId { called: frame.called, thread: cursor.thread, depth: frame.depth }, frame.function);
+        }
         let threads = self.pooled(&cursor.threads)?;
         let frames = self.all_pooled(&cursor.frames)?;
         let variables = self.all_pooled(&cursor.variables).and_then(|indices| self.pooled(indices))?;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use wavestep_expressions::{
     Describer, ExecutionPoint, Level, Names, Reader, Reads, ThreadDepth, format_plain, is_in_scope, visible,
 };
-use wavestep_model::{Moment, Owner, SourceId, Step, ThreadId, Value};
+use wavestep_model::{FunctionId, Moment, Owner, SiteId, SourceId, Step, ThreadId, Value};
 use wavestep_trace::Replay;
 use wavestep_waveforms::Result;
 
@@ -39,10 +39,12 @@ pub struct Cursor {
 #[derive(Serialize)]
 pub struct Frame {
     name: String,
-    depth: usize,
+    pub function: FunctionId,
+    pub depth: usize,
     pub source: SourceId,
     line: Option<u32>,
-    called: Moment,
+    site: Option<SiteId>,
+    pub called: Moment,
     step: Option<Step>,
     /// Whether it is a library's, and is listed only on request.
     hidden: bool,
@@ -111,7 +113,7 @@ pub fn describe(
         let name = function.name.clone();
         let source = function.source;
         let hidden = listed.binary_search(&depth).is_err();
-        Some(Frame { name, depth, source, line, called: frame.called, step: frame.step(), hidden, values })
+        Some(Frame { name, function: frame.function, depth, source, line, site: frame.site, called: frame.called, step: frame.step(), hidden, values })
     };
     Ok(Cursor {
         step: replay.step().unwrap_or_default(),

@@ -1,5 +1,6 @@
 //! What the page shows, as data. The server and the export both use these; `page/types.d.ts` mirrors them.
 
+pub mod causes;
 pub mod changes;
 pub mod compare;
 pub mod console_lines;

@@ -1,11 +1,13 @@
 //! What the program printed near a step, each piece with the statement that printed it.
 
+use std::ops::RangeInclusive;
+
 use serde::Serialize;
 use wavestep_expressions::ExecutionPoint;
 use wavestep_model::text::harmless_lines;
-use wavestep_model::{Event, Moment, Step, Stream};
+use wavestep_model::{ArcStr, Event, Moment, Step, Stream};
 use wavestep_trace::{Notable, Replay};
-use wavestep_waveforms::{Result, StepRange};
+use wavestep_waveforms::{Error, Result, StepRange};
 
 use super::shortened;
 
@@ -23,9 +25,12 @@ pub struct Output {
 #[derive(Serialize)]
 pub struct Piece {
     step: Step,
-    moment: Moment,
+    pub moment: Moment,
     stream: Stream,
     text: String,
+    /// As the program gave it.
+    #[serde(skip)]
+    printed: ArcStr,
     /// The latest step to have begun, which is later than its own if it printed after a call.
     #[serde(skip)]
     during: Step,
@@ -70,6 +75,28 @@ pub fn within(range: &StepRange) -> Result<Output> {
     Ok(Output { pieces, earlier: false, later: false })
 }
 
+/// The text and the moments of a printed line: the one with this index among those that a piece is in.
+/// The text is just enough to tell it from the other lines in those moments.
+pub fn line_of(whole: &StepRange, piece: Moment, line: usize) -> Result<(String, RangeInclusive<Moment>)> {
+    let pieces = in_chunk(whole, whole.trace.chunk_of_moment(piece))?;
+    let Some(place) = pieces.iter().position(|other| other.moment == piece) else {
+        return Err(Error::Refused("nothing was printed then".into()));
+    };
+    let own = &pieces[place];
+    let is_alike = |other: &&Piece| other.stream == own.stream;
+    let mut moments = piece..=piece;
+    if line == 0 {
+        let before = pieces[..place].iter().rev().filter(is_alike).take_while(|other| !other.text.contains('\n'));
+        moments = before.last().map_or(piece, |first| first.moment)..=piece;
+    }
+    if line == own.text.matches('\n').count() {
+        let mut after = pieces[place + 1..].iter().filter(is_alike);
+        let last = after.clone().find(|other| other.text.contains('\n')).or_else(|| after.next_back());
+        moments = *moments.start()..=last.map_or(piece, |last| last.moment);
+    }
+    Ok((own.printed.lines().nth(line).unwrap_or_default().into(), moments))
+}
+
 fn in_chunk(range: &StepRange, number: usize) -> Result<Vec<Piece>> {
     let chunk = range.trace.chunk(number);
     let mut pieces = Vec::new();
@@ -82,11 +109,11 @@ fn in_chunk(range: &StepRange, number: usize) -> Result<Vec<Piece>> {
     while replay.moment() < chunk.end
         && let Some(event) = replay.advance()?
     {
-        if let Event::Output(stream, text) = event {
+        if let Event::Output(stream, printed) = event {
             let during = replay.step().unwrap_or_default();
-            let text = shortened(harmless_lines(&text.replace("\r\n", "\n")), LONGEST_PIECE);
+            let text = shortened(harmless_lines(&printed.replace("\r\n", "\n")), LONGEST_PIECE);
             let step = ExecutionPoint::of_cause(&replay).step.unwrap_or(during);
-            pieces.push(Piece { step, moment: replay.moment(), stream, text, during });
+            pieces.push(Piece { step, moment: replay.moment(), stream, text, printed, during });
         }
     }
     Ok(pieces)

@@ -74,6 +74,13 @@ struct Failure {
     compared: Option<[String; 2]>,
 }
 
+impl Run {
+    pub fn failing_steps(&self) -> Vec<Step> {
+        let of_tests = self.tests.iter().filter_map(|test| Some(test.failure.as_ref()?.step));
+        of_tests.chain(self.failure.as_ref().map(|failure| failure.0)).collect()
+    }
+}
+
 /// `test` names the one to open at.
 pub fn describe(range: &StepRange, signals: Vec<SignalInfo>, test: Option<&str>) -> Result<Run> {
     let trace = &range.trace;

@@ -1,0 +1,123 @@
+// Draws a function's flowchart, with one call's path lit and a count on each edge.
+
+import { goTo } from "./actions.js";
+import { color } from "./canvas.js";
+import { classes, grouped, shortName, svg } from "./dom.js";
+import { GUTTER, LINE_HEIGHT, layOut } from "./flowchart-layout.js";
+
+const [LONGEST_TEXT, LONGEST_LABEL] = [52, 28];
+const [TEXT_MARGIN, POINT, CORNER] = [10, 8, 6];
+
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+
+/** @typedef {ChartEdge & { count: EdgeCount, isLit: boolean, isThrow: boolean }} CountedEdge */
+
+/** @param {string} text @param {string} font As in `causes.css`. */
+function widthOf(text, font) {
+  ruler.font = font;
+  return Math.ceil(ruler.measureText(text).width);
+}
+
+/** @param {string} text @param {number} most */
+const cut = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+/** `12×`, or `≥ 12×` if there may be more. @param {number} times @param {unknown} mayBeMore */
+export const timesText = (times, mayBeMore) => `${mayBeMore ? "≥ " : ""}${grouped(times)}×`;
+
+/** @param {Flowchart} chart @param {Counts} counts @param {Counts | undefined} lit @returns {CountedEdge[]} */
+function edgesOf(chart, counts, lit) {
+  const plain = chart.edges.map((edge, index) => {
+    const label = edge.to === null ? [edge.label, "returns"].filter(Boolean).join(": ") : edge.label;
+    return { ...edge, label, count: counts.edges[index], isLit: (lit?.edges[index].times ?? 0) > 0, isThrow: false };
+  });
+  const thrown = counts.throws.map(({ from, to, times, first }) => {
+    const isLit = Boolean(lit?.throws.some((other) => other.from === from && other.to === to));
+    return { from, to, label: "throws", count: { times, first, unsure: 0 }, isLit, isThrow: true };
+  });
+  return [...plain, ...thrown];
+}
+
+/** @param {string} label @param {() => unknown} act @returns {import("./dom.js").Attributes} */
+const asButton = (label, act) => ({ role: "button", tabindex: 0, "aria-label": label, click: act, keydown: (event) => event.key === "Enter" && act() });
+
+/** A line through some points, with round corners. @param {number[][]} points */
+function roundedPath(points) {
+  const toward = (/** @type {number[]} */ from, /** @type {number[]} */ to) => {
+    const share = Math.min(0.5, CORNER / (Math.hypot(to[0] - from[0], to[1] - from[1]) || 1));
+    return from.map((own, axis) => own + (to[axis] - own) * share);
+  };
+  const corners = points.slice(1, -1).map((point, index) => `L${toward(point, points[index])}Q${point} ${toward(point, points[index + 2])}`);
+  return `M${points[0]}${corners.join("")}L${points.at(-1)}`;
+}
+
+/** @param {CountedEdge} edge @param {string} text @param {import("./flowchart-layout.js").Route} route @param {Flowchart} chart */
+function edgeElement({ from, to, count, isLit, isThrow }, text, { points, label: [x, y] }, chart) {
+  const [before, end] = points.slice(-2);
+  const angle = (Math.atan2(end[1] - before[1], end[0] - before[0]) * 180) / Math.PI;
+  const nameOf = (/** @type {number | null} */ node, /** @type {number} */ place) => (node === null ? "the end" : node === 0 ? "the start" : `line ${chart.nodes[node].lines.at(place)?.line}`);
+  const sentence = `${nameOf(from, -1)} to ${nameOf(to, 0)}: ${text}`;
+  const { first } = count;
+  const doubt = count.unsure > 0 ? `\nWhich way ${grouped(count.unsure)} more went is not known.` : "";
+  return svg(
+    "g",
+    { class: classes({ edge: true, lit: isLit, unused: count.times === 0, thrown: isThrow }), "aria-label": sentence, ...(first !== null && asButton(sentence, () => goTo(first))) },
+    svg("title", {}, sentence + doubt),
+    svg("path", { d: roundedPath(points) }),
+    svg("polygon", { points: "0,0 -7,-3.5 -7,3.5", transform: `translate(${end}) rotate(${angle})` }),
+    svg("text", { x, y }, text),
+  );
+}
+
+/** @param {ChartNode["kind"]} kind @param {import("./flowchart-layout.js").Box} box */
+function outline(kind, { x, y, width, height }) {
+  if (kind !== "decision") return svg("rect", { class: "shape", x, y, width, height, rx: kind === "start" ? height / 2 : 4 });
+  const [right, middle, bottom] = [x + width, y + height / 2, y + height];
+  return svg("polygon", { class: "shape", points: `${x},${middle} ${x + POINT},${y} ${right - POINT},${y} ${right},${middle} ${right - POINT},${bottom} ${x + POINT},${bottom}` });
+}
+
+/**
+ * @param {Flowchart} chart
+ * @param {Counts} counts
+ * @param {Counts | undefined} lit The counts of the call whose path is lit.
+ * @param {(line: number) => unknown} whyNot Asks why a line did not run.
+ */
+export function flowchart(chart, counts, lit, whyNot) {
+  const edges = edgesOf(chart, counts, lit);
+  const labels = edges.map(({ label, count }) => `${cut(label, LONGEST_LABEL)} ${timesText(count.times, counts.caveat || count.unsure)}`.trim());
+  const textOf = (/** @type {ChartNode} */ node, /** @type {NodeLine} */ line) => cut(node.kind === "start" ? shortName(line.text) : line.text, LONGEST_TEXT);
+  const marginOf = (/** @type {ChartNode} */ { kind }) => TEXT_MARGIN + (kind === "statements" ? 0 : 4);
+  const sizes = chart.nodes.map((node) => {
+    const widest = Math.max(...node.lines.map((line) => widthOf(textOf(node, line), `12px ${color("mono")}`)));
+    return { depth: node.depth, lines: node.lines.length, width: widest + 2 * marginOf(node) };
+  });
+  const links = edges.map(({ from, to }, index) => ({ from, to, labelWidth: widthOf(labels[index], `600 11px ${color("sans")}`) }));
+  const { boxes, routes, width, height } = layOut(sizes, links);
+
+  const nodeElement = (/** @type {ChartNode} */ node, /** @type {number} */ index) => {
+    const box = boxes[index];
+    const touching = edges.filter(({ from, to }) => from === index || to === index);
+    const mayHaveRun = Boolean(counts.caveat) || touching.some(({ count }) => count.times + count.unsure > 0);
+    const lineElement = (/** @type {NodeLine} */ line, /** @type {number} */ place) => {
+      const y = box.y + (box.height - node.lines.length * LINE_HEIGHT) / 2 + place * LINE_HEIGHT;
+      // A step may hold several nodes, so the first way into this one comes before the first step at its site.
+      const entered = place === 0 && line.sites.length > 0 && touching.filter(({ to }) => to === index).flatMap(({ count }) => count.first ?? []);
+      const steps = line.sites.flatMap((site) => counts.first_steps[site] ?? []).filter((step) => !entered || entered.length === 0 || step >= Math.min(...entered));
+      const first = Math.min(...(steps.length > 0 ? steps : entered || []));
+      const hasRun = mayHaveRun && Number.isFinite(first);
+      const button = hasRun ? asButton(line.text, () => goTo(first)) : node.kind !== "start" && !counts.caveat && asButton(line.text, () => whyNot(line.line));
+      return svg(
+        "g",
+        { class: "node-line", "data-sites": line.sites.join(" "), ...button },
+        svg("title", {}, line.text + (button && !hasRun ? "\nIt did not run. Click to see why not." : "")),
+        svg("rect", { x: box.x + marginOf(node) - 6, y, width: box.width - 2 * marginOf(node) + 12, height: LINE_HEIGHT, rx: 3 }),
+        svg("text", { class: "line-number", x: GUTTER - 10, y: y + LINE_HEIGHT / 2 }, line.line > 0 && String(line.line)),
+        svg("text", { class: "code", x: box.x + marginOf(node), y: y + LINE_HEIGHT / 2 }, textOf(node, line)),
+      );
+    };
+    const look = classes({ node: true, [node.kind]: true, lit: touching.some(({ isLit }) => isLit), unused: !mayHaveRun });
+    return svg("g", { class: look }, outline(node.kind, box), ...node.lines.map(lineElement));
+  };
+  // Edges that share a line are drawn with the lit one on top.
+  const order = [...edges.keys()].sort((a, b) => Number(edges[a].isLit) - Number(edges[b].isLit));
+  return svg("svg", { width, height }, ...order.map((index) => edgeElement(edges[index], labels[index], routes[index], chart)), ...chart.nodes.map(nodeElement));
+}
