@@ -20,6 +20,9 @@ test("the extension", async (t) => {
     fs.writeFileSync(path.join(folder, "sum.calc"), "a = 12\n");
     fs.copyFileSync(path.join(ROOT, "crates/frontends/web/browser/programs/bill.rules"), path.join(folder, "bill.rules"));
     fs.writeFileSync(path.join(folder, "ask.rules"), "string name = input()\n");
+    fs.writeFileSync(path.join(folder, "app.py"), "total = 1\n");
+    fs.writeFileSync(path.join(folder, "Helper.java"), "class Helper {}\n");
+    for (const name of ["One", "Two"]) fs.writeFileSync(path.join(folder, `${name}.java`), `class ${name} { public static void main(String[] args) {} }\n`);
     fs.mkdirSync(path.join(folder, "classes"));
     const apex = "@IsTest class SumTest {\n  @IsTest static void adds() {\n    Integer sum = 1 + 1;\n    Assert.areEqual(3, sum);\n  }\n}\n";
     fs.writeFileSync(path.join(folder, "classes", "SumTest.cls"), apex);
@@ -140,6 +143,8 @@ test("the extension", async (t) => {
       await page.waitForTimeout(1500);
     }
     await editor.variable("i", "2.0");
+    // No source has opened on top of the panel.
+    assert.equal(await page.locator(".editor-group-container").last().locator(".tab").count(), 1);
     await page.keyboard.press("Control+Shift+Y");
     await page.locator(".repl-input-wrapper").click();
     for (const step of [7, 8, 9]) {
@@ -173,7 +178,29 @@ test("the extension", async (t) => {
     await page.locator(".call-stack-state-message", { hasText: "Waiting for input" }).waitFor();
     await page.keyboard.type("Ada\n");
     await editor.variable("name", '"Ada"');
+    await editor.press("Restart");
+    await page.locator(".quick-input-widget", { hasText: "waits for a line" }).waitFor();
+    await page.keyboard.press("Control+D");
+    await editor.variable("name", '""');
     await editor.stop();
+  });
+
+  await part("offers the classes that have a main, for one that has none", async () => {
+    await editor.openFile("Helper.java");
+    await editor.line("class Helper").click();
+    await page.keyboard.press("F5");
+    const choices = page.locator(".quick-input-list .label-name");
+    await choices.first().waitFor();
+    assert.deepEqual(await choices.allInnerTexts(), ["One.java", "Two.java"]);
+    await page.keyboard.press("Escape");
+  });
+
+  await part("takes a breakpoint in Python", async () => {
+    await editor.openFile("app.py");
+    await editor.line("total").click();
+    await page.keyboard.press("F9");
+    await page.keyboard.press("Control+Shift+D");
+    await page.locator(".debug-breakpoints .breakpoint", { hasText: "app.py" }).waitFor();
   });
 
   await part("debugs and runs an Apex test from its lenses", async () => {

@@ -58,7 +58,13 @@ enum Exit {
 
 impl Condition {
     fn text(&self) -> String {
-        let inner = |part: &Self| if let Self::Parameter(_) | Self::Not(_) = part { part.text() } else { format!("({})", part.text()) };
+        let inner = |part: &Self| {
+            if let Self::Parameter(_) | Self::Not(_) = part {
+                part.text()
+            } else {
+                format!("({})", part.text())
+            }
+        };
         match self {
             Self::Parameter(index) => PARAMETERS[*index].into(),
             Self::Not(part) => format!("!{}", inner(part)),
@@ -152,7 +158,10 @@ impl Generator {
         self.line(0, if self.is_java { "public class Main {" } else { "" });
         let mut functions = Vec::new();
         for index in 0..FUNCTIONS {
-            self.line(0, &format!("{modifier}{number} f{index}(boolean a, boolean b, boolean c, boolean d) {{"));
+            self.line(
+                0,
+                &format!("{modifier}{number} f{index}(boolean a, boolean b, boolean c, boolean d) {{"),
+            );
             let mut body = vec![Statement::Add(self.line(1, &format!("{number} n = 0;")))];
             body.extend(self.block(1, false, false));
             body.push(Statement::Return(self.line(1, "return n;")));
@@ -178,7 +187,10 @@ fn arguments(bits: u32) -> [bool; 4] {
 fn run(block: &[Statement], values: &mut [bool; 4], seen: &mut Seen) -> Exit {
     for statement in block {
         let exit = match statement {
-            Statement::Add(line) | Statement::Flip(line, _) | Statement::Break(line) | Statement::Return(line) => {
+            Statement::Add(line)
+            | Statement::Flip(line, _)
+            | Statement::Break(line)
+            | Statement::Return(line) => {
                 *seen.runs.entry(*line).or_default() += 1;
                 if let Statement::Flip(_, index) = statement {
                     values[*index] = values[(index + 1) % PARAMETERS.len()];
@@ -256,8 +268,13 @@ fn read_chart(answer: &Value, source: &str) -> Seen {
     assert_eq!(counts["caveat"], Value::Null);
     let is_opposite = |line: u32, text: &str| {
         let written = source.lines().nth(line as usize - 1).unwrap().trim();
-        let Some(written) = written.strip_prefix("if ").and_then(|rest| rest.strip_suffix(" {")) else { return false };
-        let differing = (0..16).map(arguments).filter(|values| evaluate(written, values) != evaluate(text, values)).count();
+        let Some(written) = written.strip_prefix("if ").and_then(|rest| rest.strip_suffix(" {")) else {
+            return false;
+        };
+        let differing = (0..16)
+            .map(arguments)
+            .filter(|values| evaluate(written, values) != evaluate(text, values))
+            .count();
         assert!(differing == 0 || differing == 16, "`{written}` is drawn as `{text}`");
         differing == 16
     };
@@ -286,8 +303,10 @@ fn read_chart(answer: &Value, source: &str) -> Seen {
         let line = number(&table["line"]) as u32;
         for row in items(&count["rows"]) {
             let operands = items(&table["operands"]).iter().zip(items(&row["values"]));
-            let read = operands.filter_map(|(text, value)| Some(value.as_bool()? != text.as_str()?.starts_with('!')));
-            let result = row["result"].as_bool().unwrap() != is_opposite(line, table["text"].as_str().unwrap());
+            let read = operands
+                .filter_map(|(text, value)| Some(value.as_bool()? != text.as_str()?.starts_with('!')));
+            let result =
+                row["result"].as_bool().unwrap() != is_opposite(line, table["text"].as_str().unwrap());
             *seen.rows.entry((line, read.collect(), result)).or_default() += number(&row["times"]);
         }
     }
@@ -301,12 +320,15 @@ fn charts_at(function: &str, served: &Served) -> [Value; 2] {
     let cursor = &command("continue")["cursor"];
     let frame = &cursor["frames"][0];
     let call = json!({"called": frame["called"], "thread": cursor["thread"], "depth": frame["depth"]});
-    [call, Value::Null].map(|call| served.ask(json!({"ask": "flowchart", "function": frame["function"], "call": call, "effort": 1})))
+    [call, Value::Null].map(|call| {
+        served.ask(json!({"ask": "flowchart", "function": frame["function"], "call": call, "effort": 1}))
+    })
 }
 
 fn check_generated(file: &str) {
     let seed = std::env::var("WAVESTEP_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let mut generator = Generator { random: Random(seed), is_java: file.ends_with("java"), text: String::new(), lines: 0 };
+    let mut generator =
+        Generator { random: Random(seed), is_java: file.ends_with("java"), text: String::new(), lines: 0 };
     let functions = generator.program();
     let folder = Folder::with(file, &generator.text);
     folder.ok(&["record", file, "-o", "run.wst"]);
@@ -317,7 +339,10 @@ fn check_generated(file: &str) {
             let mut expected = Seen::default();
             (0..calls).for_each(|bits| drop(run(body, &mut arguments(bits), &mut expected)));
             let drawn = read_chart(answer, &generator.text);
-            let context = format!("{calls} calls of f{index} in\n{}\n{answer}", generator.text.split(&format!(" f{index}(")).nth(1).unwrap());
+            let context = format!(
+                "{calls} calls of f{index} in\n{}\n{answer}",
+                generator.text.split(&format!(" f{index}(")).nth(1).unwrap()
+            );
             assert_eq!(answer["counts"]["edges"][0]["times"], calls, "{context}");
             assert_eq!(drawn.runs, expected.runs, "{context}");
             assert_eq!(drawn.outcomes, expected.outcomes, "{context}");

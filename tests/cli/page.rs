@@ -193,6 +193,7 @@ fn the_page_works_in_chromium() {
     need!(JDK);
     let mut command = Command::new(node);
     command.args(["--test", "--test-concurrency=1", "served.test.js", "exported.test.js", "causes.test.js"]);
+    command.args(["truthful.test.js", "structures.test.js"]);
     command
         .current_dir(root().join("crates/frontends/web/browser"))
         .env("WAVESTEP", BINARY)

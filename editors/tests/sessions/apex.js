@@ -39,6 +39,10 @@ test("an Apex test stops in the code that it tests, and where it fails", async (
   await client.breakAt(source);
   assert.equal(await client.go("continue"), "exception TillTest.adds:5");
   assert.match((await client.exceptionInfoRequest({ threadId: 1 })).body.description ?? "", /Expected: 6, Actual: 5/);
+  assert.equal((await client.exceptionInfoRequest({ threadId: 1 })).body.exceptionId, "System.AssertException");
+  const passing = Client.spawned(t);
+  assert.match((await passing.stopAfter(() => passing.begin({ test: "TillTest.starts", cwd }))).description ?? "", /; the test passed$/);
+  assert.equal(passing.output("console").split("\n").at(-2), "The test passed.");
 });
 
 test("a line of a test class picks its test", async (t) => {

@@ -101,6 +101,14 @@ test("a program that waits for input goes on when it is given a line", async (t)
   assert.equal(client.output("stdout"), '"héllo"\n');
 });
 
+test("eof ends the input, and the program goes on", async (t) => {
+  const client = Client.spawned(t);
+  await client.stopAfter(() => client.begin({ program: file(t, "ask.rules", "print(input())\nprint(input() + input())") }));
+  assert.equal((await client.stopAfter(() => client.value("input one", "repl"))).reason, "input");
+  assert.equal((await client.stopAfter(() => client.value("eof", "repl"))).reason, "end");
+  assert.equal(client.output("stdout"), '"one"\n""\n');
+});
+
 test("a step over a call that waits for input ends once the line is given", async (t) => {
   const client = Client.spawned(t);
   const program = file(t, "ask.rules", "string name = ask()\nprint(name)\nstring ask() {\n  string line = input()\n  return line\n}\n");

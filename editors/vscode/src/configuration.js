@@ -6,13 +6,18 @@ const vscode = require("vscode");
 const { checkAdapter } = require("./adapter");
 const manifest = require("../package.json");
 
+const MAIN = /\bvoid\s+main\s*\(/;
+const MOST_FILES_SEARCHED = 5000;
+
 /** @type {vscode.DebugConfigurationProvider} */
 exports.configurations = {
-  resolveDebugConfiguration(_folder, configuration) {
+  async resolveDebugConfiguration(_folder, configuration) {
     if (configuration.request) return configuration;
     const editor = vscode.window.activeTextEditor;
     if (editor?.document.uri.scheme !== "file") throw new Error("Open the saved file that you want to debug.");
-    const [program, line] = [editor.document.fileName, editor.selection.active.line + 1];
+    const program = await programFor(editor.document);
+    if (!program) return undefined;
+    const line = editor.selection.active.line + 1;
     return { ...configuration, type: "wavestep", request: "launch", name: path.basename(program), program, line };
   },
 
@@ -28,6 +33,22 @@ exports.configurations = {
     return resolved;
   },
 };
+
+/**
+ * A Java class with no `main` stands for the project's class that has one. None if the user picks none of several.
+ * @param {vscode.TextDocument} document
+ */
+async function programFor(document) {
+  if (!document.fileName.endsWith(".java") || MAIN.test(document.getText())) return document.fileName;
+  const folder = vscode.workspace.getWorkspaceFolder(document.uri)?.uri ?? vscode.Uri.joinPath(document.uri, "..");
+  const files = await vscode.workspace.findFiles(new vscode.RelativePattern(folder, "**/*.java"), "**/{build,target,out,node_modules}/**", MOST_FILES_SEARCHED);
+  const mains = [];
+  for (const { fsPath } of files) if (MAIN.test(await fs.promises.readFile(fsPath, "utf8").catch(() => ""))) mains.push(fsPath);
+  // With none, the debugger says what to do.
+  if (mains.length < 2) return mains[0] ?? document.fileName;
+  const choices = mains.sort().map((file) => ({ label: path.basename(file), description: vscode.workspace.asRelativePath(file), file }));
+  return (await vscode.window.showQuickPick(choices, { placeHolder: `${path.basename(document.fileName)} has no main method. Which class shall run?` }))?.file;
+}
 
 /**
  * The editor allows breakpoints only in languages that a debugger lists. An unknown kind of file is plain

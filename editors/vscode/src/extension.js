@@ -8,7 +8,7 @@ const { Explanation } = require("./causes");
 const { configurations } = require("./configuration");
 const { quietStops } = require("./focus");
 const { wholeCallHovers } = require("./hovers");
-const { inputPrompts } = require("./input");
+const { endInput, inputPrompts } = require("./input");
 const { debugTest, runTest, testLenses } = require("./lenses");
 const { goToOrigin, goToStep, goToWrite, move } = require("./motions");
 const { Waveforms } = require("./waveforms");
@@ -42,6 +42,7 @@ exports.activate = (context) => {
     command("wavestep.filterCalls", (session) => calls.filter(session)),
     command("wavestep.laterCalls", (session) => calls.showLater(session)),
     command("wavestep.goToOrigin", goToOrigin),
+    command("wavestep.endInput", endInput),
     command("wavestep.goToStep", goToStep),
     command("wavestep.stepBackIn", (session) => move(session, "wavestep/stepBackIn")),
     command("wavestep.stepBackOut", (session) => move(session, "wavestep/stepBackOut")),

@@ -2,32 +2,66 @@
 
 const vscode = require("vscode");
 
+/** The box that is open, if one is. @type {vscode.InputBox | undefined} */
+let openBox;
+
 /** @type {vscode.DebugAdapterTrackerFactory} */
 exports.inputPrompts = {
   createDebugAdapterTracker(session) {
-    let prompt = new vscode.CancellationTokenSource();
-    const withdraw = () => {
-      prompt.cancel();
-      prompt = new vscode.CancellationTokenSource();
-    };
+    /** @type {vscode.InputBox | undefined} */
+    let box;
+    /** What the program has printed of a line that it has not ended. */
+    let prompt = "";
     return {
-      onWillStopSession: withdraw,
+      onWillStopSession: () => box?.hide(),
       onDidSendMessage({ event, body }) {
-        if (event === "stopped" || event === "continued") withdraw();
-        if (event === "stopped" && body.reason === "input") void ask(session, prompt.token);
+        if (event === "output" && body.category === "stdout") prompt = (prompt + body.output).replace(/^[^]*\n/, "").slice(-200);
+        if (event === "stopped" || event === "continued") box?.hide();
+        if (event === "stopped" && body.reason === "input") {
+          box = ask(session, prompt.trim());
+          prompt = "";
+        }
       },
     };
   },
 };
 
-/**
- * @param {vscode.DebugSession} session
- * @param {vscode.CancellationToken} withdrawn
- */
-async function ask(session, withdrawn) {
-  const options = { title: session.name, prompt: "The program waits for a line of input", ignoreFocusOut: true };
-  const line = await vscode.window.showInputBox(options, withdrawn);
-  if (line === undefined) return;
-  vscode.debug.activeDebugConsole.appendLine(line);
-  await session.customRequest("wavestep/command", { line: `input ${line}` });
+/** @param {vscode.DebugSession} session */
+exports.endInput = async (session) => {
+  // As in a terminal, it ends the input only on an empty line.
+  if (openBox?.value) return;
+  openBox?.hide();
+  await session.customRequest("wavestep/command", { line: "eof" });
+};
+
+/** @param {vscode.DebugSession} session @param {string} prompt */
+function ask(session, prompt) {
+  const box = vscode.window.createInputBox();
+  box.title = session.name;
+  box.placeholder = prompt;
+  box.prompt = "The program waits for a line of input. Ctrl+D on an empty line ends its input.";
+  box.buttons = [{ iconPath: new vscode.ThemeIcon("debug-stop"), tooltip: "End the input" }];
+  box.ignoreFocusOut = true;
+  box.onDidTriggerButton(() => {
+    box.value = "";
+    void exports.endInput(session);
+  });
+  box.onDidAccept(() => {
+    box.hide();
+    vscode.debug.activeDebugConsole.appendLine(box.value);
+    void session.customRequest("wavestep/command", { line: `input ${box.value}` });
+  });
+  box.onDidHide(() => {
+    if (openBox === box) setOpenBox(undefined);
+    box.dispose();
+  });
+  setOpenBox(box);
+  box.show();
+  return box;
+}
+
+/** @param {vscode.InputBox | undefined} box */
+function setOpenBox(box) {
+  openBox = box;
+  void vscode.commands.executeCommand("setContext", "wavestep.asksForInput", box !== undefined);
 }

@@ -25,6 +25,9 @@ pub struct CallEntry {
     pub result: Option<String>,
     pub exception: Option<String>,
     pub ending: CallEnding,
+    /// How many calls of the same function it is inside. It is counted only where there is no condition.
+    #[serde(skip)]
+    pub nesting: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -262,7 +265,10 @@ impl CallSearch<'_> {
                 return Ok(());
             }
         }
+        let frames = replay.thread(at.thread).map_or(&[][..], |thread| &thread.frames);
+        let outer = frames.iter().take(at.depth - 1).filter(|frame| self.functions.contains(&frame.function));
         let mut entry = CallEntry {
+            nesting: if self.condition.is_none() { outer.count() } else { 0 },
             point,
             arguments: serde_json::Map::new(),
             result: None,

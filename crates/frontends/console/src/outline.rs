@@ -2,15 +2,17 @@
 
 use serde::Serialize;
 use wavestep_explain::{Cause, Explanation, Relation};
-use wavestep_expressions::ExecutionPoint;
+use wavestep_expressions::{ExecutionPoint, UNKNOWN};
 use wavestep_model::text::harmless;
 use wavestep_waveforms::CallEntry;
 
+use crate::layout::cut;
 use crate::over_time::describe_call;
 use crate::render::causes::{children_in_section, label, passed_on, remarks};
 
-/// About how many columns a label may take.
+/// About how many columns a label may take, and the value of another pass.
 const LABEL_ROOM: usize = 160;
+const PASS_ROOM: usize = 32;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Outline {
@@ -69,6 +71,9 @@ impl Outline {
             let chain: Vec<&Cause> = copies.iter().copied().chain([given]).collect();
             chain.iter().for_each(|cause| row_of[cause.id] = read.id);
             let mut remarks = remarks(read, given, &copies);
+            if given.operands.is_empty() && given.earlier.iter().any(|pass| pass.value != read.value) {
+                remarks.push(other_passes(given));
+            }
             let parent = read.parent.map(|parent| &causes[parent]);
             if let Some(copy) = parent.filter(|parent| !passed_on(parent, causes, &children).0.is_empty()) {
                 remarks.push(format!("behind the copy at {}", harmless(&copy.point.position())));
@@ -96,8 +101,19 @@ impl Outline {
         for (id, _) in rows.iter_mut().flat_map(|row| &mut row.also) {
             *id = row_of[*id];
         }
-        Self { summary: explanation.summary.as_ref().map(|text| harmless(text).into()), rows, more: explanation.more }
+        Self {
+            summary: explanation.summary.as_ref().map(|text| harmless(text).into()),
+            rows,
+            more: explanation.more,
+        }
     }
+}
+
+fn other_passes(cause: &Cause) -> String {
+    let values: Vec<String> =
+        cause.earlier.iter().map(|pass| cut(pass.value.as_deref().unwrap_or(UNKNOWN), PASS_ROOM)).collect();
+    let rest = if cause.passes > values.len() + 1 { ", …" } else { "" };
+    format!("other passes gave {}{rest}", harmless(&values.join(", ")))
 }
 
 impl ChainedCause {

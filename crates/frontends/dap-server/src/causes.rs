@@ -80,8 +80,13 @@ impl Paused<'_> {
             let range = StepRange::whole(session.trace(), session.interrupt()).between(asked.from, None)?;
             calls(&functions, condition, &range, CALLS_LISTED)
         };
-        let found = self.client.connection.while_busy(Yield::ToPause, work).or_else(|error| refuse(error.to_string()))?;
-        let row = |call| json!({"label": call_label(call), "step": call.point.step, "thread": call.point.thread});
+        let found = self
+            .client
+            .connection
+            .while_busy(Yield::ToPause, work)
+            .or_else(|error| refuse(error.to_string()))?;
+        let row =
+            |call| json!({"label": call_label(call), "step": call.point.step, "thread": call.point.thread});
         Ok(json!({
             "function": functions.first().map(|&id| &session.trace().catalog()[id].name),
             "calls": found.calls.iter().map(row).collect::<Vec<_>>(),

@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use wavestep_console::{Flow, grouped};
-use wavestep_engine::{Cause, Direction, Listener, Motion, Reason, Session, Stop, thread_states};
+use wavestep_engine::{Cause, Direction, Listener, Motion, Reason, Session, Stop, spans, thread_states};
 use wavestep_expressions::{Describer, ExecutionPoint, Reader, ThreadDepth};
-use wavestep_model::Step;
+use wavestep_model::{Outcome, Step};
 
 use crate::connection::Yield;
 use crate::debuggee::{Paused, StopState, select, threads};
@@ -179,7 +179,7 @@ impl Server<'_> {
         if name == "save" && connection.is_remote() {
             return refuse("a client of `--listen` cannot write files");
         }
-        let resumes = name == "input" && self.interrupted_by_input.is_some();
+        let resumes = matches!(name, "input" | "eof") && self.interrupted_by_input.is_some();
         // A line that comes as `evaluate` was typed in the debug console.
         let focus = if request.command == "evaluate" { Focus::Stays } else { Focus::ToSource };
         let mut paused = self.paused()?;
@@ -262,6 +262,12 @@ impl Server<'_> {
             (None, Some(step)) => format!("Step {step}"),
             (why, None) => why.unwrap_or("Paused").into(),
         };
+        if stop.reason == Reason::End
+            && let Some(verdict) = passed_tests(session)
+        {
+            description.push_str(&format!("; {verdict}"));
+            connection.output("console", &format!("{}{}.\n", verdict[..1].to_uppercase(), &verdict[1..]));
+        }
         if !stop.doubts.is_empty() {
             description.push_str("; a breakpoint could not tell on the way");
         }
@@ -292,6 +298,19 @@ impl Server<'_> {
 }
 
 const PAUSE: Stop = Stop { reason: Reason::Pause, breakpoint: None, cause: None, doubts: Vec::new() };
+
+/// What to say of a run of tests that all passed.
+fn passed_tests(session: &Session) -> Option<String> {
+    let tests = spans(session.trace()).ok()?;
+    if !tests.iter().all(|test| test.outcome == Some(Outcome::Pass)) {
+        return None;
+    }
+    match tests.len() {
+        0 => None,
+        1 => Some("the test passed".into()),
+        count => Some(format!("all {count} tests passed")),
+    }
+}
 
 fn detail(cause: &Cause, session: &mut Session) -> Option<String> {
     match cause {

@@ -1,20 +1,14 @@
-// Explanations, flowcharts, truth tables and calls, served and exported. The expected values are worked out from the programs by hand.
+// Explanations, flowcharts, truth tables and calls, served and exported.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { becomes, isAt, record, scratch, shows, variable, visit } from "./driver.js";
-import { observe, wavestep } from "./harness.js";
+import { becomes, isAt, record, scratch, served, shows, variable, visit } from "./driver.js";
+import { wavestep } from "./harness.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
 const BILL = "programs/bill.rules";
-
-/** @param {string} run @param {string} fragment @param {(page: Page) => Promise<unknown>} use */
-async function served(run, fragment, use) {
-  const server = await observe(run);
-  await visit(`${server.url}#${fragment}`, use).finally(server.stop);
-}
 
 /** @param {Page} page @param {string} selector */
 const labels = (page, selector) => page.locator(selector).evaluateAll((all) => all.map((one) => one.getAttribute("aria-label")));
@@ -76,32 +70,30 @@ async function checkFlowAndCalls(page) {
   await shows(page, ".node.lit .code", "discount", "price > 20 && (member || price > 90)", "price < 0", "return 0");
 }
 
-test("a value, a printed line and a line that did not run are explained, and each cause moves the cursor", () => served(BILL, "", checkExplanation));
+served("a value, a printed line and a line that did not run are explained, and each cause moves the cursor", [BILL], "", checkExplanation);
 
-test("what a statement read is one click from it", () =>
-  served(record(BILL), "step=1000", async (page) => {
-    await page.locator(variable("due")).click();
-    await shows(page, "#reads button", "total = 186.0", "fee = 4.0");
-    await page.locator("#reads button").first().click();
-    await page.locator("#reads button", { hasText: /^discount.* = 0.0$/ }).click();
-    await shows(page, ".line.current .gutter", "8");
-    await page.locator('[data-line="3"]').hover();
-    await page.locator('[data-line="3"] .why-not').click();
-    await shows(page, "#explain .summary", "bill.rules:3 did not run in this call.");
-    await shows(page, '.cause[aria-level="1"] .name', "price > 20 is true, member is false, price > 90 is false");
-  }));
+served("what a statement read is one click from it", [record(BILL)], "step=1000", async (page) => {
+  await page.locator(variable("due")).click();
+  await shows(page, "#reads button", "total = 186.0", "fee = 4.0");
+  await page.locator("#reads button").first().click();
+  await page.locator("#reads button", { hasText: /^discount.* = 0.0$/ }).click();
+  await shows(page, ".line.current .gutter", "8");
+  await page.locator('[data-line="3"]').hover();
+  await page.locator('[data-line="3"] .why-not').click();
+  await shows(page, "#explain .summary", "bill.rules:3 did not run in this call.");
+  await shows(page, '.cause[aria-level="1"] .name', "price > 20 is true, member is false, price > 90 is false");
+});
 
-test("calls are listed and filtered, and the flowchart has each call's path and counts", () =>
-  served(record(BILL), "step=3&tab=calls", async (page) => {
-    await checkFlowAndCalls(page);
-    await page.getByRole("tab", { name: "Calls" }).click();
-    await page.locator("#calls-if").fill("result > 0 && !member");
-    await page.keyboard.press("Enter");
-    await hasRows(page, "#calls tbody tr", "12 100.0 false 10.0");
-    await page.locator("#calls-if").fill("prize > 0");
-    await page.keyboard.press("Enter");
-    await page.locator("#calls .error", { hasText: "prize" }).waitFor();
-  }));
+served("calls are listed and filtered, and the flowchart has each call's path and counts", [record(BILL)], "step=3&tab=calls", async (page) => {
+  await checkFlowAndCalls(page);
+  await page.getByRole("tab", { name: "Calls" }).click();
+  await page.locator("#calls-if").fill("result > 0 && !member");
+  await page.keyboard.press("Enter");
+  await hasRows(page, "#calls tbody tr", "12 100.0 false 10.0");
+  await page.locator("#calls-if").fill("prize > 0");
+  await page.keyboard.press("Enter");
+  await page.locator("#calls .error", { hasText: "prize" }).waitFor();
+});
 
 test("an exported page has them too", async () => {
   const url = pathToFileURL(record(BILL, "html")).href;
@@ -125,26 +117,24 @@ test("an export of chosen signals or of a range holds no other values, and says 
   });
 });
 
-test("a failure is explained from where the page shows it", () =>
-  served("programs/fail.rules", "", async (page) => {
-    await page.getByRole("button", { name: "It failed" }).click();
-    await page.getByRole("button", { name: "Explain the failure" }).click();
-    await cause(page, "xs = [4.0, 5.0]").locator(".name").click();
-    await shows(page, ".line.current .gutter", "8");
-  }));
+served("a failure is explained from where the page shows it", ["programs/fail.rules"], "", async (page) => {
+  await page.getByRole("button", { name: "It failed" }).click();
+  await page.getByRole("button", { name: "Explain the failure" }).click();
+  await cause(page, "xs = [4.0, 5.0]").locator(".name").click();
+  await shows(page, ".line.current .gutter", "8");
+});
 
-test("Java's flowchart reads as its source does, with its exceptions", () =>
-  served(record("programs/Branches.java"), "step=1&tab=flow", async (page) => {
-    const nodes = ["sum", "int sum = 0", "int i = 0", "i < texts.length", "sum += parse(texts[i])", "catch (IllegalArgumentException e)", "continue"];
-    await shows(page, ".chart .code", ...nodes, "boolean isLarge = sum > 5 && i > 0", "switch (texts[i])", "sum++", "break", "isLarge", "return sum", "i++", "return -1");
-    const taken = await labels(page, ".edge.lit");
-    for (const edge of ["line 11 to line 12: throws 2×", "line 11 to line 15: 3×", 'line 16 to line 18: case "1" 1×', "line 16 to line 21: default 2×", "line 9 to line 9: 4×"]) {
-      assert.ok(taken.includes(edge), `${edge} is not among ${taken.join("\n")}`);
-    }
-    await hasRows(page, ".truth tr", "sum > 5 i > 0 Result Times", "true true true 1×", "false – false 2×");
-    await page.locator(".chart .code", { hasText: "sum += parse" }).click();
-    await page.keyboard.press("ArrowRight");
-    await page.getByRole("button", { name: "All calls" }).click();
-    await becomes(async () => (await labels(page, ".edge.thrown")).sort(), ["line 3 to the end: throws 1×", "line 4 to the end: throws 1×"]);
-    assert.equal(await page.locator("b").count(), 0);
-  }));
+served("Java's flowchart reads as its source does, with its exceptions", [record("programs/Branches.java")], "step=1&tab=flow", async (page) => {
+  const nodes = ["sum", "int sum = 0", "int i = 0", "i < texts.length", "sum += parse(texts[i])", "catch (IllegalArgumentException e)", "continue"];
+  await shows(page, ".chart .code", ...nodes, "boolean isLarge = sum > 5 && i > 0", "switch (texts[i])", "sum++", "break", "isLarge", "return sum", "i++", "return -1");
+  const taken = await labels(page, ".edge.lit");
+  for (const edge of ["line 11 to line 12: throws 2×", "line 11 to line 15: 3×", 'line 16 to line 18: case "1" 1×', "line 16 to line 21: default 2×", "line 9 to line 9: 4×"]) {
+    assert.ok(taken.includes(edge), `${edge} is not among ${taken.join("\n")}`);
+  }
+  await hasRows(page, ".truth tr", "sum > 5 i > 0 Result Times", "true true true 1×", "false – false 2×");
+  await page.locator(".chart .code", { hasText: "sum += parse" }).click();
+  await page.keyboard.press("ArrowRight");
+  await page.getByRole("button", { name: "All calls" }).click();
+  await becomes(async () => (await labels(page, ".edge.thrown")).sort(), ["line 3 to the end: throws 1×", "line 4 to the end: throws 1×"]);
+  assert.equal(await page.locator("b").count(), 0);
+});

@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { after } from "node:test";
+import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { launchBrowser, wavestep } from "./harness.js";
+import { launchBrowser, observe, wavestep } from "./harness.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -50,6 +50,19 @@ export async function visit(url, use) {
     await page.close();
     assert.deepEqual(faults, []);
   }
+}
+
+/** A test of the page that `observe` serves. @param {string} name @param {string[]} words @param {string} fragment @param {(page: Page) => Promise<unknown>} use */
+export const served = (name, words, fragment, use) =>
+  test(name, async () => {
+    const server = await observe(...words);
+    await visit(`${server.url}#${fragment}`, use).finally(server.stop);
+  });
+
+/** @param {Page} page @param {string} selector @param {string} text */
+export async function enter(page, selector, text) {
+  await page.locator(selector).fill(text);
+  await page.locator(selector).press("Enter");
 }
 
 /** Waits until something is as expected. @template T @param {() => Promise<T> | T} read @param {T} expected */

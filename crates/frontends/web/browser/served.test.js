@@ -3,28 +3,15 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { KEYS, SORTS, agreesWith, becomes, checkFailure, checkShapes, checkViews, isAt, record, row, scratch, shows, stopsOf, variable, visit, walk } from "./driver.js";
+import { KEYS, SORTS, agreesWith, becomes, checkFailure, checkShapes, checkViews, enter, isAt, record, row, scratch, served, shows, stopsOf, variable, visit, walk } from "./driver.js";
 import { observe, wavestep } from "./harness.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
 const sorts = record(SORTS);
 
-/** @param {string} name @param {string[]} words @param {string} fragment @param {(page: Page) => Promise<unknown>} use */
-const served = (name, words, fragment, use) =>
-  test(name, async () => {
-    const server = await observe(...words);
-    await visit(`${server.url}#${fragment}`, use).finally(server.stop);
-  });
-
 /** @param {Page} page */
 const stepsShown = (page) => page.locator("#wave-canvas").getAttribute("data-shows");
-
-/** @param {Page} page @param {string} selector @param {string} text */
-async function enter(page, selector, text) {
-  await page.locator(selector).fill(text);
-  await page.locator(selector).press("Enter");
-}
 
 served("every motion stops where the terminal does", [sorts], "step=28", async (page) => {
   const motions = walk([...Object.keys(KEYS), "step", "step", "next"], 16);
@@ -113,7 +100,7 @@ served("search, the console, the table and play", [sorts], "tab=console", async 
   const condition = "needSwap && arr[j + 1] == 1";
   const steps = wavestep("find", sorts, condition, "--json").trim().split("\n").map((line) => JSON.parse(line).step);
   await enter(page, "#condition", condition);
-  await shows(page, "#found", `${steps.length} hits`);
+  await shows(page, "#found", `1 of ${steps.length} hits`);
   await isAt(page, steps[0]);
   await page.keyboard.press("Enter");
   await isAt(page, steps[1]);
@@ -210,7 +197,7 @@ served("a search, a breakpoint and a comparison say where they could not tell", 
   await page.locator("#found .unknown").click();
   await shows(page, ".line.current .gutter", "34");
   await enter(page, "#condition", "item.getWidth() == 7");
-  await becomes(async () => /^\d+ hits?$/.test((await page.locator("#found").textContent()) ?? ""), true);
+  await becomes(async () => /^\d+ of \d+ hits?$/.test((await page.locator("#found").textContent()) ?? ""), true);
   await page.getByRole("tab", { name: "Console" }).click();
   await enter(page, "#command", "break 36 if data[3] == 2");
   await page.getByLabel("Continue to the next breakpoint").click();

@@ -3,6 +3,7 @@
 import { goTo, setView, sleep } from "./actions.js";
 import { changed, model, on, oneAtATime, wholeRun } from "./model.js";
 import { openedTest } from "./picked.js";
+import { adoptRows } from "./rows.js";
 
 /** Browsers refuse a page that rewrites its URL much more often. */
 const WRITE_MS = 350;
@@ -13,7 +14,7 @@ const numbers = (text) => (text ? text.split(/[_-]/).map(Number).filter(Number.i
 /** @param {string} text @returns {Row[]} */
 function parseRows(text) {
   try {
-    return JSON.parse(text).filter((/** @type {any} */ row) => typeof (row?.group ?? row?.signal) === "string");
+    return JSON.parse(text).filter((/** @type {any} */ row) => typeof (row?.group ?? row?.signal) === "string" && typeof (row.title ?? "") === "string");
   } catch {
     return model.rows;
   }
@@ -22,7 +23,7 @@ function parseRows(text) {
 async function read() {
   const fields = new URLSearchParams(location.hash.slice(1));
   const [[step], [from, to], rows] = [numbers(fields.get("step")), numbers(fields.get("view")), fields.get("rows")];
-  if (rows) Object.assign(model, { rows: parseRows(rows), hasOwnRows: true });
+  if (rows) adoptRows(parseRows(rows));
   model.markers = numbers(fields.get("markers"));
   model.condition = fields.get("find") ?? "";
   model.tab = fields.get("tab") ?? model.tab;

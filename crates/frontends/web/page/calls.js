@@ -5,14 +5,18 @@ import { byId, classes, emptyNote, fill, grouped, html, setOptions, shortName } 
 import { ask, isExported, model, on, oneAtATime, selectedFrame } from "./model.js";
 
 const UNKNOWN = "<unknown>";
+/** A deeper call is indented no further. */
+const DEEPEST_BRANCH = 30;
 
 const choice = html("select", { "aria-label": "Function" });
 const filter = html("input", { id: "calls-if", type: "search", "aria-label": "List only the calls that meet a condition", placeholder: "Only if…  n > 2 && result < 0", autocomplete: "off", spellcheck: "false" });
+const treeChip = html("button", { class: "chip", hidden: true, title: "Show each call under the one that it is inside", click: () => ((isTree = !isTree), (held = ""), show()) }, "As a tree");
 const tally = html("output", { class: "hint" });
 const body = html("div", { class: "list" });
 /** The function that the user has chosen. Until then it is the cursor's. @type {string | undefined} */
 let chosen;
 let condition = "";
+let isTree = true;
 /** The first step of each page of calls that has been shown, up to the one that is. */
 let starts = [0];
 /** The question that the table answers. */
@@ -32,29 +36,46 @@ function endingOf({ ending, result, exception }) {
   return html("td", { class: look, title: texts[ending] }, texts[ending]);
 }
 
-/** @param {CallEntry[]} calls */
-function tableOf(calls) {
+/** The lines that hang each call from the one that it is inside. @param {CallEntry[]} calls @param {number[]} nesting */
+function branchesOf(calls, nesting) {
+  /** For each thread, whether a later call comes at each level before an outer one does. @type {Map<string, boolean[]>} */
+  const goesOn = new Map();
+  const branches = calls.toReversed().map(({ thread }, place) => {
+    const level = Math.min(nesting[calls.length - 1 - place], DEEPEST_BRANCH);
+    const later = Array.from({ length: level + 1 }, (_, index) => goesOn.get(thread)?.[index] ?? false);
+    const rails = later.slice(1, level).map((isOpen) => (isOpen ? "│ " : "  "));
+    goesOn.set(thread, [...later.slice(0, level), true]);
+    return level === 0 ? "" : rails.join("") + (later[level] ? "├ " : "└ ");
+  });
+  return branches.reverse();
+}
+
+/** @param {CallEntry[]} calls @param {string[]} [branches] With these, it is a tree. */
+function tableOf(calls, branches) {
   const names = [...new Set(calls.flatMap((call) => Object.keys(call.arguments)))];
   const hasThreads = calls.some(({ thread }) => thread !== model.run.threads[0]);
   const argument = (/** @type {CallEntry} */ call, /** @type {string} */ name) => {
     const text = Object.hasOwn(call.arguments, name) ? (call.arguments[name] ?? UNKNOWN) : "";
     return html("td", { title: text }, text);
   };
-  const row = (/** @type {CallEntry} */ call) =>
+  const signature = (/** @type {CallEntry} */ call) => `${shortName(call.function ?? "")}(${Object.values(call.arguments).map((text) => text ?? UNKNOWN).join(", ")})`;
+  const row = (/** @type {CallEntry} */ call, /** @type {number} */ place) =>
     html(
       "tr",
       { "data-step": call.step ?? undefined, click: () => call.step !== null && goTo(call.step) },
       html("th", {}, html("button", { class: "link" }, grouped(call.step ?? 0))),
       hasThreads && html("td", {}, call.thread),
-      ...names.map((name) => argument(call, name)),
+      ...(branches ? [html("td", { class: "call", title: signature(call) }, html("span", { class: "idle" }, branches[place]), signature(call))] : names.map((name) => argument(call, name))),
       endingOf(call),
     );
-  const headings = ["Step", ...(hasThreads ? ["Thread"] : []), ...names, "Result"];
+  const headings = ["Step", ...(hasThreads ? ["Thread"] : []), ...(branches ? [`Call (${names.join(", ")})`] : names), "Result"];
   return html("table", {}, html("thead", {}, html("tr", {}, ...headings.map((name) => html("th", { scope: "col" }, name)))), html("tbody", {}, ...calls.map(row)));
 }
 
 /** @param {string} name @param {Calls} found */
-function showCalls(name, { calls, more_from: later, unknown }) {
+function showCalls(name, { calls, nesting, more_from: later, unknown }) {
+  treeChip.hidden = !nesting.some((level) => level > 0);
+  treeChip.ariaPressed = String(isTree);
   const pager = (/** @type {string} */ text, /** @type {number[]} */ next) => html("button", { class: "link more", click: () => ((starts = next), show()) }, text);
   const soFar = model.status.program === "ended" ? "" : " so far";
   const isAll = later === undefined && starts.length === 1;
@@ -63,7 +84,7 @@ function showCalls(name, { calls, more_from: later, unknown }) {
   fill(
     body,
     starts.length > 1 && pager("Earlier calls…", starts.slice(0, -1)),
-    calls.length > 0 ? tableOf(calls) : emptyNote(none),
+    calls.length > 0 ? tableOf(calls, isTree && !treeChip.hidden ? branchesOf(calls, nesting) : undefined) : emptyNote(none),
     later !== undefined && (isExported ? emptyNote("This file holds only the first calls.") : pager("Later calls…", [...starts, later])),
     unknown && emptyNote(`Calls may be missing, because ${unknown}.`),
   );
@@ -111,7 +132,7 @@ function applyFilter() {
 
 export function startCalls() {
   filter.hidden = isExported;
-  fill(byId("calls"), html("div", { class: "controls" }, choice, filter, tally), body);
+  fill(byId("calls"), html("div", { class: "controls" }, choice, filter, treeChip, tally), body);
   on(["run"], () => (held = ""));
   on(["cursor", "tab", "run"], show);
   choice.addEventListener("change", () => ((filter.value = ""), applyFilter()));

@@ -2,7 +2,7 @@
 // from each cause to what it led to.
 
 import { goToCause, shownRows } from "./cause-tree.js";
-import { byId, classes, fill, grouped, svg } from "./dom.js";
+import { byId, classes, fill, grouped, shortName, svg } from "./dom.js";
 import { model } from "./model.js";
 
 /** The causes that are further from the symptom share the last lane. */
@@ -38,7 +38,8 @@ function dots() {
     const signal = row.relation === "data" ? signalOf(cause, reader) : undefined;
     const title = signal ? (model.signals.get(signal)?.label ?? signal) : cause.path || row.label;
     const key = signal ?? `${reader} ${title}`;
-    if (!lanes.has(key) && lanes.size < MOST_LANES - 1) lanes.set(key, { lane: "cause", title, signal });
+    const isTaken = [...lanes.values()].some((other) => other.title === title);
+    if (!lanes.has(key) && lanes.size < MOST_LANES - 1) lanes.set(key, { lane: "cause", title: isTaken && reader ? `${title} in ${shortName(reader)}` : title, signal });
     return lanes.get(key) ?? others;
   };
   return rows.flatMap((row) => row.chain.filter(({ step }) => step !== null).map((cause) => ({ cause, row, lane: laneOf(cause, row) })));

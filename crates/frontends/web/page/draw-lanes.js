@@ -52,16 +52,20 @@ function drawCalls(strip, thread, lanes) {
   const [lane, height] = [lanes.threads[thread], levelHeight(strip, thread)];
   if (!lane) return;
   const bars = lane.calls.flatMap((calls, depth) =>
-    inView(calls, strip.view).map(([from, to, callee]) => ({ from, to, callee, y: strip.top + 4 + depth * height })),
+    inView(calls, strip.view).map(([from, to, callee, isSeveral]) => ({ from, to, callee, isSeveral, y: strip.top + 4 + depth * height })),
   );
-  for (const { from, to, callee, y } of bars) {
+  for (const { from, to, callee, isSeveral, y } of bars) {
     drawBar(strip, from, to, y, height - (height > 4 ? 1 : 0), `hsl(${HUES[callee % HUES.length]} ${color("call-tone")})`);
+    // Stripes stand for calls that are each too short to draw.
+    for (let x = xOf(strip, from) + 2; isSeveral && x < xOf(strip, to); x += 3) shade(strip, color("panel"), 0.75, Math.round(x), y, 1, height);
   }
   if (Object.keys(model.run.threads).length > 1) drawTurns(strip, lane);
   drawWaits(strip, lane, height);
   if (height < 11) return;
   strip.pen.fillStyle = color("ink");
-  for (const { from, to, callee, y } of bars) label(strip, shortName(lanes.functions[callee]), xOf(strip, from), xOf(strip, to), y + height / 2);
+  for (const { from, to, callee, isSeveral, y } of bars) {
+    label(strip, shortName(lanes.functions[callee]) + (isSeveral ? ", many calls" : ""), xOf(strip, from), xOf(strip, to), y + height / 2);
+  }
 }
 
 /** @param {Strip} strip @param {ThreadLane} lane @param {number} level The height of one. */
@@ -115,7 +119,7 @@ function drawMarks(strip, all, ink) {
 /**
  * What a lane shows under the pointer, and the step that a click there means.
  * @param {Strip} strip @param {Lane} lane @param {Lanes} lanes @param {number} step @param {number} y
- * @returns {{ text: string, step: number } | undefined}
+ * @returns {{ text: string, step: number, group?: string } | undefined}
  */
 export function pointedAt(strip, lane, lanes, step, y) {
   if (lane.lane === "calls") {
@@ -123,9 +127,11 @@ export function pointedAt(strip, lane, lanes, step, y) {
     const call = calls[lastAtOrBefore(calls, step)];
     const waits = lanes.threads[lane.thread]?.waits ?? [];
     const wait = waits[lastAtOrBefore(waits, step)];
-    const lines = [call && step < call[1] && lanes.functions[call[2]], wait && step < wait[1] && waitText(wait)];
+    const callee = call && step < call[1] ? lanes.functions[call[2]] : undefined;
+    const lines = [callee && callee + (call[3] ? ": many calls, each too short to draw" : ""), wait && step < wait[1] && waitText(wait)];
     const text = lines.filter(Boolean).join("\n");
-    return text ? { text, step } : undefined;
+    const group = callee && (lane.thread === "0" ? callee : `${model.run.threads[lane.thread]}/${callee}`);
+    return text ? { text, step, group } : undefined;
   }
   if (lane.lane === "tests") {
     const test = model.run.tests.findLast(({ from, to }) => from <= step && step < to);

@@ -43,19 +43,26 @@ export function drawCursors(strip) {
   drawStep(strip, model.cursor.step, color("cursor"));
 }
 
+/** A flag's left side and its right. @param {Strip} strip @param {number} step @param {string} text */
+function flagSpan(strip, step, text) {
+  const width = strip.pen.measureText(text).width + 12;
+  const left = Math.max(0, Math.min(strip.width - width, xOf(strip, step + 0.5) - width / 2));
+  return [left, left + width];
+}
+
 /** @param {Strip} strip @param {number} step @param {string} text @param {string} fill */
 export function drawFlag(strip, step, text, fill) {
   const [{ pen }, x] = [strip, xOf(strip, step + 0.5)];
   if (step + 1 <= strip.view.from || step >= strip.view.to) return;
-  const width = pen.measureText(text).width + 12;
-  const left = Math.max(0, Math.min(strip.width - width, x - width / 2));
+  const [left, right] = flagSpan(strip, step, text);
   pen.fillStyle = fill;
-  pen.beginPath();
-  pen.roundRect(left, 3, width, 17, 4);
-  pen.fill();
   pen.fill(new Path2D(`M${x - 4} 19h8l-4 5z`));
+  if (!text) return;
+  pen.beginPath();
+  pen.roundRect(left, 3, right - left, 17, 4);
+  pen.fill();
   [pen.fillStyle, pen.textAlign] = [color("panel"), "center"];
-  pen.fillText(text, left + width / 2, 12);
+  pen.fillText(text, (left + right) / 2, 12);
 }
 
 /** @param {Strip} strip @param {number[]} flagged Numbers that these steps' flags would cover are left out. */
@@ -75,9 +82,18 @@ export function drawScale(strip, flagged) {
 export function drawRuler(strip) {
   drawScale(strip, [model.cursor.step, model.difference ?? [], model.markers].flat());
   drawHits(strip, strip.height - 6, 6, 1);
+  const taken = [flagSpan(strip, model.cursor.step, grouped(model.cursor.step))];
+  if (model.difference !== undefined) taken.push(flagSpan(strip, model.difference, "≠"));
   model.markers.forEach((step, place) => {
     const distance = step - model.cursor.step;
-    drawFlag(strip, step, `M${place + 1} ${distance < 0 ? "−" : "+"}${grouped(Math.abs(distance))}`, color("object"));
+    const isFree = (/** @type {string} */ text) => {
+      const [left, right] = flagSpan(strip, step, text);
+      return taken.every((other) => right < other[0] || left > other[1]);
+    };
+    // A flag that would cover another says less, or is only a point.
+    const text = [`M${place + 1} ${distance < 0 ? "−" : "+"}${grouped(Math.abs(distance))}`, `M${place + 1}`].find(isFree) ?? "";
+    if (text && step + 1 > strip.view.from && step < strip.view.to) taken.push(flagSpan(strip, step, text));
+    drawFlag(strip, step, text, color("object"));
   });
   if (model.difference !== undefined) drawFlag(strip, model.difference, "≠", color("bad"));
   drawFlag(strip, model.cursor.step, grouped(model.cursor.step), color("cursor"));

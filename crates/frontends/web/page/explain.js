@@ -53,9 +53,20 @@ export async function explainValue(path, written) {
   await execute(`why ${path}`, { written });
 }
 
+/** The same for a value that no expression names, such as one under a key that is an object. @param {string} path @param {number} written */
+export async function explainWrite(path, written) {
+  if (isExported) return explainValue(path, written);
+  await request({ kind: "write", path, written }, `How ${path} got its value`);
+  openTab("explain");
+  const step = model.explained?.outline.rows[0]?.step;
+  if (typeof step === "number") await goTo(step);
+}
+
 /** Explains a printed line, and goes to the statement that printed it. @param {Piece} piece @param {number} line */
-export async function explainOutput({ moment, step }, line) {
+export async function explainOutput({ moment, step, stream }, line) {
   await goTo(step);
+  // What a runtime prints of an uncaught exception has that exception's causes.
+  if (stream === "stderr" && step === model.run.failure?.[0]) return explainStatement();
   if (await request({ kind: "output", moment, line }, "How this line of output came about")) openTab("explain");
 }
 

@@ -83,7 +83,7 @@ export function askExported({ run, picture, machines, sources, output, causes, s
 
   /** As in `export/causes.rs`. @param {Subject} subject */
   function keyOf(subject) {
-    if (subject.kind === "value") return `value ${subject.written}`;
+    if (subject.kind === "value" || subject.kind === "write") return `value ${subject.written}`;
     if (subject.kind === "output") return `output ${subject.moment} ${subject.line}`;
     return subject.kind === "absence" ? `absence ${subject.source} ${subject.line}` : `statement ${run.first + here}`;
   }
@@ -94,6 +94,7 @@ export function askExported({ run, picture, machines, sources, output, causes, s
     source: ({ id }) => sources[id],
     output: () => output,
     transitions: ({ signal }) => machines[signal] ?? null,
+    pointers: () => pooled(steps.pointers[here]).map(pooled),
     explain: ({ subject }) => held(causes?.explanations, keyOf(subject), "this explanation"),
     calls: (question) => held(causes?.calls, question.function, "this function's calls"),
     flowchart(question) {
@@ -140,7 +141,7 @@ export function askExported({ run, picture, machines, sources, output, causes, s
         values: Object.fromEntries(signals.flatMap((signal) => reading(signal, step))),
         breakpoints: [...breakpoints],
         said: [],
-        status: { version: 0, moves: 0, last: run.last, program: "ended", note, reads: [] },
+        status: { version: 0, moves: 0, last: run.last, program: "ended", awaits_input: false, note, reads: [] },
       };
     },
   };

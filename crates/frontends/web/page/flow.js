@@ -1,5 +1,6 @@
 // The Flow view: the flowchart of the selected frame's function, beside the truth tables of its conditions.
 
+import { onResize } from "./canvas.js";
 import { byId, emptyNote, fill, html, shortName } from "./dom.js";
 import { explainAbsence } from "./explain.js";
 import { flowchart } from "./flowchart.js";
@@ -64,7 +65,7 @@ function showNote(text) {
 /** @param {Frame} frame */
 async function draw(frame) {
   const call = { called: frame.called, thread: model.cursor.thread, depth: frame.depth };
-  const key = JSON.stringify([call, countsAllCalls, effort]);
+  const key = JSON.stringify([call, countsAllCalls, effort, byId("flow").clientWidth]);
   if (key === drawn) return;
   byId("flow").ariaBusy = "true";
   const own = await counted({ function: frame.function, call, effort });
@@ -76,8 +77,8 @@ async function draw(frame) {
   }
   const whyNot = (/** @type {number} */ line) => explainAbsence(frame.source, model.run.sources[frame.source], line);
   showControls(frame, shown.counts, typeof own === "string" ? `These are the counts of all calls: ${own}.` : undefined);
-  fill(chartPanel, flowchart(shown.chart, shown.counts, typeof own === "string" ? undefined : own.counts, whyNot));
   fill(tablesPanel, ...truthTables(shown.chart, shown.counts));
+  fill(chartPanel, flowchart(shown.chart, shown.counts, typeof own === "string" ? undefined : own.counts, whyNot, chartPanel.clientWidth));
   drawn = key;
 }
 
@@ -103,4 +104,5 @@ export function startFlow() {
   on(["tab"], () => model.tab !== "flow" && stopCounting());
   on(["run"], () => (kept.clear(), (drawn = "")));
   on(["cursor", "tab", "run"], show);
+  onResize(byId("flow"), show);
 }

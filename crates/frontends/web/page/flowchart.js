@@ -5,7 +5,11 @@ import { color } from "./canvas.js";
 import { classes, grouped, shortName, svg } from "./dom.js";
 import { GUTTER, LINE_HEIGHT, layOut } from "./flowchart-layout.js";
 
-const [LONGEST_TEXT, LONGEST_LABEL] = [52, 28];
+const LONGEST_LABEL = 28;
+/** A statement wraps to the room that it has, within these numbers of characters, and is cut after some rows. */
+const [NARROWEST_TEXT, WIDEST_TEXT, MOST_ROWS] = [26, 70, 3];
+/** About what a level of depth takes, and what the edges on the right do, in pixels. */
+const [LEVEL_ROOM, LANE_ROOM] = [68, 120];
 const [TEXT_MARGIN, POINT, CORNER] = [10, 8, 6];
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
@@ -20,6 +24,21 @@ function widthOf(text, font) {
 
 /** @param {string} text @param {number} most */
 const cut = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+/** @param {string} text @param {number} most Characters in a row. */
+function wrapped(text, most) {
+  const rows = [];
+  let rest = text;
+  while (rest.length > most && rows.length < MOST_ROWS - 1) {
+    const start = rest.slice(0, most + 1);
+    // The loosest joint that leaves the row at least a third full.
+    const joints = [/^.*(?= (&&|\|\||\?) )/, /^.*(,| =)(?= )/, /^.*(?= )/, /^.*(\(|(?=\.))/].map((joint) => joint.exec(start)?.[0].length ?? 0);
+    const end = joints.find((length) => length > most / 3) ?? most;
+    rows.push(rest.slice(0, end));
+    rest = ` ${rest.slice(end).trimStart()}`;
+  }
+  return [...rows, cut(rest, most)];
+}
 
 /** `12×`, or `≥ 12×` if there may be more. @param {number} times @param {unknown} mayBeMore */
 export const timesText = (times, mayBeMore) => `${mayBeMore ? "≥ " : ""}${grouped(times)}×`;
@@ -68,6 +87,16 @@ function edgeElement({ from, to, count, isLit, isThrow }, text, { points, label:
   );
 }
 
+/**
+ * When a line first ran, or Infinity. One step may pass several nodes, so its site's first step counts only once its node has been entered.
+ * @param {NodeLine} line @param {CountedEdge[]} entering @param {Counts} counts
+ */
+function firstStepOf({ sites }, entering, counts) {
+  const entered = Math.min(...entering.flatMap(({ count }) => count.first ?? []));
+  const steps = sites.flatMap((site) => counts.first_steps[site] ?? []).filter((step) => step >= entered || entering.length === 0);
+  return steps.length > 0 ? Math.min(...steps) : entered;
+}
+
 /** @param {ChartNode["kind"]} kind @param {import("./flowchart-layout.js").Box} box */
 function outline(kind, { x, y, width, height }) {
   if (kind !== "decision") return svg("rect", { class: "shape", x, y, width, height, rx: kind === "start" ? height / 2 : 4 });
@@ -80,15 +109,22 @@ function outline(kind, { x, y, width, height }) {
  * @param {Counts} counts
  * @param {Counts | undefined} lit The counts of the call whose path is lit.
  * @param {(line: number) => unknown} whyNot Asks why a line did not run.
+ * @param {number} room The width to fit, if that can be done.
  */
-export function flowchart(chart, counts, lit, whyNot) {
+export function flowchart(chart, counts, lit, whyNot, room) {
   const edges = edgesOf(chart, counts, lit);
   const labels = edges.map(({ label, count }) => `${cut(label, LONGEST_LABEL)} ${timesText(count.times, counts.caveat || count.unsure)}`.trim());
-  const textOf = (/** @type {ChartNode} */ node, /** @type {NodeLine} */ line) => cut(node.kind === "start" ? shortName(line.text) : line.text, LONGEST_TEXT);
+  const font = `12px ${color("mono")}`;
+  const rowsOf = (/** @type {ChartNode} */ node, /** @type {NodeLine} */ line) => {
+    const fitting = Math.floor(((room - GUTTER - node.depth * LEVEL_ROOM - LANE_ROOM) * 100) / widthOf("0".repeat(100), font));
+    return wrapped(node.kind === "start" ? shortName(line.text) : line.text, Math.max(NARROWEST_TEXT, Math.min(WIDEST_TEXT, fitting)));
+  };
+  /** By node and by line, the rows of its text. */
+  const texts = chart.nodes.map((node) => node.lines.map((line) => rowsOf(node, line)));
   const marginOf = (/** @type {ChartNode} */ { kind }) => TEXT_MARGIN + (kind === "statements" ? 0 : 4);
-  const sizes = chart.nodes.map((node) => {
-    const widest = Math.max(...node.lines.map((line) => widthOf(textOf(node, line), `12px ${color("mono")}`)));
-    return { depth: node.depth, lines: node.lines.length, width: widest + 2 * marginOf(node) };
+  const sizes = chart.nodes.map((node, index) => {
+    const rows = texts[index].flat();
+    return { depth: node.depth, lines: rows.length, width: Math.max(...rows.map((row) => widthOf(row, font))) + 2 * marginOf(node) };
   });
   const links = edges.map(({ from, to }, index) => ({ from, to, labelWidth: widthOf(labels[index], `600 11px ${color("sans")}`) }));
   const { boxes, routes, width, height } = layOut(sizes, links);
@@ -98,20 +134,18 @@ export function flowchart(chart, counts, lit, whyNot) {
     const touching = edges.filter(({ from, to }) => from === index || to === index);
     const mayHaveRun = Boolean(counts.caveat) || touching.some(({ count }) => count.times + count.unsure > 0);
     const lineElement = (/** @type {NodeLine} */ line, /** @type {number} */ place) => {
-      const y = box.y + (box.height - node.lines.length * LINE_HEIGHT) / 2 + place * LINE_HEIGHT;
-      // A step may hold several nodes, so the first way into this one comes before the first step at its site.
-      const entered = place === 0 && line.sites.length > 0 && touching.filter(({ to }) => to === index).flatMap(({ count }) => count.first ?? []);
-      const steps = line.sites.flatMap((site) => counts.first_steps[site] ?? []).filter((step) => !entered || entered.length === 0 || step >= Math.min(...entered));
-      const first = Math.min(...(steps.length > 0 ? steps : entered || []));
+      const y = box.y + (box.height - sizes[index].lines * LINE_HEIGHT) / 2 + texts[index].slice(0, place).flat().length * LINE_HEIGHT;
+      const rows = texts[index][place];
+      const first = firstStepOf(line, place === 0 ? touching.filter(({ to }) => to === index) : [], counts);
       const hasRun = mayHaveRun && Number.isFinite(first);
       const button = hasRun ? asButton(line.text, () => goTo(first)) : node.kind !== "start" && !counts.caveat && asButton(line.text, () => whyNot(line.line));
       return svg(
         "g",
         { class: "node-line", "data-sites": line.sites.join(" "), ...button },
         svg("title", {}, line.text + (button && !hasRun ? "\nIt did not run. Click to see why not." : "")),
-        svg("rect", { x: box.x + marginOf(node) - 6, y, width: box.width - 2 * marginOf(node) + 12, height: LINE_HEIGHT, rx: 3 }),
+        svg("rect", { x: box.x + marginOf(node) - 6, y, width: box.width - 2 * marginOf(node) + 12, height: rows.length * LINE_HEIGHT, rx: 3 }),
         svg("text", { class: "line-number", x: GUTTER - 10, y: y + LINE_HEIGHT / 2 }, line.line > 0 && String(line.line)),
-        svg("text", { class: "code", x: box.x + marginOf(node), y: y + LINE_HEIGHT / 2 }, textOf(node, line)),
+        svg("text", { class: "code" }, ...rows.map((row, number) => svg("tspan", { x: box.x + marginOf(node), y: y + (number + 0.5) * LINE_HEIGHT }, row))),
       );
     };
     const look = classes({ node: true, [node.kind]: true, lit: touching.some(({ isLit }) => isLit), unused: !mayHaveRun });

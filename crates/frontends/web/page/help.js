@@ -40,7 +40,7 @@ export function showHelp() {
   dialog.showModal();
   dialog.querySelectorAll("canvas").forEach((canvas, place) => {
     const [{ segments, plot, dimmed = [], cursor }, strip] = [EXAMPLES[place], prepare(canvas, VIEW)];
-    const picture = { from: 0, to: VIEW.to - 1, provisional: false, finer: null, rows: { x: segments }, dimmed: { x: dimmed }, faults: {}, lanes: null };
+    const picture = { from: 0, to: VIEW.to - 1, columns: VIEW.to, provisional: false, finer: null, rows: { x: segments }, dimmed: { x: dimmed }, faults: {}, lanes: null };
     drawSignal(strip, picture, { signal: "x", plot });
     if (cursor) drawStep(strip, cursor, color("cursor"));
   });

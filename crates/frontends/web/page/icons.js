@@ -19,6 +19,8 @@ const PATHS = {
   marker: "M4 14V2.5h8L10 5.5l2 3H4",
   pick: "M2 3h12L9.5 8.5V13l-3-1.5v-3z",
   group: "M2 4h4l1.5 1.5H14V13H2z",
+  undo: "M3 6h6.5a3.5 3.5 0 0 1 0 7H6M6 3 3 6l3 3",
+  reset: "M3 8a5 5 0 1 0 1.6-3.7L2.5 6M2.5 2.5V6H6",
   plot: "M2 13h3V9h3v2h3V4h3",
   enlarge: "M9.5 2.5h4v4M13.5 2.5 9 7M6.5 13.5h-4v-4M2.5 13.5 7 9",
   chevron: "M6 4l4 4-4 4",

@@ -61,7 +61,8 @@ export const model = {
 
 /** @param {Run} latest */
 export function setRun(latest) {
-  model.run = { ...latest, last: Math.max(latest.last, model.status.last) };
+  // Only a status moves the end, since the view must move with it.
+  model.run = { ...latest, last: model.run.last };
   setPicked(model.picked.test === null ? latest.picked : model.picked);
   changed("run");
 }

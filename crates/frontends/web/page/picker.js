@@ -7,6 +7,7 @@ import { addSignal, groupTitle, remove, signalsIn } from "./rows.js";
 import { entry } from "./sorted.js";
 
 const MOST_LISTED = 400;
+const MOST_ADDED = 16;
 
 const [panel, input] = [byId("picker"), byId("picker-text", HTMLInputElement)];
 /** @type {Set<string>} */
@@ -72,8 +73,11 @@ async function addTyped() {
   const signal = named.length === 1 ? named[0].name : typed;
   const { faults } = await ask("picture", { signals: [signal], from: first, to: first, columns: 1, lanes: false, effort: "quick" });
   const fault = entry(faults, signal);
-  if (fault) return toast(`${signal}: ${fault}`);
-  addSignal(signal);
+  // A name that is listed several times, as for each thread, adds them all.
+  const ending = fitting.filter(({ name }) => name.endsWith(`.${typed}`) || name.endsWith(`/${typed}`)).map(({ name }) => name);
+  const isEnding = ending.length > 0 && (Boolean(fault) || !model.signals.has(signal));
+  if (fault && !isEnding) return toast(`${signal}: ${fault}`);
+  (isEnding ? ending.slice(0, MOST_ADDED) : [signal]).forEach(addSignal);
   panel.hidden = true;
 }
 

@@ -81,3 +81,16 @@ export class Pictures {
     soon(this.#draw);
   }
 }
+
+/**
+ * The first step and the last of the column that a step is drawn in. A picture has the calls at the one, and the values at the other.
+ * @param {Picture} picture @param {number} step
+ * @returns {[first: number, last: number] | undefined}
+ */
+export function columnAround({ from, to, columns, provisional }, step) {
+  if (provisional || step < from || step >= to + 1) return undefined;
+  const count = to + 1 - from;
+  const column = Math.floor(((Math.floor(step) - from) * columns) / count);
+  const startOf = (/** @type {number} */ number) => from + Math.ceil((count * number) / columns);
+  return [startOf(column), startOf(column + 1) - 1];
+}

@@ -7,6 +7,7 @@ import { changed, isExported, model, partsOf } from "./model.js";
 const MOST_AT_FIRST = 60;
 const MOST_AT_FIRST_IN_A_GROUP = 12;
 const MOST_FIELDS_AT_FIRST = 3;
+const MOST_UNDONE = 100;
 
 /** One of no known kind may be a number, and a plot draws anything else as boxes. @param {string} signal @returns {SignalRow} */
 const rowFor = (signal) => (["number", "unassigned"].includes(model.signals.get(signal)?.kind ?? "") ? { signal, plot: true } : { signal });
@@ -82,9 +83,40 @@ export function select(row) {
   changed("rows");
 }
 
+/** The user's rows after each edit, as JSON. An empty text stands for the rows that are picked unasked. */
+let history = [""];
+let isEditing = false;
+
 export function edited() {
+  // Several changes in one go, such as Add all, are undone together.
+  history = [...(isEditing ? history.slice(0, -1) : history), JSON.stringify(model.rows)].slice(-MOST_UNDONE);
+  isEditing = true;
+  queueMicrotask(() => (isEditing = false));
   model.hasOwnRows = true;
   changed("rows");
+}
+
+/** Takes rows from the URL. @param {Row[]} rows */
+export function adoptRows(rows) {
+  if (JSON.stringify(rows) !== history.at(-1)) history.push(JSON.stringify(rows));
+  showLatestRows();
+}
+
+export function undoEdit() {
+  if (history.length > 1) history.pop();
+  showLatestRows();
+}
+
+export function resetRows() {
+  if (history.at(-1)) history.push("");
+  showLatestRows();
+}
+
+function showLatestRows() {
+  const latest = history.at(-1);
+  model.hasOwnRows = Boolean(latest);
+  model.rows = latest ? JSON.parse(latest) : defaultRows();
+  select(undefined);
 }
 
 /** A row with those that belong to it: a group's members, or an object's opened parts. @param {Row} row */

@@ -7,11 +7,13 @@ import { byId, classes, compact, emptyNote, fileName, fill, grouped, html, setOp
 import { explainAbsence, explainStatement, explainValue } from "./explain.js";
 import { showHelp } from "./help.js";
 import { painted, tokenize } from "./highlight.js";
-import { ask, model, on, oneAtATime, selectedFrame, soon } from "./model.js";
+import { ask, changed, model, on, oneAtATime, selectedFrame, soon } from "./model.js";
 import { isChanged, originTitle } from "./variables.js";
 
 const LINE_HEIGHT = 20;
 const LINES_BEYOND = 30;
+/** In columns: how far the rest of a line that wraps is indented. */
+const LONGEST_HANG = 24;
 const LONGEST_INLINE = 36;
 
 const [code, lines, files] = [byId("code"), byId("lines"), byId("files", HTMLSelectElement)];
@@ -38,9 +40,11 @@ const update = oneAtATime(async () => {
   if (id >= 0 && !loaded.has(id)) {
     const source = await ask("source", { id });
     loaded.set(id, { ...source, tokens: tokenize(source.text ?? "") });
+    changed("source");
   }
   const names = Object.entries({ [id]: loaded.get(id)?.name ?? "", ...model.run.sources });
-  setOptions(files, names.map(([value, name]) => [value, fileName(name)]), String(id));
+  setOptions(files, names.map(([value, name]) => [value, shortestName(name, names.map((other) => other[1]))]), String(id));
+  byId("back-to-cursor").hidden = !frame || frame.source === id;
   draw();
   // A long line pushes its own values out of sight.
   const line = frame?.line ?? 0;
@@ -48,6 +52,28 @@ const update = oneAtATime(async () => {
   fill(byId("operands"), ...(operands.length === 0 && model.cursor.step === model.run.first ? [welcome] : operands));
   if (hasMoved) scrollToPicked();
 });
+
+/** A file's name, with as many of its folders as tell it from the others. @param {string} path @param {string[]} all */
+function shortestName(path, all) {
+  const ending = (/** @type {string} */ whole, /** @type {number} */ parts) => whole.split(/[/\\]/).slice(-parts).join("/");
+  const others = all.filter((other) => fileName(other) === fileName(path) && other !== path);
+  let parts = 1;
+  while (parts < path.length && others.some((other) => ending(other, parts) === ending(path, parts))) parts += 1;
+  return ending(path, parts);
+}
+
+/** The lines around a frame's, if its source has been shown. @param {Frame | undefined} frame */
+export function sourceNear(frame) {
+  const line = frame?.line ?? 0;
+  const tokens = loaded.get(frame?.source ?? -1)?.tokens.slice(Math.max(0, line - LINES_BEYOND), line + LINES_BEYOND) ?? [];
+  return tokens.map((own) => own.map(([, text]) => text).join("")).join("\n");
+}
+
+/** Goes back to the cursor's line, from wherever the user has looked. */
+export function showCursorLine() {
+  followed = undefined;
+  update();
+}
 
 function scrollToPicked() {
   const y = (picked - 1) * LINE_HEIGHT - code.scrollTop;
@@ -62,7 +88,9 @@ const breakpointsAt = (line) => model.breakpoints.filter((one) => one.line === l
 const locationOf = (line) => `${line} "${loaded.get(shown)?.name}"`;
 
 export function toggleBreakpoint(line = picked) {
-  const ids = breakpointsAt(line).map(({ id }) => id);
+  // A breakpoint on a line with no statement moves on to the next that has one.
+  const statement = Object.keys(loaded.get(shown)?.hits ?? {}).map(Number).find((other) => other >= line);
+  const ids = [...new Set([line, statement ?? line])].flatMap(breakpointsAt).map(({ id }) => id);
   return execute(ids.length > 0 ? `delete ${ids.join(" ")}` : `break ${locationOf(line)}`);
 }
 
@@ -118,12 +146,14 @@ function draw() {
       title: breakpoint?.condition ? `Stops if ${breakpoint.condition}` : breakpoint ? "Remove the breakpoint" : "Set a breakpoint",
       click: () => toggleBreakpoint(line),
     };
+    const text = painted(tokens);
+    if (isCurrent) text.style.setProperty("--hang", `${Math.min(LONGEST_HANG, (text.textContent ?? "").replaceAll("\t", "    ").search(/\S|$/) + 2)}ch`);
     return html(
       "div",
       { class: classes({ line: true, current: isCurrent, caller: callers.has(line) && !isCurrent, picked: line === picked, unrun: runs === 0 }), "data-line": line },
       html("button", gutter, String(line)),
       counter,
-      painted(tokens),
+      text,
       ...inlineValues(line, isCurrent, tokens),
       // The first line of a stretch that never ran makes the offer unasked. Any other may have been passed by in this call.
       isOffered && whyNotButton(line),
@@ -131,7 +161,7 @@ function draw() {
         html("span", { class: "line-tools" }, runs !== undefined && !isOffered && !isCurrent && whyNotButton(line), html("button", { class: "link until", tabindex: -1, click: () => runToLine(line) }, "Run to here")),
     );
   };
-  Object.assign(lines.style, { height: `${source.tokens.length * LINE_HEIGHT}px`, paddingTop: `${first * LINE_HEIGHT}px` });
+  Object.assign(lines.style, { minHeight: `${source.tokens.length * LINE_HEIGHT}px`, paddingTop: `${first * LINE_HEIGHT}px` });
   fill(lines, ...source.tokens.slice(first, first + count).map(element));
 }
 
@@ -165,6 +195,7 @@ export function startSource() {
   on(["cursor"], update);
   on(["cursor", "status", "run"], tell);
   onResize(code, () => (draw(), scrollToPicked()));
+  byId("back-to-cursor").addEventListener("click", showCursorLine);
   code.addEventListener("scroll", () => soon(draw));
   files.addEventListener("change", () => {
     [shown, picked, code.scrollTop] = [Number(files.value), 1, 0];

@@ -3,12 +3,14 @@
 import { execute, goTo, move } from "./actions.js";
 import { byId, classes, emptyNote, fill, grouped, html, setOptions, shortName, toast } from "./dom.js";
 import { changed, isExported, model, on } from "./model.js";
+import { showCursorLine } from "./source.js";
 
 const threads = byId("threads", HTMLSelectElement);
 const library = byId("library", HTMLInputElement);
 
 /** An export holds only the innermost frame's variables, so there a caller leads to its call. @param {Frame} frame */
 function choose(frame) {
+  showCursorLine();
   if (isExported) return goTo(frame.step ?? model.cursor.step);
   return frame.depth === model.cursor.depth || execute(`frame ${(model.cursor.frame_count ?? 0) - frame.depth}`);
 }

@@ -8,6 +8,8 @@ import { isDull, signalsIn } from "./rows.js";
 import { entry } from "./sorted.js";
 
 const [RADIUS, BOW, LONGEST_NAME] = [15, 17, 14];
+/** Where along an arrow its count may stand. Arrows tend to cross at their middles. */
+const LABEL_SHARES = [0.33, 0.5, 0.25, 0.42, 0.6, 0.17, 0.68, 0.76, 0.1];
 const MOST_TRIED = 6;
 const STATELIKE = /(state|status|phase|mode)$/i;
 
@@ -20,6 +22,7 @@ let counted;
 let counting = new AbortController();
 
 /** @typedef {{ x: number, y: number, reach: number, text: string }} State */
+/** @typedef {{ x: number, y: number, reach: number, rise: number }} Spot A middle, with half a width and half a height. */
 
 /** Where the line from a state's middle toward a point leaves its outline. @param {State} state @param {number} x @param {number} y */
 function rim(state, x, y) {
@@ -27,15 +30,21 @@ function rim(state, x, y) {
   return [state.x + (x - state.x) * share, state.y + (y - state.y) * share];
 }
 
-/** Each arrow bows to its left, so the two between a pair stay apart. @param {State[]} states @param {StateMachine["transitions"][0]} transition */
-function arrow(states, { from, to, count, first }) {
+/** Each arrow bows to its left, so the two between a pair stay apart. @param {State[]} states @param {StateMachine["transitions"][0]} transition @param {Spot[]} taken It gets the arrow's count. */
+function arrow(states, { from, to, count, first }, taken) {
   const [a, b] = [states[from], states[to]];
   const length = Math.hypot(b.x - a.x, b.y - a.y);
   const bowed = (/** @type {number} */ by) => [(a.x + b.x) / 2 + ((b.y - a.y) / length) * by, (a.y + b.y) / 2 - ((b.x - a.x) / length) * by];
   const [bendX, bendY] = bowed(Math.min(2 * BOW, length / 3));
   const [start, end] = [rim(a, bendX, bendY), rim(b, bendX, bendY)];
-  // A count stands a third of the way along, since arrows tend to cross at their middles.
-  const [x, y] = [bendX, bendY].map((bend, axis) => (4 * start[axis] + 4 * bend + end[axis]) / 9);
+  const spotAt = (/** @type {number} */ share) => {
+    const [x, y] = [bendX, bendY].map((bend, axis) => (1 - share) ** 2 * start[axis] + 2 * share * (1 - share) * bend + share ** 2 * end[axis]);
+    return { x, y, reach: (grouped(count).length + 1) * 4, rise: 8 };
+  };
+  const isFree = (/** @type {Spot} */ spot) => taken.every((other) => Math.abs(other.x - spot.x) > other.reach + spot.reach || Math.abs(other.y - spot.y) > other.rise + spot.rise);
+  // A count that has no room is left to the arrow's tip under the pointer.
+  const spot = LABEL_SHARES.map(spotAt).find(isFree);
+  if (spot) taken.push(spot);
   const angle = (Math.atan2(end[1] - bendY, end[0] - bendX) * 180) / Math.PI;
   const text = `${a.text} to ${b.text}: ${grouped(count)} time${count === 1 ? "" : "s"}`;
   return svg(
@@ -44,13 +53,13 @@ function arrow(states, { from, to, count, first }) {
     svg("title", {}, `${text}. Click to go to the first.`),
     svg("path", { d: `M${start}Q${bendX} ${bendY} ${end}` }),
     svg("polygon", { points: "1,0 -8,-4 -8,4", transform: `translate(${end}) rotate(${angle})` }),
-    svg("text", { x, y }, `${grouped(count)}×`),
+    spot && svg("text", { x: spot.x, y: spot.y }, `${grouped(count)}×`),
   );
 }
 
 /** @param {StateMachine} machine */
 function diagram({ states: texts, transitions }) {
-  const [width, height] = [body.clientWidth, Math.max(body.clientHeight, texts.length * 22)];
+  const [width, height] = [body.clientWidth, Math.max(body.clientHeight, texts.length > 6 ? texts.length * 34 : 0)];
   const now = entry(model.values, signal)?.segment[2];
   const states = texts.map((text, place) => {
     const angle = Math.PI + (2 * Math.PI * place) / texts.length;
@@ -65,7 +74,8 @@ function diagram({ states: texts, transitions }) {
       svg("ellipse", { cx: x, cy: y, rx: reach, ry: RADIUS }, svg("title", {}, text)),
       svg("text", { x, y }, text.length > LONGEST_NAME ? `${text.slice(0, LONGEST_NAME - 1)}…` : text),
     );
-  return svg("svg", { width, height }, ...transitions.map((transition) => arrow(states, transition)), ...states.map(node));
+  const taken = states.map((state) => ({ ...state, rise: RADIUS }));
+  return svg("svg", { width, height }, ...transitions.map((transition) => arrow(states, transition, taken)), ...states.map(node));
 }
 
 /** The first signal that makes a diagram, trying text and enums, then booleans, then numbers. @param {SignalInfo[]} plain */

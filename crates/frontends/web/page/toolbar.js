@@ -10,7 +10,7 @@ import { ask, changed, isExported, model, on, wholeRun } from "./model.js";
 import { cycleTab, openTab, toggleEnlarged, toggleTheme } from "./panes.js";
 import { pickForView, viewFailedTest } from "./picked.js";
 import { togglePicker } from "./picker.js";
-import { addGroup, togglePlot } from "./rows.js";
+import { addGroup, resetRows, togglePlot, undoEdit } from "./rows.js";
 import { explainLine, runToLine, toggleBreakpoint } from "./source.js";
 import { rename } from "./wave-labels.js";
 import { goToChange } from "./waves.js";
@@ -45,6 +45,8 @@ const COMMANDS = {
     { key: "i", text: "Add signals", icon: "plus", caption: "Add", run: togglePicker },
     ...(isExported ? [] : [{ key: "r", text: "Show the variables that change in the steps in view", icon: /** @type {const} */ ("pick"), run: pickForView }]),
     { key: "g", text: "Start a group at the selected signal", icon: "group", run: () => rename(addGroup()) },
+    { key: "z", text: "Undo the last change to the rows", icon: "undo", run: undoEdit },
+    { key: "Z", text: "Reset the rows", icon: "reset", run: resetRows },
     { key: "s", text: "Zoom out", icon: "zoomOut", run: () => zoom(2) },
     { key: "w", text: "Zoom in", icon: "zoomIn", run: () => zoom(0.5) },
     { key: "0", text: "Show the whole run", icon: "fit", run: () => setView(wholeRun()) },
@@ -94,6 +96,7 @@ const keyName = (key) =>
 /** @param {Command} command */
 function button({ key, text, run, icon: name = "help", back, caption }) {
   const element = iconButton(icon(name, back ? "mirrored" : ""), text, run, { title: `${text} (${keyName(key)})`, id: run === togglePicker && "add-signals" });
+  element.dataset.command = key;
   if (caption) element[back || run === togglePicker ? "append" : "prepend"](html("span", {}, caption));
   return element;
 }
@@ -132,10 +135,11 @@ async function play(turn) {
   if (turn === plays) setPlaying(false);
 }
 
-/** A command line is mostly options, so its first source stands for it. */
+/** A command line is mostly options, and a project may have no name, so its test or its first source stands for it. */
 function showTitle() {
-  const { program, sources } = model.run;
-  const name = fileName((program.includes(" -") && Object.values(sources)[0]) || program);
+  const { program, sources, tests } = model.run;
+  const isNamed = !program.includes(" -") && !["", ".", ".."].includes(fileName(program));
+  const name = isNamed ? fileName(program) : (tests.length === 1 && tests[0].name) || fileName(Object.values(sources)[0] ?? program);
   document.title = `${name} · wavestep`;
   Object.assign(byId("program"), { textContent: name, title: program });
 }
@@ -177,6 +181,7 @@ function press(event) {
   const target = /** @type {HTMLElement} */ (event.target);
   const isTyping = target.matches("input:not([type=checkbox]), select");
   if (isTyping && event.key === "Escape") target.blur();
+  if (!isTyping && event.key === "z" && (event.ctrlKey || event.metaKey)) undoEdit();
   // Some keyboards type a bracket with AltGr, which also counts as Ctrl and Alt.
   const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   const isActivating = event.key === " " && target.matches("input, button:focus-visible");

@@ -6,7 +6,7 @@ type Segment = [step: number, kind: Kind, text: string, extent: [number, number]
 /** A first step, and the step after the last. */
 type Stretch = [from: number, to: number];
 type Mark = [step: number, count: number, text: string];
-type Call = [from: number, to: number, callee: number];
+type Call = [from: number, to: number, callee: number, isSeveral: boolean];
 type Wait = [from: number, to: number, kind: "waiting" | "blocked" | "deadlocked", text: string];
 type Effort = "quick" | "patient" | "exact";
 type Side = "own" | "against";
@@ -16,6 +16,8 @@ interface Lanes { threads: Record<string, ThreadLane>; functions: Record<string,
 interface Picture {
   from: number;
   to: number;
+  /** How many equal parts its steps are drawn in. */
+  columns: number;
   provisional: boolean;
   /** What to ask for next, for a better picture of the same. */
   finer: Effort | null;
@@ -54,10 +56,10 @@ interface Run {
   compared: [string, string] | null;
 }
 interface SourceText { name: string; text: string | null; hits: Record<string, number> }
-interface Status { version: number; moves: number; last: number; program: "running" | "waiting" | "paused" | "ended"; note: string | null; reads: string[] }
+interface Status { version: number; moves: number; last: number; program: "running" | "waiting" | "paused" | "ended"; awaits_input: boolean; note: string | null; reads: string[] }
 
 /** `shown` is the text with its objects' own descriptions, if any has one. */
-interface Part { name: string; path: string; kind: Kind; text: string; shown?: string; written: number; object?: string; size: number }
+interface Part { name: string; path: string; kind: Kind; text: string; shown?: string; written: number; object?: string; size: number; nameless?: true }
 interface Variable extends Part { signal: string; global: boolean; line: number }
 interface HeapObject { name: string; description: string | null; size: number; parts: Part[] }
 interface Frame { name: string; function: number; depth: number; source: number; line: number | null; site: number | null; called: number; step: number | null; hidden: boolean; values: string }
@@ -80,7 +82,10 @@ interface Cursor {
   frames: Frame[];
   variables: Variable[];
 }
-interface Reading { segment: Segment; dimmed: boolean; size: number | null }
+interface Reading { segment: Segment; dimmed: boolean; size: number | null; object?: string | null; keys?: string[] | null }
+/** A variable that refers to an object, or is null. A global has depth 0. */
+interface Pointer { depth: number; name: string; object: string | null }
+interface Touches { written: [object: string, index: number][]; read: [written: number, index: number | null][] }
 interface Breakpoint { id: number; file: string | null; line: number | null; condition: string | null; enabled: boolean }
 interface ConsoleLine { kind: "error" | "notice" | "log" | "result"; text: string }
 interface Look { cursor: Cursor; time: [brief: string, sentence: string] | null; values: Record<string, Reading>; breakpoints: Breakpoint[]; said: ConsoleLine[]; status: Status }
@@ -88,7 +93,7 @@ interface Look { cursor: Cursor; time: [brief: string, sentence: string] | null;
 interface Piece { step: number; moment: number; stream: "stdout" | "stderr"; text: string }
 interface Output { pieces: Piece[]; earlier: boolean; later: boolean }
 interface StateMachine { states: string[]; transitions: { from: number; to: number; count: number; first: number }[] }
-interface Hits { total: number; steps: number[]; unknown: [step: number | null, sentence: string] | null; caveat: string | null }
+interface Hits { total: number; steps: number[]; places: number[] | null; unknown: [step: number | null, sentence: string] | null; caveat: string | null }
 
 /** What one side does where it parts from the other. It has no value if it makes no such write. */
 interface DivergencePoint { step: number; source: number | null; line: number | null; value: string | null; reads: Record<string, string> }
@@ -99,6 +104,7 @@ interface ExecutionPoint { step: number | null; thread: string; file: string | n
 /** An export evaluates nothing, so it is also told `written`, `source` and `line`. */
 type Subject =
   | { kind: "value"; path: string; written?: number }
+  | { kind: "write"; path: string; written: number }
   | { kind: "statement" }
   | { kind: "absence"; location: string; source: number; line: number }
   | { kind: "output"; moment: number; line: number };
@@ -125,7 +131,7 @@ interface CallEntry extends ExecutionPoint {
   exception: string | null;
   ending: "returned" | "returned_nothing" | "threw" | "unfinished" | "unseen";
 }
-interface Calls { calls: CallEntry[]; more_from?: number; unknown?: string }
+interface Calls { calls: CallEntry[]; nesting: number[]; more_from?: number; unknown?: string }
 
 interface NodeLine { line: number; text: string; sites: number[] }
 interface ChartNode { kind: "start" | "statements" | "decision"; lines: NodeLine[]; depth: number }
@@ -156,12 +162,14 @@ interface Questions {
   changes: [{ signals: string[]; from: number }, { rows: Record<string, Segment[]>; more: number | null }];
   nearest_change: [{ signal: string; step: number; backward: boolean }, number | null];
   transitions: [{ signal: string }, StateMachine | null];
-  output: [{ step: number }, Output];
+  output: [{ moment: number }, Output];
   find: [{ condition: string; from: number; to: number }, Hits];
   compare: [{ functions: [string, string] | null }, Comparison];
   /** An export evaluates no path, so for `why` it is told when the value was written. */
   cursor: [{ command: string | null; signals: string[]; written?: number }, Look];
   objects: [{ roots: string[]; most: number; start: number }, Record<string, HeapObject>];
+  pointers: [object, Pointer[]];
+  touches: [object, Touches];
   complete: [{ typed: string }, [kept: string, words: string[]]];
   explain: [{ subject: Subject }, Outline];
   calls: [{ function: string; condition: string; from: number }, Calls];
@@ -187,6 +195,7 @@ interface Exported {
   steps: {
     pool: string[];
     cursors: [moment: number, thread: number, depth: number, threads: number, frames: number[], variables: number][];
+    pointers: number[];
     heap: Record<string, [step: number, content: number | null][]>;
     causes: [moment: number, step: number | null][];
     motions: Record<string, (number | null)[]>;
@@ -197,7 +206,8 @@ interface Exported {
 
 /** The steps on screen. Either end may be a fraction, and `to` is past the last. */
 interface View { from: number; to: number }
-interface GroupRow { group: string; closed?: boolean }
+/** `title` is what the user has named it. */
+interface GroupRow { group: string; title?: string; closed?: boolean }
 interface SignalRow { signal: string; plot?: boolean; part?: boolean }
 type Row = GroupRow | SignalRow;
 type Lane = { lane: "tests" | "throws" | "output" } | { lane: "calls"; thread: string; isCut: boolean };
@@ -209,4 +219,4 @@ interface Explained { outline: Outline; reader?: string; opened: Map<number, boo
 interface Placed { item: Row | Lane | CauseLane; top: number; height: number; isPinned: boolean }
 /** Where one row is drawn. */
 interface Strip { pen: CanvasRenderingContext2D; view: View; width: number; top: number; height: number }
-type Topic = "run" | "status" | "cursor" | "view" | "rows" | "markers" | "hits" | "tab" | "theme" | "playing" | "said" | "library" | "picked" | "causes";
+type Topic = "run" | "status" | "cursor" | "view" | "rows" | "markers" | "hits" | "tab" | "theme" | "playing" | "said" | "library" | "picked" | "causes" | "source";

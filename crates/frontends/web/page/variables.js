@@ -1,7 +1,7 @@
 // The tree of variables. It marks what has just changed, and a value leads to the statement that wrote it.
 
 import { byId, classes, emptyNote, fill, grouped, html } from "./dom.js";
-import { explainValue } from "./explain.js";
+import { explainValue, explainWrite } from "./explain.js";
 import { icon, iconButton } from "./icons.js";
 import { ask, model, on, oneAtATime, signalOf } from "./model.js";
 import { addSignal } from "./rows.js";
@@ -30,21 +30,21 @@ export const originTitle = (text) => `${text}\nClick to see its causes, and go t
 /** No expression names a field that a subclass's field hides, nor what lies behind it. @param {string} path */
 const isReachable = (path) => !path.includes(" (hidden)");
 
-/** @param {Part} part @param {string} path */
-export function valueButton(part, path) {
+/** @param {Part} part @param {string} path @param {boolean} [isNameless] Whether a part on the way to it is. */
+export function valueButton(part, path, isNameless) {
   const text = part.shown ?? part.text;
   const look = { class: `value ${part.kind}`, title: text };
   if (!isReachable(path)) return html("span", look, text);
-  return html("button", { ...look, "data-key": path, title: originTitle(text), click: () => explainValue(path, part.written) }, text);
+  return html("button", { ...look, "data-key": path, title: originTitle(text), click: () => (isNameless || part.nameless ? explainWrite : explainValue)(path, part.written) }, text);
 }
 
 /**
  * A part's line, and below it those of its own parts if it is open.
  * @param {Part} part
- * @param {{ path: string, signal: string, depth: number, changed: boolean }} place
+ * @param {{ path: string, signal: string, depth: number, changed: boolean, isNameless?: boolean }} place
  * @returns {Promise<HTMLElement[]>}
  */
-async function linesOf(part, { path, signal, depth, changed }) {
+async function linesOf(part, { path, signal, depth, changed, isNameless }) {
   const start = part.object && part.size > 0 ? opened.get(path) : undefined;
   const toggle = () => (opened.delete(path) || opened.set(path, 0), show());
   const line = html(
@@ -54,8 +54,8 @@ async function linesOf(part, { path, signal, depth, changed }) {
       ? iconButton(icon("chevron", start === undefined ? "" : "turned"), `Parts of ${path}`, toggle, { "data-key": `open ${path}`, "aria-expanded": String(start !== undefined) })
       : html("span", { class: "tool" }),
     html("span", { class: "name" }, part.name),
-    valueButton(part, path),
-    isReachable(path) && iconButton(icon("plot"), `Show ${path} on the timeline`, () => addSignal(signal), { class: "tool on-hover", "data-key": `add ${path}` }),
+    valueButton(part, path, isNameless),
+    isReachable(path) && (!isNameless || model.signals.has(signal)) && iconButton(icon("plot"), `Show ${path} on the timeline`, () => addSignal(signal), { class: "tool on-hover", "data-key": `add ${path}` }),
   );
   line.style.paddingLeft = `${depth * 14}px`;
   if (start === undefined || !part.object) return [line];
@@ -67,7 +67,7 @@ async function linesOf(part, { path, signal, depth, changed }) {
   const object = found[part.object];
   if (!object) return [line, emptyNote("Its content is not known here.")];
   const inner = (/** @type {Part} */ child) =>
-    linesOf(child, { path: path + child.path, signal: signal + child.path, depth: depth + 1, changed: isJustWritten(child) });
+    linesOf(child, { path: path + child.path, signal: signal + child.path, depth: depth + 1, changed: isJustWritten(child), isNameless: isNameless || child.nameless });
   const pager = (/** @type {number} */ to, /** @type {string} */ text) =>
     html("button", { class: "link more", "data-key": `${to > first} ${path}`, click: () => (opened.set(path, to), show()) }, text);
   const rest = object.size - first - object.parts.length;

@@ -31,6 +31,7 @@ export function rename(group) {
 /** @param {Placed[]} layout */
 export function showLabels(layout) {
   const hadFocus = list.contains(document.activeElement);
+  const wasRenaming = list.querySelector("input") !== null;
   const focusable = model.selected ?? model.rows[0];
   valueCells = new Map();
   const elements = layout.map(({ item, top, height, isPinned }) => {
@@ -44,8 +45,9 @@ export function showLabels(layout) {
   if (hadFocus) selected?.focus({ preventScroll: true });
   if (lastShown !== model.selected) selected?.scrollIntoView({ block: "nearest" });
   lastShown = model.selected;
-  list.querySelector("input")?.select();
-  list.querySelector("input")?.focus();
+  const box = list.querySelector("input");
+  box?.setSelectionRange(wasRenaming ? box.value.length : 0, box.value.length);
+  box?.focus();
   showValues();
 }
 
@@ -81,20 +83,24 @@ function laneLabel(lane) {
 function causeLabel({ title, signal }) {
   const value = signal && html("span", { click: () => originOf(signal)?.() });
   if (signal && value) valueCells.set(signal, [...(valueCells.get(signal) ?? []), value]);
-  return html("div", { class: "row cause-lane", role: "treeitem" }, html("div", { class: "label" }, html("span", { class: "name", title: signal ?? title }, title), value));
+  return html("div", { class: "row cause-lane", role: "treeitem" }, html("div", { class: "label" }, html("span", { class: "name", title: signal ?? title }, signal ? html("bdi", { dir: "ltr" }, title) : title), value));
 }
 
 /** @param {GroupRow} row */
 function groupName(row) {
-  if (renamed !== row) return html("span", { class: "name", title: `${row.group}\nDouble-click to rename` }, rows.groupTitle(row.group));
-  const input = html("input", { value: row.group, "aria-label": "The group's name" });
-  const finish = () => {
+  const title = row.title ?? rows.groupTitle(row.group);
+  if (renamed !== row) return html("span", { class: "name", title: `${row.title ?? row.group}\nDouble-click to rename` }, title);
+  // The labels may be rebuilt while the user types.
+  const input = html("input", { value: list.querySelector("input")?.value ?? title, "aria-label": "The group's name" });
+  const finish = (/** @type {boolean} */ isKept) => {
     if (renamed !== row) return;
-    [renamed, row.group] = [undefined, input.value];
+    renamed = undefined;
+    if (!isKept || !input.value.trim() || input.value === title) return changed("rows");
+    row.title = input.value;
     rows.edited();
   };
-  input.addEventListener("change", finish);
-  input.addEventListener("keydown", (event) => ["Enter", "Escape"].includes(event.key) && finish());
+  input.addEventListener("blur", () => setTimeout(() => input.isConnected && finish(true)));
+  input.addEventListener("keydown", (event) => ["Enter", "Escape"].includes(event.key) && finish(event.key === "Enter"));
   return input;
 }
 
@@ -103,7 +109,7 @@ function signalCells(row) {
   const [info, value] = [model.signals.get(row.signal), html("span", { click: () => originOf(row.signal)?.() })];
   const group = model.rows.slice(0, model.rows.indexOf(row)).findLast((other) => "group" in other);
   valueCells.set(row.signal, [...(valueCells.get(row.signal) ?? []), value]);
-  return [html("span", { class: "name", title: row.signal }, info && info.group === group?.group ? info.label : row.signal), value];
+  return [html("span", { class: "name", title: row.signal }, html("bdi", { dir: "ltr" }, info && info.group === group?.group ? info.label : row.signal)), value];
 }
 
 /** @param {Row} row @param {boolean} isFocusable */

@@ -2,14 +2,14 @@
 
 import { goTo, needValues } from "./actions.js";
 import { color, onResize, prepare, shade, stepUnder } from "./canvas.js";
-import { byId, grouped, toast } from "./dom.js";
+import { byId, drag, grouped, toast } from "./dom.js";
 import { causeLanes, drawCauses } from "./draw-causes.js";
 import { DEEPEST_CALLS, callsHeight, drawLane, forgetDepths, pointedAt } from "./draw-lanes.js";
 import { MEANINGS, drawSignal } from "./draw-signals.js";
 import { drawCursors, drawGrid, drawOverview, drawRuler } from "./draw-time.js";
 import { ask, model, on, soon, wholeRun } from "./model.js";
-import { Pictures } from "./pictures.js";
-import { defaultRows, openRows, select } from "./rows.js";
+import { Pictures, columnAround } from "./pictures.js";
+import { addSignal, defaultRows, openRows, select } from "./rows.js";
 import { entry, lastAtOrBefore } from "./sorted.js";
 import { showLabels, showValues } from "./wave-labels.js";
 import { panByDrag, scrubByDrag, zoomByWheel } from "./wave-pointer.js";
@@ -17,16 +17,20 @@ import { panByDrag, scrubByDrag, zoomByWheel } from "./wave-pointer.js";
 const ROW_HEIGHT = 25;
 const PLOT_HEIGHT = 35;
 const MOST_ROWS_DRAWN_TALL = 5;
+const MOST_ROWS_FOR_A_CALL = 12;
 const MOST_THREAD_LANES = 8;
 /** Shares of the panel's height: what calls are squeezed into, and what lanes may take and still not scroll. */
 const [CALLS_SHARE, PINNED_SHARE] = [0.28, 0.5];
 /** Rows are fetched by pages of this height, so that a little scrolling asks for nothing. */
 const PAGE_HEIGHT = 300;
+const OVERVIEW_COLUMNS = 500;
+const [NARROWEST_NAMES, WIDEST_NAMES_SHARE, KEY_STRIDE] = [120, 0.7, 24];
 const HINT = model.run.counted ? "Time runs left to right. Click to go there, scroll to zoom." : "Each column is one stop of the debugger.";
 
 const [canvas, ruler, overview] = ["wave-canvas", "ruler", "overview"].map((id) => byId(id, HTMLCanvasElement));
 const scroller = byId("wave-scroll");
 const pictures = new Pictures(draw);
+const overviews = new Pictures(draw);
 /** @type {Placed[]} */
 let layout = [];
 /** The lanes of the latest picture that showed the whole run. @type {Lanes | null | undefined} */
@@ -119,7 +123,9 @@ function draw() {
   drawCauses(surface, layout, scroller.scrollTop, pinnedHeight);
   drawRuler(prepare(ruler, model.view));
   if (picture?.from === whole.from && picture.to + 1 === whole.to) wholeLanes = picture.lanes;
-  drawOverview(prepare(overview, whole), wholeLanes);
+  // The page may have opened on a part of the run.
+  else if (picture && !wholeLanes && model.status.program === "ended") overviews.want(whole, { signals: [], columns: OVERVIEW_COLUMNS, lanes: true });
+  drawOverview(prepare(overview, whole), wholeLanes ?? overviews.latest?.lanes);
   Object.assign(overview, { ariaValueMin: whole.from, ariaValueMax: whole.to - 1, ariaValueNow: model.cursor.step });
   byId("detail").textContent = picture?.provisional ? "Sketch from samples; detail follows…" : HINT;
   if (picture) canvas.dataset.shows = `${picture.from}-${picture.to} ${picture.provisional ? "sketch" : "exact"}`;
@@ -142,18 +148,38 @@ function followFunction() {
   followedGroup = group;
 }
 
-/** What is under the pointer. @param {PointerEvent} event */
+/**
+ * What is under the pointer. Where a pixel covers many steps, its step is the one that the picture is true of.
+ * @param {PointerEvent} event
+ * @returns {{ step: number, text?: string, row?: SignalRow, group?: string }}
+ */
 function pointed(event) {
   const [y, picture] = [event.clientY - canvas.getBoundingClientRect().top, pictures.latest];
   const down = y < pinnedHeight ? y : y + scroller.scrollTop;
   const [step, [placed]] = [stepUnder(event, canvas, model.view), between(down, down + 0.01)];
   if (!placed || !picture || "group" in placed.item) return { step };
   const { item } = placed;
-  if ("lane" in item && item.lane !== "cause") return { step, ...(picture.lanes && pointedAt(stripOf(placed), item, picture.lanes, step, y)) };
+  const column = columnAround(picture, step);
+  if ("lane" in item && item.lane !== "cause") {
+    const at = item.lane === "calls" ? column?.[0] : step;
+    return { step, ...(at !== undefined && picture.lanes && pointedAt(stripOf(placed), item, picture.lanes, at, y)) };
+  }
   const segments = entry(picture.rows, item.signal ?? "") ?? [];
-  const segment = picture.provisional ? undefined : segments[lastAtOrBefore(segments, step)];
+  const segment = column && segments[lastAtOrBefore(segments, column[1])];
   const meaning = segment && MEANINGS[segment[1]];
-  return { step, row: "lane" in item ? undefined : item, text: segment && item.signal + (meaning ? `: ${meaning}` : ` = ${segment[2]}`) };
+  return { step: column?.[1] ?? step, row: "lane" in item ? undefined : item, text: segment && item.signal + (meaning ? `: ${meaning}` : ` = ${segment[2]}`) };
+}
+
+/** Scrolls to a function's rows, and adds them if it has none. @param {string} group */
+function showGroup(group) {
+  const variables = model.run.signals.filter((info) => info.group === group && !info.parent);
+  if (!model.rows.some((row) => "group" in row && row.group === group)) {
+    variables.slice(0, MOST_ROWS_FOR_A_CALL).forEach(({ name }) => addSignal(name));
+    select(undefined);
+    arrange(true);
+  }
+  const heading = layout.find(({ item }) => "group" in item && item.group === group);
+  if (heading) scroller.scrollTop = heading.top - pinnedHeight;
 }
 
 /** Scrolls to the lanes of a new explanation. */
@@ -174,7 +200,21 @@ export async function goToChange(backward) {
   else await goTo(step);
 }
 
+function startNameSplitter() {
+  const splitter = byId("name-splitter");
+  const resize = (/** @type {number} */ width) =>
+    byId("waves").style.setProperty("--label-width", `${Math.max(NARROWEST_NAMES, Math.min(WIDEST_NAMES_SHARE * scroller.clientWidth, width))}px`);
+  splitter.addEventListener("pointerdown", (press) => drag(press, ({ clientX }) => resize(clientX - scroller.getBoundingClientRect().left)));
+  splitter.addEventListener("keydown", (event) => {
+    const way = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!way) return;
+    event.preventDefault();
+    resize(canvas.offsetLeft + way * KEY_STRIDE);
+  });
+}
+
 export function startWaves() {
+  startNameSplitter();
   on(["run", "picked"], () => {
     const fresh = defaultRows();
     if (!model.hasOwnRows && JSON.stringify(fresh) !== JSON.stringify(model.rows)) model.rows = fresh;
@@ -194,7 +234,8 @@ export function startWaves() {
   scrubByDrag(overview, wholeRun);
   panByDrag(canvas, scroller, {
     click(event) {
-      const { step, row } = pointed(event);
+      const { step, row, group } = pointed(event);
+      if (group) showGroup(group);
       if (row) select(row);
       goTo(step);
     },

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wavestep_console::{BreakpointInfo, Console, Flow, Reply, Sink};
 use wavestep_engine::clock::StepTime;
-use wavestep_engine::{Reason, spans};
+use wavestep_engine::{InputLine, Reason, spans};
 use wavestep_expressions::{Describer, Reader};
-use wavestep_model::{FunctionId, Interrupt, ObjectId, SourceId, Step};
+use wavestep_model::{FunctionId, Interrupt, Moment, ObjectId, SourceId};
 use wavestep_trace::Trace;
 use wavestep_waveforms::{Error, Result, StepRange};
 
@@ -63,7 +63,7 @@ pub enum Question {
         signal: String,
     },
     Output {
-        step: Step,
+        moment: Moment,
     },
     Find {
         condition: String,
@@ -83,6 +83,9 @@ pub enum Question {
         most: usize,
         start: usize,
     },
+    /// The variables of the cursor's frames that refer to objects, or are null.
+    Pointers,
+    Touches,
     Complete {
         typed: String,
     },
@@ -161,10 +164,11 @@ pub fn answer(question: Question, shared: &Arc<Shared>, interrupt: &Interrupt) -
             reply(changes::nearest(&signal, &own.whole(interrupt), step, backward)?)
         }
         Question::Transitions { signal } => {
+            let owner = views::transitions::owner_name(&signal).and_then(|name| own.signal(name).ok());
             let signal = own.signal(&signal)?.with_room(ROOM);
-            reply(views::transitions::count(vec![signal], &own.whole(interrupt))?.pop())
+            reply(views::transitions::count(vec![(signal, owner)], &own.whole(interrupt))?.pop())
         }
-        Question::Output { step } => reply(views::output::around(&own.whole(interrupt), step)?),
+        Question::Output { moment } => reply(views::output::around(&own.whole(interrupt), moment)?),
         Question::Find { condition, from, to } => {
             reply(views::hits::find(&condition, &steps(Side::Own, from, to)?)?)
         }
@@ -184,6 +188,16 @@ pub fn answer(question: Question, shared: &Arc<Shared>, interrupt: &Interrupt) -
                 reached.map_err(refused)
             })???)
         }
+        Question::Pointers => reply(shared.ask(|console, _| {
+            let at = console.session.selected();
+            console
+                .session
+                .look(|replay, reads| objects::pointers(&mut Reader::new(replay, reads), at))
+                .map_err(refused)
+        })???),
+        Question::Touches => reply(shared.ask(|console, _| {
+            views::touches::of_statement(console.session.replay(), console.session.selected())
+        })??),
         Question::Complete { typed } => {
             let (start, words) = shared.ask(|console, _| console.vocabulary())?.complete(&typed);
             reply((&typed[..start], words))
@@ -236,6 +250,11 @@ impl Sink for ReplyCollector<'_> {
         self.shared.grew(trace);
     }
 
+    fn input(&mut self) -> Option<InputLine> {
+        self.shared.set_awaits_input(true);
+        None
+    }
+
     fn columns(&self) -> usize {
         CONSOLE_COLUMNS
     }
@@ -249,6 +268,9 @@ fn look(
     replies: &mut Vec<Reply>,
 ) -> Result<String> {
     if let Some(line) = command {
+        if matches!(line.split_whitespace().next(), Some("input" | "eof")) {
+            shared.set_awaits_input(false);
+        }
         if console.execute(&line, &mut ReplyCollector { replies, shared }) == Flow::Quit && replies.is_empty()
         {
             replies.push(Reply::Notice { text: "to quit, press Ctrl-C where wavestep was started".into() });

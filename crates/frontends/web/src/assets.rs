@@ -27,7 +27,7 @@ macro_rules! scripts {
 scripts! {
     "actions" "address" "array" "calls" "canvas" "cause-tree" "compare" "console" "dom" "draw-causes" "draw-lanes"
     "draw-signals" "draw-time" "explain" "exported" "flow" "flowchart" "flowchart-layout" "truth-tables"
-    "graph" "help" "highlight" "icons" "main" "model" "output" "panes" "picked" "picker" "pictures" "rows"
+    "graph" "graph-layout" "grid" "index-variables" "help" "highlight" "icons" "main" "model" "output" "panes" "picked" "picker" "pictures" "rows"
     "search" "server" "sorted" "source" "stack" "states" "table" "toolbar" "variables" "wave-labels" "wave-pointer" "waves"
 }
 

@@ -33,6 +33,8 @@ pub struct Status {
     pub moves: u64,
     pub last: Step,
     pub program: Program,
+    /// Whether the program needs a line of input, even if it is paused.
+    pub awaits_input: bool,
     /// Why the cursor stopped where it is, if not simply by a step.
     pub note: Option<String>,
     /// What the statement that `why` went to read. `why 1` goes on to the first.
@@ -57,7 +59,15 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Shared {
     pub fn new(session: &Session, options: &Options, post: Box<dyn Fn(Job) + Send + Sync>) -> Self {
         let program = if session.is_live() { Program::Paused } else { Program::Ended };
-        let status = Status { version: 0, moves: 0, last: session.trace().last_step(), program, note: None, reads: Vec::new() };
+        let status = Status {
+            version: 0,
+            moves: 0,
+            last: session.trace().last_step(),
+            program,
+            awaits_input: false,
+            note: None,
+            reads: Vec::new(),
+        };
         Self {
             own: Recording::new(session.trace().clone()),
             against: options.against.clone().map(Recording::new),
@@ -93,6 +103,7 @@ impl Shared {
             status.last = trace.last_step();
             if !trace.is_growing() {
                 status.program = Program::Ended;
+                status.awaits_input = false;
             }
         });
     }
@@ -122,6 +133,7 @@ impl Shared {
         doubts: &[BreakpointDoubt],
     ) {
         self.grew(session.trace());
+        self.set_awaits_input(matches!(outcome, Ok(RunOnState::ToInput)));
         self.update(|status| match (status.program, outcome) {
             (Program::Paused | Program::Ended, _) => {}
             (_, Ok(RunOnState::Further)) => status.program = Program::Running,
@@ -145,6 +157,10 @@ impl Shared {
                 status.moves += 1;
             });
         }
+    }
+
+    pub fn set_awaits_input(&self, awaits_input: bool) {
+        self.update(|status| status.awaits_input = awaits_input);
     }
 
     pub fn run_on(&self, is_wanted: bool) {

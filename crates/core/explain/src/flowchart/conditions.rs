@@ -28,8 +28,14 @@ enum Formula {
 const MOST_OPERANDS: usize = 64;
 
 /// The conditions among one statement's blocks. `source` is its text, which decides between a condition and its opposite.
-pub fn find(blocks: &[BlockId], source: &str, graph: &FlowGraph, predecessors: &[Vec<BlockId>]) -> Vec<Condition> {
-    let mut conditions: Vec<Condition> = blocks.iter().filter_map(|&block| Condition::single(block, graph)).collect();
+pub fn find(
+    blocks: &[BlockId],
+    source: &str,
+    graph: &FlowGraph,
+    predecessors: &[Vec<BlockId>],
+) -> Vec<Condition> {
+    let mut conditions: Vec<Condition> =
+        blocks.iter().filter_map(|&block| Condition::single(block, graph)).collect();
     let mut index = 0;
     while index < conditions.len() {
         match joined(index, &conditions, blocks, graph, predecessors) {
@@ -107,11 +113,15 @@ impl Condition {
         for condition in [self.clone(), self.opposite()] {
             wordings.push(Self { text: condition.formula.text(graph), ..condition.clone() });
             if self.tests.len() > 1 {
-                wordings.push(Self { text: format!("!({})", condition.formula.opposite().text(graph)), ..condition });
+                wordings.push(Self {
+                    text: format!("!({})", condition.formula.opposite().text(graph)),
+                    ..condition
+                });
             }
         }
         let written = wordings.iter().filter(|wording| source.contains(&squeezed(&wording.text)));
-        let plainest = wordings.iter().min_by_key(|wording| wording.text.replace("!=", "").matches('!').count());
+        let plainest =
+            wordings.iter().min_by_key(|wording| wording.text.replace("!=", "").matches('!').count());
         written.max_by_key(|wording| squeezed(&wording.text).len()).or(plainest).cloned().unwrap_or(self)
     }
 }
@@ -141,7 +151,8 @@ impl Formula {
     fn text(&self, graph: &FlowGraph) -> String {
         let joined = |parts: &[Self], operator: &str, looser: &str| {
             let texts = parts.iter().map(|part| part.text(graph));
-            let bracketed = texts.map(|text| if has_bare(&text, looser) { format!("({text})") } else { text });
+            let bracketed =
+                texts.map(|text| if has_bare(&text, looser) { format!("({text})") } else { text });
             bracketed.collect::<Vec<_>>().join(operator)
         };
         match self {

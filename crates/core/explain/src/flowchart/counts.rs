@@ -76,7 +76,8 @@ impl PlayListener for OwnSteps<'_> {
     }
 
     fn stops_after(&mut self, event: Event) -> bool {
-        let stops = matches!(event, Event::Catch(_) | Event::Unwind | Event::Suspend | Event::Gap | Event::ThreadEnd);
+        let stops =
+            matches!(event, Event::Catch(_) | Event::Unwind | Event::Suspend | Event::Gap | Event::ThreadEnd);
         self.event = stops.then_some(event);
         stops
     }
@@ -87,7 +88,8 @@ impl Flowchart {
         let trace = flows.trace.clone();
         let start = scope.call.map_or(scope.moments.start, |(_, called)| called.max(scope.moments.start));
         let mut replay = flows.cursors.at(start.max(trace.start()).min(trace.end()))?;
-        let is_own: Vec<bool> = trace.catalog().sites().iter().map(|site| site.function == self.function).collect();
+        let is_own: Vec<bool> =
+            trace.catalog().sites().iter().map(|site| site.function == self.function).collect();
         let mut counter = Counter {
             chart: self,
             scope,
@@ -141,7 +143,9 @@ impl Counter<'_> {
             return Ok(true);
         }
         let summary = self.flows.trace.summary(chunk)?;
-        let reaches = |thread: ThreadId, depth: usize| summary.thread(thread).is_some_and(|ran| ran.shallowest as usize <= depth);
+        let reaches = |thread: ThreadId, depth: usize| {
+            summary.thread(thread).is_some_and(|ran| ran.shallowest as usize <= depth)
+        };
         if let Some((at, _)) = self.scope.call {
             return Ok(reaches(at.thread, at.depth));
         }
@@ -153,7 +157,8 @@ impl Counter<'_> {
     fn play(&mut self, replay: &mut Replay, until: Moment) -> Result<()> {
         loop {
             let mut listener = OwnSteps { is_own: &self.is_own, event: None };
-            if !replay.play(until, &mut listener)? || self.has_call_ended(replay) && listener.event.is_none() {
+            if !replay.play(until, &mut listener)? || self.has_call_ended(replay) && listener.event.is_none()
+            {
                 return Ok(());
             }
             let at = ThreadDepth::innermost(replay);
@@ -174,13 +179,14 @@ impl Counter<'_> {
             self.tally.counts.first_steps.insert(step.site, step.number);
         }
         self.end_returned(at.thread, replay)?;
-        let mut call = match self.open.entry(at.thread).or_default().pop_if(|call| call.step.depth == at.depth) {
-            Some(mut call) => {
-                call.block = self.end_step(&mut call, StepEnd::Next(step.site))?;
-                call
-            }
-            None => self.begin_call(step, replay),
-        };
+        let mut call =
+            match self.open.entry(at.thread).or_default().pop_if(|call| call.step.depth == at.depth) {
+                Some(mut call) => {
+                    call.block = self.end_step(&mut call, StepEnd::Next(step.site))?;
+                    call
+                }
+                None => self.begin_call(step, replay),
+            };
         call.step = step;
         call.has_caught = false;
         self.open.entry(at.thread).or_default().push(call);
@@ -210,9 +216,12 @@ impl Counter<'_> {
             return Ok(());
         }
         let left = ThreadDepth { depth: at.depth + 1, ..at };
-        let ends_own = matches!(event, Event::Unwind | Event::Suspend) && replay.last_left() == self.chart.function;
+        let ends_own =
+            matches!(event, Event::Unwind | Event::Suspend) && replay.last_left() == self.chart.function;
         // Deeper calls returned before this.
-        while let Some(mut call) = self.open.entry(at.thread).or_default().pop_if(|call| call.step.depth > left.depth) {
+        while let Some(mut call) =
+            self.open.entry(at.thread).or_default().pop_if(|call| call.step.depth > left.depth)
+        {
             self.end_step(&mut call, StepEnd::Return)?;
         }
         let calls = self.open.entry(at.thread).or_default();
@@ -298,7 +307,8 @@ impl Counter<'_> {
             let is_start = |id: &BlockId| block.map_or(graph.block(*id).starts == site, |known| known == *id);
             let starts: Vec<BlockId> = (0..graph.blocks().len() as BlockId).filter(is_start).collect();
             let candidates = paths::candidates(&starts, end, graph);
-            let doubt = self.tally.doubt_of(candidates.paths.as_deref().unwrap_or_default(), &candidates.exits);
+            let doubt =
+                self.tally.doubt_of(candidates.paths.as_deref().unwrap_or_default(), &candidates.exits);
             Rc::new(Passage { starts, candidates, doubt })
         });
         passage.clone()

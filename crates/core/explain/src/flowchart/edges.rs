@@ -44,8 +44,9 @@ pub fn connect(found: &FoundNodes, graph: &FlowGraph) -> Connected {
         if *kind == NodeKind::Decision {
             enclosing.push(*indent);
         }
-        let joining: Vec<usize> =
-            (0..links.len()).filter(|&at| links[at].0.from == before || links[at].0.to == Some(index)).collect();
+        let joining: Vec<usize> = (0..links.len())
+            .filter(|&at| links[at].0.from == before || links[at].0.to == Some(index))
+            .collect();
         match (nodes.last_mut(), &joining[..]) {
             (Some(last), &[only])
                 if (links[only].0.from, links[only].0.to) == (before, Some(index))
@@ -68,7 +69,8 @@ pub fn connect(found: &FoundNodes, graph: &FlowGraph) -> Connected {
         edge_of.extend(exits.into_iter().map(|exit| (exit, edges.len())));
         edges.push(ChartEdge { from: numbers[edge.from], to: edge.to.map(|to| numbers[to]), ..edge });
     }
-    let node_of = (0..owners.len() as BlockId).map(|block| node_at(Some(block)).map(|node| numbers[node])).collect();
+    let node_of =
+        (0..owners.len() as BlockId).map(|block| node_at(Some(block)).map(|node| numbers[node])).collect();
     Connected { nodes, edges, node_of, edge_of }
 }
 
@@ -87,7 +89,7 @@ fn links_from(from: usize, found: &FoundNodes, owners: &[Option<usize>], graph: 
             let to = target.and_then(|target| owners[target as usize]);
             let stays = to == Some(from) && target > Some(block);
             // An exception is drawn where it went, once it has been thrown.
-            let throws = to.is_none() && node.line.text.starts_with("throw ");
+            let throws = node.line.text.starts_with("throw ");
             if !stays && !throws {
                 leaving.push(((block, index), to));
             }
@@ -136,11 +138,13 @@ fn reading_order(nodes: &[FoundNode], links: &[Link]) -> Vec<usize> {
     for (index, node) in nodes.iter().enumerate().filter(|(_, node)| node.kind == NodeKind::Statements) {
         let place = |wanted: usize| order.iter().position(|&other| other == wanted).unwrap_or_default();
         let own = place(index);
-        let sources: Vec<usize> = links.iter().filter(|link| link.0.to == Some(index)).map(|link| place(link.0.from)).collect();
+        let sources: Vec<usize> =
+            links.iter().filter(|link| link.0.to == Some(index)).map(|link| place(link.0.from)).collect();
         if let Some(&last) = sources.iter().max()
             && sources.iter().all(|&source| source > own)
         {
-            let body_rest = order[last + 1..].iter().take_while(|&&later| nodes[later].indent > node.indent).count();
+            let body_rest =
+                order[last + 1..].iter().take_while(|&&later| nodes[later].indent > node.indent).count();
             order.remove(own);
             order.insert(last + body_rest, index);
         }

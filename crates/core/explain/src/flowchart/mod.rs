@@ -17,9 +17,9 @@ mod tally;
 use std::sync::Arc;
 
 pub use counts::CountScope;
-pub use tally::Counts;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+pub use tally::Counts;
 use wavestep_dataflow::{BlockId, FlowGraph, Flows};
 use wavestep_model::{FunctionId, SiteId};
 
@@ -104,7 +104,10 @@ impl Flowchart {
             return Err(Error::Refused("there is no such function".into()));
         };
         let Some(graph) = flows.graph(function) else {
-            return Err(Error::Refused(format!("this recording does not tell how {} branches", declared.name)));
+            return Err(Error::Refused(format!(
+                "this recording does not tell how {} branches",
+                declared.name
+            )));
         };
         if graph.blocks().len() > MOST_BLOCKS {
             return Err(Error::Refused(format!("{} is too large to draw", declared.name)));

@@ -49,10 +49,15 @@ pub fn find<'a>(function: FunctionId, graph: &FlowGraph, catalog: &'a Catalog) -
     let declared = &catalog[function];
     let line = NodeLine { line: 0, text: declared.name.clone(), sites: Vec::new() };
     let start = FoundNode { kind: NodeKind::Start, line, blocks: Vec::new(), indent: 0, is_switch: false };
-    let mut finder = NodeFinder { graph, found: FoundNodes { nodes: vec![start], conditions: Vec::new(), source } };
+    let mut finder =
+        NodeFinder { graph, found: FoundNodes { nodes: vec![start], conditions: Vec::new(), source } };
     for (&(line, column), blocks) in &statements {
         let next = statements.range((line, column.saturating_add(1))..=(line, u32::MAX)).next();
-        let text = finder.found.source.text(line, column, next.map(|(position, _)| position.1).filter(|&end| end > 0));
+        let text = finder.found.source.text(
+            line,
+            column,
+            next.map(|(position, _)| position.1).filter(|&end| end > 0),
+        );
         let conditions = conditions::find(blocks, &text, graph, &predecessors);
         finder.add_statement((line, column), bare(&text), blocks, &conditions);
         finder.found.conditions.extend(conditions);
@@ -69,7 +74,8 @@ fn positions(
     source: &SourceLines,
     predecessors: &[Vec<BlockId>],
 ) -> Vec<Option<Position>> {
-    let has_columns = graph.blocks().iter().filter_map(|block| block.starts).any(|site| catalog[site].column > 0);
+    let has_columns =
+        graph.blocks().iter().filter_map(|block| block.starts).any(|site| catalog[site].column > 0);
     if !has_columns {
         let position = |line: u32| (line > 0).then(|| (source.first_line(line), 0));
         return graph.blocks().iter().map(|block| position(block.line)).collect();
@@ -92,7 +98,13 @@ fn positions(
 }
 
 impl NodeFinder<'_, '_> {
-    fn add_statement(&mut self, (line, column): Position, text: &str, blocks: &[BlockId], conditions: &[Condition]) {
+    fn add_statement(
+        &mut self,
+        (line, column): Position,
+        text: &str,
+        blocks: &[BlockId],
+        conditions: &[Condition],
+    ) {
         if let Some(header) = Header::of(text) {
             if !self.add_header(line, &header, blocks, conditions) {
                 self.add(NodeKind::Statements, line, text, blocks);
@@ -100,7 +112,8 @@ impl NodeFinder<'_, '_> {
             return;
         }
         let edges = blocks.iter().flat_map(|&block| &self.graph.block(block).edges);
-        let targets: BTreeSet<_> = edges.map(|edge| edge.to).filter(|to| to.is_none_or(|to| !blocks.contains(&to))).collect();
+        let targets: BTreeSet<_> =
+            edges.map(|edge| edge.to).filter(|to| to.is_none_or(|to| !blocks.contains(&to))).collect();
         // A counting loop's condition may be a step of its own.
         let whole_line = self.found.source.text(self.found.source.first_line(line), 0, None);
         let is_condition = column > 0 && Header::of(bare(&whole_line)).is_some();
@@ -116,8 +129,15 @@ impl NodeFinder<'_, '_> {
     }
 
     /// Returns false, and adds nothing, if the blocks cannot be shared out among the statement's parts for sure.
-    fn add_header(&mut self, line: u32, header: &Header, blocks: &[BlockId], conditions: &[Condition]) -> bool {
-        let tests: Vec<BlockId> = blocks.iter().copied().filter(|&block| self.graph.block(block).test.is_some()).collect();
+    fn add_header(
+        &mut self,
+        line: u32,
+        header: &Header,
+        blocks: &[BlockId],
+        conditions: &[Condition],
+    ) -> bool {
+        let tests: Vec<BlockId> =
+            blocks.iter().copied().filter(|&block| self.graph.block(block).test.is_some()).collect();
         let [start, update] = header.start_and_update();
         let body = bare(header.body);
         if [start, update].iter().any(|part| has_choice(part)) || (tests.is_empty() && !body.is_empty()) {
@@ -128,17 +148,24 @@ impl NodeFinder<'_, '_> {
             let written = header.condition().unwrap_or_default();
             let operands = 1 + written.matches("&&").count() + written.matches("||").count();
             deciding = match conditions.first() {
-                Some(first) if first.tests[0] == tests[0] && first.tests.len() == operands => first.blocks.clone(),
+                Some(first) if first.tests[0] == tests[0] && first.tests.len() == operands => {
+                    first.blocks.clone()
+                }
                 _ => return false,
             };
             let is_endless = matches!(header.condition(), Some("" | "true"));
-            if is_endless || header.is("switch") || header.text.contains('?') || !is_one_statement(header.body) {
+            if is_endless
+                || header.is("switch")
+                || header.text.contains('?')
+                || !is_one_statement(header.body)
+            {
                 return false;
             }
         }
 
         let is_deciding = |block: &BlockId| {
-            deciding.contains(block) || conditions.iter().any(|own| own.blocks.contains(block) && deciding.contains(&own.tests[0]))
+            deciding.contains(block)
+                || conditions.iter().any(|own| own.blocks.contains(block) && deciding.contains(&own.tests[0]))
         };
         let comes_first = |block: &BlockId| match deciding.first() {
             Some(&test) => self.is_always_before(*block, test),
@@ -181,10 +208,12 @@ impl NodeFinder<'_, '_> {
 
     /// There is no node without blocks.
     fn add(&mut self, kind: NodeKind, line: u32, text: &str, blocks: &[BlockId]) -> Option<&mut FoundNode> {
-        let mut sites: BTreeSet<_> = blocks.iter().filter_map(|&block| self.graph.block(block).starts).collect();
+        let mut sites: BTreeSet<_> =
+            blocks.iter().filter_map(|&block| self.graph.block(block).starts).collect();
         sites.extend(self.graph.sites(*blocks.first()?).iter());
         let earlier = self.found.nodes.iter().rev().take_while(|node| node.line.line == line);
-        let is_body = kind == NodeKind::Statements && earlier.into_iter().any(|node| node.kind == NodeKind::Decision);
+        let is_body =
+            kind == NodeKind::Statements && earlier.into_iter().any(|node| node.kind == NodeKind::Decision);
         self.found.nodes.push(FoundNode {
             kind,
             line: NodeLine { line, text: text.into(), sites: sites.into_iter().collect() },
@@ -202,7 +231,9 @@ impl NodeFinder<'_, '_> {
         while let Some(next) = waiting.pop() {
             if seen.insert(next) {
                 let reached = self.graph.block(next);
-                waiting.extend(reached.edges.iter().filter_map(|edge| edge.to).chain(reached.handlers.iter().copied()));
+                waiting.extend(
+                    reached.edges.iter().filter_map(|edge| edge.to).chain(reached.handlers.iter().copied()),
+                );
             }
         }
         !seen.contains(&test)

@@ -95,7 +95,13 @@ struct Walk<'a> {
 }
 
 /// The path that a step's facts describe. None if they are not sure, or do not lead from `start` to `end`.
-pub fn walk(start: BlockId, facts: &[Fact], end: StepEnd, has_caught: bool, graph: &FlowGraph) -> Option<Path> {
+pub fn walk(
+    start: BlockId,
+    facts: &[Fact],
+    end: StepEnd,
+    has_caught: bool,
+    graph: &FlowGraph,
+) -> Option<Path> {
     let mut walk = Walk { graph, moves: Vec::new(), at: Some(start), is_over: false };
     let mut lacks_catch = has_caught;
     let mut last_fact = start;
@@ -120,8 +126,11 @@ pub fn walk(start: BlockId, facts: &[Fact], end: StepEnd, has_caught: bool, grap
         _ => {
             let plain = walk.clone().finished(end);
             let caught = || {
-                let handlers: BTreeSet<BlockId> = graph.blocks().iter().flat_map(|block| block.handlers.clone()).collect();
-                let mut ways = handlers.into_iter().filter_map(|to| walk.clone().thrown(last_fact, Some(to)).finished(end));
+                let handlers: BTreeSet<BlockId> =
+                    graph.blocks().iter().flat_map(|block| block.handlers.clone()).collect();
+                let mut ways = handlers
+                    .into_iter()
+                    .filter_map(|to| walk.clone().thrown(last_fact, Some(to)).finished(end));
                 ways.next()
             };
             if lacks_catch { caught().or(plain) } else { plain.or_else(caught) }?

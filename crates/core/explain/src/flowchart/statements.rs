@@ -28,9 +28,12 @@ impl<'a> SourceLines<'a> {
     }
 
     fn code(&self, line: u32) -> &'a str {
-        let text = (line as usize).checked_sub(1).and_then(|index| self.0.get(index)).copied().unwrap_or_default();
+        let text =
+            (line as usize).checked_sub(1).and_then(|index| self.0.get(index)).copied().unwrap_or_default();
         let text = &text[..text.floor_char_boundary(LONGEST_LINE)];
-        if text.trim_start().starts_with("/*") && !text.contains("*/") || text.trim().ends_with("*/") && !text.contains("/*") {
+        if text.trim_start().starts_with("/*") && !text.contains("*/")
+            || text.trim().ends_with("*/") && !text.contains("/*")
+        {
             return "";
         }
         let comment = tokens(text).find(|token| text[token.start..].starts_with("//"));
@@ -46,10 +49,12 @@ impl<'a> SourceLines<'a> {
     fn continues(&self, line: u32) -> bool {
         let before = self.code(line.saturating_sub(1));
         let own = self.code(line).trim_start();
-        if before.is_empty() || before.ends_with(['{', ';']) || own.starts_with("++") || own.starts_with("--") {
+        if before.is_empty() || before.ends_with(['{', ';']) || own.starts_with("++") || own.starts_with("--")
+        {
             return false;
         }
-        let ends_open = before.ends_with(['&', '|', '?', '+', '-', '*', '/', '%', ',', '(', '[', '=', '.', '<', '>'])
+        let ends_open = before
+            .ends_with(['&', '|', '?', '+', '-', '*', '/', '%', ',', '(', '[', '=', '.', '<', '>'])
             && !before.ends_with("++")
             && !before.ends_with("--")
             && !before.ends_with("*/");
@@ -168,7 +173,12 @@ impl<'a> Header<'a> {
                 start = token.start + 1;
             }
             if depth == 0 {
-                return Some(Self { keyword, text: &statement[..start], parts, body: statement[start..].trim() });
+                return Some(Self {
+                    keyword,
+                    text: &statement[..start],
+                    parts,
+                    body: statement[start..].trim(),
+                });
             }
         }
         None
@@ -199,7 +209,8 @@ mod tests {
 
     #[test]
     fn a_statement_is_read_across_its_lines_without_its_comments() {
-        let lines = SourceLines::new("i++\nif (a // (\n    && b(\"//\",\n  2)) {\n  x = y\n    .z();\n} else {");
+        let lines =
+            SourceLines::new("i++\nif (a // (\n    && b(\"//\",\n  2)) {\n  x = y\n    .z();\n} else {");
         assert_eq!([1, 2, 3, 4, 5, 6, 7].map(|line| lines.first_line(line)), [1, 2, 2, 2, 5, 5, 7]);
         let texts = [2, 5, 7].map(|line| bare(&lines.text(line, 0, None)).to_owned());
         assert_eq!(texts, ["if (a && b(\"//\", 2))", "x = y.z()", ""]);

@@ -142,26 +142,33 @@ impl<'a> Tally<'a> {
                 row.times += 1;
                 row.first = earliest(row.first, step);
             }
-            None => rows.push(TruthRow { values, result: edge.to == condition.targets[0], times: 1, first: step }),
+            None => {
+                rows.push(TruthRow { values, result: edge.to == condition.targets[0], times: 1, first: step })
+            }
         }
     }
 
     /// What is known of a step that took one of these paths, or if there are none some of these exits.
     pub fn doubt_of(&self, paths: &[Path], exits: &[Exit]) -> PathDoubt {
         let exits_of = |path: &Path| -> Vec<Exit> {
-            path.moves.iter().filter_map(|one| if let Move::Take(exit) = one { Some(*exit) } else { None }).collect()
+            path.moves
+                .iter()
+                .filter_map(|one| if let Move::Take(exit) = one { Some(*exit) } else { None })
+                .collect()
         };
         let edges_of = |exits: &[Exit]| -> Vec<usize> {
             exits.iter().filter_map(|exit| self.chart.edge_of.get(exit).copied()).collect()
         };
-        let possible = if paths.is_empty() { exits.to_vec() } else { paths.iter().flat_map(exits_of).collect() };
+        let possible =
+            if paths.is_empty() { exits.to_vec() } else { paths.iter().flat_map(exits_of).collect() };
         let mut edges = edges_of(&possible);
         edges.sort_unstable();
         edges.dedup();
         let of_each: Vec<Vec<usize>> = paths.iter().map(|path| edges_of(&exits_of(path))).collect();
         let is_sure = |edge: &usize| !paths.is_empty() && of_each.iter().all(|taken| taken.contains(edge));
         let (sure_edges, unsure_edges) = edges.into_iter().partition(is_sure);
-        let mut tables: Vec<usize> = possible.iter().filter_map(|exit| Some(self.operands[exit.0 as usize]?.0)).collect();
+        let mut tables: Vec<usize> =
+            possible.iter().filter_map(|exit| Some(self.operands[exit.0 as usize]?.0)).collect();
         tables.sort_unstable();
         tables.dedup();
         PathDoubt { sure_edges, unsure_edges, tables }

@@ -121,6 +121,7 @@ commands! {
     OVER_TIME ["show"] "[SIGNAL]... [from STEP] [to STEP]" Signal "Draw waveforms, with the cursor marked." => Console::show;
 
     SESSION ["input"] "[TEXT]" Text "Give the program a line of input." => Console::input;
+    SESSION ["eof"] "" Other "End the program's input, after the lines that `input` has given." => Console::end_input;
     SESSION ["save"] "FILE" Other "Write what has been recorded: .wst, .vcd, .fst, .csv or .jsonl." => Console::save;
     SESSION ["help", "h"] "[COMMAND]" Command "List the commands, or explain one." => help;
     SESSION ["quit", "q", "exit"] "" Other "Leave the debugger." => |console, _, _| {

@@ -89,4 +89,13 @@ impl Console {
         sink.reply(Reply::Done { text: "The program will read that line next.".into() });
         Ok(())
     }
+
+    pub(crate) fn end_input(&mut self, arguments: &str, sink: &mut dyn Sink) -> Result {
+        if !arguments.is_empty() {
+            return Err(crate::Error::Usage);
+        }
+        self.session.give_input(InputLine::End)?;
+        sink.reply(Reply::Done { text: "The program's input has ended.".into() });
+        Ok(())
+    }
 }

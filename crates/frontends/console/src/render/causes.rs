@@ -136,7 +136,11 @@ pub fn children_in_section(causes: &[Cause]) -> Vec<Vec<usize>> {
 }
 
 /// The copies that only passed a value on to where it was read, and the cause that gave it.
-pub fn passed_on<'a>(read: &'a Cause, causes: &'a [Cause], children: &[Vec<usize>]) -> (Vec<&'a Cause>, &'a Cause) {
+pub fn passed_on<'a>(
+    read: &'a Cause,
+    causes: &'a [Cause],
+    children: &[Vec<usize>],
+) -> (Vec<&'a Cause>, &'a Cause) {
     let mut given = read;
     let mut copies = Vec::new();
     while let [only] = children[given.id][..]

@@ -91,7 +91,9 @@ pub fn collect(range: &StepRange, failures: &[Step], output: &Output, steps: &St
     })?;
     if range.from == Step(0) && range.to == range.trace.last_step() {
         let lines = lines_that_did_not_run(range, steps)?;
-        collector.explain_each(&lines, |(key, sites), flows, limits| Some((key.clone(), why_not(sites, None, flows, limits).ok()?)))?;
+        collector.explain_each(&lines, |(key, sites), flows, limits| {
+            Some((key.clone(), why_not(sites, None, flows, limits).ok()?))
+        })?;
     }
     Ok(collector.causes)
 }
@@ -108,7 +110,10 @@ fn lines_that_did_not_run(range: &StepRange, steps: &Steps) -> Result<Vec<(Strin
         range.trace.summary(chunk)?.hits.iter().for_each(|&(site, _)| drop(lines.remove(&place(site))));
     }
     lines.retain(|(source, _), _| steps.sources.contains(source));
-    Ok(lines.into_iter().map(|((source, line), sites)| (format!("absence {} {line}", source.0), sites)).collect())
+    Ok(lines
+        .into_iter()
+        .map(|((source, line), sites)| (format!("absence {} {line}", source.0), sites))
+        .collect())
 }
 
 impl Collector<'_> {
@@ -143,16 +148,16 @@ impl Collector<'_> {
             if allowance.is_spent(&self.flows) {
                 break;
             }
-            let Ok(mut found) = causes::calls(name, "", self.range) else { continue };
+            let Ok(mut listed) = causes::calls(name, "", self.range) else { continue };
             // A call that outlasts the range ends with a value from outside it.
-            for call in &mut found.calls {
+            for call in &mut listed.found.calls {
                 if call.point.step.is_some_and(|step| outlasting.contains(&step)) {
                     call.result = None;
                     call.exception = None;
                     call.ending = CallEnding::Unfinished;
                 }
             }
-            self.causes.calls.insert(name.clone(), allowance.spend(found));
+            self.causes.calls.insert(name.clone(), allowance.spend(listed));
         }
         Ok(())
     }
@@ -197,7 +202,9 @@ impl Collector<'_> {
         let mut allowance = Allowance { passes: u64::MAX, ..Allowance::new(&self.flows, self.range) };
         for (&call, function) in calls {
             self.range.check_interrupt()?;
-            let Some(chart) = charts.get(function).filter(|_| !allowance.is_spent(&self.flows)) else { continue };
+            let Some(chart) = charts.get(function).filter(|_| !allowance.is_spent(&self.flows)) else {
+                continue;
+            };
             let scope = CallId::scope(Some(call), moments.clone(), 1);
             if let Ok(counts) = chart.count(&scope, &mut self.flows, &self.range.interrupt) {
                 self.causes.call_counts.insert(call.called, allowance.spend(counts));
@@ -211,7 +218,11 @@ impl Collector<'_> {
         let trace = &self.range.trace;
         let mut replay = Replay::new(trace.clone());
         replay.seek_step(self.range.from)?;
-        let start = if self.range.from == Step(0) { trace.start() } else { Moment(replay.moment().0.saturating_sub(1)) };
+        let start = if self.range.from == Step(0) {
+            trace.start()
+        } else {
+            Moment(replay.moment().0.saturating_sub(1))
+        };
         replay.seek_step(self.range.to)?;
         Ok(start..replay.moment())
     }
@@ -226,7 +237,8 @@ fn within(mut explanation: Explanation, range: &StepRange) -> Outline {
     let mut kept = BTreeSet::new();
     let count = outline.rows.len();
     outline.rows.retain(|row| {
-        let is_inside = row.chain.iter().all(|cause| cause.point.step.is_none_or(|step| range.contains(step)));
+        let is_inside =
+            row.chain.iter().all(|cause| cause.point.step.is_none_or(|step| range.contains(step)));
         is_inside && row.parent.is_none_or(|parent| kept.contains(&parent)) && kept.insert(row.id)
     });
     outline.more |= outline.rows.len() < count;

@@ -60,8 +60,10 @@ pub fn export(range: &StepRange, file: &Output, options: &Options) -> Result<Opt
         .collect();
     let dimmed =
         variables.iter().map(|signal| signal.name().into()).zip(lanes::out_of_scope(&variables, range)?);
-    let machines: BTreeMap<_, _> =
-        names.iter().cloned().zip(transitions::count(signals.clone(), range)?).collect();
+    let by_name: BTreeMap<_, _> = names.iter().zip(&signals).collect();
+    let owners = listed.iter().map(|info| by_name.get(info.parent.as_ref()?).map(|&owner| owner.clone()));
+    let machines = transitions::count(signals.iter().cloned().zip(owners).collect(), range)?;
+    let machines: BTreeMap<_, _> = names.iter().cloned().zip(machines).collect();
     let changes =
         changes::list(Resolved { names, signals, faults: Vec::new() }, range, usize::MAX, MOST_BYTES)?;
     if changes.more.is_some() {
@@ -70,6 +72,7 @@ pub fn export(range: &StepRange, file: &Output, options: &Options) -> Result<Opt
     let picture = Picture {
         from: range.from.0,
         to: range.to.0,
+        columns: range.step_count() as usize,
         provisional: false,
         finer: None,
         rows: changes.rows,
@@ -87,7 +90,11 @@ pub fn export(range: &StepRange, file: &Output, options: &Options) -> Result<Opt
     let sources = run.sources.keys().chain(&steps.sources).map(source).collect::<Result<BTreeMap<_, _>>>()?;
     let output = output::within(range)?;
     // They would tell of values that were not chosen.
-    let causes = if chosen.is_none() { Some(causes::collect(range, &run.failing_steps(), &output, &steps)?) } else { None };
+    let causes = if chosen.is_none() {
+        Some(causes::collect(range, &run.failing_steps(), &output, &steps)?)
+    } else {
+        None
+    };
     let data = json!({
         "run": run,
         "picture": picture,

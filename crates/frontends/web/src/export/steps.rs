@@ -28,6 +28,8 @@ pub struct Steps {
     pool: Vec<String>,
     /// The moment, thread and depth, and from the pool the threads, frames and variables.
     cursors: Vec<(Moment, u32, usize, usize, Vec<usize>, usize)>,
+    /// For each step, from the pool: the list of its frames' pointers.
+    pointers: Vec<usize>,
     /// For each object, the steps from which it has a content in the pool, or none that was exported.
     heap: BTreeMap<u64, Vec<(Step, Option<usize>)>>,
     /// From each of these moments on, writes are this step's doing.
@@ -109,13 +111,17 @@ impl Steps {
         }
         if let Event::Write(variable, value) = event
             && !matches!(value, Value::Object(_) | Value::Unknown | Value::Absent)
-            && replay.current_thread().frames.last().is_some_and(|frame| !replay.catalog()[frame.function].library)
+            && replay
+                .current_thread()
+                .frames
+                .last()
+                .is_some_and(|frame| !replay.catalog()[frame.function].library)
             && self.writes.len() < MOST_WRITES
         {
             self.writes.push((*variable, value.clone(), replay.moment()));
         }
         if matches!(event, Event::Change(..) | Event::Write(..) | Event::WriteAt(..)) {
-            let acting = ThreadDepth::acting(replay);
+            let acting = ThreadDepth::acting(replay).outside_library(replay);
             let step = replay.frame(acting.thread, acting.depth).and_then(|view| view.frame.step());
             if self.causes.last().is_none_or(|last| last.1 != step) {
                 self.causes.push((replay.moment(), step));
@@ -138,13 +144,24 @@ impl Steps {
         }
         self.sources.extend(cursor.frames.iter().map(|frame| frame.source));
         if let Some(frame) = cursor.frames.first() {
-            self.calls.insert(CallId { called: frame.called, thread: cursor.thread, depth: frame.depth }, frame.function);
+            self.calls.insert(
+                CallId { called: frame.called, thread: cursor.thread, depth: frame.depth },
+                frame.function,
+            );
         }
         let threads = self.pooled(&cursor.threads)?;
         let frames = self.all_pooled(&cursor.frames)?;
         let variables = self.all_pooled(&cursor.variables).and_then(|indices| self.pooled(indices))?;
         self.cursors.push((cursor.moment, cursor.thread.0, cursor.depth, threads, frames, variables));
-        let roots = cursor.variables.iter().filter_map(|variable| variable.node.id);
+        let pointers = if chosen.is_none() {
+            objects::pointers(&mut Reader::new(replay, &mut reads), at)?
+        } else {
+            Vec::new()
+        };
+        let listed = self.all_pooled(&pointers).and_then(|indices| self.pooled(indices))?;
+        self.pointers.push(listed);
+        let own = cursor.variables.iter().filter_map(|variable| variable.node.id);
+        let roots = own.chain(pointers.iter().filter_map(|pointer| pointer.id));
         self.add_objects(&mut Reader::new(replay, &mut reads), roots.collect(), cursor.step)
     }
 

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use wavestep_console::{Console, Outline};
 use wavestep_dataflow::Flows;
 use wavestep_engine::functions_named;
-use wavestep_explain::{CountScope, Counts, Flowchart, Limits, explain, first_printed};
+use wavestep_explain::{CountScope, Counts, Flowchart, Limits, Symptom, explain, first_printed};
 use wavestep_expressions::{ThreadDepth, flows_of};
-use wavestep_model::{FunctionId, Interrupt, Moment, ThreadId};
+use wavestep_model::{FunctionId, Interrupt, Moment, ThreadId, Value};
 use wavestep_trace::Trace;
 use wavestep_waveforms::{Calls, Error, Result, StepRange};
 
@@ -20,12 +20,24 @@ const MOST_EFFORT: u64 = 1000;
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Subject {
-    Value { path: String },
+    Value {
+        path: String,
+    },
+    /// A value that no expression names, by the event that wrote it.
+    Write {
+        path: String,
+        written: Moment,
+    },
     Statement,
     /// A line that did not run.
-    Absence { location: String },
+    Absence {
+        location: String,
+    },
     /// The line that this piece of output is in.
-    Output { moment: Moment, line: usize },
+    Output {
+        moment: Moment,
+        line: usize,
+    },
 }
 
 /// A call that is on a stack.
@@ -43,6 +55,14 @@ pub struct CountedChart {
     pub counts: Counts,
 }
 
+#[derive(Serialize)]
+pub struct NestedCalls {
+    #[serde(flatten)]
+    pub found: Calls,
+    /// For each, how many calls of the same function it is inside.
+    nesting: Vec<usize>,
+}
+
 fn refused(error: impl ToString) -> Error {
     Error::Refused(error.to_string())
 }
@@ -52,27 +72,40 @@ pub fn outline(subject: &Subject, console: &mut Console, interrupt: &Interrupt) 
     let frame = console.session.selected();
     let explanation = match subject {
         Subject::Value { path } => console.explanation(Some(path), frame, &limits),
+        Subject::Write { path, written } => {
+            let trace = console.session.trace();
+            let symptom = Symptom::of_event(path, Value::Absent, (*written).min(trace.end()));
+            explain(&symptom, &mut flows_of(trace), &limits).map_err(Into::into)
+        }
         Subject::Statement => console.explanation(None, frame, &limits),
         Subject::Absence { location } => console.absence(location, frame, &limits),
         Subject::Output { moment, line } => {
-            return printed(*moment, *line, &mut flows_of(console.session.trace()), &limits).map(|found| Outline::of(&found));
+            return printed(*moment, *line, &mut flows_of(console.session.trace()), &limits)
+                .map(|found| Outline::of(&found));
         }
     };
     Ok(Outline::of(&explanation.map_err(refused)?))
 }
 
 /// The explanation of a printed line: the one with this index among those that a piece of output is in.
-pub fn printed(piece: Moment, line: usize, flows: &mut Flows, limits: &Limits) -> Result<wavestep_explain::Explanation> {
+pub fn printed(
+    piece: Moment,
+    line: usize,
+    flows: &mut Flows,
+    limits: &Limits,
+) -> Result<wavestep_explain::Explanation> {
     let whole = StepRange::whole(&flows.trace, &limits.interrupt);
     let (text, moments) = output::line_of(&whole, piece, line)?;
     let symptom = first_printed(&text, &flows.trace, moments, &limits.interrupt).map_err(refused)?;
-    explain(&symptom.ok_or_else(|| refused("that line was not found in the output"))?, flows, limits).map_err(refused)
+    explain(&symptom.ok_or_else(|| refused("that line was not found in the output"))?, flows, limits)
+        .map_err(refused)
 }
 
-pub fn calls(function: &str, condition: &str, range: &StepRange) -> Result<Calls> {
+pub fn calls(function: &str, condition: &str, range: &StepRange) -> Result<NestedCalls> {
     let functions = functions_named(function, range.trace.catalog()).map_err(Error::Refused)?;
     let condition = Some(condition.trim()).filter(|text| !text.is_empty());
-    wavestep_waveforms::calls(&functions, condition, range, CALLS_LISTED)
+    let found = wavestep_waveforms::calls(&functions, condition, range, CALLS_LISTED)?;
+    Ok(NestedCalls { nesting: found.calls.iter().map(|call| call.nesting).collect(), found })
 }
 
 impl CallId {

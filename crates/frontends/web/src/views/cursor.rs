@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use wavestep_expressions::{
-    Describer, ExecutionPoint, Level, Names, Reader, Reads, ThreadDepth, format_plain, is_in_scope, visible,
+    Describer, ExecutionPoint, Key, Level, Names, Reader, Reads, ThreadDepth, format_plain, is_in_scope,
+    visible,
 };
-use wavestep_model::{FunctionId, Moment, Owner, SiteId, SourceId, Step, ThreadId, Value};
+use wavestep_model::{FunctionId, Moment, Owner, Shape, SiteId, SourceId, Step, ThreadId, Value};
 use wavestep_trace::Replay;
 use wavestep_waveforms::Result;
 
@@ -17,6 +18,8 @@ use super::{ROOM, WIDE_ROOM, shortened};
 use crate::recording::Resolved;
 
 const MOST_FRAMES: usize = 100;
+/// As many as the Array view has bars for.
+const MOST_KEYS: usize = 128;
 const VALUES_PER_FRAME: usize = 2;
 
 #[derive(Serialize)]
@@ -113,7 +116,18 @@ pub fn describe(
         let name = function.name.clone();
         let source = function.source;
         let hidden = listed.binary_search(&depth).is_err();
-        Some(Frame { name, function: frame.function, depth, source, line, site: frame.site, called: frame.called, step: frame.step(), hidden, values })
+        Some(Frame {
+            name,
+            function: frame.function,
+            depth,
+            source,
+            line,
+            site: frame.site,
+            called: frame.called,
+            step: frame.step(),
+            hidden,
+            values,
+        })
     };
     Ok(Cursor {
         step: replay.step().unwrap_or_default(),
@@ -133,6 +147,19 @@ pub struct Reading {
     segment: Segment,
     dimmed: bool,
     size: Option<usize>,
+    object: Option<String>,
+    /// For a map, the first of its keys that are whole numbers, as they are shown.
+    keys: Option<Vec<String>>,
+}
+
+fn whole_keys(map: &Value, reader: &mut Reader) -> Result<Vec<String>> {
+    let mut keys = Vec::new();
+    for child in reader.children(map, 0, MOST_KEYS)? {
+        let Key::Entry(key) = child.key else { continue };
+        let text = reader.format_within(&key, ROOM)?;
+        keys.extend(text.parse::<i64>().is_ok().then_some(text));
+    }
+    Ok(keys)
 }
 
 pub fn values(resolved: &mut Resolved, replay: &mut Replay) -> Result<BTreeMap<String, Reading>> {
@@ -140,9 +167,20 @@ pub fn values(resolved: &mut Resolved, replay: &mut Replay) -> Result<BTreeMap<S
     for (name, signal) in resolved.names.iter().zip(&mut resolved.signals) {
         signal.sample(replay)?;
         let object = if let Level::Object(id, _) = signal.level { Value::Object(id) } else { Value::Null };
-        let size = Reader::new(replay, &mut Reads::default()).outline(&object)?.map(|(.., size)| size);
+        let mut reads = Reads::default();
+        let mut reader = Reader::new(replay, &mut reads);
+        let outline = reader.outline(&object)?;
+        let size = outline.map(|(.., size)| size);
+        let keys = match outline {
+            Some((_, Shape::Map, _)) => Some(whole_keys(&object, &mut reader)?),
+            _ => None,
+        };
+        let object = if let Value::Object(id) = object { Some(id.0.to_string()) } else { None };
         let segment = Segment::steady(replay.step().unwrap_or_default(), &signal.level, replay);
-        values.insert(name.clone(), Reading { segment, dimmed: signal.is_out_of_scope(replay), size });
+        values.insert(
+            name.clone(),
+            Reading { segment, dimmed: signal.is_out_of_scope(replay), size, object, keys },
+        );
     }
     Ok(values)
 }

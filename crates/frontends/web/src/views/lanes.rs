@@ -38,10 +38,10 @@ struct ThreadLane {
     waits: Vec<Wait>,
 }
 
-/// Its stretch, its function, when it was called, and in how many columns that call was seen. Calls of one
-/// function that are each too short to draw are joined.
+/// Its stretch, its function, whether it is several calls that are each too short to draw, when the last was
+/// called, and in how many columns that was seen.
 #[derive(Serialize)]
-struct Call(u64, u64, FunctionId, #[serde(skip)] Moment, #[serde(skip)] u64);
+struct Call(u64, u64, FunctionId, bool, #[serde(skip)] Moment, #[serde(skip)] u64);
 
 /// The first of a column's events, how many it has (0 if they were not counted), and the first one's text.
 #[derive(Serialize)]
@@ -76,17 +76,18 @@ impl Lanes {
             lane.calls.resize_with(lane.calls.len().max(frames.len()), Vec::new);
             for (calls, frame) in lane.calls.iter_mut().zip(&frames) {
                 match calls.last_mut() {
-                    Some(Call(_, end, _, called, samples)) if *end == from && *called == frame.called => {
+                    Some(Call(_, end, _, _, called, samples)) if *end == from && *called == frame.called => {
                         *end = to;
                         *samples += 1;
                     }
-                    Some(Call(_, end, function, called, 1))
+                    Some(Call(_, end, function, is_several, called, 1))
                         if *end == from && *function == frame.function && to - from > 1 =>
                     {
                         *end = to;
+                        *is_several = true;
                         *called = frame.called;
                     }
-                    _ => calls.push(Call(from, to, frame.function, frame.called, 1)),
+                    _ => calls.push(Call(from, to, frame.function, false, frame.called, 1)),
                 }
             }
             for frame in frames {

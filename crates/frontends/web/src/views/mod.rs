@@ -14,6 +14,7 @@ pub mod run;
 pub mod segment;
 pub mod signals;
 pub mod threads;
+pub mod touches;
 pub mod transitions;
 mod waits;
 

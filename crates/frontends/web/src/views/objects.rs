@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
-use wavestep_expressions::{Describer, Key, MOST_ELEMENTS, Reader, simple_name};
+use wavestep_expressions::{Describer, Key, MOST_ELEMENTS, Reader, ThreadDepth, simple_name, visible};
 use wavestep_model::text::harmless;
-use wavestep_model::{Cell, Moment, ObjectId, Value};
+use wavestep_model::{Cell, Moment, ObjectId, Owner, Shape, Value};
 use wavestep_trace::Result;
 
 use super::segment::Kind;
 use super::{ROOM, shortened};
 
 pub const MOST_REACHED: usize = 200;
+const FRAMES_AT_AN_END: usize = 8;
 const LONGEST_TEXT: usize = 2000;
 
 /// A variable, a field, an element or an entry.
@@ -33,6 +34,9 @@ pub struct Node {
     #[serde(skip)]
     pub id: Option<ObjectId>,
     size: usize,
+    /// Whether its path is no expression, as under a key that is an object.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    nameless: bool,
 }
 
 #[derive(Serialize)]
@@ -63,7 +67,18 @@ impl Node {
         let shown =
             describer.show_if_described(reader, &cell.value, room)?.map(|text| shortened(text, LONGEST_TEXT));
         let object = id.map(|id| id.0.to_string());
-        Ok(Self { name, path, kind, text, shown, written: cell.written, object, id, size: size.unwrap_or(0) })
+        Ok(Self {
+            name,
+            path,
+            kind,
+            text,
+            shown,
+            written: cell.written,
+            object,
+            id,
+            size: size.unwrap_or(0),
+            nameless: false,
+        })
     }
 }
 
@@ -74,7 +89,7 @@ pub fn open(
     id: ObjectId,
     start: usize,
 ) -> Result<Option<Object>> {
-    let Some((type_id, _, size)) = reader.outline(&Value::Object(id))? else { return Ok(None) };
+    let Some((type_id, shape, size)) = reader.outline(&Value::Object(id))? else { return Ok(None) };
     let description = describer.caption(reader, id, ROOM)?;
     let mut parts = Vec::new();
     let start = start.min(size);
@@ -88,10 +103,58 @@ pub fn open(
             Key::Entry(key) => shortened(reader.format_within(key, ROOM)?, LONGEST_TEXT),
         };
         let path = if matches!(child.key, Key::Field(_)) { format!(".{name}") } else { format!("[{name}]") };
-        parts.push(Node::new(reader, describer, name, path, &child.cell, ROOM)?);
+        let nameless = match &child.key {
+            Key::Entry(key) => {
+                let is_literal = !matches!(
+                    reader.plain(key.clone())?,
+                    Value::Object(_) | Value::Symbol(_) | Value::Unknown
+                );
+                !is_literal || name.contains('…')
+            }
+            _ => shape == Shape::Set,
+        };
+        parts.push(Node { nameless, ..Node::new(reader, describer, name, path, &child.cell, ROOM)? });
     }
     let name = harmless(simple_name(&reader.replay.catalog()[type_id].name)).into_owned();
     Ok(Some(Object { name, description, size, parts }))
+}
+
+/// A local variable that refers to an object, or is null.
+#[derive(Serialize)]
+pub struct Pointer {
+    /// Its frame's.
+    depth: usize,
+    name: String,
+    pub object: Option<String>,
+    #[serde(skip)]
+    pub id: Option<ObjectId>,
+}
+
+/// Those of a thread's own frames, outermost first. Of a deep stack it takes both ends, and the frames near this one.
+pub fn pointers(reader: &mut Reader, at: ThreadDepth) -> Result<Vec<Pointer>> {
+    let depths = at.listed_depths(reader.replay);
+    let is_wanted = |index: usize| {
+        index < FRAMES_AT_AN_END
+            || index + FRAMES_AT_AN_END >= depths.len()
+            || depths[index].abs_diff(at.depth) < FRAMES_AT_AN_END
+    };
+    let catalog = reader.replay.catalog().clone();
+    let mut found = Vec::new();
+    for depth in (0..depths.len()).filter(|&index| is_wanted(index)).map(|index| depths[index]) {
+        for (variable, cell) in visible(reader.replay, ThreadDepth { depth, ..at }) {
+            if !matches!(catalog[variable].owner, Owner::Local(_)) {
+                continue;
+            }
+            let id = match reader.plain(cell.value)? {
+                Value::Object(id) => Some(id),
+                Value::Null => None,
+                _ => continue,
+            };
+            let name = harmless(&catalog[variable].name).into_owned();
+            found.push(Pointer { depth, name, object: id.map(|id| id.0.to_string()), id });
+        }
+    }
+    Ok(found)
 }
 
 /// Up to `most` of the objects that some lead to, nearest first.

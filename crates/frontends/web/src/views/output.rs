@@ -1,4 +1,4 @@
-//! What the program printed near a step, each piece with the statement that printed it.
+//! What the program printed near a moment, each piece with the statement that printed it.
 
 use std::ops::RangeInclusive;
 
@@ -36,13 +36,13 @@ pub struct Piece {
     during: Step,
 }
 
-pub fn around(whole: &StepRange, step: Step) -> Result<Output> {
-    let middle = whole.trace.chunk_of_step(step);
+pub fn around(whole: &StepRange, moment: Moment) -> Result<Output> {
+    let middle = whole.trace.chunk_of_moment(moment);
     let mut before = Vec::new();
     let mut after = Vec::new();
     for chunk in (0..=middle).rev() {
         let (past, future): (Vec<_>, Vec<_>) =
-            in_chunk(whole, chunk)?.into_iter().partition(|piece| piece.during < step);
+            in_chunk(whole, chunk)?.into_iter().partition(|piece| piece.moment <= moment);
         after.extend(future);
         before.extend(past.into_iter().rev());
         if before.len() > PIECES_EACH_WAY {
@@ -86,7 +86,8 @@ pub fn line_of(whole: &StepRange, piece: Moment, line: usize) -> Result<(String,
     let is_alike = |other: &&Piece| other.stream == own.stream;
     let mut moments = piece..=piece;
     if line == 0 {
-        let before = pieces[..place].iter().rev().filter(is_alike).take_while(|other| !other.text.contains('\n'));
+        let before =
+            pieces[..place].iter().rev().filter(is_alike).take_while(|other| !other.text.contains('\n'));
         moments = before.last().map_or(piece, |first| first.moment)..=piece;
     }
     if line == own.text.matches('\n').count() {

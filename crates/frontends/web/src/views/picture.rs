@@ -19,6 +19,8 @@ const ROOM: usize = 48;
 const MOST_COLUMNS: usize = 8192;
 /// A range in no more chunks than this is played at once, since its keyframes would show next to nothing.
 const MOST_CHUNKS_PLAYED_AT_ONCE: usize = 2;
+/// So is one whose chunks have no more events than this. A program that runs slowly leaves many small chunks.
+const MOST_EVENTS_PLAYED_AT_ONCE: u64 = 300_000;
 /// A range in more chunks than this takes long enough to play that a second sketch is worth its time.
 const MOST_CHUNKS_SKETCHED_ONCE: usize = 32;
 const QUICK_SKETCH_TIME: Duration = Duration::from_millis(16);
@@ -49,6 +51,8 @@ pub enum Effort {
 pub struct Picture {
     pub from: u64,
     pub to: u64,
+    /// How many equal parts its steps are drawn in. A row's value is that at the last step of each.
+    pub columns: usize,
     pub provisional: bool,
     /// What to ask for next, for a better picture of the same.
     pub finer: Option<Effort>,
@@ -65,7 +69,9 @@ pub fn draw(resolved: Resolved, range: &StepRange, detail: Detail) -> Result<Pic
     let chunks = range.trace.chunk_of_step(range.to) - range.trace.chunk_of_step(range.from) + 1;
     let is_quick = detail.effort == Effort::Quick;
     let is_exact = detail.effort == Effort::Exact;
-    let provisional = !is_exact && chunks > MOST_CHUNKS_PLAYED_AT_ONCE;
+    let chunk_at = |step| range.trace.chunk(range.trace.chunk_of_step(step));
+    let events = chunk_at(range.to).end.0 - chunk_at(range.from).start.0;
+    let provisional = !is_exact && chunks > MOST_CHUNKS_PLAYED_AT_ONCE && events > MOST_EVENTS_PLAYED_AT_ONCE;
     let time = if is_quick { QUICK_SKETCH_TIME } else { PATIENT_SKETCH_TIME };
     let is_wide = range.step_count() <= if is_exact { MOST_STEPS_WITH_WIDE_ROOM } else { FEW_STEPS };
     let room = if is_wide { WIDE_ROOM } else { ROOM };
@@ -101,6 +107,7 @@ pub fn draw(resolved: Resolved, range: &StepRange, detail: Detail) -> Result<Pic
     Ok(Picture {
         from: range.from.0,
         to: range.to.0,
+        columns: count,
         provisional,
         finer,
         rows: names.iter().cloned().zip(rows).collect(),
