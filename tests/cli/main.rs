@@ -8,6 +8,7 @@ mod apex_org;
 mod architecture;
 mod calc;
 mod debugger;
+mod diff;
 mod doctor;
 mod editors;
 mod endings;

@@ -101,8 +101,9 @@ fn equal_strings_and_library_objects_are_not_taken_for_the_same() {
     need!(JDK);
     let program = "public class P {\n  public static void main(String[] args) {\n    String a = \"Ann\";\n    \
         String b = new String(a);\n    Object lock = new Object();\n    Runnable task = () -> {};\n    \
-        Object[] runners = {P.class, new Thread(task), new java.util.concurrent.locks.ReentrantLock()};\n    \
-        Object opaque = System.out;\n    int done = 1;\n  }\n}\n";
+        Object[] runners = {P.class, new Thread(task), System.out, new java.util.Scanner(System.in),\
+         new java.util.concurrent.locks.ReentrantLock()};\n    \
+        Object opaque = new ThreadLocal<String>();\n    int done = 1;\n  }\n}\n";
     let folder = Folder::with("P.java", program);
     folder.ok(&["record", "P.java"]);
     let printed = folder.debug(&["P.wst", "--json"], &["until 9", "print a == b"]);
@@ -115,7 +116,7 @@ fn equal_strings_and_library_objects_are_not_taken_for_the_same() {
     let session = folder.debug(&["P.wst"], &["break 9 if b == \"Ann\"", "continue", "find a == \"Ann\""]);
     assert_eq!((session.status, session.err.matches("note:").count()), (0, 1), "{session:?}");
 
-    // Locks, lambdas, threads and classes hold nothing that could differ, and a stream may.
+    // Locks, lambdas, threads, classes and streams hold nothing that could matter, and a thread-local may.
     let compared = folder.run(&["diff", "P.wst", "P.wst", "--json"]);
     let doubt = &compared.json()[0]["unknown"]["left"];
     assert_eq!(json!([compared.status, doubt["line"], doubt["steps"]]), json!([4, 8, 1]));

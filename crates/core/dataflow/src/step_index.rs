@@ -97,6 +97,12 @@ impl StepIndex {
         Ok(self.chunk(self.trace.chunk_of_moment(moment))?.step_at(moment).map(|step| step.info))
     }
 
+    pub fn numbered(&mut self, number: Step) -> Result<Option<StepInfo>> {
+        let chunk = self.chunk(self.trace.chunk_of_step(number))?;
+        let own = &chunk.steps[chunk.carried..];
+        Ok(own.binary_search_by_key(&number, |step| step.info.number).ok().map(|index| own[index].info))
+    }
+
     /// The step that caused an event. A call's arguments are its caller's doing.
     pub fn step_of(&mut self, event: Moment) -> Result<Option<StepInfo>> {
         Ok(self.chunk(self.trace.chunk_of_moment(event))?.step_of(event).map(|step| step.info))

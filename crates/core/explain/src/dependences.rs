@@ -57,7 +57,7 @@ pub struct Dependence {
 
 pub struct Dependences<'a> {
     pub flows: &'a mut Flows,
-    pub contents: ContentReads,
+    pub(crate) contents: ContentReads,
 }
 
 impl Occurrence {
@@ -114,6 +114,13 @@ impl<'a> Dependences<'a> {
             Origin::End(_) => {}
         }
         self.add_inputs(&occurrence.extra, None, true, &mut found)?;
+        Ok(found)
+    }
+
+    /// Where some values that a step read came from.
+    pub fn of_inputs(&mut self, inputs: &[Input], reader: &Rc<StepFlow>) -> Result<Vec<Dependence>> {
+        let mut found = Vec::new();
+        self.add_inputs(inputs, Some(reader), true, &mut found)?;
         Ok(found)
     }
 

@@ -17,6 +17,7 @@ mod tree;
 mod why_not;
 
 pub use cause::{Cause, EarlierPass, Explanation, Operand, Reference, Relation};
+pub use dependences::{Dependence, Dependences, Link, Occurrence, Origin};
 pub use flowchart::{CountScope, Counts, Flowchart};
 pub use symptom::{Symptom, first_printed, last_in_scope};
 use wavestep_dataflow::Flows;

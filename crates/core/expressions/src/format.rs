@@ -181,7 +181,18 @@ impl ValueFormatter<'_> {
             parts.values.len() - 1
         });
         match *value {
-            Value::Object(id) => self.described(reader, id, nesting)?,
+            Value::Object(id) => {
+                let closed = self.parts.as_ref().map_or(0, |parts| parts.closed.len());
+                self.described(reader, id, nesting)?;
+                if let Some(parts) = &mut self.parts
+                    && reader.ignores_channels
+                    && (parts.closed.len() > closed || parts.has_hole_from(start))
+                    && reader.is_channel(value)?
+                {
+                    parts.closed.truncate(closed);
+                    parts.excuse_holes_from(start);
+                }
+            }
             Value::Unknown => self.unknown(),
             _ => push_plain(&mut self.out, value, &reader.replay.catalog().dialect),
         }
@@ -191,6 +202,7 @@ impl ValueFormatter<'_> {
             parts.holes.push(Hole {
                 range: start + address..self.out.len(),
                 kind: HoleKind::Opaque { label_start: start },
+                is_excused: false,
             });
         }
         if let Some((parts, number)) = self.parts.as_mut().zip(number) {
@@ -207,7 +219,7 @@ impl ValueFormatter<'_> {
     /// Notes that the text from `start` on says nothing.
     fn hole(&mut self, start: usize, kind: HoleKind) {
         if let Some(parts) = &mut self.parts {
-            parts.holes.push(Hole { range: start..self.out.len(), kind });
+            parts.holes.push(Hole { range: start..self.out.len(), kind, is_excused: false });
         }
     }
 

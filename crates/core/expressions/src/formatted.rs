@@ -20,6 +20,8 @@ pub struct Formatted {
 pub(crate) struct Hole {
     pub range: Range<usize>,
     pub kind: HoleKind,
+    /// Whether what it hides cannot matter.
+    pub is_excused: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +37,7 @@ pub(crate) enum HoleKind {
 impl Formatted {
     /// Why the text does not tell all that the value holds, if it does not. `name` is what to call the value.
     pub fn why_in_doubt(&self, name: &str) -> Option<String> {
-        self.holes.iter().find_map(|hole| match hole.kind {
+        self.holes.iter().filter(|hole| !hole.is_excused).find_map(|hole| match hole.kind {
             HoleKind::Unknown if hole.range.len() == self.text.len() => Some(format!("`{name}` is unknown")),
             HoleKind::Unknown => Some(format!("part of `{name}` is unknown")),
             HoleKind::Opaque { label_start } => {
@@ -47,7 +49,17 @@ impl Formatted {
     }
 
     pub fn is_in_doubt(&self) -> bool {
-        self.holes.iter().any(|hole| hole.kind != HoleKind::Stateless)
+        self.holes.iter().any(|hole| hole.kind != HoleKind::Stateless && !hole.is_excused)
+    }
+
+    pub(crate) fn has_hole_from(&self, start: usize) -> bool {
+        self.holes.last().is_some_and(|hole| hole.range.start >= start)
+    }
+
+    pub(crate) fn excuse_holes_from(&mut self, start: usize) {
+        for hole in self.holes.iter_mut().rev().take_while(|hole| hole.range.start >= start) {
+            hole.is_excused = true;
+        }
     }
 
     pub fn has_unknown(&self) -> bool {

@@ -64,11 +64,13 @@ pub struct Reader<'a> {
     pub replay: &'a mut Replay,
     pub reads: &'a mut Reads,
     ignores_hash_order: bool,
+    /// Whether what is not shown of a [channel](Semantics::is_channel) raises no doubt.
+    pub ignores_channels: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(replay: &'a mut Replay, reads: &'a mut Reads) -> Self {
-        Self { replay, reads, ignores_hash_order: false }
+        Self { replay, reads, ignores_hash_order: false, ignores_channels: false }
     }
 
     /// Has a hashed map or set give its entries in order of insertion, since its own order may differ between runs.
@@ -157,6 +159,13 @@ impl<'a> Reader<'a> {
             Value::Object(id) => self.object(id)?.is_none(),
             ref other => *other == Value::Unknown,
         })
+    }
+
+    /// Whether a value is a library's [channel](Semantics::is_channel).
+    pub fn is_channel(&mut self, value: &Value) -> Result<bool> {
+        let Some((type_id, ..)) = self.outline(value)? else { return Ok(false) };
+        let declared = &self.replay.catalog()[type_id];
+        Ok(semantics_of(self.replay.trace()).is_some_and(|own| own.is_channel(declared)))
     }
 
     /// Whether a map or a set may hold a key that a lookup does not find.

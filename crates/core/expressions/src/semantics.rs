@@ -116,6 +116,12 @@ pub trait Semantics: Send + Sync {
         false
     }
 
+    /// Whether a library's type only leads to what is outside the program, as a stream does.
+    /// What it holds matters to a run only as that is read from it.
+    fn is_channel(&self, _declared: &Type) -> bool {
+        false
+    }
+
     /// The message of an exception that works it out, where a field holds only a part or none of it.
     fn message(&self, _exception: ObjectId, _reader: &mut Reader) -> wavestep_trace::Result<Option<String>> {
         Ok(None)

@@ -1,7 +1,7 @@
 //! Where two runs part, as text.
 
 use wavestep_model::text::harmless;
-use wavestep_waveforms::diff::{Comparison, Evidence};
+use wavestep_waveforms::diff::{BRANCH, Comparison, Difference, Evidence};
 
 use crate::layout::grouped;
 use crate::style::*;
@@ -17,18 +17,23 @@ pub fn describe_comparison(comparison: &Comparison, titles: &[String; 2]) -> Str
         }
         None => format!("No difference in {agreed}.\n"),
         Some(difference) => {
-            let signal = harmless(&difference.signal);
-            let sides = [&difference.left, &difference.right]
-                .into_iter()
-                .zip(titles)
-                .map(|(evidence, title)| side(&signal, evidence, title));
-            format!(
-                "They part at {}, after agreeing on {agreed}.\n{}",
-                paint(STRONG, &signal),
-                sides.collect::<String>()
-            )
+            let place = if difference.signal == BRANCH { "a branch".into() } else { name(difference) };
+            let place = paint(STRONG, place);
+            let sides = describe_sides(difference, titles);
+            match &comparison.first_write {
+                None => format!("They part at {place}, after agreeing on {agreed}.\n{sides}"),
+                Some(write) => {
+                    format!("They part at {place}.\n{sides}{}", describe_write(write, titles, &agreed))
+                }
+            }
         }
     };
+    if comparison.unsure {
+        out += "\nIt is not sure that this is what makes them differ.\n";
+    }
+    if comparison.more {
+        out += "\nThe search for an earlier cause stopped at its limit.\n";
+    }
     if comparison.unknown.is_some() && comparison.difference.is_some() {
         out += "\nThey may part earlier.\n";
     }
@@ -54,18 +59,47 @@ pub fn describe_doubts(comparison: &Comparison, titles: &[String; 2]) -> Vec<Str
         .collect()
 }
 
-fn side(signal: &str, evidence: &Evidence, title: &str) -> String {
+fn name(difference: &Difference) -> String {
+    harmless(&difference.signal).to_string()
+}
+
+fn describe_sides(difference: &Difference, titles: &[String; 2]) -> String {
+    let sides = [&difference.left, &difference.right].into_iter().zip(titles);
+    sides.map(|(evidence, title)| side(&name(difference), evidence, title)).collect()
+}
+
+/// The first write that differs, in brief.
+fn describe_write(write: &Difference, titles: &[String; 2], agreed: &str) -> String {
+    let mut out =
+        format!("\nThe first write that differs is to {}, after agreeing on {agreed}.\n", name(write));
+    for (evidence, title) in [&write.left, &write.right].into_iter().zip(titles) {
+        let what = match &evidence.value {
+            Some(value) => format!("{}, at {}", harmless(value), place(evidence)),
+            None => "no such write".into(),
+        };
+        out += &format!("    {}: {what}\n", harmless(title));
+    }
+    out
+}
+
+fn place(evidence: &Evidence) -> String {
     let step = evidence.point.step.map(|step| format!("step {step}, ")).unwrap_or_default();
-    let what = match &evidence.value {
-        Some(value) => format!("{signal} = {}, at", paint(CHANGED, value)),
-        None if evidence.point.line.is_none() => format!("does not write {signal} again before it ends, at"),
-        None => format!("does not write {signal} here, and goes on to"),
+    format!("{step}{}", harmless(&evidence.point.position()))
+}
+
+fn side(signal: &str, evidence: &Evidence, title: &str) -> String {
+    let value = evidence.value.as_deref().map(|value| paint(CHANGED, harmless(value)));
+    let what = match (value, &evidence.test) {
+        (Some(value), Some(test)) => format!("{} is {value}, at", harmless(test)),
+        (Some(value), None) if signal == BRANCH => format!("{value}, at"),
+        (Some(value), None) => format!("{signal} = {value}, at"),
+        (None, _) if signal == BRANCH => "has no such branch, and runs".into(),
+        (None, _) if evidence.point.line.is_none() => {
+            format!("does not write {signal} again before it ends, at")
+        }
+        (None, _) => format!("does not write {signal} here, and goes on to"),
     };
-    let mut out = format!(
-        "\n{}: {what} {step}{}\n",
-        paint(STRONG, harmless(title)),
-        harmless(&evidence.point.position())
-    );
+    let mut out = format!("\n{}: {what} {}\n", paint(STRONG, harmless(title)), place(evidence));
     out.extend(evidence.source.iter().map(|line| format!("    {}\n", harmless(&line.replace('\t', " ")))));
     let reads: Vec<String> = evidence
         .reads

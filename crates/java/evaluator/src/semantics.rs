@@ -143,6 +143,30 @@ impl Semantics for JavaSemantics {
         is_runner || opaque.name == OBJECT || opaque.name.ends_with("$$Lambda")
     }
 
+    fn is_channel(&self, declared: &Type) -> bool {
+        // Not every `OutputStream` or `Writer` is one, since some keep what is written as a result.
+        const CHANNELS: [&str; 11] = [
+            "java.util.Scanner",
+            "java.io.PrintWriter",
+            "java.io.InputStream",
+            "java.io.Reader",
+            "java.io.FilterOutputStream",
+            "java.io.FileOutputStream",
+            "java.io.BufferedWriter",
+            "java.io.OutputStreamWriter",
+            "java.io.FileDescriptor",
+            "java.lang.ClassLoader",
+            "java.lang.Runtime",
+        ];
+        let is_jdks = ["java.", "jdk.", "sun."].iter().any(|start| declared.name.starts_with(start));
+        is_jdks
+            && declared
+                .supertypes
+                .iter()
+                .chain([&declared.name])
+                .any(|name| CHANNELS.contains(&name.as_str()))
+    }
+
     fn view(&self, view: ObjectId, reader: &mut Reader) -> Result<ViewContent> {
         views::content(view, &self.memo, reader)
     }

@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 use wavestep_expressions::Level;
 use wavestep_model::{Moment, ObjectId, Value};
 
+use super::deep::{DeepAnswer, DeepComparer};
 use super::doubts::{Doubts, Unsure};
+use super::pairing::Pairing;
 use super::target::WriteTarget;
 use super::types::TypeDifference;
 use super::writes::{Write, Writes};
@@ -26,11 +28,41 @@ pub struct Divergence {
     pub is_shown_alike: bool,
     /// If they agree but for their types.
     pub types: Option<TypeDifference>,
+    /// If they differ only where they are too deep to be shown: the path to there, and each side's value.
+    pub deep: Option<DeepDifference>,
 }
 
-#[inline]
-fn agree(left: &Write, right: &Write) -> bool {
-    read_alike(left, right) && left.types.difference(&right.types).is_none()
+type DeepDifference = (String, [String; 2]);
+
+enum Verdict {
+    Agree,
+    Differ(Option<DeepDifference>),
+}
+
+struct Comparer<'a> {
+    deep: DeepComparer,
+    pairing: &'a Pairing,
+}
+
+impl Comparer<'_> {
+    /// A write that is too large to be compared is marked as unsure.
+    #[inline]
+    fn compare(&mut self, left: &mut Write, right: &mut Write) -> Result<Verdict> {
+        if !read_alike(left, right) || left.types.difference(&right.types).is_some() {
+            return Ok(Verdict::Differ(None));
+        }
+        let Some(hidden) = left.hidden.zip(right.hidden) else { return Ok(Verdict::Agree) };
+        let name = || left.target.name(self.pairing);
+        match self.deep.compare(hidden.into(), [left.moment, right.moment], &name)? {
+            DeepAnswer::Same => {}
+            DeepAnswer::Differs(path, values) => return Ok(Verdict::Differ(Some((path, values)))),
+            DeepAnswer::TooLarge([one, other]) => {
+                left.unsure.get_or_insert(Box::new(one));
+                right.unsure.get_or_insert(Box::new(other));
+            }
+        }
+        Ok(Verdict::Agree)
+    }
 }
 
 #[inline]
@@ -49,7 +81,7 @@ fn are_shown_alike(left: &Write, right: &Write) -> bool {
 
 /// An unknown value is no evidence of a difference. Numbers of different types agree by value.
 #[inline]
-fn values_agree(left: &Value, right: &Value) -> bool {
+pub fn values_agree(left: &Value, right: &Value) -> bool {
     let number = |value: &Value| match value {
         Value::Bool(_) => None,
         _ => number_of(&Level::Plain(value.clone())),
@@ -66,22 +98,26 @@ fn values_agree(left: &Value, right: &Value) -> bool {
 /// way is added to each side's doubts.
 pub fn first_divergence(
     mut streams: [Writes; 2],
+    pairing: &Pairing,
     doubts: &mut [Doubts; 2],
 ) -> Result<(u64, Option<Divergence>)> {
     let mut window = Window::default();
+    let mut comparer =
+        Comparer { deep: DeepComparer::new(streams.each_ref().map(|own| own.replay.trace())), pairing };
     loop {
-        let writes = [streams[0].next()?, streams[1].next()?];
+        let mut writes = [streams[0].next()?, streams[1].next()?];
         let is_over = writes.iter().all(Option::is_none);
-        match writes {
-            [None, None] => {}
-            [Some(left), Some(right)]
-                if window.turns.is_empty() && left.target == right.target && agree(&left, &right) =>
-            {
-                window.first_turn += 1;
-                add_doubts(doubts, [left.unsure, right.unsure]);
-                continue;
-            }
-            writes => window.take(writes, [0, 1].map(|side| streams[side].replay.moment())),
+        if let [Some(left), Some(right)] = &mut writes
+            && window.turns.is_empty()
+            && left.target == right.target
+            && matches!(comparer.compare(left, right)?, Verdict::Agree)
+        {
+            window.first_turn += 1;
+            add_doubts(doubts, [left.unsure.take(), right.unsure.take()]);
+            continue;
+        }
+        if !is_over {
+            window.take(writes, [0, 1].map(|side| streams[side].replay.moment()), &mut comparer)?;
         }
         window.drop_settled(doubts);
         while (is_over || window.is_decided()) && window.excuse(&streams) {
@@ -109,7 +145,7 @@ fn add_doubts(doubts: &mut [Doubts; 2], unsure: [Option<Box<Unsure>>; 2]) {
 #[derive(Clone)]
 enum MatchState {
     Waiting(Write),
-    Differs(Write, Write),
+    Differs(Write, Write, Option<DeepDifference>),
     /// They agree as far as they are known. By side: what is not.
     Unsure([Option<Box<Unsure>>; 2]),
     Settled,
@@ -127,10 +163,15 @@ struct Window {
 }
 
 impl Window {
-    fn take(&mut self, writes: [Option<Write>; 2], moments: [Moment; 2]) {
+    fn take(
+        &mut self,
+        writes: [Option<Write>; 2],
+        moments: [Moment; 2],
+        comparer: &mut Comparer,
+    ) -> Result<()> {
         let turn = self.first_turn + self.turns.len() as u64;
         self.turns.push_back(moments.map(|moment| (moment, MatchState::Settled)));
-        for (side, write) in (0..2).zip(writes).filter_map(|(side, write)| Some((side, write?))) {
+        for (side, mut write) in (0..2).zip(writes).filter_map(|(side, write)| Some((side, write?))) {
             let (ahead, turns) = self.waiting.entry(write.target.clone()).or_insert((side, VecDeque::new()));
             let Some(earlier) = (*ahead != side).then(|| turns.pop_front()).flatten() else {
                 turns.push_back(turn);
@@ -141,9 +182,13 @@ impl Window {
                 self.waiting.remove(&write.target);
             }
             let state = &mut self.turns[(earlier - self.first_turn) as usize][1 - side].1;
-            if let MatchState::Waiting(own) = std::mem::replace(state, MatchState::Settled) {
-                if !agree(&own, &write) {
-                    *state = MatchState::Differs(own, write);
+            if let MatchState::Waiting(mut own) = std::mem::replace(state, MatchState::Settled) {
+                let verdict = match side {
+                    0 => comparer.compare(&mut write, &mut own)?,
+                    _ => comparer.compare(&mut own, &mut write)?,
+                };
+                if let Verdict::Differ(deep) = verdict {
+                    *state = MatchState::Differs(own, write, deep);
                 } else if own.unsure.is_some() || write.unsure.is_some() {
                     let mut unsure = [write.unsure, own.unsure];
                     unsure.rotate_left(side);
@@ -151,6 +196,7 @@ impl Window {
                 }
             }
         }
+        Ok(())
     }
 
     /// Drops the first turns while nothing in them waits or differs.
@@ -202,7 +248,7 @@ impl Window {
             let (own, other) = match &turn[side].1 {
                 MatchState::Settled | MatchState::Unsure(_) => return None,
                 MatchState::Waiting(own) => (own, None),
-                MatchState::Differs(own, other) => (own, Some(other)),
+                MatchState::Differs(own, other, _) => (own, Some(other)),
             };
             let mut writes = [Some(own), other];
             writes.rotate_left(side);
@@ -216,7 +262,8 @@ impl Window {
                 [Some(left), Some(right)] if read_alike(left, right) => left.types.difference(&right.types),
                 _ => None,
             };
-            Some(Divergence { target: own.target.clone(), sides, long, is_shown_alike, types })
+            let deep = if let MatchState::Differs(_, _, deep) = &turn[side].1 { deep.clone() } else { None };
+            Some(Divergence { target: own.target.clone(), sides, long, is_shown_alike, types, deep })
         };
         (0..2)
             .filter_map(describe)

@@ -7,10 +7,11 @@ use wavestep_expressions::{
     Doubt, GAP_REASON, Key, Reader, Reads, StepTally, ThreadDepth, ends_in_idle_gap, steps_before_gaps,
 };
 use wavestep_model::{ObjectId, Step, Value};
-use wavestep_trace::{Replay, Trace};
+use wavestep_trace::Replay;
 
+use super::extent::Extent;
 use crate::Result;
-use crate::find::{CUT_SHORT_REASON, is_cut_short};
+use crate::find::CUT_SHORT_REASON;
 
 /// A search of an object's insides opens this many at most.
 const MOST_OPENED: usize = 256;
@@ -51,56 +52,24 @@ impl Doubts {
     }
 
     /// With the gaps and the end of the recording. `parted` is this side's step where the two differ, if they do.
-    pub fn conclude(mut self, trace: &Trace, parted: Option<Step>) -> Result<Option<Doubt>> {
-        let end = trace.last_step().0 - u64::from(ends_in_idle_gap(trace)?);
-        for step in steps_before_gaps(trace, 0..parted.map_or(end, |step| step.0))? {
+    pub fn conclude(mut self, extent: &Extent, parted: Option<Step>) -> Result<Option<Doubt>> {
+        let trace = &extent.trace;
+        let mut steps = 0..trace.last_step().0 - u64::from(ends_in_idle_gap(trace)?);
+        if let Some(test) = &extent.test {
+            steps = test.steps.start.0..test.steps.end.0.min(steps.end);
+            if let Some(unsure) = &test.unsure {
+                self.add(unsure.clone());
+            }
+        }
+        for step in steps_before_gaps(trace, steps.start..parted.map_or(steps.end, |step| step.0))? {
             self.add(Unsure { step, reason: GAP_REASON.into() });
         }
-        if parted.is_none() && is_cut_short(trace) {
+        if parted.is_none() && extent.is_cut_short() {
             self.add(Unsure { step: trace.last_step(), reason: CUT_SHORT_REASON.into() });
         }
         let doubt = self.steps.doubt(trace, |_| Ok(self.first_reason))?;
         // What comes after the difference cannot hide an earlier one.
         Ok(doubt.filter(|doubt| parted.is_none() || doubt.first.step <= parted))
-    }
-}
-
-/// Looks for what is unknown beyond the depth to which objects are compared. Each object is opened once, since
-/// whatever is later written to it is compared then.
-#[derive(Default)]
-pub struct Depths(FxHashSet<ObjectId>);
-
-impl Depths {
-    /// Why one of these objects, or one that they lead to, is in doubt. `name` is the path that holds them.
-    pub fn why_in_doubt(
-        &mut self,
-        objects: &[ObjectId],
-        replay: &mut Replay,
-        name: impl FnOnce() -> String,
-    ) -> Result<Option<String>> {
-        if self.0.len() >= MOST_REMEMBERED {
-            self.0.clear();
-        }
-        let mut reads = Reads::default();
-        let mut pending: VecDeque<ObjectId> =
-            objects.iter().copied().filter(|&id| self.0.insert(id)).collect();
-        for _ in 0..MOST_OPENED {
-            let Some(id) = pending.pop_front() else { break };
-            reads.clear();
-            let mut reader = Reader::new(replay, &mut reads);
-            let (plain, content) = reader.examine(Value::Object(id), 0)?;
-            let inside = values_in(&mut reader, &plain)?;
-            if let Some(content) = content.filter(|content| content.is_in_doubt() && !content.has_unknown()) {
-                return Ok(content.why_in_doubt(&name()));
-            }
-            if reader.is_unknown(&plain)? || inside.contains(&Value::Unknown) {
-                return Ok(Some(format!("part of `{}` is unknown", name())));
-            }
-            pending.extend(objects_among(inside).filter(|&id| self.0.insert(id)));
-        }
-        // Those that were not reached may be next time.
-        pending.iter().for_each(|id| _ = self.0.remove(id));
-        Ok(None)
     }
 }
 
@@ -118,9 +87,12 @@ pub fn may_reach(roots: Vec<ObjectId>, wanted: ObjectId, replay: &mut Replay) ->
     Ok(seen.contains(&wanted) || !pending.is_empty())
 }
 
-/// An object's fields, elements, keys and values.
+/// An object's fields, elements, keys and values. A channel's buffers do not count.
 fn values_in(reader: &mut Reader, object: &Value) -> Result<Vec<Value>> {
     let mut values = Vec::new();
+    if reader.is_channel(object)? {
+        return Ok(values);
+    }
     for child in reader.children(object, 0, usize::MAX)? {
         if let Key::Entry(key) = child.key {
             values.push(key);

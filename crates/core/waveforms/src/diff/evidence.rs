@@ -4,25 +4,31 @@ use wavestep_expressions::lexer::{TokenKind, tokens};
 use wavestep_expressions::{
     ExecutionPoint, Expression, Fault, Names, Reader, Reads, ThreadDepth, format_plain,
 };
-use wavestep_model::{Moment, Value};
+use wavestep_model::{Event, Moment, Value};
 use wavestep_trace::Replay;
 
 use super::align::Divergence;
+use super::extent::Extent;
 use super::pairing::Pairing;
 use super::target::path;
-use super::{Difference, Evidence, Side, long};
+use super::{Difference, Evidence, long};
 use crate::Result;
 
-const MOST_READS: usize = 12;
+pub const MOST_READS: usize = 12;
 const LONGEST_LINE: usize = 2000;
 const VALUE_ROOM: usize = 200;
 
-pub fn describe(divergence: &Divergence, sides: &[Side; 2], pairing: &Pairing) -> Result<Difference> {
+pub fn describe(divergence: &Divergence, sides: &[Extent; 2], pairing: &Pairing) -> Result<Difference> {
     let mut values = divergence.sides.clone().map(|(_, value)| value);
     let mut signal = divergence.target.name(pairing);
+    if let Some((path, texts)) = &divergence.deep {
+        signal += path;
+        values = texts.each_ref().map(|text| Some(Value::Symbol(text.into())));
+    }
     // Two long collections that are shown alike are told apart by an element.
     if let Some([left, right]) = divergence.long
         && divergence.is_shown_alike
+        && divergence.deep.is_none()
     {
         let at = |side: usize| -> Result<Replay> {
             let mut replay = Replay::new(sides[side].trace.clone());
@@ -49,36 +55,89 @@ pub fn describe(divergence: &Divergence, sides: &[Side; 2], pairing: &Pairing) -
     Ok(Difference { signal, left: side(0)?, right: side(1)? })
 }
 
-fn evidence(side: &Side, moment: Moment, value: Option<&Value>) -> Result<Evidence> {
+fn evidence(side: &Extent, moment: Moment, value: Option<&Value>) -> Result<Evidence> {
     let mut replay = Replay::new(side.trace.clone());
-    let catalog = side.trace.catalog();
     // A result belongs to the statement that returns it, which is over once the return has happened.
-    if let Some(wavestep_model::Event::Return(_)) = replay.seek(moment)? {
+    if let Some(Event::Return(_) | Event::Unwind) = replay.seek(moment)? {
         replay.seek(Moment(moment.0 - 1))?;
     }
-    let at = ThreadDepth::acting(&replay);
+    // What a test passes in is shown where the code that it calls gets it.
+    if side.has_own_inputs() {
+        enter_callee(&mut replay)?;
+    }
+    let at = ThreadDepth::acting(&replay).outside_library(&replay);
     let mut point = ExecutionPoint::of_cause(&replay);
     if replay.is_at_last_tick() {
         point = ExecutionPoint::at(&replay, at);
     }
+    let value = value.map(|value| format_plain(value, &side.trace.catalog().dialect));
     let frame = replay.frame(at.thread, at.depth).map(|view| *view.frame);
-    let source = frame.zip(point.line).and_then(|(frame, line)| catalog.source_of(frame.function).line(line));
-    let source = source.map(|line| line.trim()).map(|line| &line[..line.floor_char_boundary(LONGEST_LINE)]);
+    let Some(frame) = frame.filter(|_| point.line.is_some()) else {
+        return Ok(Evidence { point, value, test: None, source: None, reads: Default::default(), moment });
+    };
+    replay.seek(frame.stepped)?;
+    Ok(Evidence { point, value, moment, ..at_step(&mut replay, at)? })
+}
+
+/// Among a call's arguments, goes on to its first step.
+fn enter_callee(replay: &mut Replay) -> Result<()> {
+    let at = ThreadDepth::innermost(replay);
+    let has_begun = |replay: &Replay| replay.frame(at.thread, at.depth).map(|view| view.frame.site.is_some());
+    if has_begun(replay) != Some(false) {
+        return Ok(());
+    }
+    let mut ahead = replay.clone();
+    while has_begun(&ahead) == Some(false) && ahead.advance()?.is_some() {}
+    if has_begun(&ahead) == Some(true) {
+        *replay = ahead;
+    }
+    Ok(())
+}
+
+/// The statement that a frame is about to run, with the paths on its line.
+pub fn at_step(replay: &mut Replay, at: ThreadDepth) -> Result<Evidence> {
     let mut reads = serde_json::Map::new();
-    if let Some((frame, line)) = frame.zip(source) {
-        replay.seek(frame.stepped)?;
-        let names = Names::new(catalog);
-        for path in paths_read(line) {
-            let text = Fault::tolerate(read(path, &names, &mut replay, at))?;
-            if let Some(text) = text
-                && reads.len() < MOST_READS
-            {
-                reads.insert(path.into(), text.into());
-            }
+    for path in paths_at(replay, at)? {
+        if reads.len() < MOST_READS {
+            reads.insert(path.text, in_brief(&path.value, replay)?.into());
         }
     }
-    let value = value.map(|value| format_plain(value, &catalog.dialect));
-    Ok(Evidence { point, value, source: source.map(str::to_owned), reads, moment })
+    let point = ExecutionPoint::at(replay, at);
+    Ok(Evidence {
+        point,
+        value: None,
+        test: None,
+        source: line_at(replay, at),
+        reads,
+        moment: replay.moment(),
+    })
+}
+
+pub fn in_brief(value: &Value, replay: &mut Replay) -> Result<String> {
+    Ok(Reader::new(replay, &mut Reads::default()).format_within(value, VALUE_ROOM)?)
+}
+
+fn line_at(replay: &Replay, at: ThreadDepth) -> Option<String> {
+    let function = replay.frame(at.thread, at.depth)?.frame.function;
+    let line = replay.catalog().source_of(function).line(ExecutionPoint::at(replay, at).line?)?.trim();
+    Some(line[..line.floor_char_boundary(LONGEST_LINE)].into())
+}
+
+pub struct PathValue {
+    pub text: String,
+    pub value: Value,
+    pub written: Moment,
+}
+
+/// The paths on a frame's line that have a value at the cursor.
+pub fn paths_at(replay: &mut Replay, at: ThreadDepth) -> Result<Vec<PathValue>> {
+    let line = line_at(replay, at).unwrap_or_default();
+    let names = Names::new(replay.catalog());
+    let mut found = Vec::new();
+    for path in paths_read(&line) {
+        found.extend(Fault::tolerate(read(path, &names, replay, at))?);
+    }
+    Ok(found)
 }
 
 fn read(
@@ -86,11 +145,9 @@ fn read(
     names: &Names,
     replay: &mut Replay,
     at: ThreadDepth,
-) -> std::result::Result<String, Fault> {
-    let mut reads = Reads::default();
-    let found = Expression::parse(path, names, replay)?.evaluate(replay, at, &mut reads)?;
-    found.written.ok_or(Fault::Unknown)?;
-    Ok(Reader::new(replay, &mut reads).format_within(&found.value, VALUE_ROOM)?)
+) -> std::result::Result<PathValue, Fault> {
+    let found = Expression::parse(path, names, replay)?.evaluate(replay, at, &mut Reads::default())?;
+    Ok(PathValue { text: path.into(), written: found.written.ok_or(Fault::Unknown)?, value: found.value })
 }
 
 /// The text on a line that looks like a path: `n`, `arr[j + 1]`, `node.left`. A recording has no syntax

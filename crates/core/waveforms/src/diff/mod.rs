@@ -1,11 +1,15 @@
-//! Where two runs, or two functions of one run, first part ways.
+//! Where two runs, or two functions or tests of one run, first part ways.
 //!
 //! Each variable's writes are paired off in order, so step numbers, line numbers and the order of
-//! independent statements do not matter. Only the variables that both sides have are compared.
+//! independent statements do not matter. Only the variables that both sides have are compared. That decides
+//! whether they differ. `flow` then looks for the branch or the earlier value that explains the first difference.
 
 mod align;
+mod deep;
 mod doubts;
 mod evidence;
+mod extent;
+mod flow;
 mod long;
 mod pairing;
 mod target;
@@ -15,12 +19,17 @@ mod writes;
 use serde::Serialize;
 use wavestep_expressions::{Doubt, ExecutionPoint, thread_labels};
 use wavestep_model::{FunctionId, Interrupt, MAIN_THREAD, Moment, ThreadId};
-use wavestep_trace::{Replay, Trace};
+use wavestep_trace::{Replay, Span, Trace};
 
 use self::doubts::Doubts;
+use self::extent::Extent;
+use self::flow::FirstWrite;
 use self::pairing::Pairing;
 use self::writes::{WriteKind, Writes};
 use crate::{Error, Result};
+
+/// The signal of a difference in which way the two sides went.
+pub const BRANCH: &str = "<branch>";
 
 /// A whole run, or the calls of some functions in it.
 #[derive(Clone)]
@@ -35,6 +44,15 @@ pub struct Comparison {
     pub same: Option<bool>,
     #[serde(flatten)]
     pub difference: Option<Difference>,
+    /// The first write that differs, if they part somewhere else.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_write: Option<Difference>,
+    /// Whether it is only likely that where they part has a bearing on how they differ.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unsure: bool,
+    /// Whether a limit stopped the search for an earlier cause.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub more: bool,
     /// How many pairs of writes agreed.
     pub agreed: u64,
     /// The variables that only one side has.
@@ -62,10 +80,14 @@ pub struct Difference {
 pub struct Evidence {
     #[serde(flatten)]
     pub point: ExecutionPoint,
-    /// None if this side makes no such write. The point is then where it is instead.
+    /// At a branch, which way it went. None if this side has no such write or branch, and the point is then where
+    /// it is instead.
     pub value: Option<String>,
+    /// At a branch, the operand of the condition that decided it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
     pub source: Option<String>,
-    /// The paths on that line, with their values as the statement began.
+    /// What it read, by path.
     pub reads: serde_json::Map<String, serde_json::Value>,
     #[serde(skip)]
     pub moment: Moment,
@@ -73,6 +95,20 @@ pub struct Evidence {
 
 /// `signals` are globs that narrow what is compared.
 pub fn diff(sides: &[Side; 2], signals: &[String], interrupt: &Interrupt) -> Result<Comparison> {
+    let extents = sides.clone().map(|Side { trace, scope }| Extent { trace, scope, test: None });
+    compare(&extents, signals, interrupt)
+}
+
+/// Compares two tests in the code that both call, or one test in two runs.
+pub fn diff_tests(
+    tests: [(&Trace, &Span); 2],
+    signals: &[String],
+    interrupt: &Interrupt,
+) -> Result<Comparison> {
+    compare(&Extent::of_tests(tests, interrupt)?, signals, interrupt)
+}
+
+fn compare(sides: &[Extent; 2], signals: &[String], interrupt: &Interrupt) -> Result<Comparison> {
     if sides.iter().any(|side| side.trace.cut().is_some()) {
         let why =
             "a recording that starts in mid-run cannot be compared, since writes are paired from the first";
@@ -82,7 +118,7 @@ pub fn diff(sides: &[Side; 2], signals: &[String], interrupt: &Interrupt) -> Res
     let threads = thread_pairs(sides)?;
     let mut agreed = 0;
     let mut doubts = <[Doubts; 2]>::default();
-    let mut difference = None::<Difference>;
+    let mut first_write = None::<FirstWrite>;
     // Results and output are a last resort: an added `print` should not hide where the values part.
     let kinds = if signals.is_empty() {
         &[WriteKind::Assignments, WriteKind::Effects][..]
@@ -93,21 +129,23 @@ pub fn diff(sides: &[Side; 2], signals: &[String], interrupt: &Interrupt) -> Res
         for pair in &threads {
             let streams =
                 [0, 1].map(|side| Writes::new(&sides[side], side, &pairing, pair[side], kind, interrupt));
-            let (count, divergence) = align::first_divergence(streams, &mut doubts)?;
+            let (count, divergence) = align::first_divergence(streams, &pairing, &mut doubts)?;
             agreed += count;
-            let found =
-                divergence.map(|divergence| evidence::describe(&divergence, sides, &pairing)).transpose()?;
-            difference = difference.into_iter().chain(found).min_by_key(|difference| difference.left.moment);
+            let Some(divergence) = divergence else { continue };
+            if first_write.as_ref().is_none_or(|first| divergence.sides[0].0 < first.difference.left.moment) {
+                let difference = evidence::describe(&divergence, sides, &pairing)?;
+                first_write = Some(FirstWrite { difference, threads: *pair });
+            }
         }
-        if difference.is_some() {
+        if first_write.is_some() {
             break;
         }
     }
+    let difference = first_write.as_ref().map(|first| &first.difference);
     let [left, right] = doubts;
     // A recording of stops has no step numbers, and all of its doubts count.
-    let left = left.conclude(&sides[0].trace, difference.as_ref().and_then(|found| found.left.point.step))?;
-    let right =
-        right.conclude(&sides[1].trace, difference.as_ref().and_then(|found| found.right.point.step))?;
+    let left = left.conclude(&sides[0], difference.and_then(|found| found.left.point.step))?;
+    let right = right.conclude(&sides[1], difference.and_then(|found| found.right.point.step))?;
     let unknown = (left.is_some() || right.is_some()).then_some(SideDoubts { left, right });
     let same = match (&difference, &unknown) {
         (Some(_), _) => Some(false),
@@ -119,15 +157,38 @@ pub fn diff(sides: &[Side; 2], signals: &[String], interrupt: &Interrupt) -> Res
             "the two sides write no variable in common, so there is nothing to compare".into(),
         ));
     }
-    Ok(Comparison { same, difference, agreed, not_compared: pairing.not_compared, unknown })
+    let mut comparison = Comparison {
+        same,
+        difference: None,
+        first_write: None,
+        unsure: false,
+        more: false,
+        agreed,
+        not_compared: pairing.not_compared,
+        unknown,
+    };
+    if let Some(first_write) = first_write {
+        // With globs, a value that they leave out is not to be the answer.
+        let traced = flow::trace_back(first_write, sides, &threads, signals.is_empty(), interrupt)?;
+        comparison.unsure = !traced.is_sure;
+        comparison.more = traced.is_cut_short;
+        comparison.difference = Some(traced.first_write);
+        if let Some(cause) = traced.cause {
+            comparison.first_write = comparison.difference.replace(cause);
+        }
+    }
+    Ok(comparison)
 }
 
 /// Threads interleave differently in each run, so each is compared with its namesake. None is any thread.
-fn thread_pairs(sides: &[Side; 2]) -> Result<Vec<[Option<ThreadId>; 2]>> {
+fn thread_pairs(sides: &[Extent; 2]) -> Result<Vec<[Option<ThreadId>; 2]>> {
+    if sides[0].test.is_some() {
+        return Ok(vec![sides.each_ref().map(|side| side.test.as_ref().map(|test| test.thread))]);
+    }
     if sides[0].scope.is_some() {
         return Ok(vec![[None, None]]);
     }
-    let labels = |side: &Side| thread_labels(&Replay::new(side.trace.clone()));
+    let labels = |side: &Extent| thread_labels(&Replay::new(side.trace.clone()));
     let right: std::collections::BTreeMap<String, ThreadId> =
         labels(&sides[1])?.into_iter().map(|(id, name)| (name, id)).collect();
     let pair = |(id, name)| Some([Some(id), Some(if id == MAIN_THREAD { id } else { *right.get(&name)? })]);

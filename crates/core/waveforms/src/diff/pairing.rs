@@ -7,7 +7,7 @@ use wavestep_expressions::Names;
 use wavestep_model::text::{glob_matches, suggesting};
 use wavestep_model::{Owner, VariableId};
 
-use super::Side;
+use super::extent::Extent;
 use super::types::Types;
 use crate::{Error, Result};
 
@@ -28,14 +28,16 @@ pub struct Pairing {
 }
 
 /// A side's variables: each with its owner, which is empty in a scope, and its own name.
-fn variables(side: &Side) -> Vec<(VariableId, String, String)> {
+fn variables(side: &Extent) -> Vec<(VariableId, String, String)> {
     let catalog = side.trace.catalog();
     let names = Names::new(side.trace.catalog());
+    let is_outside_test = |function| side.test.as_ref().is_some_and(|test| !test.code.contains(function));
     let describe = |id: VariableId| {
         let owner = match (&side.scope, &catalog[id].owner) {
             (Some(scope), Owner::Local(function)) if scope.contains(function) => "",
             (Some(_), _) => return None,
             (None, Owner::Local(function)) if catalog[*function].library => return None,
+            (None, Owner::Local(function)) if is_outside_test(function) => return None,
             (None, _) => names.owner(id),
         };
         Some((id, owner.to_owned(), catalog[id].name.clone()))
@@ -43,12 +45,12 @@ fn variables(side: &Side) -> Vec<(VariableId, String, String)> {
     catalog.variable_ids().filter_map(describe).collect()
 }
 
-fn whole(owner: &str, name: &str) -> String {
+pub fn whole(owner: &str, name: &str) -> String {
     if owner.is_empty() { name.into() } else { format!("{owner}.{name}") }
 }
 
 impl Pairing {
-    pub fn new(sides: &[Side; 2], globs: &[String]) -> Result<Self> {
+    pub fn new(sides: &[Extent; 2], globs: &[String]) -> Result<Self> {
         let variables = [0, 1].map(|side| variables(&sides[side]));
         let owners: [BTreeSet<&str>; 2] =
             [0, 1].map(|side| variables[side].iter().map(|(_, owner, _)| owner.as_str()).collect());
@@ -130,7 +132,7 @@ fn fits(glob: &str, name: &str) -> bool {
 }
 
 /// In a scope, `badSort.arr` means `arr`.
-fn without_scope(glob: &str, sides: &[Side; 2]) -> String {
+fn without_scope(glob: &str, sides: &[Extent; 2]) -> String {
     let functions =
         sides.iter().flat_map(|side| side.scope.iter().flatten().map(|&id| &side.trace.catalog()[id].name));
     let mut rests = functions

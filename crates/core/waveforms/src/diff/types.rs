@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use wavestep_expressions::{Key, Reader, simple_name};
 use wavestep_model::{Catalog, Shape, Value, VariableId};
 
-use super::Side;
+use super::extent::Extent;
 use crate::Result;
 
 /// How many of the values inside an object are looked at, the nearest first.
@@ -51,7 +51,7 @@ pub struct Types {
 }
 
 impl Types {
-    pub fn new(sides: &[Side; 2]) -> Self {
+    pub fn new(sides: &[Extent; 2]) -> Self {
         let mut names = Vec::new();
         let mut numbers = FxHashMap::default();
         let mut number = |name: &str| {
@@ -191,7 +191,7 @@ impl WrittenTypes {
 }
 
 /// Whether both sides are the same functions of the same program.
-fn is_same_code(sides: &[Side; 2]) -> bool {
+fn is_same_code(sides: &[Extent; 2]) -> bool {
     let [left, right] = sides.each_ref().map(|side| side.trace.catalog());
     let scopes = sides.each_ref().map(|side| {
         Vec::from_iter(side.scope.iter().flatten().map(|&function| &side.trace.catalog()[function].name))

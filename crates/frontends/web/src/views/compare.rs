@@ -6,7 +6,7 @@ use wavestep_engine::functions_named;
 use wavestep_expressions::ThreadDepth;
 use wavestep_model::{Interrupt, SourceId, Step, TOP_LEVEL};
 use wavestep_trace::{Replay, Trace};
-use wavestep_waveforms::diff::{Evidence, Side, diff};
+use wavestep_waveforms::diff::{BRANCH, Evidence, Side, diff};
 use wavestep_waveforms::{Error, Result};
 
 use super::signals::SignalInfo;
@@ -53,7 +53,8 @@ pub fn compare(
     };
     let sides = [side(0)?, side(1)?];
     let found = diff(&sides, &[], interrupt)?;
-    let differing = found.difference.as_ref().map_or("", |difference| &difference.signal);
+    let parting = found.difference.as_ref().map_or("", |difference| &difference.signal);
+    let differing = found.first_write.as_ref().map_or(parting, |write| &write.signal);
     let describe = |(index, Side { trace, scope }): (usize, &Side)| {
         let evidence =
             found.difference.as_ref().map(|difference| [&difference.left, &difference.right][index]);
@@ -75,12 +76,17 @@ pub fn compare(
     };
     let agreed = grouped(found.agreed);
     let sides: Vec<ComparedSide> = sides.iter().enumerate().map(describe).collect::<Result<_>>()?;
-    let sentence = match (found.same, &found.unknown) {
+    let mut sentence = match (found.same, &found.unknown) {
         (Some(true), _) => format!("No difference in {agreed} pairs of writes."),
         (Some(false), None) => format!("They first differ in {differing}."),
         (Some(false), Some(_)) => format!("They differ in {differing}, and perhaps earlier."),
         (None, _) => "They may differ, in what is unknown.".into(),
     };
+    if found.first_write.is_some() {
+        let cause = if parting == BRANCH { "this branch" } else { parting };
+        let verb = if found.unsure { "may come" } else { "comes" };
+        sentence += &format!(" That {verb} from {cause}.");
+    }
     let doubts = describe_doubts(&found, &[0, 1].map(|side| sides[side].title.clone()));
     Ok(Comparison { same: found.same, sentence, doubts, sides })
 }
@@ -95,6 +101,9 @@ fn divergence_point(evidence: &Evidence, trace: &Trace) -> Result<DivergencePoin
     replay.seek_step(step)?;
     let at = ThreadDepth::acting(&replay);
     let source = replay.frame(at.thread, at.depth).map(|view| trace.catalog()[view.frame.function].source);
-    let Evidence { point, value, reads, .. } = evidence.clone();
+    let Evidence { point, mut value, test, reads, .. } = evidence.clone();
+    if let (Some(test), Some(outcome)) = (test, &value) {
+        value = Some(format!("{test} is {outcome}"));
+    }
     Ok(DivergencePoint { step, source, line: point.line, value, reads })
 }

@@ -11,24 +11,33 @@ use wavestep_model::{
 };
 use wavestep_trace::Replay;
 
-use super::Side;
-use super::doubts::{Depths, Unsure};
+use super::deep::{Hashes, Hidden};
+use super::doubts::Unsure;
+use super::extent::{CalledCode, Extent};
 use super::long::{self, Digest};
 use super::pairing::{PairedVariable, Pairing};
 use super::target::{Holder, WriteTarget};
 use super::types::WrittenTypes;
-use crate::find::is_cut_short;
 use crate::{Error, Result};
 
 /// An object is looked for in the variables of this many frames, innermost first.
 const FRAMES_SEARCHED: usize = 8;
 const MOST_DIGESTED: usize = 100_000;
+/// A text of this many bytes may hold a string that is cut short.
+const LONG_TEXT: usize = 100_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WriteKind {
     Assignments,
     /// What shows from outside: a scope's results, or a run's output and status.
     Effects,
+}
+
+impl WriteKind {
+    /// What the program reads from a stream is compared then. But a stream that is a result may be read by anyone.
+    fn ignores_channels(self) -> bool {
+        self == Self::Assignments
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -38,6 +47,7 @@ pub struct Write {
     pub value: Value,
     pub content: Option<Box<Formatted>>,
     pub digest: Option<Digest>,
+    pub hidden: Option<Hidden>,
     pub types: WrittenTypes,
     /// If some of it is not known, so that agreeing with it proves nothing.
     pub unsure: Option<Box<Unsure>>,
@@ -45,7 +55,7 @@ pub struct Write {
 }
 
 pub struct Writes<'a> {
-    side: &'a Side,
+    side: &'a Extent,
     /// Which side it is.
     index: usize,
     shared: &'a [Option<PairedVariable>],
@@ -57,13 +67,16 @@ pub struct Writes<'a> {
     reads: Reads,
     /// The long collections that need no new digest when they are stored, since their changes are compared.
     digested: FxHashSet<ObjectId>,
-    depths: Depths,
+    hashes: Hashes,
+    called_code: CalledCode,
     /// The objects that have become unknown, and are so still.
     lost: FxHashMap<ObjectId, (Option<Holder>, Unsure)>,
     /// The locals that a recorder has lost sight of since the last step.
     unseen: Vec<VariableId>,
     /// The objects that an unfinished change has altered as a whole. Each makes one write, once that change is done.
     altered: Vec<(ObjectId, ChangeKind)>,
+    /// The highest id of an object that has been seen to be made, since the last chunk that was passed over.
+    newest: Option<ObjectId>,
     has_ended: bool,
     has_passed_gap: bool,
     chunk_end: Moment,
@@ -74,7 +87,7 @@ pub struct Writes<'a> {
 
 impl<'a> Writes<'a> {
     pub fn new(
-        side: &'a Side,
+        side: &'a Extent,
         index: usize,
         pairing: &'a Pairing,
         thread: Option<ThreadId>,
@@ -94,10 +107,12 @@ impl<'a> Writes<'a> {
             replay,
             reads: Reads::default(),
             digested: FxHashSet::default(),
-            depths: Depths::default(),
+            hashes: Hashes::new(kind.ignores_channels()),
+            called_code: CalledCode::default(),
             lost: FxHashMap::default(),
             unseen: Vec::new(),
             altered: Vec::new(),
+            newest: None,
             has_ended: false,
             has_passed_gap: false,
             chunk_end: Moment(0),
@@ -122,11 +137,20 @@ impl<'a> Writes<'a> {
             if self.replay.moment() >= self.chunk_end {
                 self.skip()?;
             }
-            let Some(event) = self.replay.advance()? else {
+            let test = self.side.test.as_ref();
+            let is_past_test = test.is_some_and(|test| self.replay.moment() >= test.moments.end);
+            let Some(event) = (if is_past_test { None } else { self.replay.advance()? }) else {
                 self.has_ended = true;
-                return Ok(None);
+                self.end_line();
+                if self.lines.is_empty() {
+                    return Ok(None);
+                }
+                continue;
             };
-            let is_own = self.thread.is_none_or(|thread| thread == self.replay.current_thread().id);
+            let mut is_own = self.thread.is_none_or(|thread| thread == self.replay.current_thread().id);
+            if is_own && let Some(test) = test {
+                is_own = self.called_code.hear(&event, &self.replay, test);
+            }
             let write = match (self.kind, event) {
                 (WriteKind::Effects, Event::End) => self.status(),
                 (_, Event::Step(_)) if is_own && !self.unseen.is_empty() => self.unseen_local()?,
@@ -135,6 +159,10 @@ impl<'a> Writes<'a> {
                     let is_final = self.replay.step().map(|step| step.0 + 1) == Some(self.side.trace.steps());
                     let is_idle = is_final && ends_in_idle_gap(&self.side.trace)?;
                     self.has_passed_gap |= self.replay.step().is_some() && !is_idle;
+                    None
+                }
+                (_, Event::Change(object, _)) if !is_own || !self.is_in_scope() => {
+                    self.note_made(object);
                     None
                 }
                 _ if !is_own || self.replay.is_editing() => None,
@@ -146,17 +174,12 @@ impl<'a> Writes<'a> {
                     WriteKind::Assignments,
                     Event::Write(variable, value) | Event::WriteAt(_, variable, value),
                 ) => self.assignment(variable, value)?,
-                (WriteKind::Assignments, Event::Change(object, kind)) if self.is_in_scope() => {
-                    self.change(object, kind)?
-                }
-                (WriteKind::Effects, Event::Return(value))
-                    if self
-                        .side
-                        .scope
-                        .as_ref()
-                        .is_some_and(|scope| scope.contains(&self.replay.last_left())) =>
-                {
+                (WriteKind::Assignments, Event::Change(object, kind)) => self.change(object, kind)?,
+                (WriteKind::Effects, Event::Return(value)) if self.has_left_scope() => {
                     Some(self.write(WriteTarget::Effect("result"), None, value)?)
+                }
+                (WriteKind::Effects, Event::Unwind) if test.is_some() && self.has_left_scope() => {
+                    Some(self.effect("result", Value::Symbol("an exception".into())))
                 }
                 (WriteKind::Effects, Event::Output(_, text)) if self.side.scope.is_none() => {
                     self.print(&text);
@@ -174,7 +197,7 @@ impl<'a> Writes<'a> {
     pub fn may_lack(&self, target: &WriteTarget) -> bool {
         let is_lost = |holder| self.lost.values().any(|(lost, _)| lost.as_ref() == Some(holder));
         match target {
-            _ if self.has_ended && is_cut_short(&self.side.trace) => true,
+            _ if self.has_ended && self.side.is_cut_short() => true,
             // Output is recorded even in a gap.
             WriteTarget::Effect(_) => false,
             WriteTarget::Inside(holder, _) if is_lost(holder) => true,
@@ -192,6 +215,9 @@ impl<'a> Writes<'a> {
         if self.interrupt.is_raised() {
             return Err(Error::Interrupted);
         }
+        if let Some(test) = self.side.test.as_ref().filter(|test| self.replay.moment() < test.moments.start) {
+            self.replay.seek(test.moments.start)?;
+        }
         let trace = &self.side.trace;
         let next = self.replay.next_chunk();
         let mut chunk = next;
@@ -200,6 +226,7 @@ impl<'a> Writes<'a> {
         }
         if chunk != next {
             self.replay.enter_chunk(chunk)?;
+            self.newest = None;
         }
         self.chunk_end = trace.chunk(chunk).end;
         Ok(())
@@ -215,13 +242,19 @@ impl<'a> Writes<'a> {
                 frames.any(|frame| scope.contains(&frame.function))
                     || called.any(|function| scope.contains(function))
             }
-            (None, WriteKind::Effects) => {
+            (None, WriteKind::Effects) if self.side.test.is_none() => {
                 trace.chunk(chunk).notable.intersects(wavestep_trace::Notable::OUTPUT)
             }
-            (None, WriteKind::Assignments) => {
-                self.thread.is_none_or(|thread| summary.thread(thread).is_some())
-            }
+            (None, _) => self.thread.is_none_or(|thread| summary.thread(thread).is_some()),
         })
+    }
+
+    /// Whether the call that has just ended is one whose result is compared.
+    fn has_left_scope(&self) -> bool {
+        match &self.side.scope {
+            Some(scope) => scope.contains(&self.replay.last_left()),
+            None => self.side.test.is_some() && !self.called_code.is_inside(),
+        }
     }
 
     fn is_in_scope(&self) -> bool {
@@ -240,6 +273,7 @@ impl<'a> Writes<'a> {
             value,
             content: None,
             digest: None,
+            hidden: None,
             types,
             unsure: None,
             moment: self.replay.moment(),
@@ -256,20 +290,25 @@ impl<'a> Writes<'a> {
         }
     }
 
-    fn status(&mut self) -> Option<Write> {
+    fn end_line(&mut self) {
         // A line that was cut short may have gone on.
-        if !self.line.is_empty() && !is_cut_short(&self.side.trace) {
+        if !self.line.is_empty() && !self.side.is_cut_short() {
             self.print("\n");
         }
+    }
+
+    fn status(&mut self) -> Option<Write> {
         let Some(&Ending::Exited { code, .. }) = self.side.trace.ending() else { return None };
-        self.side.scope.is_none().then(|| self.effect("exit status", Value::Int(code)))
+        let is_whole_run = self.side.scope.is_none() && self.side.test.is_none();
+        is_whole_run.then(|| self.effect("exit status", Value::Int(code)))
     }
 
     #[inline]
     fn write(&mut self, target: WriteTarget, variable: Option<VariableId>, value: Value) -> Result<Write> {
         let types = self.pairing.types.of(self.index, variable, &value);
         let moment = self.replay.moment();
-        let mut write = Write { target, value, content: None, digest: None, types, unsure: None, moment };
+        let mut write =
+            Write { target, value, content: None, digest: None, hidden: None, types, unsure: None, moment };
         if matches!(write.value, Value::Object(_) | Value::Symbol(_) | Value::Unknown) {
             self.look_into(&mut write)?;
         }
@@ -288,6 +327,7 @@ impl<'a> Writes<'a> {
         }
         self.reads.clear();
         let mut reader = Reader::new(&mut self.replay, &mut self.reads).ignoring_hash_order();
+        reader.ignores_channels = self.kind.ignores_channels();
         let (plain, content) = reader.examine(write.value.clone(), usize::MAX)?;
         let is_shown = content.as_ref().is_some_and(|content| !content.has_unknown());
         pairing.types.look_into(self.index, &write.value, is_shown, &mut write.types, &mut reader)?;
@@ -300,8 +340,15 @@ impl<'a> Writes<'a> {
                 reason = content.why_in_doubt(&name());
             } else if has_doubtful_element {
                 reason = Some(format!("part of `{}` is unknown", name()));
-            } else if !content.closed.is_empty() {
-                reason = self.depths.why_in_doubt(&content.closed, &mut self.replay, name)?;
+            }
+            if let Value::Object(object) = plain {
+                let mut unshown = content.closed.clone();
+                unshown.extend((content.text.len() >= LONG_TEXT).then_some(object));
+                if !unshown.is_empty() {
+                    let (hash, doubt) = self.hashes.of(&unshown, &mut self.replay, &name)?;
+                    write.hidden = Some(Hidden { object, hash });
+                    reason = reason.or(doubt);
+                }
             }
             write.value = Value::Symbol(content.text.as_str().into());
             write.content = Some(Box::new(content));

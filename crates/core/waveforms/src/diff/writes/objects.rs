@@ -1,7 +1,7 @@
 //! Turns a change to an object into a write, named by the variable that holds the object.
 
 use wavestep_expressions::{Key, Reader, simple_name};
-use wavestep_model::{Cell, ChangeKind, ObjectId, Shape, Value, VariableId};
+use wavestep_model::{Cell, ChangeKind, Moment, ObjectId, Shape, Value, VariableId};
 
 use super::{FRAMES_SEARCHED, Write, Writes};
 use crate::Result;
@@ -36,13 +36,15 @@ impl Writes<'_> {
             };
             return Ok(Some(Holder::Variable(shared)));
         }
-        // Most snapshots are of new objects, which are compared when they are stored.
-        if is_snapshot {
+        // A new object is compared when it is stored. A library's change to an older one counts if it can be seen.
+        if is_snapshot && (is_a_helpers || self.is_new(object)? || !self.may_be_compared(object)?) {
             return Ok(None);
         }
         for (variable, held) in self.objects_held(FRAMES_SEARCHED).collect::<Vec<_>>() {
             let mut reader = Reader::new(&mut self.replay, &mut self.reads);
-            if reader.outline(&Value::Object(held))?.is_none_or(|(_, shape, _)| shape != Shape::Record) {
+            if reader.outline(&Value::Object(held))?.is_none_or(|(_, shape, _)| shape != Shape::Record)
+                || reader.is_channel(&Value::Object(held))?
+            {
                 continue;
             }
             for child in reader.children(&Value::Object(held), 0, FIELDS_SEARCHED)? {
@@ -63,7 +65,16 @@ impl Writes<'_> {
     }
 
     pub(super) fn change(&mut self, object: ObjectId, kind: ChangeKind) -> Result<Option<Write>> {
+        let write = self.write_of_change(object, kind)?;
+        self.note_made(object);
+        Ok(write)
+    }
+
+    fn write_of_change(&mut self, object: ObjectId, kind: ChangeKind) -> Result<Option<Write>> {
         self.reads.clear();
+        if matches!(kind, ChangeKind::Snapshot | ChangeKind::Reveal) {
+            self.hashes.forget(object);
+        }
         match kind {
             ChangeKind::Unknown => return self.lose(object).map(|()| None),
             ChangeKind::Reveal | ChangeKind::Snapshot if !self.lost.is_empty() => {
@@ -119,13 +130,7 @@ impl Writes<'_> {
                 format!("`{name}` is unknown")
             }
             None => {
-                let is_compared = |variable: VariableId| {
-                    let name = |shared: PairedVariable| &self.pairing.names[shared as usize];
-                    self.shared[variable.index()]
-                        .is_some_and(|shared| self.pairing.may_want_inside(Some(shared), name(shared)))
-                };
-                let roots = self.objects_held(usize::MAX).filter(|&(variable, _)| is_compared(variable));
-                if !may_reach(roots.map(|(_, id)| id).collect(), object, &mut self.replay)? {
+                if !self.may_be_compared(object)? {
                     return Ok(());
                 }
                 "an object that the variables lead to is unknown".into()
@@ -133,6 +138,34 @@ impl Writes<'_> {
         };
         self.lost.insert(object, (holder, Unsure::here(&self.replay, reason)));
         Ok(())
+    }
+
+    /// Whether a compared variable may lead to an object.
+    fn may_be_compared(&mut self, object: ObjectId) -> Result<bool> {
+        let is_compared = |variable: VariableId| {
+            let name = |shared: PairedVariable| &self.pairing.names[shared as usize];
+            self.shared[variable.index()]
+                .is_some_and(|shared| self.pairing.may_want_inside(Some(shared), name(shared)))
+        };
+        let roots = self.objects_held(usize::MAX).filter(|&(variable, _)| is_compared(variable));
+        may_reach(roots.map(|(_, id)| id).collect(), object, &mut self.replay)
+    }
+
+    /// Whether the snapshot that has just been played is an object's first. Ids mostly rise, which saves a search.
+    fn is_new(&mut self, object: ObjectId) -> Result<bool> {
+        if self.newest.is_some_and(|newest| object > newest) {
+            return Ok(true);
+        }
+        let is_new = self.side.trace.last_change(object, Moment(self.replay.moment().0 - 1))?.is_none();
+        if is_new {
+            self.newest.get_or_insert(object);
+        }
+        Ok(is_new)
+    }
+
+    #[inline]
+    pub(super) fn note_made(&mut self, object: ObjectId) {
+        self.newest = self.newest.map(|newest| newest.max(object));
     }
 
     /// The cell that an assignment or an append has just written. Any other change is to the whole object.
