@@ -118,6 +118,15 @@ fn renaming_and_moving_code_does_not_hide_the_branch() {
 }
 
 #[test]
+fn a_jump_or_an_error_at_the_top_level_is_a_branch() {
+    let program = "number t = 0\nfor (x in [1, 2, 3]) {\n  if (x == 2) {\n    break\n  }\n  t = t + 6 / x\n}\nprint(t)\n";
+    let jump = after_edits(program, &[("break", "continue")]);
+    assert_eq!(in_brief(&jump), "<branch> 4:goes on to line 8 4:goes on to line 2");
+    let error = in_brief(&after_edits(program, &[("/ x", "/ (x - 1)")]));
+    assert_eq!(error, "<branch> 6:goes on to line 2 6:throws an exception");
+}
+
+#[test]
 fn two_functions_part_inside_what_they_call() {
     let function = |name: &str, test: &str| {
         format!(

@@ -82,7 +82,12 @@ impl<'a> Inspector<'a> {
     /// The product that an event is, if a step caused it.
     pub fn product_at(&mut self, event: Moment) -> Result<Option<Product>> {
         let Some(step) = self.flows().steps.step_of(event)? else { return Ok(None) };
-        Ok(self.products(&step)?.into_iter().find(|product| product.moment == event))
+        let is_it = |product: &Product| product.moment == event && product.kind != ProductKind::Test;
+        Ok(self
+            .products(&step)?
+            .into_iter()
+            .filter(is_it)
+            .min_by_key(|product| product.kind == ProductKind::Other))
     }
 
     /// In order. A step that cannot be followed still has its events.

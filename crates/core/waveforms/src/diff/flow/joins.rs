@@ -58,6 +58,8 @@ fn transitions(route: &Route) -> Result<FxHashMap<FunctionId, Vec<Transition>>> 
             }
             Move::Step(step) => Some(step.site),
             Move::Return | Move::Unwind => None,
+            // The calls that are open end with the program.
+            Move::Exit if !frames.is_empty() => None,
             Move::Exit | Move::Lost => return Ok(by_function),
         };
         let Some((function, site)) = frames.last_mut() else { continue };

@@ -125,6 +125,11 @@ impl<'a> Track<'a> {
         self.peek(0)
     }
 
+    pub fn skip_all(&mut self) -> Result<()> {
+        while !matches!(self.take()?.kind, Move::Exit | Move::Lost) {}
+        Ok(())
+    }
+
     fn read(&mut self) -> Result<TimedMove> {
         let extent = self.route.extent;
         loop {

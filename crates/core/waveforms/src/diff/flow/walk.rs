@@ -281,11 +281,14 @@ impl Walk<'_, '_> {
             let sure = joins.after(&pair, last);
             let join = self.nearer_join(&pair, last, sure)?.or(sure);
             let mut next = [self.skip_to(0, &pair, join)?, self.skip_to(1, &pair, join)?];
-            if next.iter().any(|next| matches!(next, Move::Exit | Move::Lost)) {
+            if next.contains(&Move::Lost) {
                 return Ok(());
             }
             if !matches!(next, [Move::Step(_), Move::Step(_)]) {
                 next = [self.skip_to(0, &pair, None)?, self.skip_to(1, &pair, None)?];
+            }
+            if next.contains(&Move::Exit) {
+                return self.tracks.iter_mut().try_for_each(Track::skip_all);
             }
             if !matches!(next, [Move::Return, Move::Unwind] | [Move::Unwind, Move::Return]) {
                 return Ok(());
