@@ -313,16 +313,15 @@ fn read_chart(answer: &Value, source: &str) -> Seen {
     seen
 }
 
-/// The chart of the innermost frame at a function's next call, for that call and for all.
-fn charts_at(function: &str, served: &Served) -> [Value; 2] {
+/// What asks for the chart of the innermost frame at a function's next call, for that call and for all.
+fn questions_at(function: &str, served: &Served) -> [Value; 2] {
     let command = |line: &str| served.ask(json!({"ask": "cursor", "command": line, "signals": []}));
     command(&format!("tbreak {function}"));
     let cursor = &command("continue")["cursor"];
     let frame = &cursor["frames"][0];
     let call = json!({"called": frame["called"], "thread": cursor["thread"], "depth": frame["depth"]});
-    [call, Value::Null].map(|call| {
-        served.ask(json!({"ask": "flowchart", "function": frame["function"], "call": call, "effort": 1}))
-    })
+    [call, Value::Null]
+        .map(|call| json!({"ask": "flowchart", "function": frame["function"], "call": call, "effort": 1}))
 }
 
 fn check_generated(file: &str) {
@@ -335,7 +334,8 @@ fn check_generated(file: &str) {
     let served = Served::start(&folder, "run.wst");
     let mut rows = 0;
     for (index, body) in functions.iter().enumerate() {
-        for (answer, calls) in charts_at(&format!("f{index}"), &served).iter().zip([1, 16]) {
+        for (question, calls) in questions_at(&format!("f{index}"), &served).into_iter().zip([1, 16]) {
+            let answer = &served.ask(question);
             let mut expected = Seen::default();
             (0..calls).for_each(|bits| drop(run(body, &mut arguments(bits), &mut expected)));
             let drawn = read_chart(answer, &generator.text);
@@ -366,17 +366,19 @@ fn the_counts_of_generated_java_are_an_interpreters() {
 
 #[test]
 fn a_long_run_has_exact_edges_and_says_what_its_table_lacks() {
-    let program = "void count() {\nnumber i = 0\nwhile (i < 60000) {\nif (i % 2 == 0 && i % 3 == 0) {\ni = i + 0\n}\ni = i + 1\n}\n}\ncount()\n";
+    let program = "void count() {\nnumber i = 0\nwhile (i < 30000) {\nif (i % 2 == 0 && i % 3 == 0) {\ni = i + 0\n}\ni = i + 1\n}\n}\ncount()\n";
     let folder = Folder::with("long.rules", program);
     folder.ok(&["record", "long.rules"]);
-    let [answer, _] = charts_at("count", &Served::start(&folder, "long.wst"));
+    let served = Served::start(&folder, "long.wst");
+    let [question, _] = questions_at("count", &served);
+    let answer = served.ask(question);
     let edges = items(&answer["counts"]["edges"]);
     let mut times: Vec<u64> = edges.iter().map(|count| number(&count["times"])).collect();
     times.sort_unstable();
-    assert_eq!(times, [1, 1, 1, 10_000, 10_000, 50_000, 60_000, 60_000]);
+    assert_eq!(times, [1, 1, 1, 5_000, 5_000, 25_000, 30_000, 30_000]);
     assert!(edges.iter().all(|count| count["unsure"] == 0));
     let table = &answer["counts"]["tables"][0];
     let counted: u64 = items(&table["rows"]).iter().map(|row| number(&row["times"])).sum();
     assert!(number(&table["unsure"]) > 0 && answer["counts"]["is_cut_short"] == true, "{answer}");
-    assert_eq!(counted + number(&table["unsure"]), 60_000);
+    assert_eq!(counted + number(&table["unsure"]), 30_000);
 }

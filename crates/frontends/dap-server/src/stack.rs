@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use wavestep_engine::Cause;
 use wavestep_engine::thread_origins::StackOrigin;
 use wavestep_expressions::{Describer, Reader, ScopeKind, ThreadDepth, blocks, simple_name};
-use wavestep_model::{FunctionId, SiteId, Step};
+use wavestep_model::{FunctionId, SiteId, Step, Value};
 use wavestep_trace::Replay;
 
 use crate::debuggee::{Client, Paused};
@@ -100,6 +100,12 @@ fn latest_statement(replay: &Replay) -> Result<Option<(FunctionId, Option<SiteId
     Ok(replay.current_thread().frames.last().map(|frame| (frame.function, frame.site)))
 }
 
+/// A failure that cannot be caught may be only a text, as in `System.AssertException: Assertion Failed`.
+fn type_named_in(message: &str) -> Option<&str> {
+    let (name, _) = message.split_once(": ")?;
+    (name.contains('.') && name.chars().all(|c| c.is_alphanumeric() || c == '.')).then_some(name)
+}
+
 impl Paused<'_> {
     /// `with_library` is the launch configuration's choice, which a request can override.
     pub fn stack_trace(&mut self, asked: StackTrace, with_library: bool) -> Result {
@@ -179,12 +185,16 @@ impl Paused<'_> {
             Some([expected, actual]) => format!("{text}\nexpected: {expected}\nactual: {actual}"),
             None => text.clone(),
         };
-        let type_name = outline.map(|(id, ..)| &self.console.session.replay().catalog()[id].name);
+        let type_name = match (outline, &exception) {
+            (Some((id, ..)), _) => Some(self.console.session.replay().catalog()[id].name.as_str()),
+            (None, Value::Text(message) | Value::Symbol(message)) => type_named_in(message),
+            _ => None,
+        };
         Ok(json!({
-            "exceptionId": type_name.map_or("error", String::as_str),
+            "exceptionId": type_name.unwrap_or("error"),
             "description": description,
             "breakMode": if uncaught { "unhandled" } else { "always" },
-            "details": {"message": text, "typeName": type_name.map(|name| simple_name(name)), "fullTypeName": type_name},
+            "details": {"message": text, "typeName": type_name.map(simple_name), "fullTypeName": type_name},
         }))
     }
 }

@@ -4,10 +4,14 @@
 use wavestep_dataflow::{BlockId, FlowGraph};
 use wavestep_expressions::lexer::{TokenKind, tokens};
 
+use super::operands;
+
 #[derive(Clone, Debug)]
 pub struct Condition {
     /// In the order in which they run.
     pub tests: Vec<BlockId>,
+    /// The text of each test.
+    pub operands: Vec<String>,
     /// Its tests, and the blocks between them.
     pub blocks: Vec<BlockId>,
     /// Where control goes if it is true, and if it is false.
@@ -47,7 +51,12 @@ pub fn find(
             None => index += 1,
         }
     }
-    conditions.into_iter().map(|condition| condition.worded_as(source, graph)).collect()
+    if let [only] = &mut conditions[..]
+        && let Some(written) = operands::as_written(&only.operands, source)
+    {
+        only.operands = written;
+    }
+    conditions.into_iter().map(|condition| condition.worded_as(source)).collect()
 }
 
 /// A condition together with one that only it leads to, and that shares its other target. Also the index of that one.
@@ -80,6 +89,7 @@ fn joined(
             return None;
         }
         first.tests.extend(second.tests);
+        first.operands.extend(second.operands);
         first.blocks.extend(second.blocks);
         let formula = Formula::All(vec![first.formula, second.formula]);
         Some((Condition { targets: second.targets, formula, ..first }, other))
@@ -94,6 +104,7 @@ impl Condition {
         let targets = [target("true")?, target("false")?];
         (edges.len() == 2 && targets[0] != targets[1]).then(|| Self {
             tests: vec![block],
+            operands: vec![operand_text(block, graph)],
             blocks: vec![block],
             targets,
             text: String::new(),
@@ -106,15 +117,15 @@ impl Condition {
     }
 
     /// Itself or its opposite, in the wording that the source has, or else in that with the fewest negations.
-    fn worded_as(self, source: &str, graph: &FlowGraph) -> Self {
+    fn worded_as(self, source: &str) -> Self {
         let squeezed = |text: &str| text.replace([' ', '\t', '(', ')'], "");
         let source = squeezed(source);
         let mut wordings = Vec::new();
         for condition in [self.clone(), self.opposite()] {
-            wordings.push(Self { text: condition.formula.text(graph), ..condition.clone() });
+            wordings.push(Self { text: condition.formula.text(&self), ..condition.clone() });
             if self.tests.len() > 1 {
                 wordings.push(Self {
-                    text: format!("!({})", condition.formula.opposite().text(graph)),
+                    text: format!("!({})", condition.formula.opposite().text(&self)),
                     ..condition
                 });
             }
@@ -148,17 +159,21 @@ impl Formula {
         }
     }
 
-    fn text(&self, graph: &FlowGraph) -> String {
+    fn text(&self, condition: &Condition) -> String {
+        let operand = |test: &BlockId| {
+            let own = condition.tests.iter().zip(&condition.operands).find(|(other, _)| *other == test);
+            own.map(|(_, text)| text.clone()).unwrap_or_default()
+        };
         let joined = |parts: &[Self], operator: &str, looser: &str| {
-            let texts = parts.iter().map(|part| part.text(graph));
+            let texts = parts.iter().map(|part| part.text(condition));
             let bracketed =
                 texts.map(|text| if has_bare(&text, looser) { format!("({text})") } else { text });
             bracketed.collect::<Vec<_>>().join(operator)
         };
         match self {
-            Self::Operand(test, true) => operand_text(*test, graph),
+            Self::Operand(test, true) => operand(test),
             Self::Operand(test, false) => {
-                let text = operand_text(*test, graph);
+                let text = operand(test);
                 if has_bare(&text, " <>=&|^?") {
                     return format!("!({text})");
                 }

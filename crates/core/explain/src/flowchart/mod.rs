@@ -1,7 +1,7 @@
 //! A function as a flowchart of its statements and conditions, with how often each edge was taken and which values
 //! the operands of each condition had.
 //!
-//! `statements` reads the source, `conditions` puts operands back together, and `nodes` and `edges` make the chart.
+//! `statements` and `operands` read the source, `conditions` puts operands back together, and `nodes` and `edges` make the chart.
 //! `counts` plays the recording, `paths` tells which way each step went, and `tally` adds them up.
 //! Invariant: a count is exact, or it is a
 //! lower bound and says so.
@@ -10,6 +10,7 @@ mod conditions;
 mod counts;
 mod edges;
 mod nodes;
+mod operands;
 mod paths;
 mod statements;
 mod tally;
@@ -124,7 +125,7 @@ impl Flowchart {
         let table = |condition: &Condition| TruthTable {
             line: graph.block(condition.tests[0]).line,
             text: condition.text.clone(),
-            operands: condition.tests.iter().map(|&test| conditions::operand_text(test, &graph)).collect(),
+            operands: condition.operands.clone(),
         };
         let tables = conditions.iter().map(table).collect();
         Ok(Self { nodes, edges, tables, function, graph, node_of, edge_of, conditions })

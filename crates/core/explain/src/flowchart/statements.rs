@@ -58,7 +58,14 @@ impl<'a> SourceLines<'a> {
             && !before.ends_with("++")
             && !before.ends_with("--")
             && !before.ends_with("*/");
-        ends_open || own.starts_with(['&', '|', '?', ':', '+', '-', '*', '.', ',', ')', ']', '='])
+        let is_in_choice =
+            before.ends_with(':') && before.contains('?') && split_case(before.trim()).is_none();
+        let has_arguments =
+            own.starts_with('(') && before.ends_with(char::is_alphanumeric) && !before.ends_with("else");
+        ends_open
+            || is_in_choice
+            || has_arguments
+            || own.starts_with(['&', '|', '?', ':', '+', '-', '*', '.', ',', ')', ']', '='])
     }
 
     /// The line on which a line's statement starts.
