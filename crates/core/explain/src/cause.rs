@@ -62,6 +62,9 @@ pub struct Cause {
     /// Where the cursor goes for it.
     #[serde(skip)]
     pub moment: Moment,
+    /// When its statement gave the value, which is after any calls that it made.
+    #[serde(skip)]
+    pub given: Option<Moment>,
     /// What to explain to go on from it.
     #[serde(skip)]
     pub symptom: Option<Symptom>,
@@ -118,6 +121,7 @@ impl Cause {
             through: None,
             section: 0,
             moment: Moment(0),
+            given: None,
             symptom: None,
         }
     }

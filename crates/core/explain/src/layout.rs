@@ -97,6 +97,7 @@ impl Presenter<'_> {
         cause.value = self.value(&occurrence.value, occurrence.moment)?;
         cause.note = occurrence.note.as_ref().map(ToString::to_string);
         if let Origin::Fact(flow, index) = &occurrence.origin {
+            cause.given = Some(flow.facts[*index].moment);
             cause.symptom = Some(Symptom::of_fact(flow.id(*index), occurrence));
             if let FactKind::Test(_) = flow.facts[*index].kind {
                 for operand in operands(self.flows, flow, *index)? {

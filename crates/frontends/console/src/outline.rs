@@ -1,9 +1,11 @@
 //! An explanation as rows of a tree, for the front ends that draw one. They have the terminal's words.
 
 use serde::Serialize;
+use wavestep_dataflow::Cursors;
 use wavestep_explain::{Cause, Explanation, Relation};
 use wavestep_expressions::{ExecutionPoint, UNKNOWN};
 use wavestep_model::text::harmless;
+use wavestep_model::{Moment, Step};
 use wavestep_waveforms::CallEntry;
 
 use crate::layout::cut;
@@ -13,6 +15,8 @@ use crate::render::causes::{children_in_section, label, passed_on, remarks};
 /// About how many columns a label may take, and the value of another pass.
 const LABEL_ROOM: usize = 160;
 const PASS_ROOM: usize = 32;
+/// Each takes a seek.
+const MOST_GIVEN_STEPS: usize = 80;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Outline {
@@ -54,6 +58,11 @@ pub struct ChainedCause {
     pub path: String,
     #[serde(flatten)]
     pub point: ExecutionPoint,
+    /// The latest step to have begun when its statement gave the value. See [`Outline::with_given_steps`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub given_step: Option<Step>,
+    #[serde(skip)]
+    given: Option<Moment>,
 }
 
 impl Outline {
@@ -107,6 +116,16 @@ impl Outline {
             more: explanation.more,
         }
     }
+
+    /// Finds the steps in which the first causes took effect, so that they can be drawn where a waveform changes.
+    pub fn with_given_steps(mut self, cursors: &mut Cursors) -> wavestep_trace::Result<Self> {
+        for cause in self.rows.iter_mut().flat_map(|row| &mut row.chain).take(MOST_GIVEN_STEPS) {
+            if let Some(moment) = cause.given {
+                cause.given_step = cursors.at(moment)?.step();
+            }
+        }
+        Ok(self)
+    }
 }
 
 fn other_passes(cause: &Cause) -> String {
@@ -118,7 +137,14 @@ fn other_passes(cause: &Cause) -> String {
 
 impl ChainedCause {
     fn of(cause: &Cause) -> Self {
-        Self { id: cause.id, parent: cause.parent, path: cause.path.clone(), point: cause.point.clone() }
+        Self {
+            id: cause.id,
+            parent: cause.parent,
+            path: cause.path.clone(),
+            point: cause.point.clone(),
+            given_step: None,
+            given: cause.given,
+        }
     }
 }
 

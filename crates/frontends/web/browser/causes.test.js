@@ -33,12 +33,12 @@ async function checkExplanation(page) {
   const step = Number(await page.locator("#overview").getAttribute("aria-valuenow"));
   await becomes(async () => (await labels(page, "#wave-causes .flow")).includes(`fee at step ${step - 1} to due at step ${step}`), true);
 
-  // A dot is in its variable's lane, above its step.
+  // A dot is in its variable's lane, where its waveform changes.
   const [dot, lane, canvas] = await Promise.all([`#wave-causes [data-step="${step - 1}"]`, '.cause-lane:has([title="fee"])', "#wave-canvas"].map((one) => page.locator(one).boundingBox()));
   const [from, to] = (await page.locator("#wave-canvas").getAttribute("data-shows"))?.split(/[- ]/).map(Number) ?? [];
   assert.ok(dot && lane && canvas);
   assert.ok(Math.abs(dot.y + dot.height / 2 - lane.y - lane.height / 2) < 1);
-  assert.equal(Math.floor(from + ((dot.x + dot.width / 2 - canvas.x) / canvas.width) * (to + 1 - from)), step - 1);
+  assert.equal(Math.round(10 * (from + ((dot.x + dot.width / 2 - canvas.x) / canvas.width) * (to + 1 - from))), 10 * step);
   await page.locator(`#wave-causes [data-step="${step - 1}"]`).click();
   await isAt(page, step - 1);
   await shows(page, ".cause.chosen .name", "fee = 4.0");

@@ -101,7 +101,7 @@ function draw() {
   gridPanel.hidden = !grids.has(shown);
   if (grids.has(shown)) {
     note.textContent = "";
-    heatNote.textContent = isExported ? "Yellow has just been written" : "This statement writes the orange cell, and reads the blue ones";
+    heatNote.textContent = isExported ? "Yellow has just been written" : "The statement at the cursor writes what is orange, and reads what is blue";
     needValues("array", [shown]);
     return showGrid(shown);
   }

@@ -51,7 +51,7 @@ function setOpen(explained, id, isOpen) {
 
 /** What a row says below its own line. @param {Explained} explained @param {ShownRow} shown */
 function remarksOf(explained, { row, shownChildren, hiddenChildren }) {
-  const link = (/** @type {string} */ text, /** @type {() => unknown} */ click) => html("button", { class: "link", tabindex: -1, click }, text);
+  const link = (/** @type {string} */ text, /** @type {() => unknown} */ click) => html("span", { class: "link", role: "button", click }, text);
   const references = row.also.filter(([id]) => explained.outline.rows.some((other) => other.id === id));
   const links = references.flatMap(([id, text], place) => [place === 0 ? "also read " : ", ", link(text, () => goToCause(explained, id))]);
   const more = shownChildren > 0 && hiddenChildren > 0 ? [link(`${hiddenChildren} more`, () => setOpen(explained, row.id, true))] : [];
@@ -68,12 +68,15 @@ function rowElement(explained, shown) {
   const remarks = remarksOf(explained, shown);
   const thread = Object.keys(model.run.threads).length > 1 ? ` · ${row.thread}` : "";
   const passes = row.passes > 1 && `×${grouped(row.passes)}${row.more_passes ? "+" : ""}`;
+  // Where there is too little room, a short value outlasts the text before it.
+  const outcome = / (= .{1,16}|is (true|false))$/.exec(row.label)?.[0] ?? "";
+  const place = [row.file && fileName(row.file), row.line].filter(Boolean).join(":");
   const what = html(
     "span",
     { class: "what" },
     hasChildren ? iconButton(icon("chevron", isOpen ? "turned" : ""), isOpen ? "Close" : "Show its causes", toggle, { tabindex: -1 }) : html("span", { class: "tool" }),
     !row.sure && html("span", { class: "unsure", title: "It may not be a cause" }, "?"),
-    html("span", { class: "name", title: row.label }, row.label),
+    html("span", { class: "name", title: row.label }, html("span", {}, row.label.slice(0, row.label.length - outcome.length)), outcome),
     passes && html("span", { class: "passes", title: "The passes of a loop, or the calls of a recursion, that it stands for" }, passes),
   );
   const note = remarks.length > 0 && html("span", { class: "remarks hint" }, ...remarks);
@@ -86,7 +89,7 @@ function rowElement(explained, shown) {
     "aria-level": depth + 1,
     "aria-expanded": hasChildren && String(isOpen),
     "data-key": row.id,
-    click: (/** @type {any} */ event) => event.target.closest("button") || goToCause(explained, row.id),
+    click: (/** @type {any} */ event) => event.target.closest("button, [role=button]") || goToCause(explained, row.id),
     keydown: (/** @type {any} */ event) => {
       /** @type {Record<string, () => unknown>} */
       const actions = {
@@ -105,7 +108,7 @@ function rowElement(explained, shown) {
     "div",
     attributes,
     what,
-    html("span", { class: "place" }, [row.file && fileName(row.file), row.line].filter(Boolean).join(":")),
+    html("span", { class: "place", title: place }, html("bdi", { dir: "ltr" }, place)),
     html("span", { class: "when" }, row.step !== null && `step ${grouped(row.step)}${thread}`),
     html("span", { class: "statement-text", title: row.source ?? undefined }, row.source),
     note,

@@ -1,16 +1,17 @@
-// An explanation on the timeline: a lane for each thing that it names, a dot at the step of each cause, and an arrow
+// An explanation on the timeline: a lane for each thing that it names, a dot where each cause took effect, and an arrow
 // from each cause to what it led to.
 
 import { goToCause, shownRows } from "./cause-tree.js";
 import { byId, classes, fill, grouped, shortName, svg } from "./dom.js";
 import { model } from "./model.js";
 
-/** The causes that are further from the symptom share the last lane. */
+/** The causes that are further from the symptom share the last lane. If they are many, it has only those behind the picked one. */
 const MOST_LANES = 9;
+const MOST_SHARING = 6;
 const MOST_DOTS = 120;
 const DOT_RADIUS = 4.5;
 
-/** @typedef {{ cause: ChainedCause, row: OutlineRow, lane: CauseLane }} Dot */
+/** @typedef {{ cause: ChainedCause, row: OutlineRow, lane: CauseLane, time: number }} Dot Its time is in steps. */
 
 /** The waveform of the variable that a path starts with. @param {ChainedCause} cause @param {string | null | undefined} reader */
 function signalOf({ path, thread }, reader) {
@@ -24,9 +25,8 @@ function signalOf({ path, thread }, reader) {
 }
 
 /** The dots of the rows that the tree shows, nearest to the symptom first. @returns {Dot[]} */
-function dots() {
-  const { explained } = model;
-  if (!explained || model.tab !== "explain" || !model.run.counted) return [];
+function dots(explained = model.tab === "explain" ? model.explained : undefined) {
+  if (!explained || !model.run.counted) return [];
   const rows = shownRows(explained).sort((a, b) => a.depth - b.depth).slice(0, MOST_DOTS).map(({ row }) => row);
   const causes = new Map(rows.flatMap(({ chain }) => chain.map((cause) => [cause.id, cause])));
   /** @type {Map<string, CauseLane>} */
@@ -37,13 +37,25 @@ function dots() {
     const reader = cause.parent === null ? explained.reader : causes.get(cause.parent)?.function;
     const signal = row.relation === "data" ? signalOf(cause, reader) : undefined;
     const title = signal ? (model.signals.get(signal)?.label ?? signal) : cause.path || row.label;
-    const key = signal ?? `${reader} ${title}`;
+    const key = signal ?? ` ${title}`;
     const isTaken = [...lanes.values()].some((other) => other.title === title);
     if (!lanes.has(key) && lanes.size < MOST_LANES - 1) lanes.set(key, { lane: "cause", title: isTaken && reader ? `${title} in ${shortName(reader)}` : title, signal });
     return lanes.get(key) ?? others;
   };
-  return rows.flatMap((row) => row.chain.filter(({ step }) => step !== null).map((cause) => ({ cause, row, lane: laneOf(cause, row) })));
+  const dotOf = (/** @type {ChainedCause} */ cause, /** @type {OutlineRow} */ row) => {
+    const lane = laneOf(cause, row);
+    // A waveform changes at the end of the step that writes it.
+    const time = cause.given_step === undefined ? (cause.step ?? 0) + 0.5 : cause.given_step + (lane.signal ? 1 : 0.5);
+    return { cause, row, lane, time };
+  };
+  const all = rows.flatMap((row) => row.chain.filter(({ step }) => step !== null).map((cause) => dotOf(cause, row)));
+  if (all.filter(({ lane }) => lane === others).length <= MOST_SHARING) return all;
+  const way = wayToSymptom(all);
+  return all.filter(({ lane, cause }) => lane !== others || way.has(cause.id));
 }
+
+/** @param {Explained} explained */
+export const timesOfCauses = (explained) => dots(explained).map(({ time }) => time);
 
 export const causeLanes = () => [...new Set(dots().map(({ lane }) => lane))];
 
@@ -80,9 +92,9 @@ export function drawCauses({ view, width, height }, layout, scrolled, pinned) {
   if (!explained || all.length === 0) return fill(byId("wave-causes"));
   const placed = layout.filter(({ item }) => "lane" in item && item.lane === "cause");
   const lanes = [...new Set(all.map(({ lane }) => lane))];
-  const pointOf = (/** @type {Dot} */ { cause, lane }) => {
+  const pointOf = (/** @type {Dot} */ { time, lane }) => {
     const { top = 0, height: tall = 0 } = placed[lanes.indexOf(lane)] ?? {};
-    const x = (((cause.step ?? 0) + 0.5 - view.from) / (view.to - view.from)) * width;
+    const x = ((time - view.from) / (view.to - view.from)) * width;
     return [Math.max(-width, Math.min(2 * width, x)), top + tall / 2 - scrolled];
   };
   const byCause = new Map(all.map((dot) => [dot.cause.id, dot]));

@@ -3,6 +3,7 @@
 import { execute, goTo, setFollowing, setView } from "./actions.js";
 import { treeOf } from "./cause-tree.js";
 import { byId, emptyNote, fill, html } from "./dom.js";
+import { timesOfCauses } from "./draw-causes.js";
 import { ask, changed, isExported, model, on, selectedFrame } from "./model.js";
 import { openTab } from "./panes.js";
 
@@ -32,16 +33,15 @@ async function request(subject, title, reader) {
   model.explained = typeof answer === "string" ? undefined : { outline: answer, reader, opened: new Map(), picked: answer.rows[0]?.id };
   body.scrollTop = 0;
   changed("causes");
-  if (typeof answer !== "string") fitView(answer);
+  if (model.explained) fitView(timesOfCauses(model.explained));
   return !refusal;
 }
 
-/** @param {Outline} outline */
-function fitView({ rows }) {
-  const steps = rows.filter(({ section }) => section === 0).flatMap(({ chain }) => chain.flatMap(({ step }) => step ?? []));
-  if (steps.length < 2) return;
-  const from = Math.min(...steps);
-  const to = Math.max(...steps) + 1;
+/** @param {number[]} times */
+function fitView(times) {
+  if (times.length < 2) return;
+  const from = Math.floor(Math.min(...times));
+  const to = Math.ceil(Math.max(...times));
   const margin = Math.max(2, (to - from) * 0.08);
   const isInView = model.view.from <= from && to <= model.view.to;
   if (!isInView || to - from < LEAST_SHARE * (model.view.to - model.view.from)) setView({ from: from - margin, to: to + margin });

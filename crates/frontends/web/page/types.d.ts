@@ -108,7 +108,7 @@ type Subject =
   | { kind: "statement" }
   | { kind: "absence"; location: string; source: number; line: number }
   | { kind: "output"; moment: number; line: number };
-interface ChainedCause extends ExecutionPoint { id: number; parent: number | null; path: string }
+interface ChainedCause extends ExecutionPoint { id: number; parent: number | null; path: string; given_step?: number }
 interface OutlineRow extends ExecutionPoint {
   id: number;
   parent: number | null;

@@ -130,7 +130,9 @@ impl Collector<'_> {
             }
             match explain(subject, &mut self.flows, &self.limits) {
                 Some((key, explanation)) => {
-                    self.causes.explanations.insert(key, allowance.spend(within(explanation, self.range)));
+                    let outline =
+                        within(explanation, self.range).with_given_steps(&mut self.flows.cursors)?;
+                    self.causes.explanations.insert(key, allowance.spend(outline));
                 }
                 None => allowance.passes -= 1,
             }

@@ -70,21 +70,18 @@ fn refused(error: impl ToString) -> Error {
 pub fn outline(subject: &Subject, console: &mut Console, interrupt: &Interrupt) -> Result<Outline> {
     let limits = Limits::new(interrupt);
     let frame = console.session.selected();
+    let mut flows = flows_of(console.session.trace());
     let explanation = match subject {
-        Subject::Value { path } => console.explanation(Some(path), frame, &limits),
+        Subject::Value { path } => console.explanation(Some(path), frame, &limits).map_err(refused)?,
         Subject::Write { path, written } => {
-            let trace = console.session.trace();
-            let symptom = Symptom::of_event(path, Value::Absent, (*written).min(trace.end()));
-            explain(&symptom, &mut flows_of(trace), &limits).map_err(Into::into)
+            let symptom = Symptom::of_event(path, Value::Absent, (*written).min(flows.trace.end()));
+            explain(&symptom, &mut flows, &limits).map_err(refused)?
         }
-        Subject::Statement => console.explanation(None, frame, &limits),
-        Subject::Absence { location } => console.absence(location, frame, &limits),
-        Subject::Output { moment, line } => {
-            return printed(*moment, *line, &mut flows_of(console.session.trace()), &limits)
-                .map(|found| Outline::of(&found));
-        }
+        Subject::Statement => console.explanation(None, frame, &limits).map_err(refused)?,
+        Subject::Absence { location } => console.absence(location, frame, &limits).map_err(refused)?,
+        Subject::Output { moment, line } => printed(*moment, *line, &mut flows, &limits)?,
     };
-    Ok(Outline::of(&explanation.map_err(refused)?))
+    Ok(Outline::of(&explanation).with_given_steps(&mut flows.cursors)?)
 }
 
 /// The explanation of a printed line: the one with this index among those that a piece of output is in.
