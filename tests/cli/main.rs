@@ -13,6 +13,7 @@ mod doctor;
 mod editors;
 mod endings;
 mod explain;
+mod explain_vm;
 mod export;
 mod expressions;
 mod flowchart;

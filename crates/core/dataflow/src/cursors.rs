@@ -1,6 +1,8 @@
 //! Gives cursors at moments that mostly go backward. A replay only plays forward, so some are kept on the way.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use wavestep_model::{Moment, ObjectId};
 use wavestep_trace::{Replay, Result, Trace};
@@ -20,16 +22,29 @@ pub struct Cursors {
     /// Those that were read last. The kept cursors hold them, since building one again may take a millisecond.
     wanted: Vec<ObjectId>,
     events_played: u64,
+    changes_rebuilt: Arc<AtomicU64>,
 }
 
 impl Cursors {
     pub fn new(trace: Trace) -> Self {
-        Self { trace, kept: BTreeMap::new(), uses: 0, wanted: Vec::new(), events_played: 0 }
+        Self {
+            trace,
+            kept: BTreeMap::new(),
+            uses: 0,
+            wanted: Vec::new(),
+            events_played: 0,
+            changes_rebuilt: Arc::default(),
+        }
     }
 
     /// A measure of the work done so far, which is the same on any machine.
     pub fn events_played(&self) -> u64 {
         self.events_played
+    }
+
+    /// How many changes its cursors have gone through, to rebuild the objects that were read.
+    pub fn changes_rebuilt(&self) -> u64 {
+        self.changes_rebuilt.load(Ordering::Relaxed)
     }
 
     /// A cursor of the caller's own.
@@ -45,6 +60,7 @@ impl Cursors {
             }
             None => {
                 let mut replay = Replay::new(self.trace.clone());
+                replay.count_rebuilding(self.changes_rebuilt.clone());
                 replay.enter_chunk(chunk)?;
                 replay
             }

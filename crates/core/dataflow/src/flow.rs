@@ -49,6 +49,8 @@ pub enum FactKind {
     Event,
     /// One cell of a snapshot that gives several. The snapshot's own fact stands for all of them.
     Cell(u32),
+    /// A change that put something in an object, without the values that it put there. It follows the change's own.
+    Resize,
     /// The test at the end of the block took the edge of this index.
     Test(u32),
     /// An exception came to the handler that starts with the block.
@@ -84,6 +86,8 @@ pub enum Source {
     Event(Moment),
     /// The cell at this index of an object, as the change at this moment left it.
     Cell(Moment, u32),
+    /// The write at this moment to a library's own store, which may only have carried over what was there.
+    Stored(Moment),
     Fact(FactId),
     /// The latest [`FactKind::Unrecorded`] with this position and the input's value, in a step at one of these sites.
     Captured {
@@ -101,6 +105,8 @@ pub enum Source {
     Elements(ObjectId),
     /// How many elements or entries it had.
     Size(ObjectId),
+    /// The change at this moment, or its [`FactKind::Resize`] if it has one.
+    Resized(Moment),
     /// The chain ends here, for this reason.
     Outside(ArcStr),
 }

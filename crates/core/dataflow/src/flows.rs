@@ -50,7 +50,10 @@ impl Flows {
 
     /// The work done so far, in a unit that is the same on any machine and takes about a microsecond.
     pub fn cost(&self) -> u64 {
-        self.steps_followed * 20 + self.steps.events_indexed() / 25 + self.cursors.events_played() / 150
+        self.steps_followed * 20
+            + self.steps.events_indexed() / 25
+            + self.cursors.events_played() / 150
+            + self.cursors.changes_rebuilt() / 20
     }
 
     pub fn graph(&mut self, function: FunctionId) -> Option<Arc<FlowGraph>> {

@@ -145,7 +145,8 @@ impl ContentReads {
             };
             if counts {
                 let value = Value::Object(object);
-                parts.push(Input { value, source: Source::Event(moment), moment, ..read.clone() });
+                let source = if with_additions { Source::Resized(moment) } else { Source::Event(moment) };
+                parts.push(Input { value, source, moment, ..read.clone() });
             }
             if kind == ChangeKind::Clear {
                 return Ok(());

@@ -8,6 +8,7 @@ use wavestep_model::{ArcStr, ChangeKind, Event, LinkKind, Moment, Owner, SiteId,
 use wavestep_trace::{Replay, Result};
 
 use crate::contents::ContentReads;
+use crate::hidden_library::{first_stored, is_hidden};
 
 /// How many of a lambda's makings are tried, to find the one that captured a value.
 const MOST_MAKINGS: usize = 200;
@@ -58,6 +59,8 @@ pub struct Dependence {
 pub struct Dependences<'a> {
     pub flows: &'a mut Flows,
     pub(crate) contents: ContentReads,
+    /// What may be spent in all, in the unit of `Flows::cost`.
+    pub(crate) most_cost: u64,
 }
 
 impl Occurrence {
@@ -97,7 +100,7 @@ impl Occurrence {
 
 impl<'a> Dependences<'a> {
     pub fn new(flows: &'a mut Flows) -> Self {
-        Self { flows, contents: ContentReads::default() }
+        Self { flows, contents: ContentReads::default(), most_cost: u64::MAX }
     }
 
     pub fn of(&mut self, occurrence: &Occurrence) -> Result<Vec<Dependence>> {
@@ -136,7 +139,16 @@ impl<'a> Dependences<'a> {
             match input.source {
                 Source::Contents(_) | Source::Elements(_) | Source::Size(_) => {
                     let parts = self.contents.parts(input, self.flows)?;
-                    self.add_inputs(&parts, reader, is_sure, found)?;
+                    // Each part may need a large object to be built again, so one read must not spend all.
+                    let spent = self.flows.cost();
+                    let share = spent + self.most_cost.saturating_sub(spent) / 2;
+                    for part in parts {
+                        if self.flows.cost() > share {
+                            self.contents.is_cut_short = true;
+                            break;
+                        }
+                        self.add_inputs(&[part], reader, is_sure, found)?;
+                    }
                 }
                 Source::Choice { block, next } => {
                     let Some(flow) = self.flows.with_fact(next)? else { continue };
@@ -155,7 +167,14 @@ impl<'a> Dependences<'a> {
                     }
                 }
                 _ => {
-                    let (cause, is_found_surely) = self.source_of(input)?;
+                    let (mut cause, is_found_surely) = self.source_of(input)?;
+                    // The program's own name for it says more than a hidden library's.
+                    if reader.is_some_and(|reader| is_hidden(&reader.step, self.flows))
+                        && cause.step().is_some_and(|step| !is_hidden(step, self.flows))
+                        && let Some(fact) = cause.fact()
+                    {
+                        cause.text = fact.text.clone();
+                    }
                     found.push(Dependence {
                         link: self.link_of(input),
                         cause,
@@ -182,8 +201,9 @@ impl<'a> Dependences<'a> {
         let end =
             |moment: Moment, note: &str| Occurrence::read_as(input, Origin::End(moment), Some(note.into()));
         let (event, cell) = match &input.source {
-            Source::Event(event) => (*event, None),
+            Source::Event(event) | Source::Resized(event) => (*event, None),
             Source::Cell(event, cell) => (*event, Some(*cell)),
+            Source::Stored(event) => (first_stored(*event, self.flows)?, None),
             Source::Fact(id) => {
                 let flow = self.flows.with_fact(*id)?.filter(|flow| (id.index as usize) < flow.facts.len());
                 let origin = flow.map(|flow| Origin::Fact(flow, id.index as usize));
@@ -205,8 +225,7 @@ impl<'a> Dependences<'a> {
         }
         if let Some(step) = self.flows.steps.step_of(event)?
             && let Some(flow) = self.flows.of(&step)?
-            && let Some(index) =
-                cell.map_or_else(|| flow.fact_of(event), |cell| flow.fact_of_cell(event, cell, &input.value))
+            && let Some(index) = self.fact_read(&flow, event, cell, input)?
         {
             let is_sure = flow.facts[index].is_sure;
             return Ok((Occurrence::read_as(input, Origin::Fact(flow, index), None), is_sure));
@@ -247,6 +266,35 @@ impl<'a> Dependences<'a> {
         let Some(step) = self.flows.steps.step_of(returned)? else { return Ok(None) };
         let Some(flow) = self.flows.of(&step)? else { return Ok(None) };
         Ok(flow.fact_of(returned).map(|index| (Origin::Fact(flow, index), is_sure)))
+    }
+
+    /// Equal elements of one snapshot are told apart by where each was before any was put in or taken out.
+    fn fact_read(
+        &self,
+        flow: &StepFlow,
+        event: Moment,
+        cell: Option<u32>,
+        read: &Input,
+    ) -> Result<Option<usize>> {
+        let whole = flow.fact_of(event);
+        if let Source::Resized(_) = read.source {
+            let is_it = |fact: &Fact| fact.moment == event && fact.kind == FactKind::Resize;
+            return Ok(flow.facts.iter().position(is_it).or(whole));
+        }
+        let Some(mut cell) = cell else { return Ok(whole) };
+        let is_like = |fact: &&Fact| {
+            fact.moment == event && matches!(fact.kind, FactKind::Cell(_)) && fact.value == read.value
+        };
+        if flow.facts.iter().filter(is_like).nth(1).is_some()
+            && let Some(&Value::Object(list)) = whole.map(|whole| &flow.facts[whole].value)
+        {
+            let Some(earlier) = self.flows.trace.earlier_index(list, cell as usize, event, read.moment)?
+            else {
+                return Ok(whole);
+            };
+            cell = earlier as u32;
+        }
+        Ok(flow.fact_of_cell(event, cell, &read.value))
     }
 
     fn why_chain_ends(&mut self, event: Moment) -> Result<&'static str> {

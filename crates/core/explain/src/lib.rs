@@ -10,6 +10,7 @@ mod contexts;
 mod deferred;
 mod dependences;
 mod flowchart;
+mod hidden_library;
 mod layout;
 mod slice;
 mod symptom;

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavestep_dataflow::{FactId, StepInfo};
-use wavestep_model::{ArcStr, Moment, SiteId};
+use wavestep_dataflow::{Fact, FactId, Flows, StepInfo};
+use wavestep_model::{ArcStr, Moment, SiteId, Value};
 
 use crate::contexts::{ContextId, Contexts};
 use crate::dependences::{Dependence, Dependences, Link, Occurrence, Origin};
+use crate::hidden_library::is_hidden;
 use crate::{Error, Limits, Result};
 
 /// What an explanation may cost, in the unit of `Flows::cost`, for each cause that it may list.
@@ -74,6 +75,15 @@ struct Waiting {
     node: usize,
     /// False if passes were skipped on the way to it.
     is_sure: bool,
+    inside: Option<Inside>,
+}
+
+/// How an occurrence that is part of another's node is reached from that one.
+#[derive(Clone, Copy)]
+struct Inside {
+    of: FactId,
+    /// The weakest on the way.
+    link: Link,
 }
 
 /// How far a link leads from the symptom.
@@ -93,13 +103,17 @@ impl Slice {
         let mut slice = Self { is_one_hop: limits.is_one_hop, ..Self::default() };
         let start = dependences.flows.cost();
         let budget = (limits.causes as u64).saturating_mul(COST_PER_CAUSE).max(LEAST_COST);
+        dependences.most_cost = start.saturating_add(budget);
         let root = slice.node_of(&symptom, None, dependences)?;
-        slice.wait(0, Waiting { occurrence: symptom, node: root, is_sure: true });
+        slice.wait(0, Waiting { occurrence: symptom, node: root, is_sure: true, inside: None });
         while let Some(Reverse((distance, index))) = slice.order.pop() {
             if limits.interrupt.is_raised() {
                 return Err(Error::Interrupted);
             }
             let Some(next) = slice.waiting[index].take() else { continue };
+            if limits.is_one_hop && index > 0 && next.inside.is_none() {
+                continue;
+            }
             let spent = dependences.flows.cost() - start;
             let most_passes = if spent > budget / 4 * 3 { FEW_PASSES } else { MOST_PASSES };
             let node = &mut slice.nodes[next.node];
@@ -113,27 +127,40 @@ impl Slice {
             } else {
                 slice.expand(&next, distance, dependences)?;
             }
-            if limits.is_one_hop {
-                break;
-            }
         }
         slice.is_cut_short |= dependences.contents.is_cut_short;
         Ok(slice)
     }
 
     fn expand(&mut self, parent: &Waiting, distance: u32, dependences: &mut Dependences) -> Result<()> {
+        let from = parent.inside.unwrap_or(Inside { of: parent.occurrence.id(), link: Link::Value });
         for Dependence { link, cause, is_sure } in dependences.of(&parent.occurrence)? {
             let is_sure = is_sure && parent.is_sure;
             // Several chains may end at one event.
             let known = cause.step().and_then(|_| self.met.get(&cause.id()).copied());
+            let is_control = matches!(link, Link::Test | Link::Call);
+            let link = if is_control { link } else { link.max(from.link) };
+            if known.is_none() && self.is_inside(&cause, &parent.occurrence, dependences.flows)? {
+                // What a library's own test read is data to the statement.
+                let inside = if is_control { from } else { Inside { link, ..from } };
+                if inside.link == Link::Value {
+                    self.nodes[parent.node].is_copy &= cause.fact().is_none_or(|fact| fact.is_copy);
+                }
+                self.met.insert(cause.id(), parent.node);
+                let inside = Some(inside);
+                self.wait(distance + 1, Waiting { occurrence: cause, node: parent.node, is_sure, inside });
+                continue;
+            }
             let to = known.map_or_else(|| self.node_of(&cause, Some(link), dependences), Ok)?;
             if known.is_none() {
                 let is_passed_on = self.nodes[parent.node].is_copy && link == Link::Value;
                 let further = distance + if is_passed_on { 1 } else { length(link, is_sure) };
-                self.wait(further, Waiting { occurrence: cause.clone(), node: to, is_sure: parent.is_sure });
+                // A doubt inside a node is that of the edge from it, and goes no further.
+                let is_sure = parent.is_sure || parent.inside.is_some();
+                self.wait(further, Waiting { occurrence: cause.clone(), node: to, is_sure, inside: None });
             }
             let edges = &mut self.nodes[parent.node].edges;
-            let edge = NodeEdge { from: parent.occurrence.id(), to, link, cause, is_sure };
+            let edge = NodeEdge { from: from.of, to, link, cause, is_sure };
             match edges.iter_mut().find(|edge| edge.to == to) {
                 Some(weaker) if (link, !is_sure) < (weaker.link, !weaker.is_sure) => *weaker = edge,
                 Some(_) => {}
@@ -141,6 +168,19 @@ impl Slice {
             }
         }
         Ok(())
+    }
+
+    /// Whether a cause is part of its reader's node. All that a hidden library does for a statement is, and so are
+    /// the arguments that the statement only passes to it.
+    fn is_inside(&mut self, cause: &Occurrence, reader: &Occurrence, flows: &mut Flows) -> Result<bool> {
+        let (Some(own), Some(readers)) = (cause.step(), reader.step()) else { return Ok(false) };
+        let is_worked_out =
+            |fact: &Fact| !fact.is_copy && !fact.inputs.is_empty() && !matches!(fact.value, Value::Object(_));
+        if !is_hidden(own, flows) && (!is_hidden(readers, flows) || cause.fact().is_some_and(is_worked_out)) {
+            return Ok(false);
+        }
+        Ok(self.contexts.standing(own, None, flows)?.step
+            == self.contexts.standing(readers, None, flows)?.step)
     }
 
     /// What a loop started from is likely to matter, though the passes between are not followed.

@@ -78,7 +78,10 @@ impl Checker<'_> {
         right: Typed,
         span: &Span,
     ) -> Checked<Typed> {
-        let truth = |code| Typed { code, of: known::BOOLEAN.into() };
+        let truth = |code: Expression| Typed {
+            code: Expression { span: span.clone(), ..code },
+            of: known::BOOLEAN.into(),
+        };
         let not = |test| at(Form::Not(Box::new(test)), span);
         let machine = match operator {
             Binary::And => {

@@ -264,6 +264,6 @@ impl Checker<'_> {
             },
             _ => self.expression_as(value, subject.of)?,
         };
-        Ok(identical(subject.code.clone(), wanted))
+        Ok(Expression { span: wanted.span.clone(), ..identical(subject.code.clone(), wanted) })
     }
 }

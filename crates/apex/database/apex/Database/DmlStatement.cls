@@ -37,7 +37,10 @@ public virtual class DmlStatement {
             for (DmlRow each : rows) {
                 if (each.errors.isEmpty() && each.action != DmlAction.Delete) {
                     each.key = each.staged.Id;
-                    each.given.Id = each.key;
+                    // Only an insert gives the record its Id, as a debugger should see.
+                    if (each.given.Id !== each.key) {
+                        each.given.Id = each.key;
+                    }
                 }
             }
         }

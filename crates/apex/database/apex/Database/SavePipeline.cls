@@ -122,7 +122,9 @@ public class SavePipeline {
                 continue;
             }
             // An Id that a before trigger sets is replaced.
-            Internal.setAnyField(each.staged, 'Id', each.key);
+            if (each.key == null || Internal.getIfSet(each.staged, 'Id') !== each.key) {
+                Internal.setAnyField(each.staged, 'Id', each.key);
+            }
             // Custom validation rules and system validation. The platform's duplicate rules come after them.
             Error failure = org.validate(each.staged);
             if (failure == null) {

@@ -2,10 +2,12 @@
 //!
 //! `parse` reads Apex's own forms, and `prepare` marks what a search must not work out in the common way. `direct`
 //! answers what is plain from the recorded values. The rest is compiled with the program, which `rebuilt` makes again
-//! from the recorded sources, and is run by the VM on recorded state.
+//! from the recorded sources, and is run by the VM on recorded state. For explanations, `effects` and `stored` tell how
+//! values flow through the library and the database.
 
 mod context;
 mod direct;
+mod effects;
 mod loops;
 mod natives;
 mod operators;
@@ -15,14 +17,17 @@ mod parse;
 mod prepare;
 mod rebuilt;
 mod statics;
+mod stored;
 mod values;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
+use wavestep_dataflow::Dataflow;
 use wavestep_expressions::{Evaluator, Fault, Formula, Found, Node, Parser, Reader, Semantics};
 use wavestep_model::{ArcStr, Catalog, ObjectId, Shape, TypeId, Value, VariableId};
 use wavestep_trace::Header;
+use wavestep_vm::dataflow::{NativeFlows, Recompile, VmDataflow};
 use wavestep_vm::rerun::{Interpreter, SMALL_BUDGET};
 
 pub use self::context::{WithContext, declare_answer_types};
@@ -31,12 +36,36 @@ use self::outline::Outline;
 use self::rebuilt::RebuiltApex;
 
 pub struct ApexSemantics {
+    outline: OnceLock<Outline>,
+    program: Arc<LazyProgram>,
+    dataflow: Arc<VmDataflow>,
+    members: RwLock<HashMap<TypeId, Vec<Member>>>,
+}
+
+/// It is compiled when a question first needs it.
+struct LazyProgram {
     context: String,
     stops_only: bool,
-    outline: OnceLock<Outline>,
-    /// Made when an expression first needs the program.
-    program: OnceLock<Result<(Arc<RebuiltApex>, Interpreter), String>>,
-    members: RwLock<HashMap<TypeId, Vec<Member>>>,
+    compiled: OnceLock<Result<(Arc<RebuiltApex>, Interpreter), String>>,
+}
+
+impl LazyProgram {
+    fn get(&self, catalog: &Catalog) -> Result<&(Arc<RebuiltApex>, Interpreter), Fault> {
+        let build = || {
+            let rebuilt = Arc::new(RebuiltApex::new(&self.context, self.stops_only, catalog)?);
+            Ok((rebuilt.clone(), Interpreter::new(rebuilt)))
+        };
+        let unusable =
+            |why: &String| Fault::Declined(format!("the recording's program cannot be run again: {why}"));
+        self.compiled.get_or_init(build).as_ref().map_err(unusable)
+    }
+}
+
+impl Recompile for LazyProgram {
+    fn recompiled(&self, catalog: &Catalog) -> Option<(&Interpreter, &dyn NativeFlows)> {
+        let (rebuilt, interpreter) = self.get(catalog).ok()?;
+        Some((interpreter, &rebuilt.effects))
+    }
 }
 
 /// A method with no arguments or a property, and the cell that it gives if that is all that it does.
@@ -48,31 +77,21 @@ struct Member {
 
 impl ApexSemantics {
     pub fn new(header: &Header) -> Self {
-        Self {
+        let program = Arc::new(LazyProgram {
             context: header.context.clone(),
             stops_only: header.stops_only,
-            outline: OnceLock::new(),
-            program: OnceLock::new(),
-            members: RwLock::default(),
-        }
+            compiled: OnceLock::new(),
+        });
+        let dataflow = Arc::new(VmDataflow::new(program.clone()));
+        Self { outline: OnceLock::new(), program, dataflow, members: RwLock::default() }
     }
 
     fn outline(&self, catalog: &Catalog) -> &Outline {
         self.outline.get_or_init(|| Outline::of(catalog))
     }
 
-    fn program(&self, catalog: &Catalog) -> Result<&(Arc<RebuiltApex>, Interpreter), Fault> {
-        let build = || {
-            let rebuilt = Arc::new(RebuiltApex::new(&self.context, self.stops_only, catalog)?);
-            Ok((rebuilt.clone(), Interpreter::new(rebuilt)))
-        };
-        let unusable =
-            |why: &String| Fault::Declined(format!("the recording's program cannot be run again: {why}"));
-        self.program.get_or_init(build).as_ref().map_err(unusable)
-    }
-
     fn interpreter(&self, catalog: &Catalog) -> Result<&Interpreter, Fault> {
-        self.program(catalog).map(|(_, interpreter)| interpreter)
+        self.program.get(catalog).map(|(_, interpreter)| interpreter)
     }
 
     /// The cell that a method with no arguments, or a property, does no more than give.
@@ -92,7 +111,7 @@ impl ApexSemantics {
             return member.cell;
         }
         drop(members);
-        let cell = self.program(catalog).ok()?.0.returned_cell(&catalog[type_id], name, is_property);
+        let cell = self.program.get(catalog).ok()?.0.returned_cell(&catalog[type_id], name, is_property);
         let mut members = self.members.write().unwrap_or_else(PoisonError::into_inner);
         members.entry(type_id).or_default().push(Member { name: name.into(), is_property, cell });
         cell
@@ -174,6 +193,10 @@ impl Semantics for ApexSemantics {
 
     fn getter(&self, type_id: TypeId, name: &str, catalog: &Arc<Catalog>) -> Option<Formula> {
         self.returned_cell(type_id, name, false, catalog).map(Formula::Cell)
+    }
+
+    fn dataflow(&self) -> Option<Arc<dyn Dataflow>> {
+        Some(self.dataflow.clone())
     }
 
     fn is_lenient(&self) -> bool {

@@ -98,7 +98,7 @@ impl Direct<'_, '_> {
         if left != right {
             return Ok(false);
         }
-        if self.semantics.program(self.catalog())?.0.is_one_constant(left) {
+        if self.semantics.program.get(self.catalog())?.0.is_one_constant(left) {
             Ok(true)
         } else {
             Err(Miss::Hard)

@@ -4,7 +4,7 @@ use wavestep_expressions::Reader;
 use wavestep_model::{Cell, ObjectId, Owner, Value};
 use wavestep_trace::Result;
 
-fn store_field(name: &str, reader: &mut Reader) -> Result<Option<ObjectId>> {
+pub fn store_field(name: &str, reader: &mut Reader) -> Result<Option<ObjectId>> {
     let catalog = reader.replay.catalog();
     let is_store = |&&id: &&_| {
         let variable: &wavestep_model::Variable = &catalog[id];
@@ -16,7 +16,7 @@ fn store_field(name: &str, reader: &mut Reader) -> Result<Option<ObjectId>> {
     Ok(object_in(reader.field(store, &name.into())?))
 }
 
-fn object_in(cell: Option<Cell>) -> Option<ObjectId> {
+pub fn object_in(cell: Option<Cell>) -> Option<ObjectId> {
     if let Value::Object(id) = cell?.value { Some(id) } else { None }
 }
 

@@ -12,9 +12,10 @@ use wavestep_expressions::{Fault, Reader, ThreadDepth};
 use wavestep_model::{Catalog, Cell, FunctionId, ObjectId, Source, Type, TypeId};
 use wavestep_vm::rerun::{Expected, Global, Part, Reach, Rebuilt, Recorded};
 use wavestep_vm::tree::{Action, Variable};
-use wavestep_vm::{ClassId, Machine, NativeId, Program, Runtime, Tag, Value};
+use wavestep_vm::{ClassId, Describe, Machine, NativeId, Program, Runtime, Tag, Value};
 
 use super::context::ProjectContext;
+use super::effects::Effects;
 use super::loops::{Iterated, Loops};
 use super::outline::is_library;
 use super::statics::Statics;
@@ -38,6 +39,7 @@ pub struct RebuiltApex {
     values: Values,
     reaches: Vec<Reach>,
     resizers: Vec<NativeId>,
+    pub effects: Effects,
 }
 
 /// Runs the work on a stack that the deepest tree fits in.
@@ -84,6 +86,7 @@ impl RebuiltApex {
             values: Values::new(model.clone(), context.is_whole),
             reaches: natives::reaches(&model, context.is_whole),
             resizers: natives::resizers(&model),
+            effects: Effects::new(model.clone()),
             functions,
             loops,
             model,
@@ -140,6 +143,10 @@ impl Rebuilt for RebuiltApex {
         let mut runtime = wavestep_apex_library::runtime(self.model.clone());
         runtime.begin_rerun(self.context.is_test, self.rerun());
         Box::new(runtime)
+    }
+
+    fn describer(&self) -> Option<&dyn Describe> {
+        Some(&self.values.describer)
     }
 
     fn reset(&self, machine: &mut Machine) {

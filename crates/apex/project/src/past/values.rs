@@ -15,7 +15,7 @@ use super::context::ANY_COLLECTION;
 
 pub struct Values {
     model: Arc<Model>,
-    describer: Describer,
+    pub describer: Describer,
     /// By name, the enums that have a constant of that name.
     enums: HashMap<String, Vec<ClassId>>,
     /// Whether the recording tells where records came from, and the identities of tokens.

@@ -1,5 +1,6 @@
 mod checker;
 mod data;
+mod dataflow;
 mod failures;
 mod java;
 mod library;

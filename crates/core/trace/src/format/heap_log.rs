@@ -317,6 +317,15 @@ impl HeapLog {
         })
     }
 
+    /// An object's last change up to a moment. Going back from that moment is quick for an object that changes often,
+    /// and its own history for one that does not, so the two take turns.
+    pub fn last_change(&self, object: ObjectId, until: Moment) -> Option<&Change> {
+        let earlier = &self.changes[..self.changes.partition_point(|change| change.moment <= until)];
+        self.history(object).zip(earlier.iter().rev()).find_map(|(own, any)| {
+            if own.moment <= until { Some(own) } else { (any.object == object).then_some(any) }
+        })
+    }
+
     /// For a log that holds only snapshots: the one of this object.
     pub fn snapshot_of(&self, object: ObjectId) -> Option<Object> {
         match &self.history(object).next()?.effect {

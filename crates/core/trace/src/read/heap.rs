@@ -2,6 +2,7 @@
 //! the edits since, and is then kept current as the replay moves forward.
 
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
@@ -24,6 +25,8 @@ pub struct Heap {
     loaded: usize,
     /// By shard: whether any of `objects` may be in it.
     shards: [bool; SHARDS],
+    /// Counts the changes that are gone through to rebuild objects.
+    pub meter: Option<Arc<AtomicU64>>,
 }
 
 #[derive(Clone)]
@@ -42,6 +45,10 @@ pub struct ReplayPosition {
 }
 
 impl Heap {
+    pub fn emptied(&self) -> Self {
+        Self { meter: self.meter.clone(), ..Self::default() }
+    }
+
     #[inline]
     pub fn may_hold(&self, shard: Shard) -> bool {
         self.shards[shard.index()]
@@ -93,7 +100,7 @@ impl Heap {
         let cached = match self.objects.entry(id) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let object = rebuild(id, trace, at)?;
+                let object = rebuild(id, trace, at, self.meter.as_deref())?;
                 self.shards[Shard::of(id).index()] = true;
                 self.loaded += OBJECT_OVERHEAD + object.as_ref().map_or(0, |object| object.cells().len());
                 entry.insert(Cached { object, looked_at: false })
@@ -107,7 +114,12 @@ impl Heap {
 /// Finds the last whole copy by going back, then applies the later chunks' edits going forward. Only one
 /// chunk's log is held at a time.
 #[cold]
-pub(super) fn rebuild(id: ObjectId, trace: &Trace, at: ReplayPosition) -> Result<Option<Object>> {
+pub(super) fn rebuild(
+    id: ObjectId,
+    trace: &Trace,
+    at: ReplayPosition,
+    meter: Option<&AtomicU64>,
+) -> Result<Option<Object>> {
     let mut chunk = at.chunk;
     let mut to_apply = Vec::new();
     let shard = Shard::of(id);
@@ -145,9 +157,11 @@ pub(super) fn rebuild(id: ObjectId, trace: &Trace, at: ReplayPosition) -> Result
     };
     for &chunk in to_apply.iter().rev() {
         let log = trace.heap_log(chunk, shard)?;
-        let since = log.history(id).take_while(|change| change.moment > copied);
-        let since: Vec<&Change> = since.filter(|change| change.moment <= at.moment).collect();
-        for change in since.into_iter().rev() {
+        let since: Vec<&Change> = log.history(id).take_while(|change| change.moment > copied).collect();
+        if let Some(meter) = meter {
+            meter.fetch_add(since.len() as u64, Ordering::Relaxed);
+        }
+        for change in since.into_iter().rev().take_while(|change| change.moment <= at.moment) {
             if let Effect::Edit(edit) = &change.effect {
                 object.apply(edit.clone(), change.moment, trace)?;
             }

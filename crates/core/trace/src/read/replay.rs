@@ -6,6 +6,7 @@ mod play;
 mod rare;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use wavestep_model::{
     ArcStr, Catalog, Cell, ChangeKind, Event, FunctionId, Moment, ObjectId, Owner, SiteId, Step, ThreadId,
@@ -93,6 +94,11 @@ impl Replay {
             is_first_step_of_call: false,
             heap: Heap::default(),
         }
+    }
+
+    /// Has it and its copies add up how many changes they go through to rebuild objects.
+    pub fn count_rebuilding(&mut self, meter: Arc<AtomicU64>) {
+        self.heap.meter = Some(meter);
     }
 
     /// Lengthens the trace to all that its recorder has been told. The cursor stays where it is.
@@ -239,7 +245,7 @@ impl Replay {
         let chunk = *self.trace.chunk(number);
         if self.moment != chunk.start {
             self.stacks = self.trace.keyframe(number)?;
-            self.heap = Heap::default();
+            self.heap = self.heap.emptied();
             self.moment = chunk.start;
             self.steps_begun = chunk.first_step.0;
             self.step_began = Moment(0);

@@ -31,6 +31,8 @@ pub struct LibraryCall {
     pub reads: Vec<Read>,
     /// What its changes depend on.
     pub written: Vec<Read>,
+    /// What said where it puts a value, if the size of its collection depends on no more than that.
+    pub placed: Option<Vec<Read>>,
     pub is_found_by_value: bool,
     /// Whether its collection moves other elements to make room for one, as a heap does.
     pub keeps_order: bool,
@@ -69,6 +71,7 @@ impl Run<'_, '_, '_> {
             collections: Vec::new(),
             reads: Vec::new(),
             written: Vec::new(),
+            placed: None,
             is_found_by_value: false,
             keeps_order: false,
             callbacks: Vec::new(),

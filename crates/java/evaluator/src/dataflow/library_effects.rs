@@ -169,12 +169,18 @@ impl Run<'_, '_, '_> {
         for id in std::mem::take(&mut self.unclaimed) {
             self.drafted(id).reads.extend_from_slice(&reads);
         }
-        let id = self.draft(FactKind::Event, text, Value::Object(object), moment, reads);
+        let id = self.draft(FactKind::Event, text.clone(), Value::Object(object), moment, reads);
         let draft = self.drafted(id);
         draft.at = at;
         draft.part = CHANGE;
         draft.is_sure = changer.is_some();
         draft.is_copy = is_copy && matches!(kind, ChangeKind::Insert | ChangeKind::Write(_));
+        if let (Some(placed), ChangeKind::Insert, Some(_)) = (self.calls[call].placed.clone(), kind, changer)
+        {
+            let resize = self.draft(FactKind::Resize, text, Value::Object(object), moment, placed);
+            self.drafted(resize).at = at;
+            self.drafted(resize).part = CHANGE;
+        }
         if may_move {
             self.calls[call].rearranged.push((id, object));
         }

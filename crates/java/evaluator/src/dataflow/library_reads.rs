@@ -82,6 +82,9 @@ impl Run<'_, '_, '_> {
         reads.extend(place.iter().flat_map(|key| {
             key.reads_as(if is_key_value && access == Access::AtKey { Role::Value } else { Role::Index })
         }));
+        if shape != Shape::Chars && matches!(access, Access::Adds | Access::AtKey) {
+            self.calls[call].placed = Some(reads.clone());
+        }
         let mut written = reads.clone();
         written.extend(given.iter().flat_map(|operand| self.deep_reads(operand)));
         if shape == Shape::Chars {

@@ -22,6 +22,7 @@ const MOST_COPIED: usize = 10_000;
 /// A change, as the recording has it afterward.
 struct Changed {
     object: ObjectId,
+    shape: Option<Shape>,
     /// The key or the field's name, unless it is a list's element.
     key: Option<Recorded>,
     value: Recorded,
@@ -33,8 +34,7 @@ type Parts = VecDeque<(Option<Recorded>, Operand)>;
 
 impl Follower<'_> {
     pub fn changes_ahead(&self) -> usize {
-        let ahead = self.events.made[self.taken..].iter();
-        ahead.take_while(|made| matches!(made.doing, Doing::Own(Event::Change(..)))).count()
+        self.events.made.get(self.taken).map_or(0, |made| made.changes)
     }
 
     /// How many of the next changes are the running instruction's.
@@ -49,8 +49,11 @@ impl Follower<'_> {
 
     /// For a native that copies, sorts, or works something out from all that it reaches.
     pub fn compute(&mut self, op: Op, native: NativeId, arguments: &[Operand]) -> Followed<Operand> {
-        let inputs = self.reached(native, arguments)?;
         let effect = self.subject.natives.effect(native);
+        let inputs = match (effect, arguments) {
+            (Effect::Holds, [held, ..]) => held.inputs.clone(),
+            _ => self.reached(native, arguments)?,
+        };
         let (original, taken) = match effect {
             Effect::Copies(index, taken) => (arguments.get(index), taken),
             Effect::Sorts => (arguments.first(), Taken::Items),
@@ -69,11 +72,13 @@ impl Follower<'_> {
             likeliest = if trial.has_made { usize::MAX } else { 0 };
         }
 
+        let began = self.now();
         let mut made = Vec::new();
         for _ in 0..self.guess_changes(likeliest) {
             let Some((object, kind)) = self.next_change() else { break };
             let changed = self.describe_change(object, kind)?;
             let mut given = Operand::new(changed.value.clone(), changed.text.clone(), inputs.clone());
+            let shape = changed.shape;
             let mut cells = Vec::new();
             match (&mut parts, kind) {
                 (Some(parts), ChangeKind::Snapshot) if self.size_after(object)? == parts.len() => {
@@ -94,7 +99,18 @@ impl Follower<'_> {
             // Its changes are alike, and count as passes of a loop.
             self.count = u32::from(kind == ChangeKind::Snapshot);
             let moment = self.take(changed.text, given);
-            self.note_cells(moment, cells.into_iter());
+            if let (
+                Some(original @ &Operand { value: Recorded::Object(copied), .. }),
+                ChangeKind::Insert | ChangeKind::Snapshot,
+            ) = (original, kind)
+                && parts.is_some()
+                && shape == Some(Shape::List)
+            {
+                let mut sized_by = vec![original.about(Source::Size(copied), began)];
+                self.add_place(&mut sized_by, original, None);
+                self.note_resize(sized_by);
+            }
+            self.note_cells(moment, cells.into_iter(), true);
             made.extend((kind == ChangeKind::Snapshot).then_some(object));
         }
         self.count = 2;
@@ -151,11 +167,17 @@ impl Follower<'_> {
     /// Looks at the next event.
     fn describe_change(&mut self, object: ObjectId, kind: ChangeKind) -> Followed<Changed> {
         let catalog = self.subject.catalog.clone();
-        let mut changed =
-            Changed { object, key: None, value: Recorded::Object(object), text: self.source_text() };
+        let mut changed = Changed {
+            object,
+            shape: None,
+            key: None,
+            value: Recorded::Object(object),
+            text: self.source_text(),
+        };
         let moment = self.events.made[self.taken].moment;
         let Some(mut view) = self.replay_at(moment)?.object(object)? else { return Ok(changed) };
         let declared = &catalog[view.type_id()];
+        changed.shape = Some(declared.shape);
         let index = match kind {
             ChangeKind::Write(index) => index,
             ChangeKind::Insert => view.cell_count().saturating_sub(1),

@@ -68,7 +68,9 @@ impl Follower<'_> {
     pub fn path(&mut self, container: &Operand, key: &Operand) -> Followed<ArcStr> {
         let catalog = self.subject.catalog.clone();
         let declared = match container.value {
-            Recorded::Object(object) => self.replay()?.object(object)?.map(|view| &catalog[view.type_id()]),
+            Recorded::Object(object) if !self.subject.program.classes.is_empty() => {
+                self.replay()?.object(object)?.map(|view| &catalog[view.type_id()])
+            }
             _ => None,
         };
         let base = &container.text;
@@ -183,13 +185,27 @@ impl Follower<'_> {
         value: &Operand,
     ) -> Followed {
         let Some(container) = self.changed(container) else { return Err(self.refuse(op, operands)) };
-        let size =
-            self.outline(&container)?.map_or(Recorded::Unknown, |(.., size)| Recorded::Long(size as i64));
-        let text = self.path(&container, key.unwrap_or(&self.literal(size)))?;
+        let is_new = matches!(self.next_change(), Some((_, ChangeKind::Insert)));
+        let text = key.map_or_else(
+            || Ok(format!("item of {}", container.text).into()),
+            |key| self.path(&container, key),
+        )?;
+        let mut place = Vec::new();
+        self.add_place(&mut place, &container, key);
         let mut stored = value.clone();
-        self.add_place(&mut stored.inputs, &container, key);
+        add_inputs(&mut stored.inputs, &place, Role::Value);
         self.take(text, stored);
+        if is_new && !value.inputs.is_empty() {
+            self.note_resize(place);
+        }
         Ok(())
+    }
+
+    /// Says what the size depends on that the change has given, which has just been taken.
+    pub fn note_resize(&mut self, inputs: Vec<Input>) {
+        if let Some(change) = self.facts.last() {
+            self.facts.push(Fact { kind: FactKind::Resize, inputs, is_copy: false, ..change.clone() });
+        }
     }
 
     /// For an instruction whose change is not the next event, so that it can only have thrown.
@@ -214,18 +230,23 @@ impl Follower<'_> {
         let Some((object, ChangeKind::Snapshot)) = self.next_change() else { return Err(self.misfit()) };
         let made = self.literal(Recorded::Object(object));
         let moment = self.take(made.text.clone(), Operand { inputs: inputs_of(items), ..made.clone() });
-        self.note_cells(moment, items.iter().cloned());
+        if !items.is_empty() {
+            self.note_resize(Vec::new());
+        }
+        self.note_cells(moment, items.iter().cloned(), false);
         Ok(made)
     }
 
-    /// Adds a fact for each cell of the snapshot that has just been taken.
-    pub fn note_cells(&mut self, moment: Moment, items: impl Iterator<Item = Operand>) {
-        let Some(whole) = self.facts.last().map(|whole| Fact { inputs: Vec::new(), ..whole.clone() }) else {
-            return;
-        };
+    /// Adds a fact for each cell of the snapshot that has just been taken. Those that are alike count as passes of a
+    /// loop.
+    pub fn note_cells(&mut self, moment: Moment, items: impl Iterator<Item = Operand>, are_alike: bool) {
+        let count = self.count;
         for (index, Operand { value, text, inputs, is_copy, .. }) in (0..).zip(items) {
-            let kind = FactKind::Cell(index);
-            self.facts.push(Fact { kind, text, value, moment, inputs, is_copy, ..whole.clone() });
+            if are_alike {
+                self.count = count;
+            }
+            let fact = self.fact(FactKind::Cell(index), moment, text, value);
+            self.facts.push(Fact { inputs, is_copy, ..fact });
         }
     }
 }

@@ -73,6 +73,8 @@ pub enum Effect {
     Pair,
     /// It makes or fills a collection with these parts of the argument at this index, in their order.
     Copies(usize, Taken),
+    /// It makes an object that refers to its first argument, and reads nothing in that.
+    Holds,
     /// It puts a list's elements in another order.
     Sorts,
     /// It works on data that the language keeps, so [`NativeFlows::stored_inputs`] tells what it read.

@@ -24,6 +24,8 @@ pub struct Events {
 pub struct Made {
     pub moment: Moment,
     pub doing: Doing,
+    /// How many changes come one after another from this event on.
+    pub changes: usize,
     /// What happened just before to views of maps' keys. Each of those is an object of its own in a recording.
     pub views: Vec<(Moment, ObjectId, ChangeKind)>,
 }
@@ -80,8 +82,13 @@ impl Events {
                 _ => Purpose::Program,
             };
             if let Purpose::Program = purpose {
-                made.push(Made { moment, doing, views: std::mem::take(&mut views) });
+                made.push(Made { moment, doing, changes: 0, views: std::mem::take(&mut views) });
             }
+        }
+        let mut changes = 0;
+        for event in made.iter_mut().rev() {
+            changes = if let Doing::Own(Event::Change(..)) = event.doing { changes + 1 } else { 0 };
+            event.changes = changes;
         }
         let last = made.last().map_or(step.moment, |last| last.moment);
         let end = events.next.map_or(last, |next| Moment(next.moment.0 - 1));

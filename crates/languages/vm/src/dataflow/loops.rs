@@ -199,7 +199,7 @@ impl Follower<'_> {
                     key.value,
                     format!("{part} of {text}").into(),
                     moment,
-                    Source::Event(key.written),
+                    Source::Resized(key.written),
                 );
                 Operand { is_copy: shape == Shape::Set, ..read }
             }),

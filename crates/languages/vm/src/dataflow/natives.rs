@@ -67,8 +67,14 @@ impl Follower<'_> {
             (Effect::Pair, [_, pairs @ ..]) => {
                 let made = self.make(&[])?;
                 let unnamed = Operand { text: Default::default(), ..made.clone() };
+                let is_record = matches!(self.outline(&made)?, Some((_, Shape::OpenRecord, _)));
                 for pair in pairs.chunks_exact(2) {
+                    let count = self.facts.len();
                     self.store(op, pair, &unnamed, Some(&pair[0]), &pair[1])?;
+                    // The keys of a query's binds are the compiler's own.
+                    if !is_record {
+                        self.facts[count..].iter_mut().for_each(|fact| fact.text = pair[1].text.clone());
+                    }
                 }
                 Some(made)
             }

@@ -6,7 +6,6 @@ use super::play::NullPlayListener;
 use super::{FULL, NO_STREAMS, OUTSIDE, Replay, WORN};
 use crate::error::{Error, Result, require};
 use crate::format::links::{FROM_THE_FUTURE, TOO_MANY};
-use crate::read::heap::Heap;
 
 impl Replay {
     fn require_frame(&self, depth: usize, function: FunctionId) -> Result<()> {
@@ -50,7 +49,7 @@ impl Replay {
             }
             Event::Gap => {
                 self.stacks.gap(now);
-                self.heap = Heap::default();
+                self.heap = self.heap.emptied();
             }
             Event::Editing(editing) => self.stacks.editing = editing,
             Event::Switch(thread) => self.stacks.switch(thread),

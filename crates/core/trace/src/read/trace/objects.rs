@@ -10,10 +10,10 @@ use super::Trace;
 use crate::cells::PageSource;
 use crate::error::{Error, Result, require};
 use crate::format::container::{Block, Section};
-use crate::format::heap_log::{HeapLog, decode_page};
+use crate::format::heap_log::{Effect, HeapLog, decode_page};
 use crate::format::index;
 use crate::format::shard::{Directory, ParcelKind, Shard, number_in_shard};
-use crate::object::Object;
+use crate::object::{Edit, Object};
 
 /// In a cache's key, for a parcel that is in no chunk.
 const NO_CHUNK: usize = usize::MAX;
@@ -127,12 +127,41 @@ impl Trace {
         let mut next = Some(self.chunk_of_moment(until));
         while let Some(chunk) = next {
             let log = self.heap_log(chunk, Shard::of(object))?;
-            if let Some(change) = log.history(object).find(|change| change.moment <= until) {
+            if let Some(change) = log.last_change(object, until) {
                 return Ok(Some((change.moment, change.effect.kind())));
             }
             next = self.latest_touch(object, chunk)?;
         }
         Ok(None)
+    }
+
+    /// The index that a list's element had at an earlier moment, before others were put in or taken out.
+    /// None if the list has changed too often since.
+    pub fn earlier_index(
+        &self,
+        list: ObjectId,
+        mut index: usize,
+        then: Moment,
+        now: Moment,
+    ) -> Result<Option<usize>> {
+        const MOST_CHANGES: usize = 20_000;
+        let mut count = 0;
+        let mut next = Some(self.chunk_of_moment(now));
+        while let Some(chunk) = next {
+            for change in self.heap_log(chunk, Shard::of(list))?.history(list) {
+                count += 1;
+                match change.effect {
+                    _ if change.moment <= then => return Ok(Some(index)),
+                    _ if count > MOST_CHANGES => return Ok(None),
+                    _ if change.moment > now => {}
+                    Effect::Edit(Edit::Insert(at, _)) if at < index => index -= 1,
+                    Effect::Edit(Edit::Remove(at)) if at <= index => index += 1,
+                    _ => {}
+                }
+            }
+            next = self.latest_touch(list, chunk)?;
+        }
+        Ok(Some(index))
     }
 
     /// The event that first tells of an object. There is none if that came before the cut.

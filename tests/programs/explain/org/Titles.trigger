@@ -1,0 +1,3 @@
+trigger Titles on Contact(before insert, before update) {
+    Causes.entitle(Trigger.new, Trigger.oldMap);
+}

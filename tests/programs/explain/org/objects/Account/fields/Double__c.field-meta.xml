@@ -1,0 +1,1 @@
+<CustomField><fullName>Double__c</fullName><type>Number</type><formula>NumberOfEmployees * 2</formula></CustomField>

@@ -1,0 +1,1 @@
+<CustomField><fullName>Pipeline__c</fullName><type>Summary</type><summaryOperation>sum</summaryOperation><summarizedField>Opportunity.Amount</summarizedField><summaryForeignKey>Opportunity.AccountId</summaryForeignKey></CustomField>
