@@ -37,6 +37,7 @@ mod recording;
 mod released;
 mod report;
 mod rules;
+mod same_causes;
 mod show;
 mod sources;
 mod strangers;
