@@ -40,7 +40,9 @@ fn apex_tests_part_at_the_branch_that_the_failure_depends_on() {
 #[test]
 fn java_tests_are_compared_in_the_code_that_they_call() {
     let _ = [need!(JDK), need!(JUNIT_4)];
-    let pricing = edited(PRICING, &[("Integer", "int"), ("Boolean", "boolean")]);
+    let rated = ("return due;", "return due * Rates.rate;");
+    let pricing = edited(PRICING, &[("Integer", "int"), ("Boolean", "boolean"), rated])
+        + "class Rates { static int rate = 1; }\n";
     let folder = Folder::with("Pricing.java", &pricing);
     let test = |name: &str, body: &str| format!("@Test public void {name}() {{\n{body}\n}}\n");
     let tests = [
@@ -51,7 +53,8 @@ fn java_tests_are_compared_in_the_code_that_they_call() {
         test("small", "assertEquals(5, Pricing.price(5, true));"),
         test("idle", "assertTrue(true);"),
     ];
-    let imports = "import org.junit.Test;\nimport static org.junit.Assert.*;\n";
+    // The test that comes first, which is `again`, also initialises the classes.
+    let imports = "import org.junit.*;\nimport static org.junit.Assert.*;\n@FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)\n";
     folder.write("PricingTest.java", format!("{imports}public class PricingTest {{\n{}}}\n", tests.concat()));
     let path = "/usr/share/java/junit4.jar:/usr/share/java/hamcrest.jar:.";
     let record = |output: &str| {
@@ -81,7 +84,6 @@ fn java_tests_are_compared_in_the_code_that_they_call() {
     );
     assert_eq!(in_brief(&against("wrong")), "Pricing.price.cents 4:200 4:300");
     assert_eq!(in_brief(&against("small")), "<branch> 8:true 8:false");
-    // Whichever test comes first also initialises the class.
     assert_eq!(in_brief(&against("again")), "same: true");
     assert_eq!(compare(&folder, &["old.wst", "--scope", "large", "--against", "edge"]), edge);
     let idle = folder.run(&["diff", "old.wst", "--test", "large", "--against", "idle"]);

@@ -89,8 +89,10 @@ fn place(evidence: &Evidence) -> String {
 
 fn side(signal: &str, evidence: &Evidence, title: &str) -> String {
     let value = evidence.value.as_deref().map(|value| paint(CHANGED, harmless(value)));
+    let is_boolean = matches!(evidence.value.as_deref(), Some("true" | "false"));
     let what = match (value, &evidence.test) {
-        (Some(value), Some(test)) => format!("{} is {value}, at", harmless(test)),
+        (Some(value), Some(test)) if is_boolean => format!("{} is {value}, at", harmless(test)),
+        (Some(value), Some(test)) => format!("{} leads to {value}, at", harmless(test)),
         (Some(value), None) if signal == BRANCH => format!("{value}, at"),
         (Some(value), None) => format!("{signal} = {value}, at"),
         (None, _) if signal == BRANCH => "has no such branch, and runs".into(),

@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
-use wavestep_model::{Catalog, Event, FunctionId, Interrupt, Moment, Step, ThreadId};
+use wavestep_expressions::Names;
+use wavestep_model::{Catalog, Event, FunctionId, Interrupt, Moment, Step, ThreadId, VariableId};
 use wavestep_trace::{Replay, Span, Trace};
 
 use super::doubts::Unsure;
+use super::pairing::whole;
 use crate::find::is_cut_short;
 use crate::{Error, Result};
 
@@ -27,6 +29,8 @@ pub struct Test {
     pub code: FxHashSet<FunctionId>,
     /// Those of them that the other side calls too. What happens outside their calls is not compared.
     entries: FxHashSet<FunctionId>,
+    /// The globals that get their first value in it, and had one already when the other side began.
+    late_globals: FxHashSet<VariableId>,
     /// Where it did work that is not compared.
     pub unsure: Option<Unsure>,
     is_finished: bool,
@@ -70,6 +74,7 @@ impl Extent {
                 has_own_inputs,
                 code: code[side].clone(),
                 entries: entries[side].clone(),
+                late_globals: late_globals(&surveys[side], &surveys[1 - side]),
                 unsure: surveys[side].unsure.clone(),
                 is_finished: span.outcome.is_some(),
             };
@@ -87,6 +92,16 @@ fn in_common(functions: &[FxHashSet<FunctionId>; 2], catalogs: [&Catalog; 2]) ->
     })
 }
 
+fn late_globals(own: &Survey, other: &Survey) -> FxHashSet<VariableId> {
+    let set: FxHashSet<&String> =
+        other.globals.iter().filter(|global| global.is_set).map(|global| &global.name).collect();
+    own.globals
+        .iter()
+        .filter(|global| !global.is_set && set.contains(&global.name))
+        .map(|global| global.id)
+        .collect()
+}
+
 pub fn is_initializer(function: FunctionId, catalog: &Catalog) -> bool {
     catalog.dialect.static_initializer.as_ref().is_some_and(|end| catalog[function].name.ends_with(end))
 }
@@ -99,7 +114,15 @@ struct Survey {
     called: FxHashSet<FunctionId>,
     /// Those that the framework called: the test, and what sets it up.
     outermost: FxHashSet<FunctionId>,
+    globals: Vec<Global>,
     unsure: Option<Unsure>,
+}
+
+/// A global as a test begins.
+struct Global {
+    id: VariableId,
+    name: String,
+    is_set: bool,
 }
 
 impl Survey {
@@ -121,6 +144,7 @@ impl Survey {
             end: trace.end(),
             called: FxHashSet::default(),
             outermost: FxHashSet::default(),
+            globals: Vec::new(),
             unsure: None,
         };
         // Where tests run at once, each has a thread of its own.
@@ -131,6 +155,11 @@ impl Survey {
             .collect();
         let mut replay = Replay::new(trace.clone());
         replay.seek(span.start)?;
+        let names = Names::new(catalog);
+        for &id in catalog.globals() {
+            let name = whole(names.owner(id), &catalog[id].name);
+            survey.globals.push(Global { id, name, is_set: !replay.global(id).value.is_absent() });
+        }
         let mut test_depth = None;
         let mut initializer_depth = None;
         while let Some(event) = replay.advance()? {
@@ -184,6 +213,8 @@ pub struct CalledCode {
     entry: Option<usize>,
     /// The depth of a static initializer, which runs only in whichever test comes first.
     initializer: Option<usize>,
+    /// The late globals that have got their first value, which is likewise no doing of the test.
+    initialized: FxHashSet<VariableId>,
 }
 
 impl CalledCode {
@@ -196,6 +227,12 @@ impl CalledCode {
             } else if self.initializer.is_none() && test.entries.contains(&function) {
                 self.entry.get_or_insert(depth);
             }
+        }
+        if let Event::Write(variable, _) = *event
+            && test.late_globals.contains(&variable)
+            && self.initialized.insert(variable)
+        {
+            return false;
         }
         let is_compared = self.entry.is_some() && self.initializer.is_none();
         self.entry.take_if(|entry| *entry > depth);

@@ -103,7 +103,7 @@ fn divergence_point(evidence: &Evidence, trace: &Trace) -> Result<DivergencePoin
     let source = replay.frame(at.thread, at.depth).map(|view| trace.catalog()[view.frame.function].source);
     let Evidence { point, mut value, test, reads, .. } = evidence.clone();
     if let (Some(test), Some(outcome)) = (test, &value) {
-        value = Some(format!("{test} is {outcome}"));
+        value = Some(format!("{test}: {outcome}"));
     }
     Ok(DivergencePoint { step, source, line: point.line, value, reads })
 }
