@@ -84,25 +84,6 @@ test("the extension", async (t) => {
     await editor.stop();
   });
 
-  await part("explains a value and a line that did not run, and lists calls, in rows that move the cursor", async () => {
-    const row = (/** @type {string} */ text) => page.locator(".customview-tree").getByRole("treeitem").filter({ hasText: text }).first();
-    await editor.openFile("bill.rules");
-    await editor.line("print(due)").click();
-    await page.keyboard.press("F9");
-    await page.keyboard.press("F5");
-    await editor.stopped("Breakpoint, step 22", 16);
-    await editor.choose(editor.line("print(due)").getByText("due", { exact: true }), "Explain this value");
-    await row("fee = 4.0").click();
-    await editor.stopped("Step 20", 14);
-    await editor.choose(editor.line("refund").getByText("refund"), "Why did this line not run?");
-    await row("price < 0 is false").click();
-    await editor.stopped("Step 17", 5);
-    await editor.choose(editor.line("total + price").getByText("discount"), "List the calls of this function");
-    await row("discount(price = 100.0, member = false) = 10.0").click();
-    await editor.stopped("Step 12", 2);
-    await editor.stop();
-  });
-
   await part("opens a recording as a session, whose waveforms and editor follow each other", async () => {
     await editor.openFile("sorts.wst");
     await editor.stopped("Step 0", 39);
@@ -212,6 +193,25 @@ test("the extension", async (t) => {
     await editor.stop();
     await lenses.getByText("Run", { exact: true }).click();
     await page.locator(".terminal-wrapper").waitFor();
+  });
+
+  await part("explains a value and a line that did not run, and lists calls, in rows that move the cursor", async () => {
+    const row = (/** @type {string} */ text) => page.locator(".customview-tree").getByRole("treeitem").filter({ hasText: text }).first();
+    await editor.openFile("bill.rules");
+    await editor.line("print(due)").click();
+    await page.keyboard.press("F9");
+    await page.keyboard.press("F5");
+    await editor.stopped("Breakpoint, step 22", 16);
+    await editor.choose(editor.line("print(due)").getByText("due", { exact: true }), "Explain this value");
+    await row("total = 186.0").click();
+    await editor.stopped("Step 15", 12);
+    await editor.choose(editor.line("refund").getByText("refund"), "Why did this line not run?");
+    await row("price < 0 is false").click();
+    await editor.stopped("Step 17", 5);
+    await editor.choose(editor.line("total + price").getByText("discount"), "List the calls of this function");
+    await row("discount(price = 100.0, member = false) = 10.0").click();
+    await editor.stopped("Step 12", 2);
+    await editor.stop();
   });
 
   if (!process.env.CI && !fs.existsSync(TOY)) return t.diagnostic("skipped the toy, which `cargo xtask test` builds");

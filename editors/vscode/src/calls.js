@@ -1,4 +1,4 @@
-// The Calls view of the debug side bar: one function's calls, each of which goes to its first step.
+// The Calls view: one function's calls, each of which goes to its first step.
 
 const vscode = require("vscode");
 const { goToStepCommand, selectedFrameId, sourceLine, wordAtCursor } = require("./selection");

@@ -1,4 +1,4 @@
-// The Explanation view of the debug side bar: a tree of causes, each of which goes to its step.
+// The Explanation view: a tree of causes, each of which goes to its step.
 
 const vscode = require("vscode");
 const { clickedValue, goToStepCommand, selectedFrameId, sourceLine } = require("./selection");

@@ -6,6 +6,18 @@ const vscode = require("vscode");
 /** Selects the top frame of the first stopped thread and reveals its line, and leaves the focus where it is. */
 const SELECT_TOP_FRAME = "workbench.action.debug.focusProcess";
 
+/** The editor has yet to get the stack, and on a busy machine that takes a while. In milliseconds. */
+const WAITS = [50, 150, 400, 1000, 2000];
+
+async function selectTopFrame() {
+  for (const [tries, wait] of WAITS.entries()) {
+    await new Promise((resolve) => setTimeout(resolve, wait));
+    const hasFrame = vscode.debug.activeStackItem instanceof vscode.DebugStackFrame;
+    if ((tries > 0 && hasFrame) || !vscode.debug.activeDebugSession) return;
+    await vscode.commands.executeCommand(SELECT_TOP_FRAME);
+  }
+}
+
 /** @type {vscode.DebugAdapterTrackerFactory} */
 exports.quietStops = {
   createDebugAdapterTracker() {
@@ -21,8 +33,7 @@ exports.quietStops = {
           threads.sort((a, b) => Number(b.id === stopped) - Number(a.id === stopped));
         } else if (command === "stackTrace") {
           stopped = undefined;
-          // The editor has yet to get this answer.
-          setTimeout(() => vscode.commands.executeCommand(SELECT_TOP_FRAME), 50);
+          void selectTopFrame();
         }
       },
     };
