@@ -144,3 +144,21 @@ fn a_value_that_the_debugger_set_ends_its_chain() {
     assert_eq!(causes(&answer)[1]["value"], "5.0");
     assert_eq!(causes(&answer)[1]["note"], "the debugger set it here");
 }
+
+#[test]
+fn a_limit_leads_to_the_loop_that_passed_it() {
+    let folder = Folder::with(
+        "run.apex",
+        "Integer most = 200;
+         for (Integer i = 0; i < most; i++) {
+             List<Account> found = [SELECT Id FROM Account];
+         }",
+    );
+    folder.write("spin.apex", "Boolean goes = true;\nwhile (goes) {\n    Integer n = 1;\n}\n");
+    for (script, limit) in [("run.apex", "600000"), ("spin.apex", "1")] {
+        let answer =
+            folder.ok(&["explain", script, "--json", "--cpu-limit", limit, "--limit", "20"]).json().remove(0);
+        assert!(causes(&answer)[0]["value"].as_str().unwrap().contains("LimitException"), "{answer}");
+        assert!(causes(&answer).iter().any(|cause| cause["line"] == 1), "{:#?}", outline(&answer));
+    }
+}

@@ -25,6 +25,7 @@ pub struct Flows {
     kept: FxHashMap<Moment, Option<Rc<StepFlow>>>,
     facts_kept: usize,
     steps_followed: u64,
+    facts_made: u64,
     nesting: u32,
 }
 
@@ -39,6 +40,7 @@ impl Flows {
             kept: FxHashMap::default(),
             facts_kept: 0,
             steps_followed: 0,
+            facts_made: 0,
             nesting: 0,
         }
     }
@@ -51,6 +53,7 @@ impl Flows {
     /// The work done so far, in a unit that is the same on any machine and takes about a microsecond.
     pub fn cost(&self) -> u64 {
         self.steps_followed * 20
+            + self.facts_made
             + self.steps.events_indexed() / 25
             + self.cursors.events_played() / 150
             + self.cursors.changes_rebuilt() / 20
@@ -85,6 +88,7 @@ impl Flows {
         self.facts_kept += 1;
         for flow in followed? {
             self.steps_followed += 1;
+            self.facts_made += flow.facts.len() as u64;
             self.facts_kept += flow.facts.len();
             self.kept.insert(flow.step.moment, Some(Rc::new(flow)));
         }

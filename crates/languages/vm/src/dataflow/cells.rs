@@ -5,7 +5,7 @@ use wavestep_dataflow::{Doing, Fact, FactKind, Input, Role, Source};
 use wavestep_expressions::{Reader, Reads, format_plain};
 use wavestep_model::{ArcStr, Cell, ChangeKind, Event, Moment, ObjectId, Shape};
 
-use super::follower::{Followed, Follower, Stop};
+use super::follower::{Followed, Follower, Stop, Trust};
 use super::operand::{Operand, add_inputs, excerpt, inputs_of};
 use crate::bytecode::Op;
 use crate::rerun::Recorded;
@@ -140,7 +140,7 @@ impl Follower<'_> {
                 };
                 (Recorded::Bool(true), Input { text, value, source, ..keys })
             }
-            Lookup::Missing if self.trusts_natives => (Recorded::Bool(false), keys),
+            Lookup::Missing if self.trust == Trust::Natives => (Recorded::Bool(false), keys),
             _ => (Recorded::Unknown, keys.unsure()),
         };
         let mut inputs = vec![input];

@@ -14,7 +14,7 @@ use super::guesses::Guesses;
 use super::loops::Passes;
 use super::operand::{Operand, add_inputs, excerpt};
 use crate::Program;
-use crate::bytecode::Register;
+use crate::bytecode::{Op, Register};
 use crate::rerun::{Interpreter, Recorded};
 
 /// A loop with no step in it could go on for ever.
@@ -38,6 +38,16 @@ pub struct Subject<'a> {
     pub passes: &'a Passes,
     /// The recording's.
     pub catalog: Arc<Catalog>,
+}
+
+/// What an attempt takes for granted. Each is tried if no way through the step fits with the one before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trust {
+    /// A native gives now what it gave then. One that reads what the recording lacks may not.
+    Natives,
+    /// Only an instruction throws. A limit on time or memory can end a run anywhere.
+    Instructions,
+    Events,
 }
 
 /// Why an instruction does not simply go on to the next.
@@ -82,7 +92,7 @@ pub struct Follower<'a> {
     pub events: &'a Events,
     pub flows: &'a mut Flows,
     pub guesses: &'a mut Guesses,
-    pub trusts_natives: bool,
+    pub trust: Trust,
     /// How many of the events have been accounted for.
     pub taken: usize,
     pub cursor: Option<Replay>,
@@ -102,7 +112,7 @@ impl<'a> Follower<'a> {
         events: &'a Events,
         flows: &'a mut Flows,
         guesses: &'a mut Guesses,
-        trusts_natives: bool,
+        trust: Trust,
     ) -> Self {
         Self {
             subject,
@@ -110,7 +120,7 @@ impl<'a> Follower<'a> {
             events,
             flows,
             guesses,
-            trusts_natives,
+            trust,
             taken: 0,
             cursor: None,
             frames: Vec::new(),
@@ -129,6 +139,7 @@ impl<'a> Follower<'a> {
             let begun = self.subject.program.debug_info[self.frame().address].step.filter(|_| count > 0);
             let followed = match begun {
                 _ if self.events.is_cut && self.peek().is_none() => Err(Stop::Done),
+                _ if self.trust == Trust::Events && self.is_failure_next() => Err(self.fail(Vec::new())),
                 Some(site) if self.frames.len() == 1 => Err(self.arrive(site)),
                 Some(_) => self.await_callee(),
                 None => self.execute(),
@@ -290,7 +301,16 @@ impl<'a> Follower<'a> {
             Recorded::Absent if self.subject.program.classes.is_empty() => Err(self.fail(Vec::new())),
             // The variables of a script or a trigger are null until their declarations run.
             Recorded::Absent => Ok(Operand::new(Recorded::Null, self.source_text(), Vec::new())),
-            value => Ok(self.variable(variable, value, cell.written)),
+            value => {
+                // The source may name its class too, as in `Trigger.new`.
+                let written = self.source_text();
+                let name = &self.subject.catalog[variable].name;
+                let is_whole =
+                    written.rsplit_once('.').is_some_and(|(_, last)| last.eq_ignore_ascii_case(name))
+                        && matches!(self.subject.program.code[self.frame().address], Op::GetGlobal { .. });
+                let text = if is_whole { written } else { name.as_str().into() };
+                Ok(Operand::read(value, text, self.now(), Source::Event(cell.written)))
+            }
         }
     }
 

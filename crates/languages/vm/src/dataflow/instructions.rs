@@ -4,7 +4,7 @@ use wavestep_dataflow::{Doing, FactKind, Input, Role, Source};
 use wavestep_expressions::{Reader, Reads, ThreadDepth};
 use wavestep_model::{ArcStr, Shape};
 
-use super::follower::{Choosing, Followed, Follower, Stop, TEST};
+use super::follower::{Choosing, Followed, Follower, Stop, TEST, Trust};
 use super::operand::{Operand, add_inputs, inputs_of};
 use crate::Value;
 use crate::bytecode::{Address, Op, Register};
@@ -170,7 +170,7 @@ impl Follower<'_> {
     /// threw, the exception has these inputs.
     pub fn work_out(&mut self, op: Op, operands: &[Operand], inputs: &[Input]) -> Followed<Option<Trial>> {
         let mut trial = None;
-        let is_trusted = self.trusts_natives || !matches!(op, Op::Native { .. });
+        let is_trusted = self.trust == Trust::Natives || !matches!(op, Op::Native { .. });
         if is_trusted && operands.iter().all(Operand::is_known) {
             let argument = |operand: &Operand| {
                 operand.constant.map_or_else(|| Argument::Recorded(operand.value.clone()), Argument::Constant)

@@ -30,7 +30,7 @@ use wavestep_model::{Catalog, FunctionId};
 use self::code::Codes;
 pub use self::effect::{Effect, Given, NativeFlows, Taken};
 use self::events::Events;
-use self::follower::{Follower, Subject};
+use self::follower::{Follower, Subject, Trust};
 use self::guesses::Guesses;
 use self::loops::Passes;
 use crate::rerun::Interpreter;
@@ -70,10 +70,9 @@ impl Dataflow for VmDataflow {
         let Some(code) = subject.code(subject.catalog[step.site].function) else { return Ok(Vec::new()) };
         let Some(start) = code.start_of(step, flows)? else { return Ok(Vec::new()) };
         let events = Events::of(step, &subject, flows)?;
-        // A native that reads what the recording lacks may give another result now than it gave then.
-        for trusts_natives in [true, false] {
+        for trust in [Trust::Natives, Trust::Instructions, Trust::Events] {
             let facts = Guesses::search(|guesses| {
-                Follower::new(&subject, step, &events, flows, guesses, trusts_natives).run(&code, start)
+                Follower::new(&subject, step, &events, flows, guesses, trust).run(&code, start)
             })?;
             if let Some(facts) = facts {
                 return Ok(vec![StepFlow { step: *step, facts }]);

@@ -5,7 +5,7 @@ use wavestep_model::{ChangeKind, Event, Shape};
 
 use super::Effect;
 use super::cells::Lookup;
-use super::follower::{Followed, Follower};
+use super::follower::{Followed, Follower, Trust};
 use super::operand::{Operand, add_inputs, inputs_of};
 use crate::NativeId;
 use crate::bytecode::Op;
@@ -164,7 +164,7 @@ impl Follower<'_> {
         if let Some((map, Shape::Map, _)) = outline {
             inputs.push(container.about(Source::Size(map), self.now()));
             self.add_place(&mut inputs, container, Some(&key));
-            let value = if self.trusts_natives { Recorded::Null } else { Recorded::Unknown };
+            let value = if self.trust == Trust::Natives { Recorded::Null } else { Recorded::Unknown };
             return Ok(Operand::new(value, self.path(container, &key)?, inputs));
         }
         // A field that is not set is so because of where its record was made.
