@@ -59,6 +59,12 @@ pub fn describe_doubts(comparison: &Comparison, titles: &[String; 2]) -> Vec<Str
         .collect()
 }
 
+/// Which way a test went, as in `n > 7 is false`.
+pub fn describe_test(test: &str, outcome: &str) -> String {
+    let verb = if matches!(outcome, "true" | "false") { "is" } else { "leads to" };
+    format!("{test} {verb} {outcome}")
+}
+
 fn name(difference: &Difference) -> String {
     harmless(&difference.signal).to_string()
 }
@@ -89,10 +95,11 @@ fn place(evidence: &Evidence) -> String {
 
 fn side(signal: &str, evidence: &Evidence, title: &str) -> String {
     let value = evidence.value.as_deref().map(|value| paint(CHANGED, harmless(value)));
-    let is_boolean = matches!(evidence.value.as_deref(), Some("true" | "false"));
     let what = match (value, &evidence.test) {
-        (Some(value), Some(test)) if is_boolean => format!("{} is {value}, at", harmless(test)),
-        (Some(value), Some(test)) => format!("{} leads to {value}, at", harmless(test)),
+        (Some(_), Some(test)) => {
+            let outcome = describe_test(test, evidence.value.as_deref().unwrap_or_default());
+            format!("{}, at", paint(CHANGED, harmless(&outcome)))
+        }
         (Some(value), None) if signal == BRANCH => format!("{value}, at"),
         (Some(value), None) => format!("{signal} = {value}, at"),
         (None, _) if signal == BRANCH => "has no such branch, and runs".into(),

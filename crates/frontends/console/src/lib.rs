@@ -16,7 +16,7 @@ mod stops;
 mod style;
 
 pub use commands::{COMMANDS, Command, manual};
-pub use comparison::{describe_comparison, describe_doubts};
+pub use comparison::{describe_comparison, describe_doubts, describe_test};
 pub use complete::Vocabulary;
 pub use console::{Console, Error, Flow, Sink};
 pub use draw::draw;

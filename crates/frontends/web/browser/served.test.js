@@ -160,6 +160,14 @@ served("two functions part at the planted bug", [sorts, "--scope", "goodSort", "
   await shows(page, ".line.current .gutter", "8");
 });
 
+const priced = (test) => `number price = 7\nif (${test}) {\n  price = 6\n}\nnumber total = price\n`;
+writeFileSync(scratch("above.rules"), priced("price > 7"));
+writeFileSync(scratch("from.rules"), priced("price >= 7"));
+served("two runs part at a branch", [scratch("above.rules"), "--against", scratch("from.rules")], "", async (page) => {
+  await shows(page, "#compare strong", "They first differ in total. That comes from this branch.");
+  await shows(page, ".side h3 code", "price > 7 is false", "price >= 7 is true");
+});
+
 writeFileSync(scratch("other.rules"), readFileSync(SORTS, "utf8").replace("[5, 3, 4, 2, 1]", "[5, 3, 4, 2, 9]"));
 served("two runs are shown side by side", [sorts, "--against", scratch("other.rules")], "", async (page) => {
   await shows(page, ".side h3 code", "writes [5.0, 3.0, 4.0, 2.0, 1.0]", "writes [5.0, 3.0, 4.0, 2.0, 9.0]");

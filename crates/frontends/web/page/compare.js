@@ -70,7 +70,7 @@ async function sideOf(side, run, view) {
     "h3",
     {},
     title,
-    divergence && html("code", { class: "error" }, divergence.value === null ? "makes no such write" : `writes ${divergence.value}`),
+    divergence && html("code", { class: "error" }, divergence.action),
     divergence && (run === "own" ? html("button", { class: "link", click: () => goTo(divergence.step) }, where) : html("span", { class: "hint" }, where)),
   );
   return html("div", { class: "side" }, heading, divergence && (await statement(divergence, run)), waveforms(side, run, view));

@@ -96,7 +96,7 @@ interface StateMachine { states: string[]; transitions: { from: number; to: numb
 interface Hits { total: number; steps: number[]; places: number[] | null; unknown: [step: number | null, sentence: string] | null; caveat: string | null }
 
 /** What one side does where it parts from the other. It has no value if it makes no such write. */
-interface DivergencePoint { step: number; source: number | null; line: number | null; value: string | null; reads: Record<string, string> }
+interface DivergencePoint { step: number; source: number | null; line: number | null; action: string; reads: Record<string, string> }
 interface ComparedSide { title: string; last: number; signals: SignalInfo[]; divergence: DivergencePoint | null }
 interface Comparison { same: boolean | null; sentence: string; doubts: string[]; sides: [ComparedSide, ComparedSide] }
 

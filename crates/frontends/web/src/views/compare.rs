@@ -1,7 +1,7 @@
 //! Two runs or two functions, with where they part and the signals to draw for each.
 
 use serde::Serialize;
-use wavestep_console::{describe_doubts, grouped};
+use wavestep_console::{describe_doubts, describe_test, grouped};
 use wavestep_engine::functions_named;
 use wavestep_expressions::ThreadDepth;
 use wavestep_model::{Interrupt, SourceId, Step, TOP_LEVEL};
@@ -36,8 +36,8 @@ struct DivergencePoint {
     step: Step,
     source: Option<SourceId>,
     line: Option<u32>,
-    /// None if this side makes no such write.
-    value: Option<String>,
+    /// What this side does there, as in `writes 7`.
+    action: String,
     reads: serde_json::Map<String, serde_json::Value>,
 }
 
@@ -71,7 +71,7 @@ pub fn compare(
             title: scope.unwrap_or_else(|| trace.title()),
             last: trace.last_step(),
             signals,
-            divergence: evidence.map(|evidence| divergence_point(evidence, trace)).transpose()?,
+            divergence: evidence.map(|evidence| divergence_point(evidence, parting, trace)).transpose()?,
         })
     };
     let agreed = grouped(found.agreed);
@@ -95,15 +95,20 @@ fn is_group_of(group: &str, function: &str) -> bool {
     group.rsplit('/').next() == Some(if function == TOP_LEVEL { "" } else { function })
 }
 
-fn divergence_point(evidence: &Evidence, trace: &Trace) -> Result<DivergencePoint> {
+fn divergence_point(evidence: &Evidence, signal: &str, trace: &Trace) -> Result<DivergencePoint> {
     let mut replay = Replay::new(trace.clone());
     let step = evidence.point.step.unwrap_or_default();
     replay.seek_step(step)?;
     let at = ThreadDepth::acting(&replay);
     let source = replay.frame(at.thread, at.depth).map(|view| trace.catalog()[view.frame.function].source);
-    let Evidence { point, mut value, test, reads, .. } = evidence.clone();
-    if let (Some(test), Some(outcome)) = (test, &value) {
-        value = Some(format!("{test}: {outcome}"));
-    }
-    Ok(DivergencePoint { step, source, line: point.line, value, reads })
+    let Evidence { point, value, test, reads, .. } = evidence.clone();
+    let action = match (value, test) {
+        (Some(outcome), Some(test)) => describe_test(&test, &outcome),
+        (Some(outcome), None) if signal == BRANCH => outcome,
+        (Some(value), None) if signal == "<result>" => format!("returns {value}"),
+        (Some(value), None) => format!("writes {value}"),
+        (None, _) if signal == BRANCH => "has no such branch".into(),
+        (None, _) => "makes no such write".into(),
+    };
+    Ok(DivergencePoint { step, source, line: point.line, action, reads })
 }
