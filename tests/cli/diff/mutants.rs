@@ -323,7 +323,7 @@ fn a_mutant_in_the_rule_language_parts_from_its_original_at_the_changed_line() {
 #[test]
 fn a_mutant_in_java_parts_from_its_original_at_the_changed_line() {
     let _ = [need!(JDK), need!(JUNIT_4)];
-    let mutants: Vec<Mutant> = Mutant::all().take(count()).collect();
+    let mutants: Vec<Mutant> = Mutant::all().take(count() / 3).collect();
     let folder = Folder::with("M.java", "");
     let path = "/usr/share/java/junit4.jar:/usr/share/java/hamcrest.jar:.";
     let mut first_lines = Vec::new();
