@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use wavestep_java_common::layouts::shown_name;
-use wavestep_model::{Moment, ObjectId, Shape, Value};
+use wavestep_model::{Event, Moment, ObjectId, Shape, Value};
 use wavestep_trace::{Recorder, Replay, Result};
 
 use crate::symbols::{FieldStorage, Symbols};
@@ -66,7 +66,7 @@ impl Audit {
                 AUDIT_END => tally.points += 1,
                 AUDIT_CHANGING => tally.changing += 1,
                 AUDIT_STATICS => tally.statics(reading, replay, symbols),
-                _ => tally.object(reading, replay)?,
+                _ => tally.settled_object(reading, replay)?,
             }
         }
         Ok(format!("{}\n{}", tally.summary(), variables::summary(trace)?))
@@ -84,6 +84,34 @@ impl Tally {
                 });
             }
         }
+    }
+
+    /// A thread that has just changed a collection waits for the audit to end before it can report that. So a reading
+    /// that is just what another thread's next report gives was of an object in use.
+    fn settled_object(&mut self, reading: &Reading, replay: &mut Replay) -> Result<()> {
+        let mut own = Self::default();
+        own.object(reading, replay)?;
+        if own.mismatched == 0 {
+            self.compared += own.compared;
+            self.unknown += own.unknown;
+            return Ok(());
+        }
+        let mut later = replay.clone();
+        while let Some(event) = later.advance()? {
+            if matches!(event, Event::Change(object, _) if object == reading.object)
+                && !later.is_in_mid_change()?
+            {
+                let mut next = Self::default();
+                next.object(reading, &mut later)?;
+                let is_other_thread = later.current_thread().id != replay.current_thread().id;
+                if is_other_thread && next.mismatched == 0 && next.compared > 0 {
+                    self.changing += 1;
+                    return Ok(());
+                }
+                break;
+            }
+        }
+        self.object(reading, replay)
     }
 
     fn object(&mut self, reading: &Reading, replay: &mut Replay) -> Result<()> {
