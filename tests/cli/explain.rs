@@ -143,3 +143,15 @@ fn why_lists_what_was_read_and_goes_on_by_number() {
     );
     assert_eq!(events.last().unwrap()["event"], "error");
 }
+
+#[test]
+fn an_overflow_leads_to_the_recursion_that_never_ends() {
+    need!(JDK);
+    let program = "public class Deep {\n  static int down(int n) {\n    if (n == 0) return 0;\n    \
+        int next = n - 2;\n    return down(next) + 1;\n  }\n  public static void main(String[] a) {\n    down(3);\n  }\n}\n";
+    let folder = Folder::with("Deep.java", program);
+    folder.javac("Deep.java");
+    folder.run(&["record", "-o", "run.wst", "--", "java", "-Xss256k", "Deep"]);
+    let answer = folder.ok(&["explain", "run.wst", "--json", "--limit", "20"]).json().remove(0);
+    assert!([3, 4, 5].iter().all(|line| lines(&answer).contains(line)), "{answer}");
+}

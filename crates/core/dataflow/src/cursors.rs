@@ -8,6 +8,8 @@ use wavestep_model::{Moment, ObjectId};
 use wavestep_trace::{Replay, Result, Trace};
 
 const MOST_KEPT: usize = 48;
+/// Fewer are kept of a deep recursion.
+const MOST_KEPT_FRAMES: usize = 400_000;
 /// Playing this many events costs about as much as copying a cursor.
 const NEAR: u64 = 512;
 const MOST_WANTED_OBJECTS: usize = 8;
@@ -65,7 +67,7 @@ impl Cursors {
                 replay
             }
         };
-        self.events_played += moment.0.saturating_sub(replay.moment().0);
+        self.events_played += moment.0.saturating_sub(replay.moment().0) + copying_cost(&replay);
         // Each is a quarter as far from the goal as the one before.
         while let distance @ NEAR.. = moment.0.saturating_sub(replay.moment().0) {
             replay.seek(Moment(moment.0 - distance / 4))?;
@@ -94,13 +96,20 @@ impl Cursors {
     }
 
     fn keep(&mut self, replay: Replay) {
-        if self.kept.len() == MOST_KEPT
+        self.events_played += copying_cost(&replay);
+        let most = (MOST_KEPT_FRAMES / (replay.current_thread().frames.len() + 1)).clamp(2, MOST_KEPT);
+        while self.kept.len() >= most
             && let Some((&oldest, _)) = self.kept.iter().min_by_key(|(_, (_, used))| *used)
         {
             self.kept.remove(&oldest);
         }
         self.kept.insert(replay.moment(), (replay, self.uses));
     }
+}
+
+/// In events played.
+fn copying_cost(replay: &Replay) -> u64 {
+    8 * replay.current_thread().frames.len() as u64
 }
 
 fn load(objects: &[ObjectId], replay: &mut Replay) -> Result<()> {

@@ -361,22 +361,25 @@ impl<'a> Dependences<'a> {
         if self.flows.trace.is_dropped(step.called) {
             return Ok(None);
         }
-        let replay = self.flows.cursors.at(step.moment)?;
-        let function = replay.catalog()[step.site].function;
-        let name = replay.catalog()[function].name.rsplit('.').next().unwrap_or_default();
-        let link = replay.link(step.thread, step.depth);
-        let link = if step.depth == 1 { link.or_else(|| replay.link(step.thread, 0)) } else { link };
-        let (moment, note) = match link.map(|link| (link.from, link.kind)) {
-            Some((from, LinkKind::Started)) => (from, "started the thread".into()),
-            Some((from, LinkKind::Submitted)) => (from, "submitted the task".into()),
-            _ => (step.called, format!("called {name}")),
+        let (caller, moment, note) = match self.flows.steps.step_of(step.called)? {
+            Some(caller) => {
+                let catalog = self.flows.trace.catalog();
+                let name = catalog[catalog[step.site].function].name.rsplit('.').next().unwrap_or_default();
+                (caller, step.called, format!("called {name}"))
+            }
+            None => {
+                let link = link_at(&self.flows.cursors.at(step.moment)?);
+                let Some(link) = link.filter(|link| !self.flows.trace.is_dropped(link.from)) else {
+                    return Ok(None);
+                };
+                let then = self.flows.cursors.at(link.from)?;
+                let at = ThreadDepth::acting(&then);
+                let Some(caller) = StepInfo::of_frame(&then, at.thread, at.depth) else { return Ok(None) };
+                let note =
+                    if link.kind == LinkKind::Started { "started the thread" } else { "submitted the task" };
+                (caller, link.from, note.into())
+            }
         };
-        if self.flows.trace.is_dropped(moment) {
-            return Ok(None);
-        }
-        let then = self.flows.cursors.at(moment)?;
-        let at = ThreadDepth::acting(&then);
-        let Some(caller) = StepInfo::of_frame(&then, at.thread, at.depth) else { return Ok(None) };
         let Some(origin) = self.running(&caller, moment)? else { return Ok(None) };
         let cause = Occurrence {
             origin,

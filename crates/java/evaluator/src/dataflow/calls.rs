@@ -172,6 +172,8 @@ impl<'r> Run<'r, '_, '_> {
                     self.drafted(id).is_sure = from_end.is_some();
                 }
                 Some(Doing::Returned(_) | Doing::Unwound) => break,
+                // The stack overflowed before the callee's first step.
+                Some(Doing::Own(Event::Throw(_))) => return Err(Stop::Contradicted),
                 Some(_) => self.absorb_until(self.taken + 1)?,
                 None => return Err(self.out_of_events()),
             }

@@ -170,6 +170,7 @@ impl<'r, 'a, 'e> Run<'r, 'a, 'e> {
             match next {
                 Ok(()) => {}
                 Err(Stop::Done) => return self.finish(),
+                Err(Stop::Contradicted) if self.overflows()? => return self.finish(),
                 Err(other) => return Err(other),
             }
         }

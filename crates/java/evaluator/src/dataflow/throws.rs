@@ -52,6 +52,32 @@ impl Run<'_, '_, '_> {
         Err(Stop::Throws)
     }
 
+    /// A stack can overflow anywhere. What led to it is the recursion, and so this call's arguments.
+    pub fn overflows(&mut self) -> Going<bool> {
+        if !self.is_about_to_throw("StackOverflowError")? {
+            return Ok(false);
+        }
+        let step = self.step();
+        let catalog = self.flows.trace.catalog().clone();
+        let mut reads = Vec::new();
+        for &parameter in self.method.parameters.iter().flatten() {
+            let cell = self
+                .reader()?
+                .replay
+                .frame(step.thread, step.depth)
+                .map(|frame| frame.local(parameter).clone());
+            if let Some(cell) = cell.filter(|cell| !cell.value.is_absent()) {
+                reads.push(self.read(
+                    catalog[parameter].name.as_str(),
+                    cell.value,
+                    Source::Event(cell.written),
+                ));
+            }
+        }
+        self.take_throw(reads)?;
+        Ok(true)
+    }
+
     fn take_throw(&mut self, reads: Vec<Read>) -> Going {
         let (index, exception) = self.next_throw().ok_or(Stop::Contradicted)?;
         let moment = self.take_own(index, &Operand::default(), &exception)?;
