@@ -57,7 +57,7 @@ async function checkTree(page) {
 served("a recursion shows the whole tree, and its calls as a tree", [lessons], at("43 if key == 20 && node == null", "objects"), async (page) => {
   await checkTree(page);
   await page.getByRole("tab", { name: "Calls" }).click();
-  await becomes(async () => (await page.locator("#calls .call").allTextContents()).slice(-3).map((text) => text.replace(/Node.*\}/, "…")), ["insert(…, 20)", "└ insert(…, 20)", "  └ insert(null, 20)"]);
+  await becomes(async () => (await page.locator("#calls .call").allTextContents()).slice(-3).map((text) => text.replace(/Node.*…/, "…")), ["insert(…, 20)", "└ insert(…, 20)", "  └ insert(null, 20)"]);
 });
 
 test("an export has the callers' objects too", () => {

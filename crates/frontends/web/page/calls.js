@@ -1,12 +1,13 @@
 // The calls of a function as a table, with their arguments and how each ended. A click on one goes to it.
 
 import { goTo } from "./actions.js";
-import { byId, classes, emptyNote, fill, grouped, html, setOptions, shortName } from "./dom.js";
+import { byId, classes, cut, emptyNote, fill, grouped, html, setOptions, shortName } from "./dom.js";
 import { ask, isExported, model, on, oneAtATime, selectedFrame } from "./model.js";
 
 const UNKNOWN = "<unknown>";
 /** A deeper call is indented no further. */
 const DEEPEST_BRANCH = 30;
+const LONGEST_ARGUMENT = 24;
 
 const choice = html("select", { "aria-label": "Function" });
 const filter = html("input", { id: "calls-if", type: "search", "aria-label": "List only the calls that meet a condition", placeholder: "Only if…  n > 2 && result < 0", autocomplete: "off", spellcheck: "false" });
@@ -58,14 +59,14 @@ function tableOf(calls, branches) {
     const text = Object.hasOwn(call.arguments, name) ? (call.arguments[name] ?? UNKNOWN) : "";
     return html("td", { title: text }, text);
   };
-  const signature = (/** @type {CallEntry} */ call) => `${shortName(call.function ?? "")}(${Object.values(call.arguments).map((text) => text ?? UNKNOWN).join(", ")})`;
+  const signature = (/** @type {CallEntry} */ call, most = Infinity) => `${shortName(call.function ?? "")}(${Object.values(call.arguments).map((text) => cut(text ?? UNKNOWN, most)).join(", ")})`;
   const row = (/** @type {CallEntry} */ call, /** @type {number} */ place) =>
     html(
       "tr",
       { "data-step": call.step ?? undefined, click: () => call.step !== null && goTo(call.step) },
       html("th", {}, html("button", { class: "link" }, grouped(call.step ?? 0))),
       hasThreads && html("td", {}, call.thread),
-      ...(branches ? [html("td", { class: "call", title: signature(call) }, html("span", { class: "idle" }, branches[place]), signature(call))] : names.map((name) => argument(call, name))),
+      ...(branches ? [html("td", { class: "call", title: signature(call) }, html("span", { class: "idle" }, branches[place]), signature(call, LONGEST_ARGUMENT))] : names.map((name) => argument(call, name))),
       endingOf(call),
     );
   const headings = ["Step", ...(hasThreads ? ["Thread"] : []), ...(branches ? [`Call (${names.join(", ")})`] : names), "Result"];

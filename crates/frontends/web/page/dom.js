@@ -63,6 +63,9 @@ export function compact(number) {
   return Math.abs(number) < 10_000 ? String(+number.toPrecision(4)) : number.toLocaleString("en-US", { notation: "compact" });
 }
 
+/** @param {string} text @param {number} most */
+export const cut = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
 /** @param {string} path */
 export const fileName = (path) => path.replace(/^.*[/\\]/, "");
 

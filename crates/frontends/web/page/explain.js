@@ -43,7 +43,7 @@ function fitView(times) {
   const from = Math.floor(Math.min(...times));
   const to = Math.ceil(Math.max(...times));
   const margin = Math.max(2, (to - from) * 0.08);
-  const isInView = model.view.from <= from && to <= model.view.to;
+  const isInView = model.view.from <= from - margin / 4 && to + margin / 4 <= model.view.to;
   if (!isInView || to - from < LEAST_SHARE * (model.view.to - model.view.from)) setView({ from: from - margin, to: to + margin });
 }
 

@@ -2,7 +2,7 @@
 
 import { goTo } from "./actions.js";
 import { color } from "./canvas.js";
-import { classes, grouped, shortName, svg } from "./dom.js";
+import { classes, cut, grouped, shortName, svg } from "./dom.js";
 import { GUTTER, LINE_HEIGHT, layOut } from "./flowchart-layout.js";
 
 const LONGEST_LABEL = 28;
@@ -21,9 +21,6 @@ function widthOf(text, font) {
   ruler.font = font;
   return Math.ceil(ruler.measureText(text).width);
 }
-
-/** @param {string} text @param {number} most */
-const cut = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
 /** @param {string} text @param {number} most Characters in a row. */
 function wrapped(text, most) {

@@ -98,8 +98,8 @@ function arrow(from, line, to) {
   const y = from.y + TAG_ROOM + LINE * (headingLines(from.object) + line + 0.5) + 1;
   const top = to.y + TAG_ROOM;
   const side = isBack ? 1 : -1;
-  // A branch ends near a corner, where the tags leave room.
-  const end = isBranch ? [to.x + (isLeftward ? to.width - 8 : 8), top] : [isBack ? to.x + to.width : to.x, top + LINE / 2];
+  // A branch comes down clear of its own box, as near to it as its child reaches.
+  const end = isBranch ? [Math.max(to.x + 8, Math.min(to.x + to.width - 8, x + (isLeftward ? -18 : 18))), top] : [isBack ? to.x + to.width : to.x, top + LINE / 2];
   const out = x + (isLeftward ? -1 : 1) * (isBranch ? Math.max(10, Math.abs(end[0] - x)) : 26);
   const curve = isBranch ? `C${out} ${y} ${end[0]} ${y} ${end[0]} ${end[1] - 5}` : `C${out} ${y} ${end[0] + side * 30} ${end[1]} ${end[0] + side * 5} ${end[1]}`;
   return svg(
