@@ -1,6 +1,6 @@
 //! The page's flowcharts and truth tables. Generated programs are also run by an interpreter here, which counts for itself.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use serde_json::{Value, json};
@@ -381,4 +381,34 @@ fn a_long_run_has_exact_edges_and_says_what_its_table_lacks() {
     let counted: u64 = items(&table["rows"]).iter().map(|row| number(&row["times"])).sum();
     assert!(number(&table["unsure"]) > 0 && answer["counts"]["is_cut_short"] == true, "{answer}");
     assert_eq!(counted + number(&table["unsure"]), 30_000);
+}
+
+#[test]
+fn apex_has_its_cases_its_finally_and_its_end() {
+    let program = "Integer n = 0;\ndo {\n  switch on n {\n    when 1, 2 { n++; }\n  }\n  try {\n    n += 2 / (3 - n);\n  \
+        } catch (MathException e) {\n    continue;\n  } finally {\n    n++;\n  }\n} while (n < 5);\n";
+    let folder = Folder::with("go.apex", program);
+    folder.ok(&["record", "go.apex"]);
+    let served = Served::start(&folder, "go.wst");
+    let frame = &served.ask(json!({"ask": "cursor", "signals": []}))["cursor"]["frames"][0];
+    let answer = served.ask(json!({"ask": "flowchart", "function": frame["function"], "effort": 1}));
+    let text = |node: &Value| match node.as_u64() {
+        Some(node) => answer["chart"]["nodes"][node as usize]["lines"][0]["text"].as_str().unwrap(),
+        None => "end",
+    };
+    let edges = items(&answer["chart"]["edges"]).iter().zip(items(&answer["counts"]["edges"]));
+    let taken: BTreeSet<String> = (edges.filter(|(_, count)| count["times"] != 0).skip(2))
+        .map(|(edge, count)| format!("{} -> {}: {}", text(&edge["from"]), text(&edge["to"]), count["times"]))
+        .collect();
+    // The first pass takes `n` from 0 to 1, and the second to 5.
+    let expected = [
+        "n == 1 || n == 2 -> n++: 1",
+        "n == 1 || n == 2 -> n += 2 / (3 - n): 1",
+        "n++ -> n += 2 / (3 - n): 1",
+        "n += 2 / (3 - n) -> n++: 2",
+        "n++ -> n < 5: 2",
+        "n < 5 -> n == 1 || n == 2: 1",
+        "n < 5 -> end: 1",
+    ];
+    assert_eq!(taken, BTreeSet::from(expected.map(String::from)), "{answer}");
 }

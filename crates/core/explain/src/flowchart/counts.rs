@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use wavestep_dataflow::{BlockId, Flows, StepInfo};
 use wavestep_expressions::ThreadDepth;
-use wavestep_model::{Event, Interrupt, Moment, SiteId, Step, ThreadId};
+use wavestep_model::{Ending, Event, Interrupt, Moment, SiteId, Step, TOP_LEVEL, ThreadId};
 use wavestep_trace::{PlayListener, Replay};
 
 use super::Flowchart;
@@ -320,10 +320,15 @@ impl Counter<'_> {
         threads.sort_unstable();
         let trace = self.flows.trace.clone();
         let reaches_end = is_whole && self.scope.moments.end >= trace.end();
+        // A script's frame stays on the stack at its end, so that its variables can still be seen.
+        let is_finished_script = trace.catalog()[self.chart.function].name == TOP_LEVEL
+            && matches!(trace.ending(), Some(Ending::Exited { code: 0, message: None }));
         for thread in threads {
             self.end_returned(thread, replay)?;
             for mut call in self.open.remove(&thread).unwrap_or_default() {
-                if reaches_end {
+                if reaches_end && is_finished_script {
+                    self.end_step(&mut call, StepEnd::Return)?;
+                } else if reaches_end {
                     self.end_step(&mut call, StepEnd::Unfinished)?;
                 } else {
                     self.tally.add_caveat("The end of a call is not counted.");

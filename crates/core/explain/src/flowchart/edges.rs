@@ -87,7 +87,8 @@ fn links_from(from: usize, found: &FoundNodes, owners: &[Option<usize>], graph: 
         for (index, edge) in (0..).zip(&graph.block(block).edges) {
             let target = first_owned(edge.to, owners, graph);
             let to = target.and_then(|target| owners[target as usize]);
-            let stays = to == Some(from) && target > Some(block);
+            let loops = target.is_some_and(|target| target <= block && graph.block(target).starts.is_some());
+            let stays = to == Some(from) && !loops;
             // An exception is drawn where it went, once it has been thrown.
             let throws = node.line.text.starts_with("throw ");
             if !stays && !throws {

@@ -114,9 +114,11 @@ impl NodeFinder<'_, '_> {
         let edges = blocks.iter().flat_map(|&block| &self.graph.block(block).edges);
         let targets: BTreeSet<_> =
             edges.map(|edge| edge.to).filter(|to| to.is_none_or(|to| !blocks.contains(&to))).collect();
-        // A counting loop's condition may be a step of its own.
+        // A loop's condition, or a case of a `switch`, may be a step of its own.
         let whole_line = self.found.source.text(self.found.source.first_line(line), 0, None);
-        let is_condition = column > 0 && Header::of(bare(&whole_line)).is_some();
+        let is_in_header =
+            Header::of(bare(&whole_line)).is_some() || text.starts_with("when ") || text.starts_with('(');
+        let is_condition = column > 0 && is_in_header;
         if targets.len() > 1 && (is_condition || text.is_empty()) {
             self.add_decisions(line, blocks, conditions);
         } else if whole_line.trim().is_empty() {
