@@ -160,7 +160,7 @@ served("two functions part at the planted bug", [sorts, "--scope", "goodSort", "
   await shows(page, ".line.current .gutter", "8");
 });
 
-const priced = (test) => `number price = 7\nif (${test}) {\n  price = 6\n}\nnumber total = price\n`;
+const priced = (/** @type {string} */ test) => `number price = 7\nif (${test}) {\n  price = 6\n}\nnumber total = price\n`;
 writeFileSync(scratch("above.rules"), priced("price > 7"));
 writeFileSync(scratch("from.rules"), priced("price >= 7"));
 served("two runs part at a branch", [scratch("above.rules"), "--against", scratch("from.rules")], "", async (page) => {
