@@ -250,7 +250,10 @@ impl Describer<'_> {
                 self.stack.extend(pair.into_iter().rev());
             }
             Action::StoreElement => own.base = self.take(3)?[0].within(0).into(),
-            Action::PutField(field) => own.text = field_text(&self.take(2)?[0], field).into(),
+            Action::PutField(field) => {
+                let operands = self.take(2)?;
+                own.text = self.field_text(&operands[0], field).into();
+            }
             Action::PutStatic(field) => {
                 self.stack.pop()?;
                 own.text = self.static_text(field).into();
@@ -329,7 +332,10 @@ impl Describer<'_> {
                 Term { special: Special::Comparison(left, right, for_nan), ..Term::new(ELIDED, "int") }
             }
             Action::GetStatic(field) => Term::new(self.static_text(field), &field.result),
-            Action::GetField(field) => Term::new(field_text(&self.stack.pop()?, field), &field.result),
+            Action::GetField(field) => {
+                let object = self.stack.pop()?;
+                Term::new(self.field_text(&object, field), &field.result)
+            }
             Action::Invoke(dispatch, member) => self.call(*dispatch, member, at, own)?,
             Action::Dynamic(site, member) => {
                 let arguments = self.take(member.parameters.len())?;
@@ -369,12 +375,23 @@ impl Describer<'_> {
         }
     }
 
+    fn field_text(&self, object: &Term, field: &MemberName) -> String {
+        let name = field.name.strip_prefix("val$").unwrap_or(&field.name);
+        let is_own = object.text == "this" || object.text.starts_with("this$");
+        if is_own && !self.has_local(name) { name.into() } else { format!("{}.{name}", object.within(0)) }
+    }
+
+    /// Such a local would hide a field that is named bare.
+    fn has_local(&self, name: &str) -> bool {
+        self.catalog.locals(self.code.function).iter().any(|&local| self.catalog[local].name == name)
+    }
+
     fn static_text(&self, member: &MemberName) -> String {
         let own = &self.catalog[self.code.function].namespace;
         let is_near = own
             .strip_prefix(member.owner.as_str())
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('$'));
-        if is_near {
+        if is_near && !self.has_local(&member.name) {
             member.name.to_string()
         } else {
             format!("{}.{}", simple_name(&member.owner), member.name)
@@ -533,10 +550,4 @@ impl Describer<'_> {
         };
         Test { text: worded(if jumps_if { jump } else { opposite }).into(), jumps_if, has_plain_keys: false }
     }
-}
-
-fn field_text(object: &Term, field: &MemberName) -> String {
-    let name = field.name.strip_prefix("val$").unwrap_or(&field.name);
-    let is_own = object.text == "this" || object.text.starts_with("this$");
-    if is_own { name.into() } else { format!("{}.{name}", object.within(0)) }
 }

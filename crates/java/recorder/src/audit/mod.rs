@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use wavestep_java_common::layouts::shown_name;
-use wavestep_model::{Event, Moment, ObjectId, Shape, Value};
+use wavestep_model::{Event, LONGEST_INLINE_TEXT, Moment, ObjectId, Shape, Value};
 use wavestep_trace::{Recorder, Replay, Result};
 
 use crate::symbols::{FieldStorage, Symbols};
@@ -137,7 +137,9 @@ impl Tally {
         if reading.kind == AUDIT_FIELDS {
             let real_fields = reading.values.as_chunks().0;
             for (name, recorded) in declared.fields.iter().zip(&recorded) {
-                let is_namesake = |[field, _]: &&[Value; 2]| matches!(field, Value::Text(field) if shown_name(field) == name);
+                let is_target = name == "cause" && declared.name.ends_with(".InvocationTargetException");
+                let wanted = if is_target { "target" } else { name };
+                let is_namesake = |[field, _]: &&[Value; 2]| matches!(field, Value::Text(field) if shown_name(field) == wanted);
                 let Some([_, real]) = real_fields.iter().find(is_namesake) else { continue };
                 if !is_worked_out(&declared.name, name, recorded, real, reading.object) {
                     self.cell(recorded, real, replay, || format!("{}.{name}", declared.name));
@@ -162,6 +164,12 @@ impl Tally {
     fn cell(&mut self, recorded: &Value, real: &Value, replay: &Replay, name: impl FnOnce() -> String) {
         if *recorded == Value::Unknown {
             self.unknown += 1;
+            return;
+        }
+        // A long constant is recorded from its class file, so the agent has no name for its object.
+        if *real == Value::Unknown
+            && matches!(recorded, Value::Text(text) if text.len() > LONGEST_INLINE_TEXT)
+        {
             return;
         }
         self.compared += 1;
@@ -197,7 +205,7 @@ fn is_worked_out(class: &str, name: &str, recorded: &Value, real: &Value, object
     let is_inside_jdk =
         name == "value" && ["java.lang.String", "java.util.concurrent.atomic.AtomicBoolean"].contains(&class);
     // A path keeps bytes, and a long part of a URI is an object. A future wraps null and exceptions.
-    let is_long = matches!(recorded, Value::Text(text) if text.len() > wavestep_model::LONGEST_INLINE_TEXT);
+    let is_long = matches!(recorded, Value::Text(text) if text.len() > LONGEST_INLINE_TEXT);
     let is_decoded = matches!(recorded, Value::Text(_)) && (class.ends_with("UnixPath") || is_long);
     let is_unwrapped = name == "result" && class.contains("Future") && *real == Value::Unknown;
     is_shown_otherwise || is_decoded || is_unwrapped || is_own_cause || is_inside_jdk
