@@ -202,12 +202,17 @@ test("the extension", async (t) => {
     await page.keyboard.press("F9");
     await page.keyboard.press("F5");
     await editor.stopped("Breakpoint, step 22", 16);
+    // A stop refreshes the views, which closes an open menu. A click that is meant for it would then land on a row.
+    const settled = () => page.waitForTimeout(2000);
+    await settled();
     await editor.choose(editor.line("print(due)").getByText("due", { exact: true }), "Explain this value");
     await row("total = 186.0").click();
     await editor.stopped("Step 15", 12);
+    await settled();
     await editor.choose(editor.line("refund").getByText("refund"), "Why did this line not run?");
     await row("price < 0 is false").click();
     await editor.stopped("Step 17", 5);
+    await settled();
     await editor.choose(editor.line("total + price").getByText("discount"), "List the calls of this function");
     await row("discount(price = 100.0, member = false) = 10.0").click();
     await editor.stopped("Step 12", 2);

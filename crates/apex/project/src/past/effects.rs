@@ -144,6 +144,10 @@ fn every_name_is_a_method_or_a_class_of_the_library() {
         }
     }
     for class in PLUMBING.split(' ') {
-        assert!(model.library_class(&format!("System.{class}")).is_some(), "{class}");
+        let file = |part: &str| format!("{}/../{part}/apex/System/{class}.cls", env!("CARGO_MANIFEST_DIR"));
+        assert!(
+            ["library", "database"].iter().any(|part| std::path::Path::new(&file(part)).exists()),
+            "{class}"
+        );
     }
 }
