@@ -337,7 +337,9 @@ fn check_generated(file: &str) {
         for (question, calls) in questions_at(&format!("f{index}"), &served).into_iter().zip([1, 16]) {
             let answer = &served.ask(question);
             let mut expected = Seen::default();
-            (0..calls).for_each(|bits| drop(run(body, &mut arguments(bits), &mut expected)));
+            for bits in 0..calls {
+                run(body, &mut arguments(bits), &mut expected);
+            }
             let drawn = read_chart(answer, &generator.text);
             let context = format!(
                 "{calls} calls of f{index} in\n{}\n{answer}",

@@ -128,7 +128,7 @@ pub enum Reply {
         point: ExecutionPoint,
         note: Option<&'static str>,
         #[serde(flatten)]
-        contents: Contents,
+        contents: Box<Contents>,
         /// What that statement read.
         reads: Vec<Cause>,
     },

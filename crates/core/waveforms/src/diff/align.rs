@@ -145,7 +145,7 @@ fn add_doubts(doubts: &mut [Doubts; 2], unsure: [Option<Box<Unsure>>; 2]) {
 #[derive(Clone)]
 enum MatchState {
     Waiting(Write),
-    Differs(Write, Write, Option<DeepDifference>),
+    Differs(Write, Box<Write>, Option<DeepDifference>),
     /// They agree as far as they are known. By side: what is not.
     Unsure([Option<Box<Unsure>>; 2]),
     Settled,
@@ -188,7 +188,7 @@ impl Window {
                     _ => comparer.compare(&mut own, &mut write)?,
                 };
                 if let Verdict::Differ(deep) = verdict {
-                    *state = MatchState::Differs(own, write, deep);
+                    *state = MatchState::Differs(own, Box::new(write), deep);
                 } else if own.unsure.is_some() || write.unsure.is_some() {
                     let mut unsure = [write.unsure, own.unsure];
                     unsure.rotate_left(side);
@@ -248,7 +248,7 @@ impl Window {
             let (own, other) = match &turn[side].1 {
                 MatchState::Settled | MatchState::Unsure(_) => return None,
                 MatchState::Waiting(own) => (own, None),
-                MatchState::Differs(own, other, _) => (own, Some(other)),
+                MatchState::Differs(own, other, _) => (own, Some(&**other)),
             };
             let mut writes = [Some(own), other];
             writes.rotate_left(side);

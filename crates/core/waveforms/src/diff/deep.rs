@@ -256,8 +256,10 @@ impl DeepComparer {
     }
 }
 
+type InnerPair = (Key, [Value; 2]);
+
 /// The values inside two others, by key. None if the two differ already in their kind, size or plain value.
-fn inner_pairs(values: &[Value; 2], readers: &mut [Reader; 2]) -> Result<Option<Vec<(Key, [Value; 2])>>> {
+fn inner_pairs(values: &[Value; 2], readers: &mut [Reader; 2]) -> Result<Option<Vec<InnerPair>>> {
     let plain = [readers[0].plain(values[0].clone())?, readers[1].plain(values[1].clone())?];
     if readers[0].is_unknown(&plain[0])? || readers[1].is_unknown(&plain[1])? {
         return Ok(Some(Vec::new()));

@@ -1,7 +1,6 @@
 //! The commands that lead from a symptom to its causes.
 
 use wavestep_dataflow::StepInfo;
-use wavestep_engine::Contents;
 use wavestep_explain::{Cause, Explanation, Limits, Relation, Symptom, explain, why_not};
 use wavestep_expressions::{Expression, Fault, Signal, ThreadDepth, flows_of};
 
@@ -93,7 +92,7 @@ impl Console {
             value: origin.value,
             point: origin.point,
             note: origin.note,
-            contents,
+            contents: Box::new(contents),
             reads,
         });
         self.report(&stop, sink)
@@ -113,7 +112,7 @@ impl Console {
             value,
             point: read.point,
             note,
-            contents: Contents::default(),
+            contents: Box::default(),
             reads,
         });
         self.report(&wavestep_engine::Stop { reason: wavestep_engine::Reason::Step, ..stop }, sink)

@@ -48,8 +48,8 @@ pub fn build(code: &Body, descriptions: &[Option<Description>]) -> Option<(FlowG
     }
     let mut blocks: Vec<Block> = Vec::new();
     let mut ids = Vec::new();
-    for at in 0..actions.len() {
-        if is_first[at] {
+    for (at, &starts_block) in is_first[..actions.len()].iter().enumerate() {
+        if starts_block {
             blocks.push(Block { starts: code.sites[at], line: code.lines[at], ..Block::default() });
         }
         ids.push(blocks.len() as BlockId - 1);
